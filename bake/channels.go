@@ -3,7 +3,6 @@ package bake
 import (
 	"bytes"
 	"cmp"
-	"fmt"
 	"slices"
 
 	"kiln/scene"
@@ -15,7 +14,7 @@ import (
 //
 // A light that comes with a channel has it in a prefab's pages. Those choose in the order given, after
 // the suns, and can have no other. If it is taken, the light does what those pages still allow.
-func AssignChannels(s *Settings, lights []scene.Light) (assigned []scene.Light, warnings []string) {
+func AssignChannels(s *Settings, lights []scene.Light) (assigned []scene.Light, warnings []scene.Warning) {
 	assigned = slices.Clone(lights)
 	var masked []*scene.Light
 	for i := range assigned {
@@ -53,12 +52,12 @@ func AssignChannels(s *Settings, lights []scene.Light) (assigned []scene.Light, 
 			}
 		} else if l.Channel = slices.Index(rivals[1:], nil) + 1; l.Channel == 0 {
 			l.Mode = scene.Baked
-			warnings = append(warnings, fmt.Sprintf("%s: mixed light %q is baked instead, since %q, %q, %q and %q overlap it and have the four "+
+			warnings = append(warnings, scene.Warnf("%s: mixed light %q is baked instead, since %q, %q, %q and %q overlap it and have the four "+
 				"shadowmask channels: give them shorter ranges, or move them apart", l.File, l.Name, rivals[1].Name, rivals[2].Name, rivals[3].Name, rivals[4].Name))
 		}
 	}
 	if len(clashes) > 0 {
-		warnings = append(warnings, fmt.Sprintf("%s: mixed light %q of the copy %q has no baked shadows to draw with, since it overlaps another copy's light "+
+		warnings = append(warnings, scene.Warnf("%s: mixed light %q of the copy %q has no baked shadows to draw with, since it overlaps another copy's light "+
 			"of the same shadowmask channel (%d in all): give them shorter ranges, or make them baked", clashes[0].File, clashes[0].Name, clashes[0].Placement, len(clashes)))
 	}
 	return assigned, warnings

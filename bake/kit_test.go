@@ -124,7 +124,7 @@ func (w *world) texture(width, height int, pixel func(x, y int) [4]uint8) *scene
 type baked struct {
 	t        testing.TB
 	baker    *bake.Baker
-	warnings []string
+	warnings []scene.Warning
 	jobs     []*bake.Job
 	raws     []*bake.Raw
 	chunks   []*bake.Finished

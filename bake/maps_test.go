@@ -226,7 +226,7 @@ func TestOverlappingMixedLightsGetChannels(t *testing.T) {
 		if got, want := fmt.Sprint(channels), "map[light 0:2 light 1:3 light 2:4 light 3:0 light 4:2 light 5:1]"; got != want {
 			t.Errorf("the channels are %s, want %s", got, want)
 		}
-		if len(warnings) != 1 || !strings.Contains(warnings[0], `"light 3" is baked`) {
+		if len(warnings) != 1 || !strings.Contains(warnings[0].Text, `"light 3" is baked`) {
 			t.Errorf("the warnings are %q", warnings)
 		}
 		slices.Reverse(w.lights)

@@ -43,7 +43,7 @@ func TestScale(t *testing.T) {
 		w.add("line", box(vec{0, 1, 0}, vec{1, 2, 1})).Transform = mgl64.Scale3D(0, 1, 0)
 		b := w.bake(t)
 		b.holds(func(vec) float64 { return 1 }, 0.001)
-		if all := strings.Join(b.warnings, "\n"); !strings.Contains(all, `"point"`) || !strings.Contains(all, `"line"`) {
+		if all := fmt.Sprint(b.warnings); !strings.Contains(all, `"point"`) || !strings.Contains(all, `"line"`) {
 			t.Errorf("the warnings do not name both objects: %s", all)
 		}
 	})

@@ -12,7 +12,9 @@ import (
 
 // Prepare turns one file's objects, each with its options, into objects to plan with, and leaves
 // their meshes in the store. The store must already have their textures. It also returns warnings.
-func (b *Baker) Prepare(s *Settings, objects []scene.Object, options []scene.Options) ([]*Object, []string, error) {
+func (b *Baker) Prepare(
+	s *Settings, objects []scene.Object, options []scene.Options,
+) ([]*Object, []scene.Warning, error) {
 	return chunk.Prepare(s, library{b}, objects, options)
 }
 

@@ -19,7 +19,7 @@ const (
 // Options returns an object's controls. Each of these wins over those before it: the [scene] and
 // [lightmap] values, a name that ends in _LOD<n>, its extras, and the matching rules in order.
 // Warnings and the error name the object and its file.
-func (c *Config) Options(o *scene.Object) (opts scene.Options, warnings []string, err error) {
+func (c *Config) Options(o *scene.Object) (opts scene.Options, warnings []scene.Warning, err error) {
 	opts = scene.DefaultOptions()
 	opts.UV2 = c.Lightmap.UV2
 	opts.AlbedoBoost, opts.EmissionScale = float32(c.Scene.AlbedoBoost), float32(c.Scene.EmissionScale)
@@ -44,7 +44,7 @@ func (c *Config) Options(o *scene.Object) (opts scene.Options, warnings []string
 // lengths that these set are metres, so scale the light first. Keys that do not suit its type are
 // passed over, as one rule or one parent may cover lights of many types. The lights from
 // SceneLights come back as they are.
-func (c *Config) Adjust(l scene.Light) (scene.Light, []string, error) {
+func (c *Config) Adjust(l scene.Light) (scene.Light, []scene.Warning, error) {
 	if l.File == FileName {
 		return l, nil, nil
 	}
@@ -90,7 +90,9 @@ var extrasNames = slices.Concat(objectKeys.names(), lampKeys.names(), markerKeys
 
 // readExtras returns the values that extras give for ks. Objects, lights and points inherit extras
 // from the same parents, so none takes another's keys for unknown ones. Empty says that the node holds nothing.
-func readExtras[T any](extras map[string]any, ks keys[T], file, name string, empty bool) (controls []control, warnings []string, err error) {
+func readExtras[T any](
+	extras map[string]any, ks keys[T], file, name string, empty bool,
+) (controls []control, warnings []scene.Warning, err error) {
 	written, ok := kilnExtras(extras)
 	if !ok {
 		return nil, nil, fmt.Errorf("%s: kiln in its extras %w", subject(file, name),
@@ -105,15 +107,15 @@ func readExtras[T any](extras map[string]any, ks keys[T], file, name string, emp
 			}
 			controls = append(controls, control{bare, parsed})
 		} else if marks, _ := flag(w.value); !empty && (marks && markerKeys.find(bare) != nil || areaKeys.find(bare) != nil) {
-			warnings = append(warnings, fmt.Sprintf("%s: %s in its extras is ignored; put it on a node that holds nothing, such as an Empty",
+			warnings = append(warnings, scene.Warnf("%s: %s in its extras is ignored; put it on a node that holds nothing, such as an Empty",
 				subject(file, name), w.name))
 		} else if !slices.Contains(extrasNames, bare) {
 			advice := "the keys are " + series(ks.names(), "and")
 			if near := nearest(bare, extrasNames); near != "" {
 				advice = "did you mean " + w.name[:len("kiln_")] + near + "?"
 			}
-			warnings = append(warnings, fmt.Sprintf("%s: unknown key %s in its extras is ignored; %s",
-				subject(file, name), show(w.name), advice))
+			warnings = append(warnings, scene.Warnf("%s: unknown key %s in its extras is ignored; %s",
+				subject(file, name), show(w.name), advice).About(advice))
 		}
 	}
 	return controls, warnings, nil

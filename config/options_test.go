@@ -114,7 +114,7 @@ func TestNamesThatAreNotLODs(t *testing.T) {
 }
 
 func TestFaultyExtras(t *testing.T) {
-	options := func(text string) ([]string, error) {
+	options := func(text string) ([]scene.Warning, error) {
 		_, warnings, err := Default().Options(&scene.Object{Name: "Crate", File: "a.glb", Extras: extras(t, text)})
 		return warnings, err
 	}

@@ -105,7 +105,7 @@ func (c *Config) Markers() []scene.Marker {
 
 // Marked returns the probes that the extras of one of a scene's points ask for: none, or one of each
 // kind. A box is in metres, so scale the point first.
-func Marked(point *scene.Object) (markers []scene.Marker, warnings []string, err error) {
+func Marked(point *scene.Object) (markers []scene.Marker, warnings []scene.Warning, err error) {
 	controls, warnings, err := readExtras(point.Extras, markerKeys, point.File, point.Name, true)
 	if err != nil {
 		return nil, warnings, err

@@ -22,19 +22,19 @@ var sceneKeys = keys[Config]{
 
 // ForScene returns the settings for one file: c, changed by the extras of the file's scene. Its Sky is
 // the file's alone, and is not Given if the file has none.
-func (c *Config) ForScene(file string, extras map[string]any) (*Config, []string, error) {
+func (c *Config) ForScene(file string, extras map[string]any) (*Config, []scene.Warning, error) {
 	own := *c
 	own.Sky = Sky{}
 	written, ok := kilnExtras(extras)
 	if !ok {
 		return nil, nil, fmt.Errorf("kiln in the scene's extras %w", mustBe(`an object such as {"light_units": "gltf"}`, extras["kiln"]))
 	}
-	var warnings []string
+	var warnings []scene.Warning
 	for _, w := range written {
 		k := sceneKeys.find(w.name[len("kiln_"):])
 		if k == nil {
-			warnings = append(warnings, fmt.Sprintf("unknown key %s in the scene's extras is ignored; the keys are %s",
-				show(w.name), series(sceneKeys.names(), "and")))
+			warnings = append(warnings, scene.Warnf("unknown key %s in the scene's extras is ignored; the keys are %s",
+				show(w.name), series(sceneKeys.names(), "and")).About(w.name))
 			continue
 		}
 		parsed, err := k.parse(w.value)

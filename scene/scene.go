@@ -15,7 +15,7 @@ type Scene struct {
 	// Images are the encoded files that the materials' textures name.
 	Images map[Hash][]byte
 	// Warnings tell of what was skipped or stood in for.
-	Warnings []string
+	Warnings []Warning
 	// Files are the other files that were read, or looked for and missed, as OS paths.
 	Files     []string
 	Generator string // the program that wrote the file, if it says

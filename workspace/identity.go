@@ -1,11 +1,11 @@
 package workspace
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
 	"kiln/quality"
+	"kiln/scene"
 )
 
 // fullID puts a file's name before an ID that its reader derived.
@@ -17,7 +17,7 @@ func fullID(file, id string) string {
 }
 
 // sharedIDs warns once of each pair of files in which things have the same ID, as when one is a copy.
-func sharedIDs(names []string, files map[string]*sceneFile) (warnings []string) {
+func sharedIDs(names []string, files map[string]*sceneFile) (warnings []scene.Warning) {
 	first, told := map[string]quality.Object{}, map[[2]string]bool{}
 	note := func(o quality.Object) {
 		if strings.HasPrefix(o.ID, o.File+"#") {
@@ -28,7 +28,7 @@ func sharedIDs(names []string, files map[string]*sceneFile) (warnings []string) 
 			first[o.ID] = o
 		} else if other.File != o.File && !told[pair] {
 			told[pair] = true
-			warnings = append(warnings, fmt.Sprintf("%s: %.80q has the same ID, %q, as %.80q in %s; if one file is an old copy, delete it",
+			warnings = append(warnings, scene.Warnf("%s: %.80q has the same ID, %q, as %.80q in %s; if one file is an old copy, delete it",
 				o.File, o.Name, o.ID, other.Name, other.File))
 		}
 	}

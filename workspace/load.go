@@ -34,7 +34,7 @@ type world struct {
 	prefabs  []*prefab
 	copies   []placed
 	jobs     []*bake.Job
-	warnings []string
+	warnings []scene.Warning
 	inputs   []string // every file that went into it, or would have
 }
 
@@ -103,7 +103,7 @@ func (w *Workspace) fill(ctx context.Context, world *world) error {
 	if err := w.light(world); err != nil {
 		return err
 	}
-	world.warnings = append(world.warnings, world.mistakes(names, w.files)...)
+	world.warnOfMistakes(names, w.files)
 	return w.plan(world, settings)
 }
 
@@ -192,7 +192,9 @@ func (world *world) gather(names []string, files map[string]*sceneFile) error {
 		file := files[name]
 		world.inputs = slices.AppendSeq(world.inputs, maps.Keys(file.inputs))
 		for _, warning := range file.warnings {
-			world.warnings = append(world.warnings, naming(name, warning)+warning)
+			warning.File = name
+			warning.Text = naming(name, warning.Text) + warning.Text
+			world.warnings = append(world.warnings, warning)
 		}
 		if file.err != nil {
 			faults = append(faults, fmt.Errorf("%s%w", naming(name, file.err.Error()), file.err))
@@ -207,7 +209,7 @@ func (world *world) gather(names []string, files map[string]*sceneFile) error {
 	}
 	for _, rule := range world.config.Rules {
 		if !matched[rule.Line] && len(faults) == 0 {
-			world.warnings = append(world.warnings, rule.String()+" matches nothing")
+			world.warn("%s matches nothing", rule)
 		}
 	}
 	return errors.Join(faults...)

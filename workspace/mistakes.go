@@ -13,9 +13,9 @@ import (
 	"kiln/scene"
 )
 
-// mistakes warns of scenes that would bake without a fault, and wrongly. Writing the setting that a
+// warnOfMistakes warns of scenes that would bake without a fault, and wrongly. Writing the setting that a
 // warning names, with any value, ends it.
-func (world *world) mistakes(names []string, files map[string]*sceneFile) (warnings []string) {
+func (world *world) warnOfMistakes(names []string, files map[string]*sceneFile) {
 	fit := config.Fit{Bounds: scene.EmptyBox()}
 	var fromBlender, withLamps []string
 	for _, name := range names {
@@ -33,18 +33,18 @@ func (world *world) mistakes(names []string, files map[string]*sceneFile) (warni
 	}
 	settings := world.config.Scene
 	if doubt := doubtUnits(world.config, fit); doubt != "" {
-		warnings = append(warnings, "the world "+doubt)
+		world.warn("the world %s", doubt)
 	}
 	switch {
 	case settings.LightUnitsGiven:
 	case len(withLamps) > 0:
-		warnings = append(warnings, firstOf(withLamps)+`: Blender's default export makes lights 683 times brighter than emitters `+
-			`and the sky: set [scene] light_units = "blender", or "gltf" to keep them as they are`)
+		world.warn(`%s: Blender's default export makes lights 683 times brighter than emitters `+
+			`and the sky: set [scene] light_units = "blender", or "gltf" to keep them as they are`, firstOf(withLamps))
 	case len(fromBlender) > 0 && len(world.lights) == 0:
-		warnings = append(warnings, firstOf(fromBlender)+`: there are no lights, and Blender leaves them out unless Include > `+
-			`Punctual Lights is ticked: export again with it, or set [scene] light_units = "blender" if none are missing`)
+		world.warn(`%s: there are no lights, and Blender leaves them out unless Include > `+
+			`Punctual Lights is ticked: export again with it, or set [scene] light_units = "blender" if none are missing`,
+			firstOf(fromBlender))
 	}
-	return warnings
 }
 
 // doubtUnits says why something of this size seems not to be in metres, or nothing.

@@ -242,7 +242,7 @@ func Plan(ctx context.Context, o Options, estimate bool) (forecast *Forecast, er
 	}
 	traced := slices.DeleteFunc(needed(chunks), func(c *chunk) bool { return w.cache.Has(c.Key) })
 	chunks = slices.DeleteFunc(chunks, func(c *chunk) bool { return !c.wanted })
-	forecast = &Forecast{Planned: w.describe(world, chunks, edits, start), Warnings: world.warnings, Budget: w.budget.total}
+	forecast = &Forecast{Planned: w.describe(world, chunks, edits, start), Warnings: summarize(world.warnings), Budget: w.budget.total}
 	if !slices.ContainsFunc(chunks, (*chunk).due) {
 		forecast.Manifest = world.staleManifest(w.output.Folder())
 	}

@@ -114,11 +114,11 @@ func (l library) missing(where, name string) string {
 }
 
 // configure gives each prefab its [[prefab]].
-func (l library) configure(all []config.Prefab) (warnings []string, err error) {
+func (l library) configure(all []config.Prefab) (warnings []scene.Warning, err error) {
 	for _, settings := range all {
 		switch p := l[prefabKey(settings.Name)]; {
 		case p == nil:
-			warnings = append(warnings, l.missing(settings.Where, settings.Name))
+			warnings = append(warnings, scene.Warning{Text: l.missing(settings.Where, settings.Name), Cause: "no prefab"})
 		case p.settings.Where != "":
 			return warnings, fmt.Errorf("%s: %s already has a [[prefab]], at %s; join the two", settings.Where, p.name, p.settings.Where)
 		default:

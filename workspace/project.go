@@ -95,7 +95,7 @@ func holdsBakedChunks(dir string) bool {
 }
 
 // findScenes returns the scene files of the world and of its prefabs, from the project's folder, and warnings.
-func (p *project) findScenes(c *config.Config) (files, warnings []string, err error) {
+func (p *project) findScenes(c *config.Config) (files []string, warnings []scene.Warning, err error) {
 	if p.single != "" {
 		files = []string{p.single}
 	}
@@ -123,7 +123,8 @@ func (p *project) findScenes(c *config.Config) (files, warnings []string, err er
 	})
 	for _, name := range sources {
 		if !exported[stem(name)] {
-			warnings = append(warnings, name+" is not baked, since Kiln reads only glTF and OBJ: export it as .glb, or list it in [scene] exclude")
+			warnings = append(warnings, scene.Warnf("%s is not baked, since Kiln reads only glTF and OBJ: "+
+				"export it as .glb, or list it in [scene] exclude", name))
 		}
 	}
 	return files, warnings, err

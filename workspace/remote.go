@@ -3,7 +3,6 @@ package workspace
 import (
 	"context"
 	"errors"
-	"fmt"
 	"reflect"
 	"slices"
 	"sync"
@@ -24,16 +23,17 @@ var errComeHome = errors.New("the job is to be traced here")
 type liaison struct {
 	mu     sync.Mutex
 	told   Machines
-	said   map[string]bool     // the warnings given since the cluster was last well
+	said   map[string]bool     // the causes warned of since the cluster was last well
 	shared map[scene.Hash]bool // the results that the team's cache has been offered
 }
 
-func (w *Workspace) warnOnce(emit func(Event), message string) {
+// warnOnce gives the first warning of each cause.
+func (w *Workspace) warnOnce(emit func(Event), warning scene.Warning) {
 	w.liaison.mu.Lock()
 	defer w.liaison.mu.Unlock()
-	if !w.liaison.said[message] {
-		w.liaison.said[message] = true
-		emit(Warning{message})
+	if !w.liaison.said[warning.Cause] {
+		w.liaison.said[warning.Cause] = true
+		emit(Warning{warning.Text})
 	}
 }
 
@@ -53,7 +53,8 @@ func (w *Workspace) tellMachines(emit func(Event)) Machines {
 	w.liaison.mu.Unlock()
 	for _, worker := range now.Workers {
 		if worker.Problem != "" {
-			w.warnOnce(emit, fmt.Sprintf("worker %s is left out: %s", worker.Name, worker.Problem))
+			warning := scene.Warnf("worker %s is left out: %s", worker.Name, worker.Problem)
+			w.warnOnce(emit, warning.About(warning.Text))
 		}
 	}
 	return now
@@ -165,9 +166,9 @@ func (r *round) fromCluster(ctx context.Context, c *chunk, away bool) (*bake.Raw
 	}
 	if problem := r.tellMachines(r.emit).Problem; problem != "" && ctx.Err() == nil {
 		if r.options.RemoteOnly {
-			r.warnOnce(r.emit, problem+"; waiting")
+			r.warnOnce(r.emit, scene.Warnf("%s; waiting", problem).About(problem))
 		} else {
-			r.warnOnce(r.emit, problem+"; going on with this machine alone")
+			r.warnOnce(r.emit, scene.Warnf("%s; going on with this machine alone", problem).About(problem))
 		}
 	}
 	if !away {
@@ -187,7 +188,7 @@ func (r *round) fromCluster(ctx context.Context, c *chunk, away bool) (*bake.Raw
 	case r.options.RemoteOnly:
 		return nil, Delivery{}, err
 	}
-	r.emit(Warning{fmt.Sprintf("chunk %s: %v; tracing it on this machine", c.ID, err)})
+	r.warnOnce(r.emit, scene.Warnf("chunk %s: %v; tracing it on this machine", c.ID, err))
 	return nil, Delivery{}, errComeHome
 }
 
@@ -206,7 +207,7 @@ func (r *round) share(ctx context.Context, key scene.Hash, read func() []byte) e
 	if err == nil {
 		r.noteShared(key)
 	} else if ctx.Err() == nil {
-		r.warnOnce(r.emit, "not all of this bake is in the team's cache: "+err.Error())
+		r.warnOnce(r.emit, scene.Warnf("not all of this bake is in the team's cache: %v", err))
 	}
 	return err
 }

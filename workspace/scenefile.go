@@ -1,7 +1,6 @@
 package workspace
 
 import (
-	"fmt"
 	"path/filepath"
 
 	"github.com/go-gl/mathgl/mgl64"
@@ -23,7 +22,7 @@ type sceneFile struct {
 	rules     map[int]bool // the lines of the rules that match something in it
 	generator string       // empty if its extras say what its units are
 	fit       config.Fit
-	warnings  []string
+	warnings  []scene.Warning
 	err       error
 }
 
@@ -141,7 +140,7 @@ func (f *sceneFile) warnOfDamage(w *Workspace) {
 			seen[m] = true
 			for _, t := range m.Textures() {
 				if damage := w.assets.Damage(t.Image); damage != nil {
-					f.warnings = append(f.warnings, fmt.Sprintf("a texture of material %q is damaged (%v), so its factor stands in", m.Name, damage))
+					f.warnings = append(f.warnings, scene.Warnf("a texture of material %q is damaged (%v), so its factor stands in", m.Name, damage))
 				}
 			}
 		}

@@ -43,7 +43,7 @@ func (w *Workspace) light(world *world) (err error) {
 		var plain scene.Sky
 		if world.unlit() {
 			plain.Color, world.lights = daySky, []scene.Light{daySun}
-			world.warnings = append(world.warnings, "the world has no [sky], light or emitter, so a default daylight is used. "+
+			world.warn("the world has no [sky], light or emitter, so a default daylight is used. " +
 				"Blender exports lights only with Include > Punctual Lights ticked")
 		}
 		world.sky = bake.NewSky(plain)
@@ -136,7 +136,7 @@ func (world *world) chooseSky(names []string, files map[string]*sceneFile) {
 		case !chosen.Given:
 			*chosen, from = file.sky, "that of "+name
 		case file.sky != *chosen:
-			world.warnings = append(world.warnings, fmt.Sprintf("%s: its sky is not used, since %s comes first; remove one", name, from))
+			world.warn("%s: its sky is not used, since %s comes first; remove one", name, from)
 		}
 	}
 }

@@ -100,7 +100,8 @@ func (w *Workspace) surround(world *world, s *bake.Settings, p *prefab) (space b
 		space.Objects = append(space.Objects, p.ground...)
 	}
 	if space.Sky.Mean.Peak() == 0 && len(space.Lights) == 0 && !slices.ContainsFunc(space.Objects, func(o *bake.Object) bool { return glows(o.Materials) }) {
-		world.warnings = append(world.warnings, p.path+`: nothing lights it, so it is black: give it a light, or a [[prefab]] with sky_color or surrounding = "world"`)
+		world.warn(`%s: nothing lights it, so it is black: give it a light, `+
+			`or a [[prefab]] with sky_color or surrounding = "world"`, p.path)
 	}
 	return space, err
 }
@@ -120,7 +121,8 @@ func (world *world) siteOf(p *prefab) (others []placed, at mgl64.Mat4, inWorld b
 	case settings.At != "":
 		return nil, at, false, fmt.Errorf("%s: no copy of %s is called %.200q; set prefab.at to the name of its [[place]] or node", settings.Where, p.name, settings.At)
 	default:
-		world.warnings = append(world.warnings, fmt.Sprintf("%s: %s is placed nowhere, so it is baked under the sky; place it, or set prefab.position", settings.Where, p.name))
+		world.warn("%s: %s is placed nowhere, so it is baked under the sky; place it, or set prefab.position",
+			settings.Where, p.name)
 		return nil, at, false, nil
 	}
 	for i := 0; i < len(world.copies); i++ {
@@ -148,8 +150,8 @@ func (world *world) warnOfTurns(p *prefab) {
 		}
 	}
 	if turned > 0 && !p.settings.SunGiven {
-		world.warnings = append(world.warnings, fmt.Sprintf("%s: its baked sunlight turns with it, and is wrong for %s of its copies: "+
-			"in a [[prefab]], set sun = false to leave the sun out, or sun = true to keep it", p.path, plain.Number(turned)))
+		world.warn("%s: its baked sunlight turns with it, and is wrong for %s of its copies: "+
+			"in a [[prefab]], set sun = false to leave the sun out, or sun = true to keep it", p.path, plain.Number(turned))
 	}
 }
 

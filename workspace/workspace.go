@@ -165,11 +165,15 @@ func (w *Workspace) serial(emit func(Event)) func(Event) {
 func (w *Workspace) tell(world *world, emit func(Event)) {
 	before := w.warned
 	w.warned = map[string]bool{}
-	for _, message := range world.warnings {
-		if !before[message] && !w.warned[message] {
-			emit(Warning{message})
+	var news []scene.Warning
+	for _, warning := range world.warnings {
+		if !before[warning.Text] {
+			news = append(news, warning)
 		}
-		w.warned[message] = true
+		w.warned[warning.Text] = true
+	}
+	for _, message := range summarize(news) {
+		emit(Warning{message})
 	}
 }
 

@@ -28,7 +28,7 @@ type preparer struct {
 	hashes   map[*scene.Mesh]scene.Hash
 	origins  map[*scene.Mesh]Origin
 	areas    map[placing]float64
-	warnings []string
+	warnings []scene.Warning
 }
 
 // placing is a mesh under a transform, wherever it is moved to.
@@ -39,7 +39,9 @@ type placing struct {
 
 // Prepare turns one file's objects, with their options, into objects to plan with. A mesh that is too
 // large for a page comes back in pieces.
-func Prepare(s *Settings, library Library, objects []scene.Object, options []scene.Options) ([]*Object, []string, error) {
+func Prepare(
+	s *Settings, library Library, objects []scene.Object, options []scene.Options,
+) ([]*Object, []scene.Warning, error) {
 	p := &preparer{
 		Settings: s, library: library,
 		hashes: map[*scene.Mesh]scene.Hash{}, origins: map[*scene.Mesh]Origin{}, areas: map[placing]float64{},
@@ -83,7 +85,7 @@ func Prepare(s *Settings, library Library, objects []scene.Object, options []sce
 }
 
 func (p *preparer) warn(format string, args ...any) {
-	p.warnings = append(p.warnings, fmt.Sprintf(format, args...))
+	p.warnings = append(p.warnings, scene.Warnf(format, args...))
 }
 
 func (p *preparer) describe(source *scene.Object, options scene.Options) (*Object, error) {

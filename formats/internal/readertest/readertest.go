@@ -46,7 +46,7 @@ func Warned(t testing.TB, s *scene.Scene, phrases ...string) {
 	t.Helper()
 	ok := len(s.Warnings) == len(phrases)
 	for i := 0; ok && i < len(phrases); i++ {
-		ok = strings.Contains(s.Warnings[i], phrases[i])
+		ok = strings.Contains(s.Warnings[i].Text, phrases[i])
 	}
 	if !ok {
 		t.Errorf("warnings are %q, want %q", s.Warnings, phrases)

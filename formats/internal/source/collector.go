@@ -15,8 +15,6 @@ import (
 	"kiln/scene"
 )
 
-const maxWarnings = 100
-
 // Collector gathers a scene with its images, its warnings and the files that it depends on.
 type Collector struct {
 	*scene.Scene
@@ -37,13 +35,9 @@ func NewCollector() *Collector {
 
 // Warn adds a warning, unless it was given before.
 func (c *Collector) Warn(format string, args ...any) {
-	text := "further warnings are left out"
-	if len(c.Warnings) < maxWarnings {
-		text = fmt.Sprintf(format, args...)
-	}
-	if !c.warned[text] {
-		c.warned[text] = true
-		c.Warnings = append(c.Warnings, text)
+	if w := scene.Warnf(format, args...); !c.warned[w.Text] {
+		c.warned[w.Text] = true
+		c.Warnings = append(c.Warnings, w)
 	}
 }
 
