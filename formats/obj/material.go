@@ -1,6 +1,7 @@
 package obj
 
 import (
+	"cmp"
 	"math"
 	"strings"
 
@@ -13,7 +14,7 @@ func (b *library) material(name string) (*scene.Material, error) {
 	}
 	m := scene.DefaultMaterial()
 	m.Name, b.materials[name] = strings.ToValidUTF8(name, "\ufffd"), m
-	d := b.definitions[name]
+	d := cmp.Or(b.definitions[name], b.lookalikes[materialKey(name)])
 	if d == nil {
 		if name != "" && name != "(null)" && !b.incomplete {
 			b.out.Warn("material %.100q is in no material file, so it is grey; export the scene with its materials", name)

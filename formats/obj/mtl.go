@@ -17,6 +17,7 @@ type library struct {
 	opened      map[string]bool
 	incomplete  bool // a file could not be read, and a warning has said so
 	definitions map[string]*definition
+	lookalikes  map[string]*definition // by materialKey
 	materials   map[string]*scene.Material
 	cutouts     map[[2]scene.Hash]cutout
 	merged      int // pixels decoded for cutouts
@@ -24,7 +25,7 @@ type library struct {
 
 func newLibrary(out *source.Collector) *library {
 	return &library{
-		out: out, opened: map[string]bool{}, definitions: map[string]*definition{},
+		out: out, opened: map[string]bool{}, definitions: map[string]*definition{}, lookalikes: map[string]*definition{},
 		materials: map[string]*scene.Material{}, cutouts: map[[2]scene.Hash]cutout{},
 	}
 }
@@ -37,12 +38,12 @@ type definition struct {
 }
 
 // One name may hold blanks, so several are told apart by their extension.
-var betweenNames = regexp.MustCompile(`(?i)(\.mtl"?)\s+`)
+var betweenNames = regexp.MustCompile(`(?i)(\.mtl"?)[\s\pZ]+`)
 
 // open reads the files of an mtllib statement.
 func (b *library) open(folder, names string) error {
 	for name := range strings.Lines(betweenNames.ReplaceAllString(names, "$1\n")) {
-		if name = strings.Trim(name, " \t\n\""); name == "" || name[0] == '#' {
+		if name = strings.Trim(trimBlanks(name), `"`); name == "" || name[0] == '#' {
 			continue
 		}
 		if err := b.read(folder, name); err != nil {
@@ -79,6 +80,7 @@ func (b *library) parse(text, folder string) error {
 		if keyword = strings.ToLower(keyword); keyword == "newmtl" {
 			d = &definition{folder, map[string][3]float64{}, map[string]fields{}}
 			b.definitions[args.name()] = d
+			b.lookalikes[materialKey(args.name())] = d
 		}
 		if d == nil {
 			return nil

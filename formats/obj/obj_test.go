@@ -221,3 +221,29 @@ func BenchmarkLoad(b *testing.B) {
 		})
 	}
 }
+
+func TestAnyBlankPartsWords(t *testing.T) {
+	const model = "mtllib_a.mtl\no_voilà\n" + "v_0_0_0\nv_1_0_0\nv_1_1_0\nvt_1_0\nvn_0_0_1\ns_1\n" +
+		"_usemtl_brick\nf_1/1/1_2/1/1_3/1/1\n"
+	const materials = "newmtl_brick\nKd_0.8_0.2_0.1\nd_0.5\nmap=Kd_-s_2_2_a.png\n"
+	with := func(blank string) *scene.Scene {
+		spell := strings.NewReplacer("_", blank, "=", "_").Replace
+		s := load(t, spell(model), "a.mtl", spell(materials), "a.png", readertest.PNG(t, 1, 2, 3, 255))
+		readertest.Warned(t, s)
+		return s
+	}
+	want := with(" ").Objects
+	equal(t, "name", want[0].Name, "voilà")
+	equal(t, "colour", want[0].Materials[0].BaseColor, scene.RGBA{RGB: scene.RGB{R: 0.8, G: 0.2, B: 0.1}, A: 0.5})
+	for _, blank := range []string{"\u00a0", "\xa0", "\u202f", "\u2009", "\u3000", " \u200b", "\ufeff "} {
+		equal(t, fmt.Sprintf("%+q", blank), with(blank).Objects, want)
+	}
+}
+
+func TestMaterialNamesThatLookAlikeMatch(t *testing.T) {
+	s := load(t, "mtllib a.mtl\u00a0b.mtl\n"+square+"usemtl rouge\u00a0fonce\u0301\u00a0\nf 1 2 3\nusemtl a  b\nf 1 3 4\n",
+		"a.mtl", "newmtl rouge foncé\nKd 0.25\n", "b.mtl", "newmtl a  b\nKd 1\nnewmtl a b\nKd 0\n")
+	readertest.Warned(t, s)
+	equal(t, "a lookalike", s.Objects[0].Materials[0].BaseColor.R, float32(0.25))
+	equal(t, "an exact name", s.Objects[0].Materials[1].BaseColor.R, float32(1))
+}

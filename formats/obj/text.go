@@ -5,6 +5,10 @@ import (
 	"math"
 	"strconv"
 	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
 
 	"kiln/formats/internal/limit"
 )
@@ -19,7 +23,7 @@ func eachStatement(text string, handle func(keyword string, args fields) error) 
 	for number := 1; text != ""; number++ {
 		var line string
 		line, text, _ = strings.Cut(text, "\n")
-		line = strings.TrimSpace(line)
+		line = trimBlanks(line)
 		if strings.HasPrefix(line, "#") {
 			continue
 		}
@@ -43,23 +47,62 @@ func eachStatement(text string, handle func(keyword string, args fields) error) 
 // fields is what is left of a line.
 type fields string
 
+// isBlank also takes the spaces that come with text pasted from a page or typed with a modifier key,
+// and those of no width.
+func isBlank(r rune) bool {
+	return r <= ' ' || unicode.IsSpace(r) || r == '\u200b' || r == '\u2060' || r == '\ufeff'
+}
+
+// firstRune reads a byte that is not UTF-8 as Latin-1, which has a no-break space of its own.
+func firstRune(s string) (r rune, size int) {
+	if r, size = utf8.DecodeRuneInString(s); size == 1 {
+		r = rune(s[0])
+	}
+	return r, size
+}
+
+func skipBlanks(s string) string {
+	for s != "" {
+		r, size := firstRune(s)
+		if !isBlank(r) {
+			break
+		}
+		s = s[size:]
+	}
+	return s
+}
+
+func trimBlanks(s string) string { return strings.TrimRightFunc(skipBlanks(s), isBlank) }
+
+// materialKey is the same for names that differ only in their blanks, or in how accents are stored.
+func materialKey(name string) string {
+	if !utf8.ValidString(name) {
+		return name
+	}
+	return strings.Join(strings.FieldsFunc(norm.NFC.String(name), isBlank), " ")
+}
+
 // next takes a word. It returns "" at the end of the line and at a comment.
 func (f *fields) next() string {
-	s, start := string(*f), 0
-	for start < len(s) && s[start] <= ' ' {
-		start++
-	}
-	end := start
+	s, end := skipBlanks(string(*f)), 0
 	for end < len(s) && s[end] > ' ' && s[end] != '#' {
-		end++
+		if s[end] < utf8.RuneSelf {
+			end++
+			continue
+		}
+		r, size := firstRune(s[end:])
+		if isBlank(r) {
+			break
+		}
+		end += size
 	}
 	*f = fields(s[end:])
-	return s[start:end]
+	return s[:end]
 }
 
 // name returns the rest of the line, which may hold blanks and '#'. It is a copy, so that it does
 // not keep the whole file in memory.
-func (f fields) name() string { return strings.Clone(strings.TrimSpace(string(f))) }
+func (f fields) name() string { return strings.Clone(trimBlanks(string(f))) }
 
 // numbers takes as many numbers as there are and out holds, and needs at least the given count.
 func (f *fields) numbers(out []float64, least int) (count int, err error) {
