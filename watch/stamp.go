@@ -23,6 +23,7 @@ const (
 type stamp struct {
 	size, modified int64
 	mode           fs.FileMode
+	folder         string // that a link leads to
 	doubt          *doubt
 }
 
@@ -37,7 +38,7 @@ func stampOf(info fs.FileInfo) stamp {
 }
 
 func (s stamp) same(o stamp) bool {
-	return s.size == o.size && s.modified == o.modified && s.mode == o.mode
+	return s.size == o.size && s.modified == o.modified && s.mode == o.mode && s.folder == o.folder
 }
 
 // distrust starts comparing the file's content.

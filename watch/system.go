@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
-	"strings"
+	"slices"
 	"sync"
 	"syscall"
 
@@ -18,38 +18,39 @@ type system struct {
 	err  error         // the first watch that was refused
 	wake chan struct{} // signalled when there are events to take
 
-	root, realRoot string
-	inside         source          // on each folder of the tree
-	watched        map[string]bool // those folders
-	anchors        anchors
+	inside  source              // on each folder of the tree
+	watched map[string]string   // those folders, each with its path without links
+	names   map[string][]string // the other way round, since links may lead to one folder twice
+	anchors anchors
 }
 
-func newSystem(root string, off bool) *system {
+func newSystem(off bool) *system {
 	return &system{
-		off: off, wake: make(chan struct{}, 1), root: root, realRoot: root, watched: map[string]bool{},
+		off: off, wake: make(chan struct{}, 1), watched: map[string]string{}, names: map[string][]string{},
 		anchors: anchors{routes: map[string][]string{}, users: map[string]int{}},
 	}
 }
 
-func (s *system) resolveRoot() {
-	if resolved, err := filepath.EvalSymlinks(s.root); err == nil {
-		s.realRoot = resolved
-	}
-}
-
-// rebase moves a path from one spelling of the root to the other.
-func rebase(path, from, to string) string { return filepath.Join(to, strings.TrimPrefix(path, from)) }
-
 func (s *system) watch(dir string) {
-	if !s.off && !s.watched[dir] && s.add(&s.inside, rebase(dir, s.root, s.realRoot)) {
-		s.watched[dir] = true
+	if s.off || s.watched[dir] != "" {
+		return
+	}
+	if resolved, err := filepath.EvalSymlinks(dir); err == nil && s.add(&s.inside, resolved) {
+		s.watched[dir] = resolved
+		s.names[resolved] = append(s.names[resolved], dir)
 	}
 }
 
 func (s *system) unwatch(dir string) {
-	if s.watched[dir] {
-		delete(s.watched, dir)
-		s.inside.remove(rebase(dir, s.root, s.realRoot))
+	resolved := s.watched[dir]
+	if resolved == "" {
+		return
+	}
+	delete(s.watched, dir)
+	s.names[resolved] = slices.DeleteFunc(s.names[resolved], func(name string) bool { return name == dir })
+	if len(s.names[resolved]) == 0 {
+		delete(s.names, resolved)
+		s.inside.remove(resolved)
 	}
 }
 
@@ -61,12 +62,13 @@ func (s *system) unwatched() []string {
 	}
 	alive := map[string]bool{}
 	for _, dir := range s.inside.watcher.WatchList() {
-		alive[rebase(dir, s.realRoot, s.root)] = true
+		alive[dir] = true
 	}
 	var lost []string
-	for dir := range s.watched {
-		if !alive[dir] {
+	for dir, resolved := range s.watched {
+		if !alive[resolved] {
 			delete(s.watched, dir)
+			delete(s.names, resolved)
 			lost = append(lost, dir)
 		}
 	}
@@ -102,7 +104,12 @@ func (s *system) take() (inside, anchored map[string]fsnotify.Op, lost bool) {
 	events, lostInside := s.inside.take()
 	inside = make(map[string]fsnotify.Op, len(events))
 	for path, op := range events {
-		inside[rebase(path, s.realRoot, s.root)] |= op
+		for _, name := range s.names[path] {
+			inside[name] |= op
+		}
+		for _, dir := range s.names[filepath.Dir(path)] {
+			inside[filepath.Join(dir, filepath.Base(path))] |= op
+		}
 	}
 	events, lostOutside := s.anchors.take()
 	return inside, s.anchors.affected(events), lostInside || lostOutside
@@ -113,6 +120,7 @@ func (s *system) reset() {
 	s.inside.close()
 	s.anchors.close()
 	clear(s.watched)
+	clear(s.names)
 	clear(s.anchors.routes)
 	clear(s.anchors.users)
 }

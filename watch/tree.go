@@ -18,8 +18,9 @@ type tree struct {
 	learning bool
 
 	folders  map[string]map[string]fs.FileMode // each folder's entries, with their types
-	files    map[string]stamp                  // the plain files that exist, in folders or followed
+	files    map[string]stamp                  // the files and links that exist, in folders or followed
 	followed map[string]bool
+	entered  map[string]string // the links that are taken for folders, each with where it led
 	pending  pending
 	system   *system
 }
@@ -27,9 +28,9 @@ type tree struct {
 func newTree(root string, o Options) *tree {
 	t := &tree{
 		root: root, skip: o.Skip, polling: o.Poll > 0, learning: true,
-		folders: map[string]map[string]fs.FileMode{}, files: map[string]stamp{},
+		folders: map[string]map[string]fs.FileMode{}, files: map[string]stamp{}, entered: map[string]string{},
 		pending: pending{o.Settle, map[string]activity{}},
-		system:  newSystem(root, o.Poll > 0),
+		system:  newSystem(o.Poll > 0),
 	}
 	if t.skip == nil {
 		t.skip = func(string, bool) bool { return false }
@@ -57,7 +58,6 @@ func (t *tree) scanRoot() {
 	} else {
 		t.system.anchor(t.root)
 	}
-	t.system.resolveRoot()
 	t.scan(t.root)
 }
 
@@ -89,7 +89,8 @@ func (t *tree) scan(dir string) {
 func (t *tree) visit(path string, kind fs.FileMode, written bool) {
 	siblings, name := t.folders[filepath.Dir(path)], filepath.Base(path)
 	skipped := t.skip(path, kind.IsDir())
-	if was, known := siblings[name]; known && (skipped || was != kind) {
+	turned := t.entered[path] != "" && t.entered[path] != folderAt(path)
+	if was, known := siblings[name]; turned || known && (skipped || was != kind) {
 		t.forget(path)
 	}
 	if skipped {
@@ -102,10 +103,38 @@ func (t *tree) visit(path string, kind fs.FileMode, written bool) {
 	}
 	t.track(path)
 	t.look(path, written)
+	if t.entered[path] != "" {
+		t.scan(path)
+	}
 }
+
+// folderAt returns the folder that a path leads to, or nothing.
+func folderAt(path string) string {
+	if info, err := os.Stat(path); err != nil || !info.IsDir() {
+		return ""
+	}
+	resolved, _ := filepath.EvalSymlinks(path) // empty if it has just gone
+	return resolved
+}
+
+// enter takes a link for the folder that it leads to. What is there already is no change.
+func (t *tree) enter(link string) {
+	t.readEvents()
+	if t.entered[link] != "" {
+		return
+	}
+	t.entered[link] = folderAt(link)
+	t.learning = true
+	t.readEvent(link, fsnotify.Chmod)
+	t.learning = false
+}
+
+// links are the kinds of entry that may lead elsewhere. A junction on Windows is irregular.
+const links = fs.ModeSymlink | fs.ModeIrregular
 
 // forget drops a file, or a folder and all in it, as removed.
 func (t *tree) forget(path string) {
+	delete(t.entered, path)
 	if entries, isFolder := t.folders[path]; isFolder {
 		for name := range entries {
 			t.forget(filepath.Join(path, name))
@@ -140,20 +169,25 @@ func (t *tree) look(path string, written bool) {
 	if !t.holds(path) && !t.followed[path] {
 		return
 	}
+	var current stamp
 	info, err := os.Stat(path)
-	if err != nil || !info.Mode().IsRegular() {
-		if err == nil || gone(err) {
-			t.drop(path)
-		}
+	switch isLink := t.folders[filepath.Dir(path)][filepath.Base(path)]&links != 0; {
+	case err != nil && !gone(err):
+		return
+	case err == nil && info.Mode().IsRegular():
+		current = stampOf(info)
+	case isLink:
+		current = stamp{mode: fs.ModeSymlink, folder: folderAt(path)}
+	default:
+		t.drop(path)
 		return
 	}
 	old, existed := t.files[path]
-	current := stampOf(info)
 	if existed && !written && current.same(old) && !old.rewritten(path) {
 		t.files[path] = old
 		return
 	}
-	if t.polling && (!t.learning || time.Since(info.ModTime()).Abs() < coarsestClock) {
+	if t.polling && current.mode.IsRegular() && (!t.learning || time.Since(info.ModTime()).Abs() < coarsestClock) {
 		current.distrust(path)
 	}
 	t.files[path] = current
@@ -224,7 +258,12 @@ func (t *tree) readEvents() {
 		t.readEvent(path, op)
 	}
 	for path, op := range anchored {
-		if path != t.root {
+		if t.entered[path] != "" {
+			if op&moves != 0 {
+				t.forget(path)
+				t.readEvent(path, op)
+			}
+		} else if path != t.root {
 			t.track(path)
 			t.look(path, op&^fsnotify.Chmod != 0)
 		}

@@ -15,8 +15,8 @@
 //     (1 s), and is itself reported when it stops;
 //   - an endless stream of different files is cut every 80 × Settle (5 s), the worst case.
 //
-// Polling adds Poll and two walks to these. Links to files are followed. Links to folders are not,
-// except for the root and on the way to a followed file.
+// Polling adds Poll and two walks to these. Links to files are followed. Any other link is reported as
+// a file is, when it comes, goes or turns; see Enter.
 package watch
 
 import (
@@ -103,6 +103,10 @@ func (w *Watcher) Changes() <-chan Change { return w.changes }
 // They need not exist yet. Every change made to them after it returns is reported. A relative path
 // is from the root.
 func (w *Watcher) Follow(paths []string) { w.do(func() { w.tree.follow(paths) }) }
+
+// Enter watches all below a link to a folder, until the link is next reported. The caller chooses which
+// links, and so guards against cycles. Every change made there after it returns is reported.
+func (w *Watcher) Enter(link string) { w.do(func() { w.tree.enter(link) }) }
 
 // Close stops the watcher and frees all that it holds. It may be called more than once.
 func (w *Watcher) Close() {

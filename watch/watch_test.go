@@ -200,9 +200,27 @@ func TestLinks(t *testing.T) {
 		b.expect("tree")
 		b.link("two", "../next")
 		b.move("../next", ".")
-		b.expect("sub/file", "tree", "other")
+		b.expect("sub/file", "tree", "loop", "self", "other")
 		b.write("../one/sub/file", "../library/tree", "other")
 		b.expect("other")
+	})
+}
+
+func TestEnteredLinks(t *testing.T) {
+	bothWays(t, func(t *testing.T, o Options) {
+		b := start(t, o, "../library/sub/file", "own/file")
+		b.link("../library", "shared")
+		b.link("own", "alias")
+		b.expect("shared", "alias")
+		b.Enter(b.path("shared"))
+		b.Enter(b.path("alias"))
+		b.write("../library/sub/file", "../library/new/file", "own/file")
+		b.expect("shared/sub/file", "shared/new/file", "own/file", "alias/file")
+		b.remove("shared")
+		b.remove("alias")
+		b.expect("shared", "shared/sub/file", "shared/new/file", "alias", "alias/file")
+		b.write("../library/sub/file", "own/file")
+		b.expect("own/file")
 	})
 }
 

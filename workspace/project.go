@@ -20,6 +20,8 @@ import (
 type project struct {
 	dir, out string
 	single   string // the one scene file, from dir, if the project was opened by it
+	// entering, if set, is told of each link to a folder before that is searched for scenes.
+	entering func(link string)
 }
 
 // readers are the scene formats, by extension.
@@ -92,42 +94,6 @@ func (p *project) skips(path string, isDir bool) bool {
 func holdsBakedChunks(dir string) bool {
 	found, _ := fs.Glob(os.DirFS(dir), "*/chunk.json") // the pattern is sound
 	return len(found) > 0
-}
-
-// findScenes returns the scene files of the world and of its prefabs, from the project's folder, and warnings.
-func (p *project) findScenes(c *config.Config) (files []string, warnings []scene.Warning, err error) {
-	if p.single != "" {
-		files = []string{p.single}
-	}
-	exported, sources := map[string]bool{}, []string(nil)
-	stem := func(name string) string {
-		return strings.ToLower(strings.TrimSuffix(filepath.Base(name), filepath.Ext(name)))
-	}
-	err = fs.WalkDir(os.DirFS(p.dir), ".", func(name string, entry fs.DirEntry, err error) error {
-		switch {
-		case errors.Is(err, fs.ErrNotExist) && name != ".": // it went while it was being listed
-		case err != nil && p.single != "": // its folder need not be a project's
-		case err != nil:
-			return fmt.Errorf("cannot list %s: %w", filepath.Join(p.dir, name), err)
-		case p.single != "" && name != "." && !isPrefab(name+"/"), p.skips(filepath.Join(p.dir, name), entry.IsDir()):
-			if entry.IsDir() {
-				return fs.SkipDir
-			}
-		case entry.IsDir() || !includes(c, name):
-		case readers[extension(name)] != nil:
-			files, exported[stem(name)] = append(files, name), true
-		case unreadable[extension(name)]:
-			sources = append(sources, name)
-		}
-		return nil
-	})
-	for _, name := range sources {
-		if !exported[stem(name)] {
-			warnings = append(warnings, scene.Warnf("%s is not baked, since Kiln reads only glTF and OBJ: "+
-				"export it as .glb, or list it in [scene] exclude", name))
-		}
-	}
-	return files, warnings, err
 }
 
 // includes reports whether [scene] lets a file in. Its include names the world's scenes, and not the prefabs.

@@ -36,6 +36,8 @@ func (w *Workspace) Watch(ctx context.Context, emit func(Event)) error {
 		return err
 	}
 	defer changes.Close()
+	w.entering = changes.Enter
+	defer func() { w.entering = nil }()
 	v := &watcher{Workspace: w, changes: changes, emit: w.serial(emit)}
 	defer w.followMachines(v.emit)()
 	defer v.halt()
@@ -92,7 +94,7 @@ func (v *watcher) notice(ctx context.Context, change watch.Change) {
 	changed := &Changed{At: change.At}
 	touched := map[string]bool{}
 	for _, path := range change.Paths {
-		if v.broken || v.inputs[strings.ToLower(path)] || readers[extension(path)] != nil {
+		if v.broken || v.inputs[strings.ToLower(path)] || readers[extension(path)] != nil || isLinkToNoFile(path) {
 			changed.Files, touched[strings.ToLower(path)] = append(changed.Files, v.relative(path)), true
 		}
 	}

@@ -53,7 +53,7 @@ func (c *Collector) Locate(folder, name string) (string, error) {
 	if remote.MatchString(slashed) {
 		return "", errors.New("it is a network address, and Kiln reads only local files; put a copy beside the scene and name that")
 	}
-	path := filepath.Join(folder, slashed)
+	path := join(folder, slashed)
 	if rooted.MatchString(slashed) {
 		// A full path is often from the artist's machine, and the file has come along with the scene.
 		if path = filepath.Clean(slashed); !filepath.IsAbs(path) || missing(path) {
@@ -70,6 +70,25 @@ func (c *Collector) Locate(folder, name string) (string, error) {
 		return actual, nil
 	}
 	return path, nil
+}
+
+// join reads ".." in a linked folder as the system does, from where the link leads. If nothing is
+// there, it goes back the way that the link came.
+func join(folder, name string) string {
+	path := filepath.Join(folder, name)
+	if filepath.IsLocal(name) {
+		return path
+	}
+	resolved, err := filepath.EvalSymlinks(folder)
+	if err != nil {
+		return path
+	}
+	beyond := filepath.Join(resolved, name)
+	there, errThere := os.Stat(beyond)
+	if here, err := os.Stat(path); errThere != nil || err == nil && os.SameFile(here, there) {
+		return path
+	}
+	return beyond
 }
 
 func missing(path string) bool {
