@@ -3,6 +3,9 @@
 import os
 import re
 import secrets
+import time
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import bpy
@@ -70,11 +73,11 @@ def export(context: bpy.types.Context, project: Path, warnings: Warnings) -> Pat
         _replace(target.parent / path, content)
     _replace(target, data)
     if scene.for_kiln.file == _UNSAVED != name and unsaved.is_file() and read_own(unsaved):
-        unsaved.unlink()
+        _patiently(unsaved.unlink)
     scene.for_kiln.file = name
     for image in filter(None, old_skies - files.keys()):
         if all(_sky_image(other) != image for other in target.parent.glob("*.glb")):
-            (target.parent / image).unlink(missing_ok=True)
+            _patiently(partial((target.parent / image).unlink, missing_ok=True))
     return target
 
 
@@ -113,6 +116,18 @@ def _replace(path: Path, data: bytes) -> None:
     draft = path.with_name(f".kiln-{secrets.token_hex(8)}")  # hidden, so that Kiln passes over it
     try:
         draft.write_bytes(data)
-        draft.replace(path)
+        _patiently(partial(draft.replace, path))
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _patiently(step: Callable[[], object]) -> None:
+    """Tries for about two seconds, since Windows refuses to replace or delete a file while Kiln reads it."""
+    for doublings in range(11):
+        try:
+            step()
+        except PermissionError:
+            time.sleep(0.001 * 2**doublings)
+        else:
+            return
+    step()

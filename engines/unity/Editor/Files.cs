@@ -3,6 +3,7 @@ using System.IO;
 using System.Linq;
 using System.Security.Cryptography;
 using System.Text.RegularExpressions;
+using System.Threading;
 
 namespace Kiln.Editor
 {
@@ -22,10 +23,39 @@ namespace Kiln.Editor
             if (File.Exists(path) && File.ReadAllBytes(path).SequenceEqual(data)) return false;
             // Both Unity and Kiln pass over a name that starts with a dot.
             string waiting = Path.Combine(Directory.CreateDirectory(Path.GetDirectoryName(path)).FullName, ".unity-" + Path.GetFileName(path) + ".tmp");
-            File.WriteAllBytes(waiting, data);
-            if (File.Exists(path)) File.Replace(waiting, path, null);
-            else File.Move(waiting, path);
+            try
+            {
+                File.WriteAllBytes(waiting, data);
+                if (File.Exists(path)) Patiently(() => File.Replace(waiting, path, null));
+                else Move(waiting, path);
+            }
+            finally
+            {
+                File.Delete(waiting);
+            }
             return true;
+        }
+
+        public static void Move(string from, string to) => Patiently(() => File.Move(from, to));
+
+        public static void Delete(string path) => Patiently(() => File.Delete(path));
+
+        // Windows refuses to replace, rename or delete a file while Kiln reads it, so try for about two seconds.
+        static void Patiently(Action step)
+        {
+            for (int milliseconds = 1; milliseconds <= 1024; milliseconds *= 2)
+            {
+                try
+                {
+                    step();
+                    return;
+                }
+                catch (Exception e) when (e is IOException || e is UnauthorizedAccessException)
+                {
+                    Thread.Sleep(milliseconds);
+                }
+            }
+            step();
         }
     }
 }

@@ -27,7 +27,7 @@ namespace Kiln.Editor
             if (!Directory.Exists(folder)) return;
             foreach (string file in Directory.GetFiles(folder))
             {
-                if (!used.Contains(Path.GetFileName(file))) File.Delete(file);
+                if (!used.Contains(Path.GetFileName(file))) Files.Delete(file);
             }
         }
     }

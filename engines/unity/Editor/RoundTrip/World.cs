@@ -57,7 +57,7 @@ namespace Kiln.Editor
             string file = Path.Combine(folder, $"{Files.SafeName(Path.GetFileNameWithoutExtension(contents.assetPath))}.{contents.Guid}.glb");
             // Moving the old file first keeps a watching Kiln from seeing the scene twice.
             string old = Directory.GetFiles(folder, $"*.{contents.Guid}.glb").FirstOrDefault();
-            if (old != null && old != file) File.Move(old, file);
+            if (old != null && old != file) Files.Move(old, file);
             SceneWriter.Write(contents, file);
             // Only the active scene's sky can be read, and that is the one that Unity shows.
             if (contents.prefab == null && contents.scene == SceneManager.GetActiveScene()) SkyWriter.Write(folder);
@@ -65,7 +65,7 @@ namespace Kiln.Editor
 
         public void Remove(Contents contents)
         {
-            foreach (string file in Directory.GetFiles(folder, $"*.{contents.Guid}.glb")) File.Delete(file);
+            foreach (string file in Directory.GetFiles(folder, $"*.{contents.Guid}.glb")) Files.Delete(file);
         }
 
         /// <summary>Whether version control has brought light from another bake since this export was made.</summary>
@@ -80,7 +80,7 @@ namespace Kiln.Editor
         /// <summary>A bake that changes nothing leaves the export with its old time, though it is now the newest.</summary>
         public void ForgetLanding()
         {
-            if (File.Exists(Landing)) File.Delete(Landing);
+            if (File.Exists(Landing)) Files.Delete(Landing);
         }
 
         static string GuidOf(string file) => Path.GetExtension(Path.GetFileNameWithoutExtension(file)).TrimStart('.');
