@@ -105,12 +105,14 @@ func readExport(s section) (Export, error) {
 
 // settleEncoding fills in what the target implies, and refuses keys that would do nothing.
 func (e *Export) settleEncoding(s section) error {
-	allowed, usual := lightCodes, map[string]string{"unity": "exr", "unreal": "png", "gltf": "rgbm"}
+	allowed, usual := lightCodes, "exr"
 	if e.Target == "unreal" {
-		allowed = []string{"png", "astc"}
+		allowed, usual = []string{"png", "astc"}, "png"
+	} else if e.Target == "gltf" && s.has("range") {
+		usual = "rgbm"
 	}
 	if !s.has("encoding") {
-		e.Encoding = usual[e.Target]
+		e.Encoding = usual
 	}
 	holders := containers[e.Encoding]
 	if !s.has("container") {

@@ -80,17 +80,17 @@ func TestABakeKeepsItsProfilesCurrent(t *testing.T) {
 	objects[0].Name = "Barrel"
 	p.save("street.glb", objects...)
 	long := time.Now().Add(-time.Hour).Truncate(time.Second)
-	p.must(os.Chtimes(p.path("out/chunks/0_0/color-0.png"), long, long))
+	p.must(os.Chtimes(p.path("out/chunks/0_0/color-0.exr"), long, long))
 	e, after := p.bakeProfile(), p.hashes()
-	info, err := os.Stat(p.path("out/chunks/0_0/color-0.png"))
+	info, err := os.Stat(p.path("out/chunks/0_0/color-0.exr"))
 	if p.must(err); e.Written != 1 || after["0_0"] == before["0_0"] || after["1_0"] != before["1_0"] || !info.ModTime().Equal(long) {
 		t.Errorf("after a renaming: %+v, hashes %v from %v, and a page from %v", e, after, before, info.ModTime())
 	}
 
-	p.write("out/chunks/2_0/color-0.png.meta", []byte("the engine's"))
+	p.write("out/chunks/2_0/color-0.exr.meta", []byte("the engine's"))
 	p.save("street.glb", street(2)...)
 	p.bakeProfile()
-	p.must(os.Remove(p.path("out/chunks/2_0/color-0.png.meta")))
+	p.must(os.Remove(p.path("out/chunks/2_0/color-0.exr.meta")))
 	p.wantFresh("gltf")
 }
 
@@ -303,7 +303,7 @@ func TestPrefabsAreExportedOnceAndEveryMeshIsValid(t *testing.T) {
 	p.must(err)
 	var meshes []string
 	for _, target := range []string{"unity", "unreal", "gltf"} {
-		r := p.export(target, "to="+target)
+		r := p.export(target, "to="+target, "encoding="+map[string]string{"unity": "exr", "unreal": "png", "gltf": "rgbm"}[target])
 		if len(r.Chunks) != 4 || r.Chunks[3].Chunk != "prefab.hut" || r.Chunks[3].Memory.Pages == 0 || r.Stream.Memory != r.Memory {
 			t.Errorf("%s: %+v", target, r)
 		}
