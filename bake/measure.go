@@ -153,11 +153,12 @@ func countTexels(pages []*scene.Page) quality.Texels {
 	}
 }
 
-// gpuBytes returns the size of the pages and their maps as RGBA half floats, with all their mips.
+// gpuBytes returns the size of the pages and their maps as RGBA, with all their mips.
 func gpuBytes(pages []*scene.Page) (bytes int64) {
 	for _, page := range pages {
+		texelBytes := page.TexelBytes()
 		for w, h := page.Width, page.Height; w+h > 0; w, h = w/2, h/2 {
-			bytes += 8 * int64((1+len(page.Maps))*max(w, 1)*max(h, 1))
+			bytes += int64(texelBytes * max(w, 1) * max(h, 1))
 		}
 	}
 	return bytes

@@ -1,6 +1,7 @@
 package bake
 
 import (
+	"math"
 	"slices"
 
 	"github.com/x448/float16"
@@ -118,7 +119,7 @@ func finalPages(job *Job, raw *Raw, stitched *seam.Sheet) []*scene.Page {
 			addUpGroups(page)
 		}
 		page.Dilate(max(job.Settings.Padding, 1) << job.Settings.MipLevel)
-		roundToHalves(page)
+		roundAsStored(page)
 	}
 	return pages
 }
@@ -132,31 +133,42 @@ func addUpGroups(page *scene.Page) {
 	}
 }
 
-func roundToHalves(page *scene.Page) {
-	const largestHalf = 65504
-	round := func(c scene.RGB, most float32) scene.RGB {
-		return scene.RGB{R: half(c.R, most), G: half(c.G, most), B: half(c.B, most)}
-	}
-	for i, c := range page.Pix {
-		page.Pix[i] = round(c, largestHalf)
-	}
-	for _, m := range page.Maps {
-		most := float32(1)
-		if m.Kind == scene.GroupMap {
-			most = largestHalf
+// roundAsStored brings a page's numbers into their ranges, and rounds those that its files hold as halves.
+func roundAsStored(page *scene.Page) {
+	eachNumber(page, func(v float32, isLight bool) float32 {
+		switch {
+		case !(v > 0):
+			return 0
+		case isLight:
+			return min(v, math.MaxFloat32)
+		default:
+			return min(v, 1)
 		}
-		for i, c := range m.Pix {
-			if m.Kind == scene.GroupMap || m.Kind == scene.AOMap {
-				c.A = 1
-			}
-			m.Pix[i] = scene.RGBA{RGB: round(c.RGB, most), A: half(c.A, 1)}
+	})
+	floats := page.NeedsFloats()
+	eachNumber(page, func(v float32, isLight bool) float32 {
+		if isLight && floats {
+			return v
 		}
-	}
+		return float16.Fromfloat32(v).Float32()
+	})
 }
 
-func half(v, most float32) float32 {
-	if !(v > 0) {
-		return 0
+// eachNumber replaces the numbers that a page's files hold.
+func eachNumber(page *scene.Page, change func(v float32, isLight bool) float32) {
+	color := func(c scene.RGB, isLight bool) scene.RGB {
+		return scene.RGB{R: change(c.R, isLight), G: change(c.G, isLight), B: change(c.B, isLight)}
 	}
-	return float16.Fromfloat32(min(v, most)).Float32()
+	for i, c := range page.Pix {
+		page.Pix[i] = color(c, true)
+	}
+	for _, m := range page.Maps {
+		opaque := m.Kind == scene.GroupMap || m.Kind == scene.AOMap
+		for i, c := range m.Pix {
+			m.Pix[i] = scene.RGBA{RGB: color(c.RGB, m.Kind == scene.GroupMap), A: 1}
+			if !opaque {
+				m.Pix[i].A = change(c.A, false)
+			}
+		}
+	}
 }

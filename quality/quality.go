@@ -37,7 +37,7 @@ func (t Texels) Coverage() float64 { return float64(t.Mapped) / float64(max(t.To
 type Memory struct {
 	Bake int64 `json:"bake"` // the most that the chunk's job held at once
 	Disk int64 `json:"disk"` // the pages' files, with their maps
-	GPU  int64 `json:"gpu"`  // the pages and their maps as RGBA half floats, with all their mips
+	GPU  int64 `json:"gpu"`  // the pages and their maps as RGBA halves or floats, with all their mips
 }
 
 // Object names one object in one scene file.

@@ -42,6 +42,16 @@ export = [
 ]
 `
 
+// The sky of this world is past what halves hold.
+const glareSettings = `
+trace = {samples = 8, bounces = 0}
+sky = {color = [1, 2, 3], intensity = 1e6, group = "day"}
+probes = {spacing = 2, volume_spacing = 2}
+reflections = {size = 8}
+reflection = [{position = [2, 1, 2]}]
+export = [{target = "unity"}]
+`
+
 func floor(name string, x, z, side int) string {
 	return fmt.Sprintf("o %s\nv %[2]d 0 %[3]d\nv %[2]d 0 %[5]d\nv %[4]d 0 %[5]d\nv %[4]d 0 %[3]d\nf -4 -3 -2 -1\n", name, x, z, x+side, z+side)
 }
@@ -61,6 +71,9 @@ func withTown(t *testing.T, kiln string) (project string) {
 	write("town/east.obj", []byte(floor("Ground", 8, 0, 8)))
 	write("town/prefabs/hut.obj", []byte("o Roof\nv -2 2 -2\nv -2 2 2\nv 2 3 2\nv 2 3 -2\nf 1 2 3 4\no Deck\nv -2 0.5 -2\nv -2 0.5 2\nv 2 0.5 2\nv 2 0.5 -2\nf 5 6 7 8\n"))
 	testtool.Run(t, kiln, "bake", filepath.Join(project, "town"))
+	write("glare/kiln.toml", []byte(glareSettings))
+	write("glare/ground.obj", []byte(floor("Ground", 0, 0, 4)))
+	testtool.Run(t, kiln, "bake", filepath.Join(project, "glare"))
 
 	folder, err := baked.Open(filepath.Join(project, "town", "baked"))
 	must(t, err)

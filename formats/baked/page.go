@@ -48,7 +48,8 @@ func (e *Encoded) addPage(index int, page *scene.Page) (err error) {
 		Width: page.Width, Height: page.Height, Groups: map[string]string{},
 	}
 	add := func(name string, data []byte) { e.files[name], e.PageBytes = data, e.PageBytes+int64(len(data)) }
-	add(file.Color, exr.Encode(&page.Picture))
+	floats := page.NeedsFloats()
+	add(file.Color, exr.EncodeLight(&page.Picture, floats))
 	for _, m := range page.Maps {
 		name := fmt.Sprintf("%s-%d.exr", m.Kind, index)
 		switch kind := slices.Index(mapKinds, m.Kind); {
@@ -60,14 +61,14 @@ func (e *Encoded) addPage(index int, page *scene.Page) (err error) {
 		default:
 			return fmt.Errorf("a map of kind %q and group %q cannot be written", m.Kind, m.Group)
 		}
-		add(name, encodeMap(page, m))
+		add(name, encodeMap(page, m, floats))
 	}
 	e.record.Pages = append(e.record.Pages, file)
 	e.files[file.Coverage], err = encodeCoverage(page)
 	return err
 }
 
-func encodeMap(page *scene.Page, m scene.Map) []byte {
+func encodeMap(page *scene.Page, m scene.Map, floats bool) []byte {
 	if m.Kind != scene.AOMap && m.Kind != scene.GroupMap {
 		return exr.EncodeRGBA(page.Width, page.Height, m.Pix)
 	}
@@ -75,7 +76,7 @@ func encodeMap(page *scene.Page, m scene.Map) []byte {
 	for i, c := range m.Pix {
 		opaque.Pix[i] = c.RGB
 	}
-	return exr.Encode(opaque)
+	return exr.EncodeLight(opaque, floats && m.Kind == scene.GroupMap)
 }
 
 func (f *Folder) pages(id string, r *record) (pages []*scene.Page, err error) {

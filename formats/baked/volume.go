@@ -8,9 +8,10 @@ import (
 
 	"kiln/formats/internal/halves"
 	"kiln/probe"
+	"kiln/scene"
 )
 
-// volumeHeader describes a grid of probes, whose files are 3D textures of RGBA halves and nothing else.
+// volumeHeader describes a grid of probes, whose files are 3D textures of RGBA and nothing else.
 type volumeHeader struct {
 	Origin    mgl64.Vec3 `json:"origin"`
 	Spacing   float64    `json:"spacing"`
@@ -19,6 +20,7 @@ type volumeHeader struct {
 	Occlusion string     `json:"occlusion"`
 	Validity  string     `json:"validity"`
 	Groups    []string   `json:"groups,omitempty"`
+	Floats    bool       `json:"floats,omitempty"` // in place of halves, in Light and Groups
 }
 
 // lightTextures is how many textures a file of light holds: one for each of Unity's vectors.
@@ -28,38 +30,66 @@ func (e *Encoded) addVolume(v *probe.Volume) {
 	if len(v.Probes) == 0 {
 		return
 	}
-	h := &volumeHeader{v.Origin, v.Spacing, v.Size, "volume-light.bin", "volume-occlusion.bin", "volume-validity.bin", nil}
+	h := &volumeHeader{
+		Origin: v.Origin, Spacing: v.Spacing, Size: v.Size, Floats: VolumeNeedsFloats(v),
+		Light: "volume-light.bin", Occlusion: "volume-occlusion.bin", Validity: "volume-validity.bin",
+	}
+	number := halves.SizeFor(h.Floats)
 	var occlusion, validity []byte
 	for i := range v.Probes {
 		var valid [4]float32
 		if v.Valid[i] {
 			valid = [4]float32{1, 1, 1, 1}
 		}
-		occlusion, validity = halves.Append(occlusion, v.Probes[i].Occlusion), halves.Append(validity, valid)
+		occlusion, validity = halves.Half.Append(occlusion, v.Probes[i].Occlusion), halves.Half.Append(validity, valid)
 	}
 	e.record.Volume, e.files[h.Occlusion], e.files[h.Validity] = h, occlusion, validity
-	e.files[h.Light] = packLight(v, func(p *probe.Probe) *probe.SH { return &p.Light })
+	e.files[h.Light] = packLight(v, number, func(p *probe.Probe) *probe.SH { return &p.Light })
 	for g := range v.Probes[0].Groups {
 		h.Groups = append(h.Groups, fmt.Sprintf("volume-group-%d.bin", g))
-		e.files[h.Groups[g]] = packLight(v, func(p *probe.Probe) *probe.SH { return &p.Groups[g] })
+		e.files[h.Groups[g]] = packLight(v, number, func(p *probe.Probe) *probe.SH { return &p.Groups[g] })
 	}
 }
 
-func packLight(v *probe.Volume, light func(*probe.Probe) *probe.SH) []byte {
-	out := make([]byte, 0, lightTextures*len(v.Probes)*halves.TexelBytes)
+// VolumeNeedsFloats reports whether halves cannot hold a volume's light.
+func VolumeNeedsFloats(v *probe.Volume) bool {
+	// A probe's largest number stands for it. Rounding the smaller ones moves its light no more.
+	largest := func(sh *probe.SH) (most float32) {
+		vectors := sh.Unity()
+		vectors[6][3] = 0 // it is always one
+		for _, vector := range vectors {
+			for _, n := range vector {
+				most = max(most, n, -n)
+			}
+		}
+		return most
+	}
+	sizes := make([]scene.RGB, len(v.Probes))
+	for i := range v.Probes {
+		p := &v.Probes[i]
+		sizes[i].R = largest(&p.Light)
+		for g := range p.Groups {
+			sizes[i].R = max(sizes[i].R, largest(&p.Groups[g]))
+		}
+	}
+	return !scene.FitsHalves(sizes)
+}
+
+func packLight(v *probe.Volume, number halves.Size, light func(*probe.Probe) *probe.SH) []byte {
+	out := make([]byte, 0, lightTextures*len(v.Probes)*number.TexelBytes())
 	for texture := range lightTextures {
 		for i := range v.Probes {
-			out = halves.Append(out, light(&v.Probes[i]).Unity()[texture])
+			out = number.Append(out, light(&v.Probes[i]).Unity()[texture])
 		}
 	}
 	return out
 }
 
 // unpackLight undoes packLight for one of count probes.
-func unpackLight(data []byte, index, count int) (sh probe.SH) {
-	last := halves.Texel(data, 6*count+index)
+func unpackLight(data []byte, number halves.Size, index, count int) (sh probe.SH) {
+	last := number.Texel(data, 6*count+index)
 	for i := range sh {
-		a, b := halves.Texel(data, i*count+index), halves.Texel(data, (3+i)*count+index)
+		a, b := number.Texel(data, i*count+index), number.Texel(data, (3+i)*count+index)
 		sh[i] = [9]float32{a[3] + b[2]/3, a[1], a[2], a[0], b[0], b[1], b[2] / 3, b[3], last[i]}
 	}
 	return sh
@@ -73,10 +103,10 @@ func (f *Folder) volume(id string, h *volumeHeader) (*probe.Volume, error) {
 	}
 	count := x * y * z
 	var err error
-	read := func(name string, textures int) (data []byte) {
+	read := func(name string, textures int, number halves.Size) (data []byte) {
 		if err == nil {
 			data, err = readWith(f.path(id, name), func(data []byte) ([]byte, error) {
-				if len(data) != textures*count*halves.TexelBytes {
+				if len(data) != textures*count*number.TexelBytes() {
 					return nil, errors.New("it is not the size of its volume")
 				}
 				return data, nil
@@ -84,10 +114,12 @@ func (f *Folder) volume(id string, h *volumeHeader) (*probe.Volume, error) {
 		}
 		return data
 	}
-	light, occlusion, validity := read(h.Light, lightTextures), read(h.Occlusion, 1), read(h.Validity, 1)
+	number := halves.SizeFor(h.Floats)
+	light := read(h.Light, lightTextures, number)
+	occlusion, validity := read(h.Occlusion, 1, halves.Half), read(h.Validity, 1, halves.Half)
 	groups := make([][]byte, len(h.Groups))
 	for g, name := range h.Groups {
-		groups[g] = read(name, lightTextures)
+		groups[g] = read(name, lightTextures, number)
 	}
 	if err != nil {
 		return nil, err
@@ -95,11 +127,12 @@ func (f *Folder) volume(id string, h *volumeHeader) (*probe.Volume, error) {
 	v := &probe.Volume{Origin: h.Origin, Spacing: h.Spacing, Size: h.Size, Probes: make([]probe.Probe, count), Valid: make([]bool, count)}
 	for i := range v.Probes {
 		p, steps := &v.Probes[i], mgl64.Vec3{float64(i % x), float64(i / x % y), float64(i / (x * y))}
-		p.Position, p.Light, p.Occlusion = h.Origin.Add(steps.Mul(h.Spacing)), unpackLight(light, i, count), halves.Texel(occlusion, i)
+		p.Position = h.Origin.Add(steps.Mul(h.Spacing))
+		p.Light, p.Occlusion = unpackLight(light, number, i, count), halves.Half.Texel(occlusion, i)
 		for _, group := range groups {
-			p.Groups = append(p.Groups, unpackLight(group, i, count))
+			p.Groups = append(p.Groups, unpackLight(group, number, i, count))
 		}
-		v.Valid[i] = halves.Texel(validity, i)[0] > 0
+		v.Valid[i] = halves.Half.Texel(validity, i)[0] > 0
 	}
 	return v, nil
 }

@@ -24,29 +24,33 @@ var deflaters = sync.Pool{New: func() any {
 
 // Encode returns a picture as RGB halves with ZIP compression. Values are clamped to the range of a
 // half, and NaN becomes zero.
-func Encode(p *scene.Picture) []byte {
-	return encode(p.Width, p.Height, "BGR", func(line []byte, y int) {
+func Encode(p *scene.Picture) []byte { return EncodeLight(p, false) }
+
+// EncodeLight is Encode with the choice of 32-bit floats, for light that halves do not hold.
+func EncodeLight(p *scene.Picture, floats bool) []byte {
+	size := halves.SizeFor(floats)
+	return encode(p.Width, p.Height, "BGR", size, func(line []byte, y int) {
 		for x, c := range p.Pix[y*p.Width:][:p.Width] {
-			putColor(line, x, p.Width, c)
+			putColor(line, size, x, p.Width, c)
 		}
 	})
 }
 
 // EncodeRGBA is Encode with a fourth channel. The colour is stored as it is, not multiplied by it.
 func EncodeRGBA(width, height int, pixels []scene.RGBA) []byte {
-	return encode(width, height, "ABGR", func(line []byte, y int) {
+	return encode(width, height, "ABGR", halves.Half, func(line []byte, y int) {
 		for x, c := range pixels[y*width:][:width] {
-			little.PutUint16(line[2*x:], halves.Of(c.A))
-			putColor(line[2*width:], x, width, c.RGB)
+			halves.Half.Put(line, x, c.A)
+			putColor(line, halves.Half, width+x, width, c.RGB)
 		}
 	})
 }
 
-// encode writes channels named by one letter each. Fill gives a line as one run of halves a channel.
-func encode(width, height int, channels string, fill func(line []byte, y int)) []byte {
-	lineBytes := 2 * len(channels) * width
+// encode writes channels named by one letter each. Fill gives a line as one run of numbers a channel.
+func encode(width, height int, channels string, size halves.Size, fill func(line []byte, y int)) []byte {
+	lineBytes := int(size) * len(channels) * width
 	lines := compressions[compressionZIP].lines
-	out := appendHeader(nil, width, height, channels)
+	out := appendHeader(nil, width, height, channels, size)
 	table := len(out)
 	out = append(out, make([]byte, 8*ceilDiv(height, lines))...)
 
@@ -72,10 +76,10 @@ func encode(width, height int, channels string, fill func(line []byte, y int)) [
 	return out
 }
 
-func putColor(line []byte, x, width int, c scene.RGB) {
-	little.PutUint16(line[2*x:], halves.Of(c.B))
-	little.PutUint16(line[2*(width+x):], halves.Of(c.G))
-	little.PutUint16(line[2*(2*width+x):], halves.Of(c.R))
+func putColor(line []byte, size halves.Size, x, width int, c scene.RGB) {
+	size.Put(line, x, c.B)
+	size.Put(line, width+x, c.G)
+	size.Put(line, 2*width+x, c.R)
 }
 
 // predict puts the even bytes before the odd ones, and takes differences.
@@ -91,10 +95,14 @@ func predict(out, raw []byte) []byte {
 	return out
 }
 
-func appendHeader(out []byte, width, height int, names string) []byte {
+func appendHeader(out []byte, width, height int, names string, size halves.Size) []byte {
+	pixel := uint32(pixelHalf)
+	if size == halves.Float {
+		pixel = pixelFloat
+	}
 	var channels []byte
 	for _, name := range []byte(names) {
-		channels = appendWords(append(channels, name, 0), pixelHalf, 0, 1, 1)
+		channels = appendWords(append(channels, name, 0), pixel, 0, 1, 1)
 	}
 	window, one := appendWords(nil, 0, 0, uint32(width-1), uint32(height-1)), appendWords(nil, math.Float32bits(1))
 	out = appendWords(append(out, magic...), 2)

@@ -13,6 +13,7 @@ import (
 
 	"github.com/x448/float16"
 
+	"kiln/formats/internal/halves"
 	"kiln/internal/testtool"
 	"kiln/scene"
 )
@@ -130,8 +131,8 @@ func TestRefusals(t *testing.T) {
 		"LFS":            []byte("version https://git-lfs.github.com/spec/v1\n"),
 		"oiiotool":       read(t, "testdata/dwaa.exr"),
 		"damaged":        flipped,
-		"limit":          appendHeader(nil, 100000, 10, "BGR"),
-		"truncated":      append(appendHeader(nil, 16384, 16384, "BGR"), make([]byte, 9000)...),
+		"limit":          appendHeader(nil, 100000, 10, "BGR", halves.Half),
+		"truncated":      append(appendHeader(nil, 16384, 16384, "BGR", halves.Half), make([]byte, 9000)...),
 	} {
 		if _, err := Decode(data); err == nil || !strings.Contains(err.Error(), word) {
 			t.Errorf("got %v, want %q", err, word)

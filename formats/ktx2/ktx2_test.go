@@ -57,6 +57,29 @@ func TestKTXParseReadsIt(t *testing.T) {
 	}
 }
 
+const describeFloats = `
+const ktx = require('ktx-parse'), k = ktx.read(new Uint8Array(require('fs').readFileSync(0)));
+console.log(k.vkFormat == ktx.VK_FORMAT_R32G32B32A32_SFLOAT, k.typeSize,
+	k.dataFormatDescriptor[0].samples.map(s => s.bitOffset + ':' + s.bitLength).join(),
+	[...new Float32Array(k.levels[0].levelData.slice(-16).buffer)].join());`
+
+func TestASunPastAHalfIsKept(t *testing.T) {
+	mips := labelled()
+	mips[0][5].Pix[15].G = 1234567
+	data := EncodeCube(mips)
+	if got, err := DecodeCube(data); err != nil || !reflect.DeepEqual(got, mips) {
+		t.Errorf("got %v, %v", got, err)
+	}
+	testtool.NodeModule(t, "ktx-parse")
+	node := exec.Command("node", "-e", describeFloats)
+	node.Stdin = bytes.NewReader(data)
+	out, err := node.Output()
+	const want = "true 4 0:31,32:31,64:31,96:31 1,1234567,16,1"
+	if got := strings.TrimSpace(string(out)); err != nil || got != want {
+		t.Errorf("got  %s, %v\nwant %s", got, err, want)
+	}
+}
+
 func FuzzDecodeCube(f *testing.F) {
 	f.Add(EncodeCube(labelled()))
 	f.Fuzz(func(t *testing.T, data []byte) {

@@ -184,8 +184,7 @@ func (d *draft) replaceProbes(cubemaps []*texture) {
 		entry["cubemap"], d.files[name] = name, cubemaps[i].files[0]
 		d.Memory.Reflections += cubemaps[i].memory
 	}
-	if v := d.Volume; v != nil {
-		const texelBytes, lightTextures, otherTextures = 8, 7, 2
-		d.Memory.Volume = int64(len(v.Probes) * texelBytes * (lightTextures*(1+len(v.Probes[0].Groups)) + otherTextures))
+	if d.Volume != nil {
+		d.Memory.Volume = volumeBytes(d.Volume)
 	}
 }

@@ -31,18 +31,22 @@ func (e *encoder) page(ctx context.Context, from *scene.Chunk, index int) (*enco
 		return e.unrealPage(ctx, from, index)
 	}
 	page := from.Pages[index]
-	color, light, err := e.light(ctx, page.Picture, page.Coverage, e.floor)
+	floats := e.Encoding == "exr" && page.NeedsFloats()
+	color, light, err := e.light(ctx, page.Picture, page.Coverage, e.floor, floats)
 	if err != nil {
 		return nil, err
 	}
 	out := &encodedPage{textures: []named{{texture: color, key: "color"}}, lights: map[string]shown{"color": light}, errors: map[string]*histogram{}}
+	if floats {
+		out.keys = object{"floats": true}
+	}
 	for _, m := range page.Maps {
 		baked, errors := raster[scene.RGBA]{page.Width, page.Height, m.Pix}, new(histogram)
 		t := named{key: string(m.Kind), group: m.Kind == scene.GroupMap}
 		if t.group {
 			// A group may be shown alone, when it is far dimmer than the whole.
 			part, floor := pictureOf(convert(baked, func(c scene.RGBA) scene.RGB { return c.RGB })), e.floor/16
-			if t.texture, light, err = e.light(ctx, *part, page.Coverage, floor); err != nil {
+			if t.texture, light, err = e.light(ctx, *part, page.Coverage, floor, floats); err != nil {
 				return nil, err
 			}
 			errors.addPage(page, func(i int) float32 { return lightError(part.Pix[i], light.light.pix[i], floor) })

@@ -4,21 +4,23 @@ import (
 	"context"
 	"slices"
 
+	"kiln/formats/baked"
 	"kiln/formats/ktx2"
 	"kiln/internal/export/bc6h"
 	"kiln/internal/export/container"
+	"kiln/probe"
 	"kiln/scene"
 )
 
-// cubemap encodes a reflection probe: as BC6H where the light is, and else as halves.
+// cubemap encodes a reflection probe: as BC6H where the light is, if that holds it, and else as it was baked.
 func (e *encoder) cubemap(ctx context.Context, mips [][6]*scene.Picture) (*texture, error) {
 	if e.Target == "unity" {
 		mips = mirrored(mips)
 	}
-	if e.Encoding != "bc6h" {
+	if floats := scene.CubeNeedsFloats(mips); floats || e.Encoding != "bc6h" {
 		t := &texture{kind: "ktx2", files: [][]byte{ktx2.EncodeCube(mips)}, levels: len(mips)}
 		for _, faces := range mips {
-			t.memory += int64(6 * 8 * len(faces[0].Pix))
+			t.memory += int64(6 * floatTexelBytes(floats) * len(faces[0].Pix))
 		}
 		return t, nil
 	}
@@ -34,6 +36,13 @@ func (e *encoder) cubemap(ctx context.Context, mips [][6]*scene.Picture) (*textu
 		t.Levels = append(t.Levels, level)
 	}
 	return e.contain(t), nil
+}
+
+// volumeBytes returns what a GPU holds of a probe volume.
+func volumeBytes(v *probe.Volume) int64 {
+	const lightTextures, otherTextures = 7, 2
+	light := lightTextures * (1 + len(v.Probes[0].Groups)) * floatTexelBytes(baked.VolumeNeedsFloats(v))
+	return int64(len(v.Probes) * (light + otherTextures*floatTexelBytes(false)))
 }
 
 // mirrored returns the cubemap of a world whose X is negated.

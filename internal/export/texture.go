@@ -72,6 +72,14 @@ func TextureBytes(p *config.Export, width, height, channels int) int64 {
 	}
 }
 
+// floatTexelBytes returns the size of an RGBA texel of floats, or else of halves.
+func floatTexelBytes(floats bool) int {
+	if floats {
+		return 16
+	}
+	return 8
+}
+
 func wanted[T any](e *encoder, levels []T) []T {
 	if e.Mips {
 		return levels
@@ -146,8 +154,8 @@ type shown struct {
 
 func shownAs(light lightRaster) shown { return shown{light, &scene.Page{Picture: *pictureOf(light)}} }
 
-// light encodes a page's colour, or one group's part of it.
-func (e *encoder) light(ctx context.Context, light scene.Picture, coverage []scene.Coverage, floor float32) (*texture, shown, error) {
+// light encodes a page's colour, or one group's part of it. Floats is whether halves cannot hold the page.
+func (e *encoder) light(ctx context.Context, light scene.Picture, coverage []scene.Coverage, floor float32, floats bool) (*texture, shown, error) {
 	pages := wanted(e, mipmap.Chain(light, coverage))
 	levels := make([]lightRaster, len(pages))
 	for i, page := range pages {
@@ -155,7 +163,8 @@ func (e *encoder) light(ctx context.Context, light scene.Picture, coverage []sce
 	}
 	switch e.Encoding {
 	case "exr":
-		return loose("exr", levels, 8, writeEXR), shownAs(levels[0]), nil
+		write := func(r lightRaster) []byte { return exr.EncodeLight(pictureOf(r), floats) }
+		return loose("exr", levels, floatTexelBytes(floats), write), shownAs(levels[0]), nil
 	case "bc6h":
 		return e.bc6h(ctx, pages, floor)
 	case "astc":

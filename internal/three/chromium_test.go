@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"image"
 	"image/png"
+	"math"
 	"math/rand/v2"
 	"net/http"
 	"net/http/httptest"
@@ -24,8 +25,28 @@ import (
 func TestInChromium(t *testing.T) {
 	b, yard := newBrowser(t), bakeYard(t)
 	t.Run("demo", func(t *testing.T) { demoMatchesRender(t, b) })
+	t.Run("any strength", func(t *testing.T) { anyStrength(t, b) })
 	t.Run("game", func(t *testing.T) { inAGame(t, b, yard) })
 	t.Run("fly-through", func(t *testing.T) { flyThrough(t, b, yard) })
+}
+
+// strengths are those of skies that halves cannot hold.
+var strengths = map[string]float64{"glare": 1 << 24, "gloom": 1.0 / (1 << 24)}
+
+// anyStrength expects the exposure to make up for a sky's strength exactly, in kiln render and in the fly-through.
+func anyStrength(t *testing.T, b *browser) {
+	want, plain := rendered(t, bakeSlab(t, 1), "Low")
+	for name, gain := range strengths {
+		dir := bakeSlab(t, gain)
+		got, stops := rendered(t, dir, "Low")
+		if off := meanError(got, want); !(off < 0.002) || stops != plain-math.Log2(gain) {
+			t.Errorf("%s: kiln render is off by %v, at %v stops", name, off, stops-plain)
+		}
+		b.do(t, "open", fmt.Sprintf("%s?stops=%g", view(t, dir), stops))
+		matches(t, name, b.picture(t), want)
+		b.quiet(t)
+	}
+	b.do(t, "open", "about:blank")
 }
 
 // rendered returns the picture of kiln render from a camera, and the exposure that it chose.
@@ -111,6 +132,12 @@ func inAGame(t *testing.T, b *browser, yard string) {
 		}
 		call(t, "probes", cases)
 	})
+	for name, gain := range strengths {
+		t.Run(name, func(t *testing.T) {
+			testtool.Run(t, kiln, "export", "gltf", bakeSlab(t, gain), "--to", filepath.Join(yard, name))
+			call(t, "underSky", map[string]any{"folder": name, "sky": []float64{gain, 2 * gain, 3 * gain}})
+		})
+	}
 	for _, name := range []string{"exr", "rgbm", "dldr", "bc6h.ktx2", "bc6h.dds", "astc-rgbm"} {
 		t.Run(name, func(t *testing.T) {
 			encoding, container, _ := strings.Cut(name, ".")

@@ -2,6 +2,7 @@ package three
 
 import (
 	"bytes"
+	"fmt"
 	"image"
 	"image/color"
 	"image/png"
@@ -77,6 +78,24 @@ func bakeYard(t *testing.T) string {
 		check(atomicfile.Write(filepath.Join(dir, name), must(gltf.Encode(s, nil))))
 	}
 	check(atomicfile.Write(filepath.Join(dir, "kiln.toml"), must(os.ReadFile("testdata/yard.toml"))))
+	testtool.Run(t, testtool.Kiln(t), "bake", dir)
+	return dir
+}
+
+// bakeSlab bakes one slab under a sky of gain × (1, 2, 3).
+func bakeSlab(t *testing.T, gain float64) string {
+	dir := t.TempDir()
+	s := &scene.Scene{
+		Objects: []scene.Object{box("Slab", mgl64.Vec3{8, -0.1, 3}, mgl64.Vec3{4, 0.2, 4}, scene.DefaultMaterial())},
+		Cameras: []scene.Camera{{
+			Name: "Low", Position: mgl64.Vec3{8, 1, 7}, Forward: scene.Vec3{Z: -1}, Up: scene.Vec3{Y: 1}, FieldOfView: 1,
+		}},
+	}
+	settings := fmt.Sprintf("trace = {samples = 4, bounces = 0}\nreflections = {size = 8}\n"+
+		"reflection = [{position = [8, 1, 3], box = [[4, 0, -1], [12, 4, 7]]}]\n"+
+		"sky = {color = [1, 2, 3], intensity = %g}\n", gain)
+	check(os.WriteFile(filepath.Join(dir, "slab.glb"), must(gltf.Encode(s, nil)), 0o666))
+	check(os.WriteFile(filepath.Join(dir, "kiln.toml"), []byte(settings), 0o666))
 	testtool.Run(t, testtool.Kiln(t), "bake", dir)
 	return dir
 }

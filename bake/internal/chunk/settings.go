@@ -60,7 +60,7 @@ type Probes struct {
 
 // Revision is part of every hash. Raise it with any change to Kiln that changes what a job gives,
 // so that older results are not taken for current ones.
-const Revision = 3
+const Revision = 4
 
 // tracing adds the settings that matter once a job's objects and lights have been chosen.
 func (d Digest) tracing(s *Settings) Digest {

@@ -1,6 +1,7 @@
 package seam
 
 import (
+	"math"
 	"slices"
 
 	"kiln/scene"
@@ -20,7 +21,7 @@ type Layer struct {
 // most returns the largest value that the layer's file can hold.
 func (l *Layer) most() float32 {
 	if l.Kind == "" || l.Kind == scene.GroupMap {
-		return 65504
+		return math.MaxFloat32
 	}
 	return 1
 }

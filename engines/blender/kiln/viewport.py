@@ -155,6 +155,7 @@ class _Dresser:
         if page not in self.pages:
             self.pages[page] = _marked(bpy.data.images.load(str(page)))
             self.pages[page].pack()  # or Blender would read it later, when it may be another bake's
+            self.pages[page].use_half_precision = False  # or the viewport would clamp a page of floats
         if (surface, page) not in self.materials:
             self.materials[surface, page] = _marked(lit_material.blank(surface))
             self.materials[surface, page]["copy_of"] = surface.material

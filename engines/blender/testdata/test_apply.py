@@ -31,6 +31,15 @@ class Apply(kit.Case):
         self.bake()
         return floor, box
 
+    def test_light_past_a_half(self):
+        bpy.context.scene.world.node_tree.nodes["Background"].inputs["Color"].default_value = (2e5, 4e5, 6e5, 1)
+        floor = shape("plane", "Floor", size=6)
+        self.save()
+        self.bake()
+        self.assertEqual(self.apply(), [])
+        np.testing.assert_allclose(kit.block_means(kit.viewport_bake(floor), 1), [[1e5, 2e5, 3e5]], rtol=0.01)
+        self.assertEqual([image.use_half_precision for image in bpy.data.images if "made_by_kiln" in image], [False])
+
     def test_it_leaves_no_trace(self):
         floor, box = self.level()
         before = snapshot()

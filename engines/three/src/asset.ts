@@ -84,17 +84,17 @@ export class Asset {
 
   private async readPage(page: PageFile, bumpy: Promise<boolean>): Promise<Page> {
     const { decode = "linear", range = 1 } = this.library.manifest;
-    const map = async (name: (level: Partial<PageFile>) => string | undefined, srgb = false): Promise<Texture> => {
+    const map = async (name: (level: Partial<PageFile>) => string | undefined, light?: string): Promise<Texture> => {
       // A map whose file holds its own mips is not named in the page's.
       const files = [page, ...(page.mips ?? [])].flatMap((level) => name(level) ?? []).map((file) => beside(this.url, file));
-      const texture = await loadMap(this.library.fetch, files, srgb);
+      const texture = await loadMap(this.library.fetch, files, light);
       this.cleanups.push(() => freeMap(texture));
       return texture;
     };
     const groups = Object.keys(page.groups ?? { base: page.color });
     const maskOf = (level: Partial<PageFile>): string | undefined => level.shadowmask ?? level.shadow_distance;
     const [layers, mask, direction] = await all([
-      all(groups.map((group) => map((level) => level.groups?.[group] ?? level.color, decode !== "linear"))),
+      all(groups.map((group) => map((level) => level.groups?.[group] ?? level.color, decode))),
       maskOf(page) ? map(maskOf) : undefined,
       bumpy.then((needed) => (needed && page.direction ? map((level) => level.direction) : undefined)),
     ]);

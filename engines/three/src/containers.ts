@@ -1,15 +1,19 @@
 import { type CompressedPixelFormat, RGB_BPTC_UNSIGNED_Format, RGBA_ASTC_4x4_Format, RGBAFormat } from "three";
 import { DDSLoader } from "three/addons/loaders/DDSLoader.js";
 
+// Vulkan's formats.
+const [halves, floats, bc6h, firstLDR, firstHDR] = [97, 109, 143, 157, 1000066000];
+
 interface Level {
   data: Uint8Array;
   width: number;
   height: number;
 }
 
-/** A KTX2 or DDS file: one face or six, each with its mip levels from the largest. RGBAFormat means halves. */
+/** A KTX2 or DDS file: one face or six, each with its mip levels from the largest. RGBAFormat means halves, or floats. */
 export interface Container {
   format: CompressedPixelFormat | typeof RGBAFormat;
+  floats?: boolean;
   faces: Level[][];
 }
 
@@ -38,13 +42,12 @@ function decodeKTX2(bytes: ArrayBuffer): Container {
       const [start, size] = [word(80 + 24 * level), word(88 + 24 * level) / faceCount];
       return { data: new Uint8Array(bytes, start + face * size, size), width: Math.max(width >> level, 1), height: Math.max(height >> level, 1) };
     }));
-  return { format: formatOf(format), faces };
+  return { format: formatOf(format), floats: format === floats, faces };
 }
 
 /** Vulkan and three.js list ASTC's fourteen block sizes in one order. Vulkan has each as linear, sRGB and HDR. */
 function formatOf(vkFormat: number): Container["format"] {
-  const [halves, bc6h, firstLDR, firstHDR] = [97, 143, 157, 1000066000];
-  if (vkFormat === halves) return RGBAFormat;
+  if (vkFormat === halves || vkFormat === floats) return RGBAFormat;
   if (vkFormat === bc6h) return RGB_BPTC_UNSIGNED_Format;
   const block = vkFormat >= firstHDR ? vkFormat - firstHDR : (vkFormat - firstLDR) >> 1;
   if (block < 0 || block >= 14) throw new Error(`its format, ${vkFormat}, is neither BC6H nor ASTC`);

@@ -76,6 +76,7 @@ vec3 kilnProbe(vec3 n) {
 
 #ifdef KILN_REFLECTIONS
   uniform samplerCube kilnCubemap;
+  uniform float kilnCubemapGain;
   uniform mat4 kilnViewToCube;
   uniform vec3 kilnBox[2]; // round the probe's position; empty if there is no probe
 
@@ -86,7 +87,7 @@ vec3 kilnProbe(vec3 n) {
     float share = kilnBox[0].x > kilnBox[1].x ? 0.0 : saturate(1.0 - distance(point, inside));
     if (share == 0.0) return otherwise;
     vec3 seen = textureLod(kilnCubemap, inside + ray * min(exits.x, min(exits.y, exits.z)), 6.0 * roughness * (1.7 - 0.7 * roughness)).rgb;
-    return mix(otherwise, seen, share);
+    return mix(otherwise, kilnCubemapGain * seen, share);
   }
 #endif
 `;

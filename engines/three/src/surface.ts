@@ -7,6 +7,7 @@ import type { Lamp } from "./lamp.js";
 import type { Lighting } from "./lighting.js";
 import { Probe } from "./probes.js";
 import { lampsPerMesh, lampVectors, patch } from "./shader.js";
+import { gainOf } from "./textures.js";
 
 /** Where a mesh's baked light comes from: a place on a page, whose directions are in the space of an object, or a probe. */
 export type Source = { page: Page; scaleOffset: number[]; space: Object3D } | { probe: (centre: Vector3) => Probe; everyFrame?: boolean };
@@ -49,6 +50,7 @@ export class Surface {
     kilnTints: { value: [] as number[] },
     kilnViewToBake: { value: new Matrix3() },
     kilnCubemap: { value: null as Texture | null },
+    kilnCubemapGain: { value: 1 },
     kilnViewToCube: { value: new Matrix4() },
     kilnBox: { value: [new Vector3(), new Vector3()] },
   };
@@ -136,11 +138,16 @@ export class Surface {
     const probe = "probe" in source ? source.probe(bounds.getCenter(new Vector3())) : new Probe();
     probe.light.forEach((value, i) => (uniforms.kilnSH.value[3 * (i % 9) + Math.floor(i / 9)] = value));
     uniforms.kilnOcclusion.value = probe.occlusion;
-    if ("page" in source) uniforms.kilnTints.value = source.page.groups.flatMap((group) => lighting.tintOf(group).map((t) => t * source.page.range));
+    if ("page" in source) {
+      const { groups, layers, range } = source.page;
+      uniforms.kilnTints.value = groups.flatMap((name, i) =>
+        lighting.tintOf(name).map((tint) => tint * range * gainOf(layers[i])));
+    }
 
     this.mirror = this.reflects ? lighting.reflectionFor(bounds) : undefined;
     const { cubemap = null, box = new Box3(new Vector3(1, 1, 1), new Vector3()), position = new Vector3() } = this.mirror?.reflection ?? {};
     uniforms.kilnCubemap.value = cubemap;
+    uniforms.kilnCubemapGain.value = cubemap ? gainOf(cubemap) : 1;
     uniforms.kilnBox.value = [box.min.clone().sub(position), box.max.clone().sub(position)];
   }
 }

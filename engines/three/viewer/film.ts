@@ -1,4 +1,4 @@
-import { CustomToneMapping, DataTexture, DataUtils, HalfFloatType, RGBAFormat, ShaderChunk, Texture, WebGLRenderer } from "three";
+import { CustomToneMapping, DataTexture, FloatType, RGBAFormat, ShaderChunk, Texture, WebGLRenderer } from "three";
 import type { Manifest } from "../src/format.js";
 
 // The curve of kiln render.
@@ -24,7 +24,7 @@ export function newRenderer(canvas: HTMLCanvasElement): WebGLRenderer {
 
 /** The sky is a texture, since three.js does not expose a background colour. */
 export function skyOf({ sky: { r, g, b } }: Manifest): Texture {
-  const sky = new DataTexture(Uint16Array.from([r, g, b, 1], DataUtils.toHalfFloat), 1, 1, RGBAFormat, HalfFloatType);
+  const sky = new DataTexture(Float32Array.of(r, g, b, 1), 1, 1, RGBAFormat, FloatType);
   sky.needsUpdate = true;
   return sky;
 }

@@ -22,7 +22,8 @@ namespace Kiln
             Mix mix;
             if (!mixes.TryGetValue(page, out mix))
             {
-                var texture = new Texture2D(page.color.width, page.color.height, TextureFormat.RGBAHalf, false, true)
+                var format = HasFloats(page.color) ? TextureFormat.RGBAFloat : TextureFormat.RGBAHalf;
+                var texture = new Texture2D(page.color.width, page.color.height, format, false, true)
                 {
                     name = page.color.name + " (mixed)", wrapMode = TextureWrapMode.Clamp, hideFlags = HideFlags.HideAndDontSave,
                 };
@@ -44,12 +45,15 @@ namespace Kiln
             }
         }
 
+        static bool HasFloats(Texture2D texture) => texture.format == TextureFormat.RGBAFloat;
+
         // LightmapData takes no render texture, so the sum is copied out of one.
         static void Draw(string[] groups, Texture2D[] layers, Texture2D into)
         {
             if (adder == null) adder = new Material(Resources.Load<Shader>("KilnAddLayer")) { hideFlags = HideFlags.HideAndDontSave };
             var previous = RenderTexture.active;
-            var sum = RenderTexture.GetTemporary(into.width, into.height, 0, RenderTextureFormat.ARGBHalf, RenderTextureReadWrite.Linear);
+            var format = HasFloats(into) ? RenderTextureFormat.ARGBFloat : RenderTextureFormat.ARGBHalf;
+            var sum = RenderTexture.GetTemporary(into.width, into.height, 0, format, RenderTextureReadWrite.Linear);
             RenderTexture.active = sum;
             GL.Clear(false, true, Color.black);
             for (int g = 0; g < layers.Length; g++)

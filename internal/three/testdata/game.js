@@ -269,3 +269,13 @@ export async function exported(folder) {
   expect(errors[0] < 0.03 && errors[1] < 0.05, `the picture and the mirror are off by ${errors}`);
   return errors;
 }
+
+// The folder holds a slab of albedo 0.5 and a reflection probe, under a sky of one colour.
+export async function underSky({ folder, sky }) {
+  const [matt, glossy] = await Promise.all([open({ matt: true }, folder), open({}, folder)]);
+  await Promise.all([matt.chunk("0_0").ready, glossy.chunk("0_0").ready]);
+  const [slab, mirror] = [colour(matt, [8, 2, 3.01], [8, 0, 3], 5), mirrorIn(glossy)(8, 9, 3.1)];
+  const errors = [apart(slab, sky.map((v) => v / 2)), apart(mirror, sky)];
+  expect(errors[0] < 0.005 && errors[1] < 0.05, `the slab shows ${slab} and the mirror ${mirror}`);
+  return errors;
+}

@@ -33,7 +33,7 @@ namespace Kiln.Editor
             // It is changed in place, so that what refers to it still does.
             if (bake == null) bake = folder.Save(ScriptableObject.CreateInstance<KilnBake>(), "Light");
             bake.hash = entry.hash;
-            bake.encoding = export.Encoded;
+            bake.encoding = chunk.pages.Any(page => page.floats) ? PageEncoding.Hdr : export.Encoded;
             bake.ofPrefab = ofPrefab;
             bake.bounds = entry.bounds.ToUnity();
             bake.groups = export.manifest.groups;
@@ -55,7 +55,7 @@ namespace Kiln.Editor
         static KilnBake.Page Page(PageFiles files, string[] groups, Func<string, string> pathOf, AssetFolder folder)
         {
             if (files.shadow_distance != null) throw new KilnException("Unity's shaders cannot read shadow distances. Set [maps] shadowmask = \"visibility\".");
-            Func<string, bool, Texture2D> import = (name, isLight) => name == null ? null : PageImporter.Import(pathOf(name), isLight, files.levels > 1, folder);
+            Func<string, bool, Texture2D> import = (name, isLight) => name == null ? null : PageImporter.Import(pathOf(name), isLight, files, folder);
             return new KilnBake.Page
             {
                 color = import(files.color, true),

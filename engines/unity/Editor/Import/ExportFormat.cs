@@ -73,6 +73,7 @@ namespace Kiln.Editor
     {
         public string color, direction, shadowmask, shadow_distance;
         public int levels;
+        public bool floats;
         public Dictionary<string, string> groups = new Dictionary<string, string>();
     }
 
@@ -107,6 +108,7 @@ namespace Kiln.Editor
         public float spacing;
         public int[] size;
         public string light, occlusion;
+        public bool floats;
         public string[] groups = { };
     }
 

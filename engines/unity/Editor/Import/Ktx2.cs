@@ -9,7 +9,7 @@ namespace Kiln.Editor
     sealed class Ktx2
     {
         const int HeaderBytes = 80, LevelBytes = 24;
-        const int Rgba16F = 97, Bc6h = 143, AstcFirst = 157, AstcLast = 184, AstcHdrFirst = 1000066000;
+        const int Rgba16F = 97, Rgba32F = 109, Bc6h = 143, AstcFirst = 157, AstcLast = 184, AstcHdrFirst = 1000066000;
         // Where the square blocks, which are all that Unity has, stand in Vulkan's list of ASTC sizes.
         static readonly int[] squareBlocks = { 0, 2, 4, 7, 11, 13 };
 
@@ -52,6 +52,7 @@ namespace Kiln.Editor
         TextureFormat UnityFormat()
         {
             if (Format == Rgba16F) return TextureFormat.RGBAHalf;
+            if (Format == Rgba32F) return TextureFormat.RGBAFloat;
             if (Format == Bc6h) return TextureFormat.BC6H;
             bool hdr = Format >= AstcHdrFirst;
             int block = Format < AstcFirst ? -1 : Array.IndexOf(squareBlocks, hdr ? Format - AstcHdrFirst : (Format - AstcFirst) / 2);

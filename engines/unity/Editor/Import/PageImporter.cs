@@ -10,7 +10,7 @@ namespace Kiln.Editor
         const int LargestPage = 8192;
 
         /// <param name="isLight">Whether it holds light, rather than directions or shadows.</param>
-        public static Texture2D Import(string file, bool isLight, bool mips, AssetFolder folder)
+        public static Texture2D Import(string file, bool isLight, PageFiles page, AssetFolder folder)
         {
             string extension = Path.GetExtension(file);
             if (extension != ".exr" && extension != ".png") return folder.SaveTexture(new Ktx2(file).ToTexture(), Path.GetFileNameWithoutExtension(file));
@@ -18,15 +18,21 @@ namespace Kiln.Editor
             string asset = folder.Copy(file);
             var importer = (TextureImporter)AssetImporter.GetAtPath(asset);
             // Settings are made once, so that those which a user changes afterwards stay.
-            string made = mips ? "Kiln, with mips" : "Kiln";
+            bool mips = page.levels > 1, pastHalves = isLight && page.floats;
+            string made = "Kiln" + (mips ? ", with mips" : "") + (pastHalves ? ", in floats" : "");
             if (importer.userData != made)
             {
-                bool floats = extension == ".exr";
-                // The Lightmap type encodes for the player, which a PNG has had done already.
-                importer.textureType = isLight && floats ? TextureImporterType.Lightmap : TextureImporterType.Default;
-                importer.sRGBTexture = isLight;
-                // Floats would be compressed to BC6H, which has no alpha.
-                importer.textureCompression = floats && !isLight ? TextureImporterCompression.Uncompressed : TextureImporterCompression.CompressedHQ;
+                // The Lightmap type encodes for the player, which a PNG has had done already. None of its encodings
+                // holds more than halves do.
+                bool exr = extension == ".exr", encode = exr && isLight && !pastHalves;
+                importer.textureType = encode ? TextureImporterType.Lightmap : TextureImporterType.Default;
+                importer.sRGBTexture = isLight && !pastHalves;
+                var platform = importer.GetDefaultPlatformTextureSettings();
+                platform.format = pastHalves ? TextureImporterFormat.RGBAFloat : TextureImporterFormat.Automatic;
+                importer.SetPlatformTextureSettings(platform);
+                // Any other EXR would be compressed to BC6H, which has no alpha.
+                importer.textureCompression =
+                    exr && !encode ? TextureImporterCompression.Uncompressed : TextureImporterCompression.CompressedHQ;
                 importer.alphaIsTransparency = false;
                 importer.npotScale = TextureImporterNPOTScale.None;
                 importer.maxTextureSize = LargestPage;

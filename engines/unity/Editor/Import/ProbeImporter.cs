@@ -8,7 +8,7 @@ namespace Kiln.Editor
     /// <summary>Reads a chunk's light probes and probe volume.</summary>
     static class ProbeImporter
     {
-        const int Vectors = 7, TexelBytes = 8;
+        const int Vectors = 7;
 
         public static ProbeSet Probes(string path)
         {
@@ -38,48 +38,53 @@ namespace Kiln.Editor
         {
             var size = new Vector3Int(files.size[0], files.size[1], files.size[2]);
             int count = size.x * size.y * size.z;
-            Func<string, int, byte[]> read = (name, textures) =>
+            Func<string, int, bool, byte[]> read = (name, textures, floats) =>
             {
                 var data = File.ReadAllBytes(pathOf(name));
-                if (data.Length != (long)textures * count * TexelBytes) throw new KilnException($"{pathOf(name)} is not the size of its volume; export it again.");
+                if (data.Length != (long)textures * count * (floats ? 16 : 8))
+                    throw new KilnException($"{pathOf(name)} is not the size of its volume; export it again.");
                 return data;
             };
-            byte[] light = read(files.light, Vectors), occlusion = read(files.occlusion, 1);
+            byte[] light = read(files.light, Vectors, files.floats), occlusion = read(files.occlusion, 1, false);
             return new ProbeVolume
             {
                 origin = new Vector3(files.origin[0], files.origin[1], files.origin[2]),
                 spacing = files.spacing,
                 size = size,
-                texture = Texture(light, size, folder),
+                texture = Texture(light, files.floats, size, folder),
                 probes = new ProbeSet
                 {
-                    light = Unpack(light, count),
-                    groups = files.groups.SelectMany(name => Unpack(read(name, Vectors), count)).ToArray(),
+                    light = Unpack(light, files.floats, count),
+                    groups = files.groups
+                        .SelectMany(name => Unpack(read(name, Vectors, files.floats), files.floats, count)).ToArray(),
                     occlusion = Enumerable.Range(0, 4 * count).Select(i => Half(occlusion, i)).ToArray(),
                 },
             };
         }
 
-        static Texture3D Texture(byte[] light, Vector3Int size, AssetFolder folder)
+        static Texture3D Texture(byte[] light, bool floats, Vector3Int size, AssetFolder folder)
         {
             const int largestSide = 2048;
             if (Math.Max(Math.Max(size.x, size.y), Vectors * size.z) > largestSide)
                 throw new KilnException($"A probe volume of {size.x} × {size.y} × {size.z} is too large for a 3D texture. Raise [probes] volume_spacing.");
-            var texture = new Texture3D(size.x, size.y, Vectors * size.z, TextureFormat.RGBAHalf, false);
+            var format = floats ? TextureFormat.RGBAFloat : TextureFormat.RGBAHalf;
+            var texture = new Texture3D(size.x, size.y, Vectors * size.z, format, false);
             texture.SetPixelData(light, 0);
             texture.Apply(false);
             return folder.SaveTexture(texture, "volume");
         }
 
         // From SHAr to SHC back to coefficients.
-        static float[] Unpack(byte[] data, int count)
+        static float[] Unpack(byte[] data, bool floats, int count)
         {
+            Func<int, float> at = index => floats ? BitConverter.ToSingle(data, 4 * index) : Half(data, index);
             var rows = new float[27 * count];
             for (int i = 0; i < 3 * count; i++)
             {
                 int probe = i / 3, channel = i % 3, a = 4 * (channel * count + probe), b = a + 4 * 3 * count;
-                float c6 = Half(data, b + 2) / 3, c8 = Half(data, 4 * (6 * count + probe) + channel);
-                new[] { Half(data, a + 3) + c6, Half(data, a + 1), Half(data, a + 2), Half(data, a), Half(data, b), Half(data, b + 1), c6, Half(data, b + 3), c8 }.CopyTo(rows, 9 * i);
+                float c6 = at(b + 2) / 3, c8 = at(4 * (6 * count + probe) + channel);
+                new[] { at(a + 3) + c6, at(a + 1), at(a + 2), at(a), at(b), at(b + 1), c6, at(b + 3), c8 }
+                    .CopyTo(rows, 9 * i);
             }
             return rows;
         }

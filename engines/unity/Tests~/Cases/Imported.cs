@@ -254,6 +254,29 @@ static class Imported
         Expect.That(BuildCheck.OfProject(BuildTarget.Android).Any(warning => warning.Contains("astc/") && warning.Contains("Low Quality")), "a warning for dLDR");
     }
 
+    public static void LightPastAHalfIsShown()
+    {
+        WorldImporter.Import("glare/export/unity", "glare");
+        var chunk = Object.Instantiate(Resources.Load<GameObject>("Kiln/glare/0_0"), null, false);
+        Func<Color> shown = () => Shown(At(chunk, Vector3.zero), V(-2, 0, 2));
+        Expect.Near(shown(), new Color(1e6f, 2e6f, 3e6f), 0.01f, "the ground");
+        LightGroups.SetStrength("day", 2);
+        Expect.Near(shown(), new Color(2e6f, 4e6f, 6e6f), 0.01f, "the ground with the sky doubled");
+        LightGroups.Reset();
+
+        var bake = BakeOf("glare");
+        var walker = Thing("Walker", Cube(1), V(-2, 1, 2));
+        walker.gameObject.AddComponent<KilnProbeReceiver>().useVolume = true;
+        MonoBehaviour.Frame();
+        Expect.Near(Fed(walker).Evaluate(Vector3.up), new Color(1e6f, 2e6f, 3e6f), 0.1f, "the volume's light");
+        Expect.Equal(bake.volume.texture.stored, TextureFormat.RGBAFloat, "the volume's format");
+        var above = bake.reflections[0].cubemap.uploads[(0, (int)CubemapFace.PositiveY)];
+        Expect.Near(BitConverter.ToSingle(above, above.Length - 8), 3e6f, 3e3f, "the sky's blue in the cubemap");
+        Expect.Equal(bake.encoding, PageEncoding.Hdr, "the encoding that the player needs");
+        Object.DestroyImmediate(walker.gameObject);
+        Object.DestroyImmediate(chunk);
+    }
+
     public static void ADamagedExportIsNamed()
     {
         File.WriteAllText("town/export/unity/chunks/1_0/chunk.json", "{\"mesh\": ");

@@ -17,16 +17,30 @@ namespace UnityEditor
     public enum TextureImporterCompression { Uncompressed, Compressed, CompressedHQ }
     public enum TextureImporterNPOTScale { None, ToNearest }
 
+    public enum TextureImporterFormat { Automatic = -1, RGBAFloat = 20 }
+
+    public sealed class TextureImporterPlatformSettings
+    {
+        public TextureImporterFormat format { get; set; } = TextureImporterFormat.Automatic;
+    }
+
     public class AssetImporter : Object
     {
         internal static readonly Dictionary<string, AssetImporter> All = new Dictionary<string, AssetImporter>();
         public string userData { get; set; } = "";
         public static AssetImporter GetAtPath(string path) => All[path];
-        public void SaveAndReimport() { }
+        public void SaveAndReimport() => AssetDatabase.Decode(All.Single(pair => pair.Value == this).Key);
     }
 
     public sealed class TextureImporter : AssetImporter
     {
+        TextureImporterFormat format = TextureImporterFormat.Automatic;
+
+        internal bool KeepsFloats =>
+            format == TextureImporterFormat.RGBAFloat && textureType == TextureImporterType.Default;
+        public TextureImporterPlatformSettings GetDefaultPlatformTextureSettings() =>
+            new TextureImporterPlatformSettings { format = format };
+        public void SetPlatformTextureSettings(TextureImporterPlatformSettings settings) => format = settings.format;
         public TextureImporterType textureType { get; set; }
         public TextureImporterCompression textureCompression { get; set; } = TextureImporterCompression.Compressed;
         public TextureImporterNPOTScale npotScale { get; set; } = TextureImporterNPOTScale.ToNearest;
@@ -85,7 +99,16 @@ namespace UnityEditor
                 AssetImporter.All[path] = new TextureImporter();
                 Put(new Texture2D(1, 1, TextureFormat.RGBA32, false, false), path);
             }
-            if (path.EndsWith(".exr")) Exr.Load(path, (Texture2D)Assets[path]);
+            Decode(path);
+        }
+
+        internal static void Decode(string path)
+        {
+            if (!path.EndsWith(".exr")) return;
+            var texture = (Texture2D)Assets[path];
+            bool floats = ((TextureImporter)AssetImporter.All[path]).KeepsFloats;
+            texture.stored = floats ? TextureFormat.RGBAFloat : TextureFormat.RGBAHalf;
+            Exr.Load(path, texture);
         }
 
         public static bool DeleteAsset(string path)

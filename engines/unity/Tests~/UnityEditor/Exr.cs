@@ -6,7 +6,7 @@ using UnityEngine;
 
 namespace UnityEditor
 {
-    // Imports scan lines of halves with ZIP compression, from the OpenEXR file layout.
+    // Imports scan lines of halves or floats with ZIP compression, from the OpenEXR file layout.
     static class Exr
     {
         const int BlockRows = 16;
@@ -15,6 +15,7 @@ namespace UnityEditor
         {
             var reader = new BinaryReader(new MemoryStream(File.ReadAllBytes(path)));
             var channels = new List<int>();
+            int size = 2;
             reader.ReadBytes(8);
             for (string key; (key = Text(reader)) != "";)
             {
@@ -22,6 +23,7 @@ namespace UnityEditor
                 byte[] value = reader.ReadBytes(reader.ReadInt32());
                 // A channel with a name of one letter takes 18 bytes.
                 for (int at = 0; key == "channels" && value[at] != 0; at += 18) channels.Add("RGBA".IndexOf((char)value[at]));
+                if (key == "channels" && value[2] == 2) size = 4;
                 if (key != "dataWindow") continue;
                 into.width = BitConverter.ToInt32(value, 8) + 1;
                 into.height = BitConverter.ToInt32(value, 12) + 1;
@@ -31,15 +33,17 @@ namespace UnityEditor
             reader.ReadBytes(8 * blocks);
             for (int block = 0; block < blocks; block++)
             {
-                int top = reader.ReadInt32(), halves = Math.Min(BlockRows, height - top) * channels.Count * width;
+                int top = reader.ReadInt32(), numbers = Math.Min(BlockRows, height - top) * channels.Count * width;
                 byte[] data = reader.ReadBytes(reader.ReadInt32());
-                if (data.Length < 2 * halves) data = Unzip(data, 2 * halves);
-                for (int i = 0; i < halves; i++)
+                if (data.Length < size * numbers) data = Unzip(data, size * numbers);
+                for (int i = 0; i < numbers; i++)
                 {
                     int row = height - 1 - top - i / width / channels.Count;
-                    into.pixels[row * width + i % width][channels[i / width % channels.Count]] = Mathf.HalfToFloat(BitConverter.ToUInt16(data, 2 * i));
+                    into.pixels[row * width + i % width][channels[i / width % channels.Count]] = size == 4 ?
+                        BitConverter.ToSingle(data, 4 * i) : Mathf.HalfToFloat(BitConverter.ToUInt16(data, 2 * i));
                 }
             }
+            into.pixels = Array.ConvertAll(into.pixels, into.Held);
         }
 
         static byte[] Unzip(byte[] packed, int length)

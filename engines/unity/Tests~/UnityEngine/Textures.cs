@@ -4,11 +4,11 @@ using System.Linq;
 
 namespace UnityEngine
 {
-    public enum TextureFormat { RGBA32 = 4, RGBAHalf = 17, BC6H = 24, ASTC_4x4 = 48, ASTC_6x6 = 50, ASTC_HDR_4x4 = 66, ASTC_HDR_6x6 = 68 }
+    public enum TextureFormat { RGBA32 = 4, RGBAHalf = 17, RGBAFloat = 20, BC6H = 24, ASTC_4x4 = 48, ASTC_6x6 = 50, ASTC_HDR_4x4 = 66, ASTC_HDR_6x6 = 68 }
     public enum TextureWrapMode { Repeat, Clamp, Mirror }
     public enum FilterMode { Point, Bilinear, Trilinear }
     public enum CubemapFace { PositiveX, NegativeX, PositiveY, NegativeY, PositiveZ, NegativeZ }
-    public enum RenderTextureFormat { ARGB32, ARGBHalf = 2 }
+    public enum RenderTextureFormat { ARGB32, ARGBHalf = 2, ARGBFloat = 11 }
     public enum RenderTextureReadWrite { Default, Linear, sRGB }
     public enum CameraClearFlags { Skybox = 1 }
 
@@ -28,12 +28,16 @@ namespace UnityEngine
         public TextureWrapMode wrapModeU => wrapMode;
         public TextureWrapMode wrapModeV => wrapMode;
 
+        // No other format holds more than a half does.
+        internal Color Held(Color c) => stored == TextureFormat.RGBAFloat ? c :
+            new Color(Math.Min(c.r, 65504), Math.Min(c.g, 65504), Math.Min(c.b, 65504), c.a);
+
         internal void Upload(Array data, int level, int face, int start)
         {
-            int block = stored == TextureFormat.RGBAHalf ? 1 : stored == TextureFormat.ASTC_6x6 || stored == TextureFormat.ASTC_HDR_6x6 ? 6 : 4;
+            int block = stored == TextureFormat.RGBAHalf || stored == TextureFormat.RGBAFloat ? 1 : stored == TextureFormat.ASTC_6x6 || stored == TextureFormat.ASTC_HDR_6x6 ? 6 : 4;
             Func<int, int> blocks = side => (Math.Max(side >> level, 1) + block - 1) / block;
             if (level >= levels) throw new ArgumentException("There is no such level.");
-            uploads[(level, face)] = new ArraySegment<byte>((byte[])data, start, blocks(width) * blocks(height) * depth * (block == 1 ? 8 : 16)).ToArray();
+            uploads[(level, face)] = new ArraySegment<byte>((byte[])data, start, blocks(width) * blocks(height) * depth * (stored == TextureFormat.RGBAHalf ? 8 : 16)).ToArray();
         }
     }
 
@@ -53,6 +57,7 @@ namespace UnityEngine
         }
 
         public static Texture2D linearGrayTexture { get; } = new Texture2D(4, 4, TextureFormat.RGBA32, false, true);
+        public TextureFormat format => stored;
         public void Apply(bool updateMipmaps, bool makeNoLongerReadable = false) { }
         public void SetPixelData<T>(T[] data, int mipLevel, int sourceDataStartIndex = 0) => Upload(data, mipLevel, 0, sourceDataStartIndex);
         public Color[] GetPixels() => pixels;
@@ -94,7 +99,12 @@ namespace UnityEngine
         public static void ReleaseTemporary(RenderTexture temp) => temp.End();
 
         public static RenderTexture GetTemporary(int width, int height, int depthBuffer, RenderTextureFormat format, RenderTextureReadWrite readWrite) =>
-            new RenderTexture { width = width, height = height, isLinear = readWrite == RenderTextureReadWrite.Linear, pixels = Enumerable.Repeat(Color.white * 99, width * height).ToArray() };
+            new RenderTexture
+            {
+                width = width, height = height, isLinear = readWrite == RenderTextureReadWrite.Linear,
+                stored = format == RenderTextureFormat.ARGBFloat ? TextureFormat.RGBAFloat : TextureFormat.RGBAHalf,
+                pixels = Enumerable.Repeat(Color.white * 99, width * height).ToArray(),
+            };
     }
 
     public static class GL
@@ -105,7 +115,7 @@ namespace UnityEngine
 
     public static class Graphics
     {
-        public static void CopyTexture(Texture src, Texture dst) => dst.pixels = src.pixels;
+        public static void CopyTexture(Texture src, Texture dst) => dst.pixels = Array.ConvertAll(src.pixels, dst.Held);
 
         public static void Blit(Texture source, RenderTexture dest) => dest.pixels = Enumerable.Range(0, dest.width * dest.height)
             .Select(i => source.pixels[i / dest.width * source.height / dest.height * source.width + i % dest.width * source.width / dest.width])
@@ -115,7 +125,8 @@ namespace UnityEngine
         public static void Blit(Texture source, RenderTexture dest, Material mat)
         {
             var tint = (Vector4)mat.values["_Tint"];
-            dest.pixels = dest.pixels.Zip(source.pixels, (sum, texel) => sum + texel * new Color(tint.x, tint.y, tint.z, 0)).ToArray();
+            dest.pixels = dest.pixels.Zip(source.pixels, (sum, texel) => sum + texel * new Color(tint.x, tint.y, tint.z, 0))
+                .Select(dest.Held).ToArray();
         }
     }
 
