@@ -26,6 +26,7 @@ type (
 	Denoiser = chunk.Denoiser
 	Object   = chunk.Object
 	Job      = chunk.Job
+	Cost     = chunk.Cost
 )
 
 // The denoisers.
@@ -130,6 +131,18 @@ type Sky struct {
 func NewSky(sky scene.Sky) *Sky {
 	ready := light.NewSky(sky)
 	return &Sky{chunk.HashSky(&sky), ready.Mean, ready}
+}
+
+// SkyBytes returns the memory that some skies hold together.
+func SkyBytes(skies ...*Sky) (bytes int64) {
+	seen := map[*scene.Picture]bool{}
+	for _, s := range skies {
+		if !seen[s.ready.Image] {
+			seen[s.ready.Image] = true
+			bytes += s.ready.Bytes()
+		}
+	}
+	return bytes
 }
 
 // LightKey names a light by what it does.

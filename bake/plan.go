@@ -18,6 +18,11 @@ func (b *Baker) Prepare(
 	return chunk.Prepare(s, library{b}, objects, options)
 }
 
+// PrepareBytes returns about how much memory Prepare takes, beside the meshes and textures that it is given.
+func PrepareBytes(objects []scene.Object, options []scene.Options) int64 {
+	return chunk.PrepareBytes(objects, options)
+}
+
 // Plan returns a job for each chunk of a world, in order of their IDs. The lights must have
 // been through AssignChannels.
 func Plan(s *Settings, objects []*Object, lights []scene.Light, markers []scene.Marker, sky *Sky) ([]*Job, error) {
@@ -75,7 +80,11 @@ func (l library) Shape(o *Object, mesh *scene.Mesh) (*chunk.Shape, error) {
 	key := chunk.NewDigest("shape").Ints(chunk.Revision).Hashes(o.Mesh, o.Paint).Sum()
 	return l.shapes.Get(key, func() (*chunk.Shape, error) {
 		return remembered(l.store, key, func() (*chunk.Shape, error) {
-			materials, err := paint(o, l.store.Texture)
+			decoded := map[scene.Hash]*scene.Bitmap{} // its materials may share an image that the store cannot hold
+			materials, err := paint(o, func(image scene.Hash) (*scene.Bitmap, error) {
+				err := keep(decoded, image, l.store.Texture)
+				return decoded[image], err
+			})
 			if err != nil {
 				return nil, err
 			}

@@ -29,7 +29,8 @@ func (s *Sky) SeenFrom(turn mgl64.Mat3) *Sky {
 	case sky.Image == nil || turn == mgl64.Ident3():
 		return s
 	case upright:
-		sky.Rotation -= float32(math.Atan2(turn.At(0, 2), turn.At(0, 0)))
+		turned := s.ready.Turned(-float32(math.Atan2(turn.At(0, 2), turn.At(0, 0))))
+		return &Sky{chunk.HashSky(&turned.Sky), turned.Mean, turned}
 	default:
 		sky.Image, sky.Rotation = resampled(sky.Image, mgl64.Rotate3DY(-float64(sky.Rotation)).Mul3(turn)), 0
 	}

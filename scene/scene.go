@@ -14,6 +14,8 @@ type Scene struct {
 	Copies []Object
 	// Images are the encoded files that the materials' textures name.
 	Images map[Hash][]byte
+	// ImageNames say which of the file's images each is, for messages.
+	ImageNames map[Hash]string
 	// Warnings tell of what was skipped or stood in for.
 	Warnings []Warning
 	// Files are the other files that were read, or looked for and missed, as OS paths.

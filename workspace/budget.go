@@ -4,12 +4,12 @@ import (
 	"fmt"
 	"runtime"
 	"runtime/debug"
+	"slices"
+	"sort"
 
-	"github.com/shirou/gopsutil/v4/mem"
+	"github.com/KimMachineGun/automemlimit/memlimit"
 
-	"kiln/bake"
 	"kiln/internal/plain"
-	"kiln/scene"
 )
 
 const (
@@ -26,24 +26,40 @@ type budget struct {
 	assets, unwraps, results int64 // kept between jobs
 	jobs                     int64 // in flight together
 	largestJob               int64 // alone
+	reading                  int64 // scene files, while no job runs
 }
 
 func newBudget(total int64) (budget, error) {
 	if total == 0 {
-		total = 4 << 30
-		if machine, err := mem.VirtualMemory(); err == nil {
-			total = max(int64(machine.Total/2), leastMemory)
-		}
+		total = defaultMemory(memlimit.FromSystem, memlimit.FromCgroup)
 	}
 	if total < leastMemory {
 		return budget{}, fmt.Errorf("--memory is %s, and Kiln needs at least %s", plain.Bytes(total), plain.Bytes(leastMemory))
 	}
+	return shareOut(total), nil
+}
+
+// defaultMemory returns half of the least of some limits, such as the machine's and its container's.
+func defaultMemory(limits ...memlimit.Provider) int64 {
+	var known []uint64
+	for _, limit := range limits {
+		if bytes, err := limit(); err == nil {
+			known = append(known, bytes)
+		}
+	}
+	if known == nil {
+		return 4 << 30
+	}
+	return max(int64(slices.Min(known)/2), leastMemory)
+}
+
+func shareOut(total int64) budget {
 	// The collector's limit is soft, and a burst of large slices overshoots it.
 	heap := total - total/8 - overhead
 	return budget{
 		total: total, heap: heap, assets: heap / 6, unwraps: heap / 16, results: min(heap/10, 512<<20),
-		jobs: heap * 4 / 10, largestJob: heap * 6 / 10,
-	}, nil
+		jobs: heap * 4 / 10, largestJob: heap * 6 / 10, reading: heap * 3 / 4,
+	}
 }
 
 // impose tells the collector of the budget, since garbage counts against it too.
@@ -66,47 +82,15 @@ func threadCount(asked int) (int, error) {
 	}
 }
 
-// memoryOf returns about how many bytes a job holds, and how many of them are textures.
-func (w *Workspace) memoryOf(job *bake.Job) (total, textures int64) {
-	seen := map[scene.Hash]bool{}
-	for _, m := range job.Members {
-		if seen[m.Paint] {
-			continue
-		}
-		seen[m.Paint] = true
-		for _, material := range m.Materials {
-			for _, t := range [2]*scene.Texture{material.BaseTexture, material.EmissionTexture} {
-				if t != nil && !seen[t.Image] {
-					seen[t.Image], textures = true, textures+w.assets.TextureBytes(t.Image)
-				}
-			}
-		}
-	}
-	return job.Memory() + textures, textures
+// refuse says that something needs more memory than the budget has. Reading stops there, so the budget
+// that it suggests has room for as much again.
+func (b budget) refuse(what string, need int64, remedy string) error {
+	return fmt.Errorf("%s needs over %s, more than a budget of %s leaves for it: %s; or try --memory %dMiB",
+		what, plain.Bytes(need), plain.Bytes(b.total), remedy, enoughFor(2*need)>>20)
 }
 
-// checkFit refuses a chunk that the budget cannot hold, and names the setting that would help most.
-func (w *Workspace) checkFit(job *bake.Job) error {
-	total, textures := w.memoryOf(job)
-	if total <= w.budget.largestJob {
-		return nil
-	}
-	own := 0
-	for _, o := range job.Own() {
-		own += o.Triangles
-	}
-	var advice string
-	switch {
-	case textures > total/2:
-		advice = "most of that is textures, so use smaller ones or lower [chunks] size"
-	case job.Texels() > job.Stored():
-		advice = "most of that is texels, so lower [lightmap] texels_per_meter or [chunks] size"
-	case own > job.Stored()/2:
-		advice = "most of that is its own triangles, so lower [chunks] size or simplify its meshes"
-	default:
-		advice = "most of that is its context, so lower [chunks] size or context_rings, or give its lights a range"
-	}
-	needed := (total*10/6 + overhead) * 8 / 7
-	return fmt.Errorf("chunk %s needs about %s, more than a budget of %s leaves for one chunk: %s; or raise --memory to %dMiB",
-		job.ID, plain.Bytes(total), plain.Bytes(w.budget.total), advice, needed>>20+1)
+// enoughFor returns the least budget, in whole MiB, that has room for one job of the given size.
+func enoughFor(need int64) int64 {
+	const most = 1 << 38 // MiB
+	return int64(sort.Search(most, func(mib int) bool { return shareOut(int64(mib)<<20).largestJob >= need })) << 20
 }

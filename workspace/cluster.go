@@ -94,23 +94,16 @@ func (m *Machines) progress() map[scene.Hash]MachineJob {
 // assetsOf returns the meshes and the images that tracing a job reads.
 func assetsOf(job *bake.Job) (meshes, images []scene.Hash) {
 	seen := map[scene.Hash]bool{}
-	add := func(list *[]scene.Hash, key scene.Hash) {
-		if !seen[key] {
-			seen[key], *list = true, append(*list, key)
-		}
-	}
+	var materials [][]*scene.Material
 	for _, m := range job.Members {
-		add(&meshes, m.Mesh)
-		for _, material := range m.Materials {
-			if material.BaseTexture != nil {
-				add(&images, material.BaseTexture.Image)
-			}
-			if material.EmissionTexture != nil && material.Emission.Peak() > 0 {
-				add(&images, material.EmissionTexture.Image)
-			}
+		if !seen[m.Mesh] {
+			seen[m.Mesh], meshes = true, append(meshes, m.Mesh)
+		}
+		if !seen[m.Paint] {
+			seen[m.Paint], materials = true, append(materials, m.Materials)
 		}
 	}
-	return meshes, images
+	return meshes, imagesOf(lighting, materials...)
 }
 
 func (w *Workspace) order(job *bake.Job) Order {

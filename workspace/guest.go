@@ -28,7 +28,7 @@ type GuestOptions struct {
 	Dir       string // its cache
 	CacheSize int64  // bytes
 	Threads   int    // 0 is every core
-	Memory    int64  // the budget in bytes; 0 is half of the machine's
+	Memory    int64  // the budget in bytes; 0 is half of what the machine or container has
 
 	// Fetch gets a mesh or an image that is not in the cache. It fails if accept refuses the bytes.
 	Fetch func(ctx context.Context, asset scene.Hash, accept func([]byte) error) error
@@ -124,7 +124,7 @@ func (g *Guest) Trace(ctx context.Context, job *bake.Job, meter *bake.Meter) ([]
 		}
 	}
 	// Once before anything is fetched, and again when the sizes of its textures are known.
-	if err := g.fits(job.Memory()); err != nil {
+	if err := g.fits(job.Memory() + job.Sky.Bytes()); err != nil {
 		return nil, err
 	}
 	textures, err := g.load(ctx, job)
@@ -132,7 +132,7 @@ func (g *Guest) Trace(ctx context.Context, job *bake.Job, meter *bake.Meter) ([]
 		return nil, err
 	}
 	memory := job.Memory() + textures
-	if err := errors.Join(g.checkMembers(ctx, job), g.fits(memory)); err != nil {
+	if err := errors.Join(g.checkMembers(ctx, job), g.fits(memory+job.Sky.Bytes())); err != nil {
 		return nil, err
 	}
 	memory = min(memory, g.budget.jobs)
@@ -156,7 +156,7 @@ func (g *Guest) fits(memory int64) error {
 }
 
 // load fetches all that it can of what a job names, so that one try finds all that is missing. It
-// returns the size of the job's textures.
+// returns the memory that the job's textures take.
 func (g *Guest) load(ctx context.Context, job *bake.Job) (textures int64, err error) {
 	const atOnce = 4
 	var group errgroup.Group
@@ -179,14 +179,12 @@ func (g *Guest) load(ctx context.Context, job *bake.Job) (textures int64, err er
 		})
 	}
 	for _, key := range images {
-		if g.store.TextureBytes(key) == 0 || !g.store.cache.Has(key) {
+		if g.store.Cost(key).File == 0 || !g.store.cache.Has(key) {
 			start(func() error { return g.loadImage(ctx, key) })
 		}
 	}
 	err = group.Wait()
-	for _, key := range images {
-		textures += g.store.TextureBytes(key)
-	}
+	textures, _ = g.store.Decoding(images)
 	return textures, err
 }
 

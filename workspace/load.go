@@ -6,13 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"path/filepath"
-	"reflect"
 	"slices"
 	"strings"
-
-	"golang.org/x/sync/errgroup"
-	"golang.org/x/sync/semaphore"
 
 	"kiln/bake"
 	"kiln/config"
@@ -31,6 +26,7 @@ type world struct {
 	groups   []string // the light groups, if it has any
 	cameras  []scene.Camera
 	sky      *bake.Sky
+	skyBytes int64 // what it holds, with the copies that are turned for prefabs
 	prefabs  []*prefab
 	copies   []placed
 	jobs     []*bake.Job
@@ -117,6 +113,8 @@ func (w *Workspace) plan(world *world, settings *bake.Settings) error {
 	lights, warnings := bake.AssignChannels(settings, append(world.lights, lampsOf(world.copies)...))
 	world.lights, world.warnings = lights, append(world.warnings, warnings...)
 	var prefabs []bake.Space
+	skies := []*bake.Sky{world.sky}
+	world.skyBytes = bake.SkyBytes(skies...)
 	w.skies.age()
 	for _, p := range world.prefabs {
 		if len(p.file.objects) > 0 {
@@ -124,7 +122,10 @@ func (w *Workspace) plan(world *world, settings *bake.Settings) error {
 			if err != nil {
 				return err
 			}
-			prefabs = append(prefabs, space)
+			prefabs, skies = append(prefabs, space), append(skies, space.Sky)
+			if world.skyBytes = bake.SkyBytes(skies...); world.skyBytes > w.budget.largestJob {
+				return w.budget.refuse(world.config.Sky.Image+", with a copy for each tilted prefab,", world.skyBytes, skyRemedy)
+			}
 		}
 	}
 	objects := append(sceneryOf(settings, world.copies), world.objects...)
@@ -138,41 +139,6 @@ func (w *Workspace) plan(world *world, settings *bake.Settings) error {
 	}
 	world.jobs, world.groups = jobs, jobs[0].Groups
 	return nil
-}
-
-// refresh reads the scene files that are new or changed, several at a time.
-func (w *Workspace) refresh(ctx context.Context, c *config.Config, names []string) {
-	if old := w.loaded; old == nil || old.Chunks.Size != c.Chunks.Size || old.Lightmap != c.Lightmap || old.Mixed != c.Mixed ||
-		!reflect.DeepEqual(old.Scene, c.Scene) || !reflect.DeepEqual(old.Rules, c.Rules) {
-		clear(w.files)
-	}
-	files := make([]*sceneFile, len(names))
-	var group errgroup.Group
-	group.SetLimit(w.options.Threads)
-	memory := semaphore.NewWeighted(w.budget.jobs)
-	for i, name := range names {
-		if known := w.files[name]; known != nil && known.err == nil && known.unchanged() {
-			files[i] = known
-			continue
-		}
-		// Reading a file takes a few times its size.
-		size := min(5*stateOf(filepath.Join(w.dir, name)).size, w.budget.jobs)
-		if ctx.Err() != nil || memory.Acquire(ctx, size) != nil {
-			break
-		}
-		group.Go(func() error {
-			defer memory.Release(size)
-			files[i] = w.readScene(c, name)
-			return nil
-		})
-	}
-	_ = group.Wait() // each file keeps its own error
-	w.files, w.loaded = map[string]*sceneFile{}, c
-	for i, file := range files {
-		if file != nil {
-			w.files[names[i]] = file
-		}
-	}
 }
 
 // naming returns what starts a message about a file. One about a node's extras has it already.

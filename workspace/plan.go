@@ -22,7 +22,7 @@ type chunk struct {
 	key        scene.Hash  // of all that goes into its files
 	state      ChunkState
 	reason     string
-	memory     int64
+	memory     footprint
 	wanted     bool // by --only
 }
 
@@ -54,7 +54,7 @@ func (w *Workspace) compare(world *world, edits []history.Edit, forced []string)
 	chunks, byID := make([]*chunk, len(world.jobs)), map[string]*chunk{}
 	for i, job := range world.jobs {
 		chunks[i] = &chunk{Job: job}
-		chunks[i].memory, _ = w.memoryOf(job)
+		chunks[i].memory = w.footprintOf(job)
 		byID[job.ID] = chunks[i]
 		if !baked.IsPrefab(job.ID) {
 			chunks[i].places = []scene.Box{job.Bounds}
@@ -183,7 +183,7 @@ func (w *Workspace) describe(world *world, chunks []*chunk, edits []history.Edit
 	for _, c := range chunks {
 		plan := ChunkPlan{
 			ID: c.ID, State: c.state, Reason: c.reason, Bounds: c.Bounds, Guard: c.Bounds.Grow(c.Settings.GuardBand), Context: c.Rings,
-			Objects: len(c.Own()), Triangles: c.Triangles(), Lights: len(c.Lights), Texels: c.Texels(), Memory: c.memory,
+			Objects: len(c.Own()), Triangles: c.Triangles(), Lights: len(c.Lights), Texels: c.Texels(), Memory: c.memory.peak(),
 		}
 		if c.prefab != nil {
 			plan.Prefab = c.prefab.name
@@ -254,9 +254,9 @@ func Plan(ctx context.Context, o Options, estimate bool) (forecast *Forecast, er
 	}
 	for _, c := range traced {
 		forecast.Estimate += work(c.Job) / (last.Pace * float64(w.options.Threads))
-		if err := w.checkFit(c.Job); err != nil {
-			forecast.Warnings = append(forecast.Warnings, err.Error())
-		}
+	}
+	if err := w.checkFit(world, traced); err != nil {
+		forecast.Warnings = append(forecast.Warnings, err.Error())
 	}
 	forecast.Pages = map[string][][2]int{}
 	for _, c := range chunks {

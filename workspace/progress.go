@@ -106,6 +106,7 @@ func (s *scheduler) progress() Progress {
 	g.at, g.lastRays, g.workers = now, rays, workers
 
 	p.Memory = MemoryUse{Budget: s.budget.total, Jobs: s.reserved, Assets: s.assets.Bytes() + s.baker.Bytes(), Results: s.raws.Bytes()}
+	p.Memory.Assets += s.world.skyBytes
 	if info, err := g.self.MemoryInfo(); err == nil {
 		p.Memory.Process = int64(info.RSS)
 	}

@@ -25,7 +25,9 @@ type project struct {
 }
 
 // readers are the scene formats, by extension.
-var readers = map[string]func(path string) (*scene.Scene, error){".glb": gltf.Load, ".gltf": gltf.Load, ".obj": obj.Load}
+var readers = map[string]func(path string, reserve scene.Reserve) (*scene.Scene, error){
+	".glb": gltf.LoadWithin, ".gltf": gltf.LoadWithin, ".obj": obj.LoadWithin,
+}
 
 // unreadable are formats that artists may expect to be part of the world.
 var unreadable = map[string]bool{".fbx": true, ".blend": true, ".dae": true, ".usd": true, ".usdz": true, ".max": true, ".ma": true, ".mb": true}

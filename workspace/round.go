@@ -57,10 +57,8 @@ func (w *Workspace) newRound(world *world, start time.Time, o roundOptions, emit
 		return nil, err
 	}
 	traced := needed(r.chunks)
-	for _, c := range traced {
-		if err := w.checkFit(c.Job); err != nil && !w.cache.Has(c.Key) {
-			return nil, &InputError{err}
-		}
+	if err := w.checkFit(world, traced); err != nil {
+		return nil, &InputError{err}
 	}
 	w.planned = r.snapshot
 	w.assets.Retain(world.assets())

@@ -12,18 +12,19 @@ import (
 
 // sceneFile is one file, read and made ready for planning. Its meshes and images are in the assets.
 type sceneFile struct {
-	inputs    map[string]fileState // the file, and the others that it names
-	objects   []*bake.Object
-	lights    []scene.Light
-	markers   []scene.Marker
-	cameras   []scene.Camera
-	copies    []config.Place
-	sky       config.Sky   // from its extras
-	rules     map[int]bool // the lines of the rules that match something in it
-	generator string       // empty if its extras say what its units are
-	fit       config.Fit
-	warnings  []scene.Warning
-	err       error
+	inputs     map[string]fileState // the file, and the others that it names
+	objects    []*bake.Object
+	lights     []scene.Light
+	markers    []scene.Marker
+	cameras    []scene.Camera
+	copies     []config.Place
+	sky        config.Sky   // from its extras
+	rules      map[int]bool // the lines of the rules that match something in it
+	generator  string       // empty if its extras say what its units are
+	fit        config.Fit
+	imageNames map[scene.Hash]string
+	warnings   []scene.Warning
+	err        error
 }
 
 func (f *sceneFile) unchanged() bool {
@@ -37,7 +38,11 @@ func (f *sceneFile) unchanged() bool {
 
 // open reads a scene file, and puts it in metres with +Y up.
 func (p *project) open(c *config.Config, name string) (*scene.Scene, error) {
-	s, err := readers[extension(name)](filepath.Join(p.dir, name))
+	return p.openWithin(c, name, scene.Unlimited)
+}
+
+func (p *project) openWithin(c *config.Config, name string, reserve scene.Reserve) (*scene.Scene, error) {
+	s, err := readers[extension(name)](filepath.Join(p.dir, name), reserve)
 	scale := c.Scene.Scale
 	toWorld := mgl64.Scale3D(scale, scale, scale)
 	if c.Scene.Up == "z" && extension(name) == ".obj" {
@@ -64,21 +69,21 @@ func (p *project) open(c *config.Config, name string) (*scene.Scene, error) {
 	return s, err
 }
 
-func (w *Workspace) readScene(c *config.Config, name string) *sceneFile {
+func (w *Workspace) readScene(c *config.Config, name string, memory *reservation) *sceneFile {
 	path := filepath.Join(w.dir, name)
 	// Its state is noted first, so that a save during the reading is not missed.
 	file := &sceneFile{inputs: map[string]fileState{path: stateOf(path)}, rules: map[int]bool{}}
-	s, err := w.open(c, name)
+	s, err := w.openWithin(c, name, memory.take)
 	for _, input := range s.Files {
 		file.inputs[input] = stateOf(input)
 	}
 	if file.cameras, file.warnings, file.err = s.Cameras, s.Warnings, err; err == nil {
-		file.err = w.prepare(c, name, s, file)
+		file.err = w.prepare(c, name, s, file, memory)
 	}
 	return file
 }
 
-func (w *Workspace) prepare(c *config.Config, name string, s *scene.Scene, file *sceneFile) error {
+func (w *Workspace) prepare(c *config.Config, name string, s *scene.Scene, file *sceneFile, memory *reservation) error {
 	c, warnings, err := c.ForScene(name, s.Extras)
 	if file.warnings = append(file.warnings, warnings...); err != nil {
 		return err
@@ -124,25 +129,15 @@ func (w *Workspace) prepare(c *config.Config, name string, s *scene.Scene, file 
 	for key, data := range s.Images {
 		w.assets.KeepImage(key, data)
 	}
-	objects, warnings, err := w.baker.Prepare(settingsOf(c), s.Objects, options)
-	file.objects, file.warnings = objects, append(file.warnings, warnings...)
-	file.warnOfDamage(w)
-	return err
-}
-
-func (f *sceneFile) warnOfDamage(w *Workspace) {
-	seen := map[*scene.Material]bool{}
-	for _, o := range f.objects {
-		for _, m := range o.Materials {
-			if seen[m] {
-				continue
-			}
-			seen[m] = true
-			for _, t := range m.Textures() {
-				if damage := w.assets.Damage(t.Image); damage != nil {
-					f.warnings = append(f.warnings, scene.Warnf("a texture of material %q is damaged (%v), so its factor stands in", m.Name, damage))
-				}
-			}
-		}
+	file.imageNames = s.ImageNames
+	bitmaps, err := w.reserveToPrepare(memory, s, bake.PrepareBytes(s.Objects, options))
+	if err != nil {
+		return err
 	}
+	defer w.assets.Lend(bitmaps)()
+	objects, warnings, err := w.baker.Prepare(settingsOf(c), s.Objects, options)
+	if file.objects, file.warnings = objects, append(file.warnings, warnings...); err != nil {
+		return err
+	}
+	return w.warnOfDamage(file)
 }

@@ -100,7 +100,7 @@ func (s *scheduler) next() *task {
 		at = slices.IndexFunc(s.queue, ready)
 	}
 	// A task that must wait for memory lets no other by, or a large chunk would wait for ever.
-	if at < 0 || len(s.running) > 0 && s.reserved+s.queue[at].memory > s.budget.jobs {
+	if at < 0 || len(s.running) > 0 && s.reserved+s.queue[at].memory > s.budget.jobs-s.world.skyBytes {
 		return nil
 	}
 	t := s.queue[at]

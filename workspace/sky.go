@@ -3,6 +3,7 @@ package workspace
 import (
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"math"
 	"os"
@@ -57,7 +58,7 @@ func (w *Workspace) light(world *world) (err error) {
 		now.state, world.inputs = stateOf(now.path), append(world.inputs, now.path)
 	}
 	if now.sky, now.sunlight = w.sky.sky, w.sky.sunlight; now != w.sky {
-		if err := now.make(); err != nil {
+		if err := now.make(w.budget); err != nil {
 			return fmt.Errorf("%s: %w", settings.Image, err)
 		}
 	}
@@ -68,7 +69,7 @@ func (w *Workspace) light(world *world) (err error) {
 	return nil
 }
 
-func (f *skyFile) make() (err error) {
+func (f *skyFile) make(b budget) (err error) {
 	s := f.settings
 	made := scene.Sky{Color: s.Color.Scale(float32(s.Intensity)), Rotation: radians(s.Rotation), Group: s.Group}
 	switch s.Model {
@@ -77,7 +78,13 @@ func (f *skyFile) make() (err error) {
 	case "daylight":
 		made.Image, f.sunlight = sky.Daylight(s.Daylight)
 	default:
-		made.Image, err = readSky(f.path)
+		var taken int64
+		made.Image, err = readSky(f.path, func(bytes int64) error {
+			if taken += bytes; taken > b.largestJob {
+				return b.refuse("reading it", taken, "save it in scanlines, or in smaller tiles, with only R, G and B")
+			}
+			return nil
+		})
 	}
 	f.sky = bake.NewSky(made)
 	return err
@@ -95,25 +102,31 @@ func glows(materials []*scene.Material) bool {
 	return slices.ContainsFunc(materials, func(m *scene.Material) bool { return m.Emission.Peak() > 0 })
 }
 
-func readSky(path string) (*scene.Picture, error) {
-	const mostBytes = 2 << 30
+// readSky reads an image a part at a time, and reduces a large one.
+func readSky(path string, reserve scene.Reserve) (*scene.Picture, error) {
 	if path == "" {
 		return nil, nil
 	}
-	decode := map[string]func([]byte) (*scene.Picture, error){".exr": exr.Decode, ".hdr": rgbe.Decode}[extension(path)]
-	switch info, err := os.Stat(path); {
-	case decode == nil:
+	info, err := os.Stat(path)
+	switch {
+	case extension(path) != ".exr" && extension(path) != ".hdr":
 		return nil, errors.New("the sky's image must be an .exr or .hdr file")
 	case errors.Is(err, fs.ErrNotExist):
 		return nil, errors.New("the sky's image is not there" + otherCase(path))
-	case err == nil && (!info.Mode().IsRegular() || info.Size() > mostBytes):
-		return nil, errors.New("the sky's image must be an ordinary file of at most 2 GiB")
+	case err != nil:
+		return nil, err
+	case !info.Mode().IsRegular():
+		return nil, errors.New("the sky's image must be an ordinary file")
 	}
-	data, err := os.ReadFile(path)
+	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
-	return decode(data)
+	defer func() { _ = file.Close() }()
+	if extension(path) == ".hdr" {
+		return rgbe.ReadSky(io.NewSectionReader(file, 0, info.Size()))
+	}
+	return exr.ReadSky(io.NewSectionReader(file, 0, info.Size()), reserve)
 }
 
 // otherCase returns advice if a missing file is there in another letter case.

@@ -46,7 +46,7 @@ var draftShare = map[Preset]float64{Production: 1.0 / 32, Draft: 1.0 / 16, Previ
 
 func (r *round) draftTask(c *chunk) *task {
 	job := c.Draft(draftShare[r.preset])
-	return &task{chunk: c, draft: true, work: work(job), memory: c.memory, run: func(ctx context.Context, t *task) error {
+	return &task{chunk: c, draft: true, work: work(job), memory: c.memory.tracing(), run: func(ctx context.Context, t *task) error {
 		raw, err := r.baker.Trace(ctx, job, &t.meter)
 		if err != nil {
 			return err
@@ -73,7 +73,7 @@ func (r *round) traceTask(c *chunk, cached bool) *task {
 		return err
 	}}
 	if !cached {
-		t.work, t.memory, t.portable = work(c.Job), c.memory, r.options.Cluster != nil
+		t.work, t.memory, t.portable = work(c.Job), c.memory.tracing(), r.options.Cluster != nil
 	}
 	return t
 }
@@ -133,7 +133,7 @@ func (r *round) traceHere(ctx context.Context, c *chunk, meter *bake.Meter) (*ba
 }
 
 func (r *round) publishTask(c *chunk) *task {
-	return &task{chunk: c, stage: "stitch", work: float64(c.Texels()), memory: c.memory / 2, run: func(ctx context.Context, _ *task) error {
+	return &task{chunk: c, stage: "stitch", work: float64(c.Texels()), memory: c.memory.publishing(), run: func(ctx context.Context, _ *task) error {
 		done, err := r.finish(ctx, c)
 		if err != nil {
 			return err

@@ -114,7 +114,11 @@ func (v *watcher) notice(ctx context.Context, change watch.Change) {
 
 // restart reads the project and starts a round, in place of a running one that the change has made stale.
 func (v *watcher) restart(ctx context.Context, start time.Time, changed *Changed, forced []string) {
+	if v.round != nil {
+		v.yield = func() { v.halt() }
+	}
 	world, err := v.load(ctx)
+	v.yield = nil
 	v.follow(world, err != nil)
 	if err == nil && v.round != nil && !v.round.ending.Load() && v.round.world.same(world) {
 		return

@@ -29,7 +29,7 @@ type Options struct {
 	Out     string        // the output folder; baked in the project's by default
 	Sets    []string      // settings as table.key=value, laid over kiln.toml
 	Threads int           // 0 is every core
-	Memory  int64         // the budget in bytes; 0 is half of the machine's
+	Memory  int64         // the budget in bytes; 0 is half of what the machine or container has
 	Only    []string      // bake only these: each a chunk's ID, or a region "X0,Z0:X1,Z1" in metres
 	Poll    time.Duration // if above zero, look for changes this often instead of being told of them
 
@@ -64,6 +64,7 @@ type Workspace struct {
 	planned  *history.Snapshot // the world of the last plan
 	settled  *history.Snapshot // the world that baked/ was last current with
 	warned   map[string]bool
+	yield    func() // set while a round runs beside a load: it stops the round, to free its memory
 	output   *baked.Writer
 	manifest fileState // as this workspace left it
 

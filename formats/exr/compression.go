@@ -6,6 +6,8 @@ import (
 	"io"
 	"slices"
 
+	"kiln/scene"
+
 	"github.com/klauspost/compress/zlib"
 )
 
@@ -30,9 +32,17 @@ var compressions = []compression{
 // unpacker holds the memory that an image's blocks use in turn.
 type unpacker struct {
 	*header
+	file  *io.SectionReader
+	table int64 // where the blocks' offsets are
+
+	peak, infinity float32 // the brightest finite value so far, and what infinity becomes
+	overflowed     bool
+
 	wantAlpha bool
 	alphas    []float32 // indexed as the picture is
 
+	run           []scene.RGB
+	packed        []byte
 	raw, scratch  []byte
 	words, values []uint16
 	inflater      io.Reader

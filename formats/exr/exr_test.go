@@ -116,10 +116,6 @@ func TestValuesOutOfRangeAreHarmless(t *testing.T) {
 	if want := []scene.RGB{{G: 65504}, {R: 65504, B: 0.5}}; !slices.Equal(got, want) {
 		t.Errorf("encoded as %v, want %v", got, want)
 	}
-	tame(&scene.Picture{Pix: wild})
-	if want := []scene.RGB{{G: 70000}, {R: 70000, B: 0.5}}; !slices.Equal(wild, want) {
-		t.Errorf("tamed to %v, want %v", wild, want)
-	}
 }
 
 func TestRefusals(t *testing.T) {

@@ -105,7 +105,10 @@ func readHeader(c *cursor) (*header, error) {
 	if err := h.readChannels(&cursor{rest: attributes["channels"]}); err != nil {
 		return nil, err
 	}
-	return h, h.chooseChannels()
+	if err := h.chooseChannels(); err != nil {
+		return nil, err
+	}
+	return h, nil
 }
 
 func readAttributes(c *cursor) map[string][]byte {

@@ -61,7 +61,7 @@ func (l *loader) bufferFile(name string) ([]byte, error) {
 	if !slices.Contains([]string{".bin", ".glbin", ".glbuf"}, strings.ToLower(filepath.Ext(path))) {
 		return nil, errors.New("a buffer's file must end in .bin; rename it, or export the scene as .glb")
 	}
-	data, err := source.Read(path)
+	data, err := l.out.Read(path)
 	if source.IsMissing(err) {
 		return nil, errors.New("the file is missing; put it beside the scene, or export the scene as .glb")
 	}
@@ -106,7 +106,7 @@ func (l *loader) view(i int) ([]byte, error) {
 func (l *loader) unpack(view int, p *packedView) ([]byte, error) {
 	data, err := l.cut(view, p.span)
 	if err == nil {
-		err = l.spend(int(p.Count) * int(p.ByteStride))
+		err = l.allocate(int(p.Count) * int(p.ByteStride))
 	}
 	if err != nil {
 		return nil, err

@@ -173,6 +173,7 @@ type sampler struct {
 }
 
 type image struct {
+	Name       string `json:"name,omitempty"`
 	URI        string `json:"uri,omitempty"`
 	MimeType   string `json:"mimeType,omitempty"`
 	BufferView *int   `json:"bufferView,omitempty"`

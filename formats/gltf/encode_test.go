@@ -9,6 +9,7 @@ import (
 	"github.com/go-gl/mathgl/mgl64"
 
 	"kiln/formats/internal/readertest"
+	"kiln/formats/internal/source"
 	"kiln/scene"
 )
 
@@ -61,7 +62,7 @@ func encode(t testing.TB, s *scene.Scene, imageURI func(scene.Hash) string) (str
 	t.Helper()
 	data, err := Encode(s, imageURI)
 	readertest.Must(t, err)
-	var l loader
+	l := loader{out: source.NewCollector(scene.Unlimited)}
 	readertest.Must(t, l.parse(data))
 	return string(data), &l.doc
 }
@@ -73,6 +74,7 @@ func TestEncodeRoundTrips(t *testing.T) {
 	got, want := load(t, data), town(t)
 	near(t, "camera", got.Cameras[0].Forward.Wide(), want.Cameras[0].Forward.Wide())
 	got.Cameras[0].Forward = want.Cameras[0].Forward
+	want.ImageNames = map[scene.Hash]string{want.Objects[0].Materials[0].BaseTexture.Image: "image 0"}
 	want.Generator, want.Lights[0].ID = "Kiln", "#lamp"
 	want.Objects[0].Mesh.SourceVertices = []uint32{0, 1, 2, 3}
 	for i, id := range []string{"#a", "#b", "#c"} {

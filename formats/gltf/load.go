@@ -3,6 +3,7 @@ package gltf
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"encoding/json"
 	"errors"
@@ -18,13 +19,26 @@ import (
 
 // Load reads a .gltf or .glb file and flattens its default scene. Objects come in the order of
 // their nodes. With an error, it returns a scene that holds only Files and Warnings.
-func Load(path string) (*scene.Scene, error) {
-	data, err := source.Read(path)
+func Load(path string) (*scene.Scene, error) { return LoadWithin(path, scene.Unlimited) }
+
+// LoadWithin is Load, with no more memory than it can reserve.
+func LoadWithin(path string, reserve scene.Reserve) (*scene.Scene, error) {
+	out := source.NewCollector(reserve)
+	data, err := out.Read(path)
 	if err != nil {
 		return &scene.Scene{}, err
 	}
-	return decode(data, filepath.Dir(path))
+	return decodeInto(out, data, filepath.Dir(path))
 }
+
+// About how many bytes reading takes for each of these.
+const (
+	perJSONByte   = 3 // as text, as strings, and as what data URIs hold
+	perJSONObject = 500
+	perObject     = 400
+	perTriangle   = 12
+	perVertex     = 80
+)
 
 // loader reads one file. It takes each part when that is first needed, and keeps it by its index.
 type loader struct {
@@ -44,9 +58,9 @@ type loader struct {
 	spent  int      // see spend
 }
 
-func decode(data []byte, folder string) (*scene.Scene, error) {
+func decodeInto(out *source.Collector, data []byte, folder string) (*scene.Scene, error) {
 	l := &loader{
-		folder: folder, out: source.NewCollector(),
+		folder: folder, out: out,
 		buffers: map[int][]byte{}, views: map[int][]byte{}, tables: map[int]*table{},
 		images: map[int]scene.Hash{}, materials: map[int]*loadedMaterial{},
 	}
@@ -56,7 +70,7 @@ func decode(data []byte, folder string) (*scene.Scene, error) {
 			err = step()
 		}
 	}
-	if err != nil {
+	if err = cmp.Or(out.Refusal, err); err != nil {
 		return &scene.Scene{Files: l.out.Files, Warnings: l.out.Warnings}, err
 	}
 	l.out.Generator = l.doc.Asset.Generator
@@ -71,6 +85,14 @@ func (l *loader) spend(bytes int) error {
 		return fmt.Errorf("the file unpacks to more than the limit of %d GiB; split it into several files", limit.FileBytes>>30)
 	}
 	return nil
+}
+
+// allocate is spend for bytes that are kept.
+func (l *loader) allocate(bytes int) error {
+	if err := l.spend(bytes); err != nil {
+		return err
+	}
+	return l.out.Reserve(bytes)
 }
 
 const (
@@ -89,6 +111,13 @@ func (l *loader) parse(data []byte) (err error) {
 			return err
 		}
 	}
+	objects := bytes.Count(data, []byte("{"))
+	if objects > maxJSONObjects {
+		return fmt.Errorf("the file is over the limit of %d JSON objects; split it into several files", maxJSONObjects)
+	}
+	if err := l.out.Reserve(perJSONByte*len(data) + perJSONObject*objects); err != nil {
+		return err
+	}
 	text, err := source.Text(data)
 	if err != nil {
 		return err
@@ -99,8 +128,6 @@ func (l *loader) parse(data []byte) (err error) {
 		return errors.New("the file is empty; export or copy it again")
 	case start[0] != '{':
 		return errors.New("this is not a glTF file; export the scene as glTF 2.0")
-	case bytes.Count(text, []byte("{")) > maxJSONObjects:
-		return fmt.Errorf("the file is over the limit of %d JSON objects; split it into several files", maxJSONObjects)
 	}
 	err = json.Unmarshal(text, &l.doc)
 	if _, mistyped := errors.AsType[*json.UnmarshalTypeError](err); mistyped {

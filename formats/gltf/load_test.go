@@ -15,6 +15,7 @@ import (
 	"github.com/go-gl/mathgl/mgl64"
 
 	"kiln/formats/internal/readertest"
+	"kiln/formats/internal/source"
 	"kiln/scene"
 )
 
@@ -247,7 +248,7 @@ func FuzzLoad(f *testing.F) {
 		primitives(`{"attributes":{"POSITION":0,"WEIGHTS_0":3,"JOINTS_0":4},"mode":5,"targets":[{"POSITION":0}]}`))))
 	folder := f.TempDir()
 	f.Fuzz(func(t *testing.T, data []byte) {
-		var l loader
+		l := loader{out: source.NewCollector(scene.Unlimited)}
 		_ = l.parse(data)
 		namesFile := func(uri string) bool { return uri != "" && !isData(uri) }
 		if slices.ContainsFunc(l.doc.Buffers, func(b buffer) bool { return namesFile(b.URI) }) ||
@@ -267,4 +268,8 @@ func TestEmptyNodesWithExtrasArePoints(t *testing.T) {
 	equal(t, "points", s.Points, []scene.Object{{
 		ID: "#node/Spot", Name: "Spot", Transform: mgl64.Translate3D(1, 2, 0), Extras: map[string]any{"kiln_probe": 1.0},
 	}})
+}
+
+func decode(data []byte, folder string) (*scene.Scene, error) {
+	return decodeInto(source.NewCollector(scene.Unlimited), data, folder)
 }

@@ -180,11 +180,14 @@ func (l *loader) image(i int) (scene.Hash, error) {
 			return scene.Hash{}, err
 		}
 		label := fmt.Sprint("image ", i)
+		if source.Name != "" {
+			label += fmt.Sprintf(" (%.100q)", source.Name)
+		}
 		switch {
 		case source.BufferView != nil:
 			data, err := l.view(*source.BufferView)
 			if err == nil {
-				err = l.spend(len(data))
+				err = l.allocate(len(data))
 			}
 			if err != nil {
 				return scene.Hash{}, fmt.Errorf("%s: %w", label, err)

@@ -97,6 +97,9 @@ type vertexGroup struct {
 
 // build merges a shape's parts into one mesh.
 func (l *loader) build(s *shape) error {
+	if err := l.out.Reserve(perTriangle * s.triangles); err != nil {
+		return err
+	}
 	m := &scene.Mesh{Triangles: make([][3]uint32, 0, s.triangles)}
 	var groups []*vertexGroup
 	groupOf := map[string]*vertexGroup{}
@@ -145,6 +148,9 @@ func (l *loader) build(s *shape) error {
 func (l *loader) renumber(g *vertexGroup, first int) (used []uint32, err error) {
 	if extra := g.positions.count - len(l.slots); extra > 0 {
 		if err := l.spend(32 * extra); err != nil {
+			return nil, err
+		}
+		if err := l.out.Reserve(4 * extra); err != nil {
 			return nil, err
 		}
 		l.slots = append(l.slots, make([]uint32, extra)...)

@@ -127,7 +127,7 @@ func (l *loader) overlay(below, above any) (map[string]any, error) {
 		return over, nil
 	}
 	const bytesPerKey = 256 // generous, since a map's memory is slow to fill
-	if err := l.spend(bytesPerKey * (len(under) + len(over))); err != nil {
+	if err := l.allocate(bytesPerKey * (len(under) + len(over))); err != nil {
 		return nil, fmt.Errorf("extras: %w", err)
 	}
 	merged := maps.Clone(under)

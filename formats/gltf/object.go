@@ -43,6 +43,9 @@ func (l *loader) addObjects() error {
 	if err != nil {
 		return err
 	}
+	if err := l.out.Reserve(perObject * objects); err != nil {
+		return err
+	}
 	l.out.Objects = slices.Grow(l.out.Objects, objects)
 	for _, p := range placements {
 		if p.shape.built == nil {

@@ -24,6 +24,16 @@ func (l *loader) addVertices(m *scene.Mesh, s *shape, g *vertexGroup, used []uin
 	if err != nil {
 		return err
 	}
+	vertices := len(used)
+	if normals == nil { // flat normals give each corner a vertex of its own
+		vertices = 0
+		for _, run := range g.runs {
+			vertices += 3 * len(run)
+		}
+	}
+	if err := l.out.Reserve(perVertex * vertices); err != nil {
+		return err
+	}
 	first := len(m.Positions)
 	m.Positions, m.Normals = slices.Grow(m.Positions, len(used)), slices.Grow(m.Normals, len(used))
 	m.SourceVertices = append(m.SourceVertices, used...)

@@ -57,10 +57,14 @@ func (l *loader) addFace(args fields) error {
 		l.out.Warn("faces with fewer than three corners are skipped")
 		return nil
 	}
+	parts := len(l.parts)
 	if l.part == nil {
 		if l.part = l.findPart(); len(l.parts) > limit.Objects {
 			return limit.ErrObjects
 		}
+	}
+	if err := l.out.Reserve(perTriangle*(len(l.corners)-2) + perPart*(len(l.parts)-parts)); err != nil {
+		return err
 	}
 	l.polygon.set(l.corners, l.positions)
 	if l.smoothing != 0 {

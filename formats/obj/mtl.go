@@ -20,7 +20,8 @@ type library struct {
 	lookalikes  map[string]*definition // by materialKey
 	materials   map[string]*scene.Material
 	cutouts     map[[2]scene.Hash]cutout
-	merged      int // pixels decoded for cutouts
+	merged      int   // pixels decoded for cutouts
+	room        int64 // bytes reserved for making one
 }
 
 func newLibrary(out *source.Collector) *library {
@@ -59,7 +60,7 @@ func (b *library) read(folder, name string) error {
 		return err
 	}
 	b.opened[path] = true
-	data, err := source.Read(path)
+	data, err := b.out.Read(path)
 	if source.IsMissing(err) {
 		b.out.Warn("material file %.200q is missing, so its materials are grey; put it beside the scene", name)
 		b.incomplete = true

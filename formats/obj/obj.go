@@ -3,6 +3,7 @@ package obj
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"path/filepath"
 	"strings"
@@ -16,13 +17,24 @@ import (
 
 // Load reads an .obj file, with its axes as they are. Each `o` name is an object, and so is each
 // `g` name before the first `o`. With an error, it returns a scene that holds only Files and Warnings.
-func Load(path string) (*scene.Scene, error) {
-	data, err := source.Read(path)
+func Load(path string) (*scene.Scene, error) { return LoadWithin(path, scene.Unlimited) }
+
+// LoadWithin is Load, with no more memory than it can reserve.
+func LoadWithin(path string, reserve scene.Reserve) (*scene.Scene, error) {
+	out := source.NewCollector(reserve)
+	data, err := out.Read(path)
 	if err != nil {
 		return &scene.Scene{}, err
 	}
-	return decode(data, path)
+	return decodeInto(out, data, path)
 }
+
+// About how many bytes reading takes for each of these.
+const (
+	perByte     = 2 // as UTF-8, and as lists of vertices
+	perTriangle = 220
+	perPart     = 800
+)
 
 type loader struct {
 	out     *source.Collector
@@ -52,21 +64,24 @@ type loader struct {
 	polygon polygon
 }
 
-func decode(data []byte, path string) (*scene.Scene, error) {
-	out := source.NewCollector()
+func decodeInto(out *source.Collector, data []byte, path string) (*scene.Scene, error) {
 	l := &loader{
 		out: out, library: newLibrary(out), folder: filepath.Dir(path),
 		name:         strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)),
 		objectByName: map[string]*object{}, parts: map[partKey]*part{}, smoothedAt: map[smoothKey]int32{},
 	}
 	l.polygon.allowance = baseAllowance + allowancePerByte*len(data)
-	if err := l.read(data); err != nil {
+	err := l.read(data)
+	if err = cmp.Or(out.Refusal, err); err != nil {
 		return &scene.Scene{Files: out.Files, Warnings: out.Warnings}, err
 	}
 	return out.Scene, nil
 }
 
 func (l *loader) read(data []byte) error {
+	if err := l.out.Reserve(perByte * len(data)); err != nil {
+		return err
+	}
 	text, err := source.Text(data)
 	switch {
 	case err != nil:

@@ -34,6 +34,10 @@ func load(t *testing.T, text string, others ...string) *scene.Scene {
 	return s
 }
 
+func decode(data []byte, path string) (*scene.Scene, error) {
+	return decodeInto(source.NewCollector(scene.Unlimited), data, path)
+}
+
 func equal(t *testing.T, what string, got, want any) {
 	t.Helper()
 	if !reflect.DeepEqual(got, want) {
@@ -190,7 +194,7 @@ func FuzzMTL(f *testing.F) {
 	f.Add("newmtl a\nKd 1 0.5 0\nd -halo 0.5\nNs 90\nKe 2\nmap_Kd -s 1 2 -clamp on a.png\nmap_d a.png\nnorm -bm 2 a.png\n")
 	folder := readertest.Folder(f, map[string]string{"a.png": readertest.PNG(f, 1, 2, 3, 4)})
 	f.Fuzz(func(t *testing.T, text string) {
-		b := newLibrary(source.NewCollector())
+		b := newLibrary(source.NewCollector(scene.Unlimited))
 		if !staysInFolder(text) || b.parse(text, folder) != nil {
 			return
 		}

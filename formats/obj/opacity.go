@@ -2,6 +2,7 @@ package obj
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"image"
 	"image/png"
@@ -32,6 +33,9 @@ func (b *library) addOpacity(m *scene.Material, opacity *scene.Texture) error {
 		if b.merged > maxMerged {
 			return fmt.Errorf("its opacity maps are over the limit of %d pixels in all; scale them down, or split the file", maxMerged)
 		}
+		if err := b.reserveFor(key); err != nil {
+			return err
+		}
 		var err error
 		if c, err = b.merge(key[0], key[1]); err != nil {
 			b.out.Warn("material %.100q is baked without its opacity map: %v", m.Name, err)
@@ -46,6 +50,25 @@ func (b *library) addOpacity(m *scene.Material, opacity *scene.Texture) error {
 		m.AlphaMode, m.AlphaCutoff = scene.AlphaMask, 0.5
 	}
 	return nil
+}
+
+// reserveFor makes room to merge two images. One merge leaves its room to the next.
+func (b *library) reserveFor(images [2]scene.Hash) error {
+	var need, largest int64
+	for _, hash := range images {
+		cost := texture.CostOf(b.out.Images[hash])
+		need += cost.Bitmap + cost.Scratch
+		largest = max(largest, cost.Bitmap)
+	}
+	if images[0] != images[1] {
+		need += 2 * largest // the merged pixels, and their file
+	}
+	more := max(need-b.room, 0)
+	b.room += more
+	if err := b.out.Reserve(int(more)); err != nil {
+		b.out.Refusal = fmt.Errorf("%s: %w", b.out.ImageNames[images[1]], err)
+	}
+	return b.out.Refusal
 }
 
 // merge takes opacity from an image's alpha, or from its grey level if it has no alpha. The colour
@@ -82,7 +105,9 @@ func (b *library) merge(colorImage, opacityImage scene.Hash) (cutout, error) {
 	}
 	var encoded bytes.Buffer
 	err = (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(&encoded, out)
-	return cutout{b.out.Image("an opacity map", encoded.Bytes(), err), isSharp(opacity.Pix, channel)}, nil
+	label := "the opacity in " + b.out.ImageNames[opacityImage]
+	err = cmp.Or(err, b.out.Reserve(encoded.Cap()))
+	return cutout{b.out.Image(label, encoded.Bytes(), err), isSharp(opacity.Pix, channel)}, nil
 }
 
 func opacityChannel(m *scene.Bitmap) int {

@@ -2,13 +2,16 @@
 package rgbe
 
 import (
+	"bufio"
 	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"math"
 	"regexp"
 	"strconv"
 
+	"kiln/formats/internal/equirect"
 	"kiln/formats/internal/limit"
 	"kiln/formats/internal/source"
 	"kiln/scene"
@@ -22,13 +25,17 @@ var (
 // maxPixelsPerByte is far more than runs of pixels give in a real image.
 const maxPixelsPerByte = 1024
 
-// Decode returns an image's pixels as they are stored. Like Blender and game engines, it ignores
-// EXPOSURE in the header.
-func Decode(data []byte) (*scene.Picture, error) {
-	if err := source.CheckPointer(data); err != nil {
-		return nil, err
-	}
-	lines, along, data, err := readHeader(data)
+// A line is longest if each channel of each pixel is a run of its own.
+const (
+	bytesPerPixel = 8
+	longestLine   = bytesPerPixel*limit.ImageSide + 4
+)
+
+// ReadSky returns an equirectangular image, reduced to at most 2048 × 1024 as it is read. Like Blender and
+// game engines, it ignores EXPOSURE in the header.
+func ReadSky(file *io.SectionReader) (*scene.Picture, error) {
+	in := bufio.NewReaderSize(file, longestLine)
+	lines, along, err := readHeader(in)
 	if err != nil {
 		return nil, err
 	}
@@ -39,21 +46,30 @@ func Decode(data []byte) (*scene.Picture, error) {
 	if err := limit.CheckImage(width, height); err != nil {
 		return nil, err
 	}
-	if width*height > maxPixelsPerByte*len(data) {
+	if int64(width*height) > maxPixelsPerByte*file.Size() {
 		return nil, errTruncated
 	}
-	p, line := scene.NewPicture(width, height), make([][4]byte, along.length)
+	sky, line := equirect.New(width, height), make([][4]byte, along.length)
 	for i := range lines.length {
-		if data, err = readLine(line, data); err != nil {
+		data, err := in.Peek(bytesPerPixel*len(line) + 4)
+		if err != nil && !errors.Is(err, io.EOF) {
+			return nil, err
+		}
+		rest, err := readLine(line, data)
+		if err != nil {
 			return nil, fmt.Errorf("row %d: %w", i, err)
 		}
-		start := lines.offset(i, width)
+		_, _ = in.Discard(len(data) - len(rest)) // they are in its buffer
 		for j, pixel := range line {
-			scale := scales[pixel[3]]
-			p.Pix[start+along.offset(j, width)] = scene.RGB{R: float32(pixel[0]), G: float32(pixel[1]), B: float32(pixel[2])}.Scale(scale)
+			x, y := along.place(j), lines.place(i)
+			if along.vertical {
+				x, y = y, x
+			}
+			stored := scene.RGB{R: float32(pixel[0]), G: float32(pixel[1]), B: float32(pixel[2])}
+			sky.Add(x, y, stored.Scale(scales[pixel[3]]))
 		}
 	}
-	return p, nil
+	return sky.Picture, nil
 }
 
 // scales holds what each exponent multiplies by, capped so that sums of pixels stay finite.
@@ -70,40 +86,43 @@ type axis struct {
 	vertical, reversed bool
 }
 
-func (a axis) offset(i, width int) int {
+func (a axis) place(i int) int {
 	if a.reversed {
-		i = a.length - 1 - i
-	}
-	if a.vertical {
-		return i * width
+		return a.length - 1 - i
 	}
 	return i
 }
 
 var resolution = regexp.MustCompile(`^([-+][XY])\s+(\d{1,9})\s+([-+][XY])\s+(\d{1,9})$`)
 
-func readHeader(data []byte) (lines, along axis, pixels []byte, err error) {
-	if !bytes.HasPrefix(data, []byte("#?")) {
-		return lines, along, nil, errors.New("this is not a Radiance image; save it as .hdr or .exr")
+func readHeader(in *bufio.Reader) (lines, along axis, err error) {
+	start, err := in.Peek(64)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return lines, along, err
+	}
+	if err := source.CheckPointer(start); err != nil {
+		return lines, along, err
+	}
+	if !bytes.HasPrefix(start, []byte("#?")) {
+		return lines, along, errors.New("this is not a Radiance image; save it as .hdr or .exr")
 	}
 	var text []byte
 	for afterBlank := false; ; afterBlank = len(text) == 0 {
-		var found bool
-		if text, data, found = bytes.Cut(data, []byte("\n")); !found {
-			return lines, along, nil, errTruncated
+		if text, err = in.ReadSlice('\n'); err != nil {
+			return lines, along, errTruncated
 		}
 		if text = bytes.TrimSpace(text); afterBlank && len(text) > 0 {
 			break
 		}
 		if bytes.HasPrefix(text, []byte("FORMAT=")) && !bytes.HasSuffix(text, []byte("rgbe")) {
-			return lines, along, nil, fmt.Errorf("it has %.40q, and only RGB is read; save it as RGB", text)
+			return lines, along, fmt.Errorf("it has %.40q, and only RGB is read; save it as RGB", text)
 		}
 	}
 	words := resolution.FindSubmatch(text)
 	if words == nil || words[1][1] == words[3][1] {
-		return lines, along, nil, errDamaged
+		return lines, along, errDamaged
 	}
-	return newAxis(string(words[1]), string(words[2])), newAxis(string(words[3]), string(words[4])), data, nil
+	return newAxis(string(words[1]), string(words[2])), newAxis(string(words[3]), string(words[4])), nil
 }
 
 func newAxis(direction, digits string) axis {

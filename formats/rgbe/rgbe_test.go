@@ -1,7 +1,9 @@
 package rgbe
 
 import (
+	"bytes"
 	_ "embed"
+	"io"
 	"slices"
 	"strings"
 	"testing"
@@ -14,8 +16,12 @@ var ramp []byte
 
 const header = "#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n"
 
+func decode(data []byte) (*scene.Picture, error) {
+	return ReadSky(io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))))
+}
+
 func TestDecodeReadsWhatOpenImageIOWrote(t *testing.T) {
-	p, err := Decode(ramp)
+	p, err := decode(ramp)
 	if err != nil || p.Width != 37 || p.Height != 41 {
 		t.Fatal(p, err)
 	}
@@ -37,7 +43,7 @@ func TestOrientationsAndOldRuns(t *testing.T) {
 		"#?RGBE\r\n\r\n-Y 2 +X 3 \r\n" + six:                   {1, 2, 3, 4, 5, 6},
 		header + "-Y 1 +X 3\n\x07\x00\x00\x89\x01\x01\x01\x02": {14, 14, 14},
 	} {
-		p, err := Decode([]byte(text))
+		p, err := decode([]byte(text))
 		if err != nil || p.Width != 3 || !slices.EqualFunc(p.Pix, want, func(c scene.RGB, r float32) bool { return c.R == r }) {
 			t.Errorf("%q: %v, %v", text, p, err)
 		}
@@ -54,7 +60,7 @@ func TestRefusals(t *testing.T) {
 		header + "-Y 1 +X 8\n\x02\x02\x00\x08\xff\x01": "damaged",
 		string(ramp[:len(ramp)-1]):                     "truncated",
 	} {
-		if _, err := Decode([]byte(text)); err == nil || !strings.Contains(err.Error(), word) {
+		if _, err := decode([]byte(text)); err == nil || !strings.Contains(err.Error(), word) {
 			t.Errorf("%.60q: got %v, want %q", text, err, word)
 		}
 	}
@@ -64,7 +70,7 @@ func FuzzDecode(f *testing.F) {
 	f.Add(ramp)
 	f.Add([]byte(header + "+X 1 +Y 3\n\x07\x00\x00\xff\x01\x01\x01\x02"))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		p, err := Decode(data)
+		p, err := decode(data)
 		if err == nil && slices.ContainsFunc(p.Pix, func(c scene.RGB) bool { return !(c.Peak() <= 1e12) }) {
 			t.Error("a pixel is too bright")
 		}

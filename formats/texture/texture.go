@@ -94,6 +94,10 @@ func straight(source image.Image) []uint8 {
 		if s.Stride == 4*bounds.Dx() {
 			return s.Pix
 		}
+	case *image.RGBA: // the decoders give this only for opaque images
+		if s.Stride == 4*bounds.Dx() && s.Opaque() {
+			return s.Pix
+		}
 	case *image.NRGBA64:
 		at = func(x, y int) color.NRGBA {
 			c := s.NRGBA64At(x, y)

@@ -75,9 +75,33 @@ func (c *Cache[V]) Put(key scene.Hash, value V) {
 		return
 	}
 	added := entry[V]{key, value, c.size(value)}
-	c.index[key] = c.recent.PushFront(added)
-	c.bytes += added.bytes
-	for c.bytes > c.limit {
+	if c.bytes += added.bytes; added.bytes > c.limit {
+		c.index[key] = c.recent.PushBack(added) // it cannot stay, and must not take the others with it
+	} else {
+		c.index[key] = c.recent.PushFront(added)
+	}
+	c.trim(c.limit)
+}
+
+// Grow raises the limit by some bytes, or lowers it.
+func (c *Cache[V]) Grow(bytes int64) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.limit += bytes
+	c.trim(c.limit)
+}
+
+// MakeRoom drops now what a value of some size would push out, so that the two are never held together.
+func (c *Cache[V]) MakeRoom(bytes int64) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if bytes <= c.limit {
+		c.trim(c.limit - bytes)
+	}
+}
+
+func (c *Cache[V]) trim(limit int64) {
+	for c.bytes > limit {
 		oldest := c.recent.Remove(c.recent.Back()).(entry[V])
 		if c.evicted != nil {
 			c.evicted(oldest.key, oldest.value)

@@ -67,33 +67,28 @@ func (j *Job) Triangles() int {
 
 // Texels returns about how many texels are sampled.
 func (j *Job) Texels() int {
-	total, band := 0.0, j.Bounds.Grow(j.Settings.GuardBand)
+	total := 0.0
 	for _, m := range j.Members {
-		share := 1.0
-		if m.Role == Guard {
-			for axis, size := range m.Bounds.Size() {
-				if size > 0 {
-					share *= max(min(m.Bounds.Max[axis], band.Max[axis])-max(m.Bounds.Min[axis], band.Min[axis]), 0) / size
-				}
-			}
-		}
-		if m.Role >= Guard {
-			total += share * m.Texels()
-		}
+		total += j.sampledShare(m) * m.Texels()
 	}
 	return int(total)
 }
 
-// Memory returns about how many bytes tracing the job takes, beside its meshes and textures.
-func (j *Job) Memory() int64 {
-	const perTriangle, perOwnTriangle, perTexel, perMapTexel = 250, 300, 400, 140
-	bytes := int64(j.Stored())*perTriangle + int64(j.Texels())*int64(perTexel+perMapTexel*j.maps()) + j.probeMemory()
-	for _, m := range j.Members {
-		if m.Role == Own && m.Lightmapped() {
-			bytes += int64(m.Triangles) * perOwnTriangle
+// sampledShare returns about how much of a member has texels in the job.
+func (j *Job) sampledShare(m Member) float64 {
+	if !m.Sampled() {
+		return 0
+	}
+	share := 1.0
+	if m.Role == Guard {
+		band := j.Bounds.Grow(j.Settings.GuardBand)
+		for axis, size := range m.Bounds.Size() {
+			if size > 0 {
+				share *= max(min(m.Bounds.Max[axis], band.Max[axis])-max(m.Bounds.Min[axis], band.Min[axis]), 0) / size
+			}
 		}
 	}
-	return bytes
+	return share
 }
 
 // maps returns how many maps the job has beside colour.

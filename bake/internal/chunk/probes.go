@@ -52,16 +52,6 @@ func (p *ProbePlan) count(s *Probes) int {
 	return count
 }
 
-// probeCount returns about how many light probes the job has, with those of its volume.
-func (j *Job) probeCount() int { return j.Probes.count(&j.Settings.Probes) }
-
-func (j *Job) probeMemory() int64 {
-	const perProbe, perGroup, perCubeTexel, perWorkingTexel = 900, 330, 32, 120
-	texels := 6 * int64(j.Settings.Probes.ReflectionSize) * int64(j.Settings.Probes.ReflectionSize)
-	cubes := int64(j.Probes.cubemaps())
-	return int64(j.probeCount())*int64(perProbe+perGroup*len(j.Groups)) + texels*(cubes*perCubeTexel+min(cubes, 1)*perWorkingTexel)
-}
-
 // probing is a chunk's plan, with what its job needs to know of it.
 type probing struct {
 	ProbePlan

@@ -57,18 +57,18 @@ func (m Member) canShare() bool {
 	return longest < 64*shortest && math.Abs(m.Transform.Mat3().Det()) > 0.1*lengths[0]*lengths[1]*lengths[2]
 }
 
-// Stored returns how many triangles the job holds in memory, counting a few for each copy of a shared mesh.
-func (j *Job) Stored() int {
+// stored returns how many triangles the job holds for each member, counting a few for a copy of a shared mesh.
+func (j *Job) stored() []int {
 	const perCopy = 3
-	count, seen := 2*len(j.Plates), map[scene.Hash]bool{}
+	counts, seen := make([]int, len(j.Members)), map[scene.Hash]bool{}
 	for i, shared := range j.Shared() {
 		if m := j.Members[i]; shared && seen[m.Mesh] {
-			count += perCopy + m.Glowing
+			counts[i] = perCopy + m.Glowing
 		} else {
-			count, seen[m.Mesh] = count+m.Triangles, seen[m.Mesh] || shared
+			counts[i], seen[m.Mesh] = m.Triangles, seen[m.Mesh] || shared
 		}
 	}
-	return count
+	return counts
 }
 
 // glowingTriangles counts those in the parts of an object that emit light.

@@ -16,13 +16,14 @@ type Sky struct {
 	// Sun points at the brightest pixel, if the light around it is enough to cast shadows; else zero.
 	Sun scene.Vec3
 
-	rows    sample.Table
-	columns []sample.Table
+	sunPixel int // -1 if there is no sun
+	rows     sample.Table
+	columns  []sample.Table
 }
 
 // NewSky surveys a sky.
 func NewSky(sky scene.Sky) *Sky {
-	s := &Sky{Sky: sky, Mean: sky.Color}
+	s := &Sky{Sky: sky, Mean: sky.Color, sunPixel: -1}
 	image := sky.Image
 	if image == nil {
 		return s
@@ -50,9 +51,32 @@ func NewSky(sky scene.Sky) *Sky {
 	}
 	s.rows = sample.NewTable(rows)
 	if image.Pix[brightest].Mul(sky.Color).Luminance() > 100*mean {
-		s.Sun = s.direction(brightest%image.Width, brightest/image.Width, 0.5, 0.5)
+		s.sunPixel = brightest
 	}
+	s.aimSun()
 	return s
+}
+
+// Turned returns the sky turned further about +Y. The two share their image and its survey.
+func (s *Sky) Turned(radians float32) *Sky {
+	turned := *s
+	turned.Rotation += radians
+	turned.aimSun()
+	return &turned
+}
+
+func (s *Sky) aimSun() {
+	if s.sunPixel >= 0 {
+		s.Sun = s.direction(s.sunPixel%s.Image.Width, s.sunPixel/s.Image.Width, 0.5, 0.5)
+	}
+}
+
+// Bytes returns the memory that the image and its survey hold.
+func (s *Sky) Bytes() int64 {
+	if s.Image == nil {
+		return 0
+	}
+	return (12 + 4) * int64(len(s.Image.Pix))
 }
 
 // Sampled reports whether the sky has anything for Sample to aim at.

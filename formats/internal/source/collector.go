@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"kiln/formats/internal/limit"
 	"kiln/formats/texture"
 	"kiln/scene"
 )
@@ -18,6 +19,10 @@ import (
 // Collector gathers a scene with its images, its warnings and the files that it depends on.
 type Collector struct {
 	*scene.Scene
+	// Refusal is the first error from reserve. It fails the scene, even if it was over a file that may be left out.
+	Refusal error
+
+	reserve  scene.Reserve
 	warned   map[string]bool
 	followed map[string]bool
 	images   map[string]scene.Hash        // by path; zero if unusable
@@ -25,12 +30,30 @@ type Collector struct {
 }
 
 // NewCollector starts an empty scene.
-func NewCollector() *Collector {
+func NewCollector(reserve scene.Reserve) *Collector {
 	return &Collector{
-		Scene:  &scene.Scene{Images: map[scene.Hash][]byte{}},
-		warned: map[string]bool{}, followed: map[string]bool{},
+		Scene:   &scene.Scene{Images: map[scene.Hash][]byte{}, ImageNames: map[scene.Hash]string{}},
+		reserve: reserve,
+		warned:  map[string]bool{}, followed: map[string]bool{},
 		images: map[string]scene.Hash{}, listings: map[string]map[string]string{},
 	}
+}
+
+// Reserve asks for memory that the reading is about to take.
+func (c *Collector) Reserve(bytes int) error {
+	err := c.reserve(int64(bytes))
+	c.Refusal = cmp.Or(c.Refusal, err)
+	return err
+}
+
+// Read is the package's Read, once there is memory for the file.
+func (c *Collector) Read(path string) ([]byte, error) {
+	if info, err := os.Stat(path); err == nil && info.Size() <= limit.FileBytes {
+		if err := c.Reserve(int(info.Size())); err != nil {
+			return nil, err
+		}
+	}
+	return Read(path)
 }
 
 // Warn adds a warning, unless it was given before.
@@ -142,7 +165,7 @@ func (c *Collector) ImageFile(folder, name string) scene.Hash {
 	}
 	hash, known := c.images[path]
 	if !known {
-		data, err := Read(path)
+		data, err := c.Read(path)
 		hash = c.Image(label, data, err)
 		c.images[path] = hash
 	}
@@ -155,13 +178,14 @@ func (c *Collector) Image(label string, data []byte, err error) scene.Hash {
 		_, _, err = texture.Size(data)
 	}
 	switch {
+	case c.Refusal != nil:
 	case IsMissing(err):
 		c.Warn("%s is missing, so the material's plain colour stands in; restore the file, or export the scene with its textures", label)
 	case err != nil:
 		c.Warn("%s cannot be used, so the material's plain colour stands in: %v", label, err)
 	default:
 		hash := scene.HashOf(data)
-		c.Images[hash] = data
+		c.Images[hash], c.ImageNames[hash] = data, label
 		return hash
 	}
 	return scene.Hash{}

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"kiln/formats/internal/readertest"
+	"kiln/scene"
 )
 
 // Only the pattern is tried, so that a fault here could not reach a network either.
@@ -23,12 +24,12 @@ func TestNetworkAddressesAreRecognised(t *testing.T) {
 
 func TestLetterCaseIsForgiven(t *testing.T) {
 	folder := readertest.Folder(t, map[string]string{"Maps/Wood.PNG": readertest.PNG(t, 1, 2, 3, 4)})
-	c := NewCollector()
+	c := NewCollector(scene.Unlimited)
 	if c.ImageFile(folder, "maps/wood.png").IsZero() || len(c.Files) != 2 {
 		t.Errorf("not found, or not followed: %q", c.Files)
 	}
 	readertest.Warned(t, c.Scene, "letter case")
-	c = NewCollector()
+	c = NewCollector(scene.Unlimited)
 	if c.ImageFile(filepath.Join(folder, "Maps"), `..\Maps\Wood.PNG`).IsZero() {
 		t.Error("not found in its own case")
 	}
@@ -37,7 +38,7 @@ func TestLetterCaseIsForgiven(t *testing.T) {
 
 func TestAccentsMayBeStoredApart(t *testing.T) {
 	for file, name := range map[string]string{"che\u0302ne.png": "ch\u00eane.png", "ch\u00eane.png": "che\u0302ne.png"} {
-		c := NewCollector()
+		c := NewCollector(scene.Unlimited)
 		if c.ImageFile(readertest.Folder(t, map[string]string{file: readertest.PNG(t, 1, 2, 3, 4)}), name).IsZero() {
 			t.Errorf("%+q is not found as %+q", file, name)
 		}

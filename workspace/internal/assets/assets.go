@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"image"
 	"image/png"
+	"runtime"
 	"sync"
 
 	"kiln/formats/baked"
@@ -24,16 +25,20 @@ type Store struct {
 	bitmaps *lru.Cache[*scene.Bitmap]
 	exports *lru.Cache[baked.Image]
 	disk    *cache.Cache
+	large   int64 // bytes; see collectFor
 
 	mu      sync.Mutex
 	spilled map[scene.Hash]error // nil for those that reached the disk
-	decoded map[scene.Hash]int64 // the size of each image's bitmap
-	damaged map[scene.Hash]error
+	costs   map[scene.Hash]texture.Cost
+	damage  map[scene.Hash]error // for each image that has been decoded; nil if it was sound
 }
 
 // New returns a store that holds up to memory bytes, and the rest in dir.
 func New(dir string, memory int64) *Store {
-	s := &Store{disk: cache.New(dir), spilled: map[scene.Hash]error{}, decoded: map[scene.Hash]int64{}, damaged: map[scene.Hash]error{}}
+	s := &Store{
+		disk: cache.New(dir), large: memory / 4,
+		spilled: map[scene.Hash]error{}, costs: map[scene.Hash]texture.Cost{}, damage: map[scene.Hash]error{},
+	}
 	s.meshes = lru.New(memory*3/8, (*scene.Mesh).Bytes, func(key scene.Hash, mesh *scene.Mesh) {
 		s.spill(key, func() ([]byte, error) { return Meshes.Marshal(mesh) })
 	})
@@ -83,14 +88,13 @@ func (s *Store) Mesh(key scene.Hash) (*scene.Mesh, error) {
 	})
 }
 
-// KeepImage adds an encoded image.
+// KeepImage adds an encoded image, whose header has been checked.
 func (s *Store) KeepImage(key scene.Hash, data []byte) {
-	width, height, _ := texture.Size(data) // its reader has checked the header
+	cost := texture.CostOf(data)
 	s.mu.Lock()
-	s.decoded[key] = 4 * int64(width) * int64(height)
+	s.costs[key] = cost
 	s.mu.Unlock()
-	// An embedded image is a slice of its scene's file, all of which it would keep alive.
-	s.images.Put(key, bytes.Clone(data))
+	s.images.Put(key, data)
 }
 
 func (s *Store) image(key scene.Hash) ([]byte, error) {
@@ -104,29 +108,68 @@ func (s *Store) Texture(key scene.Hash) (*scene.Bitmap, error) {
 		if err != nil {
 			return nil, err
 		}
+		cost := s.Cost(key)
+		s.bitmaps.MakeRoom(cost.Bitmap)
+		s.collectFor(cost.Bitmap + cost.Scratch)
 		bitmap, err := texture.Decode(data)
-		if err != nil {
-			s.mu.Lock()
-			defer s.mu.Unlock()
-			s.damaged[key] = err
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		if s.damage[key] = err; err != nil {
 			return &scene.Bitmap{Width: 1, Height: 1, Pix: []uint8{255, 255, 255, 255}}, nil
 		}
 		return bitmap, nil
 	})
 }
 
-// Damage returns what was wrong with an image when it was decoded, or nil.
-func (s *Store) Damage(key scene.Hash) error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.damaged[key]
+// collectFor clears the garbage before a large image is decoded. The collector would do so only after
+// the memory for both had been taken.
+func (s *Store) collectFor(bytes int64) {
+	if bytes > s.large {
+		runtime.GC()
+	}
 }
 
-// TextureBytes returns the size of an image once it is decoded.
-func (s *Store) TextureBytes(key scene.Hash) int64 {
+// Lend lets the store hold more decoded images, until the loan is ended.
+func (s *Store) Lend(bytes int64) (end func()) {
+	s.bitmaps.Grow(bytes)
+	return func() { s.bitmaps.Grow(-bytes) }
+}
+
+// Damage reports whether an image has been decoded, and what was wrong with it, if anything.
+func (s *Store) Damage(key scene.Hash) (decoded bool, damage error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.decoded[key]
+	damage, decoded = s.damage[key]
+	return decoded, damage
+}
+
+// Cost returns the memory that an image takes. It is zero for one that was not added.
+func (s *Store) Cost(key scene.Hash) texture.Cost {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.costs[key]
+}
+
+// Decoding returns the memory that it takes to decode images one after another, and to hold them all.
+// Scratch is the part of it that is not held.
+func (s *Store) Decoding(images []scene.Hash) (total, scratch int64) {
+	for _, key := range images {
+		cost := s.Cost(key)
+		total += cost.Bitmap
+		scratch = max(scratch, cost.File+cost.Scratch)
+	}
+	return total + scratch, scratch
+}
+
+// Exporting is the same for Export.
+func (s *Store) Exporting(images []scene.Hash) int64 {
+	var held, scratch int64
+	for _, key := range images {
+		cost := s.Cost(key)
+		held += cost.Portable
+		scratch = max(scratch, cost.File+cost.Converting)
+	}
+	return held + scratch
 }
 
 // Export returns an image as it is written beside baked meshes.
@@ -136,6 +179,7 @@ func (s *Store) Export(key scene.Hash) (baked.Image, error) {
 		if err != nil {
 			return file, err
 		}
+		s.collectFor(s.Cost(key).Converting)
 		if file.Data, file.Extension, err = texture.Portable(data); err != nil {
 			return whiteImage(), nil
 		}
@@ -158,10 +202,10 @@ func (s *Store) Retain(wanted map[scene.Hash]bool) {
 			delete(s.spilled, key)
 		}
 	}
-	for key := range s.decoded {
+	for key := range s.costs {
 		if !wanted[key] {
-			delete(s.decoded, key)
-			delete(s.damaged, key)
+			delete(s.costs, key)
+			delete(s.damage, key)
 		}
 	}
 }

@@ -15,7 +15,7 @@ var Meshes = deep.New[scene.Mesh]()
 
 // Encoded returns a mesh or an image as bytes.
 func (s *Store) Encoded(key scene.Hash) ([]byte, error) {
-	if s.TextureBytes(key) > 0 {
+	if s.Cost(key).File > 0 {
 		return s.image(key)
 	}
 	mesh, err := s.Mesh(key)
