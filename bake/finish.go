@@ -2,6 +2,7 @@ package bake
 
 import (
 	"context"
+	"errors"
 
 	"kiln/bake/internal/pool"
 	"kiln/bake/internal/seam"
@@ -87,6 +88,19 @@ func neighbourSheets(job *Job, neighbours []Neighbour) (sheets []*seam.Sheet, er
 		sheets = append(sheets, sheetOf(n.Job, n.Raw, near))
 	}
 	return sheets, nil
+}
+
+// BorderOn returns a border with the light that other pages, such as retouched ones, have along it.
+func BorderOn(pages []*scene.Page, border []byte) ([]byte, error) {
+	sheet, err := seam.Decode(border)
+	if err != nil {
+		return nil, err
+	}
+	if !sheet.LiesOn(pages) {
+		return nil, errors.New("its border does not lie on its pages")
+	}
+	sheet.ReadShipped(pages)
+	return sheet.Encode(), nil
 }
 
 // MeasureBorder adds the seams between a chunk and its neighbours to its measures, from the borders

@@ -2,7 +2,10 @@ package config
 
 import (
 	"fmt"
+	"slices"
 	"strings"
+
+	"kiln/quality"
 )
 
 // matchID reports whether an ID in the settings stands for a thing's ID. It stands for every copy
@@ -12,14 +15,12 @@ func matchID(written, id string) bool {
 	return ok && id != "" && (rest == "" || rest[0] == '~')
 }
 
-// Locks reports whether [chunks] locked has an object's ID.
-func (c *Config) Locks(id string) bool {
-	for _, written := range c.Chunks.Locked {
-		if matchID(written, id) {
-			return true
-		}
-	}
-	return false
+// Locks reports whether [chunks] locked has a chunk's ID, or that of an object which was baked in it. The objects are
+// those of the bake and not of the scenes, since a lock must hold when its object is moved or deleted.
+func (c *Config) Locks(chunk string, baked []quality.Usage) bool {
+	return slices.ContainsFunc(c.Chunks.Locked, func(written string) bool {
+		return written == chunk || slices.ContainsFunc(baked, func(u quality.Usage) bool { return matchID(written, u.Object.ID) })
+	})
 }
 
 // settingsIDs gives IDs to the lights or the probes of kiln.toml, by counting the uses of each name.

@@ -2,12 +2,8 @@ package config
 
 import (
 	"bytes"
-	"cmp"
-	"crypto/rand"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -114,7 +110,7 @@ func AddWaiver(dir string, a, b quality.Object, reason string) error {
 	if _, err := parse(file, nil); err != nil {
 		return fmt.Errorf("cannot add a [[waiver]] to the end of %s, so add it by hand: %w", FileName, err)
 	}
-	return replaceFile(path, file)
+	return atomicfile.Edit(path, file)
 }
 
 // appendLines adds a blank line and more lines, in the file's own encoding and line ends.
@@ -154,35 +150,4 @@ func quote(s string) string {
 		}
 	}
 	return `"` + out.String() + `"`
-}
-
-// replaceFile writes a file by renaming a new one over it. It follows a link and keeps permissions.
-func replaceFile(path string, data []byte) error {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
-	}
-	old, err := os.Stat(path)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	if old != nil && old.Mode()&0o200 == 0 {
-		return fmt.Errorf("%s is read-only; check it out or make it writable", FileName)
-	}
-	draft := filepath.Join(filepath.Dir(path), "."+FileName+"."+rand.Text())
-	f, err := os.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err != nil {
-		return fmt.Errorf("cannot write %s: %w", FileName, err)
-	}
-	if old != nil {
-		_ = f.Chmod(old.Mode().Perm()) // some network shares have no permissions to set
-	}
-	_, err = f.Write(data)
-	if err = cmp.Or(err, f.Sync(), f.Close()); err == nil {
-		err = atomicfile.Rename(draft, path)
-	}
-	if err != nil {
-		_ = os.Remove(draft)
-		return fmt.Errorf("cannot write %s: %w", FileName, err)
-	}
-	return nil
 }

@@ -118,11 +118,13 @@ func TestLockKeepsRetouchedFilesAndRestoresMissingOnes(t *testing.T) {
 	s.bake()
 	s.write("baked/chunks/0_0/color-0.exr", []byte(s.shipped("1_0")["color-0.exr"]))
 	retouched := s.shipped("0_0")
-	if state := s.bake().plan("0_0").State; state != Locked {
+	if state := s.bake().plan("0_0").State; state != Current {
 		t.Errorf("the retouched chunk is %s", state)
 	}
 	s.wantFiles(s.shipped("0_0"), retouched)
 	s.must(os.Remove(s.path("baked/chunks/0_0/mesh.glb")))
+	s.wantRefusal("color-0.exr", "all its files")
+	s.must(os.Remove(s.path("baked/chunks/0_0/color-0.exr")))
 	s.bake()
 	s.wantClean()
 }

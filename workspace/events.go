@@ -79,6 +79,7 @@ type ChunkPlan struct {
 
 	// Measures are those of the chunk in baked/, if there is one, however stale.
 	Measures *quality.Measures `json:"-"`
+	Baked    baked.Settings    `json:"-"` // what that one was baked with, if it says
 }
 
 // Progress comes a few times a second while there is work.
@@ -193,7 +194,10 @@ type Tally struct {
 }
 
 // Idle ends a round after which baked/ is current, but for chunks that are locked or not asked for.
-type Idle struct{ Tally }
+type Idle struct {
+	Tally
+	Standing Standing `json:"-"`
+}
 
 // Stopped ends a round that leaves baked/ stale: it was cancelled, or its preset only drafts.
 type Stopped struct {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 
+	"kiln/config"
 	"kiln/internal/export"
 )
 
@@ -35,30 +36,55 @@ type Exported struct {
 
 func (Exported) event() string { return "exported" }
 
-// export brings each profile up to date. One that fails does not hold up the others.
-func (r *round) export(ctx context.Context) (failed error) {
+func (w *Workspace) exportRequest(world *world, profile config.Export) export.Request {
+	r := export.Request{
+		Profile: profile, Config: world.config, Project: w.dir, Baked: w.out, Alone: w.single, Planned: world.chunkIDs(),
+		Threads: w.options.Threads, Memory: w.budget.jobs,
+	}
+	if w.exports[r.Folder()] == nil {
+		w.exports[r.Folder()] = export.NewLedger(r.Folder())
+	}
+	r.Ledger = w.exports[r.Folder()]
+	return r
+}
+
+// reviewExports returns the gates that the profiles fail as they stand.
+func (w *Workspace) reviewExports(world *world) (failures []export.Failure) {
+	for _, profile := range world.config.Exports {
+		failures = append(failures, export.Review(w.exportRequest(world, profile))...)
+	}
+	return failures
+}
+
+// export brings each profile up to date, and returns the gates that they fail. One that cannot be written does not
+// hold up the others.
+func (r *round) export(ctx context.Context) (failures []export.Failure, failed error) {
 	if len(r.output.Folder().Entries()) == 0 {
-		return nil
+		return r.reviewExports(r.world), nil
 	}
 	for _, profile := range r.world.config.Exports {
-		report, err := export.Run(ctx, export.Request{
-			Profile: profile, Config: r.world.config, Project: r.dir, Baked: r.out,
-			Threads: r.options.Threads, Memory: r.budget.jobs, Trusting: r.drafts,
-		})
+		request := r.exportRequest(r.world, profile)
+		report, err := export.Run(ctx, request)
 		switch {
 		case ctx.Err() != nil:
-			return ctx.Err()
+			return nil, ctx.Err()
+		case errors.Is(err, export.ErrPartial):
+			r.emit(Warning{fmt.Sprintf("the export %s is left as it is, since %v", profile.Name, err)})
+			failures = append(failures, export.Review(request)...)
 		case err == nil:
+			r.warn(report.Kept)
 			event := Exported(report.Summary())
 			event.Seconds = r.seconds()
 			r.emit(event)
+			failures = append(failures, report.Failures...)
 		case failed == nil:
-			if failed = fmt.Errorf("the bake is current, but not its export %s: %w", profile.Name, err); errors.As(err, new(*export.ProfileError)) {
+			failed = fmt.Errorf("the bake is current, but not its export %s: %w", profile.Name, err)
+			if errors.As(err, new(*export.ProfileError)) {
 				failed = &InputError{failed}
 			}
 		}
 	}
-	return failed
+	return failures, failed
 }
 
 // isExport reports whether a folder is an export's, finished or not.

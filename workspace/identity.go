@@ -1,7 +1,6 @@
 package workspace
 
 import (
-	"slices"
 	"strings"
 
 	"kiln/quality"
@@ -48,21 +47,4 @@ func sharedIDs(names []string, files map[string]*sceneFile) (warnings []scene.Wa
 		}
 	}
 	return warnings
-}
-
-// lockedChunks returns [chunks] locked with the chunks that its objects' IDs stand for. They are found
-// in baked/ and not in the plan, since a lock must hold when its object is moved or deleted.
-func (w *Workspace) lockedChunks(world *world) []string {
-	locked := slices.Clone(world.config.Chunks.Locked)
-	if len(locked) == 0 {
-		return locked
-	}
-	for _, entry := range w.output.Folder().Entries() {
-		stamp := w.stamps.latest(entry.ID)
-		if stamp != nil && !slices.Contains(locked, entry.ID) &&
-			slices.ContainsFunc(stamp.Measures.Objects, func(u quality.Usage) bool { return world.config.Locks(u.Object.ID) }) {
-			locked = append(locked, entry.ID)
-		}
-	}
-	return locked
 }

@@ -105,5 +105,5 @@ func addLines(path string, lines []string) (added bool, err error) {
 	if text != "" {
 		text = strings.TrimRight(text, "\r\n") + newline + newline
 	}
-	return true, os.WriteFile(path, []byte(text+"# Kiln"+newline+strings.Join(missing, newline)+newline), 0o666)
+	return true, atomicfile.Edit(path, []byte(text+"# Kiln"+newline+strings.Join(missing, newline)+newline))
 }

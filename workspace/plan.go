@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
 	"kiln/bake"
+	"kiln/config"
 	"kiln/formats/baked"
 	"kiln/scene"
 	"kiln/workspace/internal/history"
@@ -24,6 +26,9 @@ type chunk struct {
 	reason     string
 	memory     footprint
 	wanted     bool // by --only
+	// Fixed is set for a locked chunk whose light is not its job's, so that its neighbours must come to it.
+	fixed bool
+	fault error // why its retouched files cannot be used
 }
 
 // work is about how long the chunk takes to trace, in samples of one texel.
@@ -32,25 +37,29 @@ func work(job *bake.Job) float64 {
 }
 
 // publishKey covers a chunk's own job and what it is stitched to: its neighbours' jobs or, where one
-// is locked, the border that it shipped.
+// is fixed, the border that it shipped.
 func (w *Workspace) publishKey(c *chunk) scene.Hash {
-	parts := slices.Concat(c.Key[:], c.Export[:])
+	parts := fmt.Append(slices.Concat(c.Key[:], c.Export[:]), effortOf(c.Job))
 	for _, n := range c.neighbours {
 		key := n.Key
-		if n.state == Locked {
-			key = w.stamps.latest(n.ID).BorderKey()
+		if n.fixed {
+			key = w.output.Condition(n.ID).BorderKey
 		}
 		parts = append(append(parts, key[:]...), n.ID...)
 	}
 	return scene.HashOf(parts)
 }
 
+func effortOf(job *bake.Job) baked.Settings {
+	s := &job.Settings
+	return baked.Settings{TexelsPerMeter: s.TexelsPerMeter, Samples: s.Samples, Bounces: s.Bounces, Denoise: string(s.Denoise)}
+}
+
 // compare finds how each of the world's chunks stands to baked/, and why.
 func (w *Workspace) compare(world *world, edits []history.Edit, forced []string) ([]*chunk, error) {
-	if err := w.openOutput(); err != nil {
-		return nil, err
+	if err := w.output.Read(world.chunkIDs(), w.options.Threads); err != nil {
+		return nil, &InputError{err}
 	}
-	world.config.Chunks.Locked = w.lockedChunks(world)
 	chunks, byID := make([]*chunk, len(world.jobs)), map[string]*chunk{}
 	for i, job := range world.jobs {
 		chunks[i] = &chunk{Job: job}
@@ -75,7 +84,7 @@ func (w *Workspace) compare(world *world, edits []history.Edit, forced []string)
 			c.neighbours = append(c.neighbours, byID[id])
 		}
 	}
-	held := w.hold(byID, world.config.Chunks.Locked)
+	held := w.hold(chunks, world.config)
 	for _, c := range chunks {
 		if c.key = w.publishKey(c); held[c] && c.state != Locked {
 			c.state = Current
@@ -89,50 +98,63 @@ func (w *Workspace) compare(world *world, edits []history.Edit, forced []string)
 	return chunks, nil
 }
 
-// hold returns the locked chunks that have files to keep, and marks those that are stale.
-func (w *Workspace) hold(chunks map[string]*chunk, locked []string) map[*chunk]bool {
+// locked reports whether a chunk is locked, and has all its files to keep.
+func (w *Workspace) locked(id string, settings *config.Config) bool {
+	files := w.output.Condition(id)
+	return files.Complete() && settings.Locks(id, files.Stamp.Measures.Objects)
+}
+
+// hold returns the locked chunks, and marks those that are stale or retouched.
+func (w *Workspace) hold(chunks []*chunk, settings *config.Config) map[*chunk]bool {
 	held := map[*chunk]bool{}
+	isCurrent := func(c *chunk) bool { return c.fault == nil && w.output.Condition(c.ID).Stamp.Key == w.publishKey(c) }
 	var doubtful []*chunk
-	for _, id := range locked {
-		// Files that were retouched by hand are kept too, but missing ones must be made again.
-		if c, stamp := chunks[id], w.stamps.latest(id); c != nil && stamp != nil && w.output.Folder().Present(id, stamp) {
-			if held[c] = true; stamp.Key != w.publishKey(c) || w.stamps.get(id) == nil {
-				doubtful = append(doubtful, c)
-			}
+	for _, c := range chunks {
+		if !w.locked(c.ID, settings) {
+			continue
+		}
+		held[c] = true
+		if !w.output.Condition(c.ID).Intact() {
+			_, _, c.fault = w.output.Folder().Chunk(c.ID)
+		}
+		if !isCurrent(c) {
+			doubtful = append(doubtful, c)
 		}
 	}
-	for _, c := range doubtful {
+	for c := range held {
+		c.fixed = slices.Contains(doubtful, c) || !w.output.Condition(c.ID).Intact()
+	}
+	// One that was stitched to a fixed neighbour, and locked afterwards, is current for all that.
+	for _, c := range slices.DeleteFunc(slices.Clone(doubtful), isCurrent) {
 		c.state = Locked
 	}
-	// One that was stitched to a stale locked neighbour, and locked afterwards, is current for all that.
-	for _, c := range slices.DeleteFunc(doubtful, func(c *chunk) bool {
-		stamp := w.stamps.get(c.ID)
-		return stamp == nil || stamp.Key != w.publishKey(c)
-	}) {
-		c.state = Current
+	for _, c := range doubtful {
+		c.fixed = c.state == Locked || !w.output.Condition(c.ID).Intact()
 	}
 	return held
 }
 
 func (w *Workspace) judge(c *chunk, edits []history.Edit, forced bool) {
-	stamp := w.stamps.get(c.ID)
+	files := w.output.Condition(c.ID)
 	edited := func(otherwise string) string {
 		return cmp.Or(c.blame(edits), otherwise)
 	}
 	switch {
-	case c.state == Locked && stamp == nil:
-		c.reason = "its files in the output folder are changed"
+	case c.fault != nil:
+		c.reason = c.fault.Error()
 	case c.state == Locked:
 		c.reason = edited("it differs from what was baked")
 	case forced:
 		c.state, c.reason = Stale, "a rebake was asked for"
-	case w.stamps.damaged[c.ID] != nil:
-		c.state, c.reason = Stale, "its files in the output folder are changed or missing"
-	case stamp == nil:
+	case len(files.Changed) > 0:
+		c.state, c.reason = Stale, files.Changed[0]+" is not as Kiln wrote it"
+	case len(files.Lost) > 0:
+		c.state, c.reason = Stale, files.Lost[0]+" is missing, or from a bake that did not finish"
+	case files.Stamp == nil:
 		c.state, c.reason = Stale, "it is not baked yet"
-	case stamp.Job != c.Key:
+	case files.Stamp.Job != c.Key:
 		c.state, c.reason = Stale, edited("it differs from what was baked")
-	case stamp.Key != c.key:
+	case files.Stamp.Key != c.key:
 		c.state, c.reason = Restitch, edited("a neighbour, a name or an exported material has changed")
 	default:
 		c.state = Current
@@ -161,7 +183,7 @@ func (c *chunk) due() bool { return c.wanted && (c.state == Stale || c.state == 
 // needed returns the chunks whose light it takes to write the due ones: those, and their neighbours.
 func needed(chunks []*chunk) []*chunk {
 	return slices.DeleteFunc(slices.Clone(chunks), func(c *chunk) bool {
-		return c.state == Locked || !c.due() && !slices.ContainsFunc(c.neighbours, (*chunk).due)
+		return c.fixed || !c.due() && !slices.ContainsFunc(c.neighbours, (*chunk).due)
 	})
 }
 
@@ -188,8 +210,8 @@ func (w *Workspace) describe(world *world, chunks []*chunk, edits []history.Edit
 		if c.prefab != nil {
 			plan.Prefab = c.prefab.name
 		}
-		if stamp := w.stamps.get(c.ID); stamp != nil {
-			plan.Measures = &stamp.Measures
+		if files := w.output.Condition(c.ID); files.Complete() {
+			plan.Measures, plan.Baked = &files.Stamp.Measures, files.Stamp.Settings
 		}
 		p.Chunks = append(p.Chunks, plan)
 	}
@@ -207,12 +229,11 @@ func editsSince(before, now *history.Snapshot) []history.Edit {
 // Forecast is what a bake would do.
 type Forecast struct {
 	Planned
+	Standing Standing            `json:"-"`
 	Warnings []string            `json:"warnings"`
 	Pages    map[string][][2]int `json:"pages"`    // the width and height of each chunk's pages
 	Estimate float64             `json:"estimate"` // seconds to bring baked/ up to date
 	Budget   int64               `json:"budget"`   // bytes
-	// Manifest says why manifest.json is stale, if it is and no chunk is.
-	Manifest string `json:"manifest,omitempty"`
 }
 
 // The work a second that one thread is taken to do, until a bake of the project has shown better.
@@ -243,9 +264,7 @@ func Plan(ctx context.Context, o Options, estimate bool) (forecast *Forecast, er
 	traced := slices.DeleteFunc(needed(chunks), func(c *chunk) bool { return w.cache.Has(c.Key) })
 	chunks = slices.DeleteFunc(chunks, func(c *chunk) bool { return !c.wanted })
 	forecast = &Forecast{Planned: w.describe(world, chunks, edits, start), Warnings: summarize(world.warnings), Budget: w.budget.total}
-	if !slices.ContainsFunc(chunks, (*chunk).due) {
-		forecast.Manifest = world.staleManifest(w.output.Folder())
-	}
+	forecast.Standing = w.standing(world, forecast.Chunks, w.reviewExports(world))
 	if !estimate {
 		return forecast, nil
 	}

@@ -5,14 +5,11 @@ import (
 	"context"
 	"errors"
 	"math"
-	"path/filepath"
 	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
-	"kiln/bake"
-	"kiln/formats/baked"
 	"kiln/scene"
 	"kiln/workspace/internal/history"
 )
@@ -60,10 +57,13 @@ func (w *Workspace) newRound(world *world, start time.Time, o roundOptions, emit
 	if err := w.checkFit(world, traced); err != nil {
 		return nil, &InputError{err}
 	}
-	w.planned = r.snapshot
-	w.assets.Retain(world.assets())
 	w.output.SetStage(world.stage())
 	w.output.SetPrefabs(world.listing())
+	if err := r.checkOutput(); err != nil {
+		return nil, &InputError{err}
+	}
+	w.planned = r.snapshot
+	w.assets.Retain(world.assets())
 	r.listTasks(byUrgency(traced, fresh))
 	emit(w.describe(world, r.chunks, fresh, start))
 	return r, nil
@@ -156,7 +156,6 @@ func (r *round) result() Tally {
 
 // run does the round's work, and ends it with Idle or Stopped unless it fails or is cancelled.
 func (r *round) run(ctx context.Context) error {
-	defer func() { r.manifest = stateOf(filepath.Join(r.out, "manifest.json")) }()
 	busy, err := r.schedule(ctx)
 	if r.ending.Store(true); err != nil {
 		return err
@@ -168,33 +167,29 @@ func (r *round) run(ctx context.Context) error {
 	if err := r.settle(busy); err != nil {
 		return err
 	}
-	if err := r.export(ctx); err != nil {
+	failures, err := r.export(ctx)
+	if err != nil {
 		return err
 	}
-	r.emit(Idle{r.result()})
+	for _, c := range r.chunks {
+		if c.due() {
+			c.state, c.reason = Current, ""
+		}
+	}
+	r.emit(Idle{r.result(), r.standing(r.world, r.describe(r.world, r.chunks, nil, r.start).Chunks, failures)})
 	return nil
 }
 
 // settle removes what the world no longer has, and notes what baked/ is now current with.
 func (r *round) settle(busy time.Duration) error {
-	folder := r.output.Folder()
-	kept := map[string]*baked.Stamp{}
-	for _, entry := range folder.Entries() {
-		_, planned := slices.BinarySearchFunc(r.world.jobs, entry.ID, func(j *bake.Job, id string) int { return cmp.Compare(j.ID, id) })
-		if planned || len(r.options.Only) > 0 || slices.Contains(r.world.config.Chunks.Locked, entry.ID) {
-			kept[entry.ID] = r.stamps.get(entry.ID)
-		} else {
-			delete(r.stamps.byChunk, entry.ID)
-			delete(r.stamps.damaged, entry.ID)
-		}
-	}
-	if len(folder.Entries()) == 0 {
+	if len(r.chunks)+len(r.output.Folder().Entries()) == 0 {
 		return nil // an empty folder gets no output
 	}
-	if err := r.output.Prune(kept, r.stamps.replaced); err != nil {
+	kept, err := r.output.Settle(r.entries())
+	if err != nil {
 		return err
 	}
-	r.stamps.replaced = nil
+	r.warn(kept)
 	r.cache.Trim(r.world.config.Cache.Size)
 	if len(r.options.Only) > 0 {
 		return nil

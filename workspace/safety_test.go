@@ -163,12 +163,24 @@ func TestFreshCloneIsCurrent(t *testing.T) {
 	s, street := newStreet(t, 4)
 	s.bake()
 	clone := s.clone(stateDir)
+	// Git ignores the ledger, and on Windows changes the line ends.
+	s.must(os.Remove(clone.path("baked/.kiln-bake.sums")))
+	for name, data := range s.files("baked") {
+		if strings.HasSuffix(name, ".json") {
+			clone.write("baked/"+name, []byte(strings.ReplaceAll(data, "\n", "\r\n")))
+		}
+	}
 	if idle := eventsOf[Idle](clone.bake())[0]; idle.Traced+idle.Published > 0 {
 		t.Errorf("a fresh clone did %+v", idle)
 	}
 	nudge(&street[1], 1, 0, 0)
 	clone.save("street.glb", street...)
 	clone.bake()
+	for name, data := range clone.files("baked") {
+		if strings.HasSuffix(name, ".json") {
+			clone.write("baked/"+name, []byte(strings.ReplaceAll(data, "\r\n", "\n")))
+		}
+	}
 	clone.wantClean()
 }
 
@@ -176,11 +188,20 @@ func TestDamagedOutputIsMendedFromTheCache(t *testing.T) {
 	s, _ := newStreet(t, 3)
 	s.bake()
 	want := s.files("baked")
-	s.write("baked/chunks/0_0/color-0.exr", []byte("version https://git-lfs.github.com/spec/v1\n"))
-	s.write("baked/chunks/1_0/bake.json", []byte("<<<<<<< HEAD\n"))
+	// A power cut leaves files of no bytes, or of zeros.
+	for name, data := range want {
+		s.write("baked/"+name, make([]byte, len(data)%2*len(data)))
+		s.wantTraced(s.bake(), "")
+		s.wantFiles(s.files("baked"), want)
+	}
 	s.must(os.RemoveAll(s.path("baked/chunks/2_0")))
 	s.wantTraced(s.bake(), "")
 	s.wantFiles(s.files("baked"), want)
+
+	s.write("baked/chunks/0_0/color-0.exr", []byte("version https://git-lfs.github.com/spec/v1\n"))
+	s.wantRefusal("color-0.exr", "locked", "delete the file")
+	s.settings(`locked = ["0_0"]`)
+	s.wantRefusal("chunk 0_0 is locked", "color-0.exr")
 
 	s.write("baked/manifest.json", []byte("<<<<<<< HEAD\n"))
 	s.wantRefusal("manifest.json", "delete it")

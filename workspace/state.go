@@ -64,7 +64,7 @@ func takeLock(state string) (*flock.Flock, error) {
 	}
 	host, _ := os.Hostname()
 	// On a full disk the bake itself will say so, and more usefully.
-	_ = atomicfile.Write(holder, fmt.Appendf(nil, " (%s on %s, process %d, since %s)", name, host, os.Getpid(), time.Now().Format(time.DateTime)))
+	_ = atomicfile.WriteUnsynced(holder, fmt.Appendf(nil, " (%s on %s, process %d, since %s)", name, host, os.Getpid(), time.Now().Format(time.DateTime)))
 	return lock, nil
 }
 
@@ -87,7 +87,7 @@ func (p *project) writeMemo(m memo) error {
 	if err := gob.NewEncoder(&data).Encode(m); err != nil {
 		return err
 	}
-	return atomicfile.Write(filepath.Join(p.state(), memoName), data.Bytes())
+	return atomicfile.WriteUnsynced(filepath.Join(p.state(), memoName), data.Bytes())
 }
 
 // Clean empties a project's cache, and returns how many bytes that freed.

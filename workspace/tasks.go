@@ -147,8 +147,8 @@ func (r *round) finish(ctx context.Context, c *chunk) (*bake.Finished, error) {
 	neighbours := make([]bake.Neighbour, len(c.neighbours))
 	for i := 0; i < len(neighbours) && err == nil; i++ {
 		n := c.neighbours[i]
-		if neighbours[i].Job = n.Job; n.state == Locked {
-			neighbours[i].Border, err = r.output.Folder().Border(n.ID)
+		if neighbours[i].Job = n.Job; n.fixed {
+			neighbours[i].Border, err = r.border(n.ID)
 		} else {
 			neighbours[i].Raw, _, err = r.rawOf(ctx, n, new(bake.Meter), false)
 		}
@@ -164,15 +164,12 @@ func (r *round) publish(c *chunk, done *bake.Finished) error {
 	if err != nil {
 		return err
 	}
-	stamp := &baked.Stamp{Job: c.Key, Key: c.key, Measures: done.Measures}
+	stamp := &baked.Stamp{Job: c.Key, Key: c.key, Settings: effortOf(c.Job), Measures: done.Measures}
 	stamp.Measures.Memory.Disk = files.PageBytes
 
-	// If the writing fails halfway, the old stamp must not vouch for what is there.
-	old := r.stamps.doubt(c.ID)
-	if err := r.output.Publish(files, c.Bounds, stamp, old); err != nil {
+	if err := r.output.Publish(files, c.Bounds, stamp); err != nil {
 		return err
 	}
-	r.stamps.set(c.ID, stamp)
 	r.count(&r.tally.Published, 0)
 	r.emit(Published{c.ID, r.seconds()})
 	r.emit(measured(c.ID, stamp, false))
@@ -187,13 +184,29 @@ func measured(id string, stamp *baked.Stamp, complete bool) Measured {
 	}
 }
 
-// borders returns the neighbours that are in baked/, and a hash of the borders that they shipped.
+// border returns the light that a chunk ships along its border, which is on its pages if they were retouched.
+func (r *round) border(id string) ([]byte, error) {
+	folder := r.output.Folder()
+	border, err := folder.Border(id)
+	if err != nil || r.output.Condition(id).Intact() {
+		return border, err
+	}
+	pages, err := folder.Pages(id)
+	if err != nil {
+		return nil, err
+	}
+	return bake.BorderOn(pages, border)
+}
+
+// borders returns the neighbours that are in baked/, and a hash of the borders that they ship.
 func (r *round) borders(c *chunk) (ids []string, key scene.Hash) {
 	var parts []byte
+	if own := r.output.Condition(c.ID); !own.Intact() {
+		parts = own.BorderKey[:]
+	}
 	for _, n := range c.neighbours {
-		if stamp := r.stamps.get(n.ID); stamp != nil {
-			border := stamp.BorderKey()
-			ids, parts = append(ids, n.ID), append(parts, border[:]...)
+		if files := r.output.Condition(n.ID); files.Intact() || n.fixed {
+			ids, parts = append(ids, n.ID), append(parts, files.BorderKey[:]...)
 		}
 	}
 	return ids, scene.HashOf(parts)
@@ -201,20 +214,20 @@ func (r *round) borders(c *chunk) (ids []string, key scene.Hash) {
 
 func (r *round) borderIsStale(c *chunk) bool {
 	_, key := r.borders(c)
-	stamp := r.stamps.get(c.ID)
-	return stamp != nil && stamp.Neighbours != key
+	files := r.output.Condition(c.ID)
+	return (files.Intact() || c.fixed) && files.Stamp.Neighbours != key
 }
 
 // measureTask measures a chunk's border seams from the files that it and its neighbours shipped.
 func (r *round) measureTask(c *chunk) *task {
 	measure := func() error {
-		stamp, folder := *r.stamps.get(c.ID), r.output.Folder()
+		stamp := *r.output.Condition(c.ID).Stamp
 		var ids []string
 		ids, stamp.Neighbours = r.borders(c)
 		borders := make([][]byte, len(ids)+1)
 		for i, id := range append([]string{c.ID}, ids...) {
 			var err error
-			if borders[i], err = folder.Border(id); err != nil {
+			if borders[i], err = r.border(id); err != nil {
 				return err
 			}
 		}
@@ -224,7 +237,6 @@ func (r *round) measureTask(c *chunk) *task {
 		if err := r.output.Restamp(c.ID, &stamp); err != nil {
 			return err
 		}
-		r.stamps.set(c.ID, &stamp)
 		r.emit(measured(c.ID, &stamp, true))
 		return nil
 	}

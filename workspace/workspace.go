@@ -15,6 +15,7 @@ import (
 	"kiln/bake"
 	"kiln/config"
 	"kiln/formats/baked"
+	"kiln/internal/ledger"
 	"kiln/internal/lru"
 	"kiln/scene"
 	"kiln/workspace/internal/assets"
@@ -66,9 +67,7 @@ type Workspace struct {
 	warned   map[string]bool
 	yield    func() // set while a round runs beside a load: it stops the round, to free its memory
 	output   *baked.Writer
-	manifest fileState // as this workspace left it
-
-	stamps   stamps
+	exports  map[string]*ledger.Folder // by their folders
 	controls controls
 	liaison  liaison
 	emitting sync.Mutex
@@ -104,6 +103,7 @@ func newWorkspace(o Options) (*Workspace, error) {
 		return nil, &InputError{err}
 	}
 	w.scratch = w.newScratch()
+	w.output, w.exports = baked.NewWriter(w.out), map[string]*ledger.Folder{}
 	w.cache, w.assets = cache.New(filepath.Join(w.state(), cacheDir)), assets.New(w.scratch, w.budget.assets)
 	w.baker = bake.New(store{w.assets, w.cache}, o.Threads, w.budget.unwraps)
 	w.raws = lru.New(w.budget.results, (*bake.Raw).Bytes, nil)

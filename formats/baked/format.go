@@ -87,10 +87,17 @@ type Stamp struct {
 	Key scene.Hash `json:"key"` // the job, its neighbours' jobs, and the names and materials exported
 	// Neighbours names the borders that the border seams were measured against.
 	Neighbours scene.Hash `json:"neighbours"`
+	// Settings are the main ones that it was baked with, so that a report describes the bake and not kiln.toml.
+	Settings Settings `json:"settings,omitzero"`
 	// Files are the chunk's files and the images that it uses, by content.
 	Files    map[string]scene.Hash `json:"files"`
 	Measures quality.Measures      `json:"measures"`
 }
 
-// BorderKey names the light that the chunk shipped along its border.
-func (s *Stamp) BorderKey() scene.Hash { return s.Files[borderName] }
+// Settings say how much effort went into a chunk.
+type Settings struct {
+	TexelsPerMeter float64 `json:"texels_per_meter"`
+	Samples        int     `json:"samples"`
+	Bounces        int     `json:"bounces"`
+	Denoise        string  `json:"denoise"`
+}

@@ -14,11 +14,10 @@ import (
 // FuzzFolder reads an output folder in which one file has been replaced.
 func FuzzFolder(f *testing.F) {
 	dir, whole := f.TempDir(), fullChunk()
-	w, err := baked.Edit(dir)
-	readertest.Must(f, err)
+	w := baked.NewWriter(dir)
 	encoded, err := baked.Encode(whole, nil, nil)
 	readertest.Must(f, err)
-	readertest.Must(f, w.Publish(encoded, scene.Box{}, &baked.Stamp{}, nil))
+	readertest.Must(f, w.Publish(encoded, scene.Box{}, &baked.Stamp{}))
 	paths, err := filepath.Glob(filepath.Join(dir, "chunks", whole.ID, "*.json"))
 	readertest.Must(f, err)
 	paths = append(paths, filepath.Join(dir, "manifest.json"))

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -80,6 +81,9 @@ func (m *manifest) entries() []Entry {
 	return entries
 }
 
+// While an export replaces its chunks, its manifest names their copies in hidden folders.
+var stagedRecord = regexp.MustCompile(`^chunks/\.kiln-[0-9a-f]{32}/chunk\.json$`)
+
 // check makes sure that the manifest names only what is in its own folder, and what it lists.
 func (m *manifest) check() error {
 	prefabs := map[string]bool{}
@@ -87,7 +91,8 @@ func (m *manifest) check() error {
 		prefabs[p.ID] = true
 	}
 	for _, entry := range m.entries() {
-		if !filepath.IsLocal(entry.ID) || filepath.Base(entry.ID) != entry.ID || entry.File != recordPath(entry.ID) || IsPrefab(entry.ID) != prefabs[entry.ID] {
+		named := filepath.IsLocal(entry.ID) && filepath.Base(entry.ID) == entry.ID && IsPrefab(entry.ID) == prefabs[entry.ID]
+		if !named || entry.File != recordPath(entry.ID) && !stagedRecord.MatchString(entry.File) {
 			return fmt.Errorf("chunk %q is not where Kiln puts it", entry.ID)
 		}
 	}
@@ -98,3 +103,6 @@ func (m *manifest) check() error {
 	}
 	return nil
 }
+
+// NewEntry returns the entry of a chunk or a prefab.
+func NewEntry(id string, bounds scene.Box) Entry { return Entry{id, recordPath(id), bounds} }

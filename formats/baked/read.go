@@ -2,9 +2,7 @@ package baked
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -153,35 +151,6 @@ func (f *Folder) addProbes(chunk *scene.Chunk, r *record) (err error) {
 		})
 	}
 	return nil
-}
-
-// Intact reports whether every file that a stamp lists still holds what Kiln wrote. It skips the
-// files in checked, which chunks share, and adds to it.
-func (f *Folder) Intact(id string, stamp *Stamp, checked map[string]scene.Hash) bool {
-	for name, want := range stamp.Files {
-		path := f.path(id, name)
-		if _, ok := checked[path]; !ok {
-			data, err := os.ReadFile(path)
-			if err != nil {
-				return false
-			}
-			checked[path] = scene.HashOf(data)
-		}
-		if checked[path] != want {
-			return false
-		}
-	}
-	return len(stamp.Files) > 0
-}
-
-// Present is the quick form of Intact: it reports whether the files that a stamp lists exist.
-func (f *Folder) Present(id string, stamp *Stamp) bool {
-	for name := range stamp.Files {
-		if _, err := os.Stat(f.path(id, name)); errors.Is(err, fs.ErrNotExist) {
-			return false
-		}
-	}
-	return true
 }
 
 func readJSON(path string, into any) error {

@@ -3,57 +3,40 @@ package baked
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
-	"errors"
-	"io/fs"
 	"maps"
 	"os"
 	"path"
-	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
-	"kiln/internal/atomicfile"
+	"kiln/internal/ledger"
 	"kiln/scene"
 )
 
 // Writer changes an output folder so that it opens whole at every moment, however the writing ends.
-// It leaves alone the files that already hold the right bytes, and deletes only files of its own.
 // Different chunks may be written at once.
 type Writer struct {
-	dir  string
-	disk disk
+	files *ledger.Folder
 
-	mu       sync.Mutex
-	manifest manifest
-	prefabs  map[string]Prefab // what is known of each but its files
-	copies   []Placement       // also those of prefabs that have no files yet
+	mu         sync.Mutex
+	manifest   manifest
+	prefabs    map[string]Prefab // what is known of each but its files
+	copies     []Placement       // also those of prefabs that have no files yet
+	conditions map[string]Condition
 }
 
-// disk is the two steps that all writing is made of, each of which happens whole or not at all.
-type disk struct {
-	write  func(path string, data []byte) error
-	remove func(path string) error
-}
-
-// Edit opens an output folder, which need not exist yet.
-func Edit(dir string) (*Writer, error) {
-	w := &Writer{dir: dir, disk: disk{atomicfile.Write, atomicfile.Remove}, manifest: manifest{Version: version, Chunks: []Entry{}}}
-	if folder, err := Open(dir); err == nil {
-		w.manifest = folder.manifest
-	} else if !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
-	}
-	w.SetPrefabs(w.manifest.Prefabs, w.manifest.Placements)
-	return w, nil
+// NewWriter returns a writer of an output folder, which need not exist yet. It knows nothing of it until Read.
+func NewWriter(dir string) *Writer {
+	return &Writer{files: ledger.Open(dir, "bake"), conditions: map[string]Condition{}}
 }
 
 // Folder returns the folder as it stands now.
 func (w *Writer) Folder() *Folder {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	return &Folder{w.dir, w.manifest}
+	return &Folder{w.files.Dir(), w.manifest}
 }
 
 // SetStage changes what the manifest says of the whole world, when it is next written.
@@ -77,81 +60,80 @@ func (w *Writer) SetPrefabs(prefabs []Prefab, copies []Placement) {
 // Files in waiting have this prefix, which also hides them from engines' importers.
 const stagedPrefix = ".kiln-"
 
-// Publish writes a chunk. It fills in the stamp's Files and writes that last. Old is the stamp that
-// it replaces, or nil.
-func (w *Writer) Publish(e *Encoded, bounds scene.Box, stamp, old *Stamp) error {
-	f := w.Folder()
-	files := maps.Clone(e.files)
-	files[recordName] = readable(e.record)
-	stamp.Files = map[string]scene.Hash{}
+// Publish writes a chunk. It fills in the stamp's Files and writes that last.
+func (w *Writer) Publish(e *Encoded, bounds scene.Box, stamp *Stamp) error {
+	record := readable(e.record)
+	stamp.Files = map[string]scene.Hash{recordName: scene.HashOf(record)}
 	changed := map[string][]byte{}
-	for name, data := range files {
+	for name, data := range e.files {
 		stamp.Files[name] = scene.HashOf(data)
-		if same, err := atomicfile.Holds(f.path(e.id, name), data); err != nil {
-			return err
-		} else if !same {
+		if !w.files.Holds(ledger.File{Name: within(e.id, name), Data: data}) {
 			changed[name] = data
 		}
+		w.files.Vouch(within(e.id, name), stamp.Files[name])
 	}
-	if err := w.replace(f, e.id, files[recordName], changed); err != nil {
+	// If the writing fails halfway, the old stamp must not vouch for what is there.
+	w.setCondition(e.id, Condition{})
+	if err := w.replace(e.id, record, changed); err != nil {
 		return err
 	}
-	if err := w.list(Entry{e.id, recordPath(e.id), bounds}); err != nil {
+	if err := w.list(NewEntry(e.id, bounds)); err != nil {
 		return err
 	}
-	if old != nil {
-		if err := w.removeListed(f, e.id, old, func(name string) bool { return stamp.Files[name].IsZero() }); err != nil {
-			return err
-		}
-	}
+	w.setCondition(e.id, Condition{BorderKey: stamp.Files[borderName]})
 	return w.Restamp(e.id, stamp)
+}
+
+func (w *Writer) setCondition(id string, c Condition) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.conditions[id] = c
 }
 
 // replace puts a chunk's changed files in place. A mesh must never be read with another bake's pages,
 // and files keep their names, so the chunk's file points at staged copies while the real ones change.
-func (w *Writer) replace(f *Folder, id string, record []byte, changed map[string][]byte) error {
-	var staging, final []step
-	pointing, named := record, 0
+func (w *Writer) replace(id string, record []byte, changed map[string][]byte) error {
+	file := func(name string, data []byte) ledger.File { return ledger.File{Name: within(id, name), Data: data} }
+	var images, staging, final []ledger.File
+	pointing := record
 	for _, name := range slices.Sorted(maps.Keys(changed)) {
-		hidden := stagedPrefix + scene.HashOf(changed[name]).String() + "-" + path.Base(name)
-		switch next := repoint(pointing, name, hidden); {
-		case name == recordName:
-			named++
+		if sharedImage.MatchString(name) {
+			images = append(images, file(name, changed[name]))
 			continue
-		case isImage(name):
-			staging = append(staging, step{name, changed[name]})
-		case !bytes.Equal(next, pointing):
-			staging, pointing, named = append(staging, step{hidden, changed[name]}), next, named+1
 		}
-		final = append(final, step{name, changed[name]})
+		hidden := stagedPrefix + scene.HashOf(changed[name]).String() + "-" + name
+		if next := repoint(pointing, name, hidden); !bytes.Equal(next, pointing) {
+			staging, pointing = append(staging, file(hidden, changed[name])), next
+		}
+		final = append(final, file(name, changed[name]))
 	}
-	steps := append(final, step{recordName, record})
-	before, err := os.Stat(f.path(id, recordName))
-	staged := err == nil && named > 1
-	if staged {
-		steps = slices.Concat(staging, []step{{recordName, pointing}}, steps)
+	last := file(recordName, record)
+	sameRecord := w.files.Holds(last)
+	before, err := os.Stat(w.files.Path(last.Name))
+	// A new chunk has no reader, and a single file is whole by its rename.
+	if err != nil || len(staging) == 0 || len(staging) == 1 && sameRecord {
+		return w.files.Write(slices.Concat(images, final, []ledger.File{last})...)
 	}
-	for _, s := range steps {
-		if err := w.put(f.path(id, s.name), s.data); err != nil {
+	steps := slices.Concat(images, staging, []ledger.File{file(recordName, pointing)}, final, []ledger.File{last})
+	if err := w.files.Write(steps...); err != nil {
+		return err
+	}
+	if sameRecord {
+		_ = os.Chtimes(w.files.Path(last.Name), time.Time{}, before.ModTime()) // at worst an engine imports it again
+	}
+	for _, staged := range staging {
+		if _, err := w.files.Remove(staged.Name); err != nil {
 			return err
 		}
 	}
-	if staged && changed[recordName] == nil {
-		_ = os.Chtimes(f.path(id, recordName), time.Time{}, before.ModTime()) // at worst an engine imports it again
-	}
-	return w.sweep(f.path(id, "."))
-}
-
-// step is a file to write, by its path from the chunk's folder.
-type step struct {
-	name string
-	data []byte
+	return nil
 }
 
 // repoint changes a file's name in the text of a record. A scene file, a name or an ID may be the same text.
 func repoint(record []byte, from, to string) (text []byte) {
 	for line := range bytes.Lines(record) {
-		if key, _, _ := bytes.Cut(bytes.TrimSpace(line), []byte(": ")); !slices.Contains([]string{`"source"`, `"id"`, `"name"`}, string(key)) {
+		key, _, _ := bytes.Cut(bytes.TrimSpace(line), []byte(": "))
+		if !slices.Contains([]string{`"source"`, `"id"`, `"name"`}, string(key)) {
 			line = bytes.ReplaceAll(line, []byte(`"`+from+`"`), []byte(`"`+to+`"`))
 		}
 		text = append(text, line...)
@@ -161,54 +143,86 @@ func repoint(record []byte, from, to string) (text []byte) {
 
 // Restamp replaces a chunk's stamp.
 func (w *Writer) Restamp(id string, stamp *Stamp) error {
-	text, err := json.Marshal(stamp)
+	text, err := encodeStamp(stamp)
+	if err == nil {
+		err = w.files.Write(ledger.File{Name: within(id, stampName), Data: text})
+	}
 	if err != nil {
 		return err
 	}
-	return w.put(w.Folder().path(id, stampName), append(text, '\n'))
+	c := w.Condition(id)
+	c.Stamp, c.stampSum = stamp, scene.HashOf(text)
+	w.setCondition(id, c)
+	return nil
 }
 
 func (w *Writer) list(entry Entry) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	chunks := w.manifest.entries()
-	at, found := slices.BinarySearchFunc(chunks, entry.ID, func(e Entry, id string) int { return cmp.Compare(e.ID, id) })
+	entries := w.manifest.entries()
+	at, found := slices.BinarySearchFunc(entries, entry.ID, func(e Entry, id string) int { return cmp.Compare(e.ID, id) })
 	switch {
 	case !found:
-		return w.save(slices.Insert(chunks, at, entry))
-	case chunks[at] != entry:
-		return w.save(slices.Replace(chunks, at, at+1, entry))
+		return w.save(slices.Insert(entries, at, entry))
+	case entries[at] != entry:
+		return w.save(slices.Replace(entries, at, at+1, entry))
 	default:
 		return nil
 	}
 }
 
-func (w *Writer) save(entries []Entry) error {
-	next, listed := manifest{Version: version, Stage: w.manifest.Stage, Chunks: []Entry{}}, map[string]scene.Box{}
+// listing returns the manifest that has these entries, which are in order of their IDs.
+func (w *Writer) listing(entries []Entry) manifest {
+	m, listed := manifest{Version: version, Stage: w.manifest.Stage, Chunks: []Entry{}}, map[string]scene.Box{}
 	for _, e := range entries {
 		if p := w.prefabs[e.ID]; IsPrefab(e.ID) {
 			p.Entry, listed[e.ID] = e, e.Bounds
-			next.Prefabs = append(next.Prefabs, p)
+			m.Prefabs = append(m.Prefabs, p)
 		} else {
-			next.Chunks = append(next.Chunks, e)
+			m.Chunks = append(m.Chunks, e)
 		}
 	}
 	for _, c := range w.copies {
 		if bounds, ok := listed[c.Prefab]; ok {
 			c.Bounds = bounds.Transformed(&c.Matrix)
-			next.Placements = append(next.Placements, c)
+			m.Placements = append(m.Placements, c)
 		}
 	}
-	if err := w.put(filepath.Join(w.dir, manifestName), readable(next)); err != nil {
+	return m
+}
+
+func (w *Writer) save(entries []Entry) error {
+	next := w.listing(entries)
+	if err := w.files.Write(ledger.File{Name: manifestName, Data: readable(next)}); err != nil {
 		return err
 	}
 	w.manifest = next
 	return nil
 }
 
-func (w *Writer) put(path string, data []byte) error {
-	if same, err := atomicfile.Holds(path, data); same || err != nil {
-		return err
+// Settle makes the manifest list just these entries, which are in order of their IDs, and deletes Kiln's files that
+// none of them uses. It returns a warning if it had to keep some. No chunk may be being written.
+func (w *Writer) Settle(entries []Entry) (warning string, err error) {
+	w.mu.Lock()
+	err = w.save(entries)
+	w.mu.Unlock()
+	if err != nil {
+		return "", err
 	}
-	return w.disk.write(path, data)
+	wanted, unfinished := map[string]bool{manifestName: true}, map[string]bool{}
+	for _, e := range entries {
+		c := w.Condition(e.ID)
+		if !c.Complete() {
+			unfinished[within(e.ID, ".")] = true
+			continue
+		}
+		wanted[within(e.ID, stampName)] = true
+		for name := range c.Stamp.Files {
+			wanted[within(e.ID, name)] = true
+		}
+	}
+	return w.files.Prune(func(name string) bool {
+		// There is no telling which files and images an unfinished chunk uses.
+		return wanted[name] || unfinished[path.Dir(name)] || len(unfinished) > 0 && strings.HasPrefix(name, imagesDir+"/")
+	})
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/go-gl/mathgl/mgl64"
 
+	"kiln/internal/atomicfile"
 	"kiln/scene"
 )
 
@@ -47,33 +48,26 @@ func (e edition) encode(t *testing.T, id string) *Encoded {
 }
 
 // writeEditions does as a bake does, on a disk that fails from some step on.
-func writeEditions(t *testing.T, dir string, chunks map[string]edition, fails func(removing bool) bool) error {
-	w, err := Edit(dir)
-	if err != nil {
+func writeEditions(t *testing.T, dir string, chunks map[string]edition, fails func(grows bool) bool) error {
+	defer atomicfile.Inject(func(grows bool) error {
+		if fails(grows) {
+			return syscall.ENOSPC
+		}
+		return nil
+	})()
+	w, ids := NewWriter(dir), slices.Sorted(maps.Keys(chunks))
+	if err := errors.Join(w.Read(ids, 1), w.Check(ids, nil)); err != nil {
 		t.Fatal(err)
 	}
-	sound := w.disk
-	w.disk.write = func(path string, data []byte) error {
-		if fails(false) {
-			return errors.Join(syscall.ENOSPC, sound.write(filepath.Join(filepath.Dir(path), stagedPrefix+"half"), data[:len(data)/2]))
-		}
-		return sound.write(path, data)
-	}
-	w.disk.remove = func(path string) error {
-		if fails(true) {
-			return syscall.EIO
-		}
-		return sound.remove(path)
-	}
-	kept := map[string]*Stamp{}
-	for _, id := range slices.Sorted(maps.Keys(chunks)) {
-		old, _ := w.Folder().Stamp(id) // a new chunk has none
-		kept[id] = &Stamp{}
-		if err := w.Publish(chunks[id].encode(t, id), scene.Box{}, kept[id], old); err != nil {
+	var entries []Entry
+	for _, id := range ids {
+		if err := w.Publish(chunks[id].encode(t, id), scene.Box{}, &Stamp{}); err != nil {
 			return err
 		}
+		entries = append(entries, NewEntry(id, scene.Box{}))
 	}
-	return w.Prune(kept, nil)
+	_, err := w.Settle(entries)
+	return err
 }
 
 func mustWriteEditions(t *testing.T, dir string, chunks map[string]edition) {
@@ -133,9 +127,9 @@ func TestWriterStoppedAtAnyStepLeavesAWholeFolder(t *testing.T) {
 		for last, stopped := 0, true; stopped; last++ {
 			dir, steps := t.TempDir(), 0
 			mustWriteEditions(t, dir, before)
-			stopped = writeEditions(t, dir, after, func(removing bool) bool {
+			stopped = writeEditions(t, dir, after, func(grows bool) bool {
 				steps++
-				return steps > last && (killed || !removing)
+				return steps > last && (killed || grows)
 			}) != nil
 			found := readEditions(t, dir)
 			for _, id := range []string{"relit", "reshaped", "shrunk"} {
@@ -157,19 +151,19 @@ func TestWriterStoppedAtAnyStepLeavesAWholeFolder(t *testing.T) {
 func TestEditedStampDeletesNothingOfOthers(t *testing.T) {
 	dir := t.TempDir()
 	mustWriteEditions(t, dir, map[string]edition{"a": {1, 1, 1}})
-	w, err := Edit(dir)
-	if err != nil {
-		t.Fatal(err)
-	}
-	stamp := &Stamp{Files: map[string]scene.Hash{}}
+	w, stamp := NewWriter(dir), &Stamp{Files: map[string]scene.Hash{}}
+	var err error
 	for _, name := range []string{"mesh.glb.meta", "notes.txt", "../../scene.glb", "../../images/logo.png"} {
-		stamp.Files[name] = scene.Hash{1}
-		err = errors.Join(err, os.WriteFile(w.Folder().path("a", name), nil, 0o666))
+		stamp.Files[name] = scene.HashOf([]byte("mine"))
+		err = errors.Join(err, os.WriteFile(w.Folder().path("a", name), []byte("mine"), 0o666))
 	}
-	if err := errors.Join(err, w.Restamp("a", stamp), w.Prune(nil, nil)); err != nil {
+	if err := errors.Join(err, w.Restamp("a", stamp)); err != nil {
 		t.Fatal(err)
 	}
-	if !w.Folder().Present("a", stamp) {
-		t.Error("a file that Kiln did not write is gone")
+	mustWriteEditions(t, dir, nil)
+	for name := range stamp.Files {
+		if _, err := os.Stat(w.Folder().path("a", name)); err != nil {
+			t.Error("a file that Kiln did not write is gone:", err)
+		}
 	}
 }

@@ -2,7 +2,6 @@
 package atomicfile
 
 import (
-	"bytes"
 	"cmp"
 	"crypto/rand"
 	"errors"
@@ -10,38 +9,111 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"runtime"
+	"sync/atomic"
 	"time"
 )
 
-// Write replaces the file at path, making its folder if need be. The bytes wait beside it in a
-// hidden file whose name starts with ".kiln-".
-func Write(path string, data []byte) error {
+// Write replaces the file at path, making its folder if need be. When it returns, the file outlasts a power cut.
+func Write(path string, data []byte) error { return write(path, data, true) }
+
+// WriteUnsynced is Write without waiting for the disk, for files that are checked when they are read.
+func WriteUnsynced(path string, data []byte) error { return write(path, data, false) }
+
+// Edit is Write for a file of the user's, such as kiln.toml. It follows a link, and refuses a read-only file.
+func Edit(path string, data []byte) error {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	if info, err := os.Stat(path); err == nil && ReadOnly(info) {
+		return fmt.Errorf("%s is read-only; check it out or make it writable", filepath.Base(path))
+	}
+	return Write(path, data)
+}
+
+// ReadOnly reports whether a file is marked as not to be changed, as Perforce marks those that are not checked out.
+func ReadOnly(info fs.FileInfo) bool { return info.Mode().Perm()&0o200 == 0 }
+
+var temporaryName = regexp.MustCompile(`^\.kiln-[A-Z2-7]{12}$`)
+
+// IsTemporary reports whether a file's name is one under which new bytes wait for their rename.
+func IsTemporary(name string) bool { return temporaryName.MatchString(name) }
+
+func write(path string, data []byte, sync bool) error {
 	dir := filepath.Dir(path)
-	waiting := filepath.Join(dir, ".kiln-"+rand.Text()[:12])
-	err := os.MkdirAll(dir, 0o777)
+	temporary := filepath.Join(dir, ".kiln-"+rand.Text()[:12])
+	err := step(true, func() error { return os.MkdirAll(dir, 0o777) })
 	if err == nil {
-		err = os.WriteFile(waiting, data, 0o666)
+		err = put(temporary, os.O_EXCL, data, sync)
 	}
 	if err == nil {
-		err = Rename(waiting, path)
+		if old, err := os.Stat(path); err == nil {
+			_ = os.Chmod(temporary, old.Mode().Perm()) // some network shares have no permissions to set
+		}
+		err = Rename(temporary, path)
 	}
+	if err != nil {
+		_ = Remove(temporary) // the first error is the one to tell
+		// The cause alone is told, since the temporary name means nothing to a user.
+		return fmt.Errorf("cannot write %s: %w", path, cmp.Or(errors.Unwrap(err), err))
+	}
+	if sync {
+		syncFolder(dir)
+	}
+	return nil
+}
+
+// Append adds to a file, making it and its folder if need be, and waits for the disk. A crash can leave a part of data.
+func Append(path string, data []byte) error {
+	err := step(true, func() error { return os.MkdirAll(filepath.Dir(path), 0o777) })
 	if err == nil {
-		return nil
+		err = put(path, os.O_APPEND, data, true)
 	}
-	_ = os.Remove(waiting) // the first error is the one to tell
-	// The cause alone is told, since the hidden file's name means nothing to a user.
-	return fmt.Errorf("cannot write %s: %w", path, cmp.Or(errors.Unwrap(err), err))
+	if err != nil {
+		return fmt.Errorf("cannot write %s: %w", path, cmp.Or(errors.Unwrap(err), err))
+	}
+	syncFolder(filepath.Dir(path))
+	return nil
+}
+
+func put(path string, flag int, data []byte, sync bool) error {
+	return step(true, func() error {
+		f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|flag, 0o666)
+		if err != nil {
+			return err
+		}
+		_, err = f.Write(data)
+		if err == nil && sync && fault.Load() == nil {
+			err = f.Sync()
+		}
+		return cmp.Or(err, f.Close())
+	})
+}
+
+// syncFolder makes a rename last. Windows and some shares cannot, and order their own changes.
+func syncFolder(dir string) {
+	if fault.Load() != nil {
+		return
+	}
+	if f, err := os.Open(dir); err == nil {
+		_ = f.Sync()
+		_ = f.Close()
+	}
 }
 
 // Rename is os.Rename, but waits a little on Windows, which refuses while an importer or a viewer reads the old file.
 func Rename(from, to string) error {
-	return patiently(runtime.GOOS == "windows", func() error { return os.Rename(from, to) })
+	return step(false, func() error {
+		return patiently(runtime.GOOS == "windows", func() error { return os.Rename(from, to) })
+	})
 }
 
 // Remove is os.Remove, and waits as Rename does.
 func Remove(path string) error {
-	return patiently(runtime.GOOS == "windows", func() error { return os.Remove(path) })
+	return step(false, func() error {
+		return patiently(runtime.GOOS == "windows", func() error { return os.Remove(path) })
+	})
 }
 
 // patiently tries a step for about two seconds, if readers can block it.
@@ -54,22 +126,24 @@ func patiently(readersBlock bool, step func() error) error {
 	}
 }
 
-// Holds reports whether a file already has the given bytes. If it has not and is read-only, that is an error.
-func Holds(path string, data []byte) (bool, error) {
-	info, err := os.Stat(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return false, nil
-	}
-	if err != nil {
-		return false, err
-	}
-	if info.Size() == int64(len(data)) {
-		if present, err := os.ReadFile(path); err == nil && bytes.Equal(present, data) {
-			return true, nil
+// A Fault is asked before each change to the disk, and fails it by returning an error. Grows says
+// whether the change takes space.
+type Fault func(grows bool) error
+
+var fault atomic.Pointer[Fault]
+
+// Inject lets a test stand in for a full disk or a killed process, until restore is called. Nothing waits
+// for the disk meanwhile.
+func Inject(f Fault) (restore func()) {
+	fault.Store(&f)
+	return func() { fault.Store(nil) }
+}
+
+func step(grows bool, change func() error) error {
+	if f := fault.Load(); f != nil {
+		if err := (*f)(grows); err != nil {
+			return err
 		}
 	}
-	if info.Mode().Perm()&0o200 == 0 {
-		return false, fmt.Errorf("%s has to change, and it is read-only: check it out in your version control (p4 edit), or make it writable", path)
-	}
-	return false, nil
+	return change()
 }

@@ -1,18 +1,21 @@
 package cli
 
 import (
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+
 	"github.com/spf13/cobra"
 
 	"kiln/config"
-	"kiln/internal/export"
+	"kiln/formats/baked"
+	"kiln/internal/ledger"
 	"kiln/internal/plain"
 	"kiln/internal/report"
 	"kiln/quality"
 	"kiln/workspace"
 )
-
-// manifestName stands for a chunk's ID where only the manifest is stale.
-const manifestName = "manifest.json"
 
 func (a *app) checkCommand() *cobra.Command {
 	cmd := &cobra.Command{
@@ -23,27 +26,19 @@ and exit with status 1. A stale or missing bake fails too. Each [[export]] is he
 Nothing is baked.`,
 		Args: onePath,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			o := a.project(args)
-			f, err := a.forecast(cmd.Context(), o, false)
+			f, err := a.forecast(cmd.Context(), a.project(args), false)
 			if err != nil {
 				return err
 			}
-			_, out := folders(o)
-			chunks := append(f.Chunks, report.Leftovers(out, f.Chunks)...)
-			if f.Manifest != "" {
-				chunks = append(chunks, workspace.ChunkPlan{ID: manifestName, State: workspace.Stale, Reason: f.Manifest, Measures: new(quality.Measures)})
-			}
-			return a.showVerdict(report.Review(f.Config, chunks), len(chunks), reviewExports(f.Config, o))
+			return a.showVerdict(report.Review(f.Standing), len(f.Standing.Chunks))
 		},
 	}
 	a.projectFlags(cmd)
 	return cmd
 }
 
-func (c *console) showVerdict(v *report.Verdict, chunks int, exports []export.Failure) error {
-	failing := map[string]bool{}
+func (c *console) showVerdict(v *report.Verdict, chunks int) error {
 	for _, f := range v.Failures {
-		failing[f.Chunk] = true
 		c.sendOwn("failure", f)
 	}
 	for _, group := range report.Group(v.Failures) {
@@ -55,7 +50,7 @@ func (c *console) showVerdict(v *report.Verdict, chunks int, exports []export.Fa
 		}
 		c.say("")
 	}
-	c.showExportFailures(exports)
+	c.showExportFailures(v.Exports)
 	waived := v.Waived()
 	for _, s := range waived {
 		c.showWaived(s)
@@ -68,17 +63,12 @@ func (c *console) showVerdict(v *report.Verdict, chunks int, exports []export.Fa
 		Chunks   int  `json:"chunks"`
 		Failures int  `json:"failures"`
 		Waived   int  `json:"waived"`
-	}{len(failing)+len(exports) == 0, chunks, len(v.Failures) + len(exports), len(waived)})
-	if len(failing)+len(exports) == 0 {
+	}{v.Passed(), chunks, len(v.All()), len(waived)})
+	if v.Passed() {
 		c.say("Passed: %s, current and within every gate.", plain.Count(chunks, "chunk"))
 		return nil
 	}
-	if len(failing) > 0 {
-		c.say("Failed: %s in %s of %s.", plain.Count(len(v.Failures), "failure"), plain.Number(len(failing)), plain.Count(chunks, "chunk"))
-	}
-	if len(exports) > 0 {
-		c.say("Failed: %s in the exports.", plain.Count(len(exports), "failure"))
-	}
+	c.say("Failed: %s", v.Summary(chunks))
 	return errGates
 }
 
@@ -102,4 +92,45 @@ func (c *console) showUnused(w config.Waiver) {
 		Reason  string    `json:"reason"`
 	}{w.Objects, w.Reason})
 	c.say("NOTE  The waiver for %s and %s matches no seam. Check the names, or remove it.", w.Objects[0], w.Objects[1])
+}
+
+// standingOf is for a command that reads only the bake. It returns nil where the project has no scenes to compare with.
+func standingOf(ctx context.Context, o workspace.Options) *workspace.Forecast {
+	dir, out := folders(o)
+	inProject := func(s ledger.Source) bool {
+		_, err := os.Stat(filepath.Join(dir, s.File))
+		return err == nil
+	}
+	// A bake that is named by its folder may be looked at from anywhere.
+	if o.Out != "" && !slices.ContainsFunc(baked.Sources(out), inProject) {
+		return nil
+	}
+	f, err := workspace.Plan(ctx, o, false)
+	switch {
+	case err != nil && ctx.Err() == nil:
+		return &workspace.Forecast{Standing: workspace.Standing{Fault: err.Error()}}
+	case err != nil || f.Files == 0:
+		return nil
+	}
+	return f
+}
+
+// warnIfOutdated tells of a bake that is not known to be current, and returns the verdict, or nil if there is none.
+func (c *console) warnIfOutdated(f *workspace.Forecast) *report.Verdict {
+	if f == nil {
+		return nil
+	}
+	v := report.Review(f.Standing)
+	var stale []string
+	for _, failure := range v.Failures {
+		if failure.Outdated() && failure.Chunk != "" {
+			stale = append(stale, failure.Chunk)
+		}
+	}
+	if f.Standing.Fault != "" {
+		c.warn("the bake may be stale, since the scenes cannot be read: " + f.Standing.Fault)
+	} else if len(stale) > 0 {
+		c.warn("the bake is older than the scenes or settings in " + some(stale) + "; kiln bake brings it up to date")
+	}
+	return v
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"kiln/internal/ledger"
 	"kiln/workspace"
 )
 
@@ -40,7 +41,11 @@ func Main(args []string) int {
 	// The first signal asks for a clean stop, and a second kills.
 	context.AfterFunc(ctx, stop)
 
-	a := &app{console: newConsole(os.Stdout, os.Stderr)}
+	return run(ctx, newConsole(os.Stdout, os.Stderr), args)
+}
+
+func run(ctx context.Context, c *console, args []string) int {
+	a := &app{console: c}
 	root := a.root()
 	root.SetArgs(args)
 	cmd, err := root.ExecuteContextC(ctx)
@@ -55,7 +60,7 @@ func Main(args []string) int {
 	case !a.running:
 		a.fail(fmt.Sprintf("%v; see %s --help", err, cmd.CommandPath()))
 		return exitBadInput
-	case errors.As(err, new(*workspace.InputError)):
+	case errors.As(err, new(*workspace.InputError)), errors.As(err, new(*ledger.Refusal)):
 		a.fail(err.Error())
 		return exitBadInput
 	case errors.Is(err, context.Canceled):
@@ -85,7 +90,7 @@ rebakes what changes and shows the result. Not on a terminal, it acts as "kiln w
 	}
 	a.watchFlags(root)
 	root.AddCommand(a.demoCommand(), a.initCommand(), a.bakeCommand(), a.watchCommand(),
-		a.planCommand(), a.checkCommand(), a.reportCommand(), renderCommand(), a.viewCommand(), a.probeCommand(), a.exportCommand(), a.cleanCommand(),
+		a.planCommand(), a.checkCommand(), a.reportCommand(), a.renderCommand(), a.viewCommand(), a.probeCommand(), a.exportCommand(), a.cleanCommand(),
 		a.workerCommand(), a.serveCommand(), a.schemaCommand(), a.doctorCommand())
 	a.wrap(root)
 	return root

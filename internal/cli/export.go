@@ -74,6 +74,9 @@ func exportRequest(name, to string, o *workspace.Options) (r export.Request, err
 	}
 	o.Sets, r.Threads, r.Memory = others, o.Threads, o.Memory/2
 	r.Project, r.Baked = folders(*o)
+	if !isFolder(o.Dir) {
+		r.Alone = filepath.Base(o.Dir)
+	}
 	if r.Config, err = config.Load(r.Project, others); err != nil {
 		return r, err
 	}
@@ -89,6 +92,12 @@ func (a *app) export(ctx context.Context, name, to string, o workspace.Options) 
 	if err != nil {
 		return &workspace.InputError{Err: err}
 	}
+	f := standingOf(ctx, o)
+	if f != nil {
+		for _, chunk := range f.Chunks {
+			r.Planned = append(r.Planned, chunk.ID)
+		}
+	}
 	var showing sync.Mutex
 	r.Progress = func(done, all int) {
 		showing.Lock()
@@ -103,7 +112,17 @@ func (a *app) export(ctx context.Context, name, to string, o workspace.Options) 
 	} else if err != nil {
 		return err
 	}
-	a.warnIfStale(ctx, o)
+	if f != nil {
+		// This export's own failures follow in full.
+		own := func(failure export.Failure) bool { return failure.Profile == r.Profile.Name }
+		f.Standing.Exports = slices.DeleteFunc(f.Standing.Exports, own)
+	}
+	if v := a.warnIfOutdated(f); v != nil && slices.ContainsFunc(v.All(), func(f report.Failure) bool { return !f.Outdated() }) {
+		a.warn("kiln check fails, and says where: " + v.Summary(len(f.Standing.Chunks)))
+	}
+	if result.Kept != "" {
+		a.warn(result.Kept)
+	}
 	a.showExport(result, time.Since(start).Seconds())
 	if result.Clipping != "" {
 		a.warn(result.Clipping)
@@ -112,28 +131,6 @@ func (a *app) export(ctx context.Context, name, to string, o workspace.Options) 
 		return errGates
 	}
 	return nil
-}
-
-// warnIfStale says nothing where the scenes cannot be read, since a bake may be exported without them.
-func (a *app) warnIfStale(ctx context.Context, o workspace.Options) {
-	if f, err := workspace.Plan(ctx, o, false); err == nil {
-		stale := append(inState(f.Chunks, workspace.Stale), inState(f.Chunks, workspace.Restitch)...)
-		if f.Manifest != "" {
-			stale = append(stale, manifestName)
-		}
-		if len(stale) > 0 {
-			a.warn("the bake is older than the scenes or settings in " + some(stale) + "; kiln bake brings it up to date")
-		}
-	}
-}
-
-// reviewExports returns the gates that the project's profiles fail.
-func reviewExports(c *config.Config, o workspace.Options) (failures []export.Failure) {
-	dir, out := folders(o)
-	for _, profile := range c.Exports {
-		failures = append(failures, export.Review(export.Request{Profile: profile, Config: c, Project: dir, Baked: out})...)
-	}
-	return failures
 }
 
 func (c *console) showExport(r *export.Report, seconds float64) {

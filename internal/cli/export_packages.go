@@ -8,7 +8,7 @@ import (
 
 	"kiln/engines/blender"
 	"kiln/engines/unity"
-	"kiln/internal/atomicfile"
+	"kiln/internal/ledger"
 	"kiln/internal/three"
 )
 
@@ -27,7 +27,7 @@ func (a *app) blenderAddonCommand() *cobra.Command {
 			}
 			archive, err := blender.Addon()
 			if err == nil {
-				err = atomicfile.Write(out, archive)
+				err = ledger.WriteFile("package", out, archive)
 			}
 			if err == nil {
 				a.say("Wrote %s. Install it from Blender's Edit > Preferences > Add-ons, and tick Kiln.", out)
@@ -75,7 +75,7 @@ func (a *app) unityPackageCommand() *cobra.Command {
 			}
 			archive, err := unity.Package()
 			if err == nil {
-				err = atomicfile.Write(out, archive)
+				err = ledger.WriteFile("package", out, archive)
 			}
 			if err == nil {
 				a.say("Wrote %s. In Unity's Package Manager, choose Add package from tarball.", out)

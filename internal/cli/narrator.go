@@ -5,7 +5,6 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"kiln/config"
 	"kiln/internal/plain"
 	"kiln/workspace"
 )
@@ -24,7 +23,6 @@ type narrator struct {
 	watching bool
 
 	// The rest is of the round in hand.
-	config   *config.Config
 	chunks   []workspace.ChunkPlan
 	index    map[string]int
 	peak     int64   // the process's memory
@@ -85,14 +83,14 @@ func (n *narrator) pass(event workspace.Event) {
 			n.sayExported(e)
 		}
 	case workspace.Idle:
-		n.summary(e.Tally)
+		n.summary(e)
 	case workspace.Stopped:
 		n.say("Stopped after %s, with %s traced: %s", plain.Seconds(e.Seconds), plain.Count(e.Traced, "chunk"), e.Reason)
 	}
 }
 
 func (n *narrator) planned(p workspace.Planned) {
-	n.config, n.chunks = p.Config, append([]workspace.ChunkPlan(nil), p.Chunks...)
+	n.chunks = append([]workspace.ChunkPlan(nil), p.Chunks...)
 	n.index, n.peak, n.lastLine = map[string]int{}, 0, 0
 	for i, chunk := range p.Chunks {
 		n.index[chunk.ID] = i

@@ -27,7 +27,10 @@ func narrate(columns int, asJSON bool) (stdout, stderr string) {
 		workspace.Baked{Chunk: id, Reason: "Crate moved"},
 		workspace.Published{Chunk: id},
 		workspace.Measured{Chunk: id, Measures: m},
-		workspace.Idle{Tally: workspace.Tally{Seconds: 23, Traced: 1, Published: 1}},
+		workspace.Idle{
+			Tally:    workspace.Tally{Seconds: 23, Traced: 1, Published: 1},
+			Standing: workspace.Standing{Chunks: []workspace.ChunkPlan{{ID: id, State: workspace.Current, Measures: m}}},
+		},
 	} {
 		n.tell(e)
 	}

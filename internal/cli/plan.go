@@ -72,6 +72,9 @@ func (c *console) showPlan(f *workspace.Forecast) {
 	c.say("")
 	c.say("Pages   %s, with %s in all", plain.Number(pages), plain.Count(pageTexels, "texel"))
 	c.say("Memory  %s for the largest job, of a budget of %s", plain.Bytes(largest), plain.Bytes(f.Budget))
+	if f.Standing.Manifest != "" {
+		c.say("Stale   manifest.json: %s", f.Standing.Manifest)
+	}
 	if len(inState(f.Chunks, workspace.Stale))+len(inState(f.Chunks, workspace.Restitch)) == 0 {
 		c.say("Time    none: there is nothing to bake")
 	} else {

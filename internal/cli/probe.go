@@ -49,7 +49,7 @@ func (a *app) probeCommand() *cobra.Command {
 		Use:   "probe X Y Z [DIR]",
 		Short: "Print the light probe at a point, and Unity's seven vectors",
 		Long: `Interpolate the baked light probes at a point, in metres. Print the 27 coefficients, and the seven
-vectors that Unity's shaders take. Only the baked files are read. Each flag that adds light may be repeated.`,
+vectors that Unity's shaders take. Each flag that adds light may be repeated.`,
 		Example: `  kiln probe 12 1.5 -4 kiln-demo
   kiln probe 0 1 0 --ambient 0.1,0.1,0.2 --directional 0,-1,0:3,3,3 --point 2,2,0:5,4,3:10`,
 		DisableFlagParsing: true, // it would take a negative number for a flag
@@ -58,6 +58,7 @@ vectors that Unity's shaders take. Only the baked files are read. Each flag that
 			answer, err := p.answer(cmd.Context())
 			if err == nil {
 				a.showProbe(answer)
+				a.warnIfOutdated(standingOf(cmd.Context(), workspace.Options{Dir: p.dir, Out: p.baked}))
 			}
 			return err
 		},

@@ -19,10 +19,8 @@ import (
 func bakedProbes(t *testing.T, ids ...string) string {
 	t.Helper()
 	dir := t.TempDir()
-	w, err := baked.Edit(dir)
-	must(t, err)
+	w := baked.NewWriter(dir)
 	w.SetStage(baked.Stage{ChunkSize: 32, Groups: []string{"lamps"}})
-	kept := map[string]*baked.Stamp{}
 	for _, id := range ids {
 		chunk, x := &scene.Chunk{ID: id}, map[string]float64{"-1_0": -20, "0_0": 20}[id]
 		if x != 0 {
@@ -34,10 +32,8 @@ func bakedProbes(t *testing.T, ids ...string) string {
 		}
 		encoded, err := baked.Encode(chunk, nil, nil)
 		must(t, err)
-		kept[id] = &baked.Stamp{}
-		must(t, w.Publish(encoded, scene.EmptyBox().With(mgl64.Vec3{-x}), kept[id], nil))
+		must(t, w.Publish(encoded, scene.EmptyBox().With(mgl64.Vec3{-x}), &baked.Stamp{}))
 	}
-	must(t, w.Prune(kept, nil))
 	return dir
 }
 

@@ -1,9 +1,10 @@
 package cli
 
 import (
+	"bytes"
 	"cmp"
+	"kiln/internal/ledger"
 	"os"
-	"path/filepath"
 	"runtime"
 	"runtime/pprof"
 )
@@ -13,25 +14,18 @@ func profiled(dir string, run func() error) error {
 	if dir == "" {
 		return run()
 	}
-	if err := os.MkdirAll(dir, 0o777); err != nil {
+	folder := ledger.Open(dir, "profile")
+	if err := cmp.Or(os.MkdirAll(dir, 0o777), folder.Check("cpu.pprof", "heap.pprof")); err != nil {
 		return badInput("--profile: %w", err)
 	}
-	cpu, err := os.Create(filepath.Join(dir, "cpu.pprof"))
-	if err != nil {
-		return badInput("--profile: %w", err)
-	}
-	if err = pprof.StartCPUProfile(cpu); err == nil {
-		err = run()
-		pprof.StopCPUProfile()
-	}
-	return cmp.Or(err, cpu.Close(), writeHeap(filepath.Join(dir, "heap.pprof")))
-}
-
-func writeHeap(path string) error {
-	f, err := os.Create(path)
-	if err != nil {
+	var cpu, heap bytes.Buffer
+	if err := pprof.StartCPUProfile(&cpu); err != nil {
 		return err
 	}
-	runtime.GC() // the profile is as of the last collection
-	return cmp.Or(pprof.WriteHeapProfile(f), f.Close())
+	err := run()
+	pprof.StopCPUProfile()
+	runtime.GC() // the heap's profile is as of the last collection
+	err = cmp.Or(err, pprof.WriteHeapProfile(&heap))
+	files := []ledger.File{{Name: "cpu.pprof", Data: cpu.Bytes()}, {Name: "heap.pprof", Data: heap.Bytes()}}
+	return cmp.Or(err, folder.Write(files...))
 }

@@ -9,7 +9,6 @@ import (
 	"image/png"
 	"io"
 	"math"
-	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -18,6 +17,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"kiln/formats/baked"
+	"kiln/internal/ledger"
 	"kiln/workspace"
 )
 
@@ -35,12 +35,12 @@ type rendering struct {
 	pageAsked bool
 }
 
-func renderCommand() *cobra.Command {
+func (a *app) renderCommand() *cobra.Command {
 	r := &rendering{Film: workspace.Film{Width: 1280, Height: 720}}
 	cmd := &cobra.Command{
 		Use:   "render [DIR]",
 		Short: "Draw the bake, or one of its pages, as a PNG",
-		Long: `Draw the baked world in 3D, or one lightmap page, as a PNG. Only the baked files are read.
+		Long: `Draw the baked world in 3D, or one lightmap page, as a PNG. It warns if the bake is stale.
 The view is that of the scenes' first camera, or of the whole world if they have none.`,
 		Example: `  kiln render kiln-demo -o town.png
   kiln render --camera Tavern --mode light --exposure 1
@@ -52,11 +52,16 @@ The view is that of the scenes' first camera, or of the whole world if they have
 			if err := r.check(cmd); err != nil {
 				return err
 			}
-			_, r.baked = folders(workspace.Options{Dir: pathOr(args, "."), Out: r.baked})
+			project := workspace.Options{Dir: pathOr(args, "."), Out: r.baked}
+			_, r.baked = folders(project)
 			if dir := pathOr(args, "."); !cmd.Flags().Changed("baked") && !isFolder(dir) {
 				return badInput(`there is no folder "%s"`, dir)
 			}
-			return r.write(cmd.Context(), cmd.OutOrStdout())
+			if err := r.write(cmd.Context(), cmd.OutOrStdout()); err != nil {
+				return err
+			}
+			a.warnIfOutdated(standingOf(cmd.Context(), project))
+			return nil
 		},
 	}
 	r.flags(cmd)
@@ -165,7 +170,7 @@ func (r *rendering) write(ctx context.Context, out io.Writer) error {
 	if err := png.Encode(&file, frame.Image); err != nil {
 		return err
 	}
-	if err := os.WriteFile(r.file, file.Bytes(), 0o666); err != nil {
+	if err := ledger.WriteFile("picture", r.file, file.Bytes()); err != nil {
 		return badInput("%w", err)
 	}
 	return listTiers(out, frame.Tiers)

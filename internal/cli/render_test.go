@@ -5,6 +5,7 @@ import (
 	"image"
 	"image/color"
 	"image/png"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -53,7 +54,7 @@ func bakedCarpet(t *testing.T) string {
 func rendered(t *testing.T, dir string, flags ...string) (image.Image, error) {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "out.png")
-	cmd := renderCommand()
+	cmd := (&app{console: &console{out: io.Discard, errs: io.Discard}}).renderCommand()
 	cmd.SilenceErrors, cmd.SilenceUsage = true, true
 	cmd.SetArgs(append([]string{dir, "-o", path, "--size", "30x20", "--plain"}, flags...))
 	failure := cmd.ExecuteContext(t.Context())

@@ -23,7 +23,7 @@ pages. The same tables go beside it in full, as CSV. The exit status is 0 whatev
 			if err != nil {
 				return err
 			}
-			r.Config, r.Chunks = f.Config, f.Chunks
+			r.Standing = f.Standing
 			r.Dir, r.Baked = folders(o)
 			path, err := report.Write(cmd.Context(), r)
 			if errors.Is(err, report.ErrNoBake) {
@@ -33,6 +33,9 @@ pages. The same tables go beside it in full, as CSV. The exit status is 0 whatev
 			}
 			a.sendOwn("reported", map[string]string{"file": path})
 			a.say("Wrote %s, with CSV files beside it.", path)
+			if v := report.Review(f.Standing); !v.Passed() {
+				a.say("Failed: %s", v.Summary(len(f.Standing.Chunks)))
+			}
 			return nil
 		},
 	}

@@ -7,7 +7,7 @@ import (
 )
 
 // summary closes a round with what was done and how good the result is.
-func (n *narrator) summary(t workspace.Tally) {
+func (n *narrator) summary(t workspace.Idle) {
 	if len(n.chunks) == 0 {
 		n.say("There is nothing to bake yet. Save a .glb, .gltf or .obj file in the project's folder.")
 		return
@@ -25,7 +25,7 @@ func (n *narrator) summary(t workspace.Tally) {
 		n.say("  Chunks    %s traced, %s from the cache, %s written", plain.Number(t.Traced), plain.Number(t.Cached), plain.Number(t.Published))
 	}
 	if t.Published > 0 || !n.watching {
-		n.figures()
+		n.figures(report.Review(t.Standing))
 	}
 	if len(locked) > 0 {
 		n.say("  Locked    and stale: %s", some(locked))
@@ -35,7 +35,7 @@ func (n *narrator) summary(t workspace.Tally) {
 	}
 }
 
-func (n *narrator) figures() {
+func (n *narrator) figures(v *report.Verdict) {
 	total := report.Sum(n.chunks)
 	if total.Texels.Total() == 0 {
 		return
@@ -50,13 +50,13 @@ func (n *narrator) figures() {
 	}
 	n.say("  Memory    %s on disk, %s on a GPU, %s", plain.Bytes(total.Memory.Disk), plain.Bytes(total.Memory.GPU), baking)
 
-	failing := 0
-	for _, chunk := range n.chunks {
-		if chunk.Measures != nil && len(report.Check(n.config, chunk.ID, chunk.Measures)) > 0 {
-			failing++
+	failing := map[string]bool{}
+	for _, f := range v.Failures {
+		if !f.Outdated() {
+			failing[f.Chunk] = true
 		}
 	}
-	if failing > 0 {
-		n.say("  Gates     failed in %s; kiln check says where, and what to try", plain.Count(failing, "chunk"))
+	if len(failing) > 0 {
+		n.say("  Gates     failed in %s; kiln check says where, and what to try", plain.Count(len(failing), "chunk"))
 	}
 }

@@ -30,8 +30,12 @@ beside the workstation or "kiln watch": a chunk is reloaded when it rebakes.
 three.js comes from --three or the project's node_modules. With neither, the browser fetches it.`,
 		Args: onePath, ValidArgsFunction: completeFolders,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := a.prepareSite(&site, pathOr(args, ".")); err != nil {
+			project := workspace.Options{Dir: pathOr(args, "."), Out: site.Baked}
+			if err := a.prepareSite(&site, project.Dir); err != nil {
 				return badInput("%w", err)
+			}
+			if project.Out == "" {
+				a.warnIfOutdated(standingOf(cmd.Context(), project))
 			}
 			return a.serveSite(cmd.Context(), site, port)
 		},

@@ -5,7 +5,9 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"os"
+	"path"
 	"path/filepath"
 	"strings"
 
@@ -24,6 +26,7 @@ const recordName = "chunk.json"
 type chunk struct {
 	baked.Entry
 	stamp   *baked.Stamp
+	dir     string     // where its files are in the export: its own folder, or a hidden one until they are moved there
 	key     scene.Hash // all that its files depend on
 	receipt *receipt   // once it is current
 }
@@ -73,12 +76,26 @@ func (j *job) newChunk(entry baked.Entry) (*chunk, error) {
 	if err != nil {
 		return nil, damaged(entry.ID, err)
 	}
+	if j.Config.Locks(entry.ID, stamp.Measures.Objects) {
+		// A locked chunk ships as it is, retouched or not.
+		was := maps.Clone(stamp.Files)
+		for name := range was {
+			if data, err := os.ReadFile(filepath.Join(j.Baked, chunksDir, entry.ID, name)); err == nil {
+				stamp.Files[name] = scene.HashOf(data)
+			}
+		}
+		if !maps.Equal(was, stamp.Files) {
+			if _, _, err := j.source.Chunk(entry.ID); err != nil {
+				return nil, damaged(entry.ID, err)
+			}
+		}
+	}
 	p := &j.Profile
 	inputs := []any{revision, stamp.Files, p.Target, p.Encoding, p.Container, p.Block, p.Range, p.Mips}
 	if p.Target == "unreal" {
 		inputs = append(inputs, j.unrealOptions(entry.ID), j.source.Stage().Groups)
 	}
-	return &chunk{Entry: entry, stamp: stamp, key: scene.HashOf(readable(inputs))}, nil
+	return &chunk{Entry: entry, stamp: stamp, dir: ownDir(entry.ID), key: scene.HashOf(readable(inputs))}, nil
 }
 
 // draft is a chunk's export before it is written.
@@ -91,24 +108,38 @@ type draft struct {
 
 // read returns a chunk as it was baked, with all of its files.
 func (j *job) read(c *chunk) (d *draft, err error) {
-	d = &draft{files: map[string][]byte{}}
+	d = new(draft)
 	if d.Chunk, _, err = j.source.Chunk(c.ID); err != nil {
 		return nil, err
 	}
 	// The hashes are checked after the chunk is decoded, so that a bake that replaces it meanwhile is noticed.
+	if d.files, err = j.readFiles(c); err != nil {
+		return nil, err
+	}
+	d.record, err = parseObject(d.files[recordName])
+	return d, err
+}
+
+// readFiles returns a chunk's files in the bake, which must be those that its key was made from.
+func (j *job) readFiles(c *chunk) (map[string][]byte, error) {
+	files := map[string][]byte{}
 	for name, hash := range c.stamp.Files {
 		if !plainName(strings.TrimPrefix(name, imagesPrefix)) {
 			return nil, fmt.Errorf("%q is not a file of its own", name)
 		}
-		if d.files[name], err = os.ReadFile(filepath.Join(j.Baked, chunksDir, c.ID, name)); err != nil {
+		data, err := os.ReadFile(filepath.Join(j.Baked, chunksDir, c.ID, name))
+		if err != nil {
 			return nil, err
 		}
-		if scene.HashOf(d.files[name]) != hash {
-			return nil, fmt.Errorf("%s has changed", name)
+		if path.Ext(name) == ".json" && scene.HashOf(data) != hash {
+			data = bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")) // Git on Windows adds those
 		}
+		if scene.HashOf(data) != hash {
+			return nil, fmt.Errorf("%s has changed, and the chunk is not in [chunks] locked", name)
+		}
+		files[name] = data
 	}
-	d.record, err = parseObject(d.files[recordName])
-	return d, err
+	return files, nil
 }
 
 func (j *job) writeChunk(ctx context.Context, c *chunk) error {
@@ -119,8 +150,7 @@ func (j *job) writeChunk(ctx context.Context, c *chunk) error {
 	if err := j.encode(ctx, d); err != nil {
 		return fmt.Errorf("cannot export %s: %w", c.ID, err)
 	}
-	c.receipt, err = j.to.publish(c, d)
-	return err
+	return j.to.publish(c, d)
 }
 
 func (j *job) encode(ctx context.Context, d *draft) error {

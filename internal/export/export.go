@@ -3,12 +3,14 @@
 package export
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
@@ -16,6 +18,7 @@ import (
 
 	"kiln/config"
 	"kiln/formats/baked"
+	"kiln/internal/ledger"
 )
 
 // Request asks for one profile's export.
@@ -27,8 +30,12 @@ type Request struct {
 
 	Threads int   // 0 is every core
 	Memory  int64 // for the chunks in flight; 0 is a gibibyte
-	// Trusting takes a file of the right size to be whole, which spares a watch from reading them all.
-	Trusting bool
+	// Alone is the scene file that was baked by itself, if one was.
+	Alone string
+	// Planned are the chunks of the world, if they are known. An export never loses one to a bake that lacks it.
+	Planned []string
+	// Ledger, if set, is that of the export's folder from an earlier request, which spares reading every file again.
+	Ledger *ledger.Folder
 	// Progress, if set, is told of each chunk that is finished. Any goroutine may call it.
 	Progress func(done, all int)
 }
@@ -52,7 +59,7 @@ func refuse(format string, args ...any) error { return &ProfileError{fmt.Errorf(
 type job struct {
 	*Request
 	source *baked.Folder
-	to     folder
+	to     *folder
 	chunks []*chunk
 	cores  *semaphore.Weighted
 }
@@ -64,7 +71,7 @@ func newJob(r *Request) (*job, error) {
 	} else if err != nil {
 		return nil, &ProfileError{err}
 	}
-	j := &job{Request: r, source: source, to: folder(r.Folder())}
+	j := &job{Request: r, source: source, to: openFolder(r)}
 	j.cores = semaphore.NewWeighted(int64(j.threads()))
 	for _, entry := range source.Entries() {
 		c, err := j.newChunk(entry)
@@ -83,37 +90,81 @@ func (j *job) threads() int {
 	return runtime.GOMAXPROCS(0)
 }
 
-// Run brings an export up to date. It encodes only the chunks that have changed, and a run that is
-// stopped keeps those that it finished.
+// Run brings an export up to date. It encodes only the chunks that have changed, and a run that is stopped keeps those
+// that it finished. However it ends, the manifest leads to all of the old export or all of the new.
 func Run(ctx context.Context, r Request) (*Report, error) {
 	j, err := newJob(&r)
 	if err != nil {
 		return nil, err
 	}
-	if err := j.checkProfile(); err != nil {
+	var ids []string
+	for _, c := range j.chunks {
+		ids = append(ids, c.ID)
+	}
+	check := func() error {
+		if err := j.to.check(&r, ids, func() []ledger.Source { return baked.Sources(r.Baked) }); err != nil {
+			return err
+		}
+		return j.checkStale(ctx)
+	}
+	if err := cmp.Or(j.checkProfile(), check()); err != nil {
 		return nil, err
 	}
-	release, err := j.to.claim(ctx, r.Project, r.Baked)
+	release, waited, err := j.to.lock(ctx)
 	if err != nil {
 		return nil, err
 	}
 	defer release()
+	if waited { // another export has run
+		if err := check(); err != nil {
+			return nil, err
+		}
+	}
 	written, err := j.writeChunks(ctx)
 	if err == nil {
 		err = j.each(ctx, j.measureBorders)
 	}
 	if err == nil {
-		err = j.writeRoot()
-	}
-	if err == nil {
-		err = j.to.prune(j.chunks)
+		err = j.commit(ctx)
 	}
 	if err != nil {
 		return nil, err
 	}
 	report := j.report()
 	report.Written = written
-	return report, nil
+	report.Kept, err = j.to.prune(j.chunks, j.rootFiles())
+	return report, err
+}
+
+// Check refuses, before a bake that will have the given chunks and change some, what Run would refuse after it.
+func Check(r Request, chunks, changing []string, sources func() []ledger.Source) error {
+	to := openFolder(&r)
+	if err := to.check(&r, chunks, sources); err != nil {
+		return err
+	}
+	return to.checkWritable(changing)
+}
+
+// checkStale refuses if a chunk that has to be exported cannot be read, or cannot be written.
+func (j *job) checkStale(ctx context.Context) error {
+	var stale []string
+	for _, c := range j.chunks {
+		if j.to.current(ownDir(c.ID), c.key) == nil {
+			stale = append(stale, c.ID)
+		}
+	}
+	if err := j.to.checkWritable(stale); err != nil {
+		return err
+	}
+	return j.each(ctx, func(_ context.Context, c *chunk) error {
+		if _, isStale := slices.BinarySearch(stale, c.ID); !isStale {
+			return nil
+		}
+		if _, err := j.readFiles(c); err != nil {
+			return damaged(c.ID, err)
+		}
+		return nil
+	})
 }
 
 // Review returns the gates that an export fails as it stands, and writes nothing.
@@ -124,7 +175,7 @@ func Review(r Request) []Failure {
 	}
 	stale := 0
 	for _, c := range j.chunks {
-		if c.receipt = j.to.current(c, false); c.receipt == nil {
+		if c.receipt = j.to.current(c.dir, c.key); c.receipt == nil {
 			stale++
 		}
 	}
@@ -169,7 +220,7 @@ func (j *job) writeChunks(ctx context.Context) (int, error) {
 	memory := semaphore.NewWeighted(budget)
 	var done, written atomic.Int64
 	err := j.each(ctx, func(ctx context.Context, c *chunk) error {
-		if c.receipt = j.to.current(c, j.Trusting); c.receipt == nil {
+		if j.to.find(c); c.receipt == nil {
 			need := min(max(workingCopies*c.stamp.Measures.Memory.GPU, 0), budget)
 			if err := memory.Acquire(ctx, need); err != nil {
 				return err

@@ -18,6 +18,7 @@ import (
 	"github.com/go-gl/mathgl/mgl64"
 
 	"kiln/internal/export"
+	"kiln/internal/ledger"
 	"kiln/internal/testtool"
 	"kiln/scene"
 	"kiln/workspace"
@@ -153,7 +154,7 @@ func TestAnExportMendsItself(t *testing.T) {
 func TestWhatCannotBeExportedIsRefusedAndLosesNothing(t *testing.T) {
 	p := newProject(t)
 	p.write("Packages/manifest.json", []byte(`{"dependencies": {}}`))
-	p.write("other/chunks/notes.txt", []byte("mine"))
+	p.write("other/chunks/0_0/mesh.glb", []byte("mine"))
 	p.must(os.Symlink(p.path("baked"), p.path("link")))
 	t.Setenv("KILN_ASTCENC", p.path("nothing"))
 	snapshot := func() map[string][]byte {
@@ -164,9 +165,9 @@ func TestWhatCannotBeExportedIsRefusedAndLosesNothing(t *testing.T) {
 	before := snapshot()
 	for key, says := range map[string]string{
 		"to=baked": "overlaps", "to=baked/unity": "overlaps", "to=link/unity": "overlaps", "to=..": "holds the project",
-		"to=Packages": "not an export's", "to=other": "not an export's", "to=street.glb": "not a directory", "encoding=astc": "KILN_ASTCENC",
+		"to=Packages": "not written by Kiln", "to=other": "not written by Kiln", "to=street.glb": "not a directory", "encoding=astc": "KILN_ASTCENC",
 	} {
-		if _, err := export.Run(t.Context(), p.request("unity", key)); !errors.As(err, new(*export.ProfileError)) || !strings.Contains(err.Error(), says) {
+		if _, err := export.Run(t.Context(), p.request("unity", key)); !errors.As(err, new(*export.ProfileError)) && !errors.As(err, new(*ledger.Refusal)) || !strings.Contains(err.Error(), says) {
 			t.Errorf("%s: %v", key, err)
 		}
 	}
@@ -175,7 +176,7 @@ func TestWhatCannotBeExportedIsRefusedAndLosesNothing(t *testing.T) {
 	}
 
 	p.write("baked/chunks/1_0/uvs.bin", []byte("cut short"))
-	if _, err := export.Run(t.Context(), p.request("unity")); err == nil || !strings.Contains(err.Error(), "uvs.bin has changed; run kiln bake") {
+	if _, err := export.Run(t.Context(), p.request("unity")); err == nil || !strings.Contains(err.Error(), "uvs.bin has changed") {
 		t.Error(err)
 	}
 }

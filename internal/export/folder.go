@@ -1,13 +1,15 @@
 package export
 
 import (
-	"cmp"
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io/fs"
 	"maps"
 	"os"
+	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -16,7 +18,8 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"kiln/internal/atomicfile"
+	"kiln/formats/baked"
+	"kiln/internal/ledger"
 	"kiln/scene"
 )
 
@@ -32,8 +35,11 @@ const (
 	receiptName = ".export.json"
 )
 
-// folder is an export's folder. It deletes only what a receipt lists, or an image that is named by its content.
-type folder string
+// folder is an export's folder.
+type folder struct {
+	*ledger.Folder
+	listed map[string]string // the folder that the manifest leads to, for each chunk
+}
 
 // receipt is what Kiln knows of an exported chunk. It is written after the files that it describes.
 type receipt struct {
@@ -49,25 +55,40 @@ type listed struct {
 	Size int64      `json:"size"`
 }
 
+func (r *receipt) file(dir string) ledger.File {
+	return ledger.File{Name: dir + "/" + receiptName, Data: readable(r)}
+}
+
 func plainName(name string) bool {
 	return filepath.IsLocal(name) && name != "." && !strings.ContainsAny(name, `/\`)
 }
 
-func (f folder) path(names ...string) string {
-	return filepath.Join(append([]string{string(f)}, names...)...)
+func ownDir(id string) string { return chunksDir + "/" + id }
+
+// stagedDir is where a chunk waits while readers are still led to its own folder.
+func stagedDir(c *chunk) string {
+	return chunksDir + "/.kiln-" + scene.HashOf(append(c.key[:], c.ID...)).String()
+}
+
+// NewLedger returns that of an export's folder.
+func NewLedger(dir string) *ledger.Folder { return ledger.Open(dir, "export") }
+
+func openFolder(r *Request) *folder {
+	if r.Ledger != nil {
+		return &folder{Folder: r.Ledger}
+	}
+	return &folder{Folder: NewLedger(r.Folder())}
 }
 
 // within reports whether a path, which need not exist, is a folder or lies in it. It sees through links and letter case.
 func within(path, dir string) bool {
 	outer, err := os.Stat(dir)
-	if err != nil {
-		return false
-	}
+	dir, _ = filepath.Abs(dir)
 	for path, _ = filepath.Abs(path); ; path = filepath.Dir(path) {
 		if real, err := filepath.EvalSymlinks(path); err == nil {
 			path = real
 		}
-		if info, err := os.Stat(path); err == nil && os.SameFile(info, outer) {
+		if info, missing := os.Stat(path); path == dir || err == nil && missing == nil && os.SameFile(info, outer) {
 			return true
 		} else if path == filepath.Dir(path) {
 			return false
@@ -75,154 +96,204 @@ func within(path, dir string) bool {
 	}
 }
 
-// claim makes sure that the folder is no other's, and waits for any other export into it.
-func (f folder) claim(ctx context.Context, project, baked string) (release func(), err error) {
-	if within(string(f), baked) || within(baked, string(f)) || within(project, string(f)) {
-		return nil, refuse("%s overlaps the bake or holds the project; give the export a folder of its own", f)
-	}
-	if data, err := os.ReadFile(f.path(manifestName)); err == nil {
-		if old, err := parseObject(data); (err != nil || old["target"] == nil || old["decode"] == nil) && !exists(f.path(Marker)) {
-			return nil, refuse("%s is not an export's; give the export a folder of its own", f.path(manifestName))
-		}
-	} else if exists(f.path(chunksDir)) && !exists(f.path(Marker)) {
-		return nil, refuse("%s is not an export's; give the export a folder of its own", f.path(chunksDir))
-	}
-	if err := os.MkdirAll(string(f), 0o777); err != nil {
-		return nil, &ProfileError{err}
-	}
-	lock := flock.New(f.path(Marker), flock.SetPermissions(0o666))
-	if _, err := lock.TryLockContext(ctx, 100*time.Millisecond); err != nil {
-		return nil, err
-	}
-	return func() { _ = lock.Unlock() }, nil // the lock ends with the process anyway
-}
+// chunkFile matches the names that an export writes in a chunk's folder.
+var chunkFile = regexp.MustCompile(`^(\.export\.json|\.border-\w+\.bin|(chunk|probes|unreal-probes)\.json|mesh\.glb|` +
+	`(uvs|volume-[a-z0-9-]+)\.bin|(color|direction|ao|sky|shadowmask|shadow_distance|group-[a-z0-9_-]+|reflection|` +
+	`(hq|lq)(-sky)?|sky-occlusion|ao-mask|shadow|coverage)-\d+(\.mip\d+)?\.(exr|png|ktx2|dds))$`)
 
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
-}
+// ErrPartial is what a refusal wraps when the bake has only a part of what the export holds.
+var ErrPartial = errors.New("the bake is of only a part of the world")
 
-func holds(path string, data []byte) bool {
-	same, _ := atomicfile.Holds(path, data) // its error is about changing the file
-	return same
-}
-
-// put leaves alone a file that has the right bytes, so that no engine imports it again.
-func put(path string, data []byte) error {
-	if same, err := atomicfile.Holds(path, data); same || err != nil {
+// check reads the folder, and refuses if exporting these chunks into it would lose anything.
+func (f *folder) check(r *Request, chunks []string, sources func() []ledger.Source) error {
+	if dir := f.Dir(); within(dir, r.Baked) || within(r.Baked, dir) || within(r.Project, dir) {
+		return refuse("%s overlaps the bake or holds the project; give the export a folder of its own", dir)
+	}
+	if _, err := os.ReadDir(f.Dir()); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return &ProfileError{err}
+	}
+	f.read(chunks)
+	if state, _ := f.Look(manifestName); state == ledger.Foreign {
+		return f.Check(manifestName)
+	}
+	held := func() []ledger.Source { return baked.Sources(f.Dir()) }
+	if err := f.Claim(ledger.Project{Dir: r.Project, Sources: sources}, held); err != nil {
 		return err
 	}
-	return atomicfile.Write(path, data)
+	if err := f.Claim(ledger.Project{Dir: r.Project, Sources: sources, Alone: r.Alone}, held); err != nil {
+		return refuse("%w: %w", ErrPartial, err)
+	}
+	for _, id := range r.Planned {
+		if _, has := slices.BinarySearch(chunks, id); !has && f.listed[id] != "" {
+			return refuse("%w: %s lacks chunk %s, which %s would lose; bake it all first", ErrPartial, r.Baked, id, f.Dir())
+		}
+	}
+	var names []string
+	for _, file := range r.rootFiles() {
+		names = append(names, file.Name)
+	}
+	for _, id := range chunks {
+		names = append(names, f.filesIn(ownDir(id))...)
+	}
+	return f.Check(slices.DeleteFunc(names, func(name string) bool {
+		state, _ := f.Look(name)
+		return state != ledger.Foreign
+	})...)
 }
 
-// receipt returns nil if there is none that can be read.
-func (f folder) receipt(id string) *receipt {
-	r := new(receipt)
-	if data, err := os.ReadFile(f.path(chunksDir, id, receiptName)); err != nil || json.Unmarshal(data, r) != nil {
-		return nil
+// checkWritable refuses if the files of chunks that are to change, or the manifest that would follow, are read-only.
+func (f *folder) checkWritable(changing []string) error {
+	var names []string
+	for _, id := range changing {
+		names = append(names, f.filesIn(ownDir(id))...)
 	}
+	if len(changing) > 0 {
+		names = append(names, manifestName)
+	}
+	return f.Check(names...)
+}
+
+func (f *folder) filesIn(dir string) (names []string) {
+	entries, _ := os.ReadDir(f.Path(dir)) // a new chunk has no folder
+	for _, entry := range entries {
+		if chunkFile.MatchString(entry.Name()) {
+			names = append(names, dir+"/"+entry.Name())
+		}
+	}
+	return names
+}
+
+// read learns from the manifest and the receipts, which a clone has too, which files are Kiln's.
+func (f *folder) read(chunks []string) {
+	f.Reload()
+	f.listed = map[string]string{}
+	unledgered := len(f.Names()) == 0
+	f.Adopt(manifestName, func(text []byte) bool {
+		manifest, err := parseObject(text)
+		if err != nil || manifest["target"] == nil || manifest["decode"] == nil {
+			return false
+		}
+		for _, entry := range slices.Concat(objects(manifest, "chunks"), objects(manifest, "prefabs")) {
+			id, _ := entry["id"].(string)
+			file, _ := entry["file"].(string)
+			if plainName(id) {
+				f.listed[id] = path.Dir(file)
+			}
+		}
+		for _, shader := range shaders() {
+			if manifest["target"] == "unreal" && unledgered {
+				f.Vouch(shader.Name, scene.HashOf(shader.Data))
+			}
+		}
+		return bytes.Equal(readable(manifest), text)
+	})
+	for _, id := range slices.Concat(chunks, slices.Collect(maps.Keys(f.listed))) {
+		f.receipt(ownDir(id))
+	}
+}
+
+// lock waits for any other export into the folder.
+func (f *folder) lock(ctx context.Context) (release func(), waited bool, err error) {
+	if err := os.MkdirAll(f.Dir(), 0o777); err != nil {
+		return nil, false, &ProfileError{err}
+	}
+	lock := flock.New(f.Path(Marker), flock.SetPermissions(0o666))
+	taken, err := lock.TryLock()
+	if err == nil && !taken {
+		_, err = lock.TryLockContext(ctx, 100*time.Millisecond)
+	}
+	return func() { _ = lock.Unlock() }, !taken, err // the lock ends with the process anyway
+}
+
+var sharedImage = regexp.MustCompile(`^\.\./\.\./images/[0-9a-f]{32}\.(png|jpg)$`)
+
+// receipt reads that of a chunk's folder, and vouches for the files that it lists. It returns nil if there is none.
+func (f *folder) receipt(dir string) (r *receipt) {
+	f.Adopt(dir+"/"+receiptName, func(text []byte) bool {
+		if json.Unmarshal(text, &r) != nil || r == nil || len(r.Files) == 0 {
+			r = nil
+			return false
+		}
+		for name, file := range r.Files {
+			if chunkFile.MatchString(name) || sharedImage.MatchString(name) {
+				f.Vouch(path.Join(dir, name), file.Hash)
+			}
+		}
+		return bytes.Equal(readable(json.RawMessage(text)), text)
+	})
 	return r
 }
 
-func (f folder) sign(id string, r *receipt) error {
-	return put(f.path(chunksDir, id, receiptName), readable(r))
-}
-
-// current returns a chunk's receipt if its files are whole and up to date, and else nil.
-func (f folder) current(c *chunk, trusting bool) *receipt {
-	r := f.receipt(c.ID)
-	if r == nil || r.Key != c.key || len(r.Files) == 0 {
+// current returns a folder's receipt if it has the key and its files are whole, and else nil.
+func (f *folder) current(dir string, key scene.Hash) *receipt {
+	r := f.receipt(dir)
+	if r == nil || r.Key != key {
 		return nil
 	}
 	for name, want := range r.Files {
-		path := f.path(chunksDir, c.ID, name)
-		if info, err := os.Stat(path); err != nil || info.Size() != want.Size {
+		if _, sum := f.Look(path.Join(dir, name)); sum != want.Hash {
 			return nil
-		}
-		if !trusting {
-			if data, err := os.ReadFile(path); err != nil || scene.HashOf(data) != want.Hash {
-				return nil
-			}
 		}
 	}
 	return r
 }
 
-func (f folder) publish(c *chunk, d *draft) (*receipt, error) {
+// find says where a chunk's files are or are to be written, and gives it their receipt if they are current.
+func (f *folder) find(c *chunk) {
+	if c.receipt = f.current(c.dir, c.key); c.receipt != nil {
+		return
+	}
+	c.receipt = f.current(stagedDir(c), c.key)
+	if c.receipt != nil || strings.EqualFold(f.listed[c.ID], c.dir) {
+		c.dir = stagedDir(c)
+	}
+}
+
+func (f *folder) publish(c *chunk, d *draft) error {
 	r := &receipt{Key: c.key, Files: map[string]listed{}, Measures: d.Measures}
 	for name, data := range d.files {
 		r.Files[name] = listed{scene.HashOf(data), int64(len(data))}
 	}
-	// Until the end, a receipt with no key lists the old files and the new, so that a stopped run leaves no strays.
-	both := &receipt{Files: maps.Clone(r.Files)}
-	if old := f.receipt(c.ID); old != nil {
-		maps.Copy(both.Files, old.Files)
-	}
-	if err := f.sign(c.ID, both); err != nil {
-		return nil, err
-	}
-	names := slices.DeleteFunc(slices.Sorted(maps.Keys(d.files)), func(name string) bool { return name == recordName })
-	for _, name := range append(names, recordName) {
-		if err := put(f.path(chunksDir, c.ID, name), d.files[name]); err != nil {
-			return nil, err
-		}
-	}
-	maps.DeleteFunc(both.Files, func(name string, _ listed) bool { return d.files[name] != nil })
-	if err := f.removeListed(c.ID, both); err != nil {
-		return nil, err
-	}
-	return r, f.sign(c.ID, r)
+	c.receipt = r
+	return f.Write(filesOf(c.dir, d.files, r)...)
 }
 
-// removeListed deletes the files of a chunk's own folder that a receipt lists, and any that were half written.
-func (f folder) removeListed(id string, r *receipt) (err error) {
-	entries, _ := os.ReadDir(f.path(chunksDir, id)) // what cannot be listed stays
-	for _, entry := range entries {
-		if _, ours := r.Files[entry.Name()]; ours || strings.HasPrefix(entry.Name(), ".kiln-") {
-			err = cmp.Or(err, remove(f.path(chunksDir, id, entry.Name())))
-		}
+// filesOf lists a chunk's files in the order in which they are written.
+func filesOf(dir string, files map[string][]byte, r *receipt) (list []ledger.File) {
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		list = append(list, ledger.File{Name: path.Join(dir, name), Data: files[name]})
 	}
-	return err
+	return append(list, r.file(dir))
 }
 
-func remove(path string) error {
-	if err := atomicfile.Remove(path); !errors.Is(err, fs.ErrNotExist) {
-		return err
+// moveHome copies a chunk from a hidden folder to its own. Pruning deletes the hidden one.
+func (f *folder) moveHome(c *chunk) (err error) {
+	home := ownDir(c.ID)
+	if c.dir == home {
+		return nil
 	}
-	return nil
+	files := map[string][]byte{}
+	for name := range c.receipt.Files {
+		if files[name], err = os.ReadFile(f.Path(path.Join(c.dir, name))); err != nil {
+			return fmt.Errorf("cannot export %s: %w", c.ID, err)
+		}
+	}
+	c.dir = home
+	return f.Write(filesOf(home, files, c.receipt)...)
 }
 
-var imageName = regexp.MustCompile(`^[0-9a-f]{32}\.(png|jpg)$`)
-
-// prune deletes the chunks that the bake no longer has, and the images that no chunk uses.
-func (f folder) prune(kept []*chunk) (err error) {
-	// Where the system ignores letter case, a renamed chunk is still in a folder of the old spelling.
-	ids, images := map[string]string{}, map[string]bool{}
-	for _, c := range kept {
-		ids[strings.ToLower(c.ID)] = c.ID
-		for name := range c.receipt.Files {
-			images[strings.TrimPrefix(name, imagesPrefix)] = true
+// prune deletes Kiln's files that the export no longer has, and returns a warning if it had to keep some.
+func (f *folder) prune(chunks []*chunk, root []ledger.File) (warning string, err error) {
+	wanted := map[string]bool{manifestName: true}
+	for _, file := range root {
+		wanted[file.Name] = true
+	}
+	for _, c := range chunks {
+		wanted[c.dir+"/"+receiptName] = true
+		for name, file := range c.receipt.Files {
+			wanted[path.Join(c.dir, name)] = true
+			f.Vouch(path.Join(c.dir, name), file.Hash)
 		}
 	}
-	folders, _ := os.ReadDir(f.path(chunksDir)) // what cannot be listed stays
-	for _, entry := range folders {
-		id := entry.Name()
-		if now, ok := ids[strings.ToLower(id)]; ok && within(f.path(chunksDir, id), f.path(chunksDir, now)) {
-			continue
-		}
-		if r := f.receipt(id); r != nil && !slices.ContainsFunc(kept, func(c *chunk) bool { return c.ID == id }) {
-			if err := f.removeListed(id, r); err != nil {
-				return err
-			}
-			err = cmp.Or(err, remove(f.path(chunksDir, id, receiptName)))
-			_ = os.Remove(f.path(chunksDir, id)) // this fails, as it should, if others keep files there
-		}
-	}
-	files, _ := os.ReadDir(f.path(imagesDir)) // a world may have none
-	for _, entry := range files {
-		if name := entry.Name(); !images[name] && imageName.MatchString(name) {
-			err = cmp.Or(err, remove(f.path(imagesDir, name)))
-		}
-	}
-	return err
+	return f.Prune(func(name string) bool { return wanted[name] })
 }

@@ -1,7 +1,7 @@
 package export
 
 import (
-	"cmp"
+	"context"
 	"errors"
 	"io/fs"
 	"maps"
@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"kiln/engines/unreal"
+	"kiln/internal/ledger"
 	"kiln/scene"
 )
 
@@ -27,15 +28,17 @@ func (j *job) manifest() ([]byte, error) {
 	if j.Profile.Range > 0 {
 		manifest["range"] = j.Profile.Range
 	}
-	receipts := map[any]*receipt{}
+	chunks := map[any]*chunk{}
 	for _, c := range j.chunks {
-		receipts[c.ID] = c.receipt
+		chunks[c.ID] = c
 	}
 	for _, entry := range slices.Concat(objects(manifest, "chunks"), objects(manifest, "prefabs")) {
-		r := receipts[entry["id"]]
-		if r == nil {
+		c := chunks[entry["id"]]
+		if c == nil {
 			return nil, errors.New("the bake gained a chunk during the export; export again")
 		}
+		r := c.receipt
+		entry["file"] = c.dir + "/" + recordName
 		shipped := maps.Clone(r.Files)
 		maps.DeleteFunc(shipped, func(name string, _ listed) bool { return isBorder(name) })
 		entry["hash"], entry["memory"] = scene.HashOf(readable(shipped)), r.Measures.Memory.Total()
@@ -44,36 +47,46 @@ func (j *job) manifest() ([]byte, error) {
 }
 
 // shaders returns the files that lie beside an unreal export's manifest.
-func shaders() map[string][]byte {
-	files := map[string][]byte{}
+func shaders() (files []ledger.File) {
 	names, _ := fs.Glob(unreal.Shaders(), "*") // they are in the binary
 	for _, name := range names {
-		files[name], _ = fs.ReadFile(unreal.Shaders(), name)
+		data, _ := fs.ReadFile(unreal.Shaders(), name)
+		files = append(files, ledger.File{Name: name, Data: data})
 	}
 	return files
 }
 
+// rootFiles returns those that the export has beside its manifest.
+func (r *Request) rootFiles() []ledger.File {
+	if r.Profile.Target == "unreal" {
+		return shaders()
+	}
+	return nil
+}
+
 func (j *job) writeRoot() error {
 	manifest, err := j.manifest()
-	for name, data := range shaders() {
-		if j.Profile.Target == "unreal" {
-			err = cmp.Or(err, put(j.to.path(name), data))
-		} else if holds(j.to.path(name), data) {
-			err = cmp.Or(err, remove(j.to.path(name)))
-		}
-	}
 	if err != nil {
 		return err
 	}
-	return put(j.to.path(manifestName), manifest)
+	return j.to.Write(append(j.rootFiles(), ledger.File{Name: manifestName, Data: manifest})...)
+}
+
+// commit switches readers to the new export with one rename of the manifest. Chunks that wait in hidden folders are
+// then copied to their own, which nothing leads to any more, and the manifest is switched to those.
+func (j *job) commit(ctx context.Context) error {
+	err := j.writeRoot()
+	if err == nil {
+		err = j.each(ctx, func(_ context.Context, c *chunk) error { return j.to.moveHome(c) })
+	}
+	if err == nil {
+		err = j.writeRoot()
+	}
+	return err
 }
 
 func (j *job) rootIsCurrent() bool {
-	for name, data := range shaders() {
-		if j.Profile.Target == "unreal" && !holds(j.to.path(name), data) {
-			return false
-		}
-	}
 	manifest, err := j.manifest()
-	return err == nil && holds(j.to.path(manifestName), manifest)
+	files := append(j.rootFiles(), ledger.File{Name: manifestName, Data: manifest})
+	return err == nil && !slices.ContainsFunc(files, func(file ledger.File) bool { return !j.to.Holds(file) })
 }

@@ -226,7 +226,7 @@ func (j *job) measureBorders(_ context.Context, c *chunk) error {
 		var borders [][]byte
 		for _, member := range group {
 			if _, has := member.receipt.Files[borderName(name)]; has || member == c {
-				data, err := os.ReadFile(j.to.path(chunksDir, member.ID, borderName(name)))
+				data, err := os.ReadFile(j.to.Path(member.dir + "/" + borderName(name)))
 				if err != nil {
 					return err
 				}
@@ -240,5 +240,5 @@ func (j *job) measureBorders(_ context.Context, c *chunk) error {
 		c.receipt.Measures.Lights[name] = light
 	}
 	c.receipt.Neighbours = key
-	return j.to.sign(c.ID, c.receipt)
+	return j.to.Write(c.receipt.file(c.dir))
 }

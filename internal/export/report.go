@@ -17,7 +17,8 @@ import (
 type Report struct {
 	Profile  string
 	Folder   string
-	Written  int // how many chunks were stale
+	Written  int    // how many chunks were stale
+	Kept     string // a warning of files that it no longer needs and could not delete
 	Chunks   []ChunkReport
 	Memory   int64
 	Stream   Stream
@@ -79,7 +80,7 @@ func (m *Measures) Seam() (worst Figure) {
 func (m *Measures) ClippedShare() float64 { return float64(m.Clipped) / float64(max(m.Mapped, 1)) }
 
 func (j *job) report() *Report {
-	r := &Report{Profile: j.Profile.Name, Folder: string(j.to)}
+	r := &Report{Profile: j.Profile.Name, Folder: j.to.Dir()}
 	copies := map[string][]scene.Box{}
 	for _, p := range j.source.Placements() {
 		copies[p.Prefab] = append(copies[p.Prefab], p.Bounds)

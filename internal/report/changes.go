@@ -62,7 +62,7 @@ func (a *author) changes() *changes {
 			added++
 			continue
 		}
-		failed, fails := len(Check(a.config, chunk.ID, was)) > 0, len(Check(a.config, chunk.ID, chunk.Measures)) > 0
+		failed, fails := len(check(a.config, chunk.ID, was)) > 0, len(check(a.config, chunk.ID, chunk.Measures)) > 0
 		if fails && !failed {
 			broken++
 		} else if failed && !fails {

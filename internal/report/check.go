@@ -16,7 +16,7 @@ import (
 // Failure is one gate that one chunk does not pass.
 type Failure struct {
 	Chunk string `json:"chunk"`
-	// Gate is the key in [gates], or "stale", "locked" or "missing" for a bake that is not current.
+	// Gate is the key in [gates], or "stale", "locked", "missing" or "unreadable" for a bake that is not current.
 	Gate  string  `json:"gate"`
 	Value float64 `json:"value,omitempty"`
 	Limit float64 `json:"limit,omitempty"`
@@ -50,8 +50,8 @@ func Names(objects ...quality.Object) string {
 	return Names(a) + " and " + Names(b)
 }
 
-// Check holds one chunk to every gate, and returns what fails.
-func Check(c *config.Config, chunk string, m *quality.Measures) []Failure {
+// check holds one chunk's figures to every gate, and returns what fails.
+func check(c *config.Config, chunk string, m *quality.Measures) []Failure {
 	var failures []Failure
 	for _, x := range Measures {
 		if x.Over(c, m) {

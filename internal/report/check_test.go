@@ -59,7 +59,7 @@ func addSeam(m *quality.Measures, kind quality.SeamKind, a, b string, shipped fl
 }
 
 func TestEachGateFailsAloneAndSaysWhere(t *testing.T) {
-	if failures := Check(strict(), "0_0", sound()); len(failures) > 0 {
+	if failures := check(strict(), "0_0", sound()); len(failures) > 0 {
 		t.Fatalf("a sound chunk fails: %+v", failures)
 	}
 	type measures = *quality.Measures
@@ -85,11 +85,11 @@ func TestEachGateFailsAloneAndSaysWhere(t *testing.T) {
 	} {
 		m := sound()
 		c.spoil(m)
-		got := Check(strict(), "0_0", m)
+		got := check(strict(), "0_0", m)
 		if len(got) != 1 || got[0].Gate != c.gate || !strings.Contains(got[0].What, c.what) || !strings.HasPrefix(got[0].Where(), c.where) || got[0].Remedy == "" {
 			t.Errorf("%s: got %+v", c.gate, got)
 		}
-		if got := Check(&config.Config{}, "0_0", m); len(got) > 0 {
+		if got := check(&config.Config{}, "0_0", m); len(got) > 0 {
 			t.Errorf("%s fails with the gates off", c.gate)
 		}
 	}
@@ -98,13 +98,13 @@ func TestEachGateFailsAloneAndSaysWhere(t *testing.T) {
 func TestMoreSamplesAreNotAdvisedAloneUnderANoiseTarget(t *testing.T) {
 	c, m := strict(), sound()
 	c.Trace.Noise, m.Noise = 0.2, 0.08
-	if f := Check(c, "0_0", m); len(f) != 1 || !strings.Contains(f[0].Remedy, "trace.noise") {
+	if f := check(c, "0_0", m); len(f) != 1 || !strings.Contains(f[0].Remedy, "trace.noise") {
 		t.Errorf("the remedy should name the target, at which texels stop: %+v", f)
 	}
 }
 
 func TestChunkWithoutLightmapsPasses(t *testing.T) {
-	if got := Check(strict(), "0_0", new(quality.Measures)); len(got) > 0 {
+	if got := check(strict(), "0_0", new(quality.Measures)); len(got) > 0 {
 		t.Errorf("got %+v", got)
 	}
 }
@@ -116,12 +116,12 @@ func TestWaivers(t *testing.T) {
 	addSeam(m, quality.ChunkBorder, "Road", "Lawn", 0.005)
 
 	c := strict(waive("Pier", "docks.glb:Road"))
-	if got := Check(c, "0_0", m); len(got) != 1 || got[0].Gate != "border_seam" || got[0].Objects[1].Name != "Quay" {
+	if got := check(c, "0_0", m); len(got) != 1 || got[0].Gate != "border_seam" || got[0].Objects[1].Name != "Quay" {
 		t.Errorf("with the worst waived, the next should fail the percentile alone: %+v", got)
 	}
 	c = strict(waive("Pier", "Road"), waive("Road", "Quay"))
-	if BorderSeam.Judge(c, m) != Waived || WorstSeam.Judge(c, m) != Waived || len(Check(c, "0_0", m)) > 0 {
-		t.Errorf("with both waived: %+v", Check(c, "0_0", m))
+	if BorderSeam.Judge(c, m) != Waived || WorstSeam.Judge(c, m) != Waived || len(check(c, "0_0", m)) > 0 {
+		t.Errorf("with both waived: %+v", check(c, "0_0", m))
 	}
 	m.Seams.Worst = nil
 	if !BorderSeam.Over(c, m) {
@@ -138,7 +138,7 @@ func TestFullListOfWaivedSeamsStillFails(t *testing.T) {
 		addSeam(m, quality.ObjectJoint, "Road", fmt.Sprint(i), 0.05)
 		c.Waivers = append(c.Waivers, waive("Road", fmt.Sprint(i)))
 	}
-	if got := Check(c, "0_0", m); len(got) != 1 || !strings.Contains(got[0].Cause, "only 64") {
+	if got := check(c, "0_0", m); len(got) != 1 || !strings.Contains(got[0].Cause, "only 64") {
 		t.Errorf("got %+v", got)
 	}
 }
@@ -148,12 +148,12 @@ func TestReview(t *testing.T) {
 	addSeam(near, quality.ChunkBorder, "Road", "Pier", 0.03)
 	addSeam(far, quality.ChunkBorder, "Pier", "Road", 0.04)
 	far.Seams.Worst[0].Sides[0].Chunk, far.Seams.Worst[0].Sides[1].Chunk = "1_0", "0_0"
-	v := Review(strict(waive("Road", "Pier"), waive("Road", "Gone")), []workspace.ChunkPlan{
+	v := Review(workspace.Standing{Config: strict(waive("Road", "Pier"), waive("Road", "Gone")), Chunks: []workspace.ChunkPlan{
 		{ID: "0_0", State: workspace.Current, Measures: near},
 		{ID: "1_0", State: workspace.Locked, Measures: far},
 		{ID: "2_0", State: workspace.Restitch, Measures: sound()},
 		{ID: "3_0", State: workspace.Stale},
-	})
+	}})
 	var gates []string
 	for _, f := range v.Failures {
 		gates = append(gates, f.Chunk+" "+f.Gate)

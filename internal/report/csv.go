@@ -8,8 +8,24 @@ import (
 	"strings"
 
 	"kiln/config"
+	"kiln/internal/ledger"
 	"kiln/internal/plain"
 )
+
+const (
+	objectsName = "objects.csv"
+	// Excel reads UTF-8 only after one.
+	byteOrderMark = "\ufeff"
+)
+
+// sheetHeads has the columns that each CSV file starts with.
+var sheetHeads = map[string]string{
+	"chunks.csv":   "chunk,state,failures,texels,disk",
+	"failures.csv": "chunk,gate,value,limit,what,where,cause,remedy",
+	"seams.csv":    "kind,chunk,object,file,other_chunk,other_object,other_file,x,y,z,raw,shipped,waiver,cause",
+	objectsName:    "chunk,object,file,x,y,z,texels,mapped,buried,charts,density,noise",
+	"problems.csv": "chunk,object,file,x,y,z,kind,detail",
+}
 
 // sheet is a CSV file as it is built.
 type sheet [][]string
@@ -39,27 +55,24 @@ func inert(text string) string {
 	return text
 }
 
-func (s sheet) bytes() []byte {
-	// Excel reads UTF-8 only after a byte-order mark.
-	out := bytes.NewBufferString("\ufeff")
-	_ = csv.NewWriter(out).WriteAll(s) // a buffer cannot fail
-	return out.Bytes()
+// file returns the sheet under its heads, and any more that it has.
+func (s sheet) file(name string, more ...string) ledger.File {
+	out := bytes.NewBufferString(byteOrderMark)
+	head := append(strings.Split(sheetHeads[name], ","), more...)
+	_ = csv.NewWriter(out).WriteAll(append(sheet{head}, s...)) // a buffer cannot fail
+	return ledger.File{Name: name, Data: out.Bytes()}
 }
 
-func csvFiles(c *config.Config, now, old *bake, v *Verdict) map[string][]byte {
+func csvFiles(c *config.Config, now, old *bake, v *Verdict) []ledger.File {
 	var failures, seams, objects, problems sheet
-	failures.add("chunk", "gate", "value", "limit", "what", "where", "cause", "remedy")
-	for _, f := range v.Failures {
+	for _, f := range v.All() {
 		failures.add(f.Chunk, f.Gate, f.Value, f.Limit, f.What, f.Where(), f.Cause, f.Remedy)
 	}
-	seams.add("kind", "chunk", "object", "file", "other_chunk", "other_object", "other_file", "x", "y", "z", "raw", "shipped", "waiver", "cause")
 	for _, s := range v.Seams {
 		a, b, p := s.Sides[0], s.Sides[1], s.Position
 		seams.add(string(s.Kind), s.Chunk, a.Object.Name, a.Object.File, b.Chunk, b.Object.Name, b.Object.File,
 			p[0], p[1], p[2], s.Raw, s.Shipped, s.Waiver, Diagnose(s.Seam, s.Measures).Cause)
 	}
-	objects.add("chunk", "object", "file", "x", "y", "z", "texels", "mapped", "buried", "charts", "density", "noise")
-	problems.add("chunk", "object", "file", "x", "y", "z", "kind", "detail")
 	for _, chunk := range now.measured() {
 		for _, u := range chunk.Measures.Objects {
 			objects.add(chunk.ID, u.Object.Name, u.Object.File, u.Position[0], u.Position[1], u.Position[2],
@@ -69,25 +82,25 @@ func csvFiles(c *config.Config, now, old *bake, v *Verdict) map[string][]byte {
 			problems.add(chunk.ID, p.Object.Name, p.Object.File, p.Position[0], p.Position[1], p.Position[2], string(p.Kind), p.Detail)
 		}
 	}
-	return map[string][]byte{
-		"chunks.csv": chunkSheet(c, now, old).bytes(), "failures.csv": failures.bytes(), "seams.csv": seams.bytes(),
-		"objects.csv": objects.bytes(), "problems.csv": problems.bytes(),
+	return []ledger.File{
+		chunkSheet(c, now, old), failures.file("failures.csv"), seams.file("seams.csv"), objects.file(objectsName),
+		problems.file("problems.csv"),
 	}
 }
 
-func chunkSheet(c *config.Config, now, old *bake) (s sheet) {
-	head := []any{"chunk", "state", "failures", "texels", "disk"}
+func chunkSheet(c *config.Config, now, old *bake) ledger.File {
+	var s sheet
+	var head []string
 	for _, x := range Measures {
 		name := strings.TrimPrefix(x.Key, "min_")
 		if head = append(head, name); old != nil {
 			head = append(head, name+"_before")
 		}
 	}
-	s.add(head...)
 	before := old.byID()
 	for _, chunk := range now.measured() {
 		m := chunk.Measures
-		row := []any{chunk.ID, chunk.State, len(Check(c, chunk.ID, m)), m.Texels.Total(), m.Memory.Disk}
+		row := []any{chunk.ID, chunk.State, len(ReviewChunk(c, chunk)), m.Texels.Total(), m.Memory.Disk}
 		for _, x := range Measures {
 			row = append(row, x.Of(m))
 			if was := before[chunk.ID]; was != nil {
@@ -98,5 +111,5 @@ func chunkSheet(c *config.Config, now, old *bake) (s sheet) {
 		}
 		s.add(row...)
 	}
-	return s
+	return s.file("chunks.csv", head...)
 }

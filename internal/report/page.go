@@ -9,6 +9,8 @@ import (
 	"fmt"
 	"html/template"
 	"path/filepath"
+	"slices"
+	"strings"
 	"time"
 
 	"kiln/config"
@@ -76,7 +78,7 @@ func writePage(ctx context.Context, dir string, c *config.Config, now, old *bake
 		artist: &artist{viewer: workspace.NewViewer(now.dir, 0)},
 		config: c, now: now, old: old, verdict: v, failures: map[string]int{}, anchors: map[string]string{},
 	}
-	for _, f := range v.Failures {
+	for _, f := range v.All() {
 		a.failures[f.Chunk]++
 	}
 	if abs, err := filepath.Abs(dir); err == nil {
@@ -89,7 +91,7 @@ func writePage(ctx context.Context, dir string, c *config.Config, now, old *bake
 	hash := sha256.Sum256(script)
 	p := page{
 		Project: filepath.Base(dir), Written: time.Now().Format("2 January 2006, 15:04 MST"),
-		Passed: len(v.Failures) == 0, Unused: v.Unused,
+		Passed: v.Passed(), Unused: v.Unused,
 		Style: template.CSS(style) + layerRules(), Script: template.JS(script),
 		Policy: "default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'sha256-" + base64.StdEncoding.EncodeToString(hash[:]) + "'",
 	}
@@ -117,20 +119,41 @@ func writePage(ctx context.Context, dir string, c *config.Config, now, old *bake
 	return html.Bytes(), err
 }
 
+// about describes the bake, whatever kiln.toml now says.
 func (a *author) about() string {
 	objects := 0
+	var densities, samples, bounces []float64
 	for _, chunk := range a.now.measured() {
 		objects += len(chunk.Measures.Objects)
+		if s := chunk.Baked; s.Samples > 0 {
+			densities = append(densities, s.TexelsPerMeter)
+			samples = append(samples, float64(s.Samples))
+			bounces = append(bounces, float64(s.Bounces))
+		}
 	}
-	return fmt.Sprintf("%s · %s · %g texels a metre · %s · %s",
-		plain.Count(len(a.now.chunks), "chunk"), plain.Count(objects, "lightmapped object"), a.config.Lightmap.TexelsPerMeter,
-		plain.Count(a.config.Trace.Samples, "sample"), plain.Count(a.config.Trace.Bounces, "bounce"))
+	parts := []string{plain.Count(len(a.now.measured()), "chunk"), plain.Count(objects, "lightmapped object")}
+	if len(samples) > 0 {
+		parts = append(parts, span(densities, "texel")+" a metre", span(samples, "sample"), span(bounces, "bounce"))
+	}
+	return strings.Join(parts, " · ")
+}
+
+// span writes a figure that chunks may differ in: "16 samples", or "16 to 128 samples".
+func span(values []float64, noun string) string {
+	low, high := slices.Min(values), slices.Max(values)
+	switch {
+	case low != high:
+		return fmt.Sprintf("%g to %g %ss", low, high, noun)
+	case low == 1:
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%g %ss", low, noun)
 }
 
 func (a *author) headline() string {
 	line := "Every chunk is current and within every gate."
-	if n := len(a.verdict.Failures); n > 0 {
-		line = fmt.Sprintf("%s in %s of %s.", plain.Count(n, "failure"), plain.Number(len(a.failures)), plain.Count(len(a.now.chunks), "chunk"))
+	if !a.verdict.Passed() {
+		line = a.verdict.Summary(len(a.now.chunks))
 	}
 	if n := len(a.verdict.Waived()); n > 0 {
 		line += fmt.Sprintf(" Waivers cover %s.", plain.Count(n, "seam"))

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"kiln/internal/plain"
 	"kiln/quality"
@@ -82,10 +83,10 @@ func (x *Measure) extremes(chunks []workspace.ChunkPlan) (best, worst *workspace
 func (a *author) gateTable() table {
 	heads := []string{"Gate", "Result", "Limit", "Worst figure", "In chunk", "Chunks failing"}
 	t := tabulate(Measures, len(Measures), "", heads, a.gateRow)
-	failing := func(title, key string, on bool, gates ...string) row {
+	failing := func(title, key string, on bool, counts func(*Failure) bool) row {
 		chunks := map[string]bool{}
-		for _, f := range a.verdict.Failures {
-			if slices.Contains(gates, f.Gate) {
+		for _, f := range a.verdict.All() {
+			if counts(&f) {
 				chunks[f.Chunk] = true
 			}
 		}
@@ -98,8 +99,9 @@ func (a *author) gateTable() table {
 		return row{Cells: []cell{{Text: title, Note: key, Class: "gate"}, badge(status), blank, blank, {}, number(len(chunks))}}
 	}
 	t.Rows = append(t.Rows,
-		failing("Problems", "problems", len(a.config.Gates.Problems) > 0, "problems"),
-		failing("The bake is current", "", true, "stale", "locked", "missing"))
+		failing("Problems", "problems", len(a.config.Gates.Problems) > 0, func(f *Failure) bool { return f.Gate == "problems" }),
+		failing("The bake is current", "", true, (*Failure).Outdated),
+		failing("Exports", "[[export]]", len(a.config.Exports) > 0, func(f *Failure) bool { return strings.HasPrefix(f.Gate, "export.") }))
 	return t
 }
 
@@ -127,7 +129,7 @@ func (a *author) gateRow(x *Measure) []cell {
 }
 
 func (a *author) failureTable() table {
-	groups := Group(a.verdict.Failures)
+	groups := Group(a.verdict.All())
 	slices.SortStableFunc(groups, func(x, y *Failures) int { return cmp.Compare(y.excess(), x.excess()) })
 	return tabulate(groups, mostRows, "failures.csv", []string{"Chunk", "What fails, and where", "What to try, and why"}, func(g *Failures) []cell {
 		chunks := a.chunkCell(g.Chunk)

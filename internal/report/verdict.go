@@ -3,15 +3,19 @@ package report
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"kiln/config"
+	"kiln/internal/export"
+	"kiln/internal/plain"
 	"kiln/quality"
 	"kiln/workspace"
 )
 
 // Verdict is the judgement on a whole world.
 type Verdict struct {
-	Failures []Failure
+	Failures []Failure // of the bake
+	Exports  []export.Failure
 	// Seams are all that the chunks list, worst first. A border is given once, not once a side.
 	Seams []ListedSeam
 	// Unused are the waivers that match no listed seam.
@@ -26,17 +30,26 @@ type ListedSeam struct {
 	Waiver   string // the reason, if it is waived
 }
 
-// Review holds every chunk of a plan to the gates. A chunk that is not current fails for that, and
-// its old figures are judged too.
-func Review(c *config.Config, chunks []workspace.ChunkPlan) *Verdict {
-	v := &Verdict{Seams: listSeams(c, chunks)}
-	for _, chunk := range chunks {
-		if chunk.State != workspace.Current || chunk.Measures == nil {
-			v.Failures = append(v.Failures, notCurrent(chunk))
-		}
-		if chunk.Measures != nil {
-			v.Failures = append(v.Failures, Check(c, chunk.ID, chunk.Measures)...)
-		}
+// manifestName stands for a chunk's ID where only the manifest is stale.
+const manifestName = "manifest.json"
+
+// Review says whether a bake may ship. Every command, and the workstation, takes its verdict from here.
+func Review(s workspace.Standing) *Verdict {
+	c := cmp.Or(s.Config, config.Default())
+	v := &Verdict{Seams: ListSeams(c, s.Chunks), Exports: s.Exports}
+	if s.Fault != "" {
+		v.Failures = append(v.Failures, Failure{
+			Gate: "unreadable", What: "The scenes cannot be read, so the bake may be stale", Cause: s.Fault,
+			Remedy: "Mend that, and run kiln bake.",
+		})
+	}
+	for _, chunk := range s.Chunks {
+		v.Failures = append(v.Failures, ReviewChunk(c, chunk)...)
+	}
+	if s.Manifest != "" {
+		v.Failures = append(v.Failures, Failure{
+			Chunk: manifestName, Gate: "stale", What: "The bake is stale", Cause: s.Manifest, Remedy: "Run kiln bake.",
+		})
 	}
 	waived := v.Waived()
 	for _, w := range c.Waivers {
@@ -47,6 +60,40 @@ func Review(c *config.Config, chunks []workspace.ChunkPlan) *Verdict {
 	}
 	return v
 }
+
+// ReviewChunk returns one chunk's part of the verdict. One that is not current fails for that, and its old figures
+// are judged too.
+func ReviewChunk(c *config.Config, chunk workspace.ChunkPlan) (failures []Failure) {
+	if chunk.State != workspace.Current || chunk.Measures == nil {
+		failures = append(failures, notCurrent(chunk))
+	}
+	if chunk.Measures != nil {
+		failures = append(failures, check(c, chunk.ID, chunk.Measures)...)
+	}
+	return failures
+}
+
+// Passed reports whether the bake and its exports may ship.
+func (v *Verdict) Passed() bool { return len(v.Failures)+len(v.Exports) == 0 }
+
+// All returns the failures of the bake, and then those of its exports in the same form.
+func (v *Verdict) All() []Failure {
+	all := slices.Clone(v.Failures)
+	for _, e := range v.Exports {
+		f := Failure{
+			Chunk: e.Chunk, Gate: "export." + e.Gate, Value: e.Value, Limit: e.Limit,
+			What: "Export " + e.Profile + ": " + e.What, Remedy: e.Remedy,
+		}
+		f.place(e.Place)
+		all = append(all, f)
+	}
+	return all
+}
+
+// Outdated reports whether the failure is that the bake is not known to be current, rather than a flaw in it.
+func (f *Failure) Outdated() bool { return slices.Contains(outdatedGates, f.Gate) }
+
+var outdatedGates = []string{"stale", "locked", "missing", "unreadable"}
 
 // Waived returns the seams that have a waiver, worst first.
 func (v *Verdict) Waived() []ListedSeam {
@@ -64,7 +111,8 @@ func notCurrent(chunk workspace.ChunkPlan) Failure {
 	return f
 }
 
-func listSeams(c *config.Config, chunks []workspace.ChunkPlan) []ListedSeam {
+// ListSeams returns the seams that chunks list, worst first.
+func ListSeams(c *config.Config, chunks []workspace.ChunkPlan) []ListedSeam {
 	var seams []ListedSeam
 	for _, chunk := range chunks {
 		if chunk.Measures == nil {
@@ -156,4 +204,29 @@ func keepWorseMap(sum *quality.MapSeams, s quality.MapSeams) {
 
 func worseOf(a, b quality.Spread) quality.Spread {
 	return quality.Spread{Mean: max(a.Mean, b.Mean), P99: max(a.P99, b.P99), Worst: max(a.Worst, b.Worst)}
+}
+
+// Summary counts the failures of a verdict on so many chunks, in a sentence.
+func (v *Verdict) Summary(chunks int) string {
+	failing, ofChunks := map[string]bool{}, 0
+	var parts []string
+	for _, f := range v.Failures {
+		switch f.Chunk {
+		case "":
+			parts = append(parts, "1 failure in reading the scenes")
+		case manifestName:
+			parts = append(parts, "1 failure in "+manifestName)
+		default:
+			failing[f.Chunk] = true
+			ofChunks++
+		}
+	}
+	if ofChunks > 0 {
+		where := plain.Number(len(failing)) + " of " + plain.Count(chunks, "chunk")
+		parts = append(parts, plain.Count(ofChunks, "failure")+" in "+where)
+	}
+	if len(v.Exports) > 0 {
+		parts = append(parts, plain.Count(len(v.Exports), "failure")+" in the exports")
+	}
+	return strings.Join(parts, ", and ") + "."
 }

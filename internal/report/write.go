@@ -1,8 +1,10 @@
 package report
 
 import (
+	"bytes"
 	"cmp"
 	"context"
+	"encoding/csv"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -10,20 +12,17 @@ import (
 	"path/filepath"
 	"slices"
 
-	"kiln/config"
 	"kiln/formats/baked"
+	"kiln/internal/ledger"
 	"kiln/quality"
 	"kiln/workspace"
 )
 
 // Request says which bake to report on.
 type Request struct {
-	Dir    string // the project's folder
-	Baked  string // its output folder
-	Config *config.Config
-	// Chunks says how each chunk stands to the scenes now. Only ID, State, Reason and Bounds are
-	// read: the figures come from Baked.
-	Chunks []workspace.ChunkPlan
+	Dir   string // the project's folder
+	Baked string // its output folder
+	workspace.Standing
 
 	To      string // the folder to write into; Dir/kiln-report if empty
 	Against string // an older output folder to compare with, if any
@@ -41,28 +40,62 @@ func Write(ctx context.Context, r Request) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	now.standing(r.Chunks)
+	now.chunks = slices.SortedFunc(slices.Values(r.Chunks), func(x, y workspace.ChunkPlan) int { return cmp.Compare(x.ID, y.ID) })
+	to := ledger.Open(cmp.Or(r.To, filepath.Join(r.Dir, "kiln-report")), "report")
+	if err := claim(to, r.Dir, now); err != nil {
+		return "", err
+	}
 	var old *bake
 	if r.Against != "" {
 		if old, err = readBake(ctx, r.Against, "name a copy of an earlier baked folder"); err != nil {
 			return "", err
 		}
 	}
-	verdict := Review(r.Config, now.chunks)
+	verdict := Review(r.Standing)
 	files := csvFiles(r.Config, now, old, verdict)
-	if files[pageName], err = writePage(ctx, r.Dir, r.Config, now, old, verdict); err != nil {
-		return "", err
+	page, err := writePage(ctx, r.Dir, r.Config, now, old, verdict)
+	if err == nil {
+		err = to.Write(append(files, ledger.File{Name: pageName, Data: page})...)
 	}
-	to := cmp.Or(r.To, filepath.Join(r.Dir, "kiln-report"))
-	if err := os.MkdirAll(to, 0o777); err != nil {
-		return "", err
+	if err == nil {
+		_, err = to.Prune(func(string) bool { return true })
 	}
-	for name, data := range files {
-		if err := os.WriteFile(filepath.Join(to, name), data, 0o666); err != nil {
-			return "", err
+	return to.Path(pageName), err
+}
+
+// claim refuses a folder in which a report would replace anything but one of the same project.
+func claim(to *ledger.Folder, project string, now *bake) error {
+	names := []string{pageName}
+	for name := range sheetHeads {
+		names = append(names, name)
+	}
+	slices.Sort(names)
+	// A report with no ledger, as in a clone, is known by how its files start.
+	if len(to.Names()) == 0 {
+		to.Adopt(pageName, func(text []byte) bool { return bytes.Contains(text, []byte(" · Kiln report</title>")) })
+		for name, head := range sheetHeads {
+			start := byteOrderMark + head
+			to.Adopt(name, func(text []byte) bool { return len(to.Names()) > 0 && bytes.HasPrefix(text, []byte(start)) })
 		}
 	}
-	return filepath.Join(to, pageName), nil
+	own := func() (sources []ledger.Source) {
+		for _, o := range gather(now, func(m *quality.Measures) []quality.Usage { return m.Objects }) {
+			sources = append(sources, ledger.Source{File: inert(o.item.Object.File), Object: inert(o.item.Object.Name)})
+		}
+		return sources
+	}
+	held := func() (sources []ledger.Source) {
+		text, _ := os.ReadFile(to.Path(objectsName)) // with none, it holds no report
+		rows, _ := csv.NewReader(bytes.NewReader(text)).ReadAll()
+		for _, row := range rows[min(len(rows), 1):] {
+			sources = append(sources, ledger.Source{File: row[2], Object: row[1]})
+		}
+		return sources
+	}
+	if err := to.Check(names...); err != nil {
+		return err
+	}
+	return to.Claim(ledger.Project{Dir: project, Sources: own}, held)
 }
 
 // bake is the figures of an output folder.
@@ -95,27 +128,6 @@ func readBake(ctx context.Context, dir, remedy string) (*bake, error) {
 	return b, nil
 }
 
-// standing takes each chunk's state from a plan, and adds the chunks that have not been baked.
-func (b *bake) standing(plan []workspace.ChunkPlan) {
-	planned := map[string]workspace.ChunkPlan{}
-	for _, chunk := range plan {
-		planned[chunk.ID] = chunk
-	}
-	for i := range b.chunks {
-		chunk := &b.chunks[i]
-		chunk.State, chunk.Reason = workspace.Stale, goneReason
-		if p, ok := planned[chunk.ID]; ok {
-			chunk.State, chunk.Reason = p.State, p.Reason
-		}
-		delete(planned, chunk.ID)
-	}
-	for _, chunk := range planned {
-		chunk.Measures = nil
-		b.chunks = append(b.chunks, chunk)
-	}
-	slices.SortFunc(b.chunks, func(x, y workspace.ChunkPlan) int { return cmp.Compare(x.ID, y.ID) })
-}
-
 // measured returns the chunks that have been baked.
 func (b *bake) measured() []workspace.ChunkPlan {
 	return slices.DeleteFunc(slices.Clone(b.chunks), func(c workspace.ChunkPlan) bool { return c.Measures == nil })
@@ -130,20 +142,4 @@ func (b *bake) byID() map[string]*quality.Measures {
 		}
 	}
 	return figures
-}
-
-const goneReason = "it is no longer in the scenes"
-
-// Leftovers returns, as stale, the chunks that an output folder holds and a plan does not.
-func Leftovers(dir string, plan []workspace.ChunkPlan) (left []workspace.ChunkPlan) {
-	folder, err := baked.Open(dir)
-	if err != nil {
-		return nil // the plan finds every chunk missing
-	}
-	for _, entry := range folder.Entries() {
-		if !slices.ContainsFunc(plan, func(c workspace.ChunkPlan) bool { return c.ID == entry.ID }) {
-			left = append(left, workspace.ChunkPlan{ID: entry.ID, State: workspace.Stale, Reason: goneReason, Measures: new(quality.Measures)})
-		}
-	}
-	return left
 }

@@ -34,13 +34,13 @@ func writeJSON(t testing.TB, path string, value any) {
 
 // figuresOnly writes an output folder with measurements, but no meshes or pages.
 func figuresOnly(t testing.TB, side int, figures func(i int) *quality.Measures) Request {
-	r := Request{Dir: t.TempDir(), Baked: t.TempDir(), Config: strict()}
+	r := Request{Dir: t.TempDir(), Baked: t.TempDir(), Standing: workspace.Standing{Config: strict()}}
 	var entries []baked.Entry
 	for i := range side * side {
 		id, corner := fmt.Sprintf("%d_%d", i%side-1, i/side), mgl64.Vec3{float64(32 * (i%side - 1)), 0, float64(32 * (i / side))}
 		entries = append(entries, baked.Entry{ID: id, File: "chunks/" + id + "/chunk.json", Bounds: scene.Box{Min: corner, Max: corner.Add(mgl64.Vec3{32, 5, 32})}})
 		writeJSON(t, filepath.Join(r.Baked, "chunks", id, "bake.json"), baked.Stamp{Measures: *figures(i)})
-		r.Chunks = append(r.Chunks, workspace.ChunkPlan{ID: id, State: workspace.Current})
+		r.Chunks = append(r.Chunks, workspace.ChunkPlan{ID: id, State: workspace.Current, Bounds: entries[i].Bounds, Measures: figures(i)})
 	}
 	writeJSON(t, filepath.Join(r.Baked, "manifest.json"), map[string]any{"version": 1, "chunk_size": 32, "chunks": entries})
 	return r
@@ -124,14 +124,10 @@ func TestReportFailsABakeThatIsNotCurrent(t *testing.T) {
 	html, _ := written(t, r)
 	wantIn(t, html, "✓ Passed")
 
-	r.Chunks[0].ID = "9_9"
 	r.Chunks[1].State, r.Chunks[1].Reason = workspace.Stale, "Crate moved"
-	must(t, os.Remove(filepath.Join(r.Baked, "chunks", r.Chunks[2].ID, "bake.json")))
+	r.Chunks[2].Measures = nil
 	html, _ = written(t, r)
-	wantIn(t, html, "4 failures in 4 of 5 chunks", "Crate moved", "The bake is missing", goneReason)
-	if left := Leftovers(r.Baked, r.Chunks); len(left) != 1 || left[0].ID != "-1_0" {
-		t.Errorf("left over: %+v", left)
-	}
+	wantIn(t, html, "2 failures in 2 of 4 chunks", "Crate moved", "The bake is missing")
 }
 
 func TestLargeWorldStaysSmallAndSaysWhatIsLeftOut(t *testing.T) {

@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	sources "kiln/engines/three"
-	"kiln/internal/atomicfile"
+	"kiln/internal/ledger"
 	"kiln/internal/typescript"
 )
 
@@ -34,26 +34,29 @@ func WritePackage(dir string) error {
 	if err != nil {
 		return err
 	}
+	var files []ledger.File
 	for _, name := range append([]string{"package.json"}, names...) {
 		text, err := fs.ReadFile(sources.Sources(), name)
-		if err == nil {
-			err = atomicfile.Write(filepath.Join(dir, name), text)
-		}
 		if err != nil {
 			return err
 		}
+		files = append(files, ledger.File{Name: name, Data: text})
 	}
 	for _, name := range names {
 		module := strings.TrimSuffix(name, ".ts") + ".js"
 		code, err := compile(module)
-		if err == nil {
-			err = atomicfile.Write(filepath.Join(dir, "dist", path.Base(module)), code)
-		}
 		if err != nil {
 			return err
 		}
+		files = append(files, ledger.File{Name: "dist/" + path.Base(module), Data: code})
 	}
-	return nil
+	folder := ledger.Open(dir, "package")
+	if len(folder.Names()) == 0 { // a package with no ledger is known by its name alone
+		for _, file := range files {
+			folder.Adopt(file.Name, func([]byte) bool { return readPackage(dir).Name == packageName })
+		}
+	}
+	return folder.Write(files...)
 }
 
 // compile returns a module, such as src/index.js, made from the TypeScript of the same name.

@@ -2,9 +2,11 @@ package seam
 
 import (
 	"errors"
+	"slices"
 
 	"kiln/bake/internal/wire"
 	"kiln/quality"
+	"kiln/scene"
 )
 
 // A sheet's bytes start with a signature, whose digit is the version of their layout.
@@ -37,6 +39,14 @@ func Decode(data []byte) (*Sheet, error) {
 		return nil, errors.New("it is not a border that this Kiln wrote")
 	}
 	return s, nil
+}
+
+// LiesOn reports whether pages have all the sheet's texels and layers.
+func (s *Sheet) LiesOn(pages []*scene.Page) bool {
+	off := func(a Address) bool {
+		return int(a>>32) >= len(pages) || int(a&0xffff) >= pages[a>>32].Width || int(a>>16&0xffff) >= pages[a>>32].Height
+	}
+	return !slices.ContainsFunc(s.Addresses, off) && len(layersOf(pages, 0)) == len(s.Layers)
 }
 
 func (s *Sheet) code(c *wire.Codec, mark *string) {

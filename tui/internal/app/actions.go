@@ -187,7 +187,7 @@ func (m *model) writeReport() pane.Request {
 	if m.baking.reporting {
 		return refusal("The report is being written")
 	}
-	request := report.Request{Dir: d.Controls.Dir(), Baked: d.Controls.Out(), Config: d.World.Config, Chunks: d.World.Plans()}
+	request := report.Request{Dir: d.Controls.Dir(), Baked: d.Controls.Out(), Standing: d.World.Standing()}
 	m.baking.reporting, m.notice = true, routine("Writing the report…")
 	m.notices++
 	return pane.Task(func(ctx context.Context) func() pane.Request {

@@ -33,8 +33,11 @@ func (m *model) drawStatus(row canvas.Canvas) {
 		row.Write(0, 0, th.Warn.Span("× Stopped"), th.Faint.Span("  "+chunks+"; "+keys.For(keys.Continue, keys.Baking)+" goes on"))
 	case len(world.Chunks) == 0:
 		row.Write(0, 0, th.Faint.Span("○ Watching for scenes"))
+	case world.Verdict != nil && !world.Verdict.Passed():
+		row.Write(0, 0, th.Good.Span("● Up to date"), th.Faint.Span("  "+chunks+" · "),
+			th.Bad.Span("fails: "+world.Verdict.Summary(len(world.Chunks))))
 	default:
-		row.Write(0, 0, th.Good.Span("● Up to date"), th.Faint.Span("  "+chunks+" · watching"))
+		row.Write(0, 0, th.Good.Span("● Up to date"), th.Faint.Span("  "+chunks+" · passes · watching"))
 	}
 }
 

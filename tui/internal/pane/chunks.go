@@ -48,7 +48,7 @@ func NewChunks(d *Desk) *Chunks {
 			Cell:  func(c *state.Chunk) canvas.Span { return d.seconds(c.Took) },
 			Order: func(a, b *state.Chunk) int { return cmp.Compare(b.Took, a.Took) },
 		},
-		{Title: "Gates", Width: 6, Grow: 1, Right: true, Spare: 4, Cell: d.verdict, Order: func(a, b *state.Chunk) int { return b.Failing - a.Failing }},
+		{Title: "Gates", Width: 6, Grow: 1, Right: true, Spare: 4, Cell: d.verdict, Order: func(a, b *state.Chunk) int { return len(b.Flaws()) - len(a.Flaws()) }},
 	}
 	p.Words = func(c *state.Chunk) string { return c.ID + " " + c.Status().String() + " " + d.verdict(c).Text }
 	p.Same = func(a, b *state.Chunk) bool { return a.ID == b.ID }
@@ -70,10 +70,12 @@ func worstFirst(measure *report.Measure) func(a, b *state.Chunk) int {
 
 func (d *Desk) verdict(c *state.Chunk) canvas.Span {
 	switch {
+	case len(c.Flaws()) > 0:
+		return d.Theme.Bad.Span(plain.Number(len(c.Flaws())) + " fail")
 	case c.Measures == nil || c.Rough:
 		return d.Theme.Faint.Span("–")
-	case c.Failing > 0:
-		return d.Theme.Bad.Span(plain.Number(c.Failing) + " fail")
+	case len(c.Failures) > 0 || d.World.Failure != "":
+		return d.Theme.Warn.Span("stale")
 	}
 	return d.Theme.Good.Span("pass")
 }
@@ -117,7 +119,7 @@ func (p *Chunks) fill() {
 	for _, c := range p.World.Chunks {
 		p.Columns[0].Width = max(p.Columns[0].Width, min(len(c.ID), 16))
 	}
-	p.SetRows(slices.DeleteFunc(slices.Clone(p.World.Chunks), func(c *state.Chunk) bool { return p.failingOnly && c.Failing == 0 }))
+	p.SetRows(slices.DeleteFunc(slices.Clone(p.World.Chunks), func(c *state.Chunk) bool { return p.failingOnly && len(c.Flaws()) == 0 }))
 }
 
 // Draw implements [Pane].
@@ -142,7 +144,7 @@ func (p *Chunks) Draw(c canvas.Canvas, focused bool) Label {
 
 func (p *Chunks) failing() (count int) {
 	for _, c := range p.World.Chunks {
-		if c.Failing > 0 {
+		if len(c.Flaws()) > 0 {
 			count++
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"kiln/tui/internal/canvas"
 	"kiln/tui/internal/keys"
 	"kiln/tui/internal/state"
+	"kiln/workspace"
 )
 
 // Figures tells all about the selected chunk: each figure beside its gate, and what to do about those
@@ -110,7 +111,8 @@ func (p *Figures) gates(chunk *state.Chunk) []line {
 			}
 			row = append(row, th.Faint.Span(fmt.Sprintf("  %s %-9s", bound, measure.Format(limit))))
 		}
-		if verdict := measure.Judge(settings, chunk.Measures); verdict != report.Ungated && !chunk.Rough && measured(chunk, measure) {
+		if verdict := measure.Judge(settings, chunk.Measures); verdict != report.Ungated && !chunk.Rough && measured(chunk, measure) &&
+			(verdict != report.Pass || chunk.State == workspace.Current) {
 			row = append(row, verdicts[verdict].Span(string(verdict)))
 		}
 		lines = append(lines, row)
@@ -119,10 +121,7 @@ func (p *Figures) gates(chunk *state.Chunk) []line {
 }
 
 func (p *Figures) failures(chunk *state.Chunk, width int) (lines []line) {
-	if chunk.Failing == 0 {
-		return nil
-	}
-	for _, f := range report.Check(p.World.Config, chunk.ID, chunk.Measures) {
+	for _, f := range chunk.Flaws() {
 		lines = append(append(lines, nil), wrapped(f.What, width, p.Theme.Bad)...)
 		lines = append(lines, wrapped(f.Where(), width, p.Theme.Faint)...)
 		lines = append(lines, wrapped(f.Cause, width, p.Theme.Text)...)

@@ -137,7 +137,7 @@ func (p *Seams) waive(seam report.ListedSeam, reason string) Request {
 
 func (p *Seams) refresh() {
 	settings := p.World.Config
-	p.digest.refresh(&p.list, func(chunks []workspace.ChunkPlan) []report.ListedSeam { return report.Review(settings, chunks).Seams })
+	p.digest.refresh(&p.list, func(chunks []workspace.ChunkPlan) []report.ListedSeam { return report.ListSeams(settings, chunks) })
 }
 
 // Draw implements [Pane].

@@ -3,6 +3,7 @@ package state
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"kiln/config"
 	"kiln/internal/report"
@@ -34,8 +35,9 @@ type Chunk struct {
 	Work workspace.ChunkProgress // has no ID unless it is being worked on
 	Took float64                 // seconds of its last trace in this run; 0 if there was none
 
-	Rough   bool // whether Measures are a draft's
-	Failing int  // the number of gates that it fails
+	Rough bool // whether Measures are a draft's
+	// Failures are its part of the verdict. That it is not current is one.
+	Failures []report.Failure
 	// Square is its place on a map: its square of the grid, or else its bounds. A prefab's is its first copy's, or empty.
 	Square scene.Box
 	Copies []scene.Box // of a prefab
@@ -60,10 +62,20 @@ func (c *Chunk) Squares() []scene.Box {
 	return []scene.Box{c.Square}
 }
 
-func (c *Chunk) judge(settings *config.Config) {
-	if c.Failing = 0; c.Measures != nil && !c.Rough {
-		c.Failing = len(report.Check(settings, c.ID, c.Measures))
+func (c *Chunk) judge(settings *config.Config) { c.Failures = report.ReviewChunk(settings, c.plan()) }
+
+// plan returns the chunk as a plan made now would list it.
+func (c *Chunk) plan() workspace.ChunkPlan {
+	plan := c.ChunkPlan
+	if c.Rough {
+		plan.Measures = nil
 	}
+	return plan
+}
+
+// Flaws returns the gates that its figures fail.
+func (c *Chunk) Flaws() []report.Failure {
+	return slices.DeleteFunc(slices.Clone(c.Failures), func(f report.Failure) bool { return f.Outdated() })
 }
 
 func squareOf(plan workspace.ChunkPlan, settings *config.Config, size float64) scene.Box {

@@ -7,6 +7,7 @@ import (
 
 	"kiln/config"
 	"kiln/internal/plain"
+	"kiln/internal/report"
 	"kiln/scene"
 	"kiln/workspace"
 )
@@ -28,8 +29,12 @@ type World struct {
 	// These count changes, so that a pane knows when to make its rows again.
 	Events, Figures, Said int
 
-	byID   map[string]*Chunk
-	active []*Chunk
+	// Verdict is that of the last round, if it finished and nothing has happened since.
+	Verdict *report.Verdict
+
+	settled *workspace.Standing
+	byID    map[string]*Chunk
+	active  []*Chunk
 }
 
 // New returns a world whose first round began at a given time.
@@ -61,11 +66,21 @@ func (w *World) Count() (counts [Current + 1]int) {
 func (w *World) Plans() []workspace.ChunkPlan {
 	plans := make([]workspace.ChunkPlan, len(w.Chunks))
 	for i, c := range w.Chunks {
-		if plans[i] = c.ChunkPlan; c.Rough {
-			plans[i].Measures = nil
-		}
+		plans[i] = c.plan()
 	}
 	return plans
+}
+
+// Standing returns what the verdict is made from. Until a round has ended, the exports are not known to be current.
+func (w *World) Standing() workspace.Standing {
+	if w.settled != nil {
+		return *w.settled
+	}
+	s := workspace.Standing{Config: w.Config, Chunks: w.Plans(), Fault: w.Failure}
+	if !slices.ContainsFunc(s.Chunks, func(c workspace.ChunkPlan) bool { return c.State != workspace.Current }) {
+		s.Manifest = "the last round has not finished"
+	}
+	return s
 }
 
 // Apply takes in an event that came at a given time.
@@ -119,6 +134,7 @@ func (w *World) Apply(event workspace.Event, at time.Time) {
 	case workspace.Idle:
 		w.end(at, "done", Success, "")
 		w.Round().Final = e.Seconds
+		w.settled, w.Verdict = &e.Standing, report.Review(e.Standing)
 		w.Say(at, Success, "%s", tallyText(e.Tally))
 	}
 }
@@ -128,6 +144,7 @@ func (w *World) begin(at time.Time) *Round {
 	if w.Busy() {
 		w.Round().Outcome = "overtaken"
 	}
+	w.settled, w.Verdict = nil, nil
 	w.Rounds = keepLast(w.Rounds, &Round{At: at}, keptRounds)
 	w.rest()
 	return w.Round()
@@ -249,6 +266,7 @@ func (w *World) traced(id, source string) *Chunk {
 func (w *World) published(e workspace.Published) {
 	c := w.chunk(e.Chunk)
 	c.status, c.State, c.Reason, c.Work = Current, workspace.Current, "", workspace.ChunkProgress{}
+	c.judge(w.Config)
 	if c.step.Final = e.Seconds; c.step.Source == "" {
 		c.step.Source = "stitched"
 	}

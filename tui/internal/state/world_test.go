@@ -64,11 +64,11 @@ func TestAFailureKeepsTheChunksUntilTheNextPlan(t *testing.T) {
 func TestADraftIsNeverJudgedOrReported(t *testing.T) {
 	w, noisy := New(time.Time{}), &quality.Measures{Noise: 0.9, Texels: quality.Texels{Mapped: 1, Density: 1}}
 	apply(w, stale("0_0"), workspace.Drafted{Chunk: "0_0", Measures: noisy})
-	if w.Chunk("0_0").Failing != 0 || w.Plans()[0].Measures != nil {
+	if len(w.Chunk("0_0").Flaws()) != 0 || w.Plans()[0].Measures != nil {
 		t.Error("a draft's figures count")
 	}
-	if apply(w, workspace.Measured{Chunk: "0_0", Measures: noisy}); w.Chunk("0_0").Failing != 1 {
-		t.Errorf("it fails %d gates, want that of noise", w.Chunk("0_0").Failing)
+	if apply(w, workspace.Measured{Chunk: "0_0", Measures: noisy}); len(w.Chunk("0_0").Flaws()) != 1 {
+		t.Errorf("it fails %d gates, want that of noise", len(w.Chunk("0_0").Flaws()))
 	}
 }
 

@@ -46,7 +46,7 @@ func seal(key scene.Hash, packed []byte) []byte {
 func (c *Cache) Put(key scene.Hash, data []byte) error {
 	packed := s2.Encode(nil, data)
 	c.written.Add(int64(len(packed)))
-	return atomicfile.Write(c.path(key), append(packed, seal(key, packed)...))
+	return atomicfile.WriteUnsynced(c.path(key), append(packed, seal(key, packed)...))
 }
 
 // Get returns what was stored under key, or nil.

@@ -1,0 +1,238 @@
+package baked
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"sync"
+
+	"kiln/internal/ledger"
+	"kiln/scene"
+)
+
+// Condition is how the files in a chunk's folder compare with its stamp. Names are from the output folder.
+type Condition struct {
+	Stamp *Stamp // nil if it has none that can be read
+	// Changed are the files under Kiln's names that someone else wrote.
+	Changed []string
+	// Lost are those that the stamp lists, and that are missing or from a bake that did not finish.
+	Lost []string
+	// BorderKey names the light that lies along its border.
+	BorderKey scene.Hash
+
+	present  []string // all the files under Kiln's names
+	stampSum ledger.Sum
+}
+
+// Complete reports whether the chunk has all its files, retouched or not.
+func (c Condition) Complete() bool { return c.Stamp != nil && len(c.Lost) == 0 }
+
+// Intact reports whether all its files are as its stamp says.
+func (c Condition) Intact() bool { return c.Complete() && len(c.Changed) == 0 }
+
+// These match the names that Kiln writes, from a chunk's folder. A stamp vouches for no others.
+var (
+	chunkFile = regexp.MustCompile(`^((chunk|bake|probes)\.json|mesh\.glb|(border|uvs)\.bin|coverage-\d+\.png|` +
+		`reflection-\d+\.ktx2|volume-(light|occlusion|validity|group-\d+)\.bin|` +
+		`(color|direction|ao|sky|shadowmask|shadow_distance|group-[a-z0-9_-]+)-\d+\.exr)$`)
+	sharedImage = regexp.MustCompile(`^\.\./\.\./images/[0-9a-f]{32}\.(png|jpg)$`)
+)
+
+// within returns the name, from the output folder, of a file that is named from a chunk's.
+func within(id, name string) string { return path.Join(chunksDir, id, name) }
+
+// Read learns what is in the folder now: the manifest, the chunks that it or the ledger lists, and some others.
+// It hashes only the files whose size or time has changed since it last did.
+func (w *Writer) Read(others []string, threads int) error {
+	w.files.Reload()
+	if err := w.readManifest(); err != nil {
+		return err
+	}
+	ids := slices.Clone(others)
+	for _, entry := range w.manifest.entries() {
+		ids = append(ids, entry.ID)
+	}
+	for _, name := range w.files.Names() {
+		if path.Base(name) == stampName {
+			ids = append(ids, path.Base(path.Dir(name)))
+		}
+	}
+	slices.Sort(ids)
+	ids = slices.Compact(ids)
+
+	conditions := make([]Condition, len(ids))
+	var readers sync.WaitGroup
+	for first := range min(threads, len(ids)) {
+		readers.Go(func() {
+			for i := first; i < len(ids); i += threads {
+				conditions[i] = w.inspect(ids[i], w.Condition(ids[i]))
+			}
+		})
+	}
+	readers.Wait()
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.conditions = map[string]Condition{}
+	for i, id := range ids {
+		w.conditions[id] = conditions[i]
+	}
+	return nil
+}
+
+// readManifest takes a missing or empty manifest for one that lists nothing.
+func (w *Writer) readManifest() error {
+	w.files.Adopt(manifestName, func(text []byte) bool {
+		var m manifest
+		return json.Unmarshal(text, &m) == nil && bytes.Equal(readable(m), text)
+	})
+	read := manifest{Version: version, Chunks: []Entry{}}
+	if state, _ := w.files.Look(manifestName); state != ledger.Absent {
+		folder, err := Open(w.files.Dir())
+		if err != nil {
+			return fmt.Errorf("%w. If it is Kiln's and was damaged, as by a merge, delete it", err)
+		}
+		read = folder.manifest
+	}
+	w.mu.Lock()
+	w.manifest = read
+	w.mu.Unlock()
+	w.SetPrefabs(read.Prefabs, read.Placements)
+	return nil
+}
+
+// inspect finds a chunk's condition. It keeps the stamp from before if that file is the same.
+func (w *Writer) inspect(id string, before Condition) Condition {
+	c := Condition{Stamp: before.Stamp}
+	state, sum := w.files.Look(within(id, stampName))
+	if c.stampSum = sum; state != ledger.Own || sum != before.stampSum {
+		c.Stamp = w.readStamp(id)
+	}
+	names := map[string]bool{}
+	entries, _ := os.ReadDir(w.files.Path(within(id, "."))) // a new chunk has no folder
+	for _, entry := range entries {
+		if chunkFile.MatchString(entry.Name()) {
+			names[entry.Name()] = true
+		}
+	}
+	var listed map[string]scene.Hash
+	if c.Stamp != nil {
+		listed = c.Stamp.Files
+	}
+	for name, sum := range listed {
+		names[name] = true
+		w.files.Vouch(within(id, name), sum)
+	}
+	c.BorderKey = listed[borderName]
+	for _, name := range slices.Sorted(maps.Keys(names)) {
+		state, sum := w.files.Look(within(id, name))
+		want, isListed := listed[name]
+		switch {
+		case state == ledger.Foreign:
+			c.Changed = append(c.Changed, within(id, name))
+			c.BorderKey = scene.HashOf(append(c.BorderKey[:], sum[:]...))
+		case isListed && sum != want:
+			c.Lost = append(c.Lost, within(id, name))
+		}
+		if state != ledger.Absent && !sharedImage.MatchString(name) {
+			c.present = append(c.present, within(id, name))
+		}
+	}
+	return c
+}
+
+// readStamp returns nil unless the chunk has a stamp that lists only files of its own.
+func (w *Writer) readStamp(id string) (stamp *Stamp) {
+	w.files.Adopt(within(id, stampName), func(text []byte) bool {
+		if json.Unmarshal(text, &stamp) != nil || stamp == nil || len(stamp.Files) == 0 {
+			stamp = nil
+			return false
+		}
+		for name := range stamp.Files {
+			if !chunkFile.MatchString(name) && !sharedImage.MatchString(name) {
+				stamp = nil
+				return false
+			}
+		}
+		canonical, err := encodeStamp(stamp)
+		return err == nil && bytes.Equal(canonical, text)
+	})
+	return stamp
+}
+
+func encodeStamp(stamp *Stamp) ([]byte, error) {
+	text, err := json.Marshal(stamp)
+	return append(text, '\n'), err
+}
+
+// Condition returns that of a chunk, as it was read or has since been written.
+func (w *Writer) Condition(id string) Condition {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.conditions[id]
+}
+
+// IDs lists the chunks that have a condition, in order.
+func (w *Writer) IDs() []string {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return slices.Sorted(maps.Keys(w.conditions))
+}
+
+// Claim refuses if the folder is another project's.
+func (w *Writer) Claim(p ledger.Project) error {
+	return w.files.Claim(p, func() []ledger.Source { return Sources(w.files.Dir()) })
+}
+
+// Check refuses if the chunks cannot be written without losing a file, or if the manifest cannot come to list entries.
+func (w *Writer) Check(chunks []string, entries []Entry) error {
+	var changed, present []string
+	for _, id := range chunks {
+		c := w.Condition(id)
+		changed, present = append(changed, c.Changed...), append(present, c.present...)
+	}
+	if len(changed) > 0 {
+		slices.Sort(changed)
+		return w.files.Refuse(slices.Compact(changed), "not as Kiln wrote it, so Kiln will not replace it. To keep a "+
+			"retouched page, list its chunk in [chunks] locked, with all its files. To bake it again, delete the file")
+	}
+	w.mu.Lock()
+	final := ledger.File{Name: manifestName, Data: readable(w.listing(entries))}
+	w.mu.Unlock()
+	if !w.files.Holds(final) {
+		present = append(present, manifestName)
+	}
+	return w.files.Check(present...)
+}
+
+// Sources lists the objects that the bake or export in a folder was made from. It passes over what it cannot read.
+func Sources(dir string) (sources []ledger.Source) {
+	var m manifest
+	records, _ := fs.Glob(os.DirFS(dir), recordPath("*")) // the pattern is sound
+	if readJSON(filepath.Join(dir, manifestName), &m) == nil {
+		records = nil
+		for _, entry := range m.entries() {
+			records = append(records, entry.File)
+		}
+	}
+	for _, name := range records {
+		var r struct{ Renderers, Unmapped []binding }
+		_ = readJSON(filepath.Join(dir, name), &r)
+		for _, b := range slices.Concat(r.Renderers, r.Unmapped) {
+			sources = append(sources, SourceOf(b.Source, b.ID, cmp.Or(b.Origin, &origin{}).Fingerprint))
+		}
+	}
+	return sources
+}
+
+// SourceOf names an object by its scene file, its ID and the fingerprint of its mesh.
+func SourceOf(file, id, fingerprint string) ledger.Source {
+	return ledger.Source{File: file, Object: id + " " + fingerprint}
+}
