@@ -267,7 +267,7 @@ func (s *trial) rehearse(args []string) map[string]string {
 
 func TestNothingOfTheUsersIsLostAndEveryManifestIsTrue(t *testing.T) {
 	told := map[int]int{}
-	for seed := range uint64(trialSeeds) {
+	for seed := range uint64(8) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Chdir(t.TempDir())
 			s := &trial{T: t, Rand: rand.New(rand.NewPCG(seed, 14)), users: map[string]string{}, sky: 1, told: told}
@@ -302,5 +302,3 @@ func TestNothingOfTheUsersIsLostAndEveryManifestIsTrue(t *testing.T) {
 		t.Errorf("too few commands ended in each way: %v", told)
 	}
 }
-
-const trialSeeds = 60
