@@ -1,44 +1,50 @@
 package bake
 
 import (
-	"errors"
-
 	"kiln/bake/internal/seam"
-	"kiln/quality"
 	"kiln/scene"
 )
 
-// DecodedSeams are seams after a lossy encoding. Raw is as they were baked, and Shipped as they decode.
-type DecodedSeams struct {
-	quality.SeamErrors
-	Worst quality.Place `json:"worst,omitzero"`
+// These are what an export needs to keep seams closed, and to measure them as an engine decodes them.
+type (
+	// ShippedSeams are those of a chunk that has been written.
+	ShippedSeams = seam.Shipped
+	// SeamBorder is the part of a chunk's border that a neighbour is stitched to.
+	SeamBorder = seam.Sheet
+	// SeamPoint is a place on a seam.
+	SeamPoint = seam.Point
+	// SeamRead is a bilinear read of a page.
+	SeamRead = seam.Read
+	// SeamSpace is a form of light that a GPU blends before it is decoded.
+	SeamSpace = seam.Space
+	// DecodedSeams are seams after a lossy encoding.
+	DecodedSeams = seam.Decoded
+)
+
+// FindShippedSeams finds a chunk's seams from its meshes and pages, and from the border that it shipped.
+func FindShippedSeams(chunk *scene.Chunk, border []byte) (*ShippedSeams, error) {
+	return seam.NewShipped(chunk, border)
 }
 
-// MeasureDecoded measures the seams inside a shipped chunk on its pages as an engine decodes them. It takes
-// the border that the chunk shipped, and returns one for MeasureDecodedBorder.
-//
-// A decoded page may have one map, whose red is RGBM's multiplier. The light is then the filtered
-// colour times the filtered multiplier to the power of 2.2.
-func MeasureDecoded(chunk *scene.Chunk, border []byte, decoded []*scene.Page) (inside DecodedSeams, decodedBorder []byte, err error) {
-	outer, err := seam.Decode(border)
+// BordersNear returns the part of a chunk's border that has a pull on each of some neighbours, given their bounds.
+// Its light is that of the pages.
+func BordersNear(border []byte, pages []*scene.Page, neighbours ...scene.Box) (parts []*SeamBorder, err error) {
+	whole, err := seam.Reread(border, pages)
 	if err != nil {
-		return inside, nil, err
+		return nil, err
 	}
-	inner := seam.Inside(chunk, outer)
-	if !inner.Redecode(decoded) || !outer.Redecode(decoded) {
-		return inside, nil, errors.New("its border does not lie on its pages")
+	for _, bounds := range neighbours {
+		parts = append(parts, whole.Near(bounds, stitchReach, pages))
 	}
-	inside.SeamErrors, inside.Worst = seam.MeasureDecoded(inner, nil)
-	return inside, outer.Encode(), nil
+	return parts, nil
 }
 
 // MeasureDecodedBorder measures the seams between a chunk and its neighbours, from the borders that
-// MeasureDecoded returned.
-func MeasureDecodedBorder(own []byte, neighbours [][]byte) (border DecodedSeams, err error) {
+// ShippedSeams.Measure returned.
+func MeasureDecodedBorder(own []byte, neighbours [][]byte, decode seam.Decoder) (DecodedSeams, error) {
 	sheets, err := decodeBorders(own, neighbours)
 	if err != nil {
-		return border, err
+		return DecodedSeams{}, err
 	}
-	border.SeamErrors, border.Worst = seam.MeasureDecoded(sheets[0], sheets[1:])
-	return border, nil
+	return seam.MeasureDecodedBorder(sheets[0], sheets[1:], decode), nil
 }

@@ -18,17 +18,20 @@ type Export struct {
 	Encoding  string  // of the light
 	Container string  // "exr", "png", "ktx2" or "dds"
 	Block     string  // ASTC's, such as "6x6"
-	Range     float64 // the brightest light that RGBM or dLDR holds
+	Range     float64 // the brightest light that RGBM or dLDR holds; 0 if it is to be fitted to the bake
 	Mips      bool
 	Unreal    Unreal
 
-	// The gates. A limit of 0 is off.
+	// The gates. A limit of 0 is off, but Clipped allows no texel at all unless it IsSet.
 	StreamRadius                           float64 // metres
 	TotalMemory, ChunkMemory, StreamMemory int64   // bytes: in all, a chunk, and loaded at once
 	Seam, EncodingError, Clipped           float64
 
 	written map[string]any
 }
+
+// IsSet reports whether the profile gives a key, rather than leaving it to its default.
+func (e *Export) IsSet(key string) bool { return e.written[key] != nil }
 
 // The ranges that Unity's shaders decode with.
 const rgbmRange, dldrRange = 34.493242, 4.59482
@@ -51,7 +54,7 @@ var (
 		newKey("encoding", oneOf(append(slices.Clip(lightCodes), "png")...), func(e *Export) *string { return &e.Encoding }),
 		newKey("container", oneOf("ktx2", "dds"), func(e *Export) *string { return &e.Container }),
 		newKey("block", oneOf("4x4", "5x5", "6x6", "8x8", "10x10", "12x12"), func(e *Export) *string { return &e.Block }),
-		newKey("range", between(0.01, 65504), func(e *Export) *float64 { return &e.Range }),
+		newKey("range", between(1e-12, 1e12), func(e *Export) *float64 { return &e.Range }),
 		newKey("mips", boolean, func(e *Export) *bool { return &e.Mips }),
 		newKey("stream_radius", between(0, maxMetres), func(e *Export) *float64 { return &e.StreamRadius }),
 		newKey("total_memory", byteSize, func(e *Export) *int64 { return &e.TotalMemory }),
@@ -81,7 +84,7 @@ func readExports(top section, name string) ([]Export, error) {
 }
 
 func readExport(s section) (Export, error) {
-	e := Export{Block: "4x4", StreamRadius: 100, Unreal: unrealDefaults, written: s.values}
+	e := Export{Block: "4x4", StreamRadius: 100, Seam: 0.03, Unreal: unrealDefaults, written: s.values}
 	if err := read(s, exportKeys, &e); err != nil {
 		return e, err
 	}
@@ -122,7 +125,7 @@ func (e *Export) settleEncoding(s section) error {
 		e.Mips = e.Container == "ktx2" || e.Container == "dds" || e.Target == "unreal"
 	}
 	fixed := map[string]float64{"rgbm": rgbmRange, "dldr": dldrRange}[strings.TrimPrefix(e.Encoding, "astc-")]
-	if !s.has("range") {
+	if !s.has("range") && e.Target == "unity" {
 		e.Range = fixed
 	}
 	switch {

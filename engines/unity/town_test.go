@@ -71,9 +71,12 @@ func withTown(t *testing.T, kiln string) (project string) {
 	write("town/east.obj", []byte(floor("Ground", 8, 0, 8)))
 	write("town/prefabs/hut.obj", []byte("o Roof\nv -2 2 -2\nv -2 2 2\nv 2 3 2\nv 2 3 -2\nf 1 2 3 4\no Deck\nv -2 0.5 -2\nv -2 0.5 2\nv 2 0.5 2\nv 2 0.5 -2\nf 5 6 7 8\n"))
 	testtool.Run(t, kiln, "bake", filepath.Join(project, "town"))
-	write("glare/kiln.toml", []byte(glareSettings))
-	write("glare/ground.obj", []byte(floor("Ground", 0, 0, 4)))
-	testtool.Run(t, kiln, "bake", filepath.Join(project, "glare"))
+	noonSettings := "sky = {color = [100, 200, 300]}\ntrace = {samples = 8}\nexport = [{target = \"unity\"}]\n"
+	for name, settings := range map[string]string{"glare": glareSettings, "noon": noonSettings} {
+		write(name+"/kiln.toml", []byte(settings))
+		write(name+"/ground.obj", []byte(floor("Ground", 0, 0, 4)))
+		testtool.Run(t, kiln, "bake", filepath.Join(project, name))
+	}
 
 	folder, err := baked.Open(filepath.Join(project, "town", "baked"))
 	must(t, err)

@@ -18,7 +18,7 @@ import (
 )
 
 // revision must rise with any change to what a chunk exports as, or to how it is measured.
-const revision = 2
+const revision = 3
 
 const recordName = "chunk.json"
 
@@ -154,7 +154,10 @@ func (j *job) writeChunk(ctx context.Context, c *chunk) error {
 }
 
 func (j *job) encode(ctx context.Context, d *draft) error {
-	e := &encoder{Export: &j.Profile, floor: floorOf(d.Pages), unreal: j.unrealOptions(d.ID)}
+	e, err := j.newEncoder(d)
+	if err != nil {
+		return err
+	}
 	pages, cubemaps := make([]*encodedPage, len(d.Pages)), make([]*texture, len(d.Reflections))
 	group, inner := errgroup.WithContext(ctx)
 	start := func(work func() error) {
@@ -179,10 +182,8 @@ func (j *job) encode(ctx context.Context, d *draft) error {
 		d.replacePage(entry, i, pages[i])
 	}
 	d.replaceProbes(cubemaps)
-	if err := d.measure(e, pages); err != nil {
-		return err
-	}
-	err := j.fitToTarget(d)
+	d.measure(e, pages)
+	err = j.fitToTarget(d)
 	d.files[recordName] = readable(d.record)
 	return err
 }

@@ -168,7 +168,7 @@ func TestOthersDecodeEachEncodingToTheErrorThatIsReported(t *testing.T) {
 					return light(manifest.Decode, manifest.Range, texels[i])
 				})
 			}
-			reported := measures.Lights["color"].Error.Mean
+			reported := measures.Lights["color"].AtTexels.Mean
 			if math.Abs(errors[0]-reported) > 0.01*reported || errors[0] > c.limit || errors[1] > 2*c.limit+0.001 {
 				t.Errorf("the first two levels are off by %.5f; Kiln reports %.5f for the first, and the limit is %v", errors, reported, c.limit)
 			}
@@ -187,7 +187,7 @@ func (p *project) keepOnly(id string) {
 
 func TestMapsAreNeitherSRGBNorPremultipliedAndGroupsAddUp(t *testing.T) {
 	p := newProject(t)
-	p.export("gltf", "encoding=rgbm")
+	p.export("gltf", "encoding=rgbm", "range=34.493242")
 	entry, page := p.record("0_0").Pages[0], p.chunk("0_0").Pages[0]
 	direction := p.viaOIIO("out/chunks/0_0/" + entry.Direction)
 	base, lamps := p.viaOIIO("out/chunks/0_0/"+entry.Groups["base"]), p.viaOIIO("out/chunks/0_0/"+entry.Groups["lamps"])

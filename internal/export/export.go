@@ -19,6 +19,7 @@ import (
 	"kiln/config"
 	"kiln/formats/baked"
 	"kiln/internal/ledger"
+	"kiln/scene"
 )
 
 // Request asks for one profile's export.
@@ -62,9 +63,11 @@ type job struct {
 	to     *folder
 	chunks []*chunk
 	cores  *semaphore.Weighted
+	// borders has, for each chunk, the hashes of the neighbours' borders that it is stitched to.
+	borders map[string]map[string]scene.Hash
 }
 
-func newJob(r *Request) (*job, error) {
+func newJob(ctx context.Context, r *Request) (*job, error) {
 	source, err := baked.Open(r.Baked)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, refuse("there is no bake in %s; run kiln bake first", r.Baked)
@@ -80,7 +83,7 @@ func newJob(r *Request) (*job, error) {
 		}
 		j.chunks = append(j.chunks, c)
 	}
-	return j, nil
+	return j, j.survey(ctx)
 }
 
 func (j *job) threads() int {
@@ -93,7 +96,7 @@ func (j *job) threads() int {
 // Run brings an export up to date. It encodes only the chunks that have changed, and a run that is stopped keeps those
 // that it finished. However it ends, the manifest leads to all of the old export or all of the new.
 func Run(ctx context.Context, r Request) (*Report, error) {
-	j, err := newJob(&r)
+	j, err := newJob(ctx, &r)
 	if err != nil {
 		return nil, err
 	}
@@ -169,7 +172,7 @@ func (j *job) checkStale(ctx context.Context) error {
 
 // Review returns the gates that an export fails as it stands, and writes nothing.
 func Review(r Request) []Failure {
-	j, err := newJob(&r)
+	j, err := newJob(context.Background(), &r)
 	if err != nil { // with no bake to be current with, it is stale
 		return []Failure{staleFailure(r.Profile.Name, 0)}
 	}
@@ -212,7 +215,10 @@ func (j *job) each(ctx context.Context, do func(context.Context, *chunk) error) 
 // writeChunks returns how many chunks were stale.
 func (j *job) writeChunks(ctx context.Context) (int, error) {
 	// Floats, their mips and their decoded copies take about this many times what a GPU holds of the bake.
-	const workingCopies = 8
+	workingCopies := int64(8)
+	if j.Profile.Target == "unreal" { // which has two sets
+		workingCopies = 20
+	}
 	budget := j.Memory
 	if budget == 0 {
 		budget = 1 << 30

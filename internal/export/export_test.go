@@ -212,7 +212,8 @@ func TestMemoryIsWhatTheFilesUpload(t *testing.T) {
 	}
 	for gate, most := range map[string]int64{"total_memory": sum, "stream_memory": near.Stream.Memory, "chunk_memory": report.Chunks[0].Memory.Total()} {
 		for over := range int64(2) {
-			failures := p.export("gltf", "encoding=bc6h", "stream_radius=1", fmt.Sprintf("%s=%dB", gate, most-over)).Failures
+			failures := p.export("gltf", "encoding=bc6h", "stream_radius=1", "seam=0",
+				fmt.Sprintf("%s=%dB", gate, most-over)).Failures
 			if len(failures) != int(over) || over == 1 && failures[0].Gate != gate {
 				t.Errorf("%d over %s: %+v", over, gate, failures)
 			}
@@ -263,14 +264,15 @@ func TestClippedTexelsAreCountedAndPlaced(t *testing.T) {
 			}
 		}
 	}
-	report := p.export("unity", "encoding=dldr", "clipped=0.001")
+	report := p.export("unity", "encoding=dldr", "clipped=0.001", "seam=0")
 	if report.Chunks[0].Clipped != 0 || report.Chunks[2].Clipped != want || len(report.Failures) != 1 {
 		t.Fatalf("%+v, want %d clipped in the last chunk", report, want)
 	}
 	if at := report.Failures[0].Place; at.Object.Name != "South_2" || at.Position.Sub(mgl64.Vec3{21, 0, 6}).Len() > 0.4 {
 		t.Errorf("the brightest texel is at %+v, and not under the lamp", at)
 	}
-	if ungated := p.export("unity", "encoding=dldr").Clipping; report.Clipping != "" || !strings.Contains(ungated, `"South_2"`) {
+	ungated := p.export("unity", "encoding=dldr", "clipped=0").Clipping
+	if report.Clipping != "" || !strings.Contains(ungated, `"South_2"`) {
 		t.Errorf("clipping is told as %q with a gate, and %q without", report.Clipping, ungated)
 	}
 }

@@ -11,7 +11,6 @@ import (
 	"github.com/go-gl/mathgl/mgl64"
 
 	"kiln/bake"
-	"kiln/formats/baked"
 	"kiln/quality"
 	"kiln/scene"
 )
@@ -25,7 +24,7 @@ type Measures struct {
 	Maps map[string]quality.Spread `json:"maps,omitempty"`
 
 	Mapped    int           `json:"mapped"`  // texels
-	Clipped   int           `json:"clipped"` // those of them that are past the encoding's range
+	Clipped   int           `json:"clipped"` // those of them that are past what the encoding holds
 	Peak      float64       `json:"peak"`    // the brightest channel of any of them, as baked
 	Brightest quality.Place `json:"brightest,omitzero"`
 }
@@ -42,15 +41,19 @@ func (m Memory) Total() int64 { return m.Pages + m.Volume + m.Reflections }
 
 // Light is how one form of a chunk's light differs from what was baked.
 type Light struct {
-	Error  quality.Spread    `json:"encoding_error"`
-	Worst  quality.Place     `json:"worst,omitzero"`
-	Inside bake.DecodedSeams `json:"inside_seam"`
-	Border bake.DecodedSeams `json:"border_seam"`
+	Error quality.Spread `json:"encoding_error"`
+	Worst quality.Place  `json:"worst,omitzero"`
+	// AtTexels is the error at the centres of texels alone, where filtering has no part in it.
+	AtTexels quality.Spread    `json:"texel_error"`
+	Inside   bake.DecodedSeams `json:"inside_seam"`
+	Border   bake.DecodedSeams `json:"border_seam"`
+	// Step is, for Unreal, the 99th percentile of what a texel's light changes by from one byte to the next.
+	Step float64 `json:"step,omitempty"`
 }
 
 // floorOf returns the least luminance that an error is taken as a share of, so that near-black counts for little.
 func floorOf(pages []*scene.Page) float32 {
-	const shareOfMean, least = 0.02, 1e-4
+	const shareOfMean, least = 0.02, 1e-12
 	var sum, count float64
 	for _, page := range pages {
 		for i, c := range page.Coverage {
@@ -79,19 +82,18 @@ type histogram struct {
 	sum     float64
 	worst   float32
 	worstAt int // a texel of the page that was added
+
+	centres *histogram // of the samples at texels' centres alone
 }
 
-// addPage adds the error of each of a page's mapped texels.
-func (h *histogram) addPage(page *scene.Page, errorAt func(texel int) float32) {
-	h.bins = map[uint16]int{}
-	for i, c := range page.Coverage {
-		if c == scene.Mapped {
-			e := errorAt(i)
-			h.bins[uint16(math.Float32bits(e)>>16)]++
-			if h.count, h.sum = h.count+1, h.sum+float64(e); e > h.worst {
-				h.worst, h.worstAt = e, i
-			}
-		}
+func newHistogram() *histogram { return &histogram{bins: map[uint16]int{}} }
+
+func (h *histogram) add(e float32, texel int) {
+	h.bins[uint16(math.Float32bits(e)>>16)]++
+	h.count++
+	h.sum += float64(e)
+	if e > h.worst {
+		h.worst, h.worstAt = e, texel
 	}
 }
 
@@ -117,32 +119,37 @@ func spreadOf(pages []*histogram) (s quality.Spread, worstPage int) {
 	return s, worstPage
 }
 
+const bakedBorder = "border.bin"
+
 // A decoded border is kept for each form of the light, to measure against a neighbour that changes later.
 func borderName(light string) string { return ".border-" + light + ".bin" }
 
 func isBorder(name string) bool { return strings.HasPrefix(name, ".border-") }
 
 // measure takes all figures but the border seams, and swaps the baked border for the decoded ones.
-func (d *draft) measure(e *encoder, pages []*encodedPage) (err error) {
-	border := d.files["border.bin"]
-	delete(d.files, "border.bin")
+func (d *draft) measure(e *encoder, pages []*encodedPage) {
+	delete(d.files, bakedBorder)
 	if d.Lights, d.Maps = map[string]Light{}, map[string]quality.Spread{}; len(pages) == 0 {
-		return nil
+		return
 	}
-	for name := range pages[0].lights {
-		errors, filtered := make([]*histogram, len(pages)), make([]*scene.Page, len(pages))
-		for p, page := range d.Pages {
-			decoded := pages[p].lights[name]
-			errors[p], filtered[p] = new(histogram), decoded.filtered
-			errors[p].addPage(page, func(i int) float32 { return lightError(page.Pix[i], decoded.light.pix[i], e.floor) })
+	for name, first := range pages[0].lights {
+		var errors, centres, steps []*histogram
+		var textures [][][]scene.RGBA
+		for _, page := range pages {
+			form := page.lights[name]
+			errors, centres = append(errors, form.errors), append(centres, form.errors.centres)
+			textures = append(textures, form.textures)
+			if form.steps != nil {
+				steps = append(steps, form.steps)
+			}
 		}
-		light, worst := Light{}, 0
+		step, _ := spreadOf(steps)
+		light, worst := Light{Step: step.P99}, 0
+		light.AtTexels, _ = spreadOf(centres)
 		if light.Error, worst = spreadOf(errors); light.Error.Worst > 0 {
 			light.Worst = placeOf(d.Chunk, worst, errors[worst].worstAt)
 		}
-		if light.Inside, d.files[borderName(name)], err = bake.MeasureDecoded(d.Chunk, border, filtered); err != nil {
-			return err
-		}
+		light.Inside, d.files[borderName(name)] = e.seams.Measure(textures, first.decode)
 		d.Lights[name] = light
 	}
 	for name := range pages[0].errors {
@@ -154,8 +161,7 @@ func (d *draft) measure(e *encoder, pages []*encodedPage) (err error) {
 		}
 		d.Maps[name], _ = spreadOf(errors)
 	}
-	d.countClipped(e.Range)
-	return nil
+	d.countClipped(ceilingOf(e.Export))
 }
 
 func (d *draft) countClipped(most float64) {
@@ -211,12 +217,10 @@ func placeOf(c *scene.Chunk, page, texel int) (place quality.Place) {
 
 // measureBorders measures a chunk's seams with those that it touches, unless none of them has changed.
 func (j *job) measureBorders(_ context.Context, c *chunk) error {
-	const touching = 0.5 // metres, which is more than any gap that is stitched
-	group, keys := []*chunk{c}, []scene.Hash{c.key}
-	for _, other := range j.chunks {
-		if other != c && !baked.IsPrefab(c.ID) && !baked.IsPrefab(other.ID) && other.Bounds.Overlaps(c.Bounds.Grow(touching)) {
-			group, keys = append(group, other), append(keys, other.key)
-		}
+	group := append([]*chunk{c}, j.touching(c.ID, c.Bounds)...)
+	var keys []scene.Hash
+	for _, member := range group {
+		keys = append(keys, member.key)
 	}
 	key := scene.HashOf(readable(keys))
 	if c.receipt.Neighbours == key {
@@ -234,7 +238,8 @@ func (j *job) measureBorders(_ context.Context, c *chunk) error {
 			}
 		}
 		var err error
-		if light.Border, err = bake.MeasureDecodedBorder(borders[0], borders[1:]); err != nil {
+		decode := decoderOf(&j.Profile, name)
+		if light.Border, err = bake.MeasureDecodedBorder(borders[0], borders[1:], decode); err != nil {
 			return err
 		}
 		c.receipt.Measures.Lights[name] = light

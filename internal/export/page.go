@@ -13,10 +13,21 @@ type encodedPage struct {
 	keys     object // for the page's entry in chunk.json, beside the textures' names
 	textures []named
 	// lights has each form of the page's whole light that an engine may draw.
-	lights map[string]shown
+	lights map[string]lightForm
 	// errors has those of the other textures.
 	errors map[string]*histogram
 }
+
+// lightForm is one form of a page's light, with its errors.
+type lightForm struct {
+	shown
+	errors *histogram
+	steps  *histogram // for Light.Step
+}
+
+// groupShare scales the floors of errors for a light group, which may be shown alone when it is far dimmer than
+// the whole.
+const groupShare = 1.0 / 16
 
 // named is a texture with its key in a page's entry.
 type named struct {
@@ -31,26 +42,41 @@ func (e *encoder) page(ctx context.Context, from *scene.Chunk, index int) (*enco
 		return e.unrealPage(ctx, from, index)
 	}
 	page := from.Pages[index]
-	floats := e.Encoding == "exr" && page.NeedsFloats()
-	color, light, err := e.light(ctx, page.Picture, page.Coverage, e.floor, floats)
+	var samples samples // EXR loses nothing, and needs none
+	layer := lightLayer{Picture: page.Picture, coverage: page.Coverage, share: 1}
+	if e.Encoding == "exr" {
+		layer.floats = page.NeedsFloats()
+	} else {
+		layer.points, samples = e.seams.Points(index), samplesOf(from, index)
+	}
+	encode := func(l lightLayer) (*texture, lightForm, error) {
+		t, blended, err := e.light(ctx, &l)
+		if err != nil {
+			return nil, lightForm{}, err
+		}
+		light := shown{[][]scene.RGBA{blended}, decoderOf(e.Export, "color")}
+		return t, lightForm{shown: light, errors: samples.measure(light.errors(l.Pix, e.floor*l.share))}, nil
+	}
+	color, light, err := encode(layer)
 	if err != nil {
 		return nil, err
 	}
-	out := &encodedPage{textures: []named{{texture: color, key: "color"}}, lights: map[string]shown{"color": light}, errors: map[string]*histogram{}}
-	if floats {
-		out.keys = object{"floats": true}
+	out := &encodedPage{
+		keys: object{"peak": peakOf(page)}, textures: []named{{texture: color, key: "color"}},
+		lights: map[string]lightForm{"color": light}, errors: map[string]*histogram{},
+	}
+	if layer.floats {
+		out.keys["floats"] = true
 	}
 	for _, m := range page.Maps {
-		baked, errors := raster[scene.RGBA]{page.Width, page.Height, m.Pix}, new(histogram)
+		baked := raster[scene.RGBA]{page.Width, page.Height, m.Pix}
 		t := named{key: string(m.Kind), group: m.Kind == scene.GroupMap}
 		if t.group {
-			// A group may be shown alone, when it is far dimmer than the whole.
-			part, floor := pictureOf(convert(baked, func(c scene.RGBA) scene.RGB { return c.RGB })), e.floor/16
-			if t.texture, light, err = e.light(ctx, *part, page.Coverage, floor, floats); err != nil {
+			layer.Pix, layer.share = convert(baked, colorOf).pix, groupShare
+			if t.texture, light, err = encode(layer); err != nil {
 				return nil, err
 			}
-			errors.addPage(page, func(i int) float32 { return lightError(part.Pix[i], light.light.pix[i], floor) })
-			t.key, out.errors["group "+m.Group] = m.Group, errors
+			t.key, out.errors["group "+m.Group] = m.Group, light.errors
 		} else {
 			if e.Target == "unity" && (m.Kind == scene.DirectionMap || m.Kind == scene.SkyMap) {
 				baked = convert(baked, func(c scene.RGBA) scene.RGBA { c.R = 1 - c.R; return c }) // its importers negate X
@@ -59,8 +85,9 @@ func (e *encoder) page(ctx context.Context, from *scene.Chunk, index int) (*enco
 			if t.texture, decoded, err = e.data(ctx, baked, page.Coverage, m.Kind == scene.AOMap); err != nil {
 				return nil, err
 			}
-			errors.addPage(page, func(i int) float32 { return mapError(baked.pix[i], decoded.pix[i]) })
-			out.errors[t.key] = errors
+			out.errors[t.key] = samples.measure(func(at *read) float32 {
+				return mapError(blend(baked.pix, at), blend(decoded.pix, at))
+			})
 		}
 		out.textures = append(out.textures, t)
 	}

@@ -3,9 +3,11 @@ package export
 import (
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 
+	"kiln/bake"
 	"kiln/config"
 	"kiln/formats/baked"
 	"kiln/internal/plain"
@@ -23,7 +25,7 @@ type Report struct {
 	Memory   int64
 	Stream   Stream
 	Failures []Failure
-	// Clipping tells of the brightest light that is past the encoding's range, unless a gate judges that.
+	// Clipping tells of the brightest light that is past the encoding's range, if the gate on that is off.
 	Clipping string
 }
 
@@ -31,6 +33,9 @@ type Report struct {
 type ChunkReport struct {
 	Chunk string `json:"chunk"`
 	Measures
+
+	// steps has the largest Light.Step of each form, in the chunk and in those that it touches.
+	steps map[string]float64
 }
 
 // Failure is one gate that fails.
@@ -88,7 +93,7 @@ func (j *job) report() *Report {
 	var sites []*site
 	for _, c := range j.chunks {
 		m := c.receipt.Measures
-		r.Chunks, r.Memory = append(r.Chunks, ChunkReport{c.ID, m}), r.Memory+m.Memory.Total()
+		r.Chunks, r.Memory = append(r.Chunks, ChunkReport{c.ID, m, j.stepsNear(c)}), r.Memory+m.Memory.Total()
 		if !baked.IsPrefab(c.ID) {
 			copies[c.ID] = []scene.Box{c.Bounds}
 		}
@@ -97,15 +102,45 @@ func (j *job) report() *Report {
 		}
 	}
 	r.Stream = worstStream(sites, j.Profile.StreamRadius)
-	r.judge(&j.Profile)
+	r.judge(&j.Profile, j.Config.Lightmap.MipLevel)
 	r.noteClipping(&j.Profile)
 	return r
 }
 
+func (j *job) stepsNear(c *chunk) map[string]float64 {
+	if j.Profile.Target != "unreal" {
+		return nil
+	}
+	steps := map[string]float64{}
+	for _, member := range append(j.touching(c.ID, c.Bounds), c) {
+		for name, light := range member.receipt.Measures.Lights {
+			steps[name] = max(steps[name], light.Step)
+		}
+	}
+	return steps
+}
+
+// reopened returns the seams that are furthest over their limit, or nearest to it. By default, the limit of one of
+// Unreal's sets is no less than a step of its bytes.
+func (c *ChunkReport) reopened(p *config.Export) (worst Failure) {
+	for _, name := range slices.Sorted(maps.Keys(c.Lights)) {
+		light, limit := c.Lights[name], p.Seam
+		if !p.IsSet("seam") {
+			limit = max(limit, c.steps[name])
+		}
+		for _, seams := range []bake.DecodedSeams{light.Inside, light.Border} {
+			if value := seams.Reopened.P99; worst.Gate == "" || value-limit > worst.Value-worst.Limit {
+				worst = Failure{Gate: "seam", Chunk: c.Chunk, Value: value, Limit: limit, Place: seams.Worst}
+			}
+		}
+	}
+	return worst
+}
+
 func (r *Report) noteClipping(p *config.Export) {
-	peak := p.Range
+	var peak float64
 	for _, c := range r.Chunks {
-		if p.Clipped == 0 && c.Clipped > 0 && c.Peak > peak {
+		if p.IsSet("clipped") && p.Clipped == 0 && c.Clipped > 0 && c.Peak > peak {
 			peak = c.Peak
 			r.Clipping = fmt.Sprintf("light is clipped, most on %q at %s in %s. %s",
 				c.Brightest.Object.Name, plain.Position(c.Brightest.Position), c.Chunk, widerRange(p, peak))
@@ -113,7 +148,7 @@ func (r *Report) noteClipping(p *config.Export) {
 	}
 }
 
-func (r *Report) judge(p *config.Export) {
+func (r *Report) judge(p *config.Export, mipLevel int) {
 	hold := func(f Failure, what string, show func(float64) string) {
 		if f.Limit > 0 && f.Value > f.Limit {
 			f.Profile, f.What = p.Name, fmt.Sprintf("%s %s, over export.%s of %s", what, show(f.Value), f.Gate, show(f.Limit))
@@ -121,56 +156,81 @@ func (r *Report) judge(p *config.Export) {
 		}
 	}
 	bytes := func(n float64) string { return plain.Bytes(int64(n)) }
-	smaller, finer := remedies(p)
+	smaller, finer := remedies(p, mipLevel)
+	var peak, reopened float64
+	for _, c := range r.Chunks {
+		peak, reopened = max(peak, c.Peak), max(reopened, c.reopened(p).Value)
+	}
+	if p.IsSet("range") && p.Target == "gltf" && p.Range > 4*peak {
+		finer = fmt.Sprintf("Leave export.range out, since the light reaches only %.3g.", peak)
+	}
+	accept := fmt.Sprintf(" To accept such seams, set export.seam = %g.", min(math.Ceil(100*reopened)/100, 1))
 	hold(Failure{Gate: "total_memory", Value: float64(r.Memory), Limit: float64(p.TotalMemory), Remedy: smaller}, "GPU memory is", bytes)
 	hold(Failure{Gate: "stream_memory", Value: float64(r.Stream.Memory), Limit: float64(p.StreamMemory), Remedy: smaller + " Or stream a shorter way."},
 		fmt.Sprintf("a viewer at X %.0f, Z %.0f loads", r.Stream.At[0], r.Stream.At[1]), bytes)
 	for _, c := range r.Chunks {
-		seam, encoding := c.Seam(), c.EncodingError()
-		closer, truer := finer, finer
-		if p.Encoding == "bc6h" || isASTC(p) {
-			const apart = " With lightmap.mip_level = 2, charts share no block of 4×4."
-			closer, truer = closer+apart, truer+apart
+		seam, encoding, truer := c.reopened(p), c.EncodingError(), finer
+		if c.Clipped > 0 {
+			truer = widerRange(p, peak) + " If this remains: " + finer
 		}
-		if seam.Baked > p.Seam {
-			closer = "The bake has it too, at " + plain.Percent(seam.Baked) + "; kiln check says why."
-		}
-		if c.ClippedShare() > 0.01 { // enough to be the 99th percentile
-			truer = widerRange(p, c.Peak)
-		}
+		seam.Remedy = truer + accept
 		hold(Failure{Gate: "chunk_memory", Chunk: c.Chunk, Value: float64(c.Memory.Total()), Limit: float64(p.ChunkMemory), Remedy: smaller},
 			"GPU memory is", bytes)
-		hold(Failure{Gate: "seam", Chunk: c.Chunk, Value: seam.Value, Limit: p.Seam, Place: seam.Place, Remedy: closer}, "decoded seams are", plain.Percent)
+		hold(seam, "encoding reopens seams by", plain.Percent)
 		hold(Failure{Gate: "encoding_error", Chunk: c.Chunk, Value: encoding.Value, Limit: p.EncodingError, Place: encoding.Place, Remedy: truer},
 			"encoding error is", plain.Percent)
-		hold(Failure{Gate: "clipped", Chunk: c.Chunk, Value: c.ClippedShare(), Limit: p.Clipped, Place: c.Brightest, Remedy: widerRange(p, c.Peak)},
-			"clipped texels are", plain.Percent)
+		clipped := Failure{
+			Gate: "clipped", Chunk: c.Chunk, Value: c.ClippedShare(), Limit: p.Clipped,
+			Place: c.Brightest, Remedy: widerRange(p, peak),
+		}
+		hold(clipped, "clipped texels are", plain.Percent)
+		if c.Clipped > 0 && !p.IsSet("clipped") {
+			clipped.Profile, clipped.What = p.Name, "light is clipped in "+plain.Count(c.Clipped, "texel")
+			clipped.Remedy += " To accept that, set export.clipped = 0."
+			r.Failures = append(r.Failures, clipped)
+		}
 	}
 }
 
 // remedies says how to make a profile's textures smaller, and how to make them truer.
-func remedies(p *config.Export) (smaller, finer string) {
+func remedies(p *config.Export, mipLevel int) (smaller, finer string) {
 	const fewer = "lightmap.texels_per_meter, or bake fewer maps."
+	finer = `Use encoding "exr".`
 	switch {
-	case isASTC(p) && p.Block != "4x4":
-		return "Use a larger block, lower " + fewer, "Use a smaller block."
-	case isASTC(p):
-		return "Use a larger block, lower " + fewer, "Use an encoding with no compression, or raise lightmap.texels_per_meter."
-	case p.Encoding == "bc6h":
-		return "Lower " + fewer, `Use encoding "exr", or raise lightmap.texels_per_meter.`
+	case p.Target == "unreal" && isASTC(p):
+		finer = `Use encoding "png".`
 	case p.Target == "unreal":
-		return `Use encoding "astc", drop a set or the bottom half, or lower lightmap.texels_per_meter.`, "Use the HQ set alone, with a bottom half."
+		finer = "These layouts filter logarithms, which bends sharp shadow edges: give lights an angle or a radius."
+		if u := &p.Unreal; u.LQ || u.Bottom != "ao" && u.Bottom != "direction" {
+			finer += ` Dim light is held best with lq = false and bottom = "ao" or "direction".`
+		}
+	case decodeOf(p) == "dldr" || isASTC(p):
+		finer = `Use encoding "rgbm" or "exr".`
+	}
+	if isASTC(p) && p.Block != "4x4" {
+		finer += " A smaller block helps."
+	} else if (isASTC(p) || p.Encoding == "bc6h") && mipLevel < 2 {
+		finer += " With lightmap.mip_level = 2, charts share no block of 4×4, which helps."
+	}
+	switch {
+	case isASTC(p):
+		return "Use a larger block, lower " + fewer, finer
+	case p.Encoding == "bc6h":
+		return "Lower " + fewer, finer
+	case p.Target == "unreal":
+		return `Use encoding "astc", drop a set or the bottom half, or lower lightmap.texels_per_meter.`, finer
 	default:
-		return `Use encoding "bc6h" or "astc", lower ` + fewer, `Use encoding "exr".`
+		return `Use encoding "bc6h" or "astc", lower ` + fewer, finer
 	}
 }
 
+// widerRange says how to hold light that is clipped.
 func widerRange(p *config.Export, peak float64) string {
-	advice := fmt.Sprintf(`The light reaches %.3g, and the range is %.3g. Dim it, or use encoding "exr", "bc6h" or "astc".`, peak, p.Range)
-	if p.Target != "unity" {
-		advice += " Or raise export.range."
+	advice := `Use encoding "exr", or dim it.`
+	if isRanged(p) && p.Target == "gltf" {
+		advice = "Leave export.range out, and it is fitted to the light."
 	}
-	return advice
+	return fmt.Sprintf("The light reaches %.6g, and this encoding holds %.6g. %s", peak, ceilingOf(p), advice)
 }
 
 func staleFailure(profile string, chunks int) Failure {

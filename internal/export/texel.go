@@ -6,7 +6,6 @@ import (
 	"image/color"
 	"image/png"
 	"math"
-	"slices"
 
 	"kiln/formats/exr"
 	"kiln/scene"
@@ -85,6 +84,16 @@ func toBytes(c scene.RGBA) color.NRGBA {
 	return color.NRGBA{toByte(c.R), toByte(c.G), toByte(c.B), toByte(c.A)}
 }
 
+// numbersOf undoes toBytes.
+func numbersOf(c color.NRGBA) scene.RGBA {
+	rgb := scene.RGB{R: float32(c.R), G: float32(c.G), B: float32(c.B)}
+	return scene.RGBA{RGB: rgb.Scale(1.0 / 255), A: float32(c.A) / 255}
+}
+
+func opaque(c scene.RGB) scene.RGBA { return scene.RGBA{RGB: c, A: 1} }
+
+func colorOf(c scene.RGBA) scene.RGB { return c.RGB }
+
 func toSRGB(v float32) uint8 {
 	if v <= 0.0031308 {
 		return toByte(12.92 * v)
@@ -92,52 +101,13 @@ func toSRGB(v float32) uint8 {
 	return toByte(float32(1.055*math.Pow(float64(v), 1/2.4) - 0.055))
 }
 
-var fromSRGB, multipliers = func() (linear, powers [256]float32) {
-	for i := range 256 {
-		v := float64(i) / 255
-		if linear[i], powers[i] = float32(v/12.92), float32(math.Pow(v, 2.2)); v > 0.04045 {
+var fromSRGB = func() (linear [256]float32) {
+	for i := range linear {
+		if v := float64(i) / 255; v > 0.04045 {
 			linear[i] = float32(math.Pow((v+0.055)/1.055, 2.4))
+		} else {
+			linear[i] = float32(v / 12.92)
 		}
 	}
-	return linear, powers
+	return linear
 }()
-
-// ranged is RGBM or dLDR: light in bytes, up to a range.
-type ranged struct {
-	most float32
-	// leastMultiplier is 255 for dLDR. In RGBM it keeps dim light on one multiplier, which then neither
-	// bends filtering nor is compressed to zero.
-	leastMultiplier uint8
-}
-
-// encode keeps the hue of light that is past the range.
-func (r ranged) encode(c scene.RGB) color.NRGBA {
-	peak := max(c.R, c.G, c.B)
-	m := uint8(255)
-	if r.leastMultiplier < m && peak < r.most {
-		m = max(uint8(math.Ceil(255*math.Pow(float64(max(peak, 0)/r.most), 1/2.2))), r.leastMultiplier)
-	}
-	c = c.Scale(1 / max(r.most*multipliers[m], peak))
-	return color.NRGBA{toSRGB(c.R), toSRGB(c.G), toSRGB(c.B), m}
-}
-
-// usualMultiplier returns the least that holds nearly all of a page. ASTC spends few bits on a multiplier
-// that is the same throughout a block, and gives one that varies too coarsely to undo the colour's scale.
-func (r ranged) usualMultiplier(page lightRaster, coverage []scene.Coverage) uint8 {
-	const nearlyAll = 0.99
-	held := []uint8{r.leastMultiplier}
-	for i, c := range page.pix {
-		if coverage[i] == scene.Mapped {
-			held = append(held, r.encode(c).A)
-		}
-	}
-	slices.Sort(held)
-	return held[int(nearlyAll*float64(len(held)))]
-}
-
-// color returns a texel's light before its multiplier.
-func (r ranged) color(t color.NRGBA) scene.RGB {
-	return scene.RGB{R: fromSRGB[t.R], G: fromSRGB[t.G], B: fromSRGB[t.B]}.Scale(r.most)
-}
-
-func (r ranged) decode(t color.NRGBA) scene.RGB { return r.color(t).Scale(multipliers[t.A]) }

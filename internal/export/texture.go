@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"kiln/bake"
 	"kiln/config"
 	"kiln/formats/exr"
 	"kiln/internal/export/bc6h"
@@ -36,8 +37,27 @@ func (t *texture) names(stem string) []string {
 // encoder makes one chunk's textures as a profile asks.
 type encoder struct {
 	*config.Export
-	floor  float32 // the least luminance that an error is a share of
-	unreal unreal.Options
+	floor float32 // the least luminance that an error is a share of
+	seams *bake.ShippedSeams
+
+	unreal   unreal.Options
+	stitches []unreal.Stitches // for each page
+}
+
+func (j *job) newEncoder(d *draft) (*encoder, error) {
+	seams, err := bake.FindShippedSeams(d.Chunk, d.files[bakedBorder])
+	if err != nil {
+		return nil, err
+	}
+	e := &encoder{Export: &j.Profile, floor: floorOf(d.Pages), seams: seams, unreal: j.unrealOptions(d.ID)}
+	if e.Target == "unreal" {
+		neighbours, err := j.neighbours(d.ID)
+		if err != nil {
+			return nil, err
+		}
+		e.stitches = e.stitchForUnreal(d.Pages, neighbours)
+	}
+	return e, nil
 }
 
 // decodeOf names what a shader must do to a profile's colour.
@@ -50,6 +70,28 @@ func decodeOf(p *config.Export) string {
 	default:
 		return "linear"
 	}
+}
+
+func isRanged(p *config.Export) bool { return decodeOf(p) == "rgbm" || decodeOf(p) == "dldr" }
+
+// decoderOf returns what a shader makes of a filtered read of one form of a profile's light.
+func decoderOf(p *config.Export, form string) func([]scene.RGBA) scene.RGB {
+	switch decodeOf(p) {
+	case "unreal":
+		return unreal.Decoder(form)
+	case "rgbm":
+		return func(blended []scene.RGBA) scene.RGB { return decodeRGBM(blended[0]) }
+	default:
+		return func(blended []scene.RGBA) scene.RGB { return blended[0].RGB }
+	}
+}
+
+// ceilingOf returns the brightest light that a profile holds, or 0 if it holds any.
+func ceilingOf(p *config.Export) float64 {
+	if decodeOf(p) == "linear" && p.Encoding != "exr" {
+		return scene.LargestHalf
+	}
+	return p.Range
 }
 
 func isASTC(p *config.Export) bool { return strings.HasPrefix(p.Encoding, "astc") }
@@ -118,95 +160,159 @@ func loose[T any](kind string, levels []raster[T], texelBytes int, write func(ra
 	return t
 }
 
-func astcTexture[T any](ctx context.Context, e *encoder, levels []raster[T], f container.Format,
-	write func(raster[T]) []byte, read func([]byte) (raster[T], error)) (*texture, raster[T], error) {
+// astcCodec says how texels of a type go to astcenc and come back, and what numbers they stand for.
+type astcCodec[T any] struct {
+	write   func(raster[T]) []byte
+	read    func([]byte) (raster[T], error)
+	numbers func(T) scene.RGBA
+	texel   func(scene.RGBA) T
+}
+
+var (
+	astcLight = astcCodec[scene.RGB]{writeEXR, readEXR, opaque, colorOf}
+	astcBytes = astcCodec[color.NRGBA]{writePNG, readPNG, numbersOf, toBytes}
+)
+
+// astcTexture returns the first level too, as it decodes. A texture that is not light has no mender.
+func astcTexture[T any](ctx context.Context, e *encoder, levels []raster[T], f container.Format, c astcCodec[T],
+	m *mender) (*texture, raster[T], error) {
 	turned := make([]raster[T], len(levels))
 	for i, level := range levels {
 		turned[i] = stored(e, level)
 	}
-	blocks, first, err := compressASTC(ctx, turned, f, write, read)
+	blocks, first, err := compressASTC(ctx, turned, f, c.write, c.read)
 	if err != nil {
 		return nil, first, err
 	}
-	return e.contain(container.Texture{Format: f, Width: first.width, Height: first.height, Levels: blocks}), stored(e, first), nil
+	first = stored(e, first)
+	if m != nil {
+		image := &blockImage{
+			side: f.Side, bottomUp: e.Target == "unity", blocks: blocks[0][0],
+			source: convert(levels[0], c.numbers), decoded: convert(first, c.numbers),
+			compress: func(column raster[scene.RGBA], _ []int32) ([]byte, []scene.RGBA, error) {
+				blocks, decoded, err := compressASTC(ctx, []raster[T]{convert(column, c.texel)}, f, c.write, c.read)
+				if err != nil {
+					return nil, nil, err
+				}
+				return blocks[0][0], convert(decoded, c.numbers).pix, nil
+			},
+		}
+		if err := m.mendBlocks(image); err != nil {
+			return nil, first, err
+		}
+		first = convert(image.decoded, c.texel)
+	}
+	return e.contain(container.Texture{Format: f, Width: first.width, Height: first.height, Levels: blocks}), first, nil
 }
 
-// eightBit encodes levels of bytes, and returns the first as it decodes.
-func (e *encoder) eightBit(ctx context.Context, levels []byteRaster, channels int, sRGB bool) (*texture, byteRaster, error) {
-	switch {
-	case isASTC(e.Export):
+// eightBit encodes levels of bytes, and returns the first as it decodes. A texture that is not light has no mender.
+func (e *encoder) eightBit(ctx context.Context, levels []byteRaster, channels int, sRGB bool,
+	m *mender) (*texture, byteRaster, error) {
+	if isASTC(e.Export) {
 		f := astcFormat(e.Export)
 		f.SRGB = sRGB
-		return astcTexture(ctx, e, levels, f, writePNG, readPNG)
-	case channels == 1:
+		return astcTexture(ctx, e, levels, f, astcBytes, m)
+	}
+	if m != nil {
+		m.mendBytes(levels[0].pix)
+	}
+	if channels == 1 {
 		return loose("png", levels, 1, writeGreyPNG), levels[0], nil
-	default:
-		return loose("png", levels, 4, writePNG), levels[0], nil
+	}
+	return loose("png", levels, 4, writePNG), levels[0], nil
+}
+
+// lightLayer is a page's colour, or one group's part of it.
+type lightLayer struct {
+	scene.Picture
+	coverage []scene.Coverage
+	points   []bake.SeamPoint
+	// share is what the colour's floors are scaled by for it.
+	share  float32
+	floats bool // halves cannot hold the page
+}
+
+// menderOf returns a mender for a layer that is stored as linear light.
+func (e *encoder) menderOf(l *lightLayer) *mender {
+	return &mender{
+		points: l.points, floor: e.seams.Floor() * l.share, coverage: l.coverage, decode: colorOf,
+		blended: func(_ int, numbers scene.RGBA) scene.RGBA { return numbers },
+		want:    func(at *read) scene.RGB { return blendLight(l.Pix, at) },
 	}
 }
 
-// shown is a page's light as an engine decodes it.
-type shown struct {
-	light lightRaster
-	// filtered is what a GPU blends, as bake.MeasureDecoded takes it.
-	filtered *scene.Page
-}
-
-func shownAs(light lightRaster) shown { return shown{light, &scene.Page{Picture: *pictureOf(light)}} }
-
-// light encodes a page's colour, or one group's part of it. Floats is whether halves cannot hold the page.
-func (e *encoder) light(ctx context.Context, light scene.Picture, coverage []scene.Coverage, floor float32, floats bool) (*texture, shown, error) {
-	pages := wanted(e, mipmap.Chain(light, coverage))
+// light encodes a layer, and returns its first level in the form that a GPU blends.
+func (e *encoder) light(ctx context.Context, l *lightLayer) (*texture, []scene.RGBA, error) {
+	pages := wanted(e, mipmap.Chain(l.Picture, l.coverage))
 	levels := make([]lightRaster, len(pages))
 	for i, page := range pages {
 		levels[i] = rasterOf(&page.Picture)
 	}
 	switch e.Encoding {
 	case "exr":
-		write := func(r lightRaster) []byte { return exr.EncodeLight(pictureOf(r), floats) }
-		return loose("exr", levels, floatTexelBytes(floats), write), shownAs(levels[0]), nil
+		write := func(r lightRaster) []byte { return exr.EncodeLight(pictureOf(r), l.floats) }
+		return loose("exr", levels, floatTexelBytes(l.floats), write), convert(rasterOf(&l.Picture), opaque).pix, nil
 	case "bc6h":
-		return e.bc6h(ctx, pages, floor)
+		return e.bc6h(ctx, pages, l)
 	case "astc":
 		f := astcFormat(e.Export)
 		f.Float = true
-		t, first, err := astcTexture(ctx, e, levels, f, writeEXR, readEXR)
-		return t, shownAs(first), err
+		t, first, err := astcTexture(ctx, e, levels, f, astcLight, e.menderOf(l))
+		return t, convert(first, opaque).pix, err
 	default:
-		return e.ranged(ctx, levels, coverage)
+		return e.ranged(ctx, pages, l)
 	}
 }
 
-func (e *encoder) bc6h(ctx context.Context, pages []*scene.Page, floor float32) (*texture, shown, error) {
-	t, first := container.Texture{Format: container.BC6H, Width: pages[0].Width, Height: pages[0].Height}, shown{}
+func (e *encoder) bc6h(ctx context.Context, pages []*scene.Page, l *lightLayer) (*texture, []scene.RGBA, error) {
+	t := container.Texture{Format: container.BC6H, Width: l.Width, Height: l.Height}
+	first := &blockImage{side: 4, bottomUp: e.Target == "unity", source: convert(rasterOf(&pages[0].Picture), opaque)}
+	floor, firstWeights := e.floor*l.share, importance(pages[0], l.points)
 	for i, page := range pages {
-		blocks, decoded, err := bc6h.Encode(ctx, pictureOf(stored(e, rasterOf(&page.Picture))), stored(e, importance(page)).pix, floor)
+		weights := firstWeights
+		if i > 0 {
+			weights = importance(page, nil)
+		}
+		light := stored(e, rasterOf(&page.Picture))
+		blocks, decoded, err := bc6h.Encode(ctx, pictureOf(light), stored(e, weights).pix, floor)
 		if err != nil {
-			return nil, first, err
+			return nil, nil, err
 		}
 		if t.Levels = append(t.Levels, [][]byte{blocks}); i == 0 {
-			first = shownAs(stored(e, rasterOf(decoded)))
+			first.blocks, first.decoded = blocks, convert(stored(e, rasterOf(decoded)), opaque)
 		}
 	}
-	return e.contain(t), first, nil
+	first.compress = func(column raster[scene.RGBA], texels []int32) ([]byte, []scene.RGBA, error) {
+		weights := make([]float32, len(texels))
+		for k, texel := range texels {
+			weights[k] = firstWeights.pix[texel]
+		}
+		blocks, decoded, err := bc6h.Encode(ctx, pictureOf(convert(column, colorOf)), weights, floor)
+		return blocks, convert(rasterOf(decoded), opaque).pix, err
+	}
+	if err := e.menderOf(l).mendBlocks(first); err != nil {
+		return nil, nil, err
+	}
+	return e.contain(t), first.decoded.pix, nil
 }
 
-func (e *encoder) ranged(ctx context.Context, levels []lightRaster, coverage []scene.Coverage) (*texture, shown, error) {
-	code := ranged{float32(e.Range), 255}
-	if decodeOf(e.Export) == "rgbm" {
-		code.leastMultiplier = 16
+func (e *encoder) ranged(ctx context.Context, levels []*scene.Page, l *lightLayer) (*texture, []scene.RGBA, error) {
+	const leastToCompress = 16
+	code := ranged{float32(e.Range), 1}
+	switch {
+	case decodeOf(e.Export) == "dldr":
+		code.leastMultiplier = 255
+	case isASTC(e.Export):
+		code.leastMultiplier = leastToCompress
+		code.leastMultiplier = code.usualMultiplier(levels[0])
+	case e.Target == "unity": // whose importer compresses a PNG
+		code.leastMultiplier = leastToCompress
 	}
-	if e.Encoding == "astc-rgbm" {
-		code.leastMultiplier = code.usualMultiplier(levels[0], coverage)
-	}
-	coded := make([]byteRaster, len(levels))
-	for i, level := range levels {
-		coded[i] = convert(level, code.encode)
-	}
-	t, first, err := e.eightBit(ctx, coded, 4, true)
-	multiplier := convert(first, func(c color.NRGBA) scene.RGBA { return scene.RGBA{RGB: scene.Grey(float32(c.A) / 255)} })
-	filtered := &scene.Page{Picture: *pictureOf(convert(first, code.color)), Maps: []scene.Map{{Kind: scene.AOMap, Pix: multiplier.pix}}}
-	return t, shown{convert(first, code.decode), filtered}, err
+	m := e.menderOf(l)
+	m.decode = decodeRGBM
+	m.blended = func(_ int, numbers scene.RGBA) scene.RGBA { return code.blended(toBytes(numbers)) }
+	t, first, err := e.eightBit(ctx, code.encodeAll(levels, e.floor*l.share), 4, true, m)
+	return t, convert(first, code.blended).pix, err
 }
 
 // data encodes a map of numbers from 0 to 1, and returns its first level as it decodes.
@@ -223,8 +329,6 @@ func (e *encoder) data(ctx context.Context, from raster[scene.RGBA], coverage []
 	if grey {
 		channels = 1
 	}
-	t, first, err := e.eightBit(ctx, coded, channels, false)
-	return t, convert(first, func(c color.NRGBA) scene.RGBA {
-		return scene.RGBA{RGB: scene.RGB{R: float32(c.R), G: float32(c.G), B: float32(c.B)}.Scale(1.0 / 255), A: float32(c.A) / 255}
-	}), err
+	t, first, err := e.eightBit(ctx, coded, channels, false, nil)
+	return t, convert(first, numbersOf), err
 }

@@ -13,14 +13,15 @@ import (
 func TestRangedLightKeepsItsValueOrItsHue(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
 	code := ranged{34.493242, 16}
+	roundTrip := func(c scene.RGB) scene.RGB { return decodeRGBM(code.blended(code.encode(c, code.least(c)))) }
 	for range 5000 {
 		c := scene.RGB{R: random.Float32(), G: 0.5 + random.Float32()/2, B: random.Float32()}.Scale(float32(math.Exp2(12*random.Float64() - 3)))
 		want := c.Scale(min(code.most/max(c.R, c.G, c.B), 1))
-		if got := code.decode(code.encode(c)); lightError(want, got, 0) > 0.012 {
+		if got := roundTrip(c); lightError(want, got, 0) > 0.012 {
 			t.Fatalf("%v became %v, want %v", c, got, want)
 		}
 	}
-	if got := code.decode(code.encode(scene.RGB{})); got != (scene.RGB{}) {
+	if got := roundTrip(scene.RGB{}); got != (scene.RGB{}) {
 		t.Errorf("black became %v", got)
 	}
 }
@@ -41,24 +42,41 @@ func TestEveryChannelOfAMapsMipsComesFromMappedTexelsAlone(t *testing.T) {
 	}
 }
 
+func TestSamplesAreThePointsInATriangle(t *testing.T) {
+	random := rand.New(rand.NewPCG(4, 4))
+	for range 500 {
+		s := samples{9, 7, make([]bool, 63)}
+		var corners [3][2]float64
+		for k := range corners {
+			// Quarters put many corners and edges exactly on points, and some beyond the page.
+			corners[k] = [2]float64{float64(random.IntN(52)-8) / 4, float64(random.IntN(44)-8) / 4}
+		}
+		s.fill(corners)
+		for i, got := range s.pix {
+			var sides [3]float64
+			for k, a := range corners {
+				b := corners[(k+1)%3]
+				sides[k] = (b[0]-a[0])*(float64(i/9)-a[1]) - (b[1]-a[1])*(float64(i%9)-a[0])
+			}
+			want := slices.Min(sides[:]) >= 0 || slices.Max(sides[:]) <= 0
+			if got != want && sides[0]+sides[1]+sides[2] != 0 {
+				t.Fatalf("point %d, %d of %v: got %v", i%9, i/9, corners, got)
+			}
+		}
+	}
+}
+
 func TestSpreadMatchesSorting(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 3))
 	var all []float64
 	pages, sum := make([]*histogram, 3), 0.0
 	for p := range pages {
-		page := scene.NewPage(40, 25)
-		for i := range page.Coverage {
-			page.Coverage[i] = scene.Coverage(random.IntN(4))
-		}
-		pages[p] = new(histogram)
-		pages[p].addPage(page, func(i int) float32 {
-			if page.Coverage[i] != scene.Mapped {
-				return 1e9
-			}
+		pages[p] = newHistogram()
+		for texel := range 250 {
 			e := float32(random.ExpFloat64())
 			all, sum = append(all, float64(e)), sum+float64(e)
-			return e
-		})
+			pages[p].add(e, texel)
+		}
 	}
 	slices.Sort(all)
 	got, worst := spreadOf(pages)

@@ -142,8 +142,10 @@ func (p porch) decode() {
 	pages, err := source.Pages("0_0")
 	p.must(err)
 	for _, set := range []string{unreal.HQ, unreal.LQ} {
-		for i, got := range record.Pages[0].Unreal.Decode(set, textures).Pix {
-			if want := pages[0].Pix[i]; pages[0].Coverage[i] == scene.Mapped && max(got.Sub(want).Peak(), want.Sub(got).Peak()) > 0.04*want.Peak() {
+		blended := record.Pages[0].Unreal.Blended(set, textures)
+		for i, want := range pages[0].Pix {
+			got := unreal.Decoder(set)([]scene.RGBA{blended[0][i], blended[1][i], blended[2][i]})
+			if pages[0].Coverage[i] == scene.Mapped && apart(got, want, want.Peak()) > 0.02 {
 				p.Fatalf("texel %d of %s is %v, want %v", i, set, got, want)
 			}
 		}

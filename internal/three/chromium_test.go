@@ -142,6 +142,7 @@ func inAGame(t *testing.T, b *browser, yard string) {
 		t.Run(name, func(t *testing.T) {
 			encoding, container, _ := strings.Cut(name, ".")
 			args := []string{"export", "gltf", yard, "--to", filepath.Join(yard, name), "--set", "export.encoding=" + encoding}
+			args = append(args, "--set", "export.seam=0") // blocks reopen them
 			if container != "" {
 				args = append(args, "--set", "export.container="+container)
 			}

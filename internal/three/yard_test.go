@@ -88,7 +88,8 @@ func bakeSlab(t *testing.T, gain float64) string {
 	s := &scene.Scene{
 		Objects: []scene.Object{box("Slab", mgl64.Vec3{8, -0.1, 3}, mgl64.Vec3{4, 0.2, 4}, scene.DefaultMaterial())},
 		Cameras: []scene.Camera{{
-			Name: "Low", Position: mgl64.Vec3{8, 1, 7}, Forward: scene.Vec3{Z: -1}, Up: scene.Vec3{Y: 1}, FieldOfView: 1,
+			Name: "Low", Position: mgl64.Vec3{8, 1, 7}, FieldOfView: 1,
+			Forward: scene.Vec3{Z: -1}, Up: scene.Vec3{Y: 1},
 		}},
 	}
 	settings := fmt.Sprintf("trace = {samples = 4, bounces = 0}\nreflections = {size = 8}\n"+

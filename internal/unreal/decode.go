@@ -2,44 +2,63 @@ package unreal
 
 import (
 	"image"
+	"image/color"
+	"strings"
 
 	"kiln/scene"
 )
 
-// Decode returns the light that a shader finds in a set, HQ or LQ, along each surface's own normal. It takes
-// the largest level of the textures by name, as they are after compression.
-func (p *Page) Decode(name string, textures map[string]*image.NRGBA) *scene.Picture {
+// Blended returns what a GPU filters for a set, HQ or LQ, as Decoder takes it: the directionality along each
+// surface's own normal, the set's light and any sky's. It takes the largest level of the textures by name, as they
+// are after compression.
+func (p *Page) Blended(name string, textures map[string]*image.NRGBA) [][]scene.RGBA {
 	set, width, height := *p.set(name), p.Size[0], p.Size[1]
-	picture := scene.NewPicture(width, height)
-	color, sky := textures[name], textures[name+skySuffix]
-	for i := range picture.Pix {
-		x, y := i%width, i/width
-		top, facing := texelAt(color, x, y), float32(undirected)
-		if name == HQ && hasResidual(p.Bottom) {
-			top[3] += (texelAt(color, x, height+y)[3] - 0.5) / 255
-		}
+	facing := make([]scene.RGBA, width*height)
+	for i := range facing {
+		facing[i].A = undirected
 		if set.Direction != nil {
-			facing = shippedDirectionality(p.direction[i], set.Direction.expand(texelAt(color, x, height+y)))
+			bottom := texelOf(textures[name].NRGBAAt(i%width, height+i/width))
+			facing[i].A = shippedDirectionality(p.direction[i], set.Direction.expand(bottom))
 		}
-		light := decodeLight(name, top, set.Color)
-		if set.Sky != nil {
-			light = light.Add(decodeLight(name, texelAt(sky, x, y), *set.Sky))
-		}
-		picture.Pix[i] = light.Scale(facing)
 	}
-	return picture
+	blended := [][]scene.RGBA{facing}
+	for _, part := range []string{name, name + skySuffix} {
+		if texture := textures[part]; texture != nil {
+			texels := make([]scene.RGBA, len(facing))
+			for i := range texels {
+				texels[i] = p.BlendedTexel(part, texture, i, texture.NRGBAAt(i%width, i/width))
+			}
+			blended = append(blended, texels)
+		}
+	}
+	return blended
 }
 
-func texelAt(from *image.NRGBA, x, y int) Vector {
-	c := from.NRGBAAt(x, y)
+// BlendedTexel returns what a texture of light would give a GPU to filter, with the given bytes at an index.
+func (p *Page) BlendedTexel(name string, texture *image.NRGBA, index int, bytes color.NRGBA) scene.RGBA {
+	set, texel := *p.set(name), texelOf(bytes)
+	fitted := set.Color
+	if strings.HasSuffix(name, skySuffix) {
+		fitted = *set.Sky
+	} else if name == HQ && hasResidual(p.Bottom) {
+		texel[3] += (texelOf(texture.NRGBAAt(index%p.Size[0], p.Size[1]+index/p.Size[0]))[3] - 0.5) / 255
+	}
+	return CodingOf(name).blended(texel, fitted)
+}
+
+// Decoder returns what a shader makes of a filtered read of Blended.
+func Decoder(set string) func(blended []scene.RGBA) scene.RGB {
+	coding := CodingOf(set)
+	return func(blended []scene.RGBA) (light scene.RGB) {
+		for _, part := range blended[1:] {
+			light = light.AddScaled(coding.Decode(part), blended[0].A)
+		}
+		return light
+	}
+}
+
+func texelOf(c color.NRGBA) Vector {
 	return Vector{float32(c.R) / 255, float32(c.G) / 255, float32(c.B) / 255, float32(c.A) / 255}
-}
-
-func decodeLight(name string, t Vector, fitted Range) scene.RGB {
-	if name == HQ {
-		return fromLogLUVW(fitted.expand(Vector{t[0] * t[0], t[1] * t[1], t[2] * t[2], t[3]}))
-	}
-	return fromLogRGB(fitted.expand(t))
 }
 
 // shippedDirectionality adds the error in the shipped terms to the baked directionality. A page does not hold

@@ -2,12 +2,15 @@ package unreal
 
 import (
 	"math"
+	"strings"
 
 	"kiln/scene"
 )
 
 // Vector is a shader's four numbers: a texel, or a scale or an add for one.
 type Vector [4]float32
+
+func (v Vector) rgb() scene.RGB { return scene.RGB{R: v[0], G: v[1], B: v[2]} }
 
 // The constants of Unreal's encodings.
 const (
@@ -33,27 +36,109 @@ func split(c scene.RGB) (float32, scene.RGB) {
 	return 0, scene.Grey(1)
 }
 
-// logLUVW is HQ's colour before it is fitted to bytes.
-func logLUVW(c scene.RGB) Vector {
-	l, hue := split(c)
-	return Vector{hue.R, hue.G, hue.B, log2(l + hqBlack)}
+// hqZero is HQ's logarithm of black.
+var hqZero = log2(hqBlack)
+
+// Coding is one of the two ways that a texture holds light. A GPU filters texels before they are decoded, so the
+// form that it blends is given here apart from any page's range: the root of the hue and the logarithm of luminance
+// above black's for HQ, and a logarithmic RGB for LQ. None of its numbers is negative.
+type Coding struct{ HQ bool }
+
+// CodingOf returns that of a set's texture, or of its sky's.
+func CodingOf(texture string) Coding { return Coding{strings.HasPrefix(texture, HQ)} }
+
+// Encode returns light in the form that is blended.
+func (c Coding) Encode(light scene.RGB) scene.RGBA {
+	l, hue := split(light)
+	if c.HQ {
+		return scene.RGBA{RGB: scene.RGB{R: root(hue.R), G: root(hue.G), B: root(hue.B)}, A: log2(l+hqBlack) - hqZero}
+	}
+	return scene.RGBA{RGB: hue.Scale((log2(l+lqBlack) + 8) / 16)}
 }
 
-func fromLogLUVW(v Vector) scene.RGB {
-	return scene.RGB{R: v[0], G: v[1], B: v[2]}.Scale(max(exp2(v[3])-hqBlack, 0))
+// Decode undoes Encode.
+func (c Coding) Decode(t scene.RGBA) scene.RGB {
+	if c.HQ {
+		return t.Mul(t.RGB).Scale(max(exp2(t.A+hqZero)-hqBlack, 0))
+	}
+	y := max(luminance(t.RGB), 1e-6)
+	return t.Scale((exp2(16*y-8) - lqBlack) / y)
 }
 
-// logRGB is LQ's.
-func logRGB(c scene.RGB) Vector {
-	l, hue := split(c)
-	hue = hue.Scale((log2(l+lqBlack) + 8) / 16)
-	return Vector{hue.R, hue.G, hue.B}
+// blended returns a texel of a texture in the form that is blended. HQ's range adds nothing to the hue.
+func (c Coding) blended(texel Vector, fitted Range) scene.RGBA {
+	if c.HQ {
+		hue := scene.RGB{R: root(fitted.Scale[0]), G: root(fitted.Scale[1]), B: root(fitted.Scale[2])}
+		return scene.RGBA{RGB: hue.Mul(texel.rgb()), A: fitted.expand(texel)[3] - hqZero}
+	}
+	return scene.RGBA{RGB: fitted.expand(texel).rgb()}
 }
 
-func fromLogRGB(v Vector) scene.RGB {
-	c := scene.RGB{R: v[0], G: v[1], B: v[2]}
-	y := max(luminance(c), 1e-6)
-	return c.Scale((exp2(16*y-8) - lqBlack) / y)
+// shaderValue returns the numbers that a range is fitted to.
+func (c Coding) shaderValue(t scene.RGBA) Vector {
+	if c.HQ {
+		return Vector{t.R * t.R, t.G * t.G, t.B * t.B, t.A + hqZero}
+	}
+	return Vector{t.R, t.G, t.B}
+}
+
+// texel returns the texel that stands for a shaderValue, before rounding.
+func (c Coding) texel(value Vector, fitted Range) Vector {
+	t := fitted.shrink(value)
+	if c.HQ {
+		return Vector{root(t[0]), root(t[1]), root(t[2]), t[3]}
+	}
+	return t
+}
+
+// roundHQ rounds the luminance to a byte, and scales the hue to make up for that, since its steps are far finer.
+func roundHQ(value Vector, fitted Range) Vector {
+	light := exp2(value[3]) - hqBlack
+	nearest := toByte(fitted.shrink(value)[3])
+	for code := int(nearest); code <= min(int(nearest)+1, 255); code++ {
+		alpha := float32(code) / 255
+		rounded := exp2(alpha*fitted.Scale[3]+fitted.Add[3]) - hqBlack
+		// Nothing makes up for light that rounds to black, and a much darker hue would darken its neighbours.
+		if !(rounded > light/2 && rounded < 2*light) {
+			break
+		}
+		hue := value.rgb().Scale(light / rounded)
+		if hue.R <= fitted.Scale[0] && hue.G <= fitted.Scale[1] && hue.B <= fitted.Scale[2] {
+			t := Coding{true}.texel(Vector{hue.R, hue.G, hue.B}, fitted)
+			return Vector{t[0], t[1], t[2], alpha}
+		}
+	}
+	return Coding{true}.texel(value, fitted)
+}
+
+// roundLQ returns the bytes that decode nearest to a value. Rounding each alone may add up to 2% of luminance, where
+// a step of red or blue the other way costs less than that in hue.
+func roundLQ(value Vector, fitted Range) (best Vector) {
+	exact := fitted.shrink(value)
+	var codes, offs [3][3]float32 // for each channel: the nearest code and those beside it, and how far off they are
+	for c := range codes {
+		for k, step := range [3]int{0, -1, 1} {
+			codes[c][k] = float32(min(max(int(toByte(exact[c]))+step, 0), 255)) / 255
+			offs[c][k] = (codes[c][k] - exact[c]) * fitted.Scale[c]
+		}
+	}
+	// The light is color × gain(y). Over a step or two, it moves by
+	// off × gain + color × gain′ × the luminance of off.
+	color := value.rgb()
+	y := max(luminance(color), 1e-3) // under which rounding swamps the gain
+	power := exp2(16*y - 8)
+	gain := (power - lqBlack) / y
+	slope := (16*math.Ln2*power - gain) / y
+	least := float32(math.Inf(1))
+	for n := range 27 {
+		r, g, b := n%3, n/3%3, n/9
+		off := scene.RGB{R: offs[0][r], G: offs[1][g], B: offs[2][b]}
+		off = off.Scale(gain).AddScaled(color, slope*luminance(off))
+		if miss := off.R*off.R + off.G*off.G + off.B*off.B; miss < least {
+			best, least = Vector{codes[0][r], codes[1][g], codes[2][b]}, miss
+		}
+	}
+	return best
 }
 
 // directionTerms turns a texel of a direction map into what Unreal multiplies (n.y, n.z, n.x, 1) by.

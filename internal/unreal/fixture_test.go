@@ -89,7 +89,7 @@ func layouts() (all []Options) {
 
 func mustPack(t testing.TB, chunk *scene.Chunk, o Options) *Page {
 	t.Helper()
-	p, err := Pack(chunk, 0, o)
+	p, err := Pack(chunk, 0, o, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -106,6 +106,21 @@ func level(p *Page, level int) map[string]*image.NRGBA {
 	}
 	return textures
 }
+
+// decoded returns the light of a set at the centres of its texels.
+func decoded(p *Page, set string) *scene.Picture {
+	picture, textures := scene.NewPicture(p.Size[0], p.Size[1]), p.Blended(set, level(p, 0))
+	for i := range picture.Pix {
+		var texels []scene.RGBA
+		for _, texture := range textures {
+			texels = append(texels, texture[i])
+		}
+		picture.Pix[i] = Decoder(set)(texels)
+	}
+	return picture
+}
+
+func texelAt(from *image.NRGBA, x, y int) Vector { return texelOf(from.NRGBAAt(x, y)) }
 
 func abs(v float32) float32 { return max(v, -v) }
 

@@ -50,6 +50,8 @@ type Options struct {
 	// SkyGroup is a light group to keep apart from the colour, so that it can be tinted.
 	SkyGroup string
 	Debug    string
+	// Compressed is whether the textures go on to a block compressor.
+	Compressed bool
 
 	// These two describe the bake.
 	ShadowChannels int

@@ -13,6 +13,8 @@ type Texture struct {
 	Channels int // as in Shape; a channel that it lacks is filled as in a grey or an opaque image
 	Mips     []*image.NRGBA
 	Aside    bool // it is for tools, and no shader reads it
+	// Exact is the first level of a texture of light before rounding, in the form that is blended.
+	Exact []scene.RGBA
 }
 
 // Page is one packed lightmap. As JSON it is what a shader needs beside the textures.
@@ -30,7 +32,7 @@ type Page struct {
 	Size   [3]int  `json:"size"`
 	Texels []Count `json:"texels"` // for each level
 
-	direction []scene.RGBA // as baked, for Decode
+	direction []scene.RGBA // as baked, for Blended
 }
 
 // Set has the scale and add vectors of one quality of lightmap.
@@ -43,8 +45,11 @@ type Set struct {
 // painter gives the texel at an index of a mip level.
 type painter func(level, i int) Vector
 
+// Stitches are the texels of a page that were moved to close seams, by texture and index, in the form that is blended.
+type Stitches map[string]map[int]scene.RGBA
+
 // Pack lays out one of a chunk's pages.
-func Pack(chunk *scene.Chunk, index int, o Options) (*Page, error) {
+func Pack(chunk *scene.Chunk, index int, o Options, stitches Stitches) (*Page, error) {
 	if err := o.Check(); err != nil {
 		return nil, err
 	}
@@ -53,6 +58,7 @@ func Pack(chunk *scene.Chunk, index int, o Options) (*Page, error) {
 	if err != nil {
 		return nil, err
 	}
+	s.stitches = stitches
 	shapes := o.Shapes(page.Width, page.Height)
 	p := &Page{Bottom: o.Bottom, Alpha: o.Alpha, Size: [3]int{page.Width, page.Height, shapes[0].Levels}}
 	coverage := p.cover(page)
@@ -89,7 +95,7 @@ func (p *Page) halves(s *source, name string) []painter {
 	case HQ, LQ:
 		return p.setHalves(s, name)
 	case HQ + skySuffix, LQ + skySuffix:
-		paint, fitted := s.light(s.sky, name == HQ+skySuffix)
+		paint, fitted := s.light(s.sky, name)
 		(*p.set(name)).Sky = &fitted
 		return []painter{paint}
 	case skyOcclusion:
@@ -102,7 +108,7 @@ func (p *Page) halves(s *source, name string) []painter {
 }
 
 func (p *Page) setHalves(s *source, name string) []painter {
-	top, fitted := s.light(s.rest, name == HQ)
+	top, fitted := s.light(s.rest, name)
 	set := &Set{Color: fitted}
 	*p.set(name) = set
 	var bottom painter
@@ -145,25 +151,57 @@ func withAlpha(paint painter, alpha func(level, i int) float32) painter {
 	}
 }
 
-// light encodes a layer so that, times its directionality, it is what was baked.
-func (s *source) light(l layer, hq bool) (painter, Range) {
-	encode := logRGB
-	if hq {
-		encode = logLUVW
-	}
-	paint, fitted := s.fit(func(level, i int) Vector {
+// light encodes the layer of a texture so that, times its directionality, it is what was baked.
+func (s *source) light(l layer, name string) (painter, Range) {
+	coding, values := CodingOf(name), make([][]Vector, len(l))
+	for level := range l {
+		var direction []scene.RGBA
 		if s.direction != nil {
-			return encode(l[level][i].Scale(1 / directionality(s.direction[level][i])))
+			direction = s.direction[level]
 		}
-		return encode(l[level][i].Scale(1 / undirected))
-	})
-	if !hq {
-		return paint, fitted
+		blended := coding.encodeAll(l[level], direction)
+		if level == 0 {
+			for i, texel := range s.stitches[name] {
+				blended[i] = texel
+			}
+			s.exact[name] = blended
+		}
+		values[level] = make([]Vector, len(blended))
+		for i, texel := range blended {
+			values[level][i] = coding.shaderValue(texel)
+		}
 	}
+	fitted := fitRange(s.levels, values)
+	for c := 0; coding.HQ && c < 3; c++ {
+		// With a hue that starts at zero, every page filters alike, and so their seams can be closed.
+		fitted.Scale[c] += fitted.Add[c]
+		fitted.Add[c] = 0
+	}
+	// A compressor would take the choice of bytes for noise, and a residual makes it needless.
+	plain := s.options.Compressed || name == HQ && hasResidual(s.options.Bottom)
 	return func(level, i int) Vector {
-		t := paint(level, i)
-		return Vector{root(t[0]), root(t[1]), root(t[2]), t[3]}
+		switch value := values[level][i]; {
+		case plain || s.levels[level].Coverage[i] == scene.Empty:
+			return coding.texel(value, fitted)
+		case coding.HQ:
+			return roundHQ(value, fitted)
+		default:
+			return roundLQ(value, fitted)
+		}
 	}, fitted
+}
+
+// encodeAll encodes light over its directionality. Direction is nil if the layout has none.
+func (c Coding) encodeAll(light, direction []scene.RGBA) []scene.RGBA {
+	blended := make([]scene.RGBA, len(light))
+	for i, texel := range light {
+		facing := float32(undirected)
+		if direction != nil {
+			facing = directionality(direction[i])
+		}
+		blended[i] = c.Encode(texel.Scale(1 / facing))
+	}
+	return blended
 }
 
 // fit brings values between 0 and 1, and returns the range that brings them back.
@@ -200,7 +238,7 @@ func (s *source) shadowTexel(level, i int) Vector {
 }
 
 func (s *source) texture(shape Shape, halves ...painter) Texture {
-	t := Texture{Name: shape.Name, Channels: shape.Channels}
+	t := Texture{Name: shape.Name, Channels: shape.Channels, Exact: s.exact[shape.Name]}
 	for level, page := range s.levels[:shape.Levels] {
 		mip := image.NewNRGBA(image.Rect(0, 0, page.Width, len(halves)*page.Height))
 		for half, paint := range halves {

@@ -21,8 +21,8 @@ func TestEveryLayoutDecodesToTheBake(t *testing.T) {
 	chunk := testChunk()
 	for _, o := range layouts() {
 		p := mustPack(t, chunk, o)
-		for set, limit := range map[string]float32{HQ: 0.025, LQ: 0.04} {
-			if worst := worstMiss(p.Decode(set, level(p, 0)), chunk.Pages[0].Pix); !(worst < limit) {
+		for set, limit := range map[string]float32{HQ: 0.012, LQ: 0.015} {
+			if worst := worstMiss(decoded(p, set), chunk.Pages[0].Pix); !(worst < limit) {
 				t.Errorf("%s of %+v misses by %g", set, o, worst)
 			}
 		}
@@ -37,8 +37,21 @@ func TestTheBottomHalfDoublesHQsPrecision(t *testing.T) {
 	}
 	for bottom, fine := range map[string]bool{None: false, Shadow: false, AO: true} {
 		p := mustPack(t, chunk, options(func(o *Options) { o.Bottom = bottom }))
-		if worst := worstMiss(p.Decode(HQ, level(p, 0)), page.Pix); (worst < 0.0005) != fine || worst > 0.03 {
+		if worst := worstMiss(decoded(p, HQ), page.Pix); (worst < 0.0005) != fine || worst > 0.03 {
 			t.Errorf("with bottom %s it misses by %g", bottom, worst)
+		}
+	}
+}
+
+func TestChosenBytesBeatPlainRounding(t *testing.T) {
+	chunk := testChunk()
+	chosen := mustPack(t, chunk, defaults())
+	plain := mustPack(t, chunk, options(func(o *Options) { o.Compressed = true }))
+	for _, set := range []string{HQ, LQ} {
+		got := worstMiss(decoded(chosen, set), chunk.Pages[0].Pix)
+		rounded := worstMiss(decoded(plain, set), chunk.Pages[0].Pix)
+		if !(got < rounded/2) {
+			t.Errorf("%s misses by %g, and by %g with plain rounding", set, got, rounded)
 		}
 	}
 }
@@ -105,7 +118,7 @@ func TestMipsAverageOnlyWhatIsMapped(t *testing.T) {
 	p := mustPack(t, sparseChunk(), options(func(o *Options) { o.Bottom = AO }))
 	for n := range p.Size[2] {
 		texture := level(p, n)[LQ]
-		light := decodeLight(LQ, texelAt(texture, 0, 0), p.LQ.Color).Scale(undirected)
+		light := Coding{}.Decode(p.BlendedTexel(LQ, texture, 0, texture.NRGBAAt(0, 0))).Scale(undirected)
 		if ao := texelAt(texture, 0, texture.Rect.Dy()/2)[0]; miss(light, scene.Grey(0.5)) > 0.01 || abs(ao*ao-0.25) > 0.005 {
 			t.Errorf("level %d has light %v and AO %g", n, light, ao*ao)
 		}
@@ -137,7 +150,7 @@ func TestDebugViews(t *testing.T) {
 	}
 	o := options(func(o *Options) { o.Debug, o.Bottom, o.SkyGroup = Allocations, Direction, "day" })
 	p := mustPack(t, chunk, o)
-	picture := p.Decode(HQ, level(p, 0))
+	picture := decoded(p, HQ)
 	colors := map[rune]scene.RGB{'.': {}, 'r': {R: 1}, 'g': {G: 1}}
 	for y, row := range map[int]string{1: ".rrrrrrr.rrr.", 2: ".rrgggrr.rrr.", 5: ".rrgggrr.rrr.", 6: ".rrrrrrr.rrr.", 8: "............."} {
 		for x, want := range row {
@@ -149,8 +162,8 @@ func TestDebugViews(t *testing.T) {
 
 	var flats []scene.RGB
 	for index := range chunk.Pages {
-		p, _ := Pack(chunk, index, options(func(o *Options) { o.Debug = Flat }))
-		pix := p.Decode(LQ, level(p, 0)).Pix
+		p, _ := Pack(chunk, index, options(func(o *Options) { o.Debug = Flat }), nil)
+		pix := decoded(p, LQ).Pix
 		flats = append(flats, slices.Compact(pix)...)
 	}
 	if len(flats) != 2 || miss(flats[0], flats[1]) < 0.3 {
@@ -167,7 +180,7 @@ func TestExtremePagesStayFinite(t *testing.T) {
 		p := mustPack(t, chunk, defaults())
 		_, err := json.Marshal(p)
 		for _, set := range []string{HQ, LQ} {
-			if worst := worstMiss(p.Decode(set, level(p, 0)), chunk.Pages[0].Pix); !(worst < 0.001) || err != nil {
+			if worst := worstMiss(decoded(p, set), chunk.Pages[0].Pix); !(worst < 0.001) || err != nil {
 				t.Errorf("%s of %v misses by %g (%v)", set, c, worst, err)
 			}
 		}
@@ -201,7 +214,7 @@ func TestErrorsNameTheSetting(t *testing.T) {
 		"needs lq":             func(o *Options) { o.Alpha, o.LQ = AO, false },
 		`bottom is "top"`:      func(o *Options) { o.Bottom = "top" },
 	} {
-		if _, err := Pack(chunk, 0, options(change)); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := Pack(chunk, 0, options(change), nil); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
 		}
 	}

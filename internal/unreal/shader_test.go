@@ -54,7 +54,7 @@ func layoutJob(t *testing.T, set string, o Options) job {
 	p := mustPack(t, testChunk(), o)
 	j := newJob(t, testWidth, testHeight, p.Textures, decoding(p, set, o), asBaked, changed, "kilnShadow(light, 1.0)", "vec4(bent, 1)")
 	j.check = func(t *testing.T, got [][]Vector) {
-		limit, measured := map[string]float32{HQ: 0.03, LQ: 0.045}[set], p.Decode(set, level(p, 0))
+		limit, measured := map[string]float32{HQ: 0.03, LQ: 0.045}[set], decoded(p, set)
 		for i := range testWidth * testHeight {
 			s, sky, ao, shadow := surfaceAt(i), scene.RGB{}, float32(1), Vector{1, 1, 1, 1}
 			if o.SkyGroup != "" || o.SkyOcclusion {

@@ -2,6 +2,7 @@ package unreal
 
 import (
 	"fmt"
+	"strings"
 
 	"kiln/internal/mipmap"
 	"kiln/scene"
@@ -12,6 +13,10 @@ type layer [][]scene.RGBA
 
 // source is all that a page's textures are made from. A layer that no option asks for is nil.
 type source struct {
+	options  Options
+	stitches Stitches
+	exact    map[string][]scene.RGBA // for Texture.Exact
+
 	levels []*scene.Page // for their sizes and coverage
 	// rest is the colour without sky, which is the sky group's light.
 	rest, sky                         layer
@@ -49,7 +54,7 @@ func newSource(page *scene.Page, o Options) (*source, error) {
 	if err := o.CheckMaps(func(kind scene.MapKind, group string) bool { return findMap(page, kind, group) != nil }); err != nil {
 		return nil, err
 	}
-	s := new(source)
+	s := &source{options: o, exact: map[string][]scene.RGBA{}}
 	if o.Bottom == Direction {
 		s.direction = mipsWithAlpha(page, findMap(page, scene.DirectionMap, ""))
 	}
@@ -81,22 +86,52 @@ func (s *source) addShadows(page *scene.Page) {
 }
 
 func (s *source) addLight(page *scene.Page, skyGroup string) {
-	rest := func(i int) scene.RGB { return page.Pix[i] }
 	if skyGroup != "" {
 		sky := findMap(page, scene.GroupMap, skyGroup)
 		s.sky = opaque(mips(page, func(i int) scene.RGB { return sky[i].RGB }))
-		// The other groups' sum has none of the rounding that taking a bright sky from the whole would leave.
-		rest = func(i int) (sum scene.RGB) {
-			for _, m := range page.Maps {
-				if m.Kind == scene.GroupMap && m.Group != skyGroup {
-					sum = sum.Add(m.Pix[i].RGB)
-				}
-			}
-			return sum
+	}
+	s.levels = mips(page, func(i int) scene.RGB { return withoutSky(page, skyGroup, i) })
+	s.rest = opaque(s.levels)
+}
+
+func withoutSky(page *scene.Page, skyGroup string, i int) (sum scene.RGB) {
+	if skyGroup == "" {
+		return page.Pix[i]
+	}
+	// The other groups' sum has none of the rounding that taking a bright sky from the whole would leave.
+	for _, m := range page.Maps {
+		if m.Kind == scene.GroupMap && m.Group != skyGroup {
+			sum = sum.Add(m.Pix[i].RGB)
 		}
 	}
-	s.levels = mips(page, rest)
-	s.rest = opaque(s.levels)
+	return sum
+}
+
+// Lights names the textures that hold light.
+func (o Options) Lights() []string {
+	names := o.sets()
+	if o.SkyGroup != "" {
+		for _, set := range o.sets() {
+			names = append(names, set+skySuffix)
+		}
+	}
+	return names
+}
+
+// Exact returns a page as one of Lights holds it, before stitches and rounding. The page must pass CheckMaps.
+func (o Options) Exact(name string, page *scene.Page) []scene.RGBA {
+	var direction []scene.RGBA
+	if o.Bottom == Direction {
+		direction = findMap(page, scene.DirectionMap, "")
+	}
+	if strings.HasSuffix(name, skySuffix) {
+		return CodingOf(name).encodeAll(findMap(page, scene.GroupMap, o.SkyGroup), direction)
+	}
+	rest := make([]scene.RGBA, len(page.Pix))
+	for i := range rest {
+		rest[i].RGB = withoutSky(page, o.SkyGroup, i)
+	}
+	return CodingOf(name).encodeAll(rest, direction)
 }
 
 func errNoGroup(name string) error {

@@ -1,127 +1,105 @@
 package seam
 
 import (
-	"math"
-	"slices"
-
-	"kiln/bake/internal/atlas"
 	"kiln/quality"
 	"kiln/scene"
 )
 
-// A step larger than this was left open on purpose, as under a wall, which a mesh alone does not show.
-const openStep = 0.02
+// Decoder turns what a GPU has blended from some textures into light.
+type Decoder func(blended []scene.RGBA) scene.RGB
 
-// Redecode makes what the sheet shipped its raw light, and reads what it now ships from decoded pages.
-// It reports whether the sheet lies on those pages.
-func (s *Sheet) Redecode(pages []*scene.Page) bool {
-	off := func(a Address) bool {
-		return int(a>>32) >= len(pages) || int(a&0xffff) >= pages[a>>32].Width || int(a>>16&0xffff) >= pages[a>>32].Height
-	}
-	if slices.ContainsFunc(s.Addresses, off) {
-		return false
-	}
-	baked := *s.color()
-	s.Layers = layersOf(pages, baked.Floor)
-	s.ReadShipped(pages)
-	for i := range s.Layers {
-		s.Layers[i].Raw = s.Layers[i].Shipped
-	}
-	s.color().Raw = baked.Shipped
-	return true
+// Decoded are seams after a lossy encoding. Raw is as they were baked, and Shipped as they decode.
+type Decoded struct {
+	quality.SeamErrors
+	// Reopened is what encoding added to the bake's steps, where the two sides have much the same light.
+	Reopened quality.Spread `json:"reopened"`
+	Worst    quality.Place  `json:"worst,omitzero"`
 }
 
-// Inside returns the sheet of the rims of a shipped chunk, as found from its meshes. Border is the sheet
-// that the chunk shipped.
-func Inside(chunk *scene.Chunk, border *Sheet) *Sheet {
-	s := &Sheet{Chunk: chunk.ID, Origin: border.Origin}
-	var rims []Rim
-	edges := map[*scene.Mesh][]Edge{}
-	for i := range chunk.Renderers {
-		r := &chunk.Renderers[i]
-		if s.Objects = append(s.Objects, quality.Object{Name: r.Name, File: r.File}); r.Page < 0 {
-			continue
-		}
-		if edges[r.Mesh] == nil {
-			layout := &atlas.Layout{Chart: make([]int32, len(r.Mesh.Triangles))}
-			for _, t := range r.Mesh.Triangles {
-				layout.UV = append(layout.UV, [3]scene.Vec2{r.Mesh.Lightmap[t[0]], r.Mesh.Lightmap[t[1]], r.Mesh.Lightmap[t[2]]})
-			}
-			edges[r.Mesh] = ChartEdges(r.Mesh, layout)
-		}
-		rims = s.appendRims(rims, r, chunk.Pages[r.Page], edges[r.Mesh])
+// Measure returns the seams inside the chunk as they decode, and its border for MeasureDecodedBorder.
+// Textures has, for each page, the texels of each texture that decode takes.
+func (s *Shipped) Measure(textures [][][]scene.RGBA, decode Decoder) (inside Decoded, border []byte) {
+	var tally decodedTally
+	inner := s.encoded(s.inner, textures)
+	for _, j := range s.joints {
+		j.sides[0].sheet, j.sides[1].sheet = inner, inner
+		tally.add(&j, decode, false)
 	}
-	colors := make([]*scene.Page, len(chunk.Pages))
-	for i, page := range chunk.Pages {
-		colors[i] = &scene.Page{Picture: page.Picture}
-	}
-	s.SetRims(rims, colors, border.color().Floor)
-	return s
+	return tally.sum(), s.encoded(s.outer, textures).Encode()
 }
 
-// appendRims appends the rims of the sheet's last object.
-func (s *Sheet) appendRims(rims []Rim, r *scene.Renderer, page *scene.Page, edges []Edge) []Rim {
-	normals, mirrors, at := scene.NormalMatrix(&r.Transform), scene.Mirrors(&r.Transform), r.ScaleOffset
-	for _, edge := range edges {
-		corners := r.Mesh.Triangles[edge/3]
-		ends := [2]uint32{corners[edge%3], corners[(edge+1)%3]}
-		if mirrors {
-			ends[0], ends[1] = ends[1], ends[0]
+// encoded returns a copy of a sheet that has its baked colour, and then two layers for each texture: RGB, and alpha.
+func (s *Shipped) encoded(from *Sheet, textures [][][]scene.RGBA) *Sheet {
+	sheet := *from
+	sheet.Layers = []Layer{*from.color()}
+	for k := range textures[0] {
+		colors, alphas := make([]scene.RGB, len(sheet.Addresses)), make([]scene.RGB, len(sheet.Addresses))
+		for i, a := range sheet.Addresses {
+			texel := textures[a.page()][k][a.index(s.pages[a.page()])]
+			colors[i], alphas[i] = texel.RGB, scene.Grey(texel.A)
 		}
-		rim := Rim{Page: int32(r.Page), Object: int32(len(s.Objects) - 1), Layer: uint32(r.LOD)}
-		for k, v := range ends {
-			uv := r.Mesh.Lightmap[v]
-			rim.Ends[k] = scene.Narrow(r.Mesh.Positions[v].Transformed(&r.Transform).Sub(s.Origin))
-			rim.Normals[k] = scene.Narrow(normals.Mul3x1(r.Mesh.Normals[v].Wide())).Unit()
-			rim.Texels[k] = scene.Vec2{X: (uv.X*at[0] + at[2]) * float32(page.Width), Y: (uv.Y*at[1] + at[3]) * float32(page.Height)}
-		}
-		// An edge within one texel has no length on the page to tell a texel's size by.
-		if rim.Size = rim.length() / max(rim.Texels[1].Sub(rim.Texels[0]).Len(), 1); rim.Size > 0 {
-			rims = append(rims, rim)
-		}
+		sheet.Layers = append(sheet.Layers, Layer{Raw: colors, Shipped: colors})
+		sheet.Layers = append(sheet.Layers, Layer{Alpha: true, Raw: alphas, Shipped: alphas})
 	}
-	return rims
+	return &sheet
 }
 
-// filtered reads decoded light as a GPU does, which blends an RGBM texel's two parts before it multiplies them.
-func (s *Sheet) filtered(read taps) scene.RGB {
-	light := read.read(s.color().Shipped)
-	if len(s.Layers) > 1 {
-		return light.Scale(float32(math.Pow(float64(read.read(s.Layers[1].Shipped).R), 2.2)))
-	}
-	return light
-}
-
-// MeasureDecoded returns the seams of a sheet that Redecode has been called on, and where they are
-// worst. They are those with its neighbours or, if neighbours is nil, those within it that the bake closed.
-func MeasureDecoded(own *Sheet, neighbours []*Sheet) (errors quality.SeamErrors, at quality.Place) {
-	var joints []joint
-	if neighbours == nil {
-		joints = findJoints([]*Sheet{own}, true)
-	}
+// MeasureDecodedBorder returns the seams between a chunk and its neighbours, from the borders that Measure returned.
+func MeasureDecodedBorder(own *Sheet, neighbours []*Sheet, decode Decoder) Decoded {
+	var tally decodedTally
 	for _, neighbour := range neighbours {
-		joints = append(joints, findJoints([]*Sheet{own, neighbour}, false)...)
-	}
-	var before, after []weighted
-	var worst float32
-	for _, j := range joints {
-		if j.sides[0].sheet != own {
-			j.sides[0], j.sides[1] = j.sides[1], j.sides[0]
+		for _, j := range findJoints([]*Sheet{own, neighbour}, false) {
+			if j.sides[0].sheet != own {
+				j.sides[0], j.sides[1] = j.sides[1], j.sides[0]
+			}
+			tally.add(&j, decode, true)
 		}
-		near, other := &j.sides[0], j.sides[1].sheet
-		floor, length := (own.color().Floor+other.color().Floor)/2, j.length/float32(j.points())
-		j.each(func(t float32, a, b taps) {
-			baked := relativeError(a.read(own.color().Raw), b.read(other.color().Raw), floor)
-			if neighbours == nil && baked > openStep {
-				return
-			}
-			decoded := relativeError(own.filtered(a), other.filtered(b), floor)
-			if before, after = append(before, weighted{baked, length}), append(after, weighted{decoded, length}); decoded > worst {
-				worst, at = decoded, quality.Place{Object: near.object(), Position: near.rim.position(near.at(t)).Wide().Add(own.Origin)}
-			}
-		})
 	}
-	errors.Raw, errors.Length = spread(before)
-	errors.Shipped, _ = spread(after)
-	return errors, at
+	return tally.sum()
+}
+
+type decodedTally struct {
+	before, after, reopened []weighted
+	worst                   float32
+	at                      quality.Place
+	blended                 []scene.RGBA
+}
+
+// filtered reads an encoded sheet as a GPU does, which blends texels before they are decoded.
+func (y *decodedTally) filtered(s *Sheet, read taps, decode Decoder) scene.RGB {
+	y.blended = y.blended[:0]
+	for k := 1; k+1 < len(s.Layers); k += 2 {
+		y.blended = append(y.blended, scene.RGBA{RGB: read.read(s.Layers[k].Raw), A: read.read(s.Layers[k+1].Raw).R})
+	}
+	return decode(y.blended)
+}
+
+// add takes in a joint. A border's rims are all in the open, so there even the bake's large steps are seams.
+func (y *decodedTally) add(j *joint, decode Decoder, isBorder bool) {
+	near := &j.sides[0]
+	own, other := near.sheet, j.sides[1].sheet
+	floor, length := (own.color().Floor+other.color().Floor)/2, j.length/float32(j.points())
+	j.each(func(t float32, a, b taps) {
+		baked := relativeError(a.read(own.color().Raw), b.read(other.color().Raw), floor)
+		decoded := relativeError(y.filtered(own, a, decode), y.filtered(other, b, decode), floor)
+		if isBorder || baked <= openStep {
+			y.before, y.after = append(y.before, weighted{baked, length}), append(y.after, weighted{decoded, length})
+		}
+		if baked > plainStep {
+			return
+		}
+		y.reopened = append(y.reopened, weighted{max(decoded-baked, 0), length})
+		if decoded-baked > y.worst {
+			y.worst = decoded - baked
+			y.at = quality.Place{Object: near.object(), Position: near.rim.position(near.at(t)).Wide().Add(own.Origin)}
+		}
+	})
+}
+
+func (y *decodedTally) sum() Decoded {
+	d := Decoded{Worst: y.at}
+	d.Raw, d.Length = spread(y.before)
+	d.Shipped, _ = spread(y.after)
+	d.Reopened, _ = spread(y.reopened)
+	return d
 }

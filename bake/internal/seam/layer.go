@@ -16,11 +16,13 @@ type Layer struct {
 	// from counting for much. For other maps it is one, so that errors are shares of the full range.
 	Floor        float32
 	Raw, Shipped []scene.RGB
+
+	light func(scene.RGB) scene.RGB // that of its Space, if it is in one
 }
 
 // most returns the largest value that the layer's file can hold.
 func (l *Layer) most() float32 {
-	if l.Kind == "" || l.Kind == scene.GroupMap {
+	if l.Kind == "" || l.Kind == scene.GroupMap || l.light != nil {
 		return math.MaxFloat32
 	}
 	return 1
@@ -65,8 +67,8 @@ func (l *Layer) each(pages []*scene.Page, addresses []Address, visit func(i int,
 	}
 	which := slices.IndexFunc(pages[0].Maps, func(m scene.Map) bool { return m.Kind == l.Kind && m.Group == l.Group })
 	for i, a := range addresses {
-		page := pages[a>>32]
-		switch index := int(a>>16&0xffff)*page.Width + int(a&0xffff); {
+		page := pages[a.page()]
+		switch index := a.index(page); {
 		case l.Kind == "":
 			visit(i, &page.Pix[index], nil)
 		case l.Alpha:

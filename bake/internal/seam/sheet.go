@@ -46,6 +46,11 @@ type Address uint64
 
 func address(page int32, x, y int) Address { return Address(page)<<32 | Address(y)<<16 | Address(x) }
 
+func (a Address) page() int { return int(a >> 32) }
+
+// index returns where the texel is among those of its page.
+func (a Address) index(page *scene.Page) int { return int(a>>16&0xffff)*page.Width + int(a&0xffff) }
+
 // footprint calls visit for each texel that a bilinear read at a place takes a share from.
 func footprint(page int32, at scene.Vec2, visit func(texel Address, share float32)) {
 	x, y := max(at.X-0.5, 0), max(at.Y-0.5, 0)

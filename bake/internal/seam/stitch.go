@@ -12,6 +12,8 @@ const (
 	// Where two grids do not line up, they can agree exactly only by flattening the light along the
 	// seam. So a step that the first rounds leave open is closed no further than this.
 	closeEnoughLater = 0.005
+	// Light that is stitched in another Space is about to be rounded to bytes, which makes steps as large as this.
+	closeEnoughEncoded = 0.01
 
 	// More rounds would close the last hundredth, but draw shadows out into streaks that show more than it does.
 	firstRounds, rounds, lastRounds = 6, 90, 4
@@ -24,6 +26,7 @@ type point struct {
 	a, b         taps
 	moveA, moveB [4]float32 // how much of the step each texel takes up
 	floor        float32
+	slack        float32 // the step that may stay
 }
 
 // Stitch sets the Shipped texels of own to the least change from Raw, in squares weighted
@@ -37,7 +40,7 @@ func Stitch(own *Sheet, neighbours []*Sheet) {
 	var reads []reading
 	for _, j := range findJoints(sheets, true) {
 		first, second := slices.Index(sheets, j.sides[0].sheet), slices.Index(sheets, j.sides[1].sheet)
-		j.each(func(_ float32, a, b taps) { reads = append(reads, reading{[2]taps{a, b}, [2]int{first, second}}) })
+		j.each(func(_ float32, a, b taps) { reads = append(reads, reading{[2]taps{a, b}, [2]int{first, second}, 0}) })
 	}
 	grouped := slices.ContainsFunc(own.Layers, func(l Layer) bool { return l.Kind == scene.GroupMap })
 	for i := range own.Layers {
@@ -51,6 +54,7 @@ func Stitch(own *Sheet, neighbours []*Sheet) {
 type reading struct {
 	taps   [2]taps
 	sheets [2]int
+	slack  float32
 }
 
 // stitchLayer returns the stitched texels of a layer of the last sheet.
@@ -69,10 +73,13 @@ func stitchLayer(sheets []*Sheet, reads []reading, own *Layer) []scene.RGB {
 				r.taps[0].index[k] += first[r.sheets[0]]
 				r.taps[1].index[k] += first[r.sheets[1]]
 			}
-			points = append(points, point{a: r.taps[0], b: r.taps[1], floor: (a.Floor + b.Floor) / 2})
+			points = append(points, point{a: r.taps[0], b: r.taps[1], floor: (a.Floor + b.Floor) / 2, slack: r.slack})
 		}
 	}
 	give := freedom(points, texels)
+	if own.light != nil {
+		give = freedomIn(own.light, points, texels)
+	}
 	for i, s := range sheets {
 		if s.fixed && layers[i] != nil {
 			clear(give[first[i]:][:len(s.Addresses)])
@@ -82,7 +89,7 @@ func stitchLayer(sheets []*Sheet, reads []reading, own *Layer) []scene.RGB {
 	for i := range points {
 		points[i].share(give)
 	}
-	relax(points, texels, own.most())
+	relax(points, texels, own)
 	return texels[first[len(sheets)-1]:]
 }
 
@@ -93,20 +100,28 @@ func freedom(points []point, texels []scene.RGB) []float32 {
 	give, shares := make([]float32, len(texels)), make([]float32, len(texels))
 	for i := range points {
 		p := &points[i]
-		level := max(p.a.read(texels).Add(p.b.read(texels)).Luminance()/2, p.floor, 1e-12)
-		for _, read := range [2]*taps{&p.a, &p.b} {
-			for k := range read.count {
-				give[read.index[k]] += level * read.share[k]
-				shares[read.index[k]] += read.share[k]
-			}
+		p.spread(max(p.a.read(texels).Add(p.b.read(texels)).Luminance()/2, p.floor, 1e-12), give, shares)
+	}
+	return meanOf(give, shares)
+}
+
+// spread adds a value to the sums of the texels that the point reads, by their shares.
+func (p *point) spread(value float32, sums, shares []float32) {
+	for _, read := range [2]*taps{&p.a, &p.b} {
+		for k := range read.count {
+			sums[read.index[k]] += value * read.share[k]
+			shares[read.index[k]] += read.share[k]
 		}
 	}
+}
+
+func meanOf(sums, shares []float32) []float32 {
 	for i, share := range shares {
 		if share > 0 {
-			give[i] /= share
+			sums[i] /= share
 		}
 	}
-	return give
+	return sums
 }
 
 // stiffness returns the squared length of the point's constraint, in which a texel that both sides
@@ -145,18 +160,21 @@ func (p *point) share(give []float32) {
 
 // relax closes the points. Projection alone crawls where grids nearly line up, so the middle rounds
 // carry on in the direction of the last one, for as long as a texel still has an open point.
-func relax(points []point, texels []scene.RGB, most float32) {
+func relax(points []point, texels []scene.RGB, layer *Layer) {
+	most := layer.most()
 	before, moved := slices.Clone(texels), make([]bool, len(texels))
 	var open []*point
 	for round := range rounds {
 		limit := float32(closeEnoughLater)
-		if round < firstRounds {
+		if layer.light != nil {
+			limit = closeEnoughEncoded
+		} else if round < firstRounds {
 			limit = closeEnough
 		}
 		open = open[:0]
 		clear(moved)
 		for i := range points {
-			if p := &points[i]; p.close(texels, limit, most) {
+			if p := &points[i]; p.close(texels, limit, most, layer.light) {
 				open = append(open, p)
 				p.a.mark(moved)
 				p.b.mark(moved)
@@ -167,7 +185,7 @@ func relax(points []point, texels []scene.RGB, most float32) {
 		}
 		for range sweepsInRound - 1 {
 			for _, p := range slices.Backward(open) {
-				p.close(texels, limit, most)
+				p.close(texels, limit, most, layer.light)
 			}
 		}
 		momentum := float32(round) / float32(round+3)
@@ -181,9 +199,14 @@ func relax(points []point, texels []scene.RGB, most float32) {
 }
 
 // close moves the point's texels into agreement, and reports whether they differed by more than a limit.
-func (p *point) close(texels []scene.RGB, limit, most float32) bool {
+func (p *point) close(texels []scene.RGB, limit, most float32, light func(scene.RGB) scene.RGB) bool {
 	a, b := p.a.read(texels), p.b.read(texels)
+	apart := a.Sub(b)
+	if light != nil {
+		a, b = light(a), light(b)
+	}
 	step := a.Sub(b)
+	limit += p.slack
 	allowed := limit * p.floor
 	if level := (a.Luminance() + b.Luminance()) / 2; level > p.floor {
 		allowed = limit * level
@@ -191,8 +214,11 @@ func (p *point) close(texels []scene.RGB, limit, most float32) bool {
 	if allowed *= allowed; step.R*step.R <= allowed && step.G*step.G <= allowed && step.B*step.B <= allowed {
 		return false
 	}
-	p.a.move(texels, step, &p.moveA, most)
-	p.b.move(texels, step, &p.moveB, most)
+	if p.slack > 0 {
+		apart = apart.Scale(1 - p.slack/relativeError(a, b, p.floor))
+	}
+	p.a.move(texels, apart, &p.moveA, most)
+	p.b.move(texels, apart, &p.moveB, most)
 	return true
 }
 

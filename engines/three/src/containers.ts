@@ -10,7 +10,7 @@ interface Level {
   height: number;
 }
 
-/** A KTX2 or DDS file: one face or six, each with its mip levels from the largest. RGBAFormat means halves, or floats. */
+/** A KTX2 or DDS file: one face or six, each with its mips from the largest. RGBAFormat means halves, or floats. */
 export interface Container {
   format: CompressedPixelFormat | typeof RGBAFormat;
   floats?: boolean;

@@ -80,6 +80,15 @@ namespace Kiln.Editor
                 yield return $"{AssetDatabase.GetAssetPath(same.First())} needs a Lightmap Encoding of {same.Key} Quality, and the player's " +
                     (quality == null ? "could not be read" : $"is {quality}") + ". Set it in Project Settings > Player, or export with another encoding.";
             }
+            float held = quality == "Low" ? BakeImporter.DoubleLdrRange :
+                quality == "Normal" ? BakeImporter.RgbmRange : 0;
+            var brightest = bakes.Where(bake => NeededQuality(bake) == null).OrderBy(bake => bake.peak).LastOrDefault();
+            if (held > 0 && brightest != null && brightest.peak > held)
+            {
+                yield return $"{AssetDatabase.GetAssetPath(brightest)} has light up to {brightest.peak}, and a " +
+                    $"Lightmap Encoding of {quality} Quality clips it at {held}. " +
+                    "Choose High in Project Settings > Player.";
+            }
             var packed = bakes.Where(bake => bake.encoding == PageEncoding.Rgbm || bake.encoding == PageEncoding.DoubleLdr).ToList();
             if (packed.Any(bake => bake.groups.Length > 1)) yield return "Light groups cannot be mixed in RGBM or dLDR. Export with the encoding exr, bc6h or astc.";
             if (packed.Count > 0 && Pipeline.IsBuiltIn)

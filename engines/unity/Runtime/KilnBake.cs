@@ -45,6 +45,8 @@ namespace Kiln
         /// <summary>Names the export's files that it was made from.</summary>
         [HideInInspector] public string hash;
         public PageEncoding encoding;
+        /// <summary>The brightest light on its pages.</summary>
+        [HideInInspector] public float peak;
         [HideInInspector] public bool ofPrefab;
         /// <summary>The box around its objects, in the bake's space.</summary>
         [HideInInspector] public Bounds bounds;

@@ -10,7 +10,7 @@ namespace Kiln.Editor
     static class BakeImporter
     {
         // The brightest light that Unity's decoders give, in a linear project.
-        const float RgbmRange = 34.493242f, DoubleLdrRange = 4.59482f;
+        public const float RgbmRange = 34.493242f, DoubleLdrRange = 4.59482f;
 
         /// <param name="identity">Gives the ID by which a KilnLighting's targets know a node.</param>
         public static KilnBake Import(ExportFolder export, Entry entry, bool ofPrefab, ChunkFile chunk, Func<Node, string> identity, AssetFolder folder)
@@ -34,6 +34,7 @@ namespace Kiln.Editor
             if (bake == null) bake = folder.Save(ScriptableObject.CreateInstance<KilnBake>(), "Light");
             bake.hash = entry.hash;
             bake.encoding = chunk.pages.Any(page => page.floats) ? PageEncoding.Hdr : export.Encoded;
+            bake.peak = chunk.pages.Select(page => page.peak).DefaultIfEmpty().Max();
             bake.ofPrefab = ofPrefab;
             bake.bounds = entry.bounds.ToUnity();
             bake.groups = export.manifest.groups;
@@ -55,7 +56,8 @@ namespace Kiln.Editor
         static KilnBake.Page Page(PageFiles files, string[] groups, Func<string, string> pathOf, AssetFolder folder)
         {
             if (files.shadow_distance != null) throw new KilnException("Unity's shaders cannot read shadow distances. Set [maps] shadowmask = \"visibility\".");
-            Func<string, bool, Texture2D> import = (name, isLight) => name == null ? null : PageImporter.Import(pathOf(name), isLight, files, folder);
+            Func<string, bool, Texture2D> import = (name, isLight) =>
+                name == null ? null : PageImporter.Import(pathOf(name), isLight, files, folder);
             return new KilnBake.Page
             {
                 color = import(files.color, true),

@@ -73,6 +73,7 @@ namespace Kiln.Editor
     {
         public string color, direction, shadowmask, shadow_distance;
         public int levels;
+        public float peak;
         public bool floats;
         public Dictionary<string, string> groups = new Dictionary<string, string>();
     }

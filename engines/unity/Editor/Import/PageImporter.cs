@@ -24,15 +24,14 @@ namespace Kiln.Editor
             {
                 // The Lightmap type encodes for the player, which a PNG has had done already. None of its encodings
                 // holds more than halves do.
-                bool exr = extension == ".exr", encode = exr && isLight && !pastHalves;
+                bool encode = extension == ".exr" && isLight && !pastHalves;
                 importer.textureType = encode ? TextureImporterType.Lightmap : TextureImporterType.Default;
                 importer.sRGBTexture = isLight && !pastHalves;
                 var platform = importer.GetDefaultPlatformTextureSettings();
                 platform.format = pastHalves ? TextureImporterFormat.RGBAFloat : TextureImporterFormat.Automatic;
                 importer.SetPlatformTextureSettings(platform);
-                // Any other EXR would be compressed to BC6H, which has no alpha.
-                importer.textureCompression =
-                    exr && !encode ? TextureImporterCompression.Uncompressed : TextureImporterCompression.CompressedHQ;
+                // Compression would reopen seams where no gate sees them. An export in bc6h or ASTC is measured.
+                importer.textureCompression = TextureImporterCompression.Uncompressed;
                 importer.alphaIsTransparency = false;
                 importer.npotScale = TextureImporterNPOTScale.None;
                 importer.maxTextureSize = LargestPage;

@@ -251,6 +251,8 @@ static class Imported
         Func<Texture2D, TextureImporter> settings = texture => (TextureImporter)AssetImporter.GetAtPath(AssetDatabase.GetAssetPath(texture));
         Expect.That(settings(BakeOf("town").pages[0].color).textureType == TextureImporterType.Lightmap, "Unity to encode an EXR");
         Expect.That(settings(BakeOf("rgbm").pages[0].color).textureType == TextureImporterType.Default && !settings(BakeOf("rgbm").pages[0].direction).sRGBTexture, "PNGs to be left as they are");
+        Expect.Equal(settings(BakeOf("town").pages[0].color).textureCompression,
+            TextureImporterCompression.Uncompressed, "its compression");
         Expect.That(BuildCheck.OfProject(BuildTarget.Android).Any(warning => warning.Contains("astc/") && warning.Contains("Low Quality")), "a warning for dLDR");
     }
 
@@ -272,9 +274,16 @@ static class Imported
         Expect.Equal(bake.volume.texture.stored, TextureFormat.RGBAFloat, "the volume's format");
         var above = bake.reflections[0].cubemap.uploads[(0, (int)CubemapFace.PositiveY)];
         Expect.Near(BitConverter.ToSingle(above, above.Length - 8), 3e6f, 3e3f, "the sky's blue in the cubemap");
+        Expect.Near(bake.peak, 3e6f, 3e3f, "the brightest light");
         Expect.Equal(bake.encoding, PageEncoding.Hdr, "the encoding that the player needs");
         Object.DestroyImmediate(walker.gameObject);
         Object.DestroyImmediate(chunk);
+
+        WorldImporter.Import("noon/export/unity", "noon");
+        Func<bool> warns = () => BuildCheck.OfProject(BuildTarget.Android).Any(warning => warning.Contains("clips it"));
+        Expect.That(warns(), "a warning that Normal Quality clips a light of 300");
+        PlayerSettings.Quality = LightmapEncodingQuality.High;
+        Expect.That(!warns(), "none for High Quality");
     }
 
     public static void ADamagedExportIsNamed()

@@ -4,7 +4,12 @@ using System.Linq;
 
 namespace UnityEngine
 {
-    public enum TextureFormat { RGBA32 = 4, RGBAHalf = 17, RGBAFloat = 20, BC6H = 24, ASTC_4x4 = 48, ASTC_6x6 = 50, ASTC_HDR_4x4 = 66, ASTC_HDR_6x6 = 68 }
+    public enum TextureFormat
+    {
+        RGBA32 = 4, RGBAHalf = 17, RGBAFloat = 20, BC6H = 24,
+        ASTC_4x4 = 48, ASTC_6x6 = 50, ASTC_HDR_4x4 = 66, ASTC_HDR_6x6 = 68,
+    }
+
     public enum TextureWrapMode { Repeat, Clamp, Mirror }
     public enum FilterMode { Point, Bilinear, Trilinear }
     public enum CubemapFace { PositiveX, NegativeX, PositiveY, NegativeY, PositiveZ, NegativeZ }
@@ -34,10 +39,12 @@ namespace UnityEngine
 
         internal void Upload(Array data, int level, int face, int start)
         {
-            int block = stored == TextureFormat.RGBAHalf || stored == TextureFormat.RGBAFloat ? 1 : stored == TextureFormat.ASTC_6x6 || stored == TextureFormat.ASTC_HDR_6x6 ? 6 : 4;
+            int block = stored == TextureFormat.RGBAHalf || stored == TextureFormat.RGBAFloat ? 1 :
+                stored == TextureFormat.ASTC_6x6 || stored == TextureFormat.ASTC_HDR_6x6 ? 6 : 4;
             Func<int, int> blocks = side => (Math.Max(side >> level, 1) + block - 1) / block;
             if (level >= levels) throw new ArgumentException("There is no such level.");
-            uploads[(level, face)] = new ArraySegment<byte>((byte[])data, start, blocks(width) * blocks(height) * depth * (stored == TextureFormat.RGBAHalf ? 8 : 16)).ToArray();
+            uploads[(level, face)] = new ArraySegment<byte>((byte[])data, start,
+                blocks(width) * blocks(height) * depth * (stored == TextureFormat.RGBAHalf ? 8 : 16)).ToArray();
         }
     }
 
@@ -125,7 +132,8 @@ namespace UnityEngine
         public static void Blit(Texture source, RenderTexture dest, Material mat)
         {
             var tint = (Vector4)mat.values["_Tint"];
-            dest.pixels = dest.pixels.Zip(source.pixels, (sum, texel) => sum + texel * new Color(tint.x, tint.y, tint.z, 0))
+            dest.pixels = dest.pixels.Zip(source.pixels,
+                (sum, texel) => sum + texel * new Color(tint.x, tint.y, tint.z, 0))
                 .Select(dest.Held).ToArray();
         }
     }
