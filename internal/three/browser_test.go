@@ -110,7 +110,12 @@ func view(t *testing.T, args ...string) string {
 		}
 	})
 	var event struct{ Event, URL string }
-	if err := json.NewDecoder(bufio.NewReader(out)).Decode(&event); err != nil || event.Event != "serving" || !strings.HasPrefix(event.URL, "http://127.0.0.1:") {
+	events := json.NewDecoder(bufio.NewReader(out))
+	err := events.Decode(&event)
+	for err == nil && event.Event == "warning" { // of a bake that was made with --set
+		err = events.Decode(&event)
+	}
+	if err != nil || event.Event != "serving" || !strings.HasPrefix(event.URL, "http://127.0.0.1:") {
 		t.Fatalf("kiln view says %+v, %v", event, err)
 	}
 	return event.URL
