@@ -131,14 +131,22 @@ func (w *Writer) replace(id string, record []byte, changed map[string][]byte) er
 
 // repoint changes a file's name in the text of a record. A scene file, a name or an ID may be the same text.
 func repoint(record []byte, from, to string) (text []byte) {
-	for line := range bytes.Lines(record) {
-		key, _, _ := bytes.Cut(bytes.TrimSpace(line), []byte(": "))
-		if !slices.Contains([]string{`"source"`, `"id"`, `"name"`}, string(key)) {
-			line = bytes.ReplaceAll(line, []byte(`"`+from+`"`), []byte(`"`+to+`"`))
+	quoted := []byte(`"` + from + `"`)
+	text = make([]byte, 0, len(record)+len(to))
+	for {
+		before, after, found := bytes.Cut(record, quoted)
+		if text = append(text, before...); !found {
+			return text
 		}
-		text = append(text, line...)
+		line := text[bytes.LastIndexByte(text, '\n')+1:]
+		key, _, _ := bytes.Cut(bytes.TrimLeft(line, " "), []byte(": "))
+		if slices.Contains([]string{`"source"`, `"id"`, `"name"`}, string(key)) {
+			text = append(text, quoted...)
+		} else {
+			text = append(text, `"`+to+`"`...)
+		}
+		record = after
 	}
-	return text
 }
 
 // Restamp replaces a chunk's stamp.
