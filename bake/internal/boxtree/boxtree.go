@@ -27,7 +27,10 @@ func (b *Box) overlaps(o *Box) bool {
 		b.Min.Y <= o.Max.Y && o.Min.Y <= b.Max.Y
 }
 
-const fanOut = 8
+const (
+	fanOutBits = 3
+	fanOut     = 1 << fanOutBits
+)
 
 // Tree groups boxes by eights along a Morton curve, and those groups by eights, and so on.
 type Tree struct {
@@ -42,14 +45,20 @@ func New(boxes []Box) *Tree {
 	for i, from := range t.order {
 		level[i] = boxes[from]
 	}
-	for t.levels = append(t.levels, level); len(level) > fanOut; t.levels = append(t.levels, level) {
+	t.levels = stack(level)
+	return t
+}
+
+// stack returns a level of boxes, and all the levels above it.
+func stack(level []Box) (levels [][]Box) {
+	for levels = append(levels, level); len(level) > fanOut; levels = append(levels, level) {
 		var parents []Box
 		for group := range slices.Chunk(level, fanOut) {
 			parents = append(parents, bound(group))
 		}
 		level = parents
 	}
-	return t
+	return levels
 }
 
 func bound(boxes []Box) Box {
@@ -107,4 +116,22 @@ func (t *Tree) search(depth, first int, query *Box, found []int32) []int32 {
 		}
 	}
 	return found
+}
+
+// Any reports whether a box that shares a point with query passes a test. It stops at the first.
+func (t *Tree) Any(query Box, test func(int32) bool) bool {
+	return t.searchAny(len(t.levels)-1, 0, &query, test)
+}
+
+func (t *Tree) searchAny(depth, first int, query *Box, test func(int32) bool) bool {
+	level := t.levels[depth]
+	for i := first; i < min(first+fanOut, len(level)); i++ {
+		if !level[i].overlaps(query) {
+			continue
+		}
+		if depth == 0 && test(t.order[i]) || depth > 0 && t.searchAny(depth-1, i*fanOut, query, test) {
+			return true
+		}
+	}
+	return false
 }

@@ -21,7 +21,7 @@ func TestOverlappingFindsWhatASearchOfAllFinds(t *testing.T) {
 			for i := range boxes {
 				boxes[i] = draw(span)
 			}
-			tree := New(boxes)
+			tree, points := New(boxes), NewPoints(boxes)
 			for range 30 {
 				query, want := draw(span), []int32{-1}
 				for i, b := range boxes {
@@ -32,8 +32,32 @@ func TestOverlappingFindsWhatASearchOfAllFinds(t *testing.T) {
 				if got := slices.Sorted(slices.Values(tree.Overlapping(query, []int32{-1}))); !slices.Equal(got, want) {
 					t.Fatalf("among %d boxes, %v overlaps %v, want %v", count, query, got, want)
 				}
+				isOdd := func(i int32) bool { return i%2 == 1 }
+				if tree.Any(query, isOdd) != slices.ContainsFunc(want, isOdd) {
+					t.Fatalf("among %d boxes, Any is wrong for %v", count, query)
+				}
+				if count > 0 {
+					checkNearest(t, tree, points, boxes, random.IntN(count))
+				}
 			}
 		}
+	}
+}
+
+// checkNearest compares a search for the three nearest points with a sort of all whose boxes overlap.
+func checkNearest(t *testing.T, tree *Tree, points *Points, boxes []Box, to int) {
+	query := boxes[to]
+	var got, want []float32
+	for _, i := range tree.Overlapping(query, nil) {
+		to := boxes[i].Center().Sub(query.Center())
+		want = append(want, to.Dot(to))
+	}
+	slices.Sort(want)
+	for _, n := range points.Nearest(to, 3, func(int32) bool { return true }, nil) {
+		got = append(got, n.Distance)
+	}
+	if want = want[:min(len(want), 3)]; !slices.Equal(got, want) {
+		t.Fatalf("the nearest to %v are at %v, want %v", query, got, want)
 	}
 }
 

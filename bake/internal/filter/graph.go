@@ -55,15 +55,18 @@ func NewGraph(t *pool.Task, in Input) *Graph {
 			rim, boxes = append(rim, int32(i)), append(boxes, boxtree.Around(at.Origin, at.Origin, 0.6*in.Targets[at.Target].Size))
 		}
 	}
-	tree := boxtree.New(boxes)
+	tree := boxtree.NewPoints(boxes)
 	t.For(len(rim), tile/4, func(t *pool.Task, from, to int) {
-		var found []int32
+		var nearest []boxtree.Neighbour
 		for k := from; k < to; k++ {
-			found = tree.Overlapping(boxes[k], found[:0])
-			for i, index := range found {
-				found[i] = rim[index]
+			// One link stands in for each missing neighbour, and one more evens out grids that do not line up.
+			i := rim[k]
+			tries := mostLinks - int(counts[i]) + 1
+			nearest = tree.Nearest(k, tries, func(index int32) bool { return in.mayLink(i, rim[index]) }, nearest)
+			for n := range nearest {
+				nearest[n].Index = rim[nearest[n].Index]
 			}
-			g.linkAcross(&in, in.Caster(t), rim[k], int(counts[rim[k]]), found)
+			g.linkAcross(&in, in.Caster(t), i, int(counts[i]), nearest)
 		}
 	})
 	for i := range g.nodes {
@@ -105,34 +108,26 @@ func (g *Graph) linkInChart(in *Input, caster *surface.Caster, i int32) (count u
 	return count
 }
 
-// linkAcross fills a node's spare links with the nearest candidates from other charts.
-func (g *Graph) linkAcross(in *Input, caster *surface.Caster, i int32, count int, candidates []int32) {
+// mayLink reports whether one texel lies in the plane of another, and in another chart.
+func (in *Input) mayLink(i, j int32) bool {
+	at, other := &in.Texels[i], &in.Texels[j]
+	if !(at.Normal.Dot(other.Normal) > sameWay) {
+		return false
+	}
+	target, theirs := &in.Targets[at.Target], &in.Targets[other.Target]
+	height := other.Origin.Sub(at.Origin).Dot(at.Plane)
+	return (theirs != target || theirs.Raster.Owner[other.Index] != target.Raster.Owner[at.Index]) &&
+		max(height, -height) < 0.25*target.Size && target.Instance.Detail.Meets(theirs.Instance.Detail)
+}
+
+// linkAcross fills a node's spare links with the first candidates that it can see.
+func (g *Graph) linkAcross(in *Input, caster *surface.Caster, i int32, count int, candidates []boxtree.Neighbour) {
 	n, at := &g.nodes[i], &in.Texels[i]
 	target := &in.Targets[at.Target]
 	caster.Detail = target.Instance.Detail
-	fit := candidates[:0]
-	for _, j := range candidates {
-		other := &in.Texels[j]
-		theirs := &in.Targets[other.Target]
-		height := other.Origin.Sub(at.Origin).Dot(at.Plane)
-		if (theirs != target || theirs.Raster.Owner[other.Index] != target.Raster.Owner[at.Index]) &&
-			at.Normal.Dot(other.Normal) > sameWay && max(height, -height) < 0.25*target.Size &&
-			target.Instance.Detail.Meets(theirs.Instance.Detail) {
-			fit = append(fit, j)
-		}
-	}
-	// One link stands in for each missing neighbour, and one more evens out grids that do not line up.
-	for tries := mostLinks - count + 1; tries > 0 && count < mostLinks && len(fit) > 0; tries-- {
-		nearest, gap := 0, float32(surface.Endless)
-		for k, j := range fit {
-			if to := in.Texels[j].Origin.Sub(at.Origin); to.Dot(to) < gap {
-				nearest, gap = k, to.Dot(to)
-			}
-		}
-		j := fit[nearest]
-		fit[nearest], fit = fit[len(fit)-1], fit[:len(fit)-1]
-		if texel.InSight(caster, &at.Point, &in.Texels[j].Point, target.Size) {
-			n.links[count], n.weights[count] = j, in.Trust(j)
+	for _, c := range candidates {
+		if count < mostLinks && texel.InSight(caster, &at.Point, &in.Texels[c.Index].Point, target.Size) {
+			n.links[count], n.weights[count] = c.Index, in.Trust(c.Index)
 			count++
 		}
 	}

@@ -1,8 +1,6 @@
 package seam
 
 import (
-	"slices"
-
 	"kiln/bake/internal/atlas"
 	"kiln/bake/internal/bvh"
 	"kiln/bake/internal/pool"
@@ -80,10 +78,8 @@ func Joined(t *pool.Task, candidates []Candidate) []bool {
 	}
 	joined, tree := make([]bool, len(rims)), rimTree(rims)
 	t.For(len(rims), 1024, func(_ *pool.Task, from, to int) {
-		var found []int32
 		for i := from; i < to; i++ {
-			found = tree.Overlapping(rims[i].box(scene.Vec3{}), found[:0])
-			joined[i] = slices.ContainsFunc(found, func(k int32) bool {
+			joined[i] = tree.Any(rims[i].box(scene.Vec3{}), func(k int32) bool {
 				j := joint{sides: [2]side{{rim: &rims[min(i, int(k))]}, {rim: &rims[max(i, int(k))]}}}
 				return j.fit(scene.Vec3{})
 			})
