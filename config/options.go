@@ -19,7 +19,24 @@ const (
 // Options returns an object's controls. Each of these wins over those before it: the [scene] and
 // [lightmap] values, a name that ends in _LOD<n>, its extras, and the matching rules in order.
 // Warnings and the error name the object and its file.
-func (c *Config) Options(o *scene.Object) (opts scene.Options, warnings []scene.Warning, err error) {
+func (c *Config) Options(o *scene.Object) (scene.Options, []scene.Warning, error) {
+	return c.options(o, indexRules(c.Rules))
+}
+
+// OptionsOf is Options for many objects. It stops at the first error.
+func (c *Config) OptionsOf(objects []scene.Object) (all []scene.Options, warnings []scene.Warning, err error) {
+	rules := indexRules(c.Rules)
+	for i := range objects {
+		opts, more, err := c.options(&objects[i], rules)
+		if err != nil {
+			return nil, warnings, err
+		}
+		all, warnings = append(all, opts), append(warnings, more...)
+	}
+	return all, warnings, nil
+}
+
+func (c *Config) options(o *scene.Object, rules *ruleIndex) (opts scene.Options, warnings []scene.Warning, err error) {
 	opts = scene.DefaultOptions()
 	opts.UV2 = c.Lightmap.UV2
 	opts.AlbedoBoost, opts.EmissionScale = float32(c.Scene.AlbedoBoost), float32(c.Scene.EmissionScale)
@@ -29,7 +46,7 @@ func (c *Config) Options(o *scene.Object) (opts scene.Options, warnings []scene.
 	if err != nil {
 		return opts, warnings, err
 	}
-	for i := range c.Rules {
+	for _, i := range rules.candidates(o.ID, o.Name) {
 		if r := &c.Rules[i]; r.matchesObject(o) {
 			controls = append(controls, r.object...)
 		}

@@ -142,17 +142,56 @@ func (r *Rule) matchesLight(l *scene.Light) bool {
 // Unmatched returns the rules that set nothing on any of these objects and lights. For a world that
 // is read a file at a time, start from Config.Rules and pass each result to the next call.
 func Unmatched(rules []Rule, objects []scene.Object, lights []scene.Light) []Rule {
-	return slices.DeleteFunc(slices.Clone(rules), func(r Rule) bool {
-		for i := range objects {
-			if r.matchesObject(&objects[i]) {
-				return true
-			}
+	index, matched := indexRules(rules), make([]bool, len(rules))
+	for k := range objects {
+		for _, i := range index.candidates(objects[k].ID, objects[k].Name) {
+			matched[i] = matched[i] || rules[i].matchesObject(&objects[k])
 		}
-		for i := range lights {
-			if r.matchesLight(&lights[i]) {
-				return true
-			}
+	}
+	for k := range lights {
+		for _, i := range index.candidates(lights[k].ID, lights[k].Name) {
+			matched[i] = matched[i] || rules[i].matchesLight(&lights[k])
 		}
-		return false
-	})
+	}
+	var unmatched []Rule
+	for i, r := range rules {
+		if !matched[i] {
+			unmatched = append(unmatched, r)
+		}
+	}
+	return unmatched
+}
+
+// ruleIndex finds the rules that may match a thing, so that a rule for each object does not cost their square.
+type ruleIndex struct {
+	byID, byName map[string][]int
+	others       []int
+}
+
+// idStem returns an ID without the suffixes that tell copies apart.
+func idStem(id string) string {
+	stem, _, _ := strings.Cut(id, "~")
+	return stem
+}
+
+func indexRules(rules []Rule) *ruleIndex {
+	x := &ruleIndex{byID: map[string][]int{}, byName: map[string][]int{}}
+	for i, r := range rules {
+		switch id, name := idStem(r.ID), composed(r.Name); {
+		case r.ID != "":
+			x.byID[id] = append(x.byID[id], i)
+		case name != "" && !strings.ContainsAny(name, "*?[{\\"):
+			x.byName[name] = append(x.byName[name], i)
+		default:
+			x.others = append(x.others, i)
+		}
+	}
+	return x
+}
+
+// candidates returns the indices of rules, in order.
+func (x *ruleIndex) candidates(id, name string) []int {
+	found := slices.Concat(x.others, x.byID[idStem(id)], x.byName[composed(name)])
+	slices.Sort(found)
+	return found
 }

@@ -112,13 +112,9 @@ func (w *Workspace) prepare(c *config.Config, name string, s *scene.Scene, file 
 		}
 		file.markers, file.warnings = append(file.markers, markers...), append(file.warnings, warnings...)
 	}
-	options := make([]scene.Options, len(s.Objects))
-	for i := range s.Objects {
-		chosen, warnings, err := c.Options(&s.Objects[i])
-		if err != nil {
-			return err
-		}
-		options[i], file.warnings = chosen, append(file.warnings, warnings...)
+	options, warnings, err := c.OptionsOf(s.Objects)
+	if file.warnings = append(file.warnings, warnings...); err != nil {
+		return err
 	}
 	for _, rule := range c.Rules {
 		file.rules[rule.Line] = true
