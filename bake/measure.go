@@ -3,7 +3,7 @@ package bake
 import (
 	"fmt"
 	"math"
-	"slices"
+	"sync"
 
 	"github.com/go-gl/mathgl/mgl64"
 
@@ -17,42 +17,43 @@ import (
 func (b *Baker) bind(job *Job, raw *Raw, done *Finished) error {
 	m := &done.Measures
 	m.Objects, m.Problems = []quality.Usage{}, []quality.Problem{}
-	own, placed, plain := job.Own(), raw.objects, map[scene.Hash]*scene.Mesh{}
-	// The baker's own cache may drop a mesh between two of its instances.
-	shared, origins := map[scene.Hash]*unwrapped{}, map[scene.Hash]*scene.Origin{}
+	own, placed := job.Own(), raw.objects
+	binder := &binder{
+		Baker: b, pages: raw.pages,
+		plain: map[scene.Hash]*scene.Mesh{}, unwrapped: map[scene.Hash]*unwrapped{}, origins: map[scene.Hash]*scene.Origin{},
+	}
+	places, furnished := map[*Object]*rawObject{}, furnishing(own)
 	var area, density, surface, worstNoise float64
 	for _, o := range own {
-		r := scene.Renderer{
-			Object:  scene.Object{ID: o.ID, Name: o.Name, File: o.File, Materials: o.Materials, Transform: o.Transform, Extras: o.Extras},
-			Receive: o.Options.Receive, LOD: o.Options.LODLevel, Shadowless: !o.Options.CastShadows, Page: -1,
+		var at *rawObject
+		if o.Lightmapped() {
+			at, placed = &placed[0], placed[1:]
+			places[o] = at
 		}
-		if !o.Lightmapped() {
-			if err := keep(plain, o.Mesh, b.withoutLayout); err != nil {
-				return err
-			}
-			r.Mesh = plain[o.Mesh]
-			done.Chunk.Renderers = append(done.Chunk.Renderers, r)
+		r, u, err := binder.renderer(o, o, at)
+		if err != nil {
+			return err
+		}
+		if done.Chunk.Renderers = append(done.Chunk.Renderers, r); u == nil {
 			continue
 		}
-		if err := keep(shared, o.LayoutKey(), func(scene.Hash) (*unwrapped, error) { return b.unwrap(o) }); err != nil {
-			return err
-		}
-		u, at := shared[o.LayoutKey()], &placed[0]
-		placed = placed[1:]
-		source := chunk.NewDigest(o.Origin.Fingerprint).Hashes(o.LayoutKey(), o.Origin.Key).Sum()
-		if err := keep(origins, source, func(scene.Hash) (*scene.Origin, error) { return b.originOf(o, u) }); err != nil {
-			return err
-		}
-		width, height := float32(raw.pages[at.Page].Width), float32(raw.pages[at.Page].Height)
-		r.Mesh, r.Origin, r.Page = u.mesh, origins[source], int(at.Page)
-		r.ScaleOffset = [4]float32{float32(u.raster.Width) / width, float32(u.raster.Height) / height, float32(at.X) / width, float32(at.Y) / height}
-		done.Chunk.Renderers = append(done.Chunk.Renderers, r)
-
 		usage := usageOf(o, u, at)
-		m.Objects, m.Problems = append(m.Objects, usage), append(m.Problems, problemsOf(o, u, at, &usage, raw.floor, own)...)
+		m.Objects, m.Problems = append(m.Objects, usage), append(m.Problems, problemsOf(o, u, at, &usage, raw.floor, furnished)...)
 		area, density, surface, m.Noise = area+o.Area, density+o.Area*usage.Density, surface+at.Surface, m.Noise+at.Noise
 		if at.Noise > worstNoise {
 			worstNoise, m.Noisiest = at.Noise, quality.Place{Object: usage.Object, Position: at.Noisiest.Wide().Add(job.Origin)}
+		}
+	}
+	for _, d := range job.Duplicates {
+		r, u, err := binder.renderer(d.Object, d.Of, places[d.Of])
+		if err != nil {
+			return err
+		}
+		if done.Chunk.Renderers = append(done.Chunk.Renderers, r); u != nil {
+			usage := usageOf(d.Of, u, places[d.Of])
+			usage.Object = identityOf(d.Object)
+			usage.Texels, usage.Mapped, usage.Buried, usage.Charts = 0, 0, 0, 0 // it takes none of its own
+			m.Objects = append(m.Objects, usage)
 		}
 	}
 	m.Texels, m.Noise = countTexels(done.Chunk.Pages), m.Noise/max(surface, 1e-9)
@@ -61,6 +62,57 @@ func (b *Baker) bind(job *Job, raw *Raw, done *Finished) error {
 	}
 	m.Memory = quality.Memory{Bake: raw.memory, GPU: gpuBytes(done.Chunk.Pages)}
 	return nil
+}
+
+// binder makes a chunk's renderers. It keeps what they share, since the baker's own cache may drop a
+// mesh between two of its instances.
+type binder struct {
+	*Baker
+	pages     []*scene.Page
+	plain     map[scene.Hash]*scene.Mesh
+	unwrapped map[scene.Hash]*unwrapped
+	origins   map[scene.Hash]*scene.Origin
+}
+
+// renderer gives an object the layout and the rectangle of one that was traced. The layout is nil if it
+// is not lightmapped.
+func (b *binder) renderer(o, traced *Object, at *rawObject) (r scene.Renderer, u *unwrapped, err error) {
+	r = scene.Renderer{
+		Object: scene.Object{
+			ID: o.ID, Name: o.Name, File: o.File, Materials: o.Materials, Transform: o.Transform, Extras: o.Extras,
+		},
+		Receive: o.Options.Receive, LOD: o.Options.LODLevel, Shadowless: !o.Options.CastShadows, Page: -1,
+	}
+	if !o.Lightmapped() {
+		err = keep(b.plain, o.Mesh, b.withoutLayout)
+		r.Mesh = b.plain[o.Mesh]
+		return r, nil, err
+	}
+	layout := traced.LayoutKey()
+	if err := keep(b.unwrapped, layout, func(scene.Hash) (*unwrapped, error) { return b.unwrap(traced) }); err != nil {
+		return r, nil, err
+	}
+	u = b.unwrapped[layout]
+	source := chunk.NewDigest(o.Origin.Fingerprint).Hashes(layout, o.Origin.Key).Sum()
+	if err := keep(b.origins, source, func(scene.Hash) (*scene.Origin, error) { return b.originOf(o, u) }); err != nil {
+		return r, nil, err
+	}
+	width, height := float32(b.pages[at.Page].Width), float32(b.pages[at.Page].Height)
+	r.Mesh, r.Origin, r.Page = u.mesh, b.origins[source], int(at.Page)
+	r.ScaleOffset = [4]float32{
+		float32(u.raster.Width) / width, float32(u.raster.Height) / height, float32(at.X) / width, float32(at.Y) / height,
+	}
+	return r, u, nil
+}
+
+// furnishing returns a test of whether one of some objects holds another.
+func furnishing(objects []*Object) func(*Object) bool {
+	index := sync.OnceValue(func() *chunk.Index { return chunk.NewIndex(objects) })
+	return func(o *Object) bool {
+		return index().Any(o.Bounds, func(i int) bool {
+			return objects[i] != o && objects[i].Bounds.Union(o.Bounds) == o.Bounds
+		})
+	}
 }
 
 func keep[T any](kept map[scene.Hash]*T, key scene.Hash, get func(scene.Hash) (*T, error)) (err error) {
@@ -92,17 +144,18 @@ func usageOf(o *Object, u *unwrapped, at *rawObject) quality.Usage {
 	}
 }
 
-func problemsOf(o *Object, u *unwrapped, at *rawObject, usage *quality.Usage, floor float32, own []*Object) (problems []quality.Problem) {
+func problemsOf(
+	o *Object, u *unwrapped, at *rawObject, usage *quality.Usage, floor float32, furnished func(*Object) bool,
+) (problems []quality.Problem) {
 	report := func(kind quality.ProblemKind, format string, args ...any) {
 		problems = append(problems, quality.Problem{Place: usage.Place, Kind: kind, Detail: fmt.Sprintf(format, args...)})
 	}
 	// A room is built facing inward too, but it has light in it, or furniture.
-	furnished := func(other *Object) bool { return other != o && other.Bounds.Union(o.Bounds) == o.Bounds }
 	switch {
 	case at.Wraps != 0:
 		report(quality.InsideOut, "It is a tight shell that faces inward, as an outline is, and keeps light from what it wraps. "+
 			`Set cast_shadows = false, bounce = false and receive = "nothing" for it.`)
-	case at.Light <= at.Surface*float64(floor)/100 && facesInward(u.mesh) && !slices.ContainsFunc(own, furnished):
+	case at.Light <= at.Surface*float64(floor)/100 && facesInward(u.mesh) && !furnished(o):
 		report(quality.InsideOut, "Its faces point inward, so it bakes black. Flip its normals, or light it inside if it is a room.")
 	case at.Mapped > 0 && at.Buried == at.Mapped:
 		report(quality.WhollyBuried, `All of it is inside other geometry. Delete it, or set receive = "nothing" to save its texels.`)

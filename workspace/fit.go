@@ -29,7 +29,7 @@ func (w *Workspace) footprintOf(job *bake.Job) footprint {
 
 func exportedImages(job *bake.Job) []scene.Hash {
 	var materials [][]*scene.Material
-	for _, o := range job.Own() {
+	for _, o := range job.Exported() {
 		materials = append(materials, o.Materials)
 	}
 	return imagesOf((*scene.Material).Textures, materials...)

@@ -241,7 +241,7 @@ func TestADamagedTextureIsNamedWithAWarmCache(t *testing.T) {
 	for _, c := range []struct {
 		materials []*scene.Material
 		image     []byte
-	}{{colour, greyPNG(64, 9)}, {bumps, bitmap.Bytes()}} {
+	}{{colour, greyPNG(64, 9)}, {colour, greyPNG(512, 9)}, {bumps, bitmap.Bytes()}} {
 		street[0].Materials = c.materials
 		s.save("street.glb", street...)
 		s.write("paint.png", c.image[:len(c.image)-30])

@@ -62,7 +62,7 @@ func (world *world) chunkIDs() []string {
 
 func (world *world) sources() (sources []ledger.Source) {
 	for _, job := range world.jobs {
-		for _, o := range job.Own() {
+		for _, o := range job.Exported() {
 			sources = append(sources, baked.SourceOf(o.File, o.ID, o.Origin.Fingerprint))
 		}
 	}

@@ -205,7 +205,7 @@ func (w *Workspace) describe(world *world, chunks []*chunk, edits []history.Edit
 	for _, c := range chunks {
 		plan := ChunkPlan{
 			ID: c.ID, State: c.state, Reason: c.reason, Bounds: c.Bounds, Guard: c.Bounds.Grow(c.Settings.GuardBand), Context: c.Rings,
-			Objects: len(c.Own()), Triangles: c.Triangles(), Lights: len(c.Lights), Texels: c.Texels(), Memory: c.memory.peak(),
+			Objects: len(c.Exported()), Triangles: c.Triangles(), Lights: len(c.Lights), Texels: c.Texels(), Memory: c.memory.peak(),
 		}
 		if c.prefab != nil {
 			plan.Prefab = c.prefab.name

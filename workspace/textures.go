@@ -123,9 +123,12 @@ func (w *Workspace) warnOfDamage(file *sceneFile) error {
 // damageOf says what is wrong with an image, or nothing. Only decoding can tell, and a warm cache spares
 // a bake that, so the cache keeps the answer too.
 func (w *Workspace) damageOf(image scene.Hash) (string, error) {
-	key := hashOfText("damage", image)
-	if answer := w.cache.Get(key); len(answer) > 0 {
-		return string(answer[1:]), nil
+	const quickToDecode = 256 << 10 // bytes; a file in the cache would cost more
+	key, kept := hashOfText("damage", image), w.assets.Cost(image).Bitmap > quickToDecode
+	if kept {
+		if answer := w.cache.Get(key); len(answer) > 0 {
+			return string(answer[1:]), nil
+		}
 	}
 	if decoded, _ := w.assets.Damage(image); !decoded {
 		if _, err := w.assets.Texture(image); err != nil {
@@ -136,6 +139,8 @@ func (w *Workspace) damageOf(image scene.Hash) (string, error) {
 	if _, damage := w.assets.Damage(image); damage != nil {
 		text = damage.Error()
 	}
-	store{w.assets, w.cache}.Remember(key, []byte(":"+text)) // an entry cannot be empty
+	if kept {
+		store{w.assets, w.cache}.Remember(key, []byte(":"+text)) // an entry cannot be empty
+	}
 	return text, nil
 }

@@ -17,9 +17,9 @@ type parcel struct {
 // leftOut is all of a job that stays at home, since light does not depend on it. Any other field
 // travels, with no need to name it.
 var leftOut = []string{
-	"chunk.Job.Sky",
+	"chunk.Job.Sky", "chunk.Job.Duplicates",
 	"chunk.Object.Name", "chunk.Object.File", "chunk.Object.Extras", "scene.Light.Extras",
-	"chunk.Object.shape", "chunk.Object.standIn", // only planning reads these
+	"chunk.Object.shape", "chunk.Object.standIn", "chunk.Object.surface", // only planning reads these
 }
 
 var (

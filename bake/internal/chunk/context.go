@@ -62,22 +62,27 @@ func (c *casting) castNeighbours(own []int, sharers []string) {
 	for _, id := range sharers {
 		neighbours[id] = true
 	}
+	var lightmapped []*Object
+	for _, k := range own {
+		if c.objects[k].Lightmapped() {
+			lightmapped = append(lightmapped, c.objects[k])
+		}
+	}
+	index := NewIndex(lightmapped)
+	within := func(o *Object, gap float64) bool {
+		return index.Any(o.Bounds.Grow(gap), func(k int) bool { return o.Bounds.Distance(lightmapped[k].Bounds) <= gap })
+	}
 	search(c.blocks, func(b *block) bool { return slices.ContainsFunc(c.sampled, b.bounds.Overlaps) }, func(i int) {
 		o := c.objects[i]
 		if c.roles[i] == Own || !slices.ContainsFunc(c.sampled, o.Bounds.Overlaps) {
 			return
 		}
 		c.cast(i, Context)
-		gap := math.Inf(1)
-		for _, k := range own {
-			if o.Lightmapped() && c.objects[k].Lightmapped() {
-				gap = min(gap, o.Bounds.Distance(c.objects[k].Bounds))
-			}
+		if !o.Lightmapped() || !within(o, max(c.GuardBand, touching)) {
+			return
 		}
-		if gap <= max(c.GuardBand, touching) {
-			c.cast(i, Guard)
-		}
-		if gap <= touching {
+		c.cast(i, Guard)
+		if within(o, touching) {
 			neighbours[c.owners[i]] = true
 		}
 	})
@@ -212,4 +217,5 @@ func (c *casting) list(standIns []*Object) {
 	for _, o := range standIns {
 		c.Members = append(c.Members, Member{o, StandIn})
 	}
+	c.mergeCoincident(c.repeated)
 }

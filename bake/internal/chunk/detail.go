@@ -31,24 +31,35 @@ func overlapping(objects []*Object, grouped bool) (sets [][]*Object) {
 	if !grouped {
 		return sets
 	}
+	nearest := nearestOf(slices.Concat(sets...))
 	for _, o := range objects {
 		if o.Options.LODLevel != finest {
-			nearest := 0
-			for i, set := range sets {
-				if set[0].home.Sub(o.home).Len() < sets[nearest][0].home.Sub(o.home).Len() {
-					nearest = i
-				}
-			}
-			sets[nearest] = append(sets[nearest], o)
+			i := nearest(o)
+			sets[i] = append(sets[i], o)
 		}
 	}
 	// A finest-level object that nothing was nearest to is another part of a model that it touches.
+	var models []int
+	for i, set := range sets {
+		if len(set) > 1 {
+			models = append(models, i)
+		}
+	}
+	coarse := func(k int) scene.Box { return sets[models[k]][1].Bounds }
+	index := indexOf(len(models), coarse)
 	for i, set := range sets {
 		if len(set) != 1 {
 			continue
 		}
-		if k := slices.IndexFunc(sets, func(other []*Object) bool { return len(other) > 1 && other[1].Bounds.Overlaps(set[0].Bounds) }); k >= 0 {
-			sets[k], sets[i] = append(sets[k], set[0]), nil
+		first := len(models)
+		index.Any(set[0].Bounds, func(k int) bool {
+			if coarse(k).Overlaps(set[0].Bounds) {
+				first = min(first, k)
+			}
+			return false
+		})
+		if first < len(models) {
+			sets[models[first]], sets[i] = append(sets[models[first]], set[0]), nil
 		}
 	}
 	return sets

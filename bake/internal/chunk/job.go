@@ -39,6 +39,7 @@ type Job struct {
 	Origin        mgl64.Vec3
 	Settings      Settings
 	Members       []Member // in an order that names do not change
+	Duplicates    []Duplicate
 	Plates        []Plate
 	Lights        []scene.Light
 	Sky           *light.Sky
@@ -46,7 +47,16 @@ type Job struct {
 	Probes        ProbePlan
 }
 
-// Own returns the objects that the chunk exports.
+// Exported returns the objects that the chunk exports: Own, and then the duplicates.
+func (j *Job) Exported() []*Object {
+	objects := j.Own()
+	for _, d := range j.Duplicates {
+		objects = append(objects, d.Object)
+	}
+	return objects
+}
+
+// Own returns the chunk's own objects that are traced.
 func (j *Job) Own() (own []*Object) {
 	for _, m := range j.Members {
 		if m.Role == Own {
@@ -129,6 +139,9 @@ func (j *Job) name(lights []scene.Hash, sky scene.Hash) {
 		default:
 			key = key.Hashes(m.Look)
 		}
+	}
+	for _, d := range j.Duplicates {
+		export = export.Hashes(d.Key, d.Of.Key).exported(d.Object)
 	}
 	for _, p := range j.Plates {
 		key = key.box(p.Box).color(p.Color.RGB).Singles(p.Color.A)

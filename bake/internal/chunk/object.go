@@ -35,6 +35,7 @@ type Object struct {
 	Group     scene.Hash    // its LOD group, if it is in one; Options.LODLevel then counts from 0
 
 	home    mgl64.Vec3 // the point whose cell it belongs to
+	surface scene.Hash // see surfaceKey
 	shape   *Shape
 	glow    float64 // candela
 	standIn *Object // what is seen of it from far away, if it is seen by itself
@@ -85,6 +86,7 @@ func (o *Object) name() {
 		key = key.Hashes(o.LayoutKey()).Numbers(o.Density)
 	}
 	o.Key = key.Sum()
+	o.surface = o.surfaceKey()
 }
 
 func hashPaint(materials []*scene.Material, opts *scene.Options) scene.Hash {

@@ -30,6 +30,7 @@ type planner struct {
 	blocks    []*block
 	landmarks []int // objects that have stand-ins
 	glowing   []int
+	repeated  map[scene.Hash]bool // the surfaces that several objects have
 	lights    []namedLight
 	sky       *light.Sky
 	skyKey    scene.Hash
@@ -63,6 +64,7 @@ func Plan(s *Settings, objects []*Object, lights []scene.Light, markers []scene.
 	if err != nil {
 		return nil, err
 	}
+	p.repeated = repeatedSurfaces(p.objects)
 	p.blocks = newQuadtree(p.objects, s.ChunkSize)
 	plans, err := p.planProbes(slices.Sorted(maps.Keys(owned)), owned, markers)
 	if err != nil {

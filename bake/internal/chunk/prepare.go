@@ -129,19 +129,17 @@ func (p *preparer) attachProxies(objects []*Object) []*Object {
 		}
 		return false
 	})
+	nearest := map[string]func(*Object) int{}
 	for _, proxy := range proxies {
 		named := originals[proxy.Options.ProxyFor]
 		if len(named) == 0 {
 			p.warn("%q is a proxy for %q, and the file has no such object", proxy.Name, proxy.Options.ProxyFor)
 			continue
 		}
-		nearest := named[0]
-		for _, o := range named {
-			if o.home.Sub(proxy.home).Len() < nearest.home.Sub(proxy.home).Len() {
-				nearest = o
-			}
+		if nearest[proxy.Options.ProxyFor] == nil {
+			nearest[proxy.Options.ProxyFor] = nearestOf(named)
 		}
-		nearest.standIn = proxy
+		named[nearest[proxy.Options.ProxyFor](proxy)].standIn = proxy
 	}
 	return objects
 }

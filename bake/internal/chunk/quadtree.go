@@ -65,10 +65,12 @@ func newQuadtree(objects []*Object, size float64) []*block {
 		}
 		return blocks[c]
 	}
+	counted := map[scene.Hash]bool{}
 	for i, o := range objects {
 		b := at(cellOf(o.home, size), 0)
 		b.objects, b.bounds = append(b.objects, i), b.bounds.Union(o.Bounds)
-		if o.standIn == nil && o.Options.CastShadows && o.Options.LODLevel == 0 {
+		if o.standIn == nil && o.Options.CastShadows && o.Options.LODLevel == 0 && !counted[o.surface] {
+			counted[o.surface] = true
 			b.mass.add(o, size/slabsPerSide)
 		}
 	}
