@@ -114,6 +114,7 @@ func (f *finder) follow(name, at string) {
 		if readers[extension(name)] == nil || includes(f.config, name) {
 			f.warn("%s is a link to %s, which cannot be reached, so nothing in it is baked: mend the link, "+
 				"or list it in [scene] exclude", name, written)
+			f.warnings[len(f.warnings)-1].File, f.warnings[len(f.warnings)-1].Cause = name, brokenLink
 		}
 		return
 	}
@@ -131,6 +132,9 @@ func (f *finder) follow(name, at string) {
 		f.links = append(f.links, link{name, target})
 	}
 }
+
+// brokenLink is the cause of a warning whose File is a link that leads nowhere.
+const brokenLink = "broken link"
 
 // linkKinds are the kinds of entry that may lead elsewhere. A junction on Windows is irregular.
 const linkKinds = fs.ModeSymlink | fs.ModeIrregular

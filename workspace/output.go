@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"kiln/config"
 	"kiln/formats/baked"
@@ -77,6 +78,9 @@ func (r *round) checkOutput() error {
 	if err := r.output.Claim(ledger.Project{Dir: r.dir, Sources: r.world.sources, Alone: r.single}); err != nil {
 		return err
 	}
+	if err := r.checkLinks(); err != nil {
+		return err
+	}
 	var due, ids []string
 	for _, c := range r.chunks {
 		if c.fault != nil {
@@ -97,6 +101,18 @@ func (r *round) checkOutput() error {
 		err := export.Check(r.exportRequest(r.world, profile), ids, due, r.world.sources)
 		if err != nil && !errors.Is(err, export.ErrPartial) {
 			return fmt.Errorf("export %s: %w", profile.Name, err)
+		}
+	}
+	return nil
+}
+
+// checkLinks keeps a share that is not mounted from being taken for scenes that were deleted.
+func (r *round) checkLinks() error {
+	for _, link := range r.world.warnings {
+		behind := func(s ledger.Source) bool { return strings.HasPrefix(s.File+"/", link.File+"/") }
+		if link.Cause == brokenLink && slices.ContainsFunc(baked.Sources(r.out), behind) {
+			return fmt.Errorf("%s is a link that cannot be reached, and the bake has scenes from it: mend the link, "+
+				"or remove it to drop them", link.File)
 		}
 	}
 	return nil

@@ -33,7 +33,7 @@ Nothing is baked.`,
 			return a.showVerdict(report.Review(f.Standing), len(f.Standing.Chunks))
 		},
 	}
-	a.projectFlags(cmd)
+	a.bakeFlags(cmd)
 	return cmd
 }
 

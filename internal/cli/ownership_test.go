@@ -183,3 +183,15 @@ func TestWhatTheFirstReleaseWroteOpensWholeAndIsStillKilns(t *testing.T) {
 		t.Error("the export keeps the pages of another encoding, or lacks its own")
 	}
 }
+
+func TestAShareThatIsNotMountedLosesNoChunk(t *testing.T) {
+	t.Chdir(t.TempDir())
+	lots(t, "project", map[string]int{"west.glb": 0})
+	saveLot(t, "share/east.glb", 5, 0)
+	must(t, os.Symlink("../share", "project/districts"))
+	wantStatus(t, exitDone, "bake project", "2 chunks")
+	must(t, os.Rename("share", "away"))
+	wantStatus(t, exitBadInput, "bake project", "districts", "cannot be reached")
+	must(t, os.Remove("project/districts"))
+	wantStatus(t, exitDone, "bake project", "1 chunk")
+}

@@ -39,7 +39,7 @@ pages. The same tables go beside it in full, as CSV. The exit status is 0 whatev
 			return nil
 		},
 	}
-	a.projectFlags(cmd)
+	a.bakeFlags(cmd)
 	cmd.Flags().StringVar(&r.To, "to", "", "the `folder` to write into (default DIR/kiln-report)")
 	cmd.Flags().StringVar(&r.Against, "against", "", "an older output `folder`, to show what got better or worse")
 	return cmd
