@@ -14,11 +14,6 @@ import (
 // chunk's mean: a step in near-black does not show.
 const darkShare = 0.02
 
-// needsGraph reports whether anything spreads from texel to texel, and so across the guard band.
-func (j *tracing) needsGraph() bool {
-	return j.job.Settings.Denoise != NoDenoiser || j.job.Settings.Maps.ShadowRange > 0
-}
-
 // graph returns the links between texels, which must have been placed.
 func (j *tracing) graph() *filter.Graph {
 	if j.links == nil {

@@ -48,15 +48,10 @@ func (j *tracing) traceCached(options trace.Options, groups int) {
 	for _, tracer := range j.tracers {
 		tracer.UseCache(cache)
 	}
-	// The guard band's final light serves only the filter.
 	first, second := options.Surveys()
 	own := sort.Search(len(j.texels), func(i int) bool { return int(j.texels[i].Target) >= j.own })
-	gathered := own
-	if j.job.Settings.Denoise != NoDenoiser {
-		gathered = len(j.texels)
-	}
 	beginCost := 32 + options.Samples/8 + 2*first.Rays
-	j.meter.total.Store(int64(len(j.texels)*(beginCost+second.Rays) + gathered*options.Rays()))
+	j.meter.total.Store(int64(len(j.texels) * (beginCost + second.Rays + options.Rays())))
 
 	j.pass(len(j.texels), beginCost, func(tracer *trace.Tracer, i int) { j.planes.setDirect(i, tracer.Begin(i, first)) })
 	j.noteWitnesses(cache.Surveyed)
@@ -64,7 +59,7 @@ func (j *tracing) traceCached(options trace.Options, groups int) {
 	j.pass(len(j.texels), second.Rays, func(tracer *trace.Tracer, i int) { tracer.Resurvey(i, second) })
 	cache.Settle(j.task, second)
 	keep := j.planes.setGathered
-	j.pass(gathered, options.Rays(), func(tracer *trace.Tracer, i int) {
+	j.pass(len(j.texels), options.Rays(), func(tracer *trace.Tracer, i int) {
 		effort := float32(1)
 		if i >= own { // it only lends its light to others
 			effort = 0.5

@@ -196,10 +196,6 @@ func (j *tracing) wantedTexels(target *texel.Target, own bool, band *boxtree.Tre
 			continue
 		}
 		if !own {
-			// With no filter to feed, the guard band is needed only to measure the context.
-			if !j.needsGraph() && !isWitness(target, int32(index)) {
-				continue
-			}
 			at := target.Near(j.world, index)
 			if found = band.Overlapping(boxtree.Box{Min: at, Max: at}, found[:0]); len(found) == 0 {
 				continue

@@ -105,7 +105,7 @@ func TestWatchFollowsLinkedFolders(t *testing.T) {
 		s.must(os.Rename(s.path(".next"), s.path("districts")))
 		await("0_0 10_0")
 		s.must(os.Rename(library.path("two"), library.path("away")))
-		await("0_0")
+		v.until(is[Failed]) // and its chunks stay
 		s.must(os.Rename(library.path("away"), library.path("two")))
 		await("0_0 10_0")
 		library.save("two/east.glb", slab("East", 40, 0, 8, 8))

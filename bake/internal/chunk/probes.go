@@ -178,9 +178,6 @@ func (p *planner) fill(plan *probing, space scene.Box) error {
 	if size := s.ReflectionSize; plan.cubemaps() > 0 && (size > largestReflection || size&(size-1) != 0) {
 		return fmt.Errorf("[reflections] size is %d, and must be a power of two up to %d", size, largestReflection)
 	}
-	if s.Spacing == 0 && s.VolumeSpacing == 0 && plan.cubemaps() == 0 {
-		return nil
-	}
 	space, core := p.occupied(space)
 	if space.Empty() {
 		space = plan.bounds
@@ -240,11 +237,9 @@ func findSharers(plans []*probing) {
 
 // lit returns the spaces that a job's light must be right in. The first holds its own objects. A
 // marker far from them gets one of its own, so that all that lies between stays out of the job.
+// They do not depend on the probes' spacing, so that changing it traces no texel.
 func (p *ProbePlan) lit(own scene.Box, margin, near float64) []scene.Box {
-	if own = own.Union(p.shared()); p.Roving {
-		own = own.Union(p.Space)
-	}
-	spaces, places := []scene.Box{own}, slices.Clone(p.Points)
+	spaces, places := []scene.Box{own.Union(p.Space)}, slices.Clone(p.Points)
 	for _, m := range p.Reflections {
 		places = append(places, m.Position)
 	}
