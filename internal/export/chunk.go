@@ -17,8 +17,8 @@ import (
 	"kiln/scene"
 )
 
-// revision must rise with any change to what a chunk exports as, or to how it is measured.
-const revision = 3
+// Revision must rise with any change to what a chunk exports as, or to how it is measured.
+const Revision = 3
 
 const recordName = "chunk.json"
 
@@ -91,7 +91,7 @@ func (j *job) newChunk(entry baked.Entry) (*chunk, error) {
 		}
 	}
 	p := &j.Profile
-	inputs := []any{revision, stamp.Files, p.Target, p.Encoding, p.Container, p.Block, p.Range, p.Mips}
+	inputs := []any{Revision, stamp.Files, p.Target, p.Encoding, p.Container, p.Block, p.Range, p.Mips}
 	if p.Target == "unreal" {
 		inputs = append(inputs, j.unrealOptions(entry.ID), j.source.Stage().Groups)
 	}
