@@ -1,16 +1,16 @@
 package bake
 
 import (
-	"kiln/bake/internal/chunk"
+	"kiln/bake/plan"
 	"kiln/scene"
 )
 
 // Revision is raised whenever Kiln changes what a job gives. Two machines can share work only if
 // theirs are the same.
-func Revision() int { return chunk.Revision }
+func Revision() int { return plan.Revision }
 
 // MeshKey names a mesh by its content.
-func MeshKey(m *scene.Mesh) scene.Hash { return chunk.HashMesh(m) }
+func MeshKey(m *scene.Mesh) scene.Hash { return plan.HashMesh(m) }
 
 // Adopt gives a job that was planned on another machine its sky. It returns an error unless the job
 // is then within bounds, and is what its key says.

@@ -11,29 +11,29 @@ import (
 	"encoding/gob"
 	"time"
 
-	"kiln/bake/internal/chunk"
-	"kiln/bake/internal/light"
-	"kiln/bake/internal/pool"
-	"kiln/internal/lru"
+	"kiln/bake/light"
+	"kiln/bake/plan"
+	"kiln/internal/base/lru"
+	"kiln/internal/base/pool"
 	"kiln/scene"
 )
 
 // The vocabulary of planning.
 type (
-	Settings = chunk.Settings
-	Maps     = chunk.Maps
-	Probes   = chunk.Probes
-	Denoiser = chunk.Denoiser
-	Object   = chunk.Object
-	Job      = chunk.Job
-	Cost     = chunk.Cost
+	Settings = plan.Settings
+	Maps     = plan.Maps
+	Probes   = plan.Probes
+	Denoiser = plan.Denoiser
+	Object   = plan.Object
+	Job      = plan.Job
+	Cost     = plan.Cost
 )
 
 // The denoisers.
 const (
-	NoDenoiser      = chunk.NoDenoiser
-	BuiltinDenoiser = chunk.BuiltinDenoiser
-	OIDN            = chunk.OIDN
+	NoDenoiser      = plan.NoDenoiser
+	BuiltinDenoiser = plan.BuiltinDenoiser
+	OIDN            = plan.OIDN
 )
 
 // Store holds what jobs name by hash. It is used from many goroutines.
@@ -52,16 +52,16 @@ type Store interface {
 type Baker struct {
 	store   Store
 	pool    *pool.Pool
-	unwraps *lru.Cache[*unwrapped]
-	shapes  *lru.Cache[*chunk.Shape]
+	unwraps *lru.Cache[scene.Hash, *unwrapped]
+	shapes  *lru.Cache[scene.Hash, *plan.Shape]
 }
 
 // New returns a baker that keeps up to memory bytes of unwrapped meshes at hand.
 func New(store Store, threads int, memory int64) *Baker {
 	return &Baker{
 		store: store, pool: pool.New(threads),
-		unwraps: lru.New(memory*7/8, (*unwrapped).bytes, nil),
-		shapes:  lru.New(memory/8, func(s *chunk.Shape) int64 { return 100 * int64(len(s.Facets)+1) }, nil),
+		unwraps: lru.New[scene.Hash](memory*7/8, (*unwrapped).bytes, nil),
+		shapes:  lru.New[scene.Hash](memory/8, func(s *plan.Shape) int64 { return 100 * int64(len(s.Facets)+1) }, nil),
 	}
 }
 
@@ -130,7 +130,7 @@ type Sky struct {
 // NewSky surveys a sky.
 func NewSky(sky scene.Sky) *Sky {
 	ready := light.NewSky(sky)
-	return &Sky{chunk.HashSky(&sky), ready.Mean, ready}
+	return &Sky{plan.HashSky(&sky), ready.Mean, ready}
 }
 
 // SkyBytes returns the memory that some skies hold together.
@@ -146,4 +146,4 @@ func SkyBytes(skies ...*Sky) (bytes int64) {
 }
 
 // LightKey names a light by what it does.
-func LightKey(l *scene.Light) scene.Hash { return chunk.HashLight(l) }
+func LightKey(l *scene.Light) scene.Hash { return plan.HashLight(l) }

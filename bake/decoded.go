@@ -1,7 +1,7 @@
 package bake
 
 import (
-	"kiln/bake/internal/seam"
+	"kiln/bake/seam"
 	"kiln/scene"
 )
 

@@ -4,9 +4,9 @@ import (
 	"math"
 
 	"kiln/bake/internal/filter"
-	"kiln/bake/internal/pool"
 	"kiln/bake/internal/surface"
 	"kiln/bake/internal/texel"
+	"kiln/internal/base/pool"
 	"kiln/scene"
 )
 

@@ -4,10 +4,10 @@ import (
 	"context"
 	"errors"
 
-	"kiln/bake/internal/pool"
-	"kiln/bake/internal/seam"
-	"kiln/quality"
+	"kiln/bake/seam"
+	"kiln/internal/base/pool"
 	"kiln/scene"
+	"kiln/scene/quality"
 )
 
 // Neighbour is a chunk to stitch to: a job with its result, or else the border of a chunk that will

@@ -11,7 +11,7 @@ import (
 	"github.com/go-gl/mathgl/mgl64"
 
 	"kiln/formats/gltf"
-	"kiln/internal/testtool"
+	"kiln/internal/base/testtool"
 	"kiln/scene"
 )
 

@@ -12,8 +12,8 @@ import (
 	"github.com/go-gl/mathgl/mgl64"
 
 	"kiln/bake"
-	"kiln/quality"
 	"kiln/scene"
+	"kiln/scene/quality"
 )
 
 // This file builds a small world in code, bakes it, and reads its light as an engine would.

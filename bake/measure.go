@@ -7,10 +7,10 @@ import (
 
 	"github.com/go-gl/mathgl/mgl64"
 
-	"kiln/bake/internal/chunk"
-	"kiln/bake/internal/pool"
-	"kiln/quality"
+	"kiln/bake/plan"
+	"kiln/internal/base/pool"
 	"kiln/scene"
+	"kiln/scene/quality"
 )
 
 // bind gives the chunk its renderers, and measures what each object takes and what is wrong with it.
@@ -93,7 +93,7 @@ func (b *binder) renderer(o, traced *Object, at *rawObject) (r scene.Renderer, u
 		return r, nil, err
 	}
 	u = b.unwrapped[layout]
-	source := chunk.NewDigest(o.Origin.Fingerprint).Hashes(layout, o.Origin.Key).Sum()
+	source := plan.NewDigest(o.Origin.Fingerprint).Hashes(layout, o.Origin.Key).Sum()
 	if err := keep(b.origins, source, func(scene.Hash) (*scene.Origin, error) { return b.originOf(o, u) }); err != nil {
 		return r, nil, err
 	}
@@ -107,7 +107,7 @@ func (b *binder) renderer(o, traced *Object, at *rawObject) (r scene.Renderer, u
 
 // furnishing returns a test of whether one of some objects holds another.
 func furnishing(objects []*Object) func(*Object) bool {
-	index := sync.OnceValue(func() *chunk.Index { return chunk.NewIndex(objects) })
+	index := sync.OnceValue(func() *plan.Index { return plan.NewIndex(objects) })
 	return func(o *Object) bool {
 		return index().Any(o.Bounds, func(i int) bool {
 			return objects[i] != o && objects[i].Bounds.Union(o.Bounds) == o.Bounds

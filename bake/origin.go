@@ -1,8 +1,8 @@
 package bake
 
 import (
-	"kiln/quality"
 	"kiln/scene"
+	"kiln/scene/quality"
 )
 
 func identityOf(o *Object) quality.Object {

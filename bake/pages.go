@@ -6,9 +6,9 @@ import (
 
 	"github.com/x448/float16"
 
-	"kiln/bake/internal/pool"
-	"kiln/bake/internal/seam"
 	"kiln/bake/internal/texel"
+	"kiln/bake/seam"
+	"kiln/internal/base/pool"
 	"kiln/scene"
 )
 

@@ -3,9 +3,9 @@ package bake
 import (
 	"sort"
 
-	"kiln/bake/internal/light"
-	"kiln/bake/internal/pool"
 	"kiln/bake/internal/trace"
+	"kiln/bake/light"
+	"kiln/internal/base/pool"
 )
 
 // With fewer samples than this, a cache would cost more than all the rest.

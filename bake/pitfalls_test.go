@@ -9,8 +9,8 @@ import (
 
 	"github.com/go-gl/mathgl/mgl64"
 
-	"kiln/quality"
 	"kiln/scene"
+	"kiln/scene/quality"
 )
 
 // These are the faults of shape and layout that artists meet in other bakers.

@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"kiln/bake/internal/atlas"
-	"kiln/bake/internal/chunk"
 	"kiln/bake/internal/surface"
+	"kiln/bake/plan"
 	"kiln/scene"
 )
 
@@ -15,12 +15,12 @@ import (
 func (b *Baker) Prepare(
 	s *Settings, objects []scene.Object, options []scene.Options,
 ) ([]*Object, []scene.Warning, error) {
-	return chunk.Prepare(s, library{b}, objects, options)
+	return plan.Prepare(s, library{b}, objects, options)
 }
 
 // PrepareBytes returns about how much memory Prepare takes, beside the meshes and textures that it is given.
 func PrepareBytes(objects []scene.Object, options []scene.Options) int64 {
-	return chunk.PrepareBytes(objects, options)
+	return plan.PrepareBytes(objects, options)
 }
 
 // Plan returns a job for each chunk of a world, in order of their IDs. The lights must have
@@ -44,9 +44,9 @@ func PlanSpaces(s *Settings, world Space, prefabs ...Space) (jobs []*Job, err er
 	for _, p := range prefabs {
 		objects, lights = append(objects, p.Objects...), append(lights, p.Lights...)
 	}
-	groups := chunk.Groups(objects, lights, world.Sky.ready.Group)
+	groups := plan.Groups(objects, lights, world.Sky.ready.Group)
 	for _, space := range append([]Space{world}, prefabs...) {
-		more, err := chunk.Plan(s, space.Objects, space.Lights, space.Markers, space.Sky.ready, space.Sky.Key, groups)
+		more, err := plan.Plan(s, space.Objects, space.Lights, space.Markers, space.Sky.ready, space.Sky.Key, groups)
 		if err != nil {
 			return nil, err
 		}
@@ -76,10 +76,10 @@ type library struct{ *Baker }
 
 func (l library) KeepMesh(key scene.Hash, mesh *scene.Mesh) { l.store.KeepMesh(key, mesh) }
 
-func (l library) Shape(o *Object, mesh *scene.Mesh) (*chunk.Shape, error) {
-	key := chunk.NewDigest("shape").Ints(chunk.Revision).Hashes(o.Mesh, o.Paint).Sum()
-	return l.shapes.Get(key, func() (*chunk.Shape, error) {
-		return remembered(l.store, key, func() (*chunk.Shape, error) {
+func (l library) Shape(o *Object, mesh *scene.Mesh) (*plan.Shape, error) {
+	key := plan.NewDigest("shape").Ints(plan.Revision).Hashes(o.Mesh, o.Paint).Sum()
+	return l.shapes.Get(key, func() (*plan.Shape, error) {
+		return remembered(l.store, key, func() (*plan.Shape, error) {
 			decoded := map[scene.Hash]*scene.Bitmap{} // its materials may share an image that the store cannot hold
 			materials, err := paint(o, func(image scene.Hash) (*scene.Bitmap, error) {
 				err := keep(decoded, image, l.store.Texture)
@@ -88,7 +88,7 @@ func (l library) Shape(o *Object, mesh *scene.Mesh) (*chunk.Shape, error) {
 			if err != nil {
 				return nil, err
 			}
-			return chunk.Survey(mesh, materials), nil
+			return plan.Survey(mesh, materials), nil
 		})
 	})
 }

@@ -5,17 +5,17 @@ import (
 
 	"github.com/go-gl/mathgl/mgl64"
 
-	"kiln/bake/internal/chunk"
+	"kiln/bake/plan"
 	"kiln/scene"
 )
 
 // Scenery returns objects moved by a transform, as things that block, bounce and give light, and that no chunk owns.
 func Scenery(s *Settings, objects []*Object, by *mgl64.Mat4) []*Object {
-	return chunk.Scenery(s, objects, by)
+	return plan.Scenery(s, objects, by)
 }
 
 // Pinned returns objects as those of one chunk, wherever they lie.
-func Pinned(objects []*Object, chunkID string) []*Object { return chunk.Pinned(objects, chunkID) }
+func Pinned(objects []*Object, chunkID string) []*Object { return plan.Pinned(objects, chunkID) }
 
 // Plain returns a sky of one colour, in the same light group.
 func (s *Sky) Plain(color scene.RGB) *Sky {
@@ -30,7 +30,7 @@ func (s *Sky) SeenFrom(turn mgl64.Mat3) *Sky {
 		return s
 	case upright:
 		turned := s.ready.Turned(-float32(math.Atan2(turn.At(0, 2), turn.At(0, 0))))
-		return &Sky{chunk.HashSky(&turned.Sky), turned.Mean, turned}
+		return &Sky{plan.HashSky(&turned.Sky), turned.Mean, turned}
 	default:
 		sky.Image, sky.Rotation = resampled(sky.Image, mgl64.Rotate3DY(-float64(sky.Rotation)).Mul3(turn)), 0
 	}

@@ -4,8 +4,8 @@ import (
 	"errors"
 
 	"kiln/bake/internal/probe"
-	"kiln/bake/internal/seam"
 	"kiln/bake/internal/wire"
+	"kiln/bake/seam"
 	"kiln/scene"
 )
 

@@ -4,10 +4,10 @@ import (
 	"encoding/binary"
 	"slices"
 
-	"kiln/bake/internal/boxtree"
-	"kiln/bake/internal/pool"
-	"kiln/bake/internal/seam"
 	"kiln/bake/internal/texel"
+	"kiln/bake/seam"
+	"kiln/internal/base/boxtree"
+	"kiln/internal/base/pool"
 	"kiln/scene"
 )
 

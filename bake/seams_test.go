@@ -9,8 +9,8 @@ import (
 	"github.com/go-gl/mathgl/mgl64"
 
 	"kiln/bake"
-	"kiln/quality"
 	"kiln/scene"
+	"kiln/scene/quality"
 )
 
 // junction returns a noisy floor with a seam along the given x, from z = 1 to z = 5. The west side is

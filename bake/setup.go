@@ -10,12 +10,12 @@ import (
 	"github.com/go-gl/mathgl/mgl64"
 
 	"kiln/bake/internal/atlas"
-	"kiln/bake/internal/boxtree"
-	"kiln/bake/internal/chunk"
-	"kiln/bake/internal/light"
-	"kiln/bake/internal/pool"
 	"kiln/bake/internal/surface"
 	"kiln/bake/internal/texel"
+	"kiln/bake/light"
+	"kiln/bake/plan"
+	"kiln/internal/base/boxtree"
+	"kiln/internal/base/pool"
 	"kiln/scene"
 )
 
@@ -28,14 +28,14 @@ func sizeOf[T any](values []T) int64 {
 
 // layOut unwraps the sampled objects, and puts the chunk's own on pages.
 func (j *tracing) layOut() error {
-	for _, role := range []chunk.Role{chunk.Own, chunk.Guard} {
+	for _, role := range []plan.Role{plan.Own, plan.Guard} {
 		j.own = len(j.sampled)
 		renderer := 0
 		for i, m := range j.job.Members {
 			if m.Role == role && m.Lightmapped() {
 				j.sampled = append(j.sampled, sampled{Object: m.Object, member: i, renderer: renderer})
 			}
-			if m.Role == chunk.Own {
+			if m.Role == plan.Own {
 				renderer++
 			}
 		}
@@ -123,18 +123,18 @@ func (j *tracing) buildWorld() error {
 		}
 		instance := &surface.Instance{
 			Mesh: mesh, Materials: paints[m.Paint], Transform: m.Transform, CastsShadows: m.Options.CastShadows,
-			Detail: surface.Detail{Group: groups[m.Group], Level: int32(m.Options.LODLevel)}, Far: m.Role == chunk.StandIn, Shared: shared[i],
+			Detail: surface.Detail{Group: groups[m.Group], Level: int32(m.Options.LODLevel)}, Far: m.Role == plan.StandIn, Shared: shared[i],
 		}
 		instance.Transform.SetCol(3, m.Transform.Col(3).Sub(j.job.Origin.Vec4(0)))
 		j.instances = append(j.instances, instance)
 	}
 	options := scene.DefaultOptions()
-	plaster, err := surface.NewMaterial(chunk.Plaster(), &options, textures)
+	plaster, err := surface.NewMaterial(plan.Plaster(), &options, textures)
 	if err != nil {
 		return err
 	}
 	j.world = surface.NewWorld(j.task, append(slices.Clip(j.instances), &surface.Instance{
-		Mesh: chunk.PlateMesh(j.job.Plates, j.job.Origin), Materials: []*surface.Material{plaster},
+		Mesh: plan.PlateMesh(j.job.Plates, j.job.Origin), Materials: []*surface.Material{plaster},
 		Transform: mgl64.Ident4(), CastsShadows: true, Far: true,
 	}))
 	j.hold(j.world.Bytes())
@@ -181,7 +181,7 @@ func (j *tracing) listTexels() error {
 // placeSeed seeds an object's samples by where it stands, so that every chunk that samples it draws
 // the same ones, and repainting it does not reshuffle them.
 func placeSeed(o *Object) uint32 {
-	seed := chunk.NewDigest("seed").Numbers(o.Bounds.Min[:]...).Numbers(o.Bounds.Max[:]...).Sum()
+	seed := plan.NewDigest("seed").Numbers(o.Bounds.Min[:]...).Numbers(o.Bounds.Max[:]...).Sum()
 	return binary.LittleEndian.Uint32(seed[:])
 }
 

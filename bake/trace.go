@@ -5,10 +5,10 @@ import (
 	"sync/atomic"
 
 	"kiln/bake/internal/filter"
-	"kiln/bake/internal/pool"
 	"kiln/bake/internal/surface"
 	"kiln/bake/internal/texel"
 	"kiln/bake/internal/trace"
+	"kiln/internal/base/pool"
 )
 
 // Meter shows how far a job has come. Any goroutine may read it while the job runs.

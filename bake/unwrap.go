@@ -2,8 +2,8 @@ package bake
 
 import (
 	"kiln/bake/internal/atlas"
-	"kiln/bake/internal/seam"
 	"kiln/bake/internal/texel"
+	"kiln/bake/seam"
 	"kiln/scene"
 )
 

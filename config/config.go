@@ -7,8 +7,8 @@ package config
 import (
 	"github.com/go-gl/mathgl/mgl64"
 
-	"kiln/quality"
 	"kiln/scene"
+	"kiln/scene/quality"
 )
 
 // FileName is the name of the settings file in a project's folder.

@@ -3,7 +3,7 @@ package config
 import (
 	"testing"
 
-	"kiln/quality"
+	"kiln/scene/quality"
 )
 
 func TestAccentsMatchHoweverTheyAreStored(t *testing.T) {

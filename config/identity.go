@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"kiln/quality"
+	"kiln/scene/quality"
 )
 
 // matchID reports whether an ID in the settings stands for a thing's ID. It stands for every copy

@@ -3,8 +3,8 @@ package config
 import (
 	"github.com/go-gl/mathgl/mgl64"
 
-	"kiln/quality"
 	"kiln/scene"
+	"kiln/scene/quality"
 )
 
 // A key is one setting of a T: how to check a value for it, and where that goes.

@@ -14,8 +14,8 @@ import (
 	"github.com/go-gl/mathgl/mgl64"
 	encodings "golang.org/x/text/encoding/unicode"
 
-	"kiln/quality"
 	"kiln/scene"
+	"kiln/scene/quality"
 )
 
 func mustParse(t testing.TB, file string, sets ...string) *Config {

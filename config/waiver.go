@@ -11,8 +11,8 @@ import (
 
 	encodings "golang.org/x/text/encoding/unicode"
 
-	"kiln/internal/atomicfile"
-	"kiln/quality"
+	"kiln/internal/base/atomicfile"
+	"kiln/scene/quality"
 )
 
 // Waiver is one [[waiver]]: a seam that is known and accepted.

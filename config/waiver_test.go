@@ -7,7 +7,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"kiln/quality"
+	"kiln/scene/quality"
 )
 
 var road, pier = quality.Object{Name: "Road", File: "a.glb"}, quality.Object{Name: "Pier", File: "b.glb"}

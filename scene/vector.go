@@ -1,15 +1,19 @@
 package scene
 
-import "math"
+import (
+	"encoding/json"
+	"math"
+)
 
 // Vec2 is a texture coordinate or a place on a page.
 type Vec2 struct{ X, Y float32 }
 
 // Vec3 is a point or a direction. It is a struct because Go keeps arrays out of registers.
-type Vec3 struct {
-	X float32 `json:"x"`
-	Y float32 `json:"y"`
-	Z float32 `json:"z"`
+type Vec3 struct{ X, Y, Z float32 }
+
+// MarshalJSON writes an object with the keys x, y and z.
+func (a Vec3) MarshalJSON() ([]byte, error) {
+	return json.Marshal(map[string]float32{"x": a.X, "y": a.Y, "z": a.Z})
 }
 
 // Add returns a + b.

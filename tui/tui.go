@@ -5,10 +5,10 @@ import (
 	"context"
 	"os"
 
+	"kiln/internal/build"
 	"kiln/tui/internal/app"
-	"kiln/workspace"
 )
 
 // Run watches the workspace and shows it on the terminal, until the user quits or ctx ends. The
 // terminal is restored and the watch has stopped when it returns.
-func Run(ctx context.Context, w *workspace.Workspace) error { return app.Run(ctx, w, os.Getenv) }
+func Run(ctx context.Context, w *build.Workspace) error { return app.Run(ctx, w, os.Getenv) }

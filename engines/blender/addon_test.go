@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"kiln/internal/testtool"
+	"kiln/internal/base/testtool"
 )
 
 // The tests themselves are in Python, in testdata.

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"kiln/internal/testtool"
+	"kiln/internal/base/testtool"
 )
 
 // Unity has this library as a package, and Debian as libnewtonsoft-json5.0-cil.

@@ -11,7 +11,7 @@ import (
 	"github.com/go-gl/mathgl/mgl64"
 
 	"kiln/formats/baked"
-	"kiln/internal/testtool"
+	"kiln/internal/base/testtool"
 	"kiln/probe"
 )
 

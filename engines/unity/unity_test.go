@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"kiln/internal/testtool"
+	"kiln/internal/base/testtool"
 )
 
 func TestThePackageHasAMetaForEveryAsset(t *testing.T) {

@@ -14,7 +14,7 @@ import (
 	"slices"
 	"sync"
 
-	"kiln/internal/ledger"
+	"kiln/internal/base/ledger"
 	"kiln/scene"
 )
 

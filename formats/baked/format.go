@@ -4,8 +4,8 @@ package baked
 import (
 	"github.com/go-gl/mathgl/mgl64"
 
-	"kiln/quality"
 	"kiln/scene"
+	"kiln/scene/quality"
 )
 
 // version is the format that this package writes, and the newest that it reads.

@@ -19,7 +19,7 @@ import (
 
 	"kiln/formats/baked"
 	"kiln/formats/internal/readertest"
-	"kiln/internal/testtool"
+	"kiln/internal/base/testtool"
 	"kiln/probe"
 	"kiln/scene"
 )

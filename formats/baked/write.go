@@ -11,7 +11,7 @@ import (
 	"sync"
 	"time"
 
-	"kiln/internal/ledger"
+	"kiln/internal/base/ledger"
 	"kiln/scene"
 )
 

@@ -14,7 +14,7 @@ import (
 
 	"github.com/go-gl/mathgl/mgl64"
 
-	"kiln/internal/atomicfile"
+	"kiln/internal/base/atomicfile"
 	"kiln/scene"
 )
 

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"testing"
 
-	"kiln/internal/testtool"
+	"kiln/internal/base/testtool"
 )
 
 func TestOpenImageIOReadsFloats(t *testing.T) {

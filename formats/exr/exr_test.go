@@ -14,7 +14,7 @@ import (
 	"github.com/x448/float16"
 
 	"kiln/formats/internal/halves"
-	"kiln/internal/testtool"
+	"kiln/internal/base/testtool"
 	"kiln/scene"
 )
 

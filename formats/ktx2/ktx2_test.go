@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"kiln/internal/testtool"
+	"kiln/internal/base/testtool"
 	"kiln/scene"
 )
 

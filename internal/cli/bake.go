@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"kiln/internal/demo"
+	"kiln/internal/build"
+	"kiln/internal/project/demo"
 	"kiln/tui"
-	"kiln/workspace"
 )
 
 func (a *app) bakeCommand() *cobra.Command {
@@ -50,7 +50,7 @@ func (a *app) demoCommand() *cobra.Command {
 			o := a.options
 			o.Dir = pathOr(args, "kiln-demo")
 			if err := demo.Write(o.Dir); err != nil {
-				return &workspace.InputError{Err: err}
+				return &build.InputError{Err: err}
 			}
 			a.say("The demo is in %s.", o.Dir)
 			return a.open(cmd.Context(), o)
@@ -61,8 +61,8 @@ func (a *app) demoCommand() *cobra.Command {
 }
 
 // holding runs a job with the project's lock held.
-func holding(o workspace.Options, job func(*workspace.Workspace) error) error {
-	w, err := workspace.Open(o)
+func holding(o build.Options, job func(*build.Workspace) error) error {
+	w, err := build.Open(o)
 	if err != nil {
 		return err
 	}
@@ -70,8 +70,8 @@ func holding(o workspace.Options, job func(*workspace.Workspace) error) error {
 	return cmp.Or(err, w.Close())
 }
 
-func (a *app) bake(ctx context.Context, o workspace.Options) error {
-	return holding(o, func(w *workspace.Workspace) error {
+func (a *app) bake(ctx context.Context, o build.Options) error {
+	return holding(o, func(w *build.Workspace) error {
 		err := w.Bake(ctx, newNarrator(a.console, o, false).tell)
 		if err != nil && ctx.Err() != nil {
 			return errors.New("interrupted; the next bake goes on from the finished chunks")
@@ -80,18 +80,18 @@ func (a *app) bake(ctx context.Context, o workspace.Options) error {
 	})
 }
 
-func (a *app) watch(ctx context.Context, o workspace.Options) error {
+func (a *app) watch(ctx context.Context, o build.Options) error {
 	defer a.clearStatus()
-	return holding(o, func(w *workspace.Workspace) error {
+	return holding(o, func(w *build.Workspace) error {
 		a.say("Watching %s. Ctrl-C stops.", w.Dir())
 		return w.Watch(ctx, newNarrator(a.console, o, true).tell)
 	})
 }
 
 // open starts the workstation where there is a terminal for it, and else watches.
-func (a *app) open(ctx context.Context, o workspace.Options) error {
+func (a *app) open(ctx context.Context, o build.Options) error {
 	if a.json || !isTerminal(os.Stdin) || !isTerminal(os.Stdout) {
 		return a.watch(ctx, o)
 	}
-	return holding(o, func(w *workspace.Workspace) error { return tui.Run(ctx, w) })
+	return holding(o, func(w *build.Workspace) error { return tui.Run(ctx, w) })
 }

@@ -10,11 +10,11 @@ import (
 
 	"kiln/config"
 	"kiln/formats/baked"
-	"kiln/internal/ledger"
-	"kiln/internal/plain"
+	"kiln/internal/base/ledger"
+	"kiln/internal/base/plain"
+	"kiln/internal/build"
 	"kiln/internal/report"
-	"kiln/quality"
-	"kiln/workspace"
+	"kiln/scene/quality"
 )
 
 func (a *app) checkCommand() *cobra.Command {
@@ -95,7 +95,7 @@ func (c *console) showUnused(w config.Waiver) {
 }
 
 // standingOf is for a command that reads only the bake. It returns nil where the project has no scenes to compare with.
-func standingOf(ctx context.Context, o workspace.Options) *workspace.Forecast {
+func standingOf(ctx context.Context, o build.Options) *build.Forecast {
 	dir, out := folders(o)
 	inProject := func(s ledger.Source) bool {
 		_, err := os.Stat(filepath.Join(dir, s.File))
@@ -105,10 +105,10 @@ func standingOf(ctx context.Context, o workspace.Options) *workspace.Forecast {
 	if o.Out != "" && !slices.ContainsFunc(baked.Sources(out), inProject) {
 		return nil
 	}
-	f, err := workspace.Plan(ctx, o, false)
+	f, err := build.Plan(ctx, o, false)
 	switch {
 	case err != nil && ctx.Err() == nil:
-		return &workspace.Forecast{Standing: workspace.Standing{Fault: err.Error()}}
+		return &build.Forecast{Standing: build.Standing{Fault: err.Error()}}
 	case err != nil || f.Files == 0:
 		return nil
 	}
@@ -116,7 +116,7 @@ func standingOf(ctx context.Context, o workspace.Options) *workspace.Forecast {
 }
 
 // warnIfOutdated tells of a bake that is not known to be current, and returns the verdict, or nil if there is none.
-func (c *console) warnIfOutdated(f *workspace.Forecast) *report.Verdict {
+func (c *console) warnIfOutdated(f *build.Forecast) *report.Verdict {
 	if f == nil {
 		return nil
 	}

@@ -12,8 +12,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"kiln/internal/ledger"
-	"kiln/workspace"
+	"kiln/internal/base/ledger"
+	"kiln/internal/build"
 )
 
 // The exit statuses.
@@ -29,7 +29,7 @@ var errGates = errors.New("a gate fails")
 // app is one run of the program.
 type app struct {
 	*console
-	options workspace.Options
+	options build.Options
 	profile string
 	running bool // whether the command line has been understood
 }
@@ -60,7 +60,7 @@ func run(ctx context.Context, c *console, args []string) int {
 	case !a.running:
 		a.fail(fmt.Sprintf("%v; see %s --help", err, cmd.CommandPath()))
 		return exitBadInput
-	case errors.As(err, new(*workspace.InputError)), errors.As(err, new(*ledger.Refusal)):
+	case errors.As(err, new(*build.InputError)), errors.As(err, new(*ledger.Refusal)):
 		a.fail(err.Error())
 		return exitBadInput
 	case errors.Is(err, context.Canceled):
@@ -132,5 +132,5 @@ func version() string {
 }
 
 func badInput(format string, args ...any) error {
-	return &workspace.InputError{Err: fmt.Errorf(format, args...)}
+	return &build.InputError{Err: fmt.Errorf(format, args...)}
 }

@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"kiln/config"
+	"kiln/internal/base/plain"
 	"kiln/internal/cluster"
-	"kiln/internal/plain"
 )
 
 // clusterFlags let a command that bakes share the work. It joins the cluster for as long as it runs.

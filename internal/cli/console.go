@@ -11,8 +11,8 @@ import (
 
 	"golang.org/x/term"
 
-	"kiln/internal/plain"
-	"kiln/workspace"
+	"kiln/internal/base/plain"
+	"kiln/internal/build"
 )
 
 // console is all that a command prints through, so that no name can steer the terminal. Results go
@@ -75,7 +75,7 @@ func (c *console) complain(message string) {
 }
 
 func (c *console) warn(message string) {
-	c.send(workspace.Warning{Message: message})
+	c.send(build.Warning{Message: message})
 	c.complain("warning: " + message)
 }
 
@@ -85,7 +85,7 @@ var credentials = regexp.MustCompile(`\b((?:nats|tls|wss?):/+)\S*@`)
 func (c *console) fail(message string) {
 	if message = credentials.ReplaceAllString(message, "$1"); message != c.failure {
 		c.failure = message
-		c.send(workspace.Failed{Message: message})
+		c.send(build.Failed{Message: message})
 		for fault := range strings.SplitSeq(message, "\n") {
 			c.complain(fault)
 		}
@@ -93,9 +93,9 @@ func (c *console) fail(message string) {
 }
 
 // send prints one of the workspace's events, if --json asks for them.
-func (c *console) send(e workspace.Event) {
+func (c *console) send(e build.Event) {
 	if c.json {
-		c.sendLine(workspace.MarshalEvent(e))
+		c.sendLine(build.MarshalEvent(e))
 	}
 }
 

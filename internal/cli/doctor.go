@@ -10,10 +10,10 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"kiln/internal/base/plain"
+	"kiln/internal/build"
 	"kiln/internal/export"
-	"kiln/internal/plain"
 	"kiln/tui"
-	"kiln/workspace"
 )
 
 func (a *app) doctorCommand() *cobra.Command {
@@ -23,7 +23,7 @@ func (a *app) doctorCommand() *cobra.Command {
 		Args:  cobra.NoArgs, ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			row := func(topic, finding string) { a.say("%-9s %s", topic, finding) }
-			can := workspace.Survey()
+			can := build.Survey()
 			row("Kiln", fmt.Sprintf("%s for %s/%s, built with %s", version(), runtime.GOOS, runtime.GOARCH, runtime.Version()))
 			row("CPU", fmt.Sprintf("%s, with the %s ray kernel", plain.Count(runtime.GOMAXPROCS(0), "thread"), can.Kernel))
 			if can.Kernel == "portable" {

@@ -15,10 +15,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"kiln/config"
+	"kiln/internal/base/plain"
+	"kiln/internal/build"
 	"kiln/internal/export"
-	"kiln/internal/plain"
 	"kiln/internal/report"
-	"kiln/workspace"
 )
 
 func (a *app) exportCommand() *cobra.Command {
@@ -60,7 +60,7 @@ every [[export]] current by themselves.`,
 }
 
 // exportRequest reads the project's settings. It takes those of the profile out of the options.
-func exportRequest(name, to string, o *workspace.Options) (r export.Request, err error) {
+func exportRequest(name, to string, o *build.Options) (r export.Request, err error) {
 	if _, err := os.Stat(o.Dir); err != nil {
 		return r, fmt.Errorf("there is no folder or file %s", o.Dir)
 	}
@@ -86,11 +86,11 @@ func exportRequest(name, to string, o *workspace.Options) (r export.Request, err
 	return r, err
 }
 
-func (a *app) export(ctx context.Context, name, to string, o workspace.Options) error {
+func (a *app) export(ctx context.Context, name, to string, o build.Options) error {
 	start := time.Now()
 	r, err := exportRequest(name, to, &o)
 	if err != nil {
-		return &workspace.InputError{Err: err}
+		return &build.InputError{Err: err}
 	}
 	f := standingOf(ctx, o)
 	if f != nil {
@@ -108,7 +108,7 @@ func (a *app) export(ctx context.Context, name, to string, o workspace.Options) 
 	}
 	result, err := export.Run(ctx, r)
 	if errors.As(err, new(*export.ProfileError)) {
-		return &workspace.InputError{Err: err}
+		return &build.InputError{Err: err}
 	} else if err != nil {
 		return err
 	}
@@ -140,7 +140,7 @@ func (c *console) showExport(r *export.Report, seconds float64) {
 			export.ChunkReport
 		}{r.Profile, chunk})
 	}
-	summary := workspace.Exported(r.Summary())
+	summary := build.Exported(r.Summary())
 	summary.Seconds = seconds
 	c.send(summary)
 
@@ -160,7 +160,7 @@ func (c *console) showExport(r *export.Report, seconds float64) {
 	c.sayExported(summary)
 }
 
-func (c *console) sayExported(e workspace.Exported) {
+func (c *console) sayExported(e build.Exported) {
 	c.say("Exported %s to %s: %s of %s written.", e.Profile, nearby(e.Folder), plain.Number(e.Written), plain.Count(e.Chunks, "chunk"))
 	c.say("  Memory    %s on a GPU; at most %s within %g m of a viewer", plain.Bytes(e.Memory), plain.Bytes(e.StreamMemory), e.StreamRadius)
 	c.say("  Decoded   %s error and %s at seams (worst chunk's 99th percentile); %s clipped",

@@ -8,8 +8,8 @@ import (
 
 	"kiln/engines/blender"
 	"kiln/engines/unity"
-	"kiln/internal/ledger"
-	"kiln/internal/three"
+	"kiln/internal/base/ledger"
+	"kiln/internal/export/three"
 )
 
 // These commands write the packages that run inside other programs.

@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"kiln/config"
-	"kiln/workspace"
+	"kiln/internal/build"
 )
 
 const maxThreads = 4096
@@ -102,7 +102,7 @@ func completeFolders(*cobra.Command, []string, string) ([]cobra.Completion, cobr
 }
 
 // project returns the options for the path in args, or for this folder.
-func (a *app) project(args []string) workspace.Options {
+func (a *app) project(args []string) build.Options {
 	o := a.options
 	o.Dir = pathOr(args, ".")
 	return o
@@ -121,7 +121,7 @@ func isFolder(path string) bool {
 }
 
 // folders returns a project's folder and its output folder, without opening it.
-func folders(o workspace.Options) (dir, out string) {
+func folders(o build.Options) (dir, out string) {
 	if dir = o.Dir; !isFolder(dir) {
 		dir = filepath.Dir(dir)
 	}

@@ -17,8 +17,8 @@ import (
 	"testing"
 
 	"kiln/bake"
-	"kiln/internal/demo"
 	"kiln/internal/export"
+	"kiln/internal/project/demo"
 )
 
 var update = flag.Bool("update", false, "write testdata/golden.txt again, if a revision was raised")

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"kiln/internal/plain"
-	"kiln/workspace"
+	"kiln/internal/base/plain"
+	"kiln/internal/build"
 )
 
 const (
@@ -23,24 +23,24 @@ type narrator struct {
 	watching bool
 
 	// The rest is of the round in hand.
-	chunks   []workspace.ChunkPlan
+	chunks   []build.ChunkPlan
 	index    map[string]int
 	peak     int64   // the process's memory
 	lastLine float64 // when progress was last told in a pipe
 }
 
-func newNarrator(c *console, o workspace.Options, watching bool) *narrator {
+func newNarrator(c *console, o build.Options, watching bool) *narrator {
 	_, out := folders(o)
 	return &narrator{console: c, out: out, watching: watching}
 }
 
-func (n *narrator) tell(event workspace.Event) {
+func (n *narrator) tell(event build.Event) {
 	switch e := event.(type) {
-	case workspace.Warning:
+	case build.Warning:
 		n.warn(e.Message)
-	case workspace.Failed:
+	case build.Failed:
 		n.fail(e.Message)
-	case workspace.Changed, workspace.Planned:
+	case build.Changed, build.Planned:
 		n.failure = "" // the same fault after a new save is news
 		n.pass(event)
 	default:
@@ -48,49 +48,49 @@ func (n *narrator) tell(event workspace.Event) {
 	}
 }
 
-func (n *narrator) pass(event workspace.Event) {
+func (n *narrator) pass(event build.Event) {
 	if n.json {
 		n.send(event)
 		return
 	}
 	switch e := event.(type) {
-	case workspace.Changed:
+	case build.Changed:
 		n.say("")
 		n.say("%s saved %s", e.At.Format("15:04:05"), some(e.Files))
-	case workspace.Planned:
+	case build.Planned:
 		n.planned(e)
-	case workspace.Progress:
+	case build.Progress:
 		n.progress(e)
-	case workspace.Drafted:
+	case build.Drafted:
 		n.step(e.Seconds, "drafted", e.Chunk, "")
-	case workspace.Baked:
+	case build.Baked:
 		if e.Machine != "" {
 			e.Chunk += " on " + e.Machine
 		}
 		n.step(e.Seconds, "baked", e.Chunk, e.Reason)
-	case workspace.Cached:
+	case build.Cached:
 		n.step(e.Seconds, "cached", e.Chunk, e.Reason)
-	case workspace.Published:
+	case build.Published:
 		if i, ok := n.index[e.Chunk]; ok {
-			n.chunks[i].State = workspace.Current
+			n.chunks[i].State = build.Current
 		}
-	case workspace.Measured:
+	case build.Measured:
 		if i, ok := n.index[e.Chunk]; ok {
 			n.chunks[i].Measures = e.Measures
 		}
-	case workspace.Exported:
+	case build.Exported:
 		if e.Written > 0 || !n.watching {
 			n.sayExported(e)
 		}
-	case workspace.Idle:
+	case build.Idle:
 		n.summary(e)
-	case workspace.Stopped:
+	case build.Stopped:
 		n.say("Stopped after %s, with %s traced: %s", plain.Seconds(e.Seconds), plain.Count(e.Traced, "chunk"), e.Reason)
 	}
 }
 
-func (n *narrator) planned(p workspace.Planned) {
-	n.chunks = append([]workspace.ChunkPlan(nil), p.Chunks...)
+func (n *narrator) planned(p build.Planned) {
+	n.chunks = append([]build.ChunkPlan(nil), p.Chunks...)
 	n.index, n.peak, n.lastLine = map[string]int{}, 0, 0
 	for i, chunk := range p.Chunks {
 		n.index[chunk.ID] = i
@@ -119,7 +119,7 @@ func (n *narrator) step(seconds float64, verb, chunk, reason string) {
 	n.say("%7.1f s  %-7s %s", seconds, verb, chunk)
 }
 
-func (n *narrator) progress(p workspace.Progress) {
+func (n *narrator) progress(p build.Progress) {
 	n.peak = max(n.peak, p.Memory.Process)
 	if columns := n.columns(); columns > 0 {
 		n.showStatus(bar(p, columns-1))
@@ -129,7 +129,7 @@ func (n *narrator) progress(p workspace.Progress) {
 	}
 }
 
-func timeLeft(p workspace.Progress) string {
+func timeLeft(p build.Progress) string {
 	if p.Left <= 0 {
 		return "estimating"
 	}
@@ -137,7 +137,7 @@ func timeLeft(p workspace.Progress) string {
 }
 
 // bar draws progress in at most width columns, and drops the least needed figures to fit.
-func bar(p workspace.Progress, width int) string {
+func bar(p build.Progress, width int) string {
 	done := min(max(p.Done, 0), 1)
 	cells := min(width/3, 32)
 	filled := int(done * float64(cells))
@@ -163,7 +163,7 @@ func some(names []string) string {
 }
 
 // world sums up a plan in one line.
-func world(p workspace.Planned) string {
+func world(p build.Planned) string {
 	prefabs := 0
 	for _, chunk := range p.Chunks {
 		prefabs += min(len(chunk.Prefab), 1)
@@ -175,9 +175,9 @@ func world(p workspace.Planned) string {
 	}
 	var states []string
 	for _, s := range []struct {
-		state workspace.ChunkState
+		state build.ChunkState
 		words string
-	}{{workspace.Stale, "stale"}, {workspace.Restitch, "to restitch"}, {workspace.Locked, "locked"}, {workspace.Current, "current"}} {
+	}{{build.Stale, "stale"}, {build.Restitch, "to restitch"}, {build.Locked, "locked"}, {build.Current, "current"}} {
 		if count := len(inState(p.Chunks, s.state)); count > 0 {
 			states = append(states, plain.Number(count)+" "+s.words)
 		}
@@ -185,7 +185,7 @@ func world(p workspace.Planned) string {
 	return line + ": " + strings.Join(states, ", ")
 }
 
-func inState(chunks []workspace.ChunkPlan, state workspace.ChunkState) (ids []string) {
+func inState(chunks []build.ChunkPlan, state build.ChunkState) (ids []string) {
 	for _, chunk := range chunks {
 		if chunk.State == state {
 			ids = append(ids, chunk.ID)

@@ -8,28 +8,28 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"kiln/config"
-	"kiln/quality"
-	"kiln/workspace"
+	"kiln/internal/build"
+	"kiln/scene/quality"
 )
 
 // narrate returns what a round with awkward names prints.
 func narrate(columns int, asJSON bool) (stdout, stderr string) {
 	const id = "a\x1b[2J\u009b\u202e"
 	var out, errs strings.Builder
-	n := newNarrator(&console{out: &out, errs: &errs, json: asJSON, columns: func() int { return columns }}, workspace.Options{Dir: "."}, true)
+	n := newNarrator(&console{out: &out, errs: &errs, json: asJSON, columns: func() int { return columns }}, build.Options{Dir: "."}, true)
 	m := &quality.Measures{Texels: quality.Texels{Mapped: 600, Empty: 400, Density: 1}, Memory: quality.Memory{GPU: 3 << 20}}
 	m.Seams.Border.Shipped.P99 = 0.02
-	for _, e := range []workspace.Event{
-		workspace.Changed{Files: []string{id}},
-		workspace.Planned{Config: config.Default(), Edits: []string{id}, Chunks: []workspace.ChunkPlan{{ID: id, State: workspace.Stale}}},
-		workspace.Progress{Seconds: 11, Done: 0.5, Left: 12, Queued: 1, Memory: workspace.MemoryUse{Process: 80 << 20}},
-		workspace.Warning{Message: "mind " + id},
-		workspace.Baked{Chunk: id, Reason: "Crate moved"},
-		workspace.Published{Chunk: id},
-		workspace.Measured{Chunk: id, Measures: m},
-		workspace.Idle{
-			Tally:    workspace.Tally{Seconds: 23, Traced: 1, Published: 1},
-			Standing: workspace.Standing{Chunks: []workspace.ChunkPlan{{ID: id, State: workspace.Current, Measures: m}}},
+	for _, e := range []build.Event{
+		build.Changed{Files: []string{id}},
+		build.Planned{Config: config.Default(), Edits: []string{id}, Chunks: []build.ChunkPlan{{ID: id, State: build.Stale}}},
+		build.Progress{Seconds: 11, Done: 0.5, Left: 12, Queued: 1, Memory: build.MemoryUse{Process: 80 << 20}},
+		build.Warning{Message: "mind " + id},
+		build.Baked{Chunk: id, Reason: "Crate moved"},
+		build.Published{Chunk: id},
+		build.Measured{Chunk: id, Measures: m},
+		build.Idle{
+			Tally:    build.Tally{Seconds: 23, Traced: 1, Published: 1},
+			Standing: build.Standing{Chunks: []build.ChunkPlan{{ID: id, State: build.Current, Measures: m}}},
 		},
 	} {
 		n.tell(e)
@@ -68,7 +68,7 @@ func TestEachKindOfOutput(t *testing.T) {
 func TestBarFitsAnyTerminal(t *testing.T) {
 	for width := range 130 {
 		for _, done := range []float64{-1, 0, 0.5, 1, 2} {
-			if line := bar(workspace.Progress{Done: done, Left: 4000, Queued: 1024}, width); ansi.StringWidth(line) > width {
+			if line := bar(build.Progress{Done: done, Left: 4000, Queued: 1024}, width); ansi.StringWidth(line) > width {
 				t.Fatalf("%q is wider than %d", line, width)
 			}
 		}

@@ -9,8 +9,8 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"github.com/spf13/cobra"
 
-	"kiln/internal/plain"
-	"kiln/workspace"
+	"kiln/internal/base/plain"
+	"kiln/internal/build"
 )
 
 func (a *app) planCommand() *cobra.Command {
@@ -33,8 +33,8 @@ func (a *app) planCommand() *cobra.Command {
 }
 
 // forecast plans a project that must hold something, and tells its warnings.
-func (a *app) forecast(ctx context.Context, o workspace.Options, estimate bool) (*workspace.Forecast, error) {
-	f, err := workspace.Plan(ctx, o, estimate)
+func (a *app) forecast(ctx context.Context, o build.Options, estimate bool) (*build.Forecast, error) {
+	f, err := build.Plan(ctx, o, estimate)
 	if err != nil {
 		return nil, err
 	}
@@ -47,7 +47,7 @@ func (a *app) forecast(ctx context.Context, o workspace.Options, estimate bool) 
 	return f, nil
 }
 
-func (c *console) showPlan(f *workspace.Forecast) {
+func (c *console) showPlan(f *build.Forecast) {
 	c.send(f.Planned)
 	c.sendOwn("forecast", struct {
 		Pages    map[string][][2]int `json:"pages"`
@@ -75,7 +75,7 @@ func (c *console) showPlan(f *workspace.Forecast) {
 	if f.Standing.Manifest != "" {
 		c.say("Stale   manifest.json: %s", f.Standing.Manifest)
 	}
-	if len(inState(f.Chunks, workspace.Stale))+len(inState(f.Chunks, workspace.Restitch)) == 0 {
+	if len(inState(f.Chunks, build.Stale))+len(inState(f.Chunks, build.Restitch)) == 0 {
 		c.say("Time    none: there is nothing to bake")
 	} else {
 		c.say("Time    about %s", plain.Seconds(f.Estimate))

@@ -14,9 +14,9 @@ import (
 	"github.com/spf13/pflag"
 
 	"kiln/formats/baked"
-	"kiln/internal/plain"
+	"kiln/internal/base/plain"
+	"kiln/internal/build"
 	"kiln/probe"
-	"kiln/workspace"
 )
 
 // maxProbeNumber limits coordinates and colours, so that no sum of them overflows.
@@ -58,7 +58,7 @@ vectors that Unity's shaders take. Each flag that adds light may be repeated.`,
 			answer, err := p.answer(cmd.Context())
 			if err == nil {
 				a.showProbe(answer)
-				a.warnIfOutdated(standingOf(cmd.Context(), workspace.Options{Dir: p.dir, Out: p.baked}))
+				a.warnIfOutdated(standingOf(cmd.Context(), build.Options{Dir: p.dir, Out: p.baked}))
 			}
 			return err
 		},
@@ -145,7 +145,7 @@ func (p *probing) answer(ctx context.Context) (*probed, error) {
 	if p.baked == "" && !isFolder(p.dir) {
 		return nil, badInput(`there is no folder "%s"`, p.dir)
 	}
-	_, out := folders(workspace.Options{Dir: p.dir, Out: p.baked})
+	_, out := folders(build.Options{Dir: p.dir, Out: p.baked})
 	folder, err := baked.Open(out)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, badInput(`%s holds no bake: run "kiln bake" first, or name its folder with --baked`, out)

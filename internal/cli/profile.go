@@ -3,10 +3,11 @@ package cli
 import (
 	"bytes"
 	"cmp"
-	"kiln/internal/ledger"
 	"os"
 	"runtime"
 	"runtime/pprof"
+
+	"kiln/internal/base/ledger"
 )
 
 // profiled calls run, and leaves cpu.pprof and heap.pprof in dir unless that is empty.

@@ -4,8 +4,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"kiln/config"
-	"kiln/internal/plain"
-	"kiln/workspace"
+	"kiln/internal/base/plain"
+	"kiln/internal/build"
 )
 
 func (a *app) initCommand() *cobra.Command {
@@ -15,7 +15,7 @@ func (a *app) initCommand() *cobra.Command {
 		Long:  "Write a commented kiln.toml fitted to the scenes in DIR, with ignore and LFS rules for Git.",
 		Args:  onePath, ValidArgsFunction: completeFolders,
 		RunE: func(_ *cobra.Command, args []string) error {
-			written, err := workspace.Init(pathOr(args, "."))
+			written, err := build.Init(pathOr(args, "."))
 			for _, path := range written {
 				a.say("Wrote %s", path)
 			}
@@ -34,7 +34,7 @@ func (a *app) cleanCommand() *cobra.Command {
 		Long:  "Empty the project's cache, in .kiln. The output in baked/ stays, and stays current.",
 		Args:  onePath, ValidArgsFunction: completeFolders,
 		RunE: func(_ *cobra.Command, args []string) error {
-			freed, err := workspace.Clean(pathOr(args, "."))
+			freed, err := build.Clean(pathOr(args, "."))
 			if err == nil {
 				a.say("Emptied the cache, which held %s.", plain.Bytes(freed))
 			}

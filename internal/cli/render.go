@@ -17,13 +17,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"kiln/formats/baked"
-	"kiln/internal/ledger"
-	"kiln/workspace"
+	"kiln/internal/base/ledger"
+	"kiln/internal/build"
 )
 
 // rendering is what the flags of kiln render ask for.
 type rendering struct {
-	workspace.Film
+	build.Film
 	file, baked, chunk string
 
 	mode, camera     string
@@ -31,12 +31,12 @@ type rendering struct {
 	degrees          float64
 	play             playing
 
-	page      workspace.PageView
+	page      build.PageView
 	pageAsked bool
 }
 
 func (a *app) renderCommand() *cobra.Command {
-	r := &rendering{Film: workspace.Film{Width: 1280, Height: 720}}
+	r := &rendering{Film: build.Film{Width: 1280, Height: 720}}
 	cmd := &cobra.Command{
 		Use:   "render [DIR]",
 		Short: "Draw the bake, or one of its pages, as a PNG",
@@ -52,7 +52,7 @@ The view is that of the scenes' first camera, or of the whole world if they have
 			if err := r.check(cmd); err != nil {
 				return err
 			}
-			project := workspace.Options{Dir: pathOr(args, "."), Out: r.baked}
+			project := build.Options{Dir: pathOr(args, "."), Out: r.baked}
 			_, r.baked = folders(project)
 			if dir := pathOr(args, "."); !cmd.Flags().Changed("baked") && !isFolder(dir) {
 				return badInput(`there is no folder "%s"`, dir)
@@ -78,7 +78,7 @@ func (r *rendering) flags(cmd *cobra.Command) {
 	flags.BoolVar(&r.Plain, "plain", false, "plain sRGB, with no tone curve")
 	flags.StringVar(&r.chunk, "chunk", "", "draw only the chunk with this `ID`")
 
-	choiceFlag(cmd, &r.mode, "mode", "the `mode`", workspace.Modes())
+	choiceFlag(cmd, &r.mode, "mode", "the `mode`", build.Modes())
 	flags.StringVar(&r.camera, "camera", "", "the `name` of a camera in the scenes")
 	flags.Func("position", "where to look from, `X,Y,Z` in metres", pointInto(&r.position))
 	flags.Func("target", "what to look at, `X,Y,Z` in metres", pointInto(&r.target))
@@ -86,7 +86,7 @@ func (r *rendering) flags(cmd *cobra.Command) {
 	r.play.flags(cmd)
 
 	flags.IntVar(&r.page.Page, "page", 0, "draw the chunk's page with this `number`, from 0")
-	flags.StringVar(&r.page.Map, "map", workspace.ColorMap, "the `name` of the page's map, such as ao, shadowmask:r or group:lamps")
+	flags.StringVar(&r.page.Map, "map", build.ColorMap, "the `name` of the page's map, such as ao, shadowmask:r or group:lamps")
 	flags.IntVar(&r.page.Mip, "mip", 0, "the page's mip `level`")
 	flags.BoolVar(&r.page.Outlines, "outlines", false, "outline the page's charts")
 	flags.BoolVar(&r.page.Coverage, "coverage", false, "tint the page's padding, buried and empty texels")
@@ -159,7 +159,7 @@ func (r *rendering) check(cmd *cobra.Command) error {
 }
 
 func (r *rendering) write(ctx context.Context, out io.Writer) error {
-	frame, err := r.draw(ctx, workspace.NewViewer(r.baked, 0))
+	frame, err := r.draw(ctx, build.NewViewer(r.baked, 0))
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
@@ -176,8 +176,8 @@ func (r *rendering) write(ctx context.Context, out io.Writer) error {
 	return listTiers(out, frame.Tiers)
 }
 
-func (r *rendering) draw(ctx context.Context, viewer *workspace.Viewer) (workspace.Frame, error) {
-	view := workspace.View{Film: r.Film, Mode: workspace.Mode(r.mode), Only: r.chunk, Game: r.play.game()}
+func (r *rendering) draw(ctx context.Context, viewer *build.Viewer) (build.Frame, error) {
+	view := build.View{Film: r.Film, Mode: build.Mode(r.mode), Only: r.chunk, Game: r.play.game()}
 	switch {
 	case viewer.Bounds().Empty() && viewer.Bounds(r.chunk).Empty():
 		frame, err := viewer.Draw(ctx, view) // to learn of a damaged manifest
@@ -186,7 +186,7 @@ func (r *rendering) draw(ctx context.Context, viewer *workspace.Viewer) (workspa
 		}
 		return frame, cmp.Or(err, frame.Damage, fmt.Errorf(`%s holds no bake: run "kiln bake" first, or name its folder with --baked`, r.baked))
 	case r.chunk != "" && viewer.Bounds(r.chunk).Empty():
-		return workspace.Frame{}, fmt.Errorf(`%s has no chunk "%s": "kiln plan" lists them`, r.baked, r.chunk)
+		return build.Frame{}, fmt.Errorf(`%s has no chunk "%s": "kiln plan" lists them`, r.baked, r.chunk)
 	case r.pageAsked:
 		r.page.Film, r.page.Chunk = r.Film, r.chunk
 		r.page.Center = [2]float64{r.page.Center[0] + 0.5, r.page.Center[1] + 0.5}
@@ -194,13 +194,13 @@ func (r *rendering) draw(ctx context.Context, viewer *workspace.Viewer) (workspa
 	}
 	var err error
 	if view.Camera, err = r.aim(viewer); err != nil {
-		return workspace.Frame{}, err
+		return build.Frame{}, err
 	}
 	return viewer.Draw(ctx, view)
 }
 
 // aim returns the camera that the flags describe.
-func (r *rendering) aim(viewer *workspace.Viewer) (camera workspace.Camera, err error) {
+func (r *rendering) aim(viewer *build.Viewer) (camera build.Camera, err error) {
 	cameras, bounds := viewer.Cameras(), viewer.Bounds()
 	if r.chunk != "" {
 		bounds = viewer.Bounds(r.chunk)
@@ -229,7 +229,7 @@ func (r *rendering) aim(viewer *workspace.Viewer) (camera workspace.Camera, err 
 	return camera, nil
 }
 
-func cameraNamed(name string, cameras []workspace.Camera) (workspace.Camera, error) {
+func cameraNamed(name string, cameras []build.Camera) (build.Camera, error) {
 	var names []string
 	for _, c := range cameras {
 		if c.Name == name {
@@ -238,7 +238,7 @@ func cameraNamed(name string, cameras []workspace.Camera) (workspace.Camera, err
 		names = append(names, strconv.Quote(c.Name))
 	}
 	if len(names) == 0 {
-		return workspace.Camera{}, errors.New("the scenes have no cameras: give --position and --target")
+		return build.Camera{}, errors.New("the scenes have no cameras: give --position and --target")
 	}
-	return workspace.Camera{}, fmt.Errorf(`there is no camera "%s"; the scenes have %s`, name, strings.Join(names, ", "))
+	return build.Camera{}, fmt.Errorf(`there is no camera "%s"; the scenes have %s`, name, strings.Join(names, ", "))
 }

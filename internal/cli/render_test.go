@@ -14,8 +14,8 @@ import (
 	"github.com/go-gl/mathgl/mgl64"
 
 	"kiln/formats/gltf"
+	"kiln/internal/build"
 	"kiln/scene"
-	"kiln/workspace"
 )
 
 // bakedCarpet bakes a red floor of 4 m under a white sky, and deletes all but the output.
@@ -39,11 +39,11 @@ func bakedCarpet(t *testing.T) string {
 	if err := errors.Join(err, os.WriteFile(file, data, 0o666)); err != nil {
 		t.Fatal(err)
 	}
-	w, err := workspace.Open(workspace.Options{Dir: dir, Sets: []string{"sky.color=[2,2,2]", "trace.samples=16"}})
+	w, err := build.Open(build.Options{Dir: dir, Sets: []string{"sky.color=[2,2,2]", "trace.samples=16"}})
 	if err != nil {
 		t.Fatal(err)
 	}
-	err = errors.Join(w.Bake(t.Context(), func(workspace.Event) {}), w.Close(), os.Remove(file), os.RemoveAll(filepath.Join(dir, ".kiln")))
+	err = errors.Join(w.Bake(t.Context(), func(build.Event) {}), w.Close(), os.Remove(file), os.RemoveAll(filepath.Join(dir, ".kiln")))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -104,7 +104,7 @@ func TestRenderRefusesBadInput(t *testing.T) {
 	refused := func(dir, flags, message string) {
 		t.Helper()
 		picture, err := rendered(t, dir, strings.Fields(flags)...)
-		if picture != nil || !errors.As(err, new(*workspace.InputError)) || !strings.Contains(err.Error(), message) {
+		if picture != nil || !errors.As(err, new(*build.InputError)) || !strings.Contains(err.Error(), message) {
 			t.Errorf("%q: got %v, and want bad input that says %s", flags, err, message)
 		}
 	}

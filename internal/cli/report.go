@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"kiln/internal/build"
 	"kiln/internal/report"
-	"kiln/workspace"
 )
 
 func (a *app) reportCommand() *cobra.Command {
@@ -27,7 +27,7 @@ pages. The same tables go beside it in full, as CSV. The exit status is 0 whatev
 			r.Dir, r.Baked = folders(o)
 			path, err := report.Write(cmd.Context(), r)
 			if errors.Is(err, report.ErrNoBake) {
-				return &workspace.InputError{Err: err}
+				return &build.InputError{Err: err}
 			} else if err != nil {
 				return err
 			}

@@ -20,7 +20,7 @@ import (
 
 	"kiln/formats/exr"
 	"kiln/formats/gltf"
-	"kiln/internal/atomicfile"
+	"kiln/internal/base/atomicfile"
 	"kiln/scene"
 )
 

@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"kiln/internal/base/plain"
 	"kiln/internal/cluster"
-	"kiln/internal/plain"
 )
 
 func (a *app) serveCommand() *cobra.Command {

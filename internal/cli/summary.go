@@ -1,19 +1,19 @@
 package cli
 
 import (
-	"kiln/internal/plain"
+	"kiln/internal/base/plain"
+	"kiln/internal/build"
 	"kiln/internal/report"
-	"kiln/workspace"
 )
 
 // summary closes a round with what was done and how good the result is.
-func (n *narrator) summary(t workspace.Idle) {
+func (n *narrator) summary(t build.Idle) {
 	if len(n.chunks) == 0 {
 		n.say("There is nothing to bake yet. Save a .glb, .gltf or .obj file in the project's folder.")
 		return
 	}
-	locked := inState(n.chunks, workspace.Locked)
-	left := append(inState(n.chunks, workspace.Stale), inState(n.chunks, workspace.Restitch)...)
+	locked := inState(n.chunks, build.Locked)
+	left := append(inState(n.chunks, build.Stale), inState(n.chunks, build.Restitch)...)
 	state := "is current"
 	if len(locked)+len(left) > 0 {
 		state = "is partly current"

@@ -14,8 +14,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"kiln/formats/baked"
-	"kiln/internal/three"
-	"kiln/workspace"
+	"kiln/internal/build"
+	"kiln/internal/export/three"
 )
 
 func (a *app) viewCommand() *cobra.Command {
@@ -30,7 +30,7 @@ beside the workstation or "kiln watch": a chunk is reloaded when it rebakes.
 three.js comes from --three or the project's node_modules. With neither, the browser fetches it.`,
 		Args: onePath, ValidArgsFunction: completeFolders,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			project := workspace.Options{Dir: pathOr(args, "."), Out: site.Baked}
+			project := build.Options{Dir: pathOr(args, "."), Out: site.Baked}
 			if err := a.prepareSite(&site, project.Dir); err != nil {
 				return badInput("%w", err)
 			}
@@ -53,7 +53,7 @@ func (a *app) prepareSite(site *three.Site, project string) error {
 	if !isFolder(project) {
 		return fmt.Errorf(`there is no folder "%s"`, project)
 	}
-	_, site.Baked = folders(workspace.Options{Dir: project, Out: site.Baked})
+	_, site.Baked = folders(build.Options{Dir: project, Out: site.Baked})
 	if _, err := baked.Open(site.Baked); errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf(`%s holds no bake: run "kiln bake" first, or name its folder with --baked`, site.Baked)
 	} else if err != nil {

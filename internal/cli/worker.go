@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"kiln/internal/base/plain"
 	"kiln/internal/cluster"
-	"kiln/internal/plain"
 )
 
 func (a *app) workerCommand() *cobra.Command {

@@ -21,7 +21,7 @@ import (
 	"github.com/nats-io/jwt/v2"
 	"github.com/nats-io/nkeys"
 
-	"kiln/internal/testtool"
+	"kiln/internal/base/testtool"
 )
 
 const secret = "hunter2hunter2"

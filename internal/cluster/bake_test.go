@@ -12,8 +12,8 @@ import (
 	"github.com/go-gl/mathgl/mgl64"
 	"github.com/nats-io/nats.go"
 
+	"kiln/internal/build"
 	"kiln/scene"
-	"kiln/workspace"
 )
 
 func TestWorkersBakeTheSameBytesAndTheTeamSharesThem(t *testing.T) {
@@ -22,14 +22,14 @@ func TestWorkersBakeTheSameBytesAndTheTeamSharesThem(t *testing.T) {
 		workers := []*process{s.worker(role{Name: "a", Fault: holds}), s.worker(role{Name: "b", Fault: holds})}
 		p := newProject(s.T)
 		r := s.bake(p, remoteOnly)
-		awaitEvent(r, 1, func(m workspace.Machines) bool {
+		awaitEvent(r, 1, func(m build.Machines) bool {
 			return len(m.Workers) == 2 && len(m.Workers[0].Jobs) == 1 && len(m.Workers[1].Jobs) == 1 && m.Workers[1].Received > 0
 		})
-		awaitEvent(r, 1, func(p workspace.Progress) bool { return len(p.Active) == 2 && p.Queued == chunks-2 })
+		awaitEvent(r, 1, func(p build.Progress) bool { return len(p.Active) == 2 && p.Queued == chunks-2 })
 		for _, w := range workers {
 			w.release()
 		}
-		if by := r.succeeds().tracedBy(); by[""] > 0 || len(eventsOf[workspace.Baked](r)) != chunks {
+		if by := r.succeeds().tracedBy(); by[""] > 0 || len(eventsOf[build.Baked](r)) != chunks {
 			s.Errorf("traced by %v", by)
 		}
 		p.isRight()
@@ -51,7 +51,7 @@ func TestWorkersBakeTheSameBytesAndTheTeamSharesThem(t *testing.T) {
 
 		colleague := newProject(s.T)
 		r = s.bake(colleague, remoteOnly).succeeds()
-		if len(r.tracedBy()) > 0 || len(eventsOf[workspace.Cached](r)) != chunks || len(eventsOf[workspace.Warning](r)) > 0 {
+		if len(r.tracedBy()) > 0 || len(eventsOf[build.Cached](r)) != chunks || len(eventsOf[build.Warning](r)) > 0 {
 			s.Errorf("a second checkout: %+v", r.all())
 		}
 		colleague.isRight()
@@ -109,7 +109,7 @@ func TestThisMachineWorksTooAndTakesBackWhatNoWorkerHasStarted(t *testing.T) {
 func TestWhatWasBakedAloneIsSharedOnceThereIsACluster(t *testing.T) {
 	t.Parallel()
 	s, p := newStudio(t, embedded, longLease), newProject(t)
-	p.launch(workspace.Options{}, (*workspace.Workspace).Bake).succeeds()
+	p.launch(build.Options{}, (*build.Workspace).Bake).succeeds()
 	s.bake(p, localToo).succeeds()
 	if by := s.bake(newProject(t), localToo).succeeds().tracedBy(); len(by) > 0 {
 		t.Errorf("a colleague traced %v", by)
@@ -120,8 +120,8 @@ func TestAWatchDraftsHereAndWithdrawsStaleJobs(t *testing.T) {
 	onEachServer(t, longLease, func(s *studio) {
 		w, p := s.worker(role{Fault: holds}), newProject(s.T)
 		tickets, withdrawals := s.overhear(ticketSubject+">"), s.overhear(withdrawalSubject+">")
-		r := s.launch(p, remoteOnly, (*workspace.Workspace).Watch)
-		awaitEvent[workspace.Drafted](r, chunks, nil)
+		r := s.launch(p, remoteOnly, (*build.Workspace).Watch)
+		awaitEvent[build.Drafted](r, chunks, nil)
 		w.awaitNote(struck, 1)
 		tickets.await(s.T, chunks, anyMessage)
 
@@ -129,18 +129,18 @@ func TestAWatchDraftsHereAndWithdrawsStaleJobs(t *testing.T) {
 		w.awaitNote(Withdrawn, 1)
 		withdrawals.await(s.T, chunks, anyMessage)
 		w.release()
-		awaitEvent[workspace.Idle](r, 1, nil)
+		awaitEvent[build.Idle](r, 1, nil)
 		p.isRight()
-		awaitEvent(r, 1, func(m workspace.Machines) bool { return len(m.Workers) == 1 && m.Workers[0].Traced >= chunks })
+		awaitEvent(r, 1, func(m build.Machines) bool { return len(m.Workers) == 1 && m.Workers[0].Traced >= chunks })
 
 		// A rebake that is asked for is not answered from the team's cache.
 		r.Rebake("1_0")
-		awaitEvent[workspace.Idle](r, 2, nil)
-		if w.stop(); len(w.notes(Traced)) <= chunks || len(eventsOf[workspace.Baked](r)) != chunks+1 || r.tracedBy()[""] > 0 {
+		awaitEvent[build.Idle](r, 2, nil)
+		if w.stop(); len(w.notes(Traced)) <= chunks || len(eventsOf[build.Baked](r)) != chunks+1 || r.tracedBy()[""] > 0 {
 			s.Errorf("the worker traced %v, and the watch says %v", w.notes(Traced), r.tracedBy())
 		}
 		// The watch hears of its going between rounds.
-		awaitEvent(r, 1, func(m workspace.Machines) bool { return len(m.Workers) == 0 })
+		awaitEvent(r, 1, func(m build.Machines) bool { return len(m.Workers) == 0 })
 	})
 }
 
@@ -149,13 +149,13 @@ func TestAJobThatTheNextRoundStillWantsIsLeftRunning(t *testing.T) {
 	s := newStudio(t, embedded, longLease)
 	s.linger = never
 	w, p := s.worker(role{Fault: holds}), newProject(t)
-	r := s.launch(p, remoteOnly, (*workspace.Workspace).Watch)
+	r := s.launch(p, remoteOnly, (*build.Workspace).Watch)
 	w.awaitNote(struck, 1)
 	p.objects[1].Name = "Renamed"
 	p.save()
-	awaitEvent[workspace.Planned](r, 2, nil)
+	awaitEvent[build.Planned](r, 2, nil)
 	w.release()
-	awaitEvent[workspace.Idle](r, 1, nil)
+	awaitEvent[build.Idle](r, 1, nil)
 	if w.stop(); len(w.notes(Took)) != chunks || len(w.notes(Withdrawn)) > 0 {
 		t.Errorf("the worker said %q", w.all())
 	}

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"time"
 
-	"kiln/internal/plain"
-	"kiln/workspace"
+	"kiln/internal/base/plain"
+	"kiln/internal/build"
 )
 
 var errStalled = errors.New("the worker has stalled")
@@ -77,13 +77,13 @@ func (w *worker) renew() (rays, steps uint64, busy bool) {
 func (w *worker) report(raysPerSecond float64) report {
 	w.books.Lock()
 	defer w.books.Unlock()
-	r := report{Format: w.format, Machine: workspace.Machine{
-		ID: w.id, Name: w.options.Name, Version: w.options.Version, Threads: len(w.guest.Workers()), Jobs: []workspace.MachineJob{},
+	r := report{Format: w.format, Machine: build.Machine{
+		ID: w.id, Name: w.options.Name, Version: w.options.Version, Threads: len(w.guest.Workers()), Jobs: []build.MachineJob{},
 		RaysPerSecond: raysPerSecond, Traced: w.traced, Failures: w.failures, Received: w.received.Load(), Sent: w.sent.Load(),
 	}}
 	for _, j := range w.held {
 		stage, done := j.progress()
-		r.Jobs = append(r.Jobs, workspace.MachineJob{Chunk: fmt.Sprintf("%.40s", j.Chunk), Key: j.key, Stage: stage, Done: done})
+		r.Jobs = append(r.Jobs, build.MachineJob{Chunk: fmt.Sprintf("%.40s", j.Chunk), Key: j.key, Stage: stage, Done: done})
 	}
 	return r
 }

@@ -12,8 +12,8 @@ import (
 	"github.com/nats-io/nats.go"
 	"golang.org/x/sync/semaphore"
 
+	"kiln/internal/build"
 	"kiln/scene"
-	"kiln/workspace"
 )
 
 // largestResult is far above what one chunk's pages come to.
@@ -33,7 +33,7 @@ type Coordinator struct {
 	skies  map[weak.Pointer[scene.Sky]]scene.Hash
 }
 
-var _ workspace.Cluster = (*Coordinator)(nil)
+var _ build.Cluster = (*Coordinator)(nil)
 
 // Join returns at once, and goes on connecting in the background. It fails only if access is malformed.
 func Join(access Access) (*Coordinator, error) { return join(access, usualTerms) }
@@ -87,8 +87,8 @@ func (c *Coordinator) Close() {
 }
 
 // Machines implements [workspace.Cluster].
-func (c *Coordinator) Machines() workspace.Machines {
-	m, able := workspace.Machines{Server: c.server, Workers: []workspace.Machine{}}, false
+func (c *Coordinator) Machines() build.Machines {
+	m, able := build.Machines{Server: c.server, Workers: []build.Machine{}}, false
 	if _, _, fault := c.current(); fault != nil {
 		m.Problem = fault.Error()
 		return m
@@ -142,10 +142,10 @@ func (c *Coordinator) download(ctx context.Context, key scene.Hash) (result []by
 }
 
 // Fetch implements [workspace.Cluster].
-func (c *Coordinator) Fetch(ctx context.Context, key scene.Hash) workspace.Delivery {
+func (c *Coordinator) Fetch(ctx context.Context, key scene.Hash) build.Delivery {
 	result, err := c.download(ctx, key)
 	if err != nil {
-		return workspace.Delivery{}
+		return build.Delivery{}
 	}
 	return c.deliver(key, result)
 }

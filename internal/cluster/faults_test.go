@@ -10,8 +10,8 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
-	"kiln/internal/testtool"
-	"kiln/workspace"
+	"kiln/internal/base/testtool"
+	"kiln/internal/build"
 )
 
 // loseAWorker has a worker meet its end in the middle of a job, and another finish the bake.
@@ -117,7 +117,7 @@ func TestTheCoordinatorIsKilledAndRunAgain(t *testing.T) {
 		w.awaitNote(struck, 1)
 		first.kill()
 		again := s.bake(p, remoteOnly)
-		awaitEvent(again, 1, func(p workspace.Progress) bool { return len(p.Active) > 0 })
+		awaitEvent(again, 1, func(p build.Progress) bool { return len(p.Active) > 0 })
 		w.release()
 		again.succeeds()
 		p.isRight()
@@ -146,7 +146,7 @@ func TestMessagesArriveTwice(t *testing.T) {
 		_, err = own.js.Publish(s.Context(), first.Subject, first.Data)
 		must(s, err)
 		verdicts.await(s.T, before+1, anyMessage)
-		if w.stop(); len(w.notes(Traced)) != chunks || len(eventsOf[workspace.Baked](bake)) != chunks {
+		if w.stop(); len(w.notes(Traced)) != chunks || len(eventsOf[build.Baked](bake)) != chunks {
 			s.Errorf("the worker traced %v, and the bake says %v", w.notes(Traced), bake.tracedBy())
 		}
 	})
@@ -188,7 +188,7 @@ func TestObjectsAreCorrupt(t *testing.T) {
 		for i, damage := range []func(){func() {}, both(flip), both(swap), both(forge), lose} {
 			damage()
 			w, p := s.worker(role{}), newProject(s.T)
-			if bake := s.bake(p, remoteOnly).succeeds(); len(eventsOf[workspace.Baked](bake)) != chunks {
+			if bake := s.bake(p, remoteOnly).succeeds(); len(eventsOf[build.Baked](bake)) != chunks {
 				s.Errorf("after damage %d, only %v were traced", i, bake.tracedBy())
 			}
 			p.isRight()
@@ -207,7 +207,7 @@ func TestAWorkerHasAnotherVersion(t *testing.T) {
 		for len(c.Machines().Workers) == 0 {
 			pause(s.Context(), s.beat)
 		}
-		bake := p.launch(workspace.Options{Cluster: c, RemoteOnly: true}, (*workspace.Workspace).Bake)
+		bake := p.launch(build.Options{Cluster: c, RemoteOnly: true}, (*build.Workspace).Bake)
 		bake.failsWith("no worker of this version")
 		bake.warnedOnce("worker old is left out: it runs another version of Kiln (v0.other)")
 
@@ -260,7 +260,7 @@ func TestAJobThatPanicsIsTracedHereOrNamed(t *testing.T) {
 
 	p = newProject(t, "trace.samples=3")
 	bake, goOn := s.slowBake(p)
-	awaitEvent(bake, 1, func(w workspace.Warning) bool {
+	awaitEvent(bake, 1, func(w build.Warning) bool {
 		return strings.HasSuffix(w.Message, "in the tracer; tracing it on this machine")
 	})
 	goOn()

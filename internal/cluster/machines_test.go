@@ -16,7 +16,7 @@ import (
 	"time"
 
 	"kiln/bake"
-	"kiln/internal/testtool"
+	"kiln/internal/base/testtool"
 )
 
 // The workers of these tests are this program, started again with a role in this variable.

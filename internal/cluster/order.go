@@ -10,8 +10,8 @@ import (
 
 	"github.com/nats-io/nats.go"
 
+	"kiln/internal/build"
 	"kiln/scene"
-	"kiln/workspace"
 )
 
 // order is a job that is wanted, or was until a moment ago.
@@ -103,10 +103,10 @@ func (c *Coordinator) hearVerdict(m *nats.Msg) {
 }
 
 // deliver says who traced a result, if that was done at this coordinator's request.
-func (c *Coordinator) deliver(key scene.Hash, result []byte) workspace.Delivery {
+func (c *Coordinator) deliver(key scene.Hash, result []byte) build.Delivery {
 	c.books.Lock()
 	defer c.books.Unlock()
-	delivery := workspace.Delivery{Result: result}
+	delivery := build.Delivery{Result: result}
 	if o := c.orders[key]; o != nil && o.queued.Load() {
 		delivery.Machine, delivery.Rays = cmp.Or(o.success.Machine, "a worker"), o.success.Rays
 		// A ticket that is still there is cleared by the worker that takes it and finds the result.

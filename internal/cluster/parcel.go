@@ -4,7 +4,7 @@ import (
 	"errors"
 
 	"kiln/bake"
-	"kiln/internal/deep"
+	"kiln/internal/base/codec"
 	"kiln/scene"
 )
 
@@ -23,8 +23,8 @@ var leftOut = []string{
 }
 
 var (
-	parcels = deep.New[parcel](leftOut...)
-	skies   = deep.New[scene.Sky]()
+	parcels = codec.New[parcel](leftOut...)
+	skies   = codec.New[scene.Sky]()
 )
 
 func decodeParcel(data []byte) (*parcel, error) {

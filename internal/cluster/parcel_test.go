@@ -15,8 +15,8 @@ import (
 
 	"kiln/bake"
 	"kiln/formats/gltf"
+	"kiln/internal/build"
 	"kiln/scene"
-	"kiln/workspace"
 )
 
 func TestEveryFieldOfAParcelCanTravel(t *testing.T) {
@@ -109,16 +109,16 @@ func TestEveryKindOfJobGivesTheSameBytesOnAWorker(t *testing.T) {
 
 // intercept is a cluster that keeps the order for one chunk, with all that it names, and then fails.
 type intercept struct {
-	workspace.Cluster
+	build.Cluster
 	chunk  string
 	job    *bake.Job
 	assets sync.Map
 }
 
-func (*intercept) Fetch(context.Context, scene.Hash) (none workspace.Delivery) { return none }
-func (*intercept) Machines() (none workspace.Machines)                         { return none }
+func (*intercept) Fetch(context.Context, scene.Hash) (none build.Delivery) { return none }
+func (*intercept) Machines() (none build.Machines)                         { return none }
 
-func (c *intercept) Trace(ctx context.Context, o workspace.Order) (none workspace.Delivery, err error) {
+func (c *intercept) Trace(ctx context.Context, o build.Order) (none build.Delivery, err error) {
 	if o.Job.ID != c.chunk {
 		<-ctx.Done()
 		return none, ctx.Err()
@@ -133,14 +133,14 @@ func (c *intercept) Trace(ctx context.Context, o workspace.Order) (none workspac
 
 func interceptJob(p *project) *intercept {
 	c := &intercept{chunk: "1_0"}
-	p.launch(workspace.Options{Cluster: c, RemoteOnly: true}, (*workspace.Workspace).Bake).failsWith("intercepted")
+	p.launch(build.Options{Cluster: c, RemoteOnly: true}, (*build.Workspace).Bake).failsWith("intercepted")
 	return c
 }
 
 // openAndTrace returns a sound parcel, and what does with any parcel all that a worker does.
 func openAndTrace(t testing.TB) (sound []byte, try func([]byte) error) {
 	c := interceptJob(newFullProject(t))
-	guest, err := workspace.NewGuest(t.Context(), workspace.GuestOptions{
+	guest, err := build.NewGuest(t.Context(), build.GuestOptions{
 		Dir: t.TempDir(), CacheSize: 1 << 20, Threads: 1, Memory: 512 << 20,
 		Fetch: func(_ context.Context, key scene.Hash, accept func([]byte) error) error {
 			if data, ok := c.assets.Load(key); ok {
@@ -196,7 +196,7 @@ func FuzzParcel(f *testing.F) {
 
 func FuzzMessage(f *testing.F) {
 	f.Add(sure(skies.Marshal(&scene.Sky{Color: scene.Grey(1), Image: &scene.Picture{Width: 2, Height: 1, Pix: []scene.RGB{{R: 9}, {}}}})))
-	f.Add(encode(report{Machine: workspace.Machine{ID: "a", Jobs: make([]workspace.MachineJob, 1)}}))
+	f.Add(encode(report{Machine: build.Machine{ID: "a", Jobs: make([]build.MachineJob, 1)}}))
 	f.Add(encode(ticket{Chunk: "0_0", Avoid: []string{"a"}}))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		_, _ = decodeSky(data)

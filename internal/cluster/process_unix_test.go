@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"kiln/internal/testtool"
+	"kiln/internal/base/testtool"
 )
 
 func TestAWorkerStallsAndWakesLate(t *testing.T) {

@@ -14,9 +14,9 @@ import (
 	"time"
 
 	"kiln/bake"
-	"kiln/internal/deep"
+	"kiln/internal/base/codec"
+	"kiln/internal/build"
 	"kiln/scene"
-	"kiln/workspace"
 )
 
 // Raise protocolVersion with any change to the messages in this file but report, which every version
@@ -26,7 +26,7 @@ const protocolVersion = 1
 // ownFormat is the same in two programs that can share work. It is part of every name on the server,
 // so that they never meet the jobs or results of any other.
 var ownFormat = scene.HashOf(fmt.Append(nil, protocolVersion, bake.Revision(),
-	parcels.Schema(), skies.Schema(), deep.New[scene.Mesh]().Schema(), deep.New[bake.Raw]().Schema())).String()[:12]
+	parcels.Schema(), skies.Schema(), codec.New[scene.Mesh]().Schema(), codec.New[bake.Raw]().Schema())).String()[:12]
 
 // The subjects. Those that end in a dot go on with a format, a dot and a job's key.
 const (
@@ -89,7 +89,7 @@ type verdict struct {
 
 // report is what a worker says of itself.
 type report struct {
-	workspace.Machine
+	build.Machine
 	Format  string `json:"format"`
 	Leaving bool   `json:"leaving,omitempty"`
 }

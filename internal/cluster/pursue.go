@@ -8,9 +8,9 @@ import (
 	"slices"
 	"time"
 
-	"kiln/internal/plain"
+	"kiln/internal/base/plain"
+	"kiln/internal/build"
 	"kiln/scene"
-	"kiln/workspace"
 )
 
 // An order fails after this many setbacks, of whatever kinds.
@@ -20,7 +20,7 @@ const mostSetbacks = 8
 type pursuit struct {
 	*Coordinator
 	*order
-	workspace.Order
+	build.Order
 
 	avoid    []string     // the workers that have failed at it
 	missing  []scene.Hash // what workers have asked for again
@@ -35,7 +35,7 @@ type pursuit struct {
 }
 
 // Trace implements [workspace.Cluster].
-func (c *Coordinator) Trace(ctx context.Context, request workspace.Order) (workspace.Delivery, error) {
+func (c *Coordinator) Trace(ctx context.Context, request build.Order) (build.Delivery, error) {
 	p := &pursuit{Coordinator: c, order: c.place(request.Job.Key), Order: request, staffed: time.Now(), heeded: time.Now()}
 	defer c.release(p.order)
 	for {
@@ -48,20 +48,20 @@ func (c *Coordinator) Trace(ctx context.Context, request workspace.Order) (works
 			return c.deliver(p.key, result), nil
 		}
 		if err := cmp.Or(ctx.Err(), p.hopeless(hopes, fault)); err != nil {
-			return workspace.Delivery{}, err
+			return build.Delivery{}, err
 		}
 		if hopes.able > 0 {
 			arrival = nil
 		}
 		select {
 		case <-ctx.Done():
-			return workspace.Delivery{}, ctx.Err()
+			return build.Delivery{}, ctx.Err()
 		case <-changed:
 		case <-arrival:
 		case <-time.After(c.look):
 		case v := <-p.verdicts:
 			if err := p.heed(v); err != nil {
-				return workspace.Delivery{}, err
+				return build.Delivery{}, err
 			}
 		}
 	}

@@ -8,8 +8,8 @@ import (
 	"sync"
 	"time"
 
+	"kiln/internal/build"
 	"kiln/scene"
-	"kiln/workspace"
 )
 
 // roster is the workers that a coordinator has heard from lately.
@@ -38,7 +38,7 @@ func (r *roster) hear(data []byte) {
 	news.Name, news.Version, news.Problem = brief(news.Name), brief(news.Version), ""
 	news.Threads, news.RaysPerSecond = min(max(news.Threads, 1), mostThreads), min(max(news.RaysPerSecond, 0), 1e15)
 	for i, job := range news.Jobs {
-		news.Jobs[i] = workspace.MachineJob{Chunk: brief(job.Chunk), Key: job.Key, Stage: brief(job.Stage), Done: min(max(job.Done, 0), 1)}
+		news.Jobs[i] = build.MachineJob{Chunk: brief(job.Chunk), Key: job.Key, Stage: brief(job.Stage), Done: min(max(job.Done, 0), 1)}
 	}
 	if news.Format != r.format {
 		news.Problem = fmt.Sprintf("it runs another version of Kiln (%s), which bakes differently", news.Version)
@@ -87,7 +87,7 @@ func (r *roster) prospects(key scene.Hash, avoid []string) (p prospects) {
 		if p.able++; !slices.Contains(avoid, w.ID) {
 			p.untried++
 			p.idle = p.idle || len(w.Jobs) == 0
-			p.taken = p.taken || slices.ContainsFunc(w.Jobs, func(job workspace.MachineJob) bool { return job.Key == key })
+			p.taken = p.taken || slices.ContainsFunc(w.Jobs, func(job build.MachineJob) bool { return job.Key == key })
 		}
 	}
 	return p

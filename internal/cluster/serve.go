@@ -18,8 +18,8 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
-	"kiln/internal/plain"
-	"kiln/workspace"
+	"kiln/internal/base/plain"
+	"kiln/internal/build"
 )
 
 // ServerOptions say where the embedded server listens, whom it lets in, and what it keeps.
@@ -45,10 +45,10 @@ type Server struct {
 func Serve(o ServerOptions) (*Server, error) {
 	options, err := o.translate()
 	if err != nil {
-		return nil, &workspace.InputError{Err: err}
+		return nil, &build.InputError{Err: err}
 	}
 	if err := os.MkdirAll(o.Dir, 0o700); err != nil {
-		return nil, &workspace.InputError{Err: err}
+		return nil, &build.InputError{Err: err}
 	}
 	s := &Server{lock: flock.New(filepath.Join(o.Dir, "lock"))}
 	if locked, err := s.lock.TryLock(); !locked {

@@ -10,7 +10,7 @@ import (
 	"github.com/klauspost/compress/s2"
 	"github.com/nats-io/nats.go/jetstream"
 
-	"kiln/internal/plain"
+	"kiln/internal/base/plain"
 	"kiln/scene"
 )
 

@@ -21,9 +21,9 @@ import (
 
 	"kiln/formats/exr"
 	"kiln/formats/gltf"
-	"kiln/internal/atomicfile"
+	"kiln/internal/base/atomicfile"
+	"kiln/internal/build"
 	"kiln/scene"
-	"kiln/workspace"
 )
 
 // studio is a server, with workers and projects that come and go.
@@ -188,7 +188,7 @@ func (p *project) isRight() {
 	local := &project{TB: p.TB, dir: p.TempDir(), sets: p.sets}
 	must(p, os.CopyFS(local.dir, os.DirFS(p.dir)))
 	must(p, cmp.Or(os.RemoveAll(filepath.Join(local.dir, "baked")), os.RemoveAll(filepath.Join(local.dir, ".kiln"))))
-	local.launch(workspace.Options{}, (*workspace.Workspace).Bake).succeeds()
+	local.launch(build.Options{}, (*build.Workspace).Bake).succeeds()
 	if got, want := p.output(), local.output(); !maps.Equal(got, want) || len(want) < 3 {
 		p.Fatalf("the output differs from a local bake's:\n%v\n%v", got, want)
 	}
@@ -196,19 +196,19 @@ func (p *project) isRight() {
 
 // run is a bake or a watch under way.
 type run struct {
-	journal[workspace.Event]
-	*workspace.Workspace
+	journal[build.Event]
+	*build.Workspace
 	t      testing.TB
 	cancel context.CancelFunc
 	ended  chan struct{}
 	err    error
 }
 
-type verb func(*workspace.Workspace, context.Context, func(workspace.Event)) error
+type verb func(*build.Workspace, context.Context, func(build.Event)) error
 
-func (p *project) launch(o workspace.Options, do verb) *run {
+func (p *project) launch(o build.Options, do verb) *run {
 	o.Dir, o.Sets, o.Threads = p.dir, p.sets, 1
-	w, err := workspace.Open(o)
+	w, err := build.Open(o)
 	must(p, err)
 	ctx, cancel := context.WithTimeout(context.Background(), never)
 	r := &run{Workspace: w, t: p.TB, cancel: cancel, ended: make(chan struct{})}
@@ -238,11 +238,11 @@ func (s *studio) join() *Coordinator {
 }
 
 func (s *studio) launch(p *project, remote bool, do verb) *run {
-	return p.launch(workspace.Options{Cluster: s.join(), RemoteOnly: remote}, do)
+	return p.launch(build.Options{Cluster: s.join(), RemoteOnly: remote}, do)
 }
 
 func (s *studio) bake(p *project, remote bool) *run {
-	return s.launch(p, remote, (*workspace.Workspace).Bake)
+	return s.launch(p, remote, (*build.Workspace).Bake)
 }
 
 // slowCluster holds up whatever this machine has traced, which leaves the other jobs to the workers.
@@ -258,7 +258,7 @@ func (c slowCluster) Share(ctx context.Context, key scene.Hash, read func() []by
 
 func (s *studio) slowBake(p *project) (r *run, goOn func()) {
 	gate, goOn := context.WithCancel(s.Context())
-	return p.launch(workspace.Options{Cluster: slowCluster{s.join(), gate}}, (*workspace.Workspace).Bake), goOn
+	return p.launch(build.Options{Cluster: slowCluster{s.join(), gate}}, (*build.Workspace).Bake), goOn
 }
 
 func (r *run) interrupt() {
@@ -269,7 +269,7 @@ func (r *run) interrupt() {
 func (r *run) succeeds() *run {
 	r.t.Helper()
 	if <-r.ended; r.err != nil {
-		r.t.Fatalf("%v; warnings: %v", r.err, eventsOf[workspace.Warning](r))
+		r.t.Fatalf("%v; warnings: %v", r.err, eventsOf[build.Warning](r))
 	}
 	return r
 }
@@ -283,8 +283,8 @@ func (r *run) failsWith(text string) {
 
 func (r *run) warnedOnce(text string) {
 	r.t.Helper()
-	all := eventsOf[workspace.Warning](r)
-	if len(slices.DeleteFunc(slices.Clone(all), func(w workspace.Warning) bool { return !strings.Contains(w.Message, text) })) != 1 {
+	all := eventsOf[build.Warning](r)
+	if len(slices.DeleteFunc(slices.Clone(all), func(w build.Warning) bool { return !strings.Contains(w.Message, text) })) != 1 {
 		r.t.Errorf("the warnings are %q, and one should say %q", all, text)
 	}
 }
@@ -300,7 +300,7 @@ func eventsOf[T any](r *run) (events []T) {
 
 func awaitEvent[T any](r *run, nth int, matches func(T) bool) T {
 	r.t.Helper()
-	return r.await(r.t, nth, func(e workspace.Event) bool {
+	return r.await(r.t, nth, func(e build.Event) bool {
 		one, ok := e.(T)
 		return ok && (matches == nil || matches(one))
 	}).(T)
@@ -309,7 +309,7 @@ func awaitEvent[T any](r *run, nth int, matches func(T) bool) T {
 // tracedBy counts the chunks that each machine traced. This machine has no name.
 func (r *run) tracedBy() map[string]int {
 	counts := map[string]int{}
-	for _, e := range eventsOf[workspace.Baked](r) {
+	for _, e := range eventsOf[build.Baked](r) {
 		counts[e.Machine]++
 	}
 	return counts

@@ -8,8 +8,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"kiln/internal/build"
 	"kiln/scene"
-	"kiln/workspace"
 )
 
 // upload is an input that jobs share, so that only one of them sends it.
@@ -20,7 +20,7 @@ type upload struct {
 
 // supply puts a job and all that it names on the server, and returns its parcel's hash. Asked are the
 // inputs that workers have missed. With doubt, it looks again for those that it has seen there.
-func (c *Coordinator) supply(ctx context.Context, s *session, o workspace.Order, asked []scene.Hash, doubt bool) (scene.Hash, error) {
+func (c *Coordinator) supply(ctx context.Context, s *session, o build.Order, asked []scene.Hash, doubt bool) (scene.Hash, error) {
 	if err := c.packing.Acquire(ctx, 1); err != nil {
 		return scene.Hash{}, err
 	}

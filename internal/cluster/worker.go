@@ -15,9 +15,9 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"kiln/bake"
-	"kiln/internal/lru"
+	"kiln/internal/base/lru"
+	"kiln/internal/build"
 	"kiln/scene"
-	"kiln/workspace"
 )
 
 // WorkerOptions say where a worker gets its jobs, and how much of the machine it may use.
@@ -61,9 +61,9 @@ type worker struct {
 	*link
 	options WorkerOptions
 	id      string
-	guest   *workspace.Guest
+	guest   *build.Guest
 	trace   func(context.Context, *bake.Job, *bake.Meter) ([]byte, error)
-	skies   *lru.Cache[*bake.Sky]
+	skies   *lru.Cache[scene.Hash, *bake.Sky]
 	jobs    sync.WaitGroup
 	news    chan struct{} // asks for a report now
 	telling sync.Mutex
@@ -92,14 +92,14 @@ func newWorker(ctx context.Context, o WorkerOptions, t terms) (*worker, error) {
 		return nil, err
 	}
 	w := &worker{link: l, options: o, id: rand.Text(), news: make(chan struct{}, 1)}
-	w.guest, err = workspace.NewGuest(ctx, workspace.GuestOptions{
+	w.guest, err = build.NewGuest(ctx, build.GuestOptions{
 		Dir: o.CacheDir, CacheSize: o.CacheSize, Threads: o.Threads, Memory: o.Memory, Fetch: w.fetchAsset,
 	})
 	if err != nil {
 		return nil, err
 	}
 	const mostSkies = 2
-	w.trace, w.skies = w.guest.Trace, lru.New(mostSkies, func(*bake.Sky) int64 { return 1 }, nil)
+	w.trace, w.skies = w.guest.Trace, lru.New[scene.Hash](mostSkies, func(*bake.Sky) int64 { return 1 }, nil)
 	return w, nil
 }
 
@@ -123,7 +123,7 @@ func (w *worker) run(ctx context.Context) error {
 	}
 	w.jobs.Wait()
 	w.guest.Close()
-	w.publish(report{Machine: workspace.Machine{ID: w.id}, Leaving: true})
+	w.publish(report{Machine: build.Machine{ID: w.id}, Leaving: true})
 	if isRefusal(cause) {
 		return cause
 	}

@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"kiln/formats/exr"
+	"kiln/internal/base/testtool"
 	"kiln/internal/export/container"
-	"kiln/internal/testtool"
 	"kiln/scene"
 )
 

@@ -18,7 +18,7 @@ import (
 
 	"kiln/config"
 	"kiln/formats/baked"
-	"kiln/internal/ledger"
+	"kiln/internal/base/ledger"
 	"kiln/scene"
 )
 

@@ -17,11 +17,11 @@ import (
 
 	"github.com/go-gl/mathgl/mgl64"
 
+	"kiln/internal/base/ledger"
+	"kiln/internal/base/testtool"
+	"kiln/internal/build"
 	"kiln/internal/export"
-	"kiln/internal/ledger"
-	"kiln/internal/testtool"
 	"kiln/scene"
-	"kiln/workspace"
 )
 
 func (p *project) wantSame(got, want map[string][]byte) {
@@ -54,14 +54,14 @@ func (p *project) hashes() map[string]string {
 	return hashes
 }
 
-func (p *project) bakeProfile() workspace.Exported {
+func (p *project) bakeProfile() build.Exported {
 	p.Helper()
 	events, err := p.bake()
 	p.must(err)
-	if _, ok := events[len(events)-1].(workspace.Idle); !ok {
+	if _, ok := events[len(events)-1].(build.Idle); !ok {
 		p.Fatalf("the bake ends with %#v", events[len(events)-1])
 	}
-	return events[len(events)-2].(workspace.Exported)
+	return events[len(events)-2].(build.Exported)
 }
 
 const profile = "[[export]]\ntarget = \"gltf\"\nto = \"out\"\n"
@@ -97,19 +97,19 @@ func TestABakeKeepsItsProfilesCurrent(t *testing.T) {
 
 func TestAWatchExportsAfterEachSave(t *testing.T) {
 	p := newProject(t)
-	w, err := workspace.Open(workspace.Options{Dir: p.dir, Threads: 2})
+	w, err := build.Open(build.Options{Dir: p.dir, Threads: 2})
 	p.must(err)
 	ctx, stop := context.WithTimeout(t.Context(), 2*time.Minute)
 	defer stop()
 	saves := []string{profile, profile + "encoding = \"dldr\"\n"}
 	var written []int
-	p.must(w.Watch(ctx, func(e workspace.Event) {
+	p.must(w.Watch(ctx, func(e build.Event) {
 		switch e := e.(type) {
-		case workspace.Exported:
+		case build.Exported:
 			written = append(written, e.Written)
-		case workspace.Baked, workspace.Failed:
+		case build.Baked, build.Failed:
 			t.Errorf("%#v", e)
-		case workspace.Idle:
+		case build.Idle:
 			if len(saves) == 0 {
 				stop()
 			} else {
@@ -132,7 +132,7 @@ func TestAnExportMendsItself(t *testing.T) {
 	if _, err := export.Run(ctx, r); !errors.Is(err, context.Canceled) {
 		t.Fatal(err)
 	}
-	if events, _ := p.bake(); slices.ContainsFunc(events, func(e workspace.Event) bool { _, ok := e.(workspace.Baked); return ok }) {
+	if events, _ := p.bake(); slices.ContainsFunc(events, func(e build.Event) bool { _, ok := e.(build.Baked); return ok }) {
 		t.Error("half of an export was baked into the world")
 	}
 	if written := p.export("unity", "mips=true").Written; written != 2 {

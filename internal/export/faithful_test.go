@@ -15,8 +15,8 @@ import (
 	"github.com/go-gl/mathgl/mgl64"
 
 	"kiln/formats/exr"
+	"kiln/internal/base/testtool"
 	"kiln/internal/export"
-	"kiln/internal/testtool"
 	"kiln/scene"
 )
 

@@ -17,10 +17,10 @@ import (
 	"kiln/config"
 	"kiln/formats/baked"
 	"kiln/formats/gltf"
-	"kiln/internal/atomicfile"
+	"kiln/internal/base/atomicfile"
+	"kiln/internal/build"
 	"kiln/internal/export"
 	"kiln/scene"
-	"kiln/workspace"
 )
 
 // The street is three floors of 8 m along X, in chunks 0_0 to 2_0, each with a crate. It has every map, a volume and a
@@ -169,10 +169,10 @@ func (p *project) files(folder string) map[string][]byte {
 	return files
 }
 
-func (p *project) bake() (events []workspace.Event, err error) {
-	w, err := workspace.Open(workspace.Options{Dir: p.dir, Threads: 2})
+func (p *project) bake() (events []build.Event, err error) {
+	w, err := build.Open(build.Options{Dir: p.dir, Threads: 2})
 	p.must(err)
-	err = w.Bake(p.Context(), func(e workspace.Event) { events = append(events, e) })
+	err = w.Bake(p.Context(), func(e build.Event) { events = append(events, e) })
 	p.must(w.Close())
 	return events, err
 }

@@ -19,7 +19,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"kiln/formats/baked"
-	"kiln/internal/ledger"
+	"kiln/internal/base/ledger"
 	"kiln/scene"
 )
 

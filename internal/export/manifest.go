@@ -10,7 +10,7 @@ import (
 	"slices"
 
 	"kiln/engines/unreal"
-	"kiln/internal/ledger"
+	"kiln/internal/base/ledger"
 	"kiln/scene"
 )
 

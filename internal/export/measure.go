@@ -11,8 +11,8 @@ import (
 	"github.com/go-gl/mathgl/mgl64"
 
 	"kiln/bake"
-	"kiln/quality"
 	"kiln/scene"
+	"kiln/scene/quality"
 )
 
 // Measures are one chunk's figures, taken on its textures as they decode. Errors are fractions.

@@ -2,7 +2,7 @@ package export
 
 import (
 	"kiln/bake"
-	"kiln/internal/mipmap"
+	"kiln/internal/export/mipmap"
 	"kiln/scene"
 )
 

@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"kiln/internal/mipmap"
+	"kiln/internal/export/mipmap"
 	"kiln/scene"
 )
 

@@ -10,9 +10,9 @@ import (
 	"kiln/bake"
 	"kiln/config"
 	"kiln/formats/baked"
-	"kiln/internal/plain"
-	"kiln/quality"
+	"kiln/internal/base/plain"
 	"kiln/scene"
+	"kiln/scene/quality"
 )
 
 // Report is an export's figures, and the gates that it fails.

@@ -10,7 +10,7 @@ import (
 
 	"kiln/bake"
 	"kiln/formats/baked"
-	"kiln/internal/lru"
+	"kiln/internal/base/lru"
 	"kiln/scene"
 )
 
@@ -22,7 +22,7 @@ type findings struct {
 }
 
 // surveyed spares a watch from reading every page of the world after each edit.
-var surveyed = lru.New(16<<20, func(f findings) int64 { return int64(128 * (1 + len(f.borders))) }, nil)
+var surveyed = lru.New[scene.Hash](16<<20, func(f findings) int64 { return int64(128 * (1 + len(f.borders))) }, nil)
 
 // touching returns the chunks that may share a seam with one.
 func (j *job) touching(id string, bounds scene.Box) (others []*chunk) {

@@ -12,8 +12,8 @@ import (
 	"kiln/formats/exr"
 	"kiln/internal/export/bc6h"
 	"kiln/internal/export/container"
-	"kiln/internal/mipmap"
-	"kiln/internal/unreal"
+	"kiln/internal/export/mipmap"
+	"kiln/internal/export/unreal"
 	"kiln/scene"
 )
 

@@ -10,7 +10,7 @@ import (
 	"kiln/bake"
 	"kiln/config"
 	"kiln/formats/baked"
-	"kiln/internal/unreal"
+	"kiln/internal/export/unreal"
 	"kiln/scene"
 )
 

@@ -5,7 +5,7 @@ import (
 
 	"kiln/config"
 	"kiln/formats/baked"
-	"kiln/internal/unreal"
+	"kiln/internal/export/unreal"
 )
 
 // Choice is the GPU memory that an Unreal profile's pages would take with one setting changed.

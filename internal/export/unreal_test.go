@@ -17,11 +17,11 @@ import (
 	"kiln/config"
 	"kiln/formats/baked"
 	"kiln/formats/gltf"
+	"kiln/internal/base/testtool"
+	"kiln/internal/build"
 	"kiln/internal/export"
-	"kiln/internal/testtool"
-	"kiln/internal/unreal"
+	"kiln/internal/export/unreal"
 	"kiln/scene"
-	"kiln/workspace"
 )
 
 const porchSettings = `
@@ -69,9 +69,9 @@ func bakePorch(t *testing.T) porch {
 	data, err := gltf.Encode(&scene.Scene{Objects: []scene.Object{slab, roof}}, nil)
 	p.must(errors.Join(err, os.WriteFile(filepath.Join(p.dir, "porch.glb"), data, 0o600),
 		os.WriteFile(filepath.Join(p.dir, config.FileName), []byte(porchSettings), 0o600)))
-	w, err := workspace.Open(workspace.Options{Dir: p.dir})
+	w, err := build.Open(build.Options{Dir: p.dir})
 	p.must(err)
-	p.must(errors.Join(w.Bake(t.Context(), func(workspace.Event) {}), w.Close()))
+	p.must(errors.Join(w.Bake(t.Context(), func(build.Event) {}), w.Close()))
 	return p
 }
 

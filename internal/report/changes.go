@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"kiln/internal/plain"
-	"kiln/quality"
+	"kiln/internal/base/plain"
+	"kiln/scene/quality"
 )
 
 // A figure has changed when it moves by more than a twentieth of itself and, if it is a share, by

@@ -9,8 +9,8 @@ import (
 	"github.com/go-gl/mathgl/mgl64"
 
 	"kiln/config"
-	"kiln/internal/plain"
-	"kiln/quality"
+	"kiln/internal/base/plain"
+	"kiln/scene/quality"
 )
 
 // Failure is one gate that one chunk does not pass.

@@ -8,8 +8,8 @@ import (
 	"github.com/go-gl/mathgl/mgl64"
 
 	"kiln/config"
-	"kiln/quality"
-	"kiln/workspace"
+	"kiln/internal/build"
+	"kiln/scene/quality"
 )
 
 func object(name string) quality.Object { return quality.Object{Name: name, File: "docks.glb"} }
@@ -148,11 +148,11 @@ func TestReview(t *testing.T) {
 	addSeam(near, quality.ChunkBorder, "Road", "Pier", 0.03)
 	addSeam(far, quality.ChunkBorder, "Pier", "Road", 0.04)
 	far.Seams.Worst[0].Sides[0].Chunk, far.Seams.Worst[0].Sides[1].Chunk = "1_0", "0_0"
-	v := Review(workspace.Standing{Config: strict(waive("Road", "Pier"), waive("Road", "Gone")), Chunks: []workspace.ChunkPlan{
-		{ID: "0_0", State: workspace.Current, Measures: near},
-		{ID: "1_0", State: workspace.Locked, Measures: far},
-		{ID: "2_0", State: workspace.Restitch, Measures: sound()},
-		{ID: "3_0", State: workspace.Stale},
+	v := Review(build.Standing{Config: strict(waive("Road", "Pier"), waive("Road", "Gone")), Chunks: []build.ChunkPlan{
+		{ID: "0_0", State: build.Current, Measures: near},
+		{ID: "1_0", State: build.Locked, Measures: far},
+		{ID: "2_0", State: build.Restitch, Measures: sound()},
+		{ID: "3_0", State: build.Stale},
 	}})
 	var gates []string
 	for _, f := range v.Failures {

@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"kiln/internal/plain"
-	"kiln/quality"
+	"kiln/internal/base/plain"
+	"kiln/scene/quality"
 )
 
 // The size of a plot, as in the template's viewBox.

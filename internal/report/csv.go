@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"kiln/config"
-	"kiln/internal/ledger"
-	"kiln/internal/plain"
+	"kiln/internal/base/ledger"
+	"kiln/internal/base/plain"
 )
 
 const (

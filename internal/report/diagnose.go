@@ -5,9 +5,9 @@ import (
 	"math"
 	"slices"
 
-	"kiln/internal/plain"
-	"kiln/quality"
+	"kiln/internal/base/plain"
 	"kiln/scene"
+	"kiln/scene/quality"
 )
 
 // Diagnosis is a seam's likely cause and what to try, each in a sentence or two.

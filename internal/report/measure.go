@@ -8,8 +8,8 @@ import (
 	"math"
 
 	"kiln/config"
-	"kiln/internal/plain"
-	"kiln/quality"
+	"kiln/internal/base/plain"
+	"kiln/scene/quality"
 )
 
 // Measure is one figure of a chunk that a gate can limit.

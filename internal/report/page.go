@@ -14,9 +14,9 @@ import (
 	"time"
 
 	"kiln/config"
-	"kiln/internal/plain"
+	"kiln/internal/base/plain"
+	"kiln/internal/build"
 	"kiln/internal/typescript"
-	"kiln/workspace"
 )
 
 // The most rows and pictures that the page holds, so that it stays small for any world.
@@ -75,7 +75,7 @@ type author struct {
 
 func writePage(ctx context.Context, dir string, c *config.Config, now, old *bake, v *Verdict) ([]byte, error) {
 	a := &author{
-		artist: &artist{viewer: workspace.NewViewer(now.dir, 0)},
+		artist: &artist{viewer: build.NewViewer(now.dir, 0)},
 		config: c, now: now, old: old, verdict: v, failures: map[string]int{}, anchors: map[string]string{},
 	}
 	for _, f := range v.All() {

@@ -6,8 +6,8 @@ import (
 
 	"github.com/go-gl/mathgl/mgl64"
 
-	"kiln/internal/plain"
-	"kiln/quality"
+	"kiln/internal/base/plain"
+	"kiln/scene/quality"
 )
 
 // table is one sortable table of the page.

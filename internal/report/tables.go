@@ -7,24 +7,24 @@ import (
 	"slices"
 	"strings"
 
-	"kiln/internal/plain"
-	"kiln/quality"
-	"kiln/workspace"
+	"kiln/internal/base/plain"
+	"kiln/internal/build"
+	"kiln/scene/quality"
 )
 
 func (a *author) chunkCell(id string) cell { return cell{Text: id, Link: a.anchors[id], Class: "id"} }
 
 // failingFirst returns the chunks with the most failures first.
-func (a *author) failingFirst(chunks []workspace.ChunkPlan) []workspace.ChunkPlan {
+func (a *author) failingFirst(chunks []build.ChunkPlan) []build.ChunkPlan {
 	chunks = slices.Clone(chunks)
-	slices.SortStableFunc(chunks, func(x, y workspace.ChunkPlan) int { return a.failures[y.ID] - a.failures[x.ID] })
+	slices.SortStableFunc(chunks, func(x, y build.ChunkPlan) int { return a.failures[y.ID] - a.failures[x.ID] })
 	return chunks
 }
 
 // shownMeasures leaves out the seams of maps that no chunk has.
-func shownMeasures(chunks []workspace.ChunkPlan) []*Measure {
+func shownMeasures(chunks []build.ChunkPlan) []*Measure {
 	return slices.DeleteFunc(slices.Clone(Measures), func(x *Measure) bool {
-		return x.Absent(nil) && !slices.ContainsFunc(chunks, func(c workspace.ChunkPlan) bool { return !x.Absent(c.Measures) })
+		return x.Absent(nil) && !slices.ContainsFunc(chunks, func(c build.ChunkPlan) bool { return !x.Absent(c.Measures) })
 	})
 }
 
@@ -34,7 +34,7 @@ func (a *author) chunkTable() table {
 		heads = append(heads, x.Title)
 	}
 	chunks := a.failingFirst(a.now.chunks)
-	t := tabulate(chunks, mostChunks, "chunks.csv", heads, func(chunk workspace.ChunkPlan) []cell {
+	t := tabulate(chunks, mostChunks, "chunks.csv", heads, func(chunk build.ChunkPlan) []cell {
 		cells := []cell{a.chunkCell(chunk.ID), a.chunkBadge(chunk)}
 		for _, x := range shown {
 			if x.applies(chunk.Measures) {
@@ -52,19 +52,19 @@ func (a *author) chunkTable() table {
 	return t
 }
 
-func (a *author) chunkBadge(chunk workspace.ChunkPlan) cell {
+func (a *author) chunkBadge(chunk build.ChunkPlan) cell {
 	if a.failures[chunk.ID] == 0 {
 		return badge(Pass)
 	}
 	c := badge(Fail)
-	if chunk.State != workspace.Current || chunk.Measures == nil {
+	if chunk.State != build.Current || chunk.Measures == nil {
 		c.Text = notCurrent(chunk).Gate
 	}
 	return c
 }
 
 // extremes returns the chunks with the best and the worst figure, or nils if none has one.
-func (x *Measure) extremes(chunks []workspace.ChunkPlan) (best, worst *workspace.ChunkPlan) {
+func (x *Measure) extremes(chunks []build.ChunkPlan) (best, worst *build.ChunkPlan) {
 	for i := range chunks {
 		chunk := &chunks[i]
 		if !x.applies(chunk.Measures) {

@@ -6,10 +6,10 @@ import (
 	"strings"
 
 	"kiln/config"
+	"kiln/internal/base/plain"
+	"kiln/internal/build"
 	"kiln/internal/export"
-	"kiln/internal/plain"
-	"kiln/quality"
-	"kiln/workspace"
+	"kiln/scene/quality"
 )
 
 // Verdict is the judgement on a whole world.
@@ -34,7 +34,7 @@ type ListedSeam struct {
 const manifestName = "manifest.json"
 
 // Review says whether a bake may ship. Every command, and the workstation, takes its verdict from here.
-func Review(s workspace.Standing) *Verdict {
+func Review(s build.Standing) *Verdict {
 	c := cmp.Or(s.Config, config.Default())
 	v := &Verdict{Seams: ListSeams(c, s.Chunks), Exports: s.Exports}
 	if s.Fault != "" {
@@ -63,8 +63,8 @@ func Review(s workspace.Standing) *Verdict {
 
 // ReviewChunk returns one chunk's part of the verdict. One that is not current fails for that, and its old figures
 // are judged too.
-func ReviewChunk(c *config.Config, chunk workspace.ChunkPlan) (failures []Failure) {
-	if chunk.State != workspace.Current || chunk.Measures == nil {
+func ReviewChunk(c *config.Config, chunk build.ChunkPlan) (failures []Failure) {
+	if chunk.State != build.Current || chunk.Measures == nil {
 		failures = append(failures, notCurrent(chunk))
 	}
 	if chunk.Measures != nil {
@@ -100,10 +100,10 @@ func (v *Verdict) Waived() []ListedSeam {
 	return slices.DeleteFunc(slices.Clone(v.Seams), func(s ListedSeam) bool { return s.Waiver == "" })
 }
 
-func notCurrent(chunk workspace.ChunkPlan) Failure {
+func notCurrent(chunk build.ChunkPlan) Failure {
 	f := Failure{Chunk: chunk.ID, Gate: "stale", What: "The bake is stale", Cause: chunk.Reason, Remedy: "Run kiln bake."}
 	switch {
-	case chunk.State == workspace.Locked:
+	case chunk.State == build.Locked:
 		f.Gate, f.What, f.Remedy = "locked", "The bake is stale, and locked", "Take it out of chunks.locked and run kiln bake, or undo the change."
 	case chunk.Measures == nil:
 		f.Gate, f.What = "missing", "The bake is missing"
@@ -112,7 +112,7 @@ func notCurrent(chunk workspace.ChunkPlan) Failure {
 }
 
 // ListSeams returns the seams that chunks list, worst first.
-func ListSeams(c *config.Config, chunks []workspace.ChunkPlan) []ListedSeam {
+func ListSeams(c *config.Config, chunks []build.ChunkPlan) []ListedSeam {
 	var seams []ListedSeam
 	for _, chunk := range chunks {
 		if chunk.Measures == nil {
@@ -170,7 +170,7 @@ func Group(failures []Failure) []*Failures {
 
 // Sum returns the figures of a whole world. Texels and the pages' sizes are totals, and density and
 // noise are means over the mapped texels. Seams and the bake's memory are the worst chunk's.
-func Sum(chunks []workspace.ChunkPlan) *quality.Measures {
+func Sum(chunks []build.ChunkPlan) *quality.Measures {
 	sum := new(quality.Measures)
 	for _, chunk := range chunks {
 		m := chunk.Measures

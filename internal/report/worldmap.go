@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"kiln/formats/baked"
+	"kiln/internal/build"
 	"kiln/scene"
-	"kiln/workspace"
 )
 
 const (
@@ -70,8 +70,8 @@ func (a *author) worldMap(ctx context.Context) (m worldMap) {
 		area.Min[axis], area.Max[axis] = area.Min[axis]-margin, area.Max[axis]+margin
 	}
 	size := area.Size()
-	film := workspace.Film{Width: int(mapPixels * size.X() / long), Height: int(mapPixels * size.Z() / long)}
-	m.Light = a.embed(a.viewer.DrawMap(ctx, workspace.MapView{Film: film, Area: area}))
+	film := build.Film{Width: int(mapPixels * size.X() / long), Height: int(mapPixels * size.Z() / long)}
+	m.Light = a.embed(a.viewer.DrawMap(ctx, build.MapView{Film: film, Area: area}))
 	m.Frame = template.CSS(fmt.Sprintf("--aspect:%.4f", size.X()/size.Z()))
 	m.Extent = fmt.Sprintf("X runs right, from %d to %d m. Z runs down, from %d to %d m.",
 		int(math.Round(area.Min.X())), int(math.Round(area.Max.X())), int(math.Round(area.Min.Z())), int(math.Round(area.Max.Z())))
@@ -85,9 +85,9 @@ func (a *author) worldMap(ctx context.Context) (m worldMap) {
 }
 
 // inWorld returns the chunks, and then each prefab once for every copy, with that copy's bounds.
-func (b *bake) inWorld() (shown []workspace.ChunkPlan) {
+func (b *bake) inWorld() (shown []build.ChunkPlan) {
 	const mostCopies = 2000 // so that the page stays light
-	prefabs := map[string]workspace.ChunkPlan{}
+	prefabs := map[string]build.ChunkPlan{}
 	for _, chunk := range b.chunks {
 		if baked.IsPrefab(chunk.ID) {
 			prefabs[chunk.ID] = chunk
@@ -132,11 +132,11 @@ func (l layer) along(v float64) float64 {
 }
 
 func heat(t float64) string {
-	c := workspace.Heat(t)
+	c := build.Heat(t)
 	return fmt.Sprintf("#%02x%02x%02x", c.R, c.G, c.B)
 }
 
-func (a *author) mapCell(chunk workspace.ChunkPlan, area scene.Box, layers []layer) mapCell {
+func (a *author) mapCell(chunk build.ChunkPlan, area scene.Box, layers []layer) mapCell {
 	c := mapCell{Tip: chunk.ID + ": " + a.chunkBadge(chunk).Text, Link: a.anchors[chunk.ID], Class: "cell"}
 	if a.failures[chunk.ID] > 0 {
 		c.Class += " failing"
@@ -171,7 +171,7 @@ func (a *author) mapCell(chunk workspace.ChunkPlan, area scene.Box, layers []lay
 }
 
 // ground returns a chunk's square of the grid, or its bounds if it is not a square.
-func (a *author) ground(chunk workspace.ChunkPlan) scene.Box {
+func (a *author) ground(chunk build.ChunkPlan) scene.Box {
 	var x, z int
 	size := a.now.stage.ChunkSize
 	if _, err := fmt.Sscanf(chunk.ID, "%d_%d", &x, &z); err != nil || chunk.ID != fmt.Sprintf("%d_%d", x, z) || a.config.Chunks.By != "grid" {

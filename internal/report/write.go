@@ -13,16 +13,16 @@ import (
 	"slices"
 
 	"kiln/formats/baked"
-	"kiln/internal/ledger"
-	"kiln/quality"
-	"kiln/workspace"
+	"kiln/internal/base/ledger"
+	"kiln/internal/build"
+	"kiln/scene/quality"
 )
 
 // Request says which bake to report on.
 type Request struct {
 	Dir   string // the project's folder
 	Baked string // its output folder
-	workspace.Standing
+	build.Standing
 
 	To      string // the folder to write into; Dir/kiln-report if empty
 	Against string // an older output folder to compare with, if any
@@ -40,7 +40,7 @@ func Write(ctx context.Context, r Request) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	now.chunks = slices.SortedFunc(slices.Values(r.Chunks), func(x, y workspace.ChunkPlan) int { return cmp.Compare(x.ID, y.ID) })
+	now.chunks = slices.SortedFunc(slices.Values(r.Chunks), func(x, y build.ChunkPlan) int { return cmp.Compare(x.ID, y.ID) })
 	to := ledger.Open(cmp.Or(r.To, filepath.Join(r.Dir, "kiln-report")), "report")
 	if err := claim(to, r.Dir, now); err != nil {
 		return "", err
@@ -103,7 +103,7 @@ type bake struct {
 	dir    string
 	stage  baked.Stage
 	copies []baked.Placement
-	chunks []workspace.ChunkPlan
+	chunks []build.ChunkPlan
 }
 
 func readBake(ctx context.Context, dir, remedy string) (*bake, error) {
@@ -118,7 +118,7 @@ func readBake(ctx context.Context, dir, remedy string) (*bake, error) {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		chunk := workspace.ChunkPlan{ID: entry.ID, Bounds: entry.Bounds}
+		chunk := build.ChunkPlan{ID: entry.ID, Bounds: entry.Bounds}
 		// A bake that was killed can leave a chunk without figures. It fails as not baked.
 		if stamp, err := folder.Stamp(entry.ID); err == nil {
 			chunk.Measures = &stamp.Measures
@@ -129,8 +129,8 @@ func readBake(ctx context.Context, dir, remedy string) (*bake, error) {
 }
 
 // measured returns the chunks that have been baked.
-func (b *bake) measured() []workspace.ChunkPlan {
-	return slices.DeleteFunc(slices.Clone(b.chunks), func(c workspace.ChunkPlan) bool { return c.Measures == nil })
+func (b *bake) measured() []build.ChunkPlan {
+	return slices.DeleteFunc(slices.Clone(b.chunks), func(c build.ChunkPlan) bool { return c.Measures == nil })
 }
 
 // byID returns each chunk's figures. b may be nil.

@@ -15,9 +15,9 @@ import (
 	"github.com/go-gl/mathgl/mgl64"
 
 	"kiln/formats/baked"
-	"kiln/quality"
+	"kiln/internal/build"
 	"kiln/scene"
-	"kiln/workspace"
+	"kiln/scene/quality"
 )
 
 func must(t testing.TB, err error) {
@@ -34,13 +34,13 @@ func writeJSON(t testing.TB, path string, value any) {
 
 // figuresOnly writes an output folder with measurements, but no meshes or pages.
 func figuresOnly(t testing.TB, side int, figures func(i int) *quality.Measures) Request {
-	r := Request{Dir: t.TempDir(), Baked: t.TempDir(), Standing: workspace.Standing{Config: strict()}}
+	r := Request{Dir: t.TempDir(), Baked: t.TempDir(), Standing: build.Standing{Config: strict()}}
 	var entries []baked.Entry
 	for i := range side * side {
 		id, corner := fmt.Sprintf("%d_%d", i%side-1, i/side), mgl64.Vec3{float64(32 * (i%side - 1)), 0, float64(32 * (i / side))}
 		entries = append(entries, baked.Entry{ID: id, File: "chunks/" + id + "/chunk.json", Bounds: scene.Box{Min: corner, Max: corner.Add(mgl64.Vec3{32, 5, 32})}})
 		writeJSON(t, filepath.Join(r.Baked, "chunks", id, "bake.json"), baked.Stamp{Measures: *figures(i)})
-		r.Chunks = append(r.Chunks, workspace.ChunkPlan{ID: id, State: workspace.Current, Bounds: entries[i].Bounds, Measures: figures(i)})
+		r.Chunks = append(r.Chunks, build.ChunkPlan{ID: id, State: build.Current, Bounds: entries[i].Bounds, Measures: figures(i)})
 	}
 	writeJSON(t, filepath.Join(r.Baked, "manifest.json"), map[string]any{"version": 1, "chunk_size": 32, "chunks": entries})
 	return r
@@ -124,7 +124,7 @@ func TestReportFailsABakeThatIsNotCurrent(t *testing.T) {
 	html, _ := written(t, r)
 	wantIn(t, html, "✓ Passed")
 
-	r.Chunks[1].State, r.Chunks[1].Reason = workspace.Stale, "Crate moved"
+	r.Chunks[1].State, r.Chunks[1].Reason = build.Stale, "Crate moved"
 	r.Chunks[2].Measures = nil
 	html, _ = written(t, r)
 	wantIn(t, html, "2 failures in 2 of 4 chunks", "Crate moved", "The bake is missing")
@@ -150,7 +150,7 @@ func TestLargeWorldStaysSmallAndSaysWhatIsLeftOut(t *testing.T) {
 func TestSumWeighsByMappedTexels(t *testing.T) {
 	small, large := sound(), sound()
 	large.Texels.Mapped, large.Noise, large.Seams.Border.Shipped.P99 = 2100, 0.05, 0.02
-	sum := Sum([]workspace.ChunkPlan{{Measures: large}, {}, {Measures: small}})
+	sum := Sum([]build.ChunkPlan{{Measures: large}, {}, {Measures: small}})
 	if got := fmt.Sprintf("%d %.3f %v %d %d", sum.Texels.Total(), sum.Noise, BorderSeam.Of(sum), sum.Memory.GPU>>20, sum.Memory.Bake>>20); got != "3400 0.040 0.02 2 1" {
 		t.Errorf("got %s", got)
 	}

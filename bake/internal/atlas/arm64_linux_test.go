@@ -7,7 +7,7 @@ import (
 	"reflect"
 	"testing"
 
-	"kiln/internal/testtool"
+	"kiln/internal/base/testtool"
 	"kiln/scene"
 )
 

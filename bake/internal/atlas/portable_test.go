@@ -6,7 +6,7 @@ import (
 	"regexp"
 	"testing"
 
-	"kiln/internal/testtool"
+	"kiln/internal/base/testtool"
 )
 
 func TestNothingDependsOnTheCPU(t *testing.T) {

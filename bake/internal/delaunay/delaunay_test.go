@@ -14,7 +14,7 @@ import (
 
 	"github.com/go-gl/mathgl/mgl64"
 
-	"kiln/internal/testtool"
+	"kiln/internal/base/testtool"
 )
 
 type points = []mgl64.Vec3

@@ -3,8 +3,8 @@ package filter
 import (
 	"slices"
 
-	"kiln/bake/internal/pool"
 	"kiln/bake/internal/trace"
+	"kiln/internal/base/pool"
 	"kiln/scene"
 )
 

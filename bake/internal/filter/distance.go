@@ -1,7 +1,7 @@
 package filter
 
 import (
-	"kiln/bake/internal/pool"
+	"kiln/internal/base/pool"
 	"kiln/scene"
 )
 

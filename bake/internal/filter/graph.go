@@ -4,10 +4,10 @@
 package filter
 
 import (
-	"kiln/bake/internal/boxtree"
-	"kiln/bake/internal/pool"
 	"kiln/bake/internal/surface"
 	"kiln/bake/internal/texel"
+	"kiln/internal/base/boxtree"
+	"kiln/internal/base/pool"
 )
 
 const (

@@ -3,8 +3,8 @@ package probe
 import (
 	"math"
 
-	"kiln/bake/internal/pool"
 	"kiln/bake/internal/sample"
+	"kiln/internal/base/pool"
 	"kiln/scene"
 )
 

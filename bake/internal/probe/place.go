@@ -6,7 +6,7 @@ import (
 
 	"github.com/go-gl/mathgl/mgl64"
 
-	"kiln/bake/internal/chunk"
+	"kiln/bake/plan"
 )
 
 // Probes stand on a lattice this many times finer than their spacing, so that two chunks that find
@@ -16,7 +16,7 @@ const fineness = 32
 // placing is the automatic placement of one job's light probes.
 type placing struct {
 	*tracing
-	fine chunk.Lattice
+	fine plan.Lattice
 	// lines are the x and the z of the columns. Those with an odd index lie between the plan's.
 	lines                 [2][]int
 	step, lift, clearance float64 // metres

@@ -7,10 +7,10 @@ import (
 
 	"github.com/go-gl/mathgl/mgl64"
 
-	"kiln/bake/internal/chunk"
-	"kiln/bake/internal/pool"
 	"kiln/bake/internal/trace"
 	"kiln/bake/internal/wire"
+	"kiln/bake/plan"
+	"kiln/internal/base/pool"
 	"kiln/probe"
 	"kiln/scene"
 )
@@ -72,13 +72,13 @@ func (r *Raw) Code(c *wire.Codec) {
 
 // tracing is one job's probes on their way.
 type tracing struct {
-	*chunk.Job
+	*plan.Job
 	task   *pool.Task
 	scouts []scout // one for each worker
 }
 
 // Trace places a job's probes and works out their light, with a tracer for each of the task's workers.
-func Trace(task *pool.Task, job *chunk.Job, tracers []*trace.Tracer) Raw {
+func Trace(task *pool.Task, job *plan.Job, tracers []*trace.Tracer) Raw {
 	t := &tracing{Job: job, task: task, scouts: make([]scout, len(tracers))}
 	for i, tracer := range tracers {
 		t.scouts[i] = scout{Tracer: tracer, job: job}

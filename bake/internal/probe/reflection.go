@@ -6,10 +6,10 @@ import (
 
 	"github.com/go-gl/mathgl/mgl64"
 
-	"kiln/bake/internal/chunk"
-	"kiln/bake/internal/pool"
 	"kiln/bake/internal/sample"
 	"kiln/bake/internal/surface"
+	"kiln/bake/plan"
+	"kiln/internal/base/pool"
 	"kiln/scene"
 )
 
@@ -129,7 +129,7 @@ func (t *tracing) photograph(at mgl64.Vec3) cube {
 			c.pix[i], glimpses[i].variance = average(found, samples)
 		}
 	})
-	if t.Settings.Denoise == chunk.NoDenoiser {
+	if t.Settings.Denoise == plan.NoDenoiser {
 		return c
 	}
 	return c.denoise(t.task, glimpses)

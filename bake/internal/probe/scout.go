@@ -6,11 +6,11 @@ import (
 
 	"github.com/go-gl/mathgl/mgl64"
 
-	"kiln/bake/internal/bvh"
-	"kiln/bake/internal/chunk"
+	"kiln/bake/bvh"
 	"kiln/bake/internal/sample"
 	"kiln/bake/internal/surface"
 	"kiln/bake/internal/trace"
+	"kiln/bake/plan"
 	"kiln/probe"
 	"kiln/scene"
 )
@@ -18,7 +18,7 @@ import (
 // scout is one worker's means of looking about. It takes and gives places in world space.
 type scout struct {
 	*trace.Tracer
-	job  *chunk.Job
+	job  *plan.Job
 	rays [surface.Batch]bvh.Ray
 	hits [surface.Batch]bvh.Hit
 }
@@ -27,7 +27,7 @@ func (s *scout) local(at mgl64.Vec3) scene.Vec3 { return scene.Narrow(at.Sub(s.j
 
 // seedAt lets every chunk that traces a place draw the same samples there.
 func seedAt(at mgl64.Vec3) uint32 {
-	seed := chunk.NewDigest("probe").Numbers(at[:]...).Sum()
+	seed := plan.NewDigest("probe").Numbers(at[:]...).Sum()
 	return binary.LittleEndian.Uint32(seed[:])
 }
 

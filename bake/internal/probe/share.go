@@ -8,15 +8,15 @@ import (
 
 	"github.com/go-gl/mathgl/mgl64"
 
-	"kiln/bake/internal/chunk"
 	"kiln/bake/internal/delaunay"
+	"kiln/bake/plan"
 	"kiln/probe"
 	"kiln/scene"
 )
 
 // Traced is a job with its raw probes.
 type Traced struct {
-	*chunk.Job
+	*plan.Job
 	*Raw
 }
 

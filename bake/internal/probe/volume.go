@@ -1,12 +1,12 @@
 package probe
 
 import (
-	"kiln/bake/internal/chunk"
+	"kiln/bake/plan"
 	"kiln/probe"
 )
 
 // pointOf returns the point of a lattice that has an index, in the order of probe.Volume.
-func pointOf(l *chunk.Lattice, index int) (point [3]int) {
+func pointOf(l *plan.Lattice, index int) (point [3]int) {
 	for axis, size := range l.Size() {
 		point[axis], index = l.From[axis]+index%size, index/size
 	}
@@ -14,7 +14,7 @@ func pointOf(l *chunk.Lattice, index int) (point [3]int) {
 }
 
 // indexOf returns a point's index in a lattice, or −1 if it is outside.
-func indexOf(l *chunk.Lattice, point [3]int) (index int) {
+func indexOf(l *plan.Lattice, point [3]int) (index int) {
 	size := l.Size()
 	for axis := 2; axis >= 0; axis-- {
 		offset := point[axis] - l.From[axis]
@@ -44,7 +44,7 @@ func (t *tracing) traceVolume() []reading {
 
 // fillInvalid gives the probes inside solids the mean light of those beside them, from the outside in.
 // They keep a reach of nothing, so that a look-up prefers any probe that can see.
-func fillInvalid(l *chunk.Lattice, readings []reading) {
+func fillInvalid(l *plan.Lattice, readings []reading) {
 	beside := func(i int, visit func(k int)) {
 		for way := range 6 {
 			point := pointOf(l, i)

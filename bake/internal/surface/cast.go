@@ -3,7 +3,7 @@ package surface
 import (
 	"math"
 
-	"kiln/bake/internal/bvh"
+	"kiln/bake/bvh"
 	"kiln/bake/internal/sample"
 	"kiln/scene"
 )

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"unsafe"
 
-	"kiln/bake/internal/bvh"
-	"kiln/bake/internal/pool"
+	"kiln/bake/bvh"
+	"kiln/internal/base/pool"
 	"kiln/scene"
 )
 

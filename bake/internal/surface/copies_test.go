@@ -6,7 +6,7 @@ import (
 
 	"github.com/go-gl/mathgl/mgl64"
 
-	"kiln/bake/internal/bvh"
+	"kiln/bake/bvh"
 	"kiln/bake/internal/sample"
 	"kiln/scene"
 )

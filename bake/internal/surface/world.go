@@ -8,8 +8,8 @@ import (
 
 	"github.com/go-gl/mathgl/mgl64"
 
-	"kiln/bake/internal/bvh"
-	"kiln/bake/internal/pool"
+	"kiln/bake/bvh"
+	"kiln/internal/base/pool"
 	"kiln/scene"
 )
 

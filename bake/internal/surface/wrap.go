@@ -1,7 +1,7 @@
 package surface
 
 import (
-	"kiln/bake/internal/bvh"
+	"kiln/bake/bvh"
 	"kiln/bake/internal/sample"
 	"kiln/scene"
 )

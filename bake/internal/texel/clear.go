@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"kiln/bake/internal/bvh"
+	"kiln/bake/bvh"
 	"kiln/bake/internal/sample"
 	"kiln/bake/internal/surface"
 	"kiln/scene"

@@ -1,7 +1,7 @@
 package texel
 
 import (
-	"kiln/bake/internal/bvh"
+	"kiln/bake/bvh"
 	"kiln/bake/internal/surface"
 	"kiln/scene"
 )

@@ -1,10 +1,10 @@
 package trace
 
 import (
-	"kiln/bake/internal/light"
 	"kiln/bake/internal/sample"
 	"kiln/bake/internal/surface"
 	"kiln/bake/internal/texel"
+	"kiln/bake/light"
 	"kiln/scene"
 )
 

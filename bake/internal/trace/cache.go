@@ -3,11 +3,11 @@ package trace
 import (
 	"slices"
 
-	"kiln/bake/internal/bvh"
-	"kiln/bake/internal/light"
-	"kiln/bake/internal/pool"
+	"kiln/bake/bvh"
 	"kiln/bake/internal/surface"
 	"kiln/bake/internal/texel"
+	"kiln/bake/light"
+	"kiln/internal/base/pool"
 	"kiln/scene"
 )
 

@@ -3,10 +3,10 @@ package trace
 import (
 	"math"
 
-	"kiln/bake/internal/light"
 	"kiln/bake/internal/sample"
 	"kiln/bake/internal/surface"
 	"kiln/bake/internal/texel"
+	"kiln/bake/light"
 	"kiln/scene"
 )
 

@@ -1,7 +1,7 @@
 package trace
 
 import (
-	"kiln/bake/internal/light"
+	"kiln/bake/light"
 	"kiln/scene"
 )
 

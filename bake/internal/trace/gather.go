@@ -3,11 +3,11 @@ package trace
 import (
 	"math"
 
-	"kiln/bake/internal/bvh"
-	"kiln/bake/internal/light"
+	"kiln/bake/bvh"
 	"kiln/bake/internal/sample"
 	"kiln/bake/internal/surface"
 	"kiln/bake/internal/texel"
+	"kiln/bake/light"
 	"kiln/scene"
 )
 

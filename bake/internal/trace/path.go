@@ -4,11 +4,11 @@ import (
 	"math"
 	"slices"
 
-	"kiln/bake/internal/bvh"
-	"kiln/bake/internal/light"
+	"kiln/bake/bvh"
 	"kiln/bake/internal/sample"
 	"kiln/bake/internal/surface"
 	"kiln/bake/internal/texel"
+	"kiln/bake/light"
 	"kiln/scene"
 )
 

@@ -3,10 +3,10 @@ package trace
 import (
 	"math"
 
-	"kiln/bake/internal/bvh"
-	"kiln/bake/internal/light"
+	"kiln/bake/bvh"
 	"kiln/bake/internal/sample"
 	"kiln/bake/internal/surface"
+	"kiln/bake/light"
 	"kiln/scene"
 )
 

@@ -1,10 +1,10 @@
 package trace
 
 import (
-	"kiln/bake/internal/bvh"
-	"kiln/bake/internal/light"
+	"kiln/bake/bvh"
 	"kiln/bake/internal/surface"
 	"kiln/bake/internal/texel"
+	"kiln/bake/light"
 	"kiln/scene"
 )
 

@@ -2,10 +2,10 @@
 package trace
 
 import (
-	"kiln/bake/internal/light"
 	"kiln/bake/internal/sample"
 	"kiln/bake/internal/surface"
 	"kiln/bake/internal/texel"
+	"kiln/bake/light"
 )
 
 // Options say how much effort a whole texel gets, and what is wanted of it beside light.

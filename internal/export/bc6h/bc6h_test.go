@@ -11,8 +11,8 @@ import (
 	"testing"
 
 	"kiln/formats/exr"
+	"kiln/internal/base/testtool"
 	"kiln/internal/export/container"
-	"kiln/internal/testtool"
 	"kiln/scene"
 )
 

@@ -18,9 +18,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"kiln/internal/demo"
+	"kiln/internal/build"
+	"kiln/internal/project/demo"
 	"kiln/tui/internal/emulator"
-	"kiln/workspace"
 )
 
 func main() {
@@ -43,7 +43,7 @@ func run(ctx context.Context, to string) (err error) {
 	if err := demo.Write(dir); err != nil {
 		return err
 	}
-	w, err := workspace.Open(workspace.Options{Dir: dir})
+	w, err := build.Open(build.Options{Dir: dir})
 	if err != nil {
 		return err
 	}
@@ -61,7 +61,7 @@ func run(ctx context.Context, to string) (err error) {
 }
 
 // workstation returns the first screen once the bake is over and its pictures are drawn.
-func workstation(ctx context.Context, w *workspace.Workspace) (shot image.Image, err error) {
+func workstation(ctx context.Context, w *build.Workspace) (shot image.Image, err error) {
 	session, err := emulator.Start(w, emulator.Options{Width: 200, Height: 60, Background: emulator.Paper})
 	if err != nil {
 		return nil, err
@@ -82,8 +82,8 @@ func workstation(ctx context.Context, w *workspace.Workspace) (shot image.Image,
 
 // town renders the baked files from the demo's first camera.
 func town(ctx context.Context, baked string) (image.Image, error) {
-	viewer := workspace.NewViewer(baked, 0)
-	view := workspace.View{Film: workspace.Film{Width: 1600, Height: 800, Supersample: 3}}
+	viewer := build.NewViewer(baked, 0)
+	view := build.View{Film: build.Film{Width: 1600, Height: 800, Supersample: 3}}
 	if cameras := viewer.Cameras(); len(cameras) > 0 {
 		view.Camera = cameras[0]
 	}

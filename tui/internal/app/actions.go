@@ -12,11 +12,11 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"kiln/internal/build"
 	"kiln/internal/report"
 	"kiln/tui/internal/keys"
 	"kiln/tui/internal/pane"
 	"kiln/tui/internal/state"
-	"kiln/workspace"
 )
 
 // do sends an action to whatever carries it out.
@@ -100,12 +100,12 @@ type baking struct {
 }
 
 var presets = []struct {
-	workspace.Preset
+	build.Preset
 	effect string
 }{
-	{workspace.Draft, "Draft: the roughest light, at once. The baked files stay as they are"},
-	{workspace.Preview, "Preview: better light, soon. The baked files stay as they are"},
-	{workspace.Production, "Production: a draft, then final quality, written to the baked files"},
+	{build.Draft, "Draft: the roughest light, at once. The baked files stay as they are"},
+	{build.Preview, "Preview: better light, soon. The baked files stay as they are"},
+	{build.Production, "Production: a draft, then final quality, written to the baked files"},
 }
 
 func (m *model) control(action keys.Action) pane.Request {

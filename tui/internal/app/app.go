@@ -11,15 +11,15 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"golang.org/x/sync/errgroup"
 
+	"kiln/internal/build"
 	"kiln/tui/internal/keys"
 	"kiln/tui/internal/pane"
-	"kiln/workspace"
 )
 
 // Workspace is what the interface needs of a workspace.
 type Workspace interface {
 	pane.Controls
-	Watch(ctx context.Context, emit func(workspace.Event)) error
+	Watch(ctx context.Context, emit func(build.Event)) error
 }
 
 // Run watches w and shows it, until the user quits or ctx ends.

@@ -11,23 +11,23 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/colorprofile"
 
-	"kiln/internal/demo"
+	"kiln/internal/build"
+	"kiln/internal/project/demo"
 	"kiln/tui/internal/app"
-	"kiln/workspace"
 )
 
 // oneRound is a workspace whose watch calls done at the end of its first round.
 type oneRound struct {
-	*workspace.Workspace
+	*build.Workspace
 	done func(error)
 }
 
-func (w oneRound) Watch(ctx context.Context, emit func(workspace.Event)) error {
-	return w.Workspace.Watch(ctx, func(event workspace.Event) {
+func (w oneRound) Watch(ctx context.Context, emit func(build.Event)) error {
+	return w.Workspace.Watch(ctx, func(event build.Event) {
 		switch emit(event); e := event.(type) {
-		case workspace.Idle:
+		case build.Idle:
 			w.done(nil)
-		case workspace.Failed:
+		case build.Failed:
 			w.done(errors.New(e.Message))
 		}
 	})
@@ -40,7 +40,7 @@ func bakeDemo(b *testing.B, width, height int) (seconds float64) {
 	if err := demo.Write(dir); err != nil {
 		b.Fatal(err)
 	}
-	opened, err := workspace.Open(workspace.Options{Dir: dir})
+	opened, err := build.Open(build.Options{Dir: dir})
 	if err != nil {
 		b.Fatal(err)
 	}
@@ -53,7 +53,7 @@ func bakeDemo(b *testing.B, width, height int) (seconds float64) {
 		stop()
 	}}
 	if width == 0 {
-		err = w.Watch(ctx, func(workspace.Event) {})
+		err = w.Watch(ctx, func(build.Event) {})
 	} else {
 		err = app.Run(ctx, w, os.Getenv, tea.WithInput(nil), tea.WithOutput(io.Discard),
 			tea.WithWindowSize(width, height), tea.WithColorProfile(colorprofile.TrueColor))

@@ -9,9 +9,9 @@ import (
 	"github.com/go-gl/mathgl/mgl64"
 
 	"kiln/formats/gltf"
+	"kiln/internal/build"
 	"kiln/scene"
 	"kiln/tui/internal/emulator"
-	"kiln/workspace"
 )
 
 // The yard is two slabs of floor in two chunks, with a crate on each. One crate is inside out.
@@ -79,7 +79,7 @@ func openYard(t *testing.T) project {
 	p := project{user{T: t}, t.TempDir()}
 	p.save("kiln.toml", []byte(yardSettings))
 	p.save("yard.glb", yard(t, 0.5))
-	w, err := workspace.Open(workspace.Options{Dir: p.dir})
+	w, err := build.Open(build.Options{Dir: p.dir})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -8,13 +8,13 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"kiln/workspace"
+	"kiln/internal/build"
 )
 
 // mailbox stands between the baker and the update loop. Posting never waits for the interface, and
 // routine news is delivered in batches, since every frame takes time from the bake.
 type mailbox struct {
-	viewer          *workspace.Viewer
+	viewer          *build.Viewer
 	routine, urgent chan struct{}
 	interval        atomic.Int64 // between routine batches, as a time.Duration
 
@@ -29,11 +29,11 @@ type batch struct {
 }
 
 type dated struct {
-	workspace.Event
+	build.Event
 	at time.Time
 }
 
-func newMailbox(viewer *workspace.Viewer) *mailbox {
+func newMailbox(viewer *build.Viewer) *mailbox {
 	return &mailbox{viewer: viewer, routine: make(chan struct{}, 1), urgent: make(chan struct{}, 1)}
 }
 
@@ -42,13 +42,13 @@ func (b *mailbox) pace(cells int) {
 	b.interval.Store(int64(max(200*time.Millisecond, time.Duration(cells)*35*time.Microsecond)))
 }
 
-func (b *mailbox) post(event workspace.Event) {
+func (b *mailbox) post(event build.Event) {
 	redrawn, urgent := b.viewer.Notice(event), false
 	switch e := event.(type) {
-	case workspace.Drafted:
+	case build.Drafted:
 		e.Data, e.Texture = nil, nil // the viewer has them, and keeps only so many
 		event = e
-	case workspace.Changed, workspace.Planned, workspace.Failed, workspace.Stopped, workspace.Idle:
+	case build.Changed, build.Planned, build.Failed, build.Stopped, build.Idle:
 		urgent = true
 	}
 	b.mu.Lock()

@@ -9,13 +9,13 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"kiln/internal/build"
 	"kiln/tui/internal/canvas"
 	"kiln/tui/internal/keys"
 	"kiln/tui/internal/pane"
 	"kiln/tui/internal/picture"
 	"kiln/tui/internal/state"
 	"kiln/tui/internal/theme"
-	"kiln/workspace"
 )
 
 // model is the root. Each update ends by drawing the frame, because where a picture lies decides
@@ -59,7 +59,7 @@ func newModel(ctx context.Context, w pane.Controls, getenv func(string) string) 
 	if name := strings.ToLower(getenv("KILN_THEME")); name != "" && name != "light" && name != "dark" {
 		return nil, fmt.Errorf("KILN_THEME is %q: set it to light or dark, or leave it empty", name)
 	}
-	viewer := workspace.NewViewer(w.Out(), patience)
+	viewer := build.NewViewer(w.Out(), patience)
 	m := &model{ctx: ctx, getenv: getenv, mail: newMailbox(viewer), baking: baking{preset: len(presets) - 1}}
 	m.desk = &pane.Desk{World: state.New(time.Now()), Controls: w, Viewer: viewer, Easel: picture.NewEasel(terminal, m.mail.ring)}
 	m.panes = newPanes(m.desk)
@@ -133,7 +133,7 @@ func (m *model) hear(news batch) {
 	d := m.desk
 	for _, e := range news.events {
 		d.World.Apply(e.Event, e.at)
-		if _, saved := e.Event.(workspace.Changed); saved {
+		if _, saved := e.Event.(build.Changed); saved {
 			d.Before, m.notice = false, pane.Notice{} // whoever has just saved wants to see the result
 		}
 	}

@@ -14,16 +14,16 @@ import (
 	"github.com/go-gl/mathgl/mgl64"
 
 	"kiln/config"
-	"kiln/quality"
+	"kiln/internal/build"
 	"kiln/scene"
+	"kiln/scene/quality"
 	"kiln/tui/internal/keys"
 	"kiln/tui/internal/pane"
-	"kiln/workspace"
 )
 
 // Grid returns the plan of a square world of current chunks, each with figures and a seam.
-func Grid(side int) workspace.Planned {
-	plan := workspace.Planned{ChunkSize: 32, Config: config.Default()}
+func Grid(side int) build.Planned {
+	plan := build.Planned{ChunkSize: 32, Config: config.Default()}
 	for i := range side * side {
 		id, corner := fmt.Sprintf("%d_%d", i/side, i%side), mgl64.Vec3{float64(i / side * 32), 0, float64(i % side * 32)}
 		box, seam := scene.Box{Min: corner, Max: corner.Add(mgl64.Vec3{32, 8, 32})}, float64(i%9)/600
@@ -35,8 +35,8 @@ func Grid(side int) workspace.Planned {
 		}
 		m.Seams.Border = quality.SeamErrors{Length: 32, Shipped: quality.Spread{P99: seam, Worst: seam}}
 		m.Seams.Worst = []quality.Seam{{Kind: quality.ChunkBorder, Sides: [2]quality.SeamSide{road, road}, Shipped: seam}}
-		plan.Chunks = append(plan.Chunks, workspace.ChunkPlan{
-			ID: id, State: workspace.Current, Bounds: box, Guard: box.Grow(2), Context: box.Grow(32), Measures: m,
+		plan.Chunks = append(plan.Chunks, build.ChunkPlan{
+			ID: id, State: build.Current, Bounds: box, Guard: box.Grow(2), Context: box.Grow(32), Measures: m,
 		})
 	}
 	return plan
@@ -51,7 +51,7 @@ type folder struct {
 func (f folder) Dir() string { return f.dir }
 func (f folder) Out() string { return f.dir }
 
-func open(t testing.TB, width, height int, events ...workspace.Event) *model {
+func open(t testing.TB, width, height int, events ...build.Event) *model {
 	m, err := newModel(t.Context(), folder{dir: t.TempDir()}, func(string) string { return "" })
 	if err != nil {
 		t.Fatal(err)
@@ -74,16 +74,16 @@ func (m *model) finish() {
 	m.draw()
 }
 
-func progress(i int) workspace.Progress {
-	return workspace.Progress{
-		Done: 0.5, Left: 90, Queued: 500, RaysPerSecond: float64(1e7 + i%9*1e6), Memory: workspace.MemoryUse{Budget: 8 << 30, Process: 1 << 30},
-		Active: []workspace.ChunkProgress{{ID: "1_1", Stage: "trace"}}, Workers: make([]workspace.WorkerLoad, 64),
+func progress(i int) build.Progress {
+	return build.Progress{
+		Done: 0.5, Left: 90, Queued: 500, RaysPerSecond: float64(1e7 + i%9*1e6), Memory: build.MemoryUse{Budget: 8 << 30, Process: 1 << 30},
+		Active: []build.ChunkProgress{{ID: "1_1", Stage: "trace"}}, Workers: make([]build.WorkerLoad, 64),
 	}
 }
 
 func TestAnyKeysAtAnySizeFillTheScreenExactly(t *testing.T) {
 	random := rand.New(rand.NewPCG(7, 8))
-	events := []workspace.Event{Grid(1), Grid(5), workspace.Planned{}, progress(0), workspace.Failed{Message: strings.Repeat("broken ", 90)}, workspace.Idle{}}
+	events := []build.Event{Grid(1), Grid(5), build.Planned{}, progress(0), build.Failed{Message: strings.Repeat("broken ", 90)}, build.Idle{}}
 	m := open(t, 80, 24)
 	for range 1500 {
 		switch bindings := keys.In(append(m.nav.focus().Scopes(), keys.Global)...); random.IntN(20) {
@@ -112,7 +112,7 @@ func TestAnyKeysAtAnySizeFillTheScreenExactly(t *testing.T) {
 
 func TestPostingNeverWaitsAndSilenceWakesNothing(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		mail, batches := newMailbox(workspace.NewViewer(t.TempDir(), 0)), make(chan tea.Msg)
+		mail, batches := newMailbox(build.NewViewer(t.TempDir(), 0)), make(chan tea.Msg)
 		mail.pace(80 * 24)
 		for i := range 10_000 { // nobody is reading yet
 			mail.post(progress(i))
@@ -142,7 +142,7 @@ func (m *model) paintPictures(t testing.TB) {
 }
 
 // speckled returns a draft of a chunk whose every texel differs, the worst case for half blocks.
-func speckled(chunk workspace.ChunkPlan, random *rand.Rand) workspace.Drafted {
+func speckled(chunk build.ChunkPlan, random *rand.Rand) build.Drafted {
 	page := scene.NewPage(8, 8)
 	for i := range page.Pix {
 		page.Pix[i], page.Coverage[i] = scene.RGB{R: random.Float32(), G: random.Float32(), B: random.Float32()}, scene.Mapped
@@ -155,7 +155,7 @@ func speckled(chunk workspace.ChunkPlan, random *rand.Rand) workspace.Drafted {
 		},
 		Materials: []*scene.Material{scene.DefaultMaterial()}, Transform: mgl64.Translate3D(corner.Elem()),
 	}
-	return workspace.Drafted{Chunk: chunk.ID, Data: &scene.Chunk{
+	return build.Drafted{Chunk: chunk.ID, Data: &scene.Chunk{
 		ID: chunk.ID, Pages: []*scene.Page{page}, Renderers: []scene.Renderer{{Object: floor, ScaleOffset: [4]float32{1, 1}}},
 	}}
 }

@@ -16,40 +16,40 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"github.com/charmbracelet/x/ansi/kitty"
 
-	"kiln/quality"
+	"kiln/internal/build"
+	"kiln/scene/quality"
 	"kiln/tui/internal/app"
 	"kiln/tui/internal/emulator"
-	"kiln/workspace"
 )
 
 // script is a workspace that emits what a test gives it, and notes how it is driven.
 type script struct {
 	dir    string
-	events chan workspace.Event
+	events chan build.Event
 	calls  chan string
 	ending func() error // runs when events is closed
 }
 
-func newScript(t *testing.T, events ...workspace.Event) *script {
-	s := &script{dir: t.TempDir(), events: make(chan workspace.Event, 16), calls: make(chan string, 16)}
+func newScript(t *testing.T, events ...build.Event) *script {
+	s := &script{dir: t.TempDir(), events: make(chan build.Event, 16), calls: make(chan string, 16)}
 	for _, e := range events {
 		s.events <- e
 	}
 	return s
 }
 
-func (s *script) Dir() string                  { return s.dir }
-func (s *script) Out() string                  { return filepath.Join(s.dir, "baked") }
-func (s *script) SettingsFile() string         { return filepath.Join(s.dir, "my kiln's.toml") }
-func (s *script) SetPaused(on bool)            { s.calls <- fmt.Sprint("pause ", on) }
-func (s *script) Cancel()                      { s.calls <- "cancel" }
-func (s *script) Rebake(chunks ...string)      { s.calls <- fmt.Sprint("rebake ", chunks) }
-func (s *script) Prefer(chunk string)          { s.calls <- "prefer " + chunk }
-func (s *script) SetPreset(p workspace.Preset) { s.calls <- "preset " + string(p) }
+func (s *script) Dir() string              { return s.dir }
+func (s *script) Out() string              { return filepath.Join(s.dir, "baked") }
+func (s *script) SettingsFile() string     { return filepath.Join(s.dir, "my kiln's.toml") }
+func (s *script) SetPaused(on bool)        { s.calls <- fmt.Sprint("pause ", on) }
+func (s *script) Cancel()                  { s.calls <- "cancel" }
+func (s *script) Rebake(chunks ...string)  { s.calls <- fmt.Sprint("rebake ", chunks) }
+func (s *script) Prefer(chunk string)      { s.calls <- "prefer " + chunk }
+func (s *script) SetPreset(p build.Preset) { s.calls <- "preset " + string(p) }
 
 func (s *script) Waive(_, _ quality.Object, _ string) error { return errors.New("it is read-only") }
 
-func (s *script) Watch(ctx context.Context, emit func(workspace.Event)) error {
+func (s *script) Watch(ctx context.Context, emit func(build.Event)) error {
 	for {
 		select {
 		case e, open := <-s.events:
@@ -65,13 +65,13 @@ func (s *script) Watch(ctx context.Context, emit func(workspace.Event)) error {
 
 func TestKeysDriveTheWorkspace(t *testing.T) {
 	plan := app.Grid(3)
-	plan.Chunks[5].State = workspace.Stale
+	plan.Chunks[5].State = build.Stale
 	w := newScript(t, plan)
 	u := sitDown(t, w, emulator.Options{}).sees("━ 1_1")
 	u.press("f").sees("1_1 is current").press("j", "f", "p").sees("Paused").press("p", "x", "R", "r", "P", "P", "P")
 	for _, want := range []string{
 		"prefer 1_2", "pause true", "pause false", "cancel", "rebake []", "rebake [1_2]",
-		"preset " + string(workspace.Draft), "preset " + string(workspace.Preview), "preset " + string(workspace.Production),
+		"preset " + string(build.Draft), "preset " + string(build.Preview), "preset " + string(build.Production),
 	} {
 		if got := <-w.calls; got != want {
 			t.Fatalf("got %q, want %q", got, want)
@@ -91,13 +91,13 @@ func TestHelpIsForTheFocusedPane(t *testing.T) {
 }
 
 func TestTheMouseChoosesScreensRowsAndChunks(t *testing.T) {
-	u := sitDown(t, newScript(t, app.Grid(3), workspace.Idle{}), emulator.Options{}).sees("Up to date")
+	u := sitDown(t, newScript(t, app.Grid(3), build.Idle{}), emulator.Options{}).sees("Up to date")
 	u.press("m").click("● 0_2").sees("━ 0_2")
 	u.click("4 Chunks").sees("Gates").click("2_1").press("enter").sees("Chunk 2_1")
 }
 
 func TestAnEmptyFolderSaysWhatToDo(t *testing.T) {
-	w := newScript(t, workspace.Planned{}, workspace.Idle{})
+	w := newScript(t, build.Planned{}, build.Idle{})
 	u := sitDown(t, w, emulator.Options{}).sees("Nothing to bake yet", `\.glb`, "kiln demo")
 	w.events <- app.Grid(2)
 	u.sees("1_1", "-Nothing to bake")
@@ -111,7 +111,7 @@ func TestNamesStayTextAndLineUp(t *testing.T) {
 	plan := app.Grid(2)
 	const name = "東京\x1b]0;title\a\x1b[2J"
 	plan.Chunks[0].Measures.Objects[0].Object.Name = name
-	u := sitDown(t, newScript(t, plan, workspace.Warning{Message: name}, workspace.Idle{}), emulator.Options{})
+	u := sitDown(t, newScript(t, plan, build.Warning{Message: name}, build.Idle{}), emulator.Options{})
 	u.sees(`東京\\x1b`).press("6").until("a straight frame", func(s emulator.Screen) bool {
 		if !matches(s, "Texel use", "東京") {
 			return false
@@ -134,7 +134,7 @@ func TestColoursSuitTheTerminal(t *testing.T) {
 		colorprofile.ANSI:    func(c color.Color) bool { _, ok := c.(ansi.BasicColor); return ok },
 		colorprofile.ANSI256: func(c color.Color) bool { _, ok := c.(ansi.IndexedColor); return ok },
 	} {
-		u := sitDown(t, newScript(t, app.Grid(3), workspace.Idle{}), emulator.Options{Profile: profile}).sees("Up to date")
+		u := sitDown(t, newScript(t, app.Grid(3), build.Idle{}), emulator.Options{Profile: profile}).sees("Up to date")
 		u.press("m", "m", "m").until("a heat map", func(s emulator.Screen) bool {
 			if !matches(s, "seam error") {
 				return false
@@ -168,7 +168,7 @@ func TestALightTerminalGetsDarkText(t *testing.T) {
 }
 
 func TestKittyPlaceholdersReachTheTerminalAndAreFreed(t *testing.T) {
-	u := sitDown(t, newScript(t, app.Grid(2), workspace.Idle{}), emulator.Options{}).sees("Up to date")
+	u := sitDown(t, newScript(t, app.Grid(2), build.Idle{}), emulator.Options{}).sees("Up to date")
 	sent := func(sequence string) func(emulator.Screen) bool {
 		return func(s emulator.Screen) bool { return bytes.Contains(s.Output, []byte(sequence)) }
 	}
@@ -184,7 +184,7 @@ func TestTheEditorGetsTheSettingsFile(t *testing.T) {
 	if _, err := exec.LookPath("sh"); err != nil {
 		t.Skip("the stand-in for an editor needs a Unix shell")
 	}
-	w := newScript(t, app.Grid(2), workspace.Idle{})
+	w := newScript(t, app.Grid(2), build.Idle{})
 	u := sitDown(t, w, emulator.Options{Env: map[string]string{"EDITOR": `edit() { touch "$2"; return 3; }; edit --wait`}})
 	u.sees("Up to date").press("e").sees("editor failed .exit status 3", "Up to date")
 	if _, err := os.Stat(w.SettingsFile()); err != nil {

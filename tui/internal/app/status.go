@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"kiln/internal/plain"
+	"kiln/internal/base/plain"
 	"kiln/tui/internal/canvas"
 	"kiln/tui/internal/keys"
 	"kiln/tui/internal/state"

@@ -8,7 +8,7 @@ import (
 	"charm.land/lipgloss/v2"
 	"github.com/charmbracelet/x/ansi"
 
-	"kiln/internal/plain"
+	"kiln/internal/base/plain"
 )
 
 // Span is a stretch of text in one pen.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"kiln/internal/plain"
+	"kiln/internal/base/plain"
 	"kiln/internal/report"
 	"kiln/tui/internal/canvas"
 	"kiln/tui/internal/keys"

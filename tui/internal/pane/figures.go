@@ -3,12 +3,12 @@ package pane
 import (
 	"fmt"
 
-	"kiln/internal/plain"
+	"kiln/internal/base/plain"
+	"kiln/internal/build"
 	"kiln/internal/report"
 	"kiln/tui/internal/canvas"
 	"kiln/tui/internal/keys"
 	"kiln/tui/internal/state"
-	"kiln/workspace"
 )
 
 // Figures tells all about the selected chunk: each figure beside its gate, and what to do about those
@@ -112,7 +112,7 @@ func (p *Figures) gates(chunk *state.Chunk) []line {
 			row = append(row, th.Faint.Span(fmt.Sprintf("  %s %-9s", bound, measure.Format(limit))))
 		}
 		if verdict := measure.Judge(settings, chunk.Measures); verdict != report.Ungated && !chunk.Rough && measured(chunk, measure) &&
-			(verdict != report.Pass || chunk.State == workspace.Current) {
+			(verdict != report.Pass || chunk.State == build.Current) {
 			row = append(row, verdicts[verdict].Span(string(verdict)))
 		}
 		lines = append(lines, row)

@@ -5,28 +5,28 @@ import (
 	"fmt"
 	"strings"
 
-	"kiln/internal/plain"
+	"kiln/internal/base/plain"
+	"kiln/internal/build"
 	"kiln/tui/internal/canvas"
 	"kiln/tui/internal/widget"
-	"kiln/workspace"
 )
 
 // Machines is the table of the cluster's workers.
 type Machines struct {
-	list[workspace.Machine]
+	list[build.Machine]
 	events int
 }
 
-type machineColumn = widget.Column[workspace.Machine]
+type machineColumn = widget.Column[build.Machine]
 
 // NewMachines returns the pane of machines.
 func NewMachines(d *Desk) *Machines {
-	p := &Machines{list: list[workspace.Machine]{Desk: d}}
-	figure := func(title string, width, spare int, of func(workspace.Machine) float64, write func(float64) canvas.Span) machineColumn {
+	p := &Machines{list: list[build.Machine]{Desk: d}}
+	figure := func(title string, width, spare int, of func(build.Machine) float64, write func(float64) canvas.Span) machineColumn {
 		return machineColumn{
 			Title: title, Width: width, Grow: 1, Right: true, Spare: spare,
-			Cell:  func(m workspace.Machine) canvas.Span { return write(of(m)) },
-			Order: func(a, b workspace.Machine) int { return cmp.Compare(of(b), of(a)) },
+			Cell:  func(m build.Machine) canvas.Span { return write(of(m)) },
+			Order: func(a, b build.Machine) int { return cmp.Compare(of(b), of(a)) },
 		}
 	}
 	count := func(n float64) canvas.Span { return d.Theme.Text.Span(compact(n)) }
@@ -39,24 +39,24 @@ func NewMachines(d *Desk) *Machines {
 	}
 	p.Columns = []machineColumn{
 		{
-			Title: "Machine", Width: 14, Grow: 3, Cell: func(m workspace.Machine) canvas.Span { return d.Theme.Text.Span(m.Name) },
-			Order: func(a, b workspace.Machine) int { return cmp.Compare(a.Name, b.Name) },
+			Title: "Machine", Width: 14, Grow: 3, Cell: func(m build.Machine) canvas.Span { return d.Theme.Text.Span(m.Name) },
+			Order: func(a, b build.Machine) int { return cmp.Compare(a.Name, b.Name) },
 		},
 		{Title: "Chunk", Width: 20, Grow: 6, Cell: p.doing},
-		figure("Rays/s", 7, 0, func(m workspace.Machine) float64 { return m.RaysPerSecond }, count),
-		figure("Threads", 8, 5, func(m workspace.Machine) float64 { return float64(m.Threads) }, count),
-		figure("Traced", 7, 4, func(m workspace.Machine) float64 { return float64(m.Traced) }, count),
-		figure("Received", 9, 2, func(m workspace.Machine) float64 { return float64(m.Received) }, size),
-		figure("Sent", 9, 3, func(m workspace.Machine) float64 { return float64(m.Sent) }, size),
-		figure("Failures", 9, 1, func(m workspace.Machine) float64 { return float64(m.Failures) }, faults),
+		figure("Rays/s", 7, 0, func(m build.Machine) float64 { return m.RaysPerSecond }, count),
+		figure("Threads", 8, 5, func(m build.Machine) float64 { return float64(m.Threads) }, count),
+		figure("Traced", 7, 4, func(m build.Machine) float64 { return float64(m.Traced) }, count),
+		figure("Received", 9, 2, func(m build.Machine) float64 { return float64(m.Received) }, size),
+		figure("Sent", 9, 3, func(m build.Machine) float64 { return float64(m.Sent) }, size),
+		figure("Failures", 9, 1, func(m build.Machine) float64 { return float64(m.Failures) }, faults),
 	}
-	p.Words = func(m workspace.Machine) string { return m.Name + " " + p.doing(m).Text }
-	p.Same = func(a, b workspace.Machine) bool { return a.ID == b.ID }
+	p.Words = func(m build.Machine) string { return m.Name + " " + p.doing(m).Text }
+	p.Same = func(a, b build.Machine) bool { return a.ID == b.ID }
 	return p
 }
 
 // doing tells of a worker's oldest job, and names its others.
-func (p *Machines) doing(m workspace.Machine) canvas.Span {
+func (p *Machines) doing(m build.Machine) canvas.Span {
 	switch {
 	case m.Problem != "":
 		return p.Theme.Warn.Span("other version: " + m.Version)

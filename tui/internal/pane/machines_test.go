@@ -5,13 +5,13 @@ import (
 	"testing"
 	"time"
 
-	"kiln/workspace"
+	"kiln/internal/build"
 )
 
 func TestMachinesSayWhatEachDoesOrWhyThereAreNone(t *testing.T) {
 	d := desk(t, 1)
 	p := NewMachines(d)
-	shows := func(e workspace.Machines, patterns ...string) {
+	shows := func(e build.Machines, patterns ...string) {
 		t.Helper()
 		d.World.Apply(e, time.Time{})
 		for _, pattern := range patterns {
@@ -20,12 +20,12 @@ func TestMachinesSayWhatEachDoesOrWhyThereAreNone(t *testing.T) {
 			}
 		}
 	}
-	shows(workspace.Machines{}, "--cluster URL")
-	shows(workspace.Machines{Server: "nats://farm", Problem: "there is no worker"}, `There is no worker\.`)
-	shows(workspace.Machines{Server: "nats://farm", Workers: []workspace.Machine{
+	shows(build.Machines{}, "--cluster URL")
+	shows(build.Machines{Server: "nats://farm", Problem: "there is no worker"}, `There is no worker\.`)
+	shows(build.Machines{Server: "nats://farm", Workers: []build.Machine{
 		{
 			ID: "1", Name: "attic", Threads: 8, RaysPerSecond: 25e6, Traced: 5, Failures: 2, Received: 3 << 20, Sent: 7 << 20,
-			Jobs: []workspace.MachineJob{{Chunk: "1_2", Stage: "trace", Done: 0.8}, {Chunk: "3_4"}},
+			Jobs: []build.MachineJob{{Chunk: "1_2", Stage: "trace", Done: 0.8}, {Chunk: "3_4"}},
 		},
 		{ID: "2", Name: "cellar", Version: "v0.1", Problem: "another version"},
 		{ID: "3", Name: "\x1b[2Jdesk"},

@@ -11,11 +11,11 @@ import (
 
 	"charm.land/lipgloss/v2"
 
-	"kiln/internal/plain"
+	"kiln/internal/base/plain"
+	"kiln/internal/build"
 	"kiln/internal/report"
 	"kiln/tui/internal/canvas"
 	"kiln/tui/internal/state"
-	"kiln/workspace"
 )
 
 // colouring is one way to colour the map. Without a measure, it goes by state or by time.
@@ -109,11 +109,11 @@ func (p *Map) heatTiles(legend canvas.Canvas, k colouring) (tiles []tile) {
 		t := tile{chunk, statusColours[state.Queued], -1}
 		if v, known := k.value(chunk); known {
 			t.rank = (v - cold) / (hot - cold)
-			t.colour = workspace.Heat(t.rank)
+			t.colour = build.Heat(t.rank)
 		}
 		tiles = append(tiles, t)
 	}
-	p.ramp(legend, k.format(cold), k.format(hot), workspace.Heat)
+	p.ramp(legend, k.format(cold), k.format(hot), build.Heat)
 	return tiles
 }
 

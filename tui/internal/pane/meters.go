@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"slices"
 
-	"kiln/internal/plain"
+	"kiln/internal/base/plain"
+	"kiln/internal/build"
 	"kiln/tui/internal/canvas"
 	"kiln/tui/internal/keys"
 	"kiln/tui/internal/widget"
-	"kiln/workspace"
 )
 
 // meter is a pane that only shows.
@@ -20,7 +20,7 @@ func (meter) Do(keys.Action) Request { return nil }
 func (meter) Mouse(Mouse) Request    { return nil }
 
 // history draws one figure of the recent samples. With a top of 0 it is scaled to its own peak.
-func (m meter) history(c canvas.Canvas, top float64, pen canvas.Pen, figure func(*workspace.Progress) float64) {
+func (m meter) history(c canvas.Canvas, top float64, pen canvas.Pen, figure func(*build.Progress) float64) {
 	samples := m.World.Samples[max(len(m.World.Samples)-2*c.W, 0):]
 	values := make([]float64, len(samples))
 	for i := range samples {
@@ -62,7 +62,7 @@ func (p Workers) Draw(c canvas.Canvas, _ bool) Label {
 			steals += " steals"
 		}
 		box.Right(0, th.Faint.Span(steals))
-		p.history(graph, 1, th.Good, func(s *workspace.Progress) float64 {
+		p.history(graph, 1, th.Good, func(s *build.Progress) float64 {
 			if i >= len(s.Workers) {
 				return 0
 			}
@@ -101,11 +101,11 @@ func (p Pace) Draw(c canvas.Canvas, _ bool) Label {
 	graphs := []struct {
 		title, value string
 		pen          canvas.Pen
-		figure       func(*workspace.Progress) float64
+		figure       func(*build.Progress) float64
 	}{
-		{"Rays a second", compact(now.RaysPerSecond), th.Accent, func(s *workspace.Progress) float64 { return s.RaysPerSecond }},
-		{"Queue", plain.Count(now.Queued, "chunk"), th.Info, func(s *workspace.Progress) float64 { return float64(s.Queued) }},
-		{"Time left", p.seconds(now.Left).Text, th.Warn, func(s *workspace.Progress) float64 { return s.Left }},
+		{"Rays a second", compact(now.RaysPerSecond), th.Accent, func(s *build.Progress) float64 { return s.RaysPerSecond }},
+		{"Queue", plain.Count(now.Queued, "chunk"), th.Info, func(s *build.Progress) float64 { return float64(s.Queued) }},
+		{"Time left", p.seconds(now.Left).Text, th.Warn, func(s *build.Progress) float64 { return s.Left }},
 	}
 	for i, g := range graphs {
 		var box canvas.Canvas
@@ -136,7 +136,7 @@ func (p Stages) Draw(c canvas.Canvas, _ bool) Label {
 		return Label{Title: "Time by stage"}
 	}
 	if len(stages) > c.H { // the dearest, then
-		slices.SortStableFunc(stages, func(a, b workspace.StageTime) int { return cmp.Compare(b.Seconds, a.Seconds) })
+		slices.SortStableFunc(stages, func(a, b build.StageTime) int { return cmp.Compare(b.Seconds, a.Seconds) })
 	}
 	for y, stage := range stages[:min(len(stages), c.H)] {
 		c.Text(0, y, stage.Stage, th.Faint)
@@ -172,6 +172,6 @@ func (p Memory) Draw(c canvas.Canvas, _ bool) Label {
 		c.Right(y, th.Text.Span(plain.Bytes(part.bytes)))
 	}
 	_, graph := c.SplitY(len(parts))
-	p.history(graph, float64(use.Budget), th.Info, func(s *workspace.Progress) float64 { return float64(s.Memory.Process) })
+	p.history(graph, float64(use.Budget), th.Info, func(s *build.Progress) float64 { return float64(s.Memory.Process) })
 	return Label{Title: "Memory", Note: "of " + plain.Bytes(use.Budget)}
 }

@@ -5,12 +5,12 @@ import (
 	"math"
 	"slices"
 
-	"kiln/internal/plain"
-	"kiln/quality"
+	"kiln/internal/base/plain"
+	"kiln/internal/build"
+	"kiln/scene/quality"
 	"kiln/tui/internal/canvas"
 	"kiln/tui/internal/keys"
 	"kiln/tui/internal/widget"
-	"kiln/workspace"
 )
 
 type problem struct {
@@ -55,7 +55,7 @@ func (p *Problems) Do(action keys.Action) Request {
 		p.Selected = row.chunk
 		look := lookAt(row.Place, radius)
 		if row.Kind == quality.WhollyBuried {
-			look.Mode = workspace.ModeBuried
+			look.Mode = build.ModeBuried
 		}
 		return look
 	}
@@ -65,7 +65,7 @@ func (p *Problems) Do(action keys.Action) Request {
 // Draw implements [Pane].
 func (p *Problems) Draw(c canvas.Canvas, focused bool) Label {
 	gated := p.World.Config.Gates.Problems
-	p.digest.refresh(&p.list, func(chunks []workspace.ChunkPlan) []problem { return problemsOf(chunks, gated) })
+	p.digest.refresh(&p.list, func(chunks []build.ChunkPlan) []problem { return problemsOf(chunks, gated) })
 	if row, ok := p.Row(); ok {
 		var foot canvas.Canvas
 		c, foot = c.SplitY(c.H - 3)
@@ -76,7 +76,7 @@ func (p *Problems) Draw(c canvas.Canvas, focused bool) Label {
 }
 
 // problemsOf lists those that fail a gate first.
-func problemsOf(chunks []workspace.ChunkPlan, gated []quality.ProblemKind) (rows []problem) {
+func problemsOf(chunks []build.ChunkPlan, gated []quality.ProblemKind) (rows []problem) {
 	for _, chunk := range chunks {
 		if chunk.Measures != nil {
 			for i := range chunk.Measures.Problems {
@@ -149,7 +149,7 @@ func (p *Usage) Draw(c canvas.Canvas, focused bool) Label {
 	return label
 }
 
-func usageOf(chunks []workspace.ChunkPlan) (rows []usage) {
+func usageOf(chunks []build.ChunkPlan) (rows []usage) {
 	total := 0
 	for _, chunk := range chunks {
 		if chunk.Measures != nil {

@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"kiln/config"
+	"kiln/internal/base/plain"
 	"kiln/internal/export"
-	"kiln/internal/plain"
 	"kiln/tui/internal/canvas"
 	"kiln/tui/internal/widget"
 )

@@ -6,14 +6,14 @@ import (
 	"context"
 	"image"
 
-	"kiln/quality"
+	"kiln/internal/build"
 	"kiln/scene"
+	"kiln/scene/quality"
 	"kiln/tui/internal/canvas"
 	"kiln/tui/internal/keys"
 	"kiln/tui/internal/picture"
 	"kiln/tui/internal/state"
 	"kiln/tui/internal/theme"
-	"kiln/workspace"
 )
 
 // Pane is one framed part of a screen.
@@ -69,8 +69,8 @@ type (
 	Inspect struct{}
 	// Look takes the 3D view somewhere in the selected chunk. An empty Mode is the one that the user chose.
 	Look struct {
-		Aim  func(from workspace.Camera, aspect float64) workspace.Camera
-		Mode workspace.Mode
+		Aim  func(from build.Camera, aspect float64) build.Camera
+		Mode build.Mode
 	}
 	// Texel takes the page view to a texel of the selected chunk, or with no At to a whole page.
 	Texel struct {
@@ -95,7 +95,7 @@ type Controls interface {
 	Cancel()
 	Rebake(chunks ...string)
 	Prefer(chunk string)
-	SetPreset(workspace.Preset)
+	SetPreset(build.Preset)
 	Waive(a, b quality.Object, reason string) error
 }
 
@@ -104,7 +104,7 @@ type Desk struct {
 	World    *state.World
 	Theme    *theme.Theme
 	Controls Controls
-	Viewer   *workspace.Viewer
+	Viewer   *build.Viewer
 	Easel    *picture.Easel
 
 	Selected string // a chunk's ID
@@ -134,14 +134,14 @@ func (d *Desk) spaceOf(id string) string {
 }
 
 // film returns the settings that all pictures share. The painter gives it a size.
-func (d *Desk) film() workspace.Film { return workspace.Film{Exposure: d.Exposure, Before: d.Before} }
+func (d *Desk) film() build.Film { return build.Film{Exposure: d.Exposure, Before: d.Before} }
 
-func sized(film workspace.Film, g picture.Grid) workspace.Film {
+func sized(film build.Film, g picture.Grid) build.Film {
 	film.Width, film.Height, film.PixelAspect, film.Supersample = g.Width, g.Height, g.PixelAspect, g.Supersample
 	return film
 }
 
-func painting(frame workspace.Frame, err error) picture.Painting {
+func painting(frame build.Frame, err error) picture.Painting {
 	if err == nil {
 		err = frame.Damage
 	}
@@ -159,7 +159,7 @@ func (d *Desk) visit(action keys.Action) Request {
 	case action == keys.Texels:
 		return Texel{}
 	case action == keys.Look:
-		return Look{Aim: func(from workspace.Camera, aspect float64) workspace.Camera {
+		return Look{Aim: func(from build.Camera, aspect float64) build.Camera {
 			return from.Framing(chunk.Bounds, aspect)
 		}}
 	}
@@ -167,5 +167,5 @@ func (d *Desk) visit(action keys.Action) Request {
 }
 
 func lookAt(place quality.Place, radius float64) Look {
-	return Look{Aim: func(from workspace.Camera, _ float64) workspace.Camera { return from.At(place.Position, radius) }}
+	return Look{Aim: func(from build.Camera, _ float64) build.Camera { return from.At(place.Position, radius) }}
 }

@@ -11,24 +11,24 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"github.com/go-gl/mathgl/mgl64"
 
-	"kiln/quality"
+	"kiln/internal/build"
 	"kiln/scene"
+	"kiln/scene/quality"
 	"kiln/tui/internal/canvas"
 	"kiln/tui/internal/keys"
 	"kiln/tui/internal/picture"
 	"kiln/tui/internal/state"
 	"kiln/tui/internal/theme"
-	"kiln/workspace"
 )
 
 // desk returns a square world of chunks, of which only 20_7 has any noise.
 func desk(t *testing.T, side int) *Desk {
-	plan := workspace.Planned{ChunkSize: 32}
+	plan := build.Planned{ChunkSize: 32}
 	for i := range side * side {
 		corner := mgl64.Vec3{float64(i / side * 32), 0, float64(i % side * 32)}
 		box := scene.Box{Min: corner, Max: corner.Add(mgl64.Vec3{32, 1, 32})}
-		chunk := workspace.ChunkPlan{
-			ID: fmt.Sprintf("%d_%d", i/side, i%side), State: workspace.Current,
+		chunk := build.ChunkPlan{
+			ID: fmt.Sprintf("%d_%d", i/side, i%side), State: build.Current,
 			Bounds: box, Guard: box, Context: box, Measures: &quality.Measures{},
 		}
 		if chunk.ID == "20_7" {
@@ -38,7 +38,7 @@ func desk(t *testing.T, side int) *Desk {
 	}
 	d := &Desk{
 		World: state.New(time.Time{}), Theme: theme.New(colorprofile.TrueColor, true), Selected: "0_0",
-		Viewer: workspace.NewViewer(t.TempDir(), 0), Easel: picture.NewEasel(picture.Terminal{Profile: colorprofile.TrueColor}, nil),
+		Viewer: build.NewViewer(t.TempDir(), 0), Easel: picture.NewEasel(picture.Terminal{Profile: colorprofile.TrueColor}, nil),
 	}
 	d.World.Apply(plan, time.Time{})
 	return d
@@ -57,7 +57,7 @@ func TestOneBadChunkAmongThousandsShowsOnASmallMap(t *testing.T) {
 	for colourings[p.colouring].name != "noise" {
 		p.Do(keys.NextMode)
 	}
-	hottest := canvas.ColorOf(workspace.Heat(1))
+	hottest := canvas.ColorOf(build.Heat(1))
 	c := drawn(p, 34, 19)
 	for y := range c.H - 2 {
 		for x := range c.W {

@@ -6,14 +6,14 @@ import (
 	"image/color"
 	"slices"
 
-	"kiln/internal/plain"
+	"kiln/internal/base/plain"
+	"kiln/internal/build"
 	"kiln/internal/report"
 	"kiln/scene"
 	"kiln/tui/internal/canvas"
 	"kiln/tui/internal/keys"
 	"kiln/tui/internal/state"
 	"kiln/tui/internal/widget"
-	"kiln/workspace"
 )
 
 // list is what the panes that are a table have in common.
@@ -79,7 +79,7 @@ type digest[T any] struct {
 // mostRows is where such a list is cut off, worst first.
 const mostRows = 5000
 
-func (g *digest[T]) refresh(l *list[T], rowsOf func([]workspace.ChunkPlan) []T) {
+func (g *digest[T]) refresh(l *list[T], rowsOf func([]build.ChunkPlan) []T) {
 	if g.busy || g.figures == l.World.Figures {
 		return
 	}

@@ -6,15 +6,15 @@ import (
 	"math"
 	"slices"
 
-	"kiln/internal/plain"
+	"kiln/internal/base/plain"
+	"kiln/internal/build"
 	"kiln/internal/report"
-	"kiln/quality"
 	"kiln/scene"
+	"kiln/scene/quality"
 	"kiln/tui/internal/canvas"
 	"kiln/tui/internal/keys"
 	"kiln/tui/internal/picture"
 	"kiln/tui/internal/widget"
-	"kiln/workspace"
 )
 
 // Seam shows the seam that is chosen in the list: both sides close up, the light along it, and its
@@ -88,7 +88,7 @@ func (p *Seam) drawPictures(c canvas.Canvas, seam report.ListedSeam) {
 	middle := c.Sub(width+1, 0, c.W-2*width-2, c.H)
 	middle.Center(0, d.Theme.Faint.Span("where they meet"))
 	_, middle = middle.SplitY(1)
-	d.showView(&p.world, middle, workspace.View{Film: d.film(), Camera: workspace.Camera{}.AtSeam(*seam.Seam), Mode: workspace.ModeLight, Only: d.spaceOf(seam.Chunk)})
+	d.showView(&p.world, middle, build.View{Film: d.film(), Camera: build.Camera{}.AtSeam(*seam.Seam), Mode: build.ModeLight, Only: d.spaceOf(seam.Chunk)})
 
 	for i, side := range seam.Sides {
 		name, page := c.Sub(i*(c.W-width), 0, width, c.H).SplitY(1)
@@ -97,7 +97,7 @@ func (p *Seam) drawPictures(c canvas.Canvas, seam report.ListedSeam) {
 			onPage = ""
 		}
 		name.Write(0, 0, p.sidePens()[i].Span(string(rune('A'+i))+" "+side.Object.Name), d.Theme.Faint.Span(onPage))
-		view := workspace.PageView{Chunk: cmp.Or(side.Chunk, seam.Chunk), Page: side.Page, Zoom: float64(max(width/12, 2))}
+		view := build.PageView{Chunk: cmp.Or(side.Chunk, seam.Chunk), Page: side.Page, Zoom: float64(max(width/12, 2))}
 		shown := d.showPage(&p.sides[i], page, pageSight{view, texelOf(side), true})
 		x, y := page.W/2, page.H/2
 		page.Set(x, y, "+", d.Easel.Terminal.Over(shown.Small(), x, y, p.sidePens()[i]))

@@ -6,14 +6,14 @@ import (
 	"image"
 	"strings"
 
-	"kiln/internal/plain"
+	"kiln/internal/base/plain"
+	"kiln/internal/build"
 	"kiln/internal/report"
-	"kiln/quality"
+	"kiln/scene/quality"
 	"kiln/tui/internal/canvas"
 	"kiln/tui/internal/keys"
 	"kiln/tui/internal/state"
 	"kiln/tui/internal/widget"
-	"kiln/workspace"
 )
 
 // Seams lists the seams of the whole world, worst first.
@@ -102,7 +102,7 @@ func (p *Seams) Do(action keys.Action) Request {
 	case keys.Open:
 		return Inspect{}
 	case keys.Look:
-		return Look{Mode: workspace.ModeSeams, Aim: func(from workspace.Camera, _ float64) workspace.Camera {
+		return Look{Mode: build.ModeSeams, Aim: func(from build.Camera, _ float64) build.Camera {
 			return from.AtSeam(*seam.Seam).Zoom(0.5)
 		}}
 	case keys.Texels:
@@ -137,7 +137,7 @@ func (p *Seams) waive(seam report.ListedSeam, reason string) Request {
 
 func (p *Seams) refresh() {
 	settings := p.World.Config
-	p.digest.refresh(&p.list, func(chunks []workspace.ChunkPlan) []report.ListedSeam { return report.ListSeams(settings, chunks) })
+	p.digest.refresh(&p.list, func(chunks []build.ChunkPlan) []report.ListedSeam { return report.ListSeams(settings, chunks) })
 }
 
 // Draw implements [Pane].

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"kiln/internal/plain"
+	"kiln/internal/base/plain"
 	"kiln/tui/internal/canvas"
 	"kiln/tui/internal/keys"
 	"kiln/tui/internal/state"

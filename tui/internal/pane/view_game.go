@@ -8,12 +8,12 @@ import (
 
 	"github.com/go-gl/mathgl/mgl64"
 
-	"kiln/internal/plain"
+	"kiln/internal/base/plain"
+	"kiln/internal/build"
 	"kiln/scene"
 	"kiln/tui/internal/canvas"
 	"kiln/tui/internal/keys"
 	"kiln/tui/internal/state"
-	"kiln/workspace"
 )
 
 const carryStep = 0.25 // metres
@@ -42,17 +42,17 @@ func (p *View) play(action keys.Action) Request {
 		}
 		return p.pick(p.size.Div(2), p.place)
 	case keys.Remove:
-		g.Object, p.carrying = workspace.TestObject{}, false
+		g.Object, p.carrying = build.TestObject{}, false
 	case keys.Carry, keys.Finish:
 		if g.Object.Finish == "" {
 			return Notice{"There is no test object; " + keys.For(keys.Place, keys.View) + " places it", state.Caution}
 		} else if action == keys.Carry {
 			p.carrying = !p.carrying
 		} else {
-			g.Object.Finish = after(g.Object.Finish, workspace.Finishes())
+			g.Object.Finish = after(g.Object.Finish, build.Finishes())
 		}
 	case keys.Shading:
-		g.Shading = after(g.Shading, workspace.Shadings())
+		g.Shading = after(g.Shading, build.Shadings())
 	case keys.PixelLights:
 		g.PixelLights = after(g.PixelLights, pixelLights)
 	case keys.Probes:
@@ -66,10 +66,10 @@ func (p *View) play(action keys.Action) Request {
 }
 
 // place rests the test object against a surface.
-func (p *View) place(spot *workspace.Spot) Request {
-	p.game.Object = workspace.TestObject{
-		Finish:   cmp.Or(p.game.Object.Finish, workspace.Finishes()[0]),
-		Position: spot.Position.Add(spot.Normal.Wide().Mul(workspace.TestObjectRadius)),
+func (p *View) place(spot *build.Spot) Request {
+	p.game.Object = build.TestObject{
+		Finish:   cmp.Or(p.game.Object.Finish, build.Finishes()[0]),
+		Position: spot.Position.Add(spot.Normal.Wide().Mul(build.TestObjectRadius)),
 	}
 	p.picked = nil
 	return nil
@@ -103,7 +103,7 @@ func (p *View) flipShadows() Request {
 // note names the mode, and whatever of the game's frame is not as it starts.
 func (p *View) note() string {
 	g, words := p.game, []string{modeNames[p.mode][0]}
-	if g.Shading != "" && g.Shading != workspace.Shadings()[0] {
+	if g.Shading != "" && g.Shading != build.Shadings()[0] {
 		words = append(words, string(g.Shading))
 	}
 	if g.PixelLights != 0 {
@@ -126,7 +126,7 @@ func (p *View) captionObject(c canvas.Canvas) {
 	c.Write(0, 0, p.Theme.Strong.Span("Test object"), p.Theme.Faint.Span(fmt.Sprintf(", %s, at %s · %s", object.Finish, plain.Position(object.Position), how)))
 }
 
-func (p *View) captionTiers(c canvas.Canvas, lights []workspace.RankedLight) {
+func (p *View) captionTiers(c canvas.Canvas, lights []build.RankedLight) {
 	var spans []canvas.Span
 	for i, l := range lights {
 		lead := ", "

@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"kiln/config"
+	"kiln/internal/build"
 	"kiln/internal/report"
 	"kiln/scene"
-	"kiln/workspace"
 )
 
 // Status is how far a chunk has got. Those that most need watching come first.
@@ -31,9 +31,9 @@ func (s Status) String() string { return statusNames[s] }
 
 // Chunk is all that is known of one chunk. Its Measures are the newest, which may be a draft's.
 type Chunk struct {
-	workspace.ChunkPlan
-	Work workspace.ChunkProgress // has no ID unless it is being worked on
-	Took float64                 // seconds of its last trace in this run; 0 if there was none
+	build.ChunkPlan
+	Work build.ChunkProgress // has no ID unless it is being worked on
+	Took float64             // seconds of its last trace in this run; 0 if there was none
 
 	Rough bool // whether Measures are a draft's
 	// Failures are its part of the verdict. That it is not current is one.
@@ -65,7 +65,7 @@ func (c *Chunk) Squares() []scene.Box {
 func (c *Chunk) judge(settings *config.Config) { c.Failures = report.ReviewChunk(settings, c.plan()) }
 
 // plan returns the chunk as a plan made now would list it.
-func (c *Chunk) plan() workspace.ChunkPlan {
+func (c *Chunk) plan() build.ChunkPlan {
 	plan := c.ChunkPlan
 	if c.Rough {
 		plan.Measures = nil
@@ -78,7 +78,7 @@ func (c *Chunk) Flaws() []report.Failure {
 	return slices.DeleteFunc(slices.Clone(c.Failures), func(f report.Failure) bool { return f.Outdated() })
 }
 
-func squareOf(plan workspace.ChunkPlan, settings *config.Config, size float64) scene.Box {
+func squareOf(plan build.ChunkPlan, settings *config.Config, size float64) scene.Box {
 	if plan.Prefab != "" {
 		return scene.EmptyBox()
 	}

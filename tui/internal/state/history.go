@@ -5,8 +5,8 @@ import (
 	"strings"
 	"time"
 
-	"kiln/internal/plain"
-	"kiln/workspace"
+	"kiln/internal/base/plain"
+	"kiln/internal/build"
 )
 
 // What is kept of the past, so that a watch can run for weeks.
@@ -93,7 +93,7 @@ func some(items []string, most int) string {
 	return fmt.Sprintf("%s and %s more", strings.Join(items[:most], ", "), plain.Number(len(items)-most))
 }
 
-func tallyText(t workspace.Tally) string {
+func tallyText(t build.Tally) string {
 	var parts []string
 	if t.Traced > 0 {
 		parts = append(parts, plain.Number(t.Traced)+" traced")

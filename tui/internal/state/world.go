@@ -6,22 +6,22 @@ import (
 	"time"
 
 	"kiln/config"
-	"kiln/internal/plain"
+	"kiln/internal/base/plain"
+	"kiln/internal/build"
 	"kiln/internal/report"
 	"kiln/scene"
-	"kiln/workspace"
 )
 
 // World is the project as its events have told it.
 type World struct {
-	Plan   *workspace.Planned // nil until the scenes have been read
+	Plan   *build.Planned // nil until the scenes have been read
 	Config *config.Config
 	Chunks []*Chunk // in the order of ByPlace
 	Bounds scene.Box
 
-	Progress workspace.Progress
-	Samples  []workspace.Progress // oldest first
-	Machines workspace.Machines
+	Progress build.Progress
+	Samples  []build.Progress // oldest first
+	Machines build.Machines
 	Rounds   []*Round // oldest first
 	Log      []Entry
 	Failure  string // why the last round failed, until the scenes are read again
@@ -32,7 +32,7 @@ type World struct {
 	// Verdict is that of the last round, if it finished and nothing has happened since.
 	Verdict *report.Verdict
 
-	settled *workspace.Standing
+	settled *build.Standing
 	byID    map[string]*Chunk
 	active  []*Chunk
 }
@@ -63,8 +63,8 @@ func (w *World) Count() (counts [Current + 1]int) {
 }
 
 // Plans returns the chunks as a plan made now would list them, for the report.
-func (w *World) Plans() []workspace.ChunkPlan {
-	plans := make([]workspace.ChunkPlan, len(w.Chunks))
+func (w *World) Plans() []build.ChunkPlan {
+	plans := make([]build.ChunkPlan, len(w.Chunks))
 	for i, c := range w.Chunks {
 		plans[i] = c.plan()
 	}
@@ -72,66 +72,66 @@ func (w *World) Plans() []workspace.ChunkPlan {
 }
 
 // Standing returns what the verdict is made from. Until a round has ended, the exports are not known to be current.
-func (w *World) Standing() workspace.Standing {
+func (w *World) Standing() build.Standing {
 	if w.settled != nil {
 		return *w.settled
 	}
-	s := workspace.Standing{Config: w.Config, Chunks: w.Plans(), Fault: w.Failure}
-	if !slices.ContainsFunc(s.Chunks, func(c workspace.ChunkPlan) bool { return c.State != workspace.Current }) {
+	s := build.Standing{Config: w.Config, Chunks: w.Plans(), Fault: w.Failure}
+	if !slices.ContainsFunc(s.Chunks, func(c build.ChunkPlan) bool { return c.State != build.Current }) {
 		s.Manifest = "the last round has not finished"
 	}
 	return s
 }
 
 // Apply takes in an event that came at a given time.
-func (w *World) Apply(event workspace.Event, at time.Time) {
+func (w *World) Apply(event build.Event, at time.Time) {
 	w.Events++
 	switch e := event.(type) {
-	case workspace.Changed:
+	case build.Changed:
 		w.begin(e.At).Files = e.Files
 		w.Say(at, Notable, "%s saved", some(e.Files, 3))
-	case workspace.Planned:
+	case build.Planned:
 		w.plan(e, at)
-	case workspace.Progress:
+	case build.Progress:
 		w.progress(e)
 		w.Samples = keepLast(w.Samples, e, keptSamples)
-	case workspace.Exported:
+	case build.Exported:
 		w.Say(at, Routine, "%s exported in %s: %s on a GPU", e.Profile, plain.Seconds(e.Seconds), plain.Bytes(e.Memory))
 		for _, failure := range e.Failures {
 			w.Say(at, Failure, "%s: %s", e.Profile, failure)
 		}
-	case workspace.Drafted:
+	case build.Drafted:
 		w.drafted(e)
-	case workspace.Baked:
+	case build.Baked:
 		w.traced(e.Chunk, "traced").Took = e.Took
 		if e.Machine == "" {
 			w.Say(at, Routine, "%s baked in %s", e.Chunk, plain.Seconds(e.Took))
 		} else {
 			w.Say(at, Routine, "%s baked by %s in %s", e.Chunk, e.Machine, plain.Seconds(e.Took))
 		}
-	case workspace.Machines:
+	case build.Machines:
 		w.Machines = e
-	case workspace.Cached:
+	case build.Cached:
 		w.traced(e.Chunk, "cache")
 		w.Round().Cached++
 		w.Say(at, Routine, "%s came from the cache", e.Chunk)
-	case workspace.Published:
+	case build.Published:
 		w.published(e)
-	case workspace.Measured:
+	case build.Measured:
 		c := w.chunk(e.Chunk)
 		c.Measures, c.Rough = e.Measures, false
 		c.judge(w.Config)
 		w.Figures++
-	case workspace.Warning:
+	case build.Warning:
 		w.Say(at, Caution, "%s", e.Message)
-	case workspace.Failed:
+	case build.Failed:
 		w.Failure = e.Message
 		w.end(at, "failed", Failure, e.Message)
 		w.Say(at, Failure, "%s", e.Message)
-	case workspace.Stopped:
+	case build.Stopped:
 		w.end(at, "stopped", Caution, "Stopped: "+e.Reason)
 		w.Say(at, Caution, "%s", w.Round().Problem)
-	case workspace.Idle:
+	case build.Idle:
 		w.end(at, "done", Success, "")
 		w.Round().Final = e.Seconds
 		w.settled, w.Verdict = &e.Standing, report.Review(e.Standing)
@@ -166,7 +166,7 @@ func (w *World) end(at time.Time, outcome string, tone Tone, problem string) {
 
 // rest leaves the figures of a pool with nothing to do.
 func (w *World) rest() {
-	idle := workspace.Progress{Memory: w.Progress.Memory, Workers: slices.Clone(w.Progress.Workers), Stages: w.Progress.Stages}
+	idle := build.Progress{Memory: w.Progress.Memory, Workers: slices.Clone(w.Progress.Workers), Stages: w.Progress.Stages}
 	idle.Memory.Jobs = 0
 	for i := range idle.Workers {
 		idle.Workers[i].Load = 0
@@ -174,7 +174,7 @@ func (w *World) rest() {
 	w.progress(idle)
 }
 
-func (w *World) plan(e workspace.Planned, at time.Time) {
+func (w *World) plan(e build.Planned, at time.Time) {
 	if !w.Reading() {
 		w.begin(at)
 	}
@@ -218,8 +218,8 @@ func (w *World) plan(e workspace.Planned, at time.Time) {
 	}
 }
 
-var firstStatus = map[workspace.ChunkState]Status{
-	workspace.Current: Current, workspace.Stale: Queued, workspace.Restitch: Stitching, workspace.Locked: Locked,
+var firstStatus = map[build.ChunkState]Status{
+	build.Current: Current, build.Stale: Queued, build.Restitch: Stitching, build.Locked: Locked,
 }
 
 // chunk returns a chunk that an event names, with a step in this round to write to. An event for one
@@ -235,9 +235,9 @@ func (w *World) chunk(id string) *Chunk {
 	return c
 }
 
-func (w *World) progress(e workspace.Progress) {
+func (w *World) progress(e build.Progress) {
 	for _, c := range w.active {
-		c.Work = workspace.ChunkProgress{}
+		c.Work = build.ChunkProgress{}
 	}
 	w.Progress, w.active = e, w.active[:0]
 	for _, work := range e.Active {
@@ -247,9 +247,9 @@ func (w *World) progress(e workspace.Progress) {
 	}
 }
 
-func (w *World) drafted(e workspace.Drafted) {
+func (w *World) drafted(e build.Drafted) {
 	c := w.chunk(e.Chunk)
-	c.status, c.Work, c.step.Draft = Drafted, workspace.ChunkProgress{}, e.Seconds
+	c.status, c.Work, c.step.Draft = Drafted, build.ChunkProgress{}, e.Seconds
 	// Figures of what ships, however old, say more than a draft's.
 	if c.Measures == nil || c.Rough {
 		c.Measures, c.Rough = e.Measures, true
@@ -259,13 +259,13 @@ func (w *World) drafted(e workspace.Drafted) {
 
 func (w *World) traced(id, source string) *Chunk {
 	c := w.chunk(id)
-	c.status, c.Work, c.step.Source = Stitching, workspace.ChunkProgress{}, source
+	c.status, c.Work, c.step.Source = Stitching, build.ChunkProgress{}, source
 	return c
 }
 
-func (w *World) published(e workspace.Published) {
+func (w *World) published(e build.Published) {
 	c := w.chunk(e.Chunk)
-	c.status, c.State, c.Reason, c.Work = Current, workspace.Current, "", workspace.ChunkProgress{}
+	c.status, c.State, c.Reason, c.Work = Current, build.Current, "", build.ChunkProgress{}
 	c.judge(w.Config)
 	if c.step.Final = e.Seconds; c.step.Source == "" {
 		c.step.Source = "stitched"

@@ -4,41 +4,41 @@ import (
 	"testing"
 	"time"
 
-	"kiln/quality"
-	"kiln/workspace"
+	"kiln/internal/build"
+	"kiln/scene/quality"
 )
 
-func apply(w *World, events ...workspace.Event) {
+func apply(w *World, events ...build.Event) {
 	for _, e := range events {
 		w.Apply(e, time.Time{})
 	}
 }
 
-func stale(ids ...string) (plan workspace.Planned) {
+func stale(ids ...string) (plan build.Planned) {
 	plan.ChunkSize = 32
 	for _, id := range ids {
-		plan.Chunks = append(plan.Chunks, workspace.ChunkPlan{ID: id, State: workspace.Stale, Reason: "new"})
+		plan.Chunks = append(plan.Chunks, build.ChunkPlan{ID: id, State: build.Stale, Reason: "new"})
 	}
 	return plan
 }
 
 func TestAChunkFollowsItsEvents(t *testing.T) {
 	w := New(time.Time{})
-	working := workspace.Progress{Active: []workspace.ChunkProgress{{ID: "0_0"}}}
+	working := build.Progress{Active: []build.ChunkProgress{{ID: "0_0"}}}
 	for _, step := range []struct {
-		event workspace.Event
+		event build.Event
 		want  Status
 	}{
 		{stale("0_0"), Queued},
 		{working, Baking},
-		{workspace.Drafted{Chunk: "0_0", Seconds: 1}, Drafted},
+		{build.Drafted{Chunk: "0_0", Seconds: 1}, Drafted},
 		{working, Baking},
-		{workspace.Baked{Chunk: "0_0", Took: 2}, Stitching},
-		{workspace.Published{Chunk: "0_0", Seconds: 3}, Current},
+		{build.Baked{Chunk: "0_0", Took: 2}, Stitching},
+		{build.Published{Chunk: "0_0", Seconds: 3}, Current},
 		{working, Current},
 		{stale("0_0"), Queued},
 		{working, Baking},
-		{workspace.Stopped{Reason: "cancelled"}, Stale},
+		{build.Stopped{Reason: "cancelled"}, Stale},
 	} {
 		if apply(w, step.event); w.Chunk("0_0").Status() != step.want {
 			t.Fatalf("after %T it is %v, want %v", step.event, w.Chunk("0_0").Status(), step.want)
@@ -51,11 +51,11 @@ func TestAChunkFollowsItsEvents(t *testing.T) {
 
 func TestAFailureKeepsTheChunksUntilTheNextPlan(t *testing.T) {
 	w := New(time.Time{})
-	apply(w, stale("0_0", "1_0"), workspace.Idle{}, workspace.Changed{Files: []string{"a.glb"}}, workspace.Failed{Message: "cut short"})
+	apply(w, stale("0_0", "1_0"), build.Idle{}, build.Changed{Files: []string{"a.glb"}}, build.Failed{Message: "cut short"})
 	if w.Failure != "cut short" || len(w.Chunks) != 2 || w.Busy() {
 		t.Fatalf("failure %q, %d chunks, busy %v", w.Failure, len(w.Chunks), w.Busy())
 	}
-	apply(w, workspace.Changed{}, stale("0_0"), workspace.Published{Chunk: "1_0"})
+	apply(w, build.Changed{}, stale("0_0"), build.Published{Chunk: "1_0"})
 	if w.Failure != "" || len(w.Chunks) != 1 || len(w.Rounds) != 3 {
 		t.Errorf("failure %q, %d chunks, %d rounds", w.Failure, len(w.Chunks), len(w.Rounds))
 	}
@@ -63,11 +63,11 @@ func TestAFailureKeepsTheChunksUntilTheNextPlan(t *testing.T) {
 
 func TestADraftIsNeverJudgedOrReported(t *testing.T) {
 	w, noisy := New(time.Time{}), &quality.Measures{Noise: 0.9, Texels: quality.Texels{Mapped: 1, Density: 1}}
-	apply(w, stale("0_0"), workspace.Drafted{Chunk: "0_0", Measures: noisy})
+	apply(w, stale("0_0"), build.Drafted{Chunk: "0_0", Measures: noisy})
 	if len(w.Chunk("0_0").Flaws()) != 0 || w.Plans()[0].Measures != nil {
 		t.Error("a draft's figures count")
 	}
-	if apply(w, workspace.Measured{Chunk: "0_0", Measures: noisy}); len(w.Chunk("0_0").Flaws()) != 1 {
+	if apply(w, build.Measured{Chunk: "0_0", Measures: noisy}); len(w.Chunk("0_0").Flaws()) != 1 {
 		t.Errorf("it fails %d gates, want that of noise", len(w.Chunk("0_0").Flaws()))
 	}
 }
@@ -85,7 +85,7 @@ func TestChunksAreInOrderOfTheirNumbers(t *testing.T) {
 func TestHistoryIsBounded(t *testing.T) {
 	w := New(time.Time{})
 	for range 2 * keptEntries {
-		apply(w, workspace.Changed{}, workspace.Progress{})
+		apply(w, build.Changed{}, build.Progress{})
 	}
 	if len(w.Log) != keptEntries || len(w.Rounds) != keptRounds || len(w.Samples) != keptSamples {
 		t.Errorf("kept %d entries, %d rounds and %d samples", len(w.Log), len(w.Rounds), len(w.Samples))

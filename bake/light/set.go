@@ -1,0 +1,102 @@
+package light
+
+import (
+	"slices"
+
+	"github.com/go-gl/mathgl/mgl64"
+
+	"kiln/bake/internal/surface"
+	"kiln/internal/base/boxtree"
+	"kiln/scene"
+)
+
+// MostGroups is the most light groups that a world may have, with the base.
+const MostGroups = 9
+
+// Set is all the light of one job.
+type Set struct {
+	Lamps    []Lamp // the directional ones first
+	Suns     int    // how many are directional
+	Emitters *Emitters
+	Sky      *Sky
+	SkyGroup int
+	Groups   int     // how many light groups there are; at least one
+	Masked   []*Lamp // the lamps that have a shadowmask channel
+	// BounceAsTheyShine is whether every lamp bounces just the light that it bakes.
+	BounceAsTheyShine bool
+
+	local, direct tree // of the lamps that are not directional: by the light that they bounce, and that they bake
+}
+
+// NewSet gathers the lights, the world's glowing faces and the sky, in the space around origin.
+func NewSet(lights []scene.Light, origin mgl64.Vec3, world *surface.World, sky *Sky, groups []string) *Set {
+	s := &Set{Emitters: newEmitters(world), Sky: sky, SkyGroup: GroupIndex(groups, sky.Group), Groups: max(len(groups), 1)}
+	var local []Lamp
+	var bounced, direct []source
+	for i := range lights {
+		lamp := NewLamp(&lights[i], origin)
+		if lamp.Group = GroupIndex(groups, lights[i].Group); lamp.kind == scene.Directional {
+			s.Lamps = append(s.Lamps, lamp)
+			continue
+		}
+		local = append(local, lamp)
+		box := boxtree.Around(lamp.position, lamp.position, lamp.extent())
+		bounced, direct = append(bounced, source{box, lamp.power() * lamp.Indirect, lamp.reach}), append(direct, source{box, lamp.power() * lamp.Strength(false), lamp.reach})
+	}
+	s.Suns, s.Lamps, s.local, s.direct = len(s.Lamps), append(s.Lamps, local...), newTree(bounced), newTree(direct)
+	s.BounceAsTheyShine = true
+	for i := range s.Lamps {
+		s.BounceAsTheyShine = s.BounceAsTheyShine && s.Lamps[i].Indirect == s.Lamps[i].Strength(false)
+		if s.Lamps[i].Channel > 0 {
+			s.Masked = append(s.Masked, &s.Lamps[i])
+		}
+	}
+	return s
+}
+
+// GroupIndex returns a light group's place among a world's. Light that is in none is in the first.
+func GroupIndex(groups []string, name string) int { return max(slices.Index(groups, name), 0) }
+
+// SampleSky picks a direction towards the bright parts of the sky.
+func (s *Set) SampleSky(_ *surface.Point, u, v float32) Sample {
+	picked := s.Sky.sample(u, v)
+	picked.Group = s.SkyGroup
+	return picked
+}
+
+// power returns the intensity of an inverse-square light that gives about as much.
+func (l *Lamp) power() float32 {
+	power := l.color.Luminance()
+	if l.kind == scene.Area {
+		power *= l.size.X * l.size.Y
+	}
+	if l.falloff == scene.FalloffLegacy && l.perRangeSquared > 0 {
+		power /= 25 * l.perRangeSquared
+	}
+	return power
+}
+
+// HasLocal reports whether there is any lamp that is not directional.
+func (s *Set) HasLocal() bool { return len(s.Lamps) > s.Suns }
+
+// SampleLocal samples one of the lamps that are not directional on behalf of them all, for light
+// that will bounce at p.
+func (s *Set) SampleLocal(p *surface.Point, u, v float32) Sample {
+	return s.sampleTree(&s.local, p, u, v, true)
+}
+
+// SampleDirect is SampleLocal for the light that goes straight into a lightmap.
+func (s *Set) SampleDirect(p *surface.Point, u, v float32) Sample {
+	return s.sampleTree(&s.direct, p, u, v, false)
+}
+
+func (s *Set) sampleTree(t *tree, p *surface.Point, u, v float32, bouncing bool) Sample {
+	index, chance, u := t.pick(p.Origin, p.Normal, u)
+	if chance == 0 {
+		return Sample{}
+	}
+	lamp := &s.Lamps[s.Suns+int(index)]
+	picked := lamp.Sample(p.Origin, u, v)
+	picked.Light = picked.Light.Scale(lamp.Strength(bouncing) / chance)
+	return picked
+}

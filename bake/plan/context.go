@@ -1,0 +1,221 @@
+package plan
+
+import (
+	"maps"
+	"math"
+	"slices"
+
+	"kiln/scene"
+)
+
+// A landmark is left out once it is this many times its own size away.
+const landmarkReach = 32
+
+// casting is the choice of who takes part in one job.
+type casting struct {
+	*planner
+	*Job
+	roles   map[int]Role
+	sampled []scene.Box // the chunk's own bounds and its probes, with the guard band
+}
+
+func (p *planner) job(plan *probing, own []int) *Job {
+	c := &casting{planner: p, Job: &Job{ID: plan.id, Settings: *p.Settings, Sky: p.sky, Groups: p.groups, Bounds: plan.bounds, Probes: plan.ProbePlan}, roles: map[int]Role{}}
+	for _, i := range own {
+		c.roles[i] = Own
+	}
+	for axis, v := range c.Bounds.Center() {
+		c.Origin[axis] = math.Round(v)
+	}
+	c.sampled = plan.lit(c.Bounds, max(p.GuardBand, touching), p.ChunkSize)
+
+	footprint := c.footprint()
+	rings := footprint.grow(p.Rings)
+	c.Rings = rings.column(p.ChunkSize, c.Bounds.Min[1], c.Bounds.Max[1])
+	c.castNeighbours(own, plan.sharers)
+	c.castRings(rings)
+	lights := c.castLights(rings)
+	var standIns []*Object
+	if p.FarField {
+		c.Plates, standIns = farPlates(nil, p.blocks, footprint, rings), c.standIns()
+	}
+	c.list(standIns)
+	c.name(lights, p.skyKey)
+	return c.Job
+}
+
+func (c *casting) cast(object int, role Role) { c.roles[object] = max(c.roles[object], role) }
+
+// footprint returns the cells that the chunk's own objects cover, not counting what just pokes out.
+func (c *casting) footprint() cells {
+	middle, slack := c.Bounds.Center(), c.ChunkSize/4
+	low, high := c.Bounds.Min, c.Bounds.Max
+	for axis := range middle {
+		low[axis], high[axis] = min(low[axis]+slack, middle[axis]), max(high[axis]-slack, middle[axis])
+	}
+	return cells{cellOf(low, c.ChunkSize), cellOf(high, c.ChunkSize)}
+}
+
+// castNeighbours finds the other chunks' objects that reach into the guard band.
+func (c *casting) castNeighbours(own []int, sharers []string) {
+	neighbours := map[string]bool{}
+	for _, id := range sharers {
+		neighbours[id] = true
+	}
+	var lightmapped []*Object
+	for _, k := range own {
+		if c.objects[k].Lightmapped() {
+			lightmapped = append(lightmapped, c.objects[k])
+		}
+	}
+	index := NewIndex(lightmapped)
+	within := func(o *Object, gap float64) bool {
+		return index.Any(o.Bounds.Grow(gap), func(k int) bool { return o.Bounds.Distance(lightmapped[k].Bounds) <= gap })
+	}
+	search(c.blocks, func(b *block) bool { return slices.ContainsFunc(c.sampled, b.bounds.Overlaps) }, func(i int) {
+		o := c.objects[i]
+		if c.roles[i] == Own || !slices.ContainsFunc(c.sampled, o.Bounds.Overlaps) {
+			return
+		}
+		c.cast(i, Context)
+		if !o.Lightmapped() || !within(o, max(c.GuardBand, touching)) {
+			return
+		}
+		c.cast(i, Guard)
+		if within(o, touching) {
+			neighbours[c.owners[i]] = true
+		}
+	})
+	c.Neighbours = slices.Sorted(maps.Keys(neighbours))
+}
+
+func (c *casting) castRings(rings cells) {
+	search(c.blocks, func(b *block) bool { return b.gap(rings) < 0 }, func(i int) { c.cast(i, Context) })
+	column := rings.column(c.ChunkSize, -farthest, farthest)
+	for _, i := range c.landmarks {
+		if c.objects[i].Bounds.Overlaps(column) {
+			c.cast(i, Context)
+		}
+	}
+}
+
+// castLights chooses the lights, and whatever can come between one of them and the chunk.
+func (c *casting) castLights(rings cells) (keys []scene.Hash) {
+	column := rings.column(c.ChunkSize, -farthest, farthest)
+	for i := range c.lights {
+		l := &c.lights[i]
+		// One within the rings that does not reach the chunk still lights it by way of them.
+		if slices.ContainsFunc(c.sampled, l.reaches) || l.place().Overlaps(column) {
+			c.Lights, keys = append(c.Lights, l.Light), append(keys, l.key)
+		}
+	}
+	for _, space := range c.sampled {
+		c.castShadows(space, c.sources(space))
+	}
+	return keys
+}
+
+func (l *namedLight) place() scene.Box {
+	return scene.Box{Min: l.Position, Max: l.Position}.Grow(float64(l.Radius + l.Size.Len()/2))
+}
+
+func (l *namedLight) reaches(space scene.Box) bool {
+	return l.Type == scene.Directional || l.Range == 0 || l.place().Distance(space) < float64(l.Range)
+}
+
+// sources returns where the light comes from that reaches a space, and casts the objects that glow on it.
+func (c *casting) sources(space scene.Box) (sources []scene.Box) {
+	for i := range c.lights {
+		if l := &c.lights[i]; l.Type == scene.Directional {
+			sources = append(sources, sun(space, l.Direction.Scale(-1), l.Radius))
+		} else if l.reaches(space) {
+			sources = append(sources, l.place())
+		}
+	}
+	if c.sky.Sun != (scene.Vec3{}) {
+		sources = append(sources, sun(space, c.sky.Sun, 0.02))
+	}
+	for _, i := range c.glowing {
+		o := c.objects[i]
+		if gap := o.Bounds.Distance(space); c.roles[i] == 0 && gap*gap*c.LightCutoff < o.glow {
+			c.cast(i, Context)
+			sources = append(sources, o.Bounds)
+		}
+	}
+	return sources
+}
+
+func (c *casting) castShadows(space scene.Box, sources []scene.Box) {
+	shades := func(box scene.Box) bool {
+		return slices.ContainsFunc(sources, func(source scene.Box) bool { return between(&space, &source, &box) })
+	}
+	search(c.blocks, func(b *block) bool { return shades(b.bounds) }, func(i int) {
+		if o := c.objects[i]; c.roles[i] == 0 && o.Options.CastShadows && shades(o.Bounds) {
+			c.cast(i, Context)
+		}
+	})
+}
+
+// sun returns a box beyond the world that fills the sky of a space as a distant light does.
+func sun(space scene.Box, towards scene.Vec3, halfAngle float32) scene.Box {
+	const distance = 4 * farthest
+	step := towards.Wide().Mul(distance)
+	return scene.Box{Min: space.Min.Add(step), Max: space.Max.Add(step)}.Grow(distance * math.Tan(min(float64(halfAngle), 1.5)))
+}
+
+// between reports whether box meets any straight line from a point of one box to a point of another.
+// A share t of the way along, those lines fill the box that is that share between the two.
+func between(from, to, box *scene.Box) bool {
+	first, last := 0.0, 1.0
+	atMost := func(start, end, limit float64) {
+		switch slope := end - start; {
+		case slope > 0:
+			last = min(last, (limit-start)/slope)
+		case slope < 0:
+			first = max(first, (limit-start)/slope)
+		case start > limit:
+			last = -1
+		}
+	}
+	for axis := 0; axis < 3 && first <= last; axis++ {
+		atMost(from.Min[axis], to.Min[axis], box.Max[axis])
+		atMost(-from.Max[axis], -to.Max[axis], -box.Min[axis])
+	}
+	return first <= last
+}
+
+// standIns returns what is seen of the large objects that do not take part in full.
+func (c *casting) standIns() (seen []*Object) {
+	// The pieces of one object share its proxy, which must stay out if any of them is present.
+	done := map[*Object]bool{}
+	for _, i := range c.landmarks {
+		if c.roles[i] != 0 {
+			done[c.objects[i].standIn] = true
+		}
+	}
+	for _, i := range c.landmarks {
+		o := c.objects[i].standIn
+		if !done[o] && c.objects[i].Options.CastShadows && o.Bounds.Distance(c.Bounds) < landmarkReach*o.Bounds.Size().Len() {
+			done[o], seen = true, append(seen, o)
+		}
+	}
+	slices.SortFunc(seen, func(a, b *Object) int { return compareHashes(a.Look, b.Look) })
+	return seen
+}
+
+// list writes the choices into the job. A coarser level of detail is kept only if its group is sampled.
+func (c *casting) list(standIns []*Object) {
+	sampled := map[scene.Hash]bool{}
+	for i, role := range c.roles {
+		sampled[c.objects[i].Group] = sampled[c.objects[i].Group] || role >= Guard
+	}
+	for _, i := range slices.Sorted(maps.Keys(c.roles)) {
+		if o := c.objects[i]; o.Options.LODLevel == 0 || sampled[o.Group] {
+			c.Members = append(c.Members, Member{o, c.roles[i]})
+		}
+	}
+	for _, o := range standIns {
+		c.Members = append(c.Members, Member{o, StandIn})
+	}
+	c.mergeCoincident(c.repeated)
+}

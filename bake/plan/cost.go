@@ -1,0 +1,76 @@
+package plan
+
+import "kiln/scene"
+
+// Cost is about how many bytes tracing a job takes, beside its textures and sky. Each part has a setting
+// of its own that lowers it.
+type Cost struct {
+	Texels, GuardTexels         int64
+	Maps                        int64 // beside colour, with the layers of light groups
+	Probes, Volume, Reflections int64
+
+	// Triangles: its own, those of objects that reach into it, those of its rings, and those beyond.
+	Own, Adjacent, Rings, Distant int64
+}
+
+// Total returns the sum of the parts.
+func (c Cost) Total() int64 {
+	return c.Texels + c.GuardTexels + c.Maps + c.Probes + c.Volume + c.Reflections +
+		c.Own + c.Adjacent + c.Rings + c.Distant
+}
+
+// Memory returns the total of the job's Cost.
+func (j *Job) Memory() int64 { return j.Cost().Total() }
+
+// Cost estimates the job's memory.
+func (j *Job) Cost() Cost {
+	const perTriangle, perOwnTriangle, perTexel, perMapTexel = 250, 300, 400, 140
+	c := Cost{Maps: int64(j.Texels()) * int64(perMapTexel*j.maps()), Distant: 2 * perTriangle * int64(len(j.Plates))}
+	near, rings := j.Bounds.Grow(j.Settings.GuardBand), j.Rings
+	rings.Min[1], rings.Max[1] = -farthest, farthest
+	for i, stored := range j.stored() {
+		m := j.Members[i]
+		// Each triangle has a texel at any density, so that one is counted with it.
+		share := j.sampledShare(m) * perTexel
+		least := min(float64(m.Triangles), m.Texels())
+		triangles, texels := int64(stored)*perTriangle+int64(share*least), int64(share*(m.Texels()-least))
+		switch {
+		case m.Role == Own && m.Lightmapped():
+			c.Own += triangles + int64(m.Triangles)*perOwnTriangle
+			c.Texels += texels
+		case m.Role == Own:
+			c.Own += triangles
+		case m.Role == Guard || m.Role == Context && m.Bounds.Overlaps(near):
+			c.Adjacent += triangles
+			c.GuardTexels += texels
+		case m.Role == Context && j.Settings.Rings > 0 && m.Bounds.Overlaps(rings):
+			c.Rings += triangles
+		default:
+			c.Distant += triangles
+		}
+	}
+	j.addProbes(&c)
+	return c
+}
+
+func (j *Job) addProbes(c *Cost) {
+	const perProbe, perGroup, perCubeTexel, perWorkingTexel = 900, 330, 32, 120
+	each, volume := int64(perProbe+perGroup*len(j.Groups)), j.Probes.Volume.Count()
+	c.Probes = int64(j.Probes.count(&j.Settings.Probes)-volume) * each
+	c.Volume = int64(volume) * each
+	side, cubes := int64(j.Settings.Probes.ReflectionSize), int64(j.Probes.cubemaps())
+	c.Reflections = 6 * side * side * (cubes*perCubeTexel + min(cubes, 1)*perWorkingTexel)
+}
+
+// PrepareBytes returns about how much memory Prepare takes, beside the meshes and textures that it is given.
+func PrepareBytes(objects []scene.Object, options []scene.Options) int64 {
+	const perObject, perUnwrapped = 1500, 500
+	// A mesh that may not fit a page is unwrapped, or cut, one at a time.
+	largest := 0
+	for i := range objects {
+		if options[i].Receive == scene.ReceiveLightmap {
+			largest = max(largest, len(objects[i].Mesh.Triangles))
+		}
+	}
+	return perObject*int64(len(objects)) + perUnwrapped*int64(largest)
+}

@@ -1,0 +1,141 @@
+package plan
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"kiln/bake/light"
+	"kiln/scene"
+)
+
+// Limits on a world, far above what one machine bakes in a day. Past them, a setting is surely wrong.
+const (
+	mostChunks = 1 << 18
+	mostTexels = 2e10
+)
+
+// Objects this close, in metres, may have a seam between them.
+const touching = 0.05
+
+type planner struct {
+	*Settings
+	objects   []*Object
+	owners    []string
+	blocks    []*block
+	landmarks []int // objects that have stand-ins
+	glowing   []int
+	repeated  map[scene.Hash]bool // the surfaces that several objects have
+	lights    []namedLight
+	sky       *light.Sky
+	skyKey    scene.Hash
+	groups    []string
+}
+
+type namedLight struct {
+	scene.Light
+	key scene.Hash
+}
+
+// Plan returns a job for each chunk of a world, in order of their IDs. Groups must have all of the world's.
+func Plan(s *Settings, objects []*Object, lights []scene.Light, markers []scene.Marker, sky *light.Sky, skyKey scene.Hash, groups []string) ([]*Job, error) {
+	p := &planner{Settings: s, sky: sky, skyKey: skyKey, groups: groups}
+	// Sorting by content makes a job the same however its files order or name things.
+	p.objects = slices.SortedFunc(slices.Values(objects), func(a, b *Object) int {
+		if order := compareHashes(a.Look, b.Look); order != 0 {
+			return order
+		}
+		return cmp.Or(compareHashes(a.Key, b.Key), cmp.Compare(a.File, b.File), cmp.Compare(a.ID, b.ID), cmp.Compare(a.Name, b.Name))
+	})
+	for _, l := range lights {
+		if l.Color.Peak()*l.Intensity > 0 && l.Mode != scene.Realtime {
+			l.Range = s.Reach(&l)
+			p.lights = append(p.lights, namedLight{l, HashLight(&l)})
+		}
+	}
+	slices.SortFunc(p.lights, func(a, b namedLight) int { return compareHashes(a.key, b.key) })
+
+	owned, err := p.assign()
+	if err != nil {
+		return nil, err
+	}
+	p.repeated = repeatedSurfaces(p.objects)
+	p.blocks = newQuadtree(p.objects, s.ChunkSize)
+	plans, err := p.planProbes(slices.Sorted(maps.Keys(owned)), owned, markers)
+	if err != nil {
+		return nil, err
+	}
+	var jobs []*Job
+	for _, plan := range plans {
+		jobs = append(jobs, p.job(plan, owned[plan.id]))
+	}
+	return jobs, nil
+}
+
+// Reach returns a light's range. One that has none is given the distance at which it is negligible,
+// and fades out towards it, so that no chunk's border shows where it ends.
+func (s *Settings) Reach(l *scene.Light) float32 {
+	const leastReach = 30
+	if l.Range > 0 || l.Type == scene.Directional || s.LightCutoff == 0 {
+		return l.Range
+	}
+	candela := l.Color.Peak() * l.Intensity
+	if l.Type == scene.Area {
+		candela *= l.Size.X * l.Size.Y
+	}
+	return max(float32(math.Sqrt(float64(candela)/s.LightCutoff)), leastReach+l.Size.Len())
+}
+
+// assign gives each object its owner, and returns each chunk's objects.
+func (p *planner) assign() (map[string][]int, error) {
+	owned, spelling, texels := map[string][]int{}, map[string]string{}, 0.0
+	for i, o := range p.objects {
+		id := p.owner(o)
+		p.owners, owned[id], texels = append(p.owners, id), append(owned[id], i), texels+o.Texels()
+		if o.standIn != nil && o.Options.LODLevel == 0 {
+			p.landmarks = append(p.landmarks, i)
+		}
+		if o.glow > 0 && o.Options.LODLevel == 0 {
+			p.glowing = append(p.glowing, i)
+		}
+	}
+	delete(owned, nobody)
+	for _, id := range slices.Sorted(maps.Keys(owned)) {
+		if other, taken := spelling[strings.ToLower(id)]; taken {
+			return nil, fmt.Errorf("chunks %q and %q would share a folder on Windows and macOS: rename one", other, id)
+		}
+		if deviceName.MatchString(id) {
+			return nil, fmt.Errorf("chunk %q cannot have a folder on Windows, where that is a device's name: rename it", id)
+		}
+		spelling[strings.ToLower(id)] = id
+	}
+	if len(owned) > mostChunks {
+		return nil, fmt.Errorf("the world has %d chunks, and the limit is %d: raise [chunks] size", len(owned), mostChunks)
+	}
+	if texels > mostTexels {
+		return nil, fmt.Errorf("the world needs %.2g texels, and the limit is %.2g: lower texels_per_meter, or set [scene] scale if the files are not in metres", texels, mostTexels)
+	}
+	return owned, nil
+}
+
+var (
+	unsafeInID = regexp.MustCompile(`[^\pL\pN_-]+`)
+	deviceName = regexp.MustCompile(`(?i)^(con|prn|aux|nul|(com|lpt)[0-9¹²³])$`)
+)
+
+func (p *planner) owner(o *Object) string {
+	switch {
+	case o.Options.Chunk != "":
+		return o.Options.Chunk
+	case p.ByFile:
+		return unsafeInID.ReplaceAllString(strings.TrimSuffix(o.File, path.Ext(o.File)), "-")
+	default:
+		home := cellOf(o.home, p.ChunkSize)
+		return fmt.Sprintf("%d_%d", home.x, home.z)
+	}
+}

@@ -1,0 +1,57 @@
+package plan
+
+import (
+	"math"
+
+	"github.com/go-gl/mathgl/mgl64"
+
+	"kiln/scene"
+)
+
+// nobody is the owner of scenery. No chunk can have this ID.
+const nobody = "."
+
+// Scenery returns objects moved by a transform, as things that block, bounce and give light in any job,
+// and that no job samples or exports. Their coarser levels of detail are left out.
+func Scenery(s *Settings, objects []*Object, by *mgl64.Mat4) (scenery []*Object) {
+	side := math.Cbrt(math.Abs(by.Det()))
+	move := func(o *Object) *Object {
+		moved := *o
+		moved.Transform, moved.Bounds = scene.Compose(by, &o.Transform), o.Bounds.Transformed(by)
+		moved.Area, moved.glow, moved.home = o.Area*side*side, o.glow*side*side, moved.Bounds.Center()
+		moved.Group, moved.Options.Chunk, moved.Options.Receive = scene.Hash{}, nobody, scene.ReceiveNothing
+		moved.name()
+		return &moved
+	}
+	standIns := map[*Object]*Object{} // the pieces of one object share one
+	for _, o := range objects {
+		if o.Options.LODLevel > 0 {
+			continue
+		}
+		if o.standIn != nil && standIns[o.standIn] == nil {
+			standIns[o.standIn] = move(o.standIn)
+		}
+		moved := move(o)
+		if moved.standIn = standIns[o.standIn]; moved.standIn == nil && s.outgrowsCell(moved) {
+			moved.standIn = new(*moved)
+		}
+		scenery = append(scenery, moved)
+	}
+	return scenery
+}
+
+// Pinned returns objects as those of one chunk, wherever they lie.
+func Pinned(objects []*Object, id string) []*Object {
+	pinned := make([]*Object, len(objects))
+	for i, o := range objects {
+		pinned[i] = new(*o)
+		pinned[i].Options.Chunk = id
+	}
+	return pinned
+}
+
+// outgrowsCell reports whether an object is too large to be counted into one cell of the far field.
+func (s *Settings) outgrowsCell(o *Object) bool {
+	size := o.Bounds.Size()
+	return max(size[0], size[2]) > 1.5*s.ChunkSize || size[1] > 8*s.ChunkSize
+}

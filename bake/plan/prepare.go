@@ -1,0 +1,168 @@
+package plan
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+
+	"github.com/go-gl/mathgl/mgl64"
+
+	"kiln/scene"
+)
+
+// Library is where preparing keeps meshes and gets what is slow to work out.
+type Library interface {
+	KeepMesh(scene.Hash, *scene.Mesh)
+	// Shape returns the result of Survey for the object.
+	Shape(o *Object, mesh *scene.Mesh) (*Shape, error)
+	// Shrinks reports whether the object's layout loses density to fit a page.
+	Shrinks(o *Object) (bool, error)
+}
+
+// Coordinates beyond this, in metres, are a mistake; float64 would soon be too coarse for them.
+const farthest = 1e9
+
+type preparer struct {
+	*Settings
+	library  Library
+	hashes   map[*scene.Mesh]scene.Hash
+	origins  map[*scene.Mesh]Origin
+	areas    map[placing]float64
+	warnings []scene.Warning
+}
+
+// placing is a mesh under a transform, wherever it is moved to.
+type placing struct {
+	mesh   *scene.Mesh
+	linear mgl64.Mat3
+}
+
+// Prepare turns one file's objects, with their options, into objects to plan with. A mesh that is too
+// large for a page comes back in pieces.
+func Prepare(
+	s *Settings, library Library, objects []scene.Object, options []scene.Options,
+) ([]*Object, []scene.Warning, error) {
+	p := &preparer{
+		Settings: s, library: library,
+		hashes: map[*scene.Mesh]scene.Hash{}, origins: map[*scene.Mesh]Origin{}, areas: map[placing]float64{},
+	}
+	var whole []*Object
+	meshes := map[*Object]*scene.Mesh{}
+	for i := range objects {
+		o, err := p.describe(&objects[i], options[i])
+		if err != nil {
+			return nil, nil, fmt.Errorf("%q: %w", objects[i].Name, err)
+		}
+		if o.Area == 0 {
+			p.warn("%q has no area, and is left out: check its scale", o.Name)
+			continue
+		}
+		whole, meshes[o] = append(whole, o), objects[i].Mesh
+	}
+	whole = p.attachProxies(whole)
+	groupDetails(whole)
+
+	// Sharing out takes time by the texel, so what planning would refuse is refused first.
+	texels := 0.0
+	for _, o := range whole {
+		if o.Lightmapped() && !o.Options.KeepWhole && o.Options.UV2 != scene.UV2Keep {
+			texels += o.Area * o.Density * o.Density
+		}
+	}
+	if texels > mostTexels {
+		return nil, nil, fmt.Errorf("it needs %.2g texels, and the limit for a world is %.2g: lower texels_per_meter, "+
+			"or set [scene] scale if the file is not in metres", texels, mostTexels)
+	}
+	var prepared []*Object
+	for _, o := range whole {
+		pieces, err := p.shareOut(o, meshes[o])
+		if err != nil {
+			return nil, nil, fmt.Errorf("%q: %w", o.Name, err)
+		}
+		prepared = append(prepared, pieces...)
+	}
+	return prepared, p.warnings, nil
+}
+
+func (p *preparer) warn(format string, args ...any) {
+	p.warnings = append(p.warnings, scene.Warnf(format, args...))
+}
+
+func (p *preparer) describe(source *scene.Object, options scene.Options) (*Object, error) {
+	o := &Object{
+		ID: source.ID, Name: source.Name, File: source.File, Materials: source.Materials, Transform: source.Transform,
+		Extras: source.Extras, Options: options, Paint: hashPaint(source.Materials, &options), Density: p.TexelsPerMeter * options.LightmapScale,
+	}
+	if p.measure(o, source.Mesh); o.Triangles > 0 && !(max(o.Bounds.Min.Len(), o.Bounds.Max.Len()) < farthest) {
+		return nil, fmt.Errorf("it reaches more than %g m from the origin: check its transform and [scene] scale", farthest)
+	}
+	return o, nil
+}
+
+// measure gives the object a mesh, and all that follows from it.
+func (p *preparer) measure(o *Object, mesh *scene.Mesh) {
+	if _, ok := p.hashes[mesh]; !ok {
+		p.hashes[mesh] = HashMesh(mesh)
+		p.library.KeepMesh(p.hashes[mesh], withoutSources(mesh))
+	}
+	placed := placing{mesh, o.Transform.Mat3()}
+	if _, ok := p.areas[placed]; !ok {
+		p.areas[placed] = mesh.Area(&o.Transform)
+	}
+	o.Mesh, o.Triangles, o.Area, o.Bounds = p.hashes[mesh], len(mesh.Triangles), p.areas[placed], mesh.Bounds(&o.Transform)
+	o.home, o.Layout, o.Glowing = o.Bounds.Center(), p.layoutOptions(o), glowingTriangles(o, mesh)
+	o.name()
+}
+
+// attachProxies takes out the objects that stand in for others, and hands each to its original.
+func (p *preparer) attachProxies(objects []*Object) []*Object {
+	var proxies []*Object
+	originals := map[string][]*Object{}
+	objects = slices.DeleteFunc(objects, func(o *Object) bool {
+		if o.Options.ProxyFor != "" {
+			proxies = append(proxies, o)
+			return true
+		}
+		originals[o.Name] = append(originals[o.Name], o)
+		if o.ID != "" && o.ID != o.Name {
+			originals[o.ID] = append(originals[o.ID], o)
+		}
+		return false
+	})
+	nearest := map[string]func(*Object) int{}
+	for _, proxy := range proxies {
+		named := originals[proxy.Options.ProxyFor]
+		if len(named) == 0 {
+			p.warn("%q is a proxy for %q, and the file has no such object", proxy.Name, proxy.Options.ProxyFor)
+			continue
+		}
+		if nearest[proxy.Options.ProxyFor] == nil {
+			nearest[proxy.Options.ProxyFor] = nearestOf(named)
+		}
+		named[nearest[proxy.Options.ProxyFor](proxy)].standIn = proxy
+	}
+	return objects
+}
+
+func compareHashes(a, b scene.Hash) int { return bytes.Compare(a[:], b[:]) }
+
+// survey gives the object what the far field needs of it.
+func (p *preparer) survey(o *Object, mesh *scene.Mesh) (err error) {
+	if o.shape, err = p.library.Shape(o, mesh); err != nil {
+		return err
+	}
+	o.glow = o.shape.Glow * o.Area
+	size := o.Bounds.Size()
+	if o.standIn != nil || max(size[0], size[2]) <= 1.5*p.ChunkSize && size[1] <= 8*p.ChunkSize {
+		return nil
+	}
+	// It is too large to be counted into one cell of the far field.
+	standIn := *o
+	if o.Triangles > mostOutlineTriangles {
+		standIn.Materials, standIn.Options = []*scene.Material{Plaster()}, scene.DefaultOptions()
+		standIn.Paint = hashPaint(standIn.Materials, &standIn.Options)
+		p.measure(&standIn, outline(mesh, o.shape.Albedo))
+	}
+	o.standIn = &standIn
+	return nil
+}

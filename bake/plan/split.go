@@ -1,0 +1,177 @@
+package plan
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/go-gl/mathgl/mgl64"
+
+	"kiln/scene"
+)
+
+const (
+	mostPieces = 1 << 16 // of one mesh
+	// Halving stops here, where a piece is a few texels across and only its triangles' number is large.
+	deepestHalving = 24
+)
+
+// shareOut returns the object, or its pieces if it is too large for a page: one for each cell of the
+// grid that it covers, or more where a cell's share is still too large.
+func (p *preparer) shareOut(o *Object, mesh *scene.Mesh) ([]*Object, error) {
+	fits, err := p.fitsPage(o)
+	if err != nil {
+		return nil, err
+	}
+	if fits || o.Options.KeepWhole || o.Options.UV2 == scene.UV2Keep {
+		if o.Lightmapped() {
+			o.Origin = p.origin(mesh, mesh)
+		}
+		return []*Object{o}, p.survey(o, mesh)
+	}
+	side := float64(p.PageSize)
+	if pages := o.Area * o.Density * o.Density / (side * side); pages > mostPieces/8 {
+		return nil, fmt.Errorf("it would fill %.0f pages, and the limit for one mesh is %d: lower texels_per_meter or its lightmap_scale, "+
+			"or set [scene] scale if the file is not in metres", pages, mostPieces/8)
+	}
+	cutter := &cutter{preparer: p, whole: o, mesh: mesh}
+	shards := make([]shard, len(mesh.Triangles))
+	for t := range shards {
+		a, b, c := mesh.Corners(t)
+		shards[t] = shard{t, []corner{
+			{a.Transformed(&o.Transform), mgl64.Vec3{1, 0, 0}}, {b.Transformed(&o.Transform), mgl64.Vec3{0, 1, 0}}, {c.Transformed(&o.Transform), mgl64.Vec3{0, 0, 1}},
+		}}
+	}
+	if err := cutter.cut(shards, 0); err != nil {
+		return nil, err
+	}
+	return cutter.pieces, nil
+}
+
+func (p *preparer) fitsPage(o *Object) (bool, error) {
+	if !o.Lightmapped() {
+		return true, nil
+	}
+	side, size := float64(p.PageSize), o.Bounds.Size()
+	texels, perChart := o.Area*o.Density*o.Density, float64((p.Padding+3)<<p.MipLevel)
+	switch {
+	case o.Options.UV2 == scene.UV2Keep: // it cannot be cut, and a bad layout is best refused now
+	case texels > side*side:
+		return false, nil
+	case 3*texels+perChart*perChart*float64(o.Triangles)/3 < side*side && size.Len()*o.Density < side/2:
+		return true, nil
+	}
+	shrinks, err := p.library.Shrinks(o)
+	return !shrinks, err
+}
+
+// shard is a convex part of one of the whole mesh's triangles.
+type shard struct {
+	triangle int
+	corners  []corner
+}
+
+type corner struct{ world, weights mgl64.Vec3 }
+
+type cutter struct {
+	*preparer
+	whole  *Object
+	mesh   *scene.Mesh
+	pieces []*Object
+}
+
+func (c *cutter) cut(shards []shard, halvings int) error {
+	if len(shards) == 0 {
+		return nil
+	}
+	bounds := scene.EmptyBox()
+	for _, s := range shards {
+		for _, k := range s.corners {
+			bounds = bounds.With(k.world)
+		}
+	}
+	axis, at, crossesCells := c.gridLine(bounds)
+	if !crossesCells {
+		if done, err := c.finish(shards, halvings == deepestHalving); done || err != nil {
+			return err
+		}
+		axis = facing(bounds.Size()) / 2
+		at, halvings = bounds.Center()[axis], halvings+1
+	}
+	below, above := part(shards, axis, at)
+	if err := c.cut(below, halvings); err != nil {
+		return err
+	}
+	return c.cut(above, halvings)
+}
+
+// gridLine returns the middle one of the grid's lines that cross bounds. A line that would cut off a
+// strip under two texels wide does not count.
+func (c *cutter) gridLine(bounds scene.Box) (axis int, at float64, found bool) {
+	margin, most := min(2/c.whole.Density, c.ChunkSize/8), 0.0
+	for _, a := range [2]int{0, 2} {
+		first, last := math.Floor((bounds.Min[a]+margin)/c.ChunkSize), math.Floor((bounds.Max[a]-margin)/c.ChunkSize)
+		if last-first > most {
+			axis, at, most = a, math.Ceil((first+last)/2)*c.ChunkSize, last-first
+		}
+	}
+	return axis, at, most > 0
+}
+
+// finish makes a piece of the shards if they fit a page, or must.
+func (c *cutter) finish(shards []shard, must bool) (done bool, err error) {
+	mesh, materials := assemble(c.mesh, c.whole.Materials, shards)
+	piece := *c.whole
+	piece.Materials, piece.Paint = materials, hashPaint(materials, &piece.Options)
+	piece.Options.UV2 = scene.UV2Generate // an authored layout is of the whole
+	if c.measure(&piece, mesh); piece.Area == 0 {
+		return true, nil
+	}
+	if fits, err := c.fitsPage(&piece); err != nil || !fits && !must {
+		return false, err
+	}
+	piece.Origin = c.origin(c.mesh, mesh)
+	if c.pieces = append(c.pieces, &piece); len(c.pieces) > mostPieces {
+		return true, fmt.Errorf("it would be cut into more than %d pieces: raise [chunks] size, or set [scene] scale if the file is not in metres", mostPieces)
+	}
+	return true, c.survey(&piece, mesh)
+}
+
+// part cuts shards by a plane square to an axis.
+func part(shards []shard, axis int, at float64) (below, above []shard) {
+	onPlane := 1e-7 * max(math.Abs(at), 1)
+	for _, s := range shards {
+		var low, high []corner
+		anyLow, anyHigh := false, false
+		for i, a := range s.corners {
+			b := s.corners[(i+1)%len(s.corners)]
+			heightA, heightB := a.world[axis]-at, b.world[axis]-at
+			anyLow, anyHigh = anyLow || heightA < -onPlane, anyHigh || heightA > onPlane
+			if heightA <= onPlane {
+				low = append(low, a)
+			}
+			if heightA >= -onPlane {
+				high = append(high, a)
+			}
+			if min(heightA, heightB) < -onPlane && max(heightA, heightB) > onPlane {
+				t := heightA / (heightA - heightB)
+				between := corner{lerp(a.world, b.world, t), lerp(a.weights, b.weights, t)}
+				low, high = append(low, between), append(high, between)
+			}
+		}
+		if anyLow {
+			below = append(below, shard{s.triangle, low})
+		}
+		if anyHigh || !anyLow {
+			above = append(above, shard{s.triangle, high})
+		}
+	}
+	return below, above
+}
+
+// lerp rounds its product, so that every kind of CPU cuts a mesh alike.
+func lerp(a, b mgl64.Vec3, t float64) mgl64.Vec3 {
+	for i := range a {
+		a[i] += float64((b[i] - a[i]) * t)
+	}
+	return a
+}

@@ -1,0 +1,107 @@
+package plan
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"kiln/bake/light"
+	"kiln/scene"
+)
+
+// Verify makes sure that a job from outside is within the bounds that planning keeps to, and is what
+// its Key says. Sky is the hash of its sky.
+func (j *Job) Verify(sky scene.Hash) error {
+	if err := errors.Join(j.Settings.verify(), j.Probes.verify(&j.Settings.Probes)); err != nil {
+		return err
+	}
+	if len(j.Groups) > light.MostGroups {
+		return fmt.Errorf("it has %d light groups", len(j.Groups))
+	}
+	for _, m := range j.Members {
+		if m.Object == nil || m.Role < StandIn || m.Role > Own || slices.Contains(m.Materials, nil) {
+			return errors.New("it has an incomplete object")
+		}
+		if err := m.verify(&j.Settings); err != nil {
+			return err
+		}
+	}
+	lights := make([]scene.Hash, len(j.Lights))
+	for i := range j.Lights {
+		lights[i] = HashLight(&j.Lights[i])
+	}
+	again := *j
+	if again.name(lights, sky); again.Key != j.Key {
+		return errors.New("its content does not match its hash")
+	}
+	return nil
+}
+
+// bound is a number that must lie in a range.
+type bound struct {
+	name               string
+	value, least, most float64
+}
+
+func within(bounds ...bound) error {
+	for _, b := range bounds {
+		if !(b.value >= b.least && b.value <= b.most) {
+			return fmt.Errorf("its %s is %g, and must be from %g to %g", b.name, b.value, b.least, b.most)
+		}
+	}
+	return nil
+}
+
+func (s *Settings) verify() error {
+	return within(
+		bound{"page size", float64(s.PageSize), 16, 8192}, bound{"padding", float64(s.Padding), 0, 32},
+		bound{"mip level", float64(s.MipLevel), 0, 4}, bound{"guard band", s.GuardBand, 0, 1000},
+		bound{"number of samples", float64(s.Samples), 1, 65536}, bound{"number of bounces", float64(s.Bounces), 0, 64},
+		bound{"AO distance", s.Maps.AODistance, 0, 1000}, bound{"shadow range", s.Maps.ShadowRange, 0, 16},
+		bound{"probe height", s.Probes.Height, 0, 1000}, bound{"noise target", s.Noise, 0, 1},
+	)
+}
+
+func (p *ProbePlan) verify(s *Probes) error {
+	// These are counted in floating point, which cannot wrap round.
+	volume, columns := 0.0, 0.0
+	if p.Volume.Divisions != 0 {
+		volume = 1
+		for axis := range p.Volume.From {
+			volume *= math.Abs(float64(p.Volume.To[axis])-float64(p.Volume.From[axis])) + 1
+		}
+	}
+	if p.Light.Divisions != 0 {
+		columns = float64(len(p.Lines[0])) * float64(len(p.Lines[1])) * (s.Height/p.Light.Step() + 2)
+	}
+	// Planning limits them by an estimate, which the lattices can pass by a step along each axis.
+	const most = 32 * mostProbesInChunk
+	return within(bound{"number of volume probes", volume, 0, most}, bound{"number of light probes", columns, 0, most},
+		bound{"reflection size", float64(min(p.cubemaps(), 1) * s.ReflectionSize), 0, largestReflection})
+}
+
+// Sampled reports whether the job gives the object texels.
+func (m Member) Sampled() bool { return m.Role >= Guard && m.Lightmapped() }
+
+func (m Member) verify(s *Settings) error {
+	again := *m.Object
+	again.Paint = hashPaint(m.Materials, &m.Options)
+	if again.name(); again.Paint != m.Paint || again.Look != m.Look || again.Key != m.Key {
+		return errors.New("an object does not match its hash")
+	}
+	var zero float64 // unless something is infinite or NaN
+	for _, v := range m.Transform {
+		zero += 0 * v
+	}
+	if zero != 0 || !(max(m.Bounds.Min.Len(), m.Bounds.Max.Len()) < 2*farthest) {
+		return errors.New("an object is out of this world")
+	}
+	if !m.Sampled() {
+		return nil
+	}
+	l := &m.Layout
+	return within(bound{"layout size", float64(l.MaxSize), 1, float64(s.PageSize)}, bound{"layout padding", float64(l.Padding), 0, 32},
+		bound{"layout mip level", float64(l.MipLevel), 0, 4}, bound{"number of texels", m.Texels(), 0, mostTexels},
+		bound{"layout scale", slices.Min(l.Scale[:]), math.SmallestNonzeroFloat64, math.MaxFloat64})
+}

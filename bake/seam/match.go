@@ -1,0 +1,128 @@
+package seam
+
+import (
+	"cmp"
+	"slices"
+
+	"kiln/internal/base/boxtree"
+	"kiln/scene"
+)
+
+const (
+	// Rims join if they are within this share of a texel of each other.
+	joinGap = 0.03
+	// Where the normals differ by over three degrees the light truly differs: it is a crease.
+	smoothCosine = 0.9986
+)
+
+// side is a rim of a sheet, and the shares of its length that a joint runs between.
+type side struct {
+	sheet    *Sheet
+	rim      *Rim
+	index    int32 // of the rim
+	from, to float32
+}
+
+func (s *side) at(t float32) float32 { return s.from + (s.to-s.from)*t }
+
+// joint is a stretch along which two rims meet. Either may run on past it, as at a T-junction.
+type joint struct {
+	sides  [2]side
+	length float32
+}
+
+// points returns how many evenly spaced points measure the joint.
+func (j *joint) points() int { return steps(j.length, min(j.sides[0].rim.Size, j.sides[1].rim.Size)) }
+
+// smooth reports whether the surface runs on without a crease, a share t along the joint.
+func (j *joint) smooth(t float32) bool {
+	a, b := &j.sides[0], &j.sides[1]
+	return a.rim.normal(a.at(t)).Dot(b.rim.normal(b.at(t))) > smoothCosine
+}
+
+// each visits the joint's smooth points: their share of the way along it, and the read on each side.
+func (j *joint) each(visit func(t float32, a, b taps)) {
+	a, b, count := &j.sides[0], &j.sides[1], j.points()
+	for i := range count {
+		if t := (float32(i) + 0.5) / float32(count); j.smooth(t) {
+			if readA, readB := a.sheet.taps(a.rim, a.at(t)), b.sheet.taps(b.rim, b.at(t)); readA.count > 0 && readB.count > 0 {
+				visit(t, readA, readB)
+			}
+		}
+	}
+}
+
+func (r *Rim) box(shift scene.Vec3) boxtree.Box {
+	return boxtree.Around(r.Ends[0].Add(shift), r.Ends[1].Add(shift), joinGap*r.Size)
+}
+
+func rimTree(rims []Rim) *boxtree.Tree {
+	boxes := make([]boxtree.Box, len(rims))
+	for i := range rims {
+		boxes[i] = rims[i].box(scene.Vec3{})
+	}
+	return boxtree.New(boxes)
+}
+
+// findJoints returns the joints within and between the sheets. Their order does not depend on which
+// other sheets there are, so two chunks work through the joints that they share in the same way.
+func findJoints(sheets []*Sheet, within bool) []joint {
+	sheets = slices.SortedFunc(slices.Values(sheets), func(a, b *Sheet) int { return cmp.Compare(a.Chunk, b.Chunk) })
+	var joints []joint
+	for k, second := range sheets {
+		tree := rimTree(second.Rims)
+		for _, first := range sheets[:k+1] {
+			if within || first != second {
+				joints = appendJoints(joints, first, second, tree)
+			}
+		}
+	}
+	return joints
+}
+
+func appendJoints(joints []joint, first, second *Sheet, tree *boxtree.Tree) []joint {
+	shift := scene.Narrow(first.Origin.Sub(second.Origin))
+	var found []int32
+	for i := range first.Rims {
+		a := &first.Rims[i]
+		found = tree.Overlapping(a.box(shift), found[:0])
+		slices.Sort(found)
+		for _, k := range found {
+			if first == second && int(k) <= i {
+				continue
+			}
+			j := joint{sides: [2]side{{sheet: first, rim: a, index: int32(i)}, {sheet: second, rim: &second.Rims[k], index: k}}}
+			if j.fit(shift) {
+				joints = append(joints, j)
+			}
+		}
+	}
+	return joints
+}
+
+// fit finds the stretch that the joint's rims share, if there is one. Shift takes the first rim into
+// the second's space.
+func (j *joint) fit(shift scene.Vec3) bool {
+	a, b := &j.sides[0], &j.sides[1]
+	start := a.rim.Ends[0].Add(shift)
+	alongA, alongB := a.rim.Ends[1].Sub(a.rim.Ends[0]), b.rim.Ends[1].Sub(b.rim.Ends[0])
+	if a.rim.Layer != b.rim.Layer || alongA.Dot(alongB) >= 0 {
+		return false
+	}
+	a.from = max(b.rim.Ends[1].Sub(start).Dot(alongA)/alongA.Dot(alongA), 0)
+	a.to = min(b.rim.Ends[0].Sub(start).Dot(alongA)/alongA.Dot(alongA), 1)
+	j.length = (a.to - a.from) * alongA.Len()
+	gap := joinGap * min(a.rim.Size, b.rim.Size)
+	if !(j.length > gap) {
+		return false
+	}
+	onB := func(t float32) (share float32, near bool) {
+		offset := start.AddScaled(alongA, t).Sub(b.rim.Ends[0])
+		share = min(max(offset.Dot(alongB)/alongB.Dot(alongB), 0), 1)
+		return share, offset.AddScaled(alongB, -share).Len() < gap
+	}
+	var nearFrom, nearTo bool
+	b.from, nearFrom = onB(a.from)
+	b.to, nearTo = onB(a.to)
+	return nearFrom && nearTo && (j.smooth(0.1) || j.smooth(0.9))
+}

@@ -1,0 +1,204 @@
+package seam
+
+import (
+	"cmp"
+	"slices"
+
+	"kiln/scene"
+	"kiln/scene/quality"
+)
+
+const (
+	// Beyond the few worst, a seam is listed only if its error reaches this.
+	alwaysListed, worthListing = 3, 0.0025
+	profileSteps               = 17
+	profileTexels              = 8 // the length of a profile, where its joint is as long
+)
+
+// tally collects the errors of one kind of seam.
+type tally struct {
+	kind                  quality.SeamKind
+	raw, shipped          []weighted
+	direction, shadowmask []weighted
+	worst                 map[[2]quality.Object]peak
+}
+
+type weighted struct{ value, length float32 }
+
+// peak is the worst point between two objects.
+type peak struct {
+	joint           joint
+	t, raw, shipped float32
+}
+
+// MeasureWithin sets the figures of the seams inside one chunk.
+func MeasureWithin(own *Sheet, into *quality.Seams) {
+	joints, charts := tally{kind: quality.ObjectJoint}, tally{kind: quality.ChartEdge}
+	for _, j := range findJoints([]*Sheet{own}, true) {
+		if j.sides[0].rim.Object == j.sides[1].rim.Object {
+			charts.add(j)
+		} else {
+			joints.add(j)
+		}
+	}
+	into.Joint, into.Chart = joints.report(into), charts.report(into)
+	into.Direction.Joint, _ = spread(joints.direction)
+	into.Shadowmask.Joint, _ = spread(joints.shadowmask)
+}
+
+// MeasureBorder sets the figures of the seams between a chunk and its neighbours.
+func MeasureBorder(own *Sheet, neighbours []*Sheet, into *quality.Seams) {
+	border := tally{kind: quality.ChunkBorder}
+	for _, neighbour := range neighbours {
+		for _, j := range findJoints([]*Sheet{own, neighbour}, false) {
+			if j.sides[0].sheet != own {
+				j.sides[0], j.sides[1] = j.sides[1], j.sides[0]
+			}
+			border.add(j)
+		}
+	}
+	into.Border = border.report(into)
+	into.Direction.Border, _ = spread(border.direction)
+	into.Shadowmask.Border, _ = spread(border.shadowmask)
+}
+
+func (s *side) object() quality.Object { return s.sheet.Objects[s.rim.Object] }
+
+func compareObjects(a, b quality.Object) int {
+	return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Name, b.Name), cmp.Compare(a.ID, b.ID))
+}
+
+func (y *tally) add(j joint) {
+	first, second := j.sides[0].sheet.color(), j.sides[1].sheet.color()
+	floor := (first.Floor + second.Floor) / 2
+	y.direction = j.appendErrors(y.direction, scene.DirectionMap)
+	y.shadowmask = j.appendErrors(j.appendErrors(y.shadowmask, scene.ShadowmaskMap), scene.ShadowDistanceMap)
+	length := j.length / float32(j.points())
+	worst := peak{joint: j, shipped: -1}
+	j.each(func(t float32, a, b taps) {
+		raw := relativeError(a.read(first.Raw), b.read(second.Raw), floor)
+		shipped := relativeError(a.read(first.Shipped), b.read(second.Shipped), floor)
+		y.raw, y.shipped = append(y.raw, weighted{raw, length}), append(y.shipped, weighted{shipped, length})
+		if shipped > worst.shipped {
+			worst.t, worst.raw, worst.shipped = t, raw, shipped
+		}
+	})
+	pair := [2]quality.Object{j.sides[0].object(), j.sides[1].object()}
+	slices.SortFunc(pair[:], compareObjects)
+	if before, ok := y.worst[pair]; worst.shipped >= 0 && (!ok || worst.shipped > before.shipped) {
+		if y.worst == nil {
+			y.worst = map[[2]quality.Object]peak{}
+		}
+		y.worst[pair] = worst
+	}
+}
+
+// appendErrors appends the shipped errors of a four-channel map along the joint, if both sides have it.
+func (j *joint) appendErrors(errors []weighted, kind scene.MapKind) []weighted {
+	var colors, alphas [2]*Layer
+	for i, s := range j.sides {
+		if colors[i], alphas[i] = s.sheet.like(&Layer{Kind: kind}), s.sheet.like(&Layer{Kind: kind, Alpha: true}); colors[i] == nil || alphas[i] == nil {
+			return errors
+		}
+	}
+	j.each(func(_ float32, a, b taps) {
+		errors = append(errors, weighted{max(
+			relativeError(a.read(colors[0].Shipped), b.read(colors[1].Shipped), 1),
+			relativeError(a.read(alphas[0].Shipped), b.read(alphas[1].Shipped), 1),
+		), j.length / float32(j.points())})
+	})
+	return errors
+}
+
+// report returns the tally's figures, and puts its worst seams in place of the listed ones of its kind.
+func (y *tally) report(into *quality.Seams) quality.SeamErrors {
+	worstFirst := func(a, b quality.Seam) int {
+		return cmp.Or(cmp.Compare(b.Shipped, a.Shipped), cmp.Compare(a.Kind, b.Kind),
+			compareObjects(a.Sides[0].Object, b.Sides[0].Object), compareObjects(a.Sides[1].Object, b.Sides[1].Object))
+	}
+	var listed []quality.Seam
+	for _, p := range y.worst {
+		listed = append(listed, p.describe(y.kind))
+	}
+	slices.SortFunc(listed, worstFirst)
+	count := min(len(listed), quality.MostListed)
+	for count > alwaysListed && listed[count-1].Shipped < worthListing {
+		count--
+	}
+	others := slices.DeleteFunc(slices.Clone(into.Worst), func(s quality.Seam) bool { return s.Kind == y.kind })
+	into.Worst = slices.SortedFunc(slices.Values(append(others, listed[:count]...)), worstFirst)
+
+	errors := quality.SeamErrors{}
+	errors.Raw, errors.Length = spread(y.raw)
+	errors.Shipped, _ = spread(y.shipped)
+	return errors
+}
+
+func spread(errors []weighted) (s quality.Spread, length float64) {
+	if len(errors) == 0 {
+		return s, 0
+	}
+	slices.SortFunc(errors, func(a, b weighted) int { return cmp.Or(cmp.Compare(b.value, a.value), cmp.Compare(a.length, b.length)) })
+	for _, e := range errors {
+		length += float64(e.length)
+		s.Mean += float64(e.value) * float64(e.length)
+	}
+	s.Mean, s.Worst = s.Mean/length, float64(errors[0].value)
+	above := 0.0
+	for _, e := range errors {
+		if above += float64(e.length); above > length/100 {
+			s.P99 = float64(e.value)
+			break
+		}
+	}
+	return s, length
+}
+
+func (p *peak) describe(kind quality.SeamKind) quality.Seam {
+	j := &p.joint
+	own := &j.sides[0]
+	reach := profileTexels * max(own.rim.Size, j.sides[1].rim.Size) / j.length
+	from := max(min(p.t-reach/2, 1-reach), 0)
+	to := min(from+reach, 1)
+	world := func(t float32) [3]float64 { return own.rim.position(own.at(t)).Wide().Add(own.sheet.Origin) }
+	seam := quality.Seam{
+		Kind: kind, Position: world(p.t), Normal: own.rim.normal(own.at(p.t)).Wide(), From: world(from), To: world(to),
+		Raw: float64(p.raw), Shipped: float64(p.shipped),
+	}
+	channels := func(c scene.RGB) [3]float32 { return [3]float32{c.R, c.G, c.B} }
+	for i := range j.sides {
+		s := &j.sides[i]
+		at := s.rim.texel(s.at(p.t))
+		described := quality.SeamSide{
+			Object: s.object(), Chunk: s.sheet.Chunk, Page: int(s.rim.Page), Texel: [2]float32{at.X, at.Y}, TexelSize: float64(s.rim.Size),
+		}
+		for step := range profileSteps {
+			read := s.sheet.taps(s.rim, s.at(from+(to-from)*float32(step)/(profileSteps-1)))
+			described.Raw = append(described.Raw, channels(read.read(s.sheet.color().Raw)))
+			described.Shipped = append(described.Shipped, channels(read.read(s.sheet.color().Shipped)))
+		}
+		seam.Sides[i] = described
+	}
+	return seam
+}
+
+// Border returns the rims of own that join a neighbour's.
+func Border(own *Sheet, neighbours []*Sheet) []Rim {
+	meets := make([]bool, len(own.Rims))
+	for _, neighbour := range neighbours {
+		for _, j := range findJoints([]*Sheet{own, neighbour}, false) {
+			for _, s := range j.sides {
+				if s.sheet == own {
+					meets[s.index] = true
+				}
+			}
+		}
+	}
+	var rims []Rim
+	for i, rim := range own.Rims {
+		if meets[i] {
+			rims = append(rims, rim)
+		}
+	}
+	return rims
+}

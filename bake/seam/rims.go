@@ -1,0 +1,126 @@
+package seam
+
+import (
+	"kiln/bake/bvh"
+	"kiln/bake/internal/atlas"
+	"kiln/bake/internal/surface"
+	"kiln/bake/internal/texel"
+	"kiln/internal/base/pool"
+	"kiln/scene"
+)
+
+// Edge is the side of a triangle from one corner to the next: 3 × triangle + corner.
+type Edge int32
+
+// ChartEdges returns the edges of a layout that have no triangle of the same chart on their other side.
+func ChartEdges(mesh *scene.Mesh, layout *atlas.Layout) []Edge {
+	type end struct {
+		position scene.Vec3
+		texel    scene.Vec2
+	}
+	welded := make(map[end]uint32, len(mesh.Positions))
+	ends := make([][3]uint32, len(mesh.Triangles))
+	present := make(map[uint64]struct{}, 3*len(mesh.Triangles))
+	for t, corners := range mesh.Triangles {
+		for k, vertex := range corners {
+			at := end{mesh.Positions[vertex], layout.UV[t][k]}
+			id, ok := welded[at]
+			if !ok {
+				id = uint32(len(welded))
+				welded[at] = id
+			}
+			ends[t][k] = id
+		}
+		for k := 0; k < 3 && layout.Chart[t] >= 0; k++ {
+			present[uint64(ends[t][k])<<32|uint64(ends[t][(k+1)%3])] = struct{}{}
+		}
+	}
+	var edges []Edge
+	for t := range ends {
+		for k := 0; k < 3 && layout.Chart[t] >= 0; k++ {
+			if _, shared := present[uint64(ends[t][(k+1)%3])<<32|uint64(ends[t][k])]; !shared {
+				edges = append(edges, Edge(3*t+k))
+			}
+		}
+	}
+	return edges
+}
+
+// Candidate is a rim that may be hidden in part.
+type Candidate struct {
+	Rim
+	Target *texel.Target
+	Corner scene.Vec2 // of the target's rectangle on the page
+	Face   int32
+}
+
+// Place sets the candidate's rim to an edge of its target.
+func (c *Candidate) Place(w *surface.World, edge Edge) {
+	triangle := int(edge / 3)
+	c.Face = c.Target.Faces[triangle]
+	corners := [2]int{int(edge % 3), int(edge+1) % 3}
+	if scene.Mirrors(&c.Target.Instance.Transform) {
+		corners[0], corners[1] = corners[1], corners[0]
+	}
+	for i, k := range corners {
+		c.Ends[i] = w.Triangles[c.Face][k]
+		c.Normals[i] = w.Faces[c.Face].ShadingNormal([3]float32{0, 1, 0}[k], [3]float32{0, 0, 1}[k])
+		c.Texels[i] = c.Target.Raster.UV[triangle][k].Add(c.Corner)
+	}
+	c.Size = c.Target.Size
+}
+
+// Joined reports, for each candidate, whether another joins it.
+func Joined(t *pool.Task, candidates []Candidate) []bool {
+	rims := make([]Rim, len(candidates))
+	for i := range candidates {
+		rims[i] = candidates[i].Rim
+	}
+	joined, tree := make([]bool, len(rims)), rimTree(rims)
+	t.For(len(rims), 1024, func(_ *pool.Task, from, to int) {
+		for i := from; i < to; i++ {
+			joined[i] = tree.Any(rims[i].box(scene.Vec3{}), func(k int32) bool {
+				j := joint{sides: [2]side{{rim: &rims[min(i, int(k))]}, {rim: &rims[max(i, int(k))]}}}
+				return j.fit(scene.Vec3{})
+			})
+		}
+	})
+	return joined
+}
+
+// AppendOpen appends the parts of the candidate that no wall stands on and no solid covers. To join
+// the others would carry light through the wall.
+func (c *Candidate) AppendOpen(rims []Rim, clearer *texel.Clearer, texels []texel.Texel) []Rim {
+	clearer.Detail = c.Target.Instance.Detail
+	count := int(2*c.length()/c.Size) + 1
+	for start, i := 0, 0; i <= count; i++ {
+		if i < count && c.open((float32(i)+0.5)/float32(count), clearer, texels) {
+			continue
+		}
+		if i > start {
+			rims = append(rims, c.cut(float32(start)/float32(count), float32(i)/float32(count)))
+		}
+		start = i + 1
+	}
+	return rims
+}
+
+func (c *Candidate) open(t float32, clearer *texel.Clearer, texels []texel.Texel) bool {
+	r, state := c.Target.Raster, texel.Open
+	footprint(0, c.texel(t).Sub(c.Corner), func(at Address, _ float32) {
+		if x, y := int(at&0xffff), int(at>>16); x < r.Width && y < r.Height && c.Target.Texels[y*r.Width+x] >= 0 {
+			state = max(state, texels[c.Target.Texels[y*r.Width+x]].State)
+		}
+	})
+	if state == texel.Buried {
+		return false
+	}
+	face := &clearer.Faces[c.Face]
+	outward := c.Ends[1].Sub(c.Ends[0]).Cross(face.Normal).Unit()
+	step := 2 * joinGap * c.Size
+	inside := surface.Point{Origin: c.position(t).AddScaled(face.Normal, face.Offset+step).AddScaled(outward, -step), Plane: face.Normal}
+	if clearer.Wall(bvh.Ray{Origin: inside.Origin, Direction: outward, Far: 2 * step}).Triangle >= 0 {
+		return false
+	}
+	return state == texel.Open || !clearer.Enclosed(&inside, c.Size)
+}

@@ -1,0 +1,146 @@
+// Package seam finds where a smooth surface is cut by the edge of a chart, an object or a chunk,
+// closes the step in light there, and measures what is left.
+package seam
+
+import (
+	"slices"
+
+	"github.com/go-gl/mathgl/mgl64"
+
+	"kiln/scene"
+	"kiln/scene/quality"
+)
+
+// Rim is a stretch of a chart's edge that is in the open. It runs counter-clockwise round its
+// surface, so two rims that join run opposite ways.
+type Rim struct {
+	Ends    [2]scene.Vec3 // from the sheet's origin
+	Normals [2]scene.Vec3
+	Texels  [2]scene.Vec2 // on the page
+	Size    float32       // of a texel, in metres
+	Page    int32
+	Object  int32  // indexes the sheet's objects
+	Layer   uint32 // rims of coarser levels of detail join only within their own layer
+}
+
+// cut returns the part of r between two shares of its length.
+func (r *Rim) cut(from, to float32) Rim {
+	part := *r
+	for i, t := range [2]float32{from, to} {
+		part.Ends[i], part.Normals[i], part.Texels[i] = r.position(t), r.normal(t), r.texel(t)
+	}
+	return part
+}
+
+func (r *Rim) position(t float32) scene.Vec3 { return r.Ends[0].AddScaled(r.Ends[1].Sub(r.Ends[0]), t) }
+func (r *Rim) normal(t float32) scene.Vec3 {
+	return r.Normals[0].Scale(1-t).AddScaled(r.Normals[1], t).Unit()
+}
+func (r *Rim) texel(t float32) scene.Vec2 {
+	return r.Texels[0].Add(r.Texels[1].Sub(r.Texels[0]).Scale(t))
+}
+func (r *Rim) length() float32 { return r.Ends[1].Sub(r.Ends[0]).Len() }
+
+// Address is a texel's page, row and column, in that order of significance.
+type Address uint64
+
+func address(page int32, x, y int) Address { return Address(page)<<32 | Address(y)<<16 | Address(x) }
+
+func (a Address) page() int { return int(a >> 32) }
+
+// index returns where the texel is among those of its page.
+func (a Address) index(page *scene.Page) int { return int(a>>16&0xffff)*page.Width + int(a&0xffff) }
+
+// footprint calls visit for each texel that a bilinear read at a place takes a share from.
+func footprint(page int32, at scene.Vec2, visit func(texel Address, share float32)) {
+	x, y := max(at.X-0.5, 0), max(at.Y-0.5, 0)
+	left, top := int(x), int(y)
+	for j, down := range [2]float32{1 - (y - float32(top)), y - float32(top)} {
+		for i, across := range [2]float32{1 - (x - float32(left)), x - float32(left)} {
+			// Less than this is rounding, on an edge that runs through texel centres.
+			if down > 2e-3 && across > 2e-3 {
+				visit(address(page, left+i, top+j), across*down)
+			}
+		}
+	}
+}
+
+// Sheet is one chunk's rims, with the texels that they run over.
+type Sheet struct {
+	Chunk   string
+	Origin  mgl64.Vec3
+	Objects []quality.Object
+
+	Rims      []Rim
+	Addresses []Address // sorted
+	Layers    []Layer   // the colour first
+	fixed     bool
+}
+
+// steps returns how many points measure a length of a rim: three to a texel.
+func steps(length, size float32) int { return int(3*length/size) + 1 }
+
+// SetRims gives the sheet its rims, and reads what lies under them from the raw pages, whose light has
+// the given Layer.Floor.
+func (s *Sheet) SetRims(rims []Rim, pages []*scene.Page, floor float32) {
+	s.Rims, s.Addresses = rims, nil
+	for i := range rims {
+		rims[i].touch(pages[rims[i].Page], func(texel Address) { s.Addresses = append(s.Addresses, texel) })
+	}
+	slices.Sort(s.Addresses)
+	s.Addresses = slices.Compact(s.Addresses)
+	s.Layers = layersOf(pages, floor)
+	s.ReadShipped(pages)
+	for i := range s.Layers {
+		s.Layers[i].Raw = s.Layers[i].Shipped
+	}
+}
+
+// touch visits every texel that a read along the rim might take a share from, and a few more.
+func (r *Rim) touch(page *scene.Page, visit func(Address)) {
+	count := int(r.Texels[1].Sub(r.Texels[0]).Len()/2) + 1
+	for i := range count {
+		a, b := r.texel(float32(i)/float32(count)), r.texel(float32(i+1)/float32(count))
+		for y := int(max(min(a.Y, b.Y)-0.499, 0)); y <= min(int(max(a.Y, b.Y)+0.499), page.Height-1); y++ {
+			for x := int(max(min(a.X, b.X)-0.499, 0)); x <= min(int(max(a.X, b.X)+0.499), page.Width-1); x++ {
+				visit(address(r.Page, x, y))
+			}
+		}
+	}
+}
+
+// taps is a bilinear read: indices into a sheet's texels, with their shares.
+type taps struct {
+	index [4]int32
+	share [4]float32
+	count int32
+}
+
+func (s *Sheet) taps(r *Rim, t float32) (read taps) {
+	var total float32
+	footprint(r.Page, r.texel(t), func(texel Address, share float32) {
+		// A read past the page's edge is clamped, which comes to leaving that texel out.
+		if index, ok := slices.BinarySearch(s.Addresses, texel); ok {
+			read.index[read.count], read.share[read.count] = int32(index), share
+			read.count++
+			total += share
+		}
+	})
+	for i := range read.count {
+		read.share[i] /= total
+	}
+	return read
+}
+
+func (t *taps) read(texels []scene.RGB) (sum scene.RGB) {
+	for i := range t.count {
+		sum = sum.AddScaled(texels[t.index[i]], t.share[i])
+	}
+	return sum
+}
+
+// relativeError is the seam error between two sides.
+func relativeError(a, b scene.RGB, floor float32) float32 {
+	d := a.Sub(b)
+	return max(d.R, -d.R, d.G, -d.G, d.B, -d.B) / max((a.Luminance()+b.Luminance())/2, floor, 1e-12)
+}

@@ -1,0 +1,186 @@
+package seam
+
+import (
+	"errors"
+	"slices"
+
+	"kiln/bake/internal/atlas"
+	"kiln/scene"
+	"kiln/scene/quality"
+)
+
+const (
+	// A step larger than this may have been left open on purpose, as under a wall, which a mesh alone does not show.
+	openStep = 0.02
+	// An export keeps any step from growing, up to this size. Beyond it, the two sides have different light.
+	plainStep = 0.25
+)
+
+// Shipped is the seams of a chunk that has been written, for an export to keep closed. Its light is that of the
+// pages as they are now, since a locked chunk's may have been retouched. It is safe for concurrent use.
+type Shipped struct {
+	pages        []*scene.Page
+	inner, outer *Sheet
+	joints       []joint // of inner
+}
+
+// Reread decodes a border, and gives it the light that its chunk's pages have now.
+func Reread(border []byte, pages []*scene.Page) (*Sheet, error) {
+	s, err := Decode(border)
+	if err != nil {
+		return nil, err
+	}
+	if slices.ContainsFunc(s.Rims, func(r Rim) bool { return uint(r.Page) >= uint(len(pages)) }) {
+		return nil, errors.New("its border does not lie on its pages")
+	}
+	s.SetRims(s.Rims, pages, s.color().Floor)
+	return s, nil
+}
+
+// NewShipped finds a chunk's seams from its meshes, and from the border that it shipped.
+func NewShipped(chunk *scene.Chunk, border []byte) (*Shipped, error) {
+	outer, err := Reread(border, chunk.Pages)
+	if err != nil {
+		return nil, err
+	}
+	inner := inside(chunk, outer)
+	return &Shipped{chunk.Pages, inner, outer, findJoints([]*Sheet{inner}, true)}, nil
+}
+
+// Near returns the rims that lie within some texels of a box, with nothing that a stitch to them has no use for.
+func (s *Sheet) Near(bounds scene.Box, texels float64, pages []*scene.Page) *Sheet {
+	var rims []Rim
+	for _, rim := range s.Rims {
+		box := scene.EmptyBox().With(rim.Ends[0].Wide().Add(s.Origin)).With(rim.Ends[1].Wide().Add(s.Origin))
+		if box.Overlaps(bounds.Grow(texels * float64(rim.Size))) {
+			rim.Object = 0
+			rims = append(rims, rim)
+		}
+	}
+	near := &Sheet{Chunk: s.Chunk, Origin: s.Origin, Objects: make([]quality.Object, 1)}
+	if len(rims) == 0 {
+		near.Layers = layersOf(nil, 0)
+	} else {
+		near.SetRims(rims, pages, s.color().Floor)
+	}
+	return near
+}
+
+// eachKept visits the points of the joint that an export keeps from opening further.
+func (j *joint) eachKept(visit func(a, b taps)) {
+	first, second := j.sides[0].sheet.color(), j.sides[1].sheet.color()
+	j.each(func(_ float32, a, b taps) {
+		step := relativeError(a.read(first.Raw), b.read(second.Raw), (first.Floor+second.Floor)/2)
+		if step <= plainStep {
+			visit(a, b)
+		}
+	})
+}
+
+// Read is a bilinear read of a page: indices of its texels, with their shares.
+type Read struct {
+	Index [4]int32
+	Share [4]float32
+	Count int32
+}
+
+// Point is a place on a seam. Its second read is empty if the other side is on another page, or in another chunk.
+type Point [2]Read
+
+// Floor returns the least luminance that a step is taken as a share of.
+func (s *Shipped) Floor() float32 { return s.outer.color().Floor }
+
+// Points returns the places on a page at which a step must not grow, inside the chunk and along its border.
+func (s *Shipped) Points(page int) (points []Point) {
+	onPage := func(sheet *Sheet, t taps) Read {
+		read := Read{Share: t.share, Count: t.count}
+		for k := range t.count {
+			read.Index[k] = int32(sheet.Addresses[t.index[k]].index(s.pages[page]))
+		}
+		return read
+	}
+	for i := range s.joints {
+		j := &s.joints[i]
+		first, second := int(j.sides[0].rim.Page) == page, int(j.sides[1].rim.Page) == page
+		if !first && !second {
+			continue
+		}
+		j.eachKept(func(a, b taps) {
+			switch {
+			case first && second:
+				points = append(points, Point{onPage(s.inner, a), onPage(s.inner, b)})
+			case first:
+				points = append(points, Point{onPage(s.inner, a)})
+			default:
+				points = append(points, Point{onPage(s.inner, b)})
+			}
+		})
+	}
+	s.eachOnBorder(func(rim *Rim, t float32) {
+		if read := s.outer.taps(rim, t); int(rim.Page) == page && read.count > 0 {
+			points = append(points, Point{onPage(s.outer, read)})
+		}
+	})
+	return points
+}
+
+func (s *Shipped) eachOnBorder(visit func(rim *Rim, t float32)) {
+	for i := range s.outer.Rims {
+		rim := &s.outer.Rims[i]
+		count := steps(rim.length(), rim.Size)
+		for k := range count {
+			visit(rim, (float32(k)+0.5)/float32(count))
+		}
+	}
+}
+
+// inside returns the sheet of the rims of a shipped chunk, as found from its meshes. Border is the sheet
+// that the chunk shipped.
+func inside(chunk *scene.Chunk, border *Sheet) *Sheet {
+	s := &Sheet{Chunk: chunk.ID, Origin: border.Origin}
+	var rims []Rim
+	edges := map[*scene.Mesh][]Edge{}
+	for i := range chunk.Renderers {
+		r := &chunk.Renderers[i]
+		if s.Objects = append(s.Objects, quality.Object{Name: r.Name, File: r.File}); r.Page < 0 {
+			continue
+		}
+		if edges[r.Mesh] == nil {
+			layout := &atlas.Layout{Chart: make([]int32, len(r.Mesh.Triangles))}
+			for _, t := range r.Mesh.Triangles {
+				uv := r.Mesh.Lightmap
+				layout.UV = append(layout.UV, [3]scene.Vec2{uv[t[0]], uv[t[1]], uv[t[2]]})
+			}
+			edges[r.Mesh] = ChartEdges(r.Mesh, layout)
+		}
+		rims = s.appendRims(rims, r, chunk.Pages[r.Page], edges[r.Mesh])
+	}
+	s.SetRims(rims, chunk.Pages, border.color().Floor)
+	return s
+}
+
+// appendRims appends the rims of the sheet's last object.
+func (s *Sheet) appendRims(rims []Rim, r *scene.Renderer, page *scene.Page, edges []Edge) []Rim {
+	normals, mirrors, at := scene.NormalMatrix(&r.Transform), scene.Mirrors(&r.Transform), r.ScaleOffset
+	for _, edge := range edges {
+		corners := r.Mesh.Triangles[edge/3]
+		ends := [2]uint32{corners[edge%3], corners[(edge+1)%3]}
+		if mirrors {
+			ends[0], ends[1] = ends[1], ends[0]
+		}
+		rim := Rim{Page: int32(r.Page), Object: int32(len(s.Objects) - 1), Layer: uint32(r.LOD)}
+		for k, v := range ends {
+			uv := r.Mesh.Lightmap[v]
+			rim.Ends[k] = scene.Narrow(r.Mesh.Positions[v].Transformed(&r.Transform).Sub(s.Origin))
+			rim.Normals[k] = scene.Narrow(normals.Mul3x1(r.Mesh.Normals[v].Wide())).Unit()
+			rim.Texels[k] = scene.Vec2{
+				X: (uv.X*at[0] + at[2]) * float32(page.Width), Y: (uv.Y*at[1] + at[3]) * float32(page.Height),
+			}
+		}
+		// An edge within one texel has no length on the page to tell a texel's size by.
+		if rim.Size = rim.length() / max(rim.Texels[1].Sub(rim.Texels[0]).Len(), 1); rim.Size > 0 {
+			rims = append(rims, rim)
+		}
+	}
+	return rims
+}

@@ -1,0 +1,115 @@
+package build
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"kiln/bake"
+	"kiln/formats/baked"
+	"kiln/internal/base/plain"
+	"kiln/scene"
+)
+
+// footprint is about how many bytes a chunk's tasks take.
+type footprint struct {
+	cost              bake.Cost
+	textures, exports int64 // for decoding images, and for writing them beside the mesh
+}
+
+func (f footprint) tracing() int64    { return f.cost.Total() + f.textures }
+func (f footprint) publishing() int64 { return f.cost.Total()/2 + f.exports }
+func (f footprint) peak() int64       { return max(f.tracing(), f.publishing()) }
+
+func (w *Workspace) footprintOf(job *bake.Job) footprint {
+	_, images := assetsOf(job)
+	textures, _ := w.assets.Decoding(images)
+	return footprint{job.Cost(), textures, w.assets.Exporting(exportedImages(job))}
+}
+
+func exportedImages(job *bake.Job) []scene.Hash {
+	var materials [][]*scene.Material
+	for _, o := range job.Exported() {
+		materials = append(materials, o.Materials)
+	}
+	return imagesOf((*scene.Material).Textures, materials...)
+}
+
+const skyRemedy = "use a smaller image for the sky"
+
+// checkFit refuses a world in which the budget cannot hold one of the chunks that are to be traced. It
+// names the largest, the setting that would help that most, and a budget that would do for them all.
+func (w *Workspace) checkFit(world *world, chunks []*chunk) error {
+	large := slices.DeleteFunc(slices.Clone(chunks), func(c *chunk) bool {
+		return c.memory.peak()+world.skyBytes <= w.budget.largestJob || w.cache.Has(c.Key)
+	})
+	if len(large) == 0 {
+		return nil
+	}
+	c := slices.MaxFunc(large, func(a, b *chunk) int { return cmp.Compare(a.memory.peak(), b.memory.peak()) })
+	need, name := c.memory.peak()+world.skyBytes, "chunk "+c.ID
+	if len(large) > 1 {
+		name += fmt.Sprintf(", the largest of %s that do not fit,", plain.Number(len(large)))
+	}
+	most := slices.MaxFunc(w.partsOf(world, c), func(a, b part) int { return cmp.Compare(a.bytes, b.bytes) })
+	return fmt.Errorf("%s needs about %s, more than a budget of %s leaves for one chunk: the largest part is %s, "+
+		"so %s; or raise --memory to %dMiB",
+		name, plain.Bytes(need), plain.Bytes(w.budget.total), most.what, most.remedy, enoughFor(need)>>20)
+}
+
+// part is some of a chunk's memory, and how to lower it.
+type part struct {
+	bytes        int64
+	what, remedy string
+}
+
+func (w *Workspace) partsOf(world *world, c *chunk) []part {
+	cost, divide := c.memory.cost, orDivide(c.Job)
+	parts := []part{
+		{cost.Texels, "texels", "lower [lightmap] texels_per_meter" + divide},
+		{cost.GuardTexels, "its neighbours' texels", "lower [chunks] guard_band or [lightmap] texels_per_meter"},
+		{cost.Maps, "maps and light groups", "turn off some of [maps], use fewer light groups, " +
+			"or lower [lightmap] texels_per_meter"},
+		{cost.Probes, "light probes", "raise [probes] spacing"},
+		{cost.Volume, "the probe volume", "raise [probes] volume_spacing"},
+		{cost.Reflections, "reflection probes", "lower [reflections] size"},
+		{cost.Own, "its own triangles", `simplify its meshes, or set receive = "probes" for the densest` + divide},
+		{cost.Adjacent, "the triangles of neighbours that reach into it", "simplify their meshes"},
+		{cost.Rings, "the triangles of its context", "lower [chunks] context_rings"},
+		{cost.Distant, "distant triangles that may shadow it",
+			"give its lights a range, or set cast_shadows = false for small objects"},
+		{world.skyBytes, "the sky, " + world.config.Sky.Image, skyRemedy},
+	}
+	_, images := assetsOf(c.Job)
+	textures := c.memory.textures
+	if c.memory.publishing() > c.memory.tracing() {
+		images, textures = exportedImages(c.Job), c.memory.exports
+	}
+	if len(images) > 0 {
+		what := "textures, such as " + w.locateImage(w.largestImage(images))
+		parts = append(parts, part{textures, what, "scale them down"})
+	}
+	return parts
+}
+
+// orDivide returns advice on making a chunk smaller, unless that would leave most of it in one piece.
+func orDivide(job *bake.Job) string {
+	var whole, largest, pinned float64
+	for _, o := range job.Own() {
+		size := o.Texels() + float64(o.Triangles)
+		whole, largest = whole+size, max(largest, size)
+		if o.Options.Chunk != "" {
+			pinned += size
+		}
+	}
+	switch {
+	case largest > whole/2 || baked.IsPrefab(job.ID):
+		return ""
+	case pinned > whole/2:
+		return ", or pin fewer objects to it"
+	case job.Settings.ByFile:
+		return ", or split its file"
+	default:
+		return ", or lower [chunks] size"
+	}
+}

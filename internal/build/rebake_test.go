@@ -1,0 +1,195 @@
+package build
+
+import (
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"kiln/scene"
+)
+
+// editor makes random edits, each to one file.
+type editor struct {
+	*studio
+	random  *rand.Rand
+	scenes  [2][]scene.Object
+	lamp    [3]float64
+	setting string
+	count   int
+}
+
+func newEditor(t *testing.T, seed uint64) *editor {
+	e := &editor{studio: newStudio(t), random: rand.New(rand.NewPCG(seed, 0)), lamp: [3]float64{4, 4, 20}}
+	e.scenes = [2][]scene.Object{streetOf(4), {slab("Yard", 0, 8, 8, 8), crate("Tower", 2, 10, 2, 9), crate("Shed", 40, 12, 3, 2)}}
+	e.write("paint.png", pixel(200))
+	e.saveScene(0)
+	e.saveScene(1)
+	e.saveSettings()
+	return e
+}
+
+func (e *editor) saveScene(i int) { e.save(fmt.Sprint("part", i, ".glb"), e.scenes[i]...) }
+
+func (e *editor) saveSettings() {
+	e.settings(fmt.Sprintf(`%s
+[[light]]
+type = "directional"
+direction = [1, -0.7, -0.3]
+[[light]]
+type = "point"
+position = [%g, 2, %g]
+intensity = %g
+range = 6
+`, e.setting, e.lamp[0], e.lamp[1], e.lamp[2]))
+}
+
+var settingEdits = []string{
+	"context_rings = 0", "context_rings = 2", "far_field = false", `by = "file"`, "light_cutoff = 1",
+	"[scene]\nalbedo_boost = 2", "[maps]\ndirection = true\nao = true",
+	"[[object]]\nname = \"Crate*\"\nlightmap_scale = 2", "[[object]]\nname = \"Crate*\"\nreceive = \"probes\"",
+	"[[light]]\ntype = \"point\"\nposition = [9, 2, 4]\nrange = 5\nmode = \"mixed\"\ngroup = \"lamps\"",
+	"[[light]]\ntype = \"point\"\nmode = \"realtime\"",
+	"[probes]\nspacing = 2\nvolume_spacing = 4\n[reflections]\nper_chunk = true\nsize = 8",
+}
+
+var editKinds = []string{"move", "add", "delete", "rename", "reorder", "material", "texture", "light", "setting", "move"}
+
+func (e *editor) edit(kind string) {
+	e.count++
+	file, r := e.random.IntN(len(e.scenes)), e.random
+	objects := &e.scenes[file]
+	at := r.IntN(len(*objects))
+	switch o := &(*objects)[at]; kind {
+	case "move":
+		nudge(o, 10*r.Float64()-5, 0, 4*r.Float64()-2)
+	case "add":
+		*objects = append(*objects, crate(fmt.Sprint("New_", e.count), 40*r.Float64(), 12*r.Float64(), 1+r.Float32(), 1+3*r.Float32()))
+	case "delete":
+		*objects = slices.Delete(*objects, at, at+1)
+	case "rename":
+		o.Name = fmt.Sprint("Renamed_", e.count)
+	case "reorder":
+		r.Shuffle(len(*objects), func(i, k int) { (*objects)[i], (*objects)[k] = (*objects)[k], (*objects)[i] })
+	case "material":
+		o.Materials = coat(scene.RGB{R: r.Float32(), G: r.Float32(), B: r.Float32()})
+		o.Materials[0].Emission = scene.Grey(float32(r.IntN(2)))
+	case "texture":
+		o.Materials = textured()
+	case "light":
+		e.lamp = [3]float64{32 * r.Float64(), 12 * r.Float64(), 5 + 30*r.Float64()}
+	case "setting":
+		e.setting = settingEdits[r.IntN(len(settingEdits))]
+	}
+	if kind == "light" || kind == "setting" {
+		e.saveSettings()
+	} else {
+		e.saveScene(file)
+	}
+}
+
+// edits makes one edit of each kind in a random order, and calls rebake after each.
+func (e *editor) edits(rebake func()) {
+	rebake()
+	for _, i := range e.random.Perm(len(editKinds)) {
+		e.Log(editKinds[i])
+		e.edit(editKinds[i])
+		rebake()
+		e.wantClean()
+	}
+}
+
+func TestRebakeEqualsCleanBake(t *testing.T) {
+	for seed := range uint64(2) {
+		t.Run(fmt.Sprint("bake ", seed), func(t *testing.T) {
+			e := newEditor(t, seed)
+			e.edits(func() { e.bake() })
+		})
+		t.Run(fmt.Sprint("watch ", seed), func(t *testing.T) {
+			e := newEditor(t, seed+100)
+			v := e.watch()
+			e.edits(func() { v.idle() })
+		})
+	}
+}
+
+func TestEachSettingRebakesAsACleanBakeDoes(t *testing.T) {
+	e := newEditor(t, 0)
+	e.bake()
+	for _, e.setting = range append(slices.Clone(settingEdits), "") {
+		t.Log(e.setting)
+		e.saveSettings()
+		e.bake()
+		e.wantClean()
+	}
+}
+
+func TestWhatCannotChangeLightTracesNothing(t *testing.T) {
+	s, street := newStreet(t, 3)
+	s.wantTraced(s.bake(), "0_0 1_0 2_0")
+	first := s.files("baked")
+
+	s.save("street.glb", street...)
+	s.wantTraced(s.bake(), "")
+	reversed := slices.Clone(street)
+	slices.Reverse(reversed)
+	s.save("street.glb", reversed...)
+	s.wantTraced(s.bake(), "")
+	s.wantFiles(s.files("baked"), first)
+
+	reversed[0].Name = "Barrel"
+	s.save("street.glb", reversed...)
+	renamed := s.bake()
+	s.wantTraced(renamed, "")
+	s.wantText(s.owned(), "2_0: Barrel Floor_2")
+	s.wantText(renamed.plan("2_0").Reason, "Crate_2 renamed to Barrel in street.glb")
+
+	nudge(&reversed[0], 1, 0, 0)
+	s.save("street.glb", reversed...)
+	s.wantTraced(s.bake(), "1_0 2_0")
+	s.save("street.glb", street...)
+	undone := s.bake()
+	s.wantTraced(undone, "")
+	s.wantFiles(s.files("baked"), first)
+	if cached := eventsOf[Cached](undone); len(cached) != 2 {
+		t.Errorf("the undo took %v from the cache, want two chunks", cached)
+	}
+}
+
+func TestEditTracesItsRingsAndSaysWhy(t *testing.T) {
+	s, street := newStreet(t, 8)
+	s.bake()
+	for _, c := range []struct {
+		edit           func()
+		traced, reason string
+	}{
+		{func() { nudge(&street[7], 1, 0, 1) }, "2_0 3_0 4_0", "Crate_3 moved in street.glb"},
+		{func() { street[1].Materials = coat(scene.Grey(0.51)) }, "0_0 1_0", "Crate_0 repainted in street.glb"},
+		{func() { street = append(street, crate("Cup", 60, 6, 0.1, 0.1)) }, "6_0 7_0", "Cup added to street.glb"},
+	} {
+		c.edit()
+		s.save("street.glb", street...)
+		events := s.bake()
+		s.wantTraced(events, c.traced)
+		for _, e := range eventsOf[Baked](events) {
+			s.wantText(e.Reason, c.reason)
+		}
+	}
+	s.options.Sets = []string{"trace.bounces=0"}
+	s.wantText(s.bake().plan("5_0").Reason, "trace.bounces changed")
+}
+
+func TestEditRestitchesNeighboursAndLeavesTheRestAlone(t *testing.T) {
+	s, street := newStreet(t, 5)
+	s.bake()
+	nudge(&street[1], 1, 0, 0)
+	s.save("street.glb", street...)
+	events, states := s.bake(), map[string]ChunkState{}
+	for _, c := range eventsOf[Planned](events)[0].Chunks {
+		states[c.ID] = c.State
+	}
+	if want := (map[string]ChunkState{"0_0": Stale, "1_0": Stale, "2_0": Restitch, "3_0": Current, "4_0": Current}); !maps.Equal(states, want) {
+		t.Errorf("states are %v, want %v", states, want)
+	}
+}

@@ -1,0 +1,138 @@
+package three
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"image"
+	"image/png"
+	"math"
+	"os"
+	"os/exec"
+	"strings"
+	"testing"
+
+	"kiln/internal/base/testtool"
+)
+
+func must[T any](value T, err error) T {
+	check(err)
+	return value
+}
+
+func check(err error) {
+	if err != nil {
+		panic(err)
+	}
+}
+
+// browser is a page in Chromium, behind testdata/drive.cjs.
+type browser struct {
+	commands *json.Encoder
+	answers  *json.Decoder
+}
+
+func newBrowser(t *testing.T) *browser {
+	testtool.NodeModule(t, "playwright-core")
+	path, flags := testtool.Chromium(t)
+	flags = append(flags, "--disable-gpu-compositing", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
+	cmd := exec.Command("node", append([]string{"testdata/drive.cjs", path}, flags...)...)
+	cmd.Stderr = os.Stderr
+	in, out := must(cmd.StdinPipe()), must(cmd.StdoutPipe())
+	check(cmd.Start())
+	t.Cleanup(func() {
+		check(in.Close())
+		if err := cmd.Wait(); err != nil {
+			t.Error(err)
+		}
+	})
+	return &browser{json.NewEncoder(in), json.NewDecoder(out)}
+}
+
+func ask[T any](t *testing.T, b *browser, command ...any) T {
+	t.Helper()
+	var answer struct {
+		Value T
+		Error string
+	}
+	check(b.commands.Encode(command))
+	check(b.answers.Decode(&answer))
+	if answer.Error != "" {
+		t.Fatalf("%.200v: %.3000s", command, answer.Error)
+	}
+	return answer.Value
+}
+
+func (b *browser) do(t *testing.T, command ...any) {
+	t.Helper()
+	ask[any](t, b, command...)
+}
+
+// set gives values to the panel's controls, by their IDs.
+func (b *browser) set(t *testing.T, values map[string]any) {
+	t.Helper()
+	b.do(t, "run", fmt.Sprintf(`for (const [id, value] of Object.entries(%s)) {
+		const control = Object.assign(document.getElementById(id), { value });
+		for (const event of ["input", "change"]) control.dispatchEvent(new Event(event, { bubbles: true }));
+	}`, must(json.Marshal(values))))
+}
+
+// quiet fails the test if the page has logged a warning or an error.
+func (b *browser) quiet(t *testing.T) {
+	t.Helper()
+	if complaints := ask[[]string](t, b, "complaints"); len(complaints) > 0 {
+		t.Errorf("the page says:\n%.3000s", strings.Join(complaints, "\n"))
+	}
+}
+
+// picture waits for the fly-through to load what is in range, and takes a screenshot.
+func (b *browser) picture(t *testing.T) image.Image {
+	t.Helper()
+	b.do(t, "until", `document.getElementById("status").textContent.startsWith("At") || document.getElementById("problems").textContent`)
+	if problem := ask[string](t, b, "run", `document.getElementById("problems").textContent`); problem != "" {
+		t.Fatal(problem)
+	}
+	return must(png.Decode(bytes.NewReader(ask[[]byte](t, b, "picture"))))
+}
+
+// view runs kiln view until the test ends, and returns its address.
+func view(t *testing.T, args ...string) string {
+	cmd := exec.Command(testtool.Kiln(t), append([]string{"view", "--json", "--three", testtool.NodeModule(t, "three")}, args...)...)
+	cmd.Stderr = os.Stderr
+	out := must(cmd.StdoutPipe())
+	check(cmd.Start())
+	t.Cleanup(func() {
+		if cmd.Process.Signal(os.Interrupt) != nil { // as on Windows
+			_, _ = cmd.Process.Kill(), cmd.Wait()
+		} else if err := cmd.Wait(); err != nil {
+			t.Errorf("kiln view ends with %v", err)
+		}
+	})
+	var event struct{ Event, URL string }
+	events := json.NewDecoder(bufio.NewReader(out))
+	err := events.Decode(&event)
+	for err == nil && event.Event == "warning" { // of a bake that was made with --set
+		err = events.Decode(&event)
+	}
+	if err != nil || event.Event != "serving" || !strings.HasPrefix(event.URL, "http://127.0.0.1:") {
+		t.Fatalf("kiln view says %+v, %v", event, err)
+	}
+	return event.URL
+}
+
+// meanError is the mean difference of the sRGB channels, as a share of their mean in the picture that is wanted.
+func meanError(got, want image.Image) float64 {
+	var difference, sum float64
+	for y := range want.Bounds().Dy() {
+		for x := range want.Bounds().Dx() {
+			var a, b [3]uint32
+			a[0], a[1], a[2], _ = got.At(x, y).RGBA()
+			b[0], b[1], b[2], _ = want.At(x, y).RGBA()
+			for c := range a {
+				difference, sum = difference+math.Abs(float64(a[c])-float64(b[c])), sum+float64(b[c])
+			}
+		}
+	}
+	return difference / sum
+}

@@ -1,0 +1,78 @@
+// Package three writes the three.js package, and serves the fly-through that is built on it.
+package three
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+
+	sources "kiln/engines/three"
+	"kiln/internal/base/ledger"
+	"kiln/internal/typescript"
+)
+
+const packageName = "kiln-three"
+
+// WritePackage writes the package into a folder that is new, empty or holds an earlier one:
+// its TypeScript in src, and the same as JavaScript in dist.
+func WritePackage(dir string) error {
+	entries, err := os.ReadDir(dir)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	for _, entry := range entries {
+		if !strings.HasPrefix(entry.Name(), ".") && readPackage(dir).Name != packageName {
+			return fmt.Errorf("%s holds other files; give --out a folder for the package alone", dir)
+		}
+	}
+	names, err := fs.Glob(sources.Sources(), "src/*.ts")
+	if err != nil {
+		return err
+	}
+	var files []ledger.File
+	for _, name := range append([]string{"package.json"}, names...) {
+		text, err := fs.ReadFile(sources.Sources(), name)
+		if err != nil {
+			return err
+		}
+		files = append(files, ledger.File{Name: name, Data: text})
+	}
+	for _, name := range names {
+		module := strings.TrimSuffix(name, ".ts") + ".js"
+		code, err := compile(module)
+		if err != nil {
+			return err
+		}
+		files = append(files, ledger.File{Name: "dist/" + path.Base(module), Data: code})
+	}
+	folder := ledger.Open(dir, "package")
+	if len(folder.Names()) == 0 { // a package with no ledger is known by its name alone
+		for _, file := range files {
+			folder.Adopt(file.Name, func([]byte) bool { return readPackage(dir).Name == packageName })
+		}
+	}
+	return folder.Write(files...)
+}
+
+// compile returns a module, such as src/index.js, made from the TypeScript of the same name.
+func compile(module string) ([]byte, error) {
+	name := strings.TrimSuffix(module, ".js") + ".ts"
+	text, err := fs.ReadFile(sources.Sources(), name)
+	if err != nil {
+		return nil, err
+	}
+	return typescript.Compile(name, string(text))
+}
+
+// readPackage returns what a folder's package.json says, or nothing if it has none that can be read.
+func readPackage(dir string) (about struct{ Name, Version string }) {
+	if text, err := os.ReadFile(filepath.Join(dir, "package.json")); err == nil {
+		_ = json.Unmarshal(text, &about)
+	}
+	return about
+}

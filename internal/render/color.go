@@ -1,0 +1,102 @@
+package render
+
+import (
+	"image/color"
+	"math"
+
+	"kiln/scene"
+)
+
+// heatStops rise steadily in lightness, so their order holds without the sense of hue.
+var heatStops = [...]color.RGBA{
+	{38, 58, 140, 255}, {112, 62, 168, 255}, {196, 78, 130, 255}, {246, 142, 62, 255}, {252, 236, 110, 255},
+}
+
+// Heat returns a colour from deep blue at 0 to pale yellow at 1.
+func Heat(t float64) color.RGBA {
+	if !(t > 0) {
+		return heatStops[0]
+	}
+	t = min(t, 1) * float64(len(heatStops)-1)
+	i := min(int(t), len(heatStops)-2)
+	return mix(heatStops[i], heatStops[i+1], t-float64(i))
+}
+
+func mix(a, b color.RGBA, t float64) color.RGBA {
+	channel := func(a, b uint8) uint8 { return uint8(float64(a) + (float64(b)-float64(a))*t + 0.5) }
+	return color.RGBA{channel(a.R, b.R), channel(a.G, b.G), channel(a.B, b.B), channel(a.A, b.A)}
+}
+
+// swatch returns a colour that differs much from those of nearby numbers.
+func swatch(n uint32) scene.RGB {
+	const goldenTurn = 0x9E3779B9
+	hue := float32(n*goldenTurn) * (6.0 / (1 << 32))
+	channel := func(centre float32) float32 {
+		away := max(hue-centre, centre-hue)
+		return 0.1 + 0.75*min(max(2-min(away, 6-away), 0), 1)
+	}
+	return scene.RGB{R: channel(0), G: channel(2), B: channel(4)}.Scale(1 - 0.22*float32(n%3))
+}
+
+// toneCurve leaves shadows and mid-tones nearly as they are, and rolls highlights off towards white.
+func toneCurve(c scene.RGB) scene.RGB {
+	const knee = 0.35
+	roll := func(v float32) float32 {
+		if v <= knee {
+			return v
+		}
+		over := min(v-knee, 1e6) / (1 - knee)
+		return knee + (1-knee)*over/float32(math.Sqrt(float64(1+over*over)))
+	}
+	peak := c.Peak()
+	if peak <= knee {
+		return c
+	}
+	// Rolling each channel alone bleaches colours, and scaling all alike leaves lamps dull.
+	apart := scene.RGB{R: roll(c.R), G: roll(c.G), B: roll(c.B)}
+	return apart.Scale(0.6).AddScaled(c, 0.4*roll(peak)/peak)
+}
+
+const encodeSteps = 4095
+
+var encoded = func() (table [encodeSteps + 1]uint8) {
+	for i := range table {
+		v := float64(i) / encodeSteps
+		table[i] = uint8(255*min(12.92*v, max(1.055*math.Pow(v, 1/2.4)-0.055, 0.04045)) + 0.5)
+	}
+	return table
+}()
+
+// clip holds v between 0 and 1, and takes NaN for 0.
+func clip(v float32) float32 {
+	if v > 1 {
+		return 1
+	}
+	if v > 0 {
+		return v
+	}
+	return 0
+}
+
+func encode(c scene.RGB) color.RGBA {
+	channel := func(v float32) uint8 { return encoded[int(clip(v)*encodeSteps+0.5)] }
+	return color.RGBA{channel(c.R), channel(c.G), channel(c.B), 255}
+}
+
+// developer turns light into the linear colours of a screen.
+type developer struct {
+	gain  float32
+	plain bool
+}
+
+func (f Film) developer(stops float64) developer {
+	return developer{float32(math.Exp2(stops + f.Exposure)), f.Plain}
+}
+
+func (d developer) develop(light scene.RGB) scene.RGB {
+	c := light.Scale(d.gain)
+	if !d.plain {
+		c = toneCurve(c)
+	}
+	return scene.RGB{R: clip(c.R), G: clip(c.G), B: clip(c.B)}
+}
