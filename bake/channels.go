@@ -36,7 +36,8 @@ func AssignChannels(s *Settings, lights []scene.Light) (assigned []scene.Light, 
 	var clashes []*scene.Light
 	reach := make([]float64, len(masked))
 	for i, l := range masked {
-		if reach[i] = float64(s.Reach(l)); l.Type == scene.Directional || reach[i] == 0 {
+		reach[i] = float64(s.Reach(l))
+		if l.Type == scene.Directional || reach[i] == 0 {
 			reach[i] = 1e30
 		}
 		var rivals [5]*scene.Light // by channel

@@ -90,7 +90,8 @@ func (j *tracing) denoisePages(noisy plane, filtered parts) error {
 	}
 	denoised := make([]scene.RGB, len(noisy))
 	for i, at := range j.texels {
-		if denoised[i] = filtered.at(i).Mean; int(at.Target) < j.own {
+		denoised[i] = filtered.at(i).Mean
+		if int(at.Target) < j.own {
 			denoised[i] = pictures[j.raw.objects[at.Target].Page].Pix[j.onPage(int(at.Target), int(at.Index))]
 		}
 	}
@@ -113,7 +114,8 @@ func (j *tracing) assess(values plane) {
 			break
 		}
 		o := &j.raw.objects[at.Target]
-		if o.Mapped++; at.State == texel.Buried {
+		o.Mapped++
+		if at.State == texel.Buried {
 			o.Buried++
 			continue
 		}

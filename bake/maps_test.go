@@ -219,7 +219,8 @@ func TestOverlappingMixedLightsGetChannels(t *testing.T) {
 		lights, warnings := bake.AssignChannels(&w.Settings, w.lights)
 		channels := map[string]int{}
 		for _, l := range lights {
-			if channels[l.Name] = l.Channel; (l.Channel == 0) != (l.Mode == scene.Baked) {
+			channels[l.Name] = l.Channel
+			if (l.Channel == 0) != (l.Mode == scene.Baked) {
 				t.Errorf("%s has channel %d in mode %d", l.Name, l.Channel, l.Mode)
 			}
 		}

@@ -34,7 +34,8 @@ func (b *Baker) bind(job *Job, raw *Raw, done *Finished) error {
 		if err != nil {
 			return err
 		}
-		if done.Chunk.Renderers = append(done.Chunk.Renderers, r); u == nil {
+		done.Chunk.Renderers = append(done.Chunk.Renderers, r)
+		if u == nil {
 			continue
 		}
 		usage := usageOf(o, u, at)
@@ -49,7 +50,8 @@ func (b *Baker) bind(job *Job, raw *Raw, done *Finished) error {
 		if err != nil {
 			return err
 		}
-		if done.Chunk.Renderers = append(done.Chunk.Renderers, r); u != nil {
+		done.Chunk.Renderers = append(done.Chunk.Renderers, r)
+		if u != nil {
 			usage := usageOf(d.Of, u, places[d.Of])
 			usage.Object = identityOf(d.Object)
 			usage.Texels, usage.Mapped, usage.Buried, usage.Charts = 0, 0, 0, 0 // it takes none of its own
@@ -57,7 +59,8 @@ func (b *Baker) bind(job *Job, raw *Raw, done *Finished) error {
 		}
 	}
 	m.Texels, m.Noise = countTexels(done.Chunk.Pages), m.Noise/max(surface, 1e-9)
-	if m.Texels.Density = 1; area > 0 {
+	m.Texels.Density = 1
+	if area > 0 {
 		m.Texels.Density = density / area
 	}
 	m.Memory = quality.Memory{Bake: raw.memory, GPU: gpuBytes(done.Chunk.Pages)}

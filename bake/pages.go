@@ -63,12 +63,14 @@ func (j *tracing) sources(target *texel.Target, index int, shares []share) (scen
 		return scene.Mapped, append(shares, share{at, 1})
 	case at >= 0:
 		// Light that a neighbour found just outside a wall must not creep further in.
-		if shares = j.neighbours(target, index, texel.Open, shares); len(shares) == 0 {
+		shares = j.neighbours(target, index, texel.Open, shares)
+		if len(shares) == 0 {
 			shares = append(shares, share{at, 1})
 		}
 		return scene.Buried, shares
 	case target.Raster.Owner[index] >= 0:
-		if shares = j.neighbours(target, index, texel.Moved, shares); len(shares) == 0 {
+		shares = j.neighbours(target, index, texel.Moved, shares)
+		if len(shares) == 0 {
 			shares = j.neighbours(target, index, texel.Buried, shares)
 		}
 		return scene.Padding, shares

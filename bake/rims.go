@@ -37,7 +37,8 @@ func (j *tracing) findRims() error {
 		var found []int32
 		for i := from; i < to; i++ {
 			c := &candidates[i]
-			if found = others.Overlapping(boxtree.Around(c.Ends[0], c.Ends[1], c.Size/16), found[:0]); joined[i] || len(found) > 0 {
+			found = others.Overlapping(boxtree.Around(c.Ends[0], c.Ends[1], c.Size/16), found[:0])
+			if joined[i] || len(found) > 0 {
 				tiles[from/tile] = c.AppendOpen(tiles[from/tile], &j.tracers[t.Worker()].Clearer, j.texels)
 			}
 		}

@@ -88,7 +88,8 @@ func once[T any](j *tracing, get func(scene.Hash) (T, error), size func(T) int64
 	return func(key scene.Hash) (value T, err error) {
 		value, ok := kept[key]
 		if !ok {
-			if value, err = get(key); err == nil {
+			value, err = get(key)
+			if err == nil {
 				kept[key] = value
 				j.hold(size(value))
 			}
@@ -197,7 +198,8 @@ func (j *tracing) wantedTexels(target *texel.Target, own bool, band *boxtree.Tre
 		}
 		if !own {
 			at := target.Near(j.world, index)
-			if found = band.Overlapping(boxtree.Box{Min: at, Max: at}, found[:0]); len(found) == 0 {
+			found = band.Overlapping(boxtree.Box{Min: at, Max: at}, found[:0])
+			if len(found) == 0 {
 				continue
 			}
 		}

@@ -100,7 +100,8 @@ func readExport(s section) (Export, error) {
 	if !s.has("to") {
 		e.To = "export/" + e.Name
 	}
-	if e.To = path.Clean(e.To); e.To == "." {
+	e.To = path.Clean(e.To)
+	if e.To == "." {
 		return e, s.errorf("to", "export.to is the project's own folder; give the export one of its own")
 	}
 	return e, cmp.Or(refuseUnrealKeys(s, e.Target), e.settleEncoding(s))
@@ -162,7 +163,8 @@ func (c *Config) Profile(name string, sets []string) (Export, error) {
 	d := &document{sets: map[string]string{}}
 	for _, set := range sets {
 		setting, word, ok := strings.Cut(set, "=")
-		if setting = strings.TrimSpace(setting); !ok {
+		setting = strings.TrimSpace(setting)
+		if !ok {
 			return Export{}, fmt.Errorf("--set %s: write export.key=value, as in export.encoding=bc6h", printable(set))
 		}
 		name := strings.TrimPrefix(setting, "export.")

@@ -27,7 +27,8 @@ func (c *Config) Locks(chunk string, baked []quality.Usage) bool {
 type settingsIDs map[string]int
 
 func (uses settingsIDs) next(name string) string {
-	if uses[name]++; uses[name] > 1 {
+	uses[name]++
+	if uses[name] > 1 {
 		return fmt.Sprint(FileName, "#", name, "~", uses[name])
 	}
 	return FileName + "#" + name

@@ -118,7 +118,8 @@ func Marked(point *scene.Object) (markers []scene.Marker, warnings []scene.Warni
 	if m.light {
 		markers = append(markers, marker)
 	}
-	if marker.Reflection = m.reflection; m.reflection {
+	marker.Reflection = m.reflection
+	if m.reflection {
 		if marker.Box, err = m.placedBox(); err != nil {
 			return nil, warnings, fmt.Errorf("%s: the box in its extras %w", subject(point.File, point.Name), err)
 		}

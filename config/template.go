@@ -23,7 +23,8 @@ func Template(fit Fit) []byte {
 	var note string
 	if extent := fit.Bounds.Size(); fit.measurable() {
 		var unit string
-		if scale, unit = fit.Units(); unit != "" {
+		scale, unit = fit.Units()
+		if unit != "" {
 			note = fmt.Sprintf("# The scenes measure %.0f x %.0f x %.0f units, which suggests %s.\n"+
 				"# If that is wrong, use 1 for metres, 0.01 for centimetres or 0.001 for millimetres.\n",
 				extent.X(), extent.Y(), extent.Z(), unit)

@@ -32,7 +32,8 @@ func twoNames(v any) ([2]string, error) {
 }
 
 func readWaiver(s section) (w Waiver, err error) {
-	switch err = read(s, waiverKeys, &w); {
+	err = read(s, waiverKeys, &w)
+	switch {
 	case err != nil:
 	case !s.has("objects"):
 		err = s.errorf("", `[[waiver]] needs the seam's two objects; add objects = ["A", "B"]`)

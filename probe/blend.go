@@ -13,7 +13,8 @@ type blend struct {
 }
 
 func (b *blend) add(p *Probe, weight float64) {
-	if weight *= p.sees(b.mean.Position); !(weight > 0) {
+	weight *= p.sees(b.mean.Position)
+	if !(weight > 0) {
 		return
 	}
 	b.total += weight
@@ -24,7 +25,8 @@ func (b *blend) add(p *Probe, weight float64) {
 		b.mean.Groups = append(b.mean.Groups, make([]SH, missing)...)
 	}
 	for g := range b.mean.Groups {
-		if b.mean.Groups[g].Scale(1 - share); g < len(p.Groups) {
+		b.mean.Groups[g].Scale(1 - share)
+		if g < len(p.Groups) {
 			b.mean.Groups[g].Add(&p.Groups[g], share)
 		}
 	}

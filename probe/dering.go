@@ -40,7 +40,8 @@ func (s *SH) sharpest() float32 {
 	var good, bad float32 = 0, 1
 	for range 16 {
 		middle, trial := (good+bad)/2, *s
-		if trial.blur(middle); trial.rings() {
+		trial.blur(middle)
+		if trial.rings() {
 			bad = middle
 		} else {
 			good = middle

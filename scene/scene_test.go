@@ -14,7 +14,8 @@ func TestMipsAverageMappedTexelsOnly(t *testing.T) {
 	for _, size := range [][2]int{{16, 16}, {12, 7}, {1, 9}} {
 		page, sum, count := NewPage(size[0], size[1]), float32(0), float32(0)
 		for i := range page.Pix {
-			if page.Coverage[i], page.Pix[i] = Coverage((i+random.IntN(2))%4), Grey(100); page.Coverage[i] == Mapped {
+			page.Coverage[i], page.Pix[i] = Coverage((i+random.IntN(2))%4), Grey(100)
+			if page.Coverage[i] == Mapped {
 				page.Pix[i] = Grey(1 + random.Float32())
 				sum, count = sum+page.Pix[i].G, count+1
 			}

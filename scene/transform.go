@@ -69,14 +69,16 @@ func (l Light) Transformed(m *mgl64.Mat4) Light {
 	local := mgl64.Mat4FromCols(l.Direction.Wide().Vec4(0), l.Up.Wide().Vec4(0), l.Direction.Cross(l.Up).Wide().Vec4(0), l.Position.Vec4(1))
 	moved := Compose(m, &local)
 	direction, up, across := Narrow(moved.Col(0).Vec3()), Narrow(moved.Col(1).Vec3()), Narrow(moved.Col(2).Vec3())
-	if l.Direction = direction.Unit(); l.Type == Directional {
+	l.Direction = direction.Unit()
+	if l.Type == Directional {
 		return l
 	}
 	side := float32(math.Cbrt(math.Abs(m.Det())))
 	l.Position, l.Up, l.Range, l.Radius = moved.Col(3).Vec3(), up.Unit(), l.Range*side, l.Radius*side
 	if l.Type == Area {
 		normal := l.Up.Cross(across)
-		if l.Direction, l.Size = normal.Unit(), (Vec2{l.Size.X * normal.Len(), l.Size.Y * up.Len()}); l.Direction.Dot(direction) < 0 {
+		l.Direction, l.Size = normal.Unit(), (Vec2{l.Size.X * normal.Len(), l.Size.Y * up.Len()})
+		if l.Direction.Dot(direction) < 0 {
 			l.Direction = l.Direction.Scale(-1)
 		}
 	} else if l.Falloff != FalloffLegacy {

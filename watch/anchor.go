@@ -31,7 +31,8 @@ func routeTo(path string) []string {
 		if err != nil {
 			break
 		}
-		if path = filepath.Clean(target); !filepath.IsAbs(target) {
+		path = filepath.Clean(target)
+		if !filepath.IsAbs(target) {
 			path = filepath.Join(filepath.Dir(entry), target)
 		}
 	}
@@ -61,7 +62,8 @@ func (s *system) anchor(path string) {
 		}
 		s.unanchor(path)
 		s.anchors.routes[path] = route
-		if route = routeTo(path); slices.Equal(route, s.anchors.routes[path]) {
+		route = routeTo(path)
+		if slices.Equal(route, s.anchors.routes[path]) {
 			return
 		}
 	}
@@ -71,7 +73,8 @@ func (s *system) unanchor(path string) {
 	a := &s.anchors
 	for _, entry := range a.routes[path] {
 		dir := filepath.Dir(entry)
-		if a.users[dir]--; a.users[dir] == 0 {
+		a.users[dir]--
+		if a.users[dir] == 0 {
 			delete(a.users, dir)
 			a.remove(dir)
 		}

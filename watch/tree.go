@@ -213,7 +213,8 @@ func (t *tree) follow(paths []string) {
 		if !filepath.IsAbs(path) {
 			path = filepath.Join(t.root, path)
 		}
-		if path = filepath.Clean(path); path != t.root {
+		path = filepath.Clean(path)
+		if path != t.root {
 			t.followed[path] = true
 		}
 	}

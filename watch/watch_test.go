@@ -97,7 +97,8 @@ func (b *bench) expect(files ...string) {
 	}
 	for len(got) < len(want) || b.willReport(want) {
 		for _, path := range b.receive().Paths {
-			if got[path] = true; !want[path] {
+			got[path] = true
+			if !want[path] {
 				b.Fatalf("%s was reported; want only %.20q", path, files)
 			}
 		}
@@ -108,7 +109,8 @@ func (b *bench) expect(files ...string) {
 func (b *bench) willReport(paths map[string]bool) (due bool) {
 	time.Sleep(15 * time.Millisecond)
 	b.do(func() {
-		if b.tree.readEvents(); b.tree.polling {
+		b.tree.readEvents()
+		if b.tree.polling {
 			b.tree.rescan()
 		}
 		for _, path := range slices.AppendSeq(slices.Clone(b.next.Paths), maps.Keys(b.tree.pending.files)) {
@@ -124,7 +126,8 @@ func (b *bench) until(what string, test func() bool) {
 	deadline := time.After(patience)
 	for tick := time.Tick(2 * time.Millisecond); ; {
 		var passed bool
-		if b.do(func() { passed = test() }); passed {
+		b.do(func() { passed = test() })
+		if passed {
 			return
 		}
 		select {
@@ -408,7 +411,8 @@ func TestRandomEditsAreAllReported(t *testing.T) {
 		catchUp := func() {
 			for want := b.contents(); !maps.Equal(mirror, want); {
 				for _, path := range b.receive().Paths {
-					if delete(mirror, path); want[path] != "" {
+					delete(mirror, path)
+					if want[path] != "" {
 						mirror[path] = want[path]
 					}
 				}

@@ -58,7 +58,8 @@ func Plant(t *pool.Task, copies []Copy) *Forest {
 		return f
 	}
 	var root branch
-	if root.grow(t, boxes, 0); t.Err() != nil {
+	root.grow(t, boxes, 0)
+	if t.Err() != nil {
 		return &Forest{}
 	}
 	f.addNode(&root)
@@ -175,7 +176,8 @@ func (f *Forest) traceGroup(rays []Ray, hits []Hit, anyWillDo bool) {
 	var room [groupSize]int
 	going := room[:0] // the number of a ray, plus groupSize times that of its tree
 	for i, ray := range rays {
-		if ray.Far = min(ray.Far, hits[i].Distance); c.probes[i].aim(&ray) {
+		ray.Far = min(ray.Far, hits[i].Distance)
+		if c.probes[i].aim(&ray) {
 			going, c.stacks[i] = append(going, i), append(c.stacks[i][:0], pending{child: nodeRef(0)})
 		}
 	}

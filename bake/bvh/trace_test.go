@@ -122,7 +122,8 @@ func TestScaleDoesNotMatter(t *testing.T) {
 			moved[i] = Ray{r.Origin.Scale(scale), r.Near * scale, r.Direction, r.Far * scale}
 		}
 		for i, hit := range traceAll(t, Build(nil, scaled), moved) {
-			if hit.Distance /= scale; !sameHit(hit, want[i]) {
+			hit.Distance /= scale
+			if !sameHit(hit, want[i]) {
 				t.Fatalf("at scale %g: got %+v, want %+v", scale, hit, want[i])
 			}
 		}

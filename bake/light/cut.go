@@ -52,7 +52,8 @@ func (c *Cutter) Cut(s *Set, to *Receiver, bouncing bool, size int, random *samp
 		b := c.takeStrongest()
 		half := b.count / 2
 		for _, child := range [2]branch{{node: b.node + 1, rank: b.rank, count: half}, {node: b.node + 2*half, rank: b.rank + half, count: b.count - half}} {
-			switch child.importance = t.nodes[child.node].importance(to); {
+			child.importance = t.nodes[child.node].importance(to)
+			switch {
 			case child.importance == 0:
 			case child.count == 1:
 				c.choices = append(c.choices, Choice{s.Suns + int(t.order[child.rank]), 1})

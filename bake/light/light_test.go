@@ -56,7 +56,8 @@ func TestTreePicksWithTheChancesThatItStates(t *testing.T) {
 			}
 			for i, s := range sources {
 				chance := float64(tree.chance(at, up, int32(i)))
-				if total += chance; chance == 0 && s.box.Max.Y > at.Y {
+				total += chance
+				if chance == 0 && s.box.Max.Y > at.Y {
 					t.Errorf("light %d of %d is above the horizon and has no chance", i, count)
 				}
 				near(t, "the share of picks", picked[i], chance, 2.0/draws)

@@ -35,7 +35,8 @@ func NewSet(lights []scene.Light, origin mgl64.Vec3, world *surface.World, sky *
 	var bounced, direct []source
 	for i := range lights {
 		lamp := NewLamp(&lights[i], origin)
-		if lamp.Group = GroupIndex(groups, lights[i].Group); lamp.kind == scene.Directional {
+		lamp.Group = GroupIndex(groups, lights[i].Group)
+		if lamp.kind == scene.Directional {
 			s.Lamps = append(s.Lamps, lamp)
 			continue
 		}

@@ -28,7 +28,8 @@ func blend(m *scene.Mesh, triangle int, weights mgl64.Vec3) (v vertex) {
 		return scene.Vec3{X: mix(func(i uint32) float32 { return of(i).X }), Y: mix(func(i uint32) float32 { return of(i).Y }), Z: mix(func(i uint32) float32 { return of(i).Z })}
 	}
 	v.position, v.uv0, v.uv1 = mix3(func(i uint32) scene.Vec3 { return m.Positions[i] }), mix2(m.UV0), mix2(m.UV1)
-	if v.normal = mix3(func(i uint32) scene.Vec3 { return m.Normals[i] }).Unit(); v.normal == (scene.Vec3{}) {
+	v.normal = mix3(func(i uint32) scene.Vec3 { return m.Normals[i] }).Unit()
+	if v.normal == (scene.Vec3{}) {
 		v.normal = m.Normals[corners[0]]
 	}
 	if m.Colors != nil {

@@ -46,7 +46,8 @@ func (d Digest) Singles(values ...float32) Digest {
 // Flags adds truth values.
 func (d Digest) Flags(values ...bool) Digest {
 	for _, v := range values {
-		if d = append(d, 0); v {
+		d = append(d, 0)
+		if v {
 			d[len(d)-1] = 1
 		}
 	}
@@ -82,7 +83,8 @@ func (d Digest) vector(v scene.Vec3) Digest { return d.Singles(v.X, v.Y, v.Z) }
 func (d Digest) box(b scene.Box) Digest     { return d.Numbers(b.Min[:]...).Numbers(b.Max[:]...) }
 
 func (d Digest) texture(t *scene.Texture) Digest {
-	if d = d.Flags(t != nil); t == nil {
+	d = d.Flags(t != nil)
+	if t == nil {
 		return d
 	}
 	return d.Hashes(t.Image).Ints(int(t.UVSet), int(t.WrapU), int(t.WrapV)).

@@ -22,7 +22,8 @@ func Groups(objects []*Object, lights []scene.Light, sky string) []string {
 		}
 	}
 	delete(named, "")
-	if delete(named, scene.BaseGroup); len(named) == 0 {
+	delete(named, scene.BaseGroup)
+	if len(named) == 0 {
 		return nil
 	}
 	return append([]string{scene.BaseGroup}, slices.Sorted(maps.Keys(named))...)

@@ -131,7 +131,8 @@ func (j *Job) name(lights []scene.Hash, sky scene.Hash) {
 	key = key.probes(&j.Probes, &j.Settings.Probes)
 	export := NewDigest("export").Text(j.ID).Flags(j.Settings.Stitch).exportedProbes(&j.Probes, &j.Settings.Probes)
 	for _, m := range j.Members {
-		switch key = key.Ints(int(m.Role)); m.Role {
+		key = key.Ints(int(m.Role))
+		switch m.Role {
 		case Own:
 			key, export = key.Hashes(m.Key), export.exported(m.Object)
 		case Guard:

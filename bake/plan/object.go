@@ -92,7 +92,8 @@ func (o *Object) name() {
 func hashPaint(materials []*scene.Material, opts *scene.Options) scene.Hash {
 	d := NewDigest("paint").Flags(opts.Bounce).Singles(opts.AlbedoBoost)
 	for _, m := range materials {
-		if d = d.material(m); m.Emission.Peak() > 0 {
+		d = d.material(m)
+		if m.Emission.Peak() > 0 {
 			d = d.Singles(opts.EmissionScale).Text(opts.LightGroup)
 		}
 	}

@@ -32,7 +32,8 @@ func Scenery(s *Settings, objects []*Object, by *mgl64.Mat4) (scenery []*Object)
 			standIns[o.standIn] = move(o.standIn)
 		}
 		moved := move(o)
-		if moved.standIn = standIns[o.standIn]; moved.standIn == nil && s.outgrowsCell(moved) {
+		moved.standIn = standIns[o.standIn]
+		if moved.standIn == nil && s.outgrowsCell(moved) {
 			moved.standIn = new(*moved)
 		}
 		scenery = append(scenery, moved)

@@ -93,7 +93,8 @@ func (p *preparer) describe(source *scene.Object, options scene.Options) (*Objec
 		ID: source.ID, Name: source.Name, File: source.File, Materials: source.Materials, Transform: source.Transform,
 		Extras: source.Extras, Options: options, Paint: hashPaint(source.Materials, &options), Density: p.TexelsPerMeter * options.LightmapScale,
 	}
-	if p.measure(o, source.Mesh); o.Triangles > 0 && !(max(o.Bounds.Min.Len(), o.Bounds.Max.Len()) < farthest) {
+	p.measure(o, source.Mesh)
+	if o.Triangles > 0 && !(max(o.Bounds.Min.Len(), o.Bounds.Max.Len()) < farthest) {
 		return nil, fmt.Errorf("it reaches more than %g m from the origin: check its transform and [scene] scale", farthest)
 	}
 	return o, nil

@@ -68,7 +68,8 @@ func (p *planner) planProbes(ids []string, owned map[string][]int, markers []sce
 		plans[i] = &probing{id: id, bounds: scene.EmptyBox()}
 		for _, k := range owned[id] {
 			o := p.objects[k]
-			if plans[i].bounds = plans[i].bounds.Union(o.Bounds); o.Options.Chunk == "" && !p.ByFile {
+			plans[i].bounds = plans[i].bounds.Union(o.Bounds)
+			if o.Options.Chunk == "" && !p.ByFile {
 				home := cellOf(o.home, p.ChunkSize)
 				byCell[home], homes[plans[i]] = plans[i], home
 			}
@@ -86,7 +87,8 @@ func (p *planner) planProbes(ids []string, owned map[string][]int, markers []sce
 		if err := p.fill(plan, space); err != nil {
 			return nil, err
 		}
-		if total += plan.count(&p.Probes); total > mostProbes {
+		total += plan.count(&p.Probes)
+		if total > mostProbes {
 			return nil, fmt.Errorf("the world needs more than %d probes: raise [probes] spacing or volume_spacing", mostProbes)
 		}
 	}
@@ -163,7 +165,8 @@ func (p *planner) occupied(space scene.Box) (all, core scene.Box) {
 	search(p.blocks, func(b *block) bool { return b.bounds.Overlaps(space) }, func(i int) {
 		if o := p.objects[i]; o.Options.LODLevel == 0 && o.Bounds.Overlaps(space) {
 			part, size := intersection(o.Bounds, space), o.Bounds.Size()
-			if all = all.Union(part); max(size[0], size[2]) <= widestEven {
+			all = all.Union(part)
+			if max(size[0], size[2]) <= widestEven {
 				core = core.Union(part)
 			}
 		}

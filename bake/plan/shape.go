@@ -29,7 +29,8 @@ type Facet struct {
 // grid returns the cell of a cells³ grid over bounds that holds p.
 func grid(bounds scene.Box, cells int, p mgl64.Vec3) (cell int) {
 	for axis, size := range bounds.Size() {
-		if cell *= cells; size > 0 {
+		cell *= cells
+		if size > 0 {
 			cell += min(max(int(float64(cells)*(p[axis]-bounds.Min[axis])/size), 0), cells-1)
 		}
 	}
@@ -58,7 +59,8 @@ func Survey(mesh *scene.Mesh, materials []*surface.Material) *Shape {
 			f := facets[key]
 			f.Bounds, f.Area, f.Albedo = f.Bounds.Union(box), f.Area.Add(normal.Mul(float64(opacity))), f.Albedo.AddScaled(albedo, float32(area))
 			weights[key] += float32(area)
-			if whole += area; material.Emits {
+			whole += area
+			if material.Emits {
 				shape.Glow += area * float64(light.NewGlow(material, mesh, int32(t)).Mean)
 			}
 		}

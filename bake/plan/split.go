@@ -123,14 +123,16 @@ func (c *cutter) finish(shards []shard, must bool) (done bool, err error) {
 	piece := *c.whole
 	piece.Materials, piece.Paint = materials, hashPaint(materials, &piece.Options)
 	piece.Options.UV2 = scene.UV2Generate // an authored layout is of the whole
-	if c.measure(&piece, mesh); piece.Area == 0 {
+	c.measure(&piece, mesh)
+	if piece.Area == 0 {
 		return true, nil
 	}
 	if fits, err := c.fitsPage(&piece); err != nil || !fits && !must {
 		return false, err
 	}
 	piece.Origin = c.origin(c.mesh, mesh)
-	if c.pieces = append(c.pieces, &piece); len(c.pieces) > mostPieces {
+	c.pieces = append(c.pieces, &piece)
+	if len(c.pieces) > mostPieces {
 		return true, fmt.Errorf("it would be cut into more than %d pieces: raise [chunks] size, or set [scene] scale if the file is not in metres", mostPieces)
 	}
 	return true, c.survey(&piece, mesh)

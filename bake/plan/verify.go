@@ -32,7 +32,8 @@ func (j *Job) Verify(sky scene.Hash) error {
 		lights[i] = HashLight(&j.Lights[i])
 	}
 	again := *j
-	if again.name(lights, sky); again.Key != j.Key {
+	again.name(lights, sky)
+	if again.Key != j.Key {
 		return errors.New("its content does not match its hash")
 	}
 	return nil
@@ -87,7 +88,8 @@ func (m Member) Sampled() bool { return m.Role >= Guard && m.Lightmapped() }
 func (m Member) verify(s *Settings) error {
 	again := *m.Object
 	again.Paint = hashPaint(m.Materials, &m.Options)
-	if again.name(); again.Paint != m.Paint || again.Look != m.Look || again.Key != m.Key {
+	again.name()
+	if again.Paint != m.Paint || again.Look != m.Look || again.Key != m.Key {
 		return errors.New("an object does not match its hash")
 	}
 	var zero float64 // unless something is infinite or NaN

@@ -97,7 +97,8 @@ func (y *tally) add(j joint) {
 func (j *joint) appendErrors(errors []weighted, kind scene.MapKind) []weighted {
 	var colors, alphas [2]*Layer
 	for i, s := range j.sides {
-		if colors[i], alphas[i] = s.sheet.like(&Layer{Kind: kind}), s.sheet.like(&Layer{Kind: kind, Alpha: true}); colors[i] == nil || alphas[i] == nil {
+		colors[i], alphas[i] = s.sheet.like(&Layer{Kind: kind}), s.sheet.like(&Layer{Kind: kind, Alpha: true})
+		if colors[i] == nil || alphas[i] == nil {
 			return errors
 		}
 	}
@@ -146,7 +147,8 @@ func spread(errors []weighted) (s quality.Spread, length float64) {
 	s.Mean, s.Worst = s.Mean/length, float64(errors[0].value)
 	above := 0.0
 	for _, e := range errors {
-		if above += float64(e.length); above > length/100 {
+		above += float64(e.length)
+		if above > length/100 {
 			s.P99 = float64(e.value)
 			break
 		}

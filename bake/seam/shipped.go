@@ -142,7 +142,8 @@ func inside(chunk *scene.Chunk, border *Sheet) *Sheet {
 	edges := map[*scene.Mesh][]Edge{}
 	for i := range chunk.Renderers {
 		r := &chunk.Renderers[i]
-		if s.Objects = append(s.Objects, quality.Object{Name: r.Name, File: r.File}); r.Page < 0 {
+		s.Objects = append(s.Objects, quality.Object{Name: r.Name, File: r.File})
+		if r.Page < 0 {
 			continue
 		}
 		if edges[r.Mesh] == nil {
@@ -178,7 +179,8 @@ func (s *Sheet) appendRims(rims []Rim, r *scene.Renderer, page *scene.Page, edge
 			}
 		}
 		// An edge within one texel has no length on the page to tell a texel's size by.
-		if rim.Size = rim.length() / max(rim.Texels[1].Sub(rim.Texels[0]).Len(), 1); rim.Size > 0 {
+		rim.Size = rim.length() / max(rim.Texels[1].Sub(rim.Texels[0]).Len(), 1)
+		if rim.Size > 0 {
 			rims = append(rims, rim)
 		}
 	}

@@ -62,7 +62,8 @@ func stitchLayer(sheets []*Sheet, reads []reading, own *Layer) []scene.RGB {
 	layers, first := make([]*Layer, len(sheets)), make([]int32, len(sheets))
 	var texels []scene.RGB
 	for i, s := range sheets {
-		if layers[i], first[i] = s.like(own), int32(len(texels)); layers[i] != nil {
+		layers[i], first[i] = s.like(own), int32(len(texels))
+		if layers[i] != nil {
 			texels = append(texels, layers[i].Raw...)
 		}
 	}
@@ -211,7 +212,8 @@ func (p *point) close(texels []scene.RGB, limit, most float32, light func(scene.
 	if level := (a.Luminance() + b.Luminance()) / 2; level > p.floor {
 		allowed = limit * level
 	}
-	if allowed *= allowed; step.R*step.R <= allowed && step.G*step.G <= allowed && step.B*step.B <= allowed {
+	allowed *= allowed
+	if step.R*step.R <= allowed && step.G*step.G <= allowed && step.B*step.B <= allowed {
 		return false
 	}
 	if p.slack > 0 {

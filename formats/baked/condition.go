@@ -112,7 +112,8 @@ func (w *Writer) readManifest() error {
 func (w *Writer) inspect(id string, before Condition) Condition {
 	c := Condition{Stamp: before.Stamp}
 	state, sum := w.files.Look(within(id, stampName))
-	if c.stampSum = sum; state != ledger.Own || sum != before.stampSum {
+	c.stampSum = sum
+	if state != ledger.Own || sum != before.stampSum {
 		c.Stamp = w.readStamp(id)
 	}
 	names := map[string]bool{}

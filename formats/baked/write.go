@@ -135,7 +135,8 @@ func repoint(record []byte, from, to string) (text []byte) {
 	text = make([]byte, 0, len(record)+len(to))
 	for {
 		before, after, found := bytes.Cut(record, quoted)
-		if text = append(text, before...); !found {
+		text = append(text, before...)
+		if !found {
 			return text
 		}
 		line := text[bytes.LastIndexByte(text, '\n')+1:]

@@ -33,7 +33,8 @@ func DecodeRGBA(data []byte) (width, height int, pixels []scene.RGBA, err error)
 	}
 	pixels = make([]scene.RGBA, len(p.Pix))
 	for i, c := range p.Pix {
-		if pixels[i].RGB = c; u.alphas == nil {
+		pixels[i].RGB = c
+		if u.alphas == nil {
 			pixels[i].A = 1
 		} else if a := u.alphas[i]; a > 0 {
 			pixels[i].A = min(a, 1)
@@ -104,7 +105,8 @@ func (u *unpacker) open(file *io.SectionReader, reserve scene.Reserve) error {
 			return err
 		}
 		c := &cursor{rest: start}
-		if u.header, err = readHeader(c); err != nil && (!c.short || length == file.Size()) {
+		u.header, err = readHeader(c)
+		if err != nil && (!c.short || length == file.Size()) {
 			return err
 		}
 		u.table = length - int64(len(c.rest))

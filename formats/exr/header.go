@@ -52,7 +52,8 @@ func (c *cursor) int32() int { return int(int32(little.Uint32(c.take(4)))) }
 
 func (c *cursor) name() string {
 	name, rest, found := bytes.Cut(c.rest, []byte{0})
-	if c.rest = rest; !found {
+	c.rest = rest
+	if !found {
 		c.short = true
 		return ""
 	}
@@ -139,7 +140,8 @@ func (h *header) readLayout(attributes map[string][]byte) error {
 	h.block = image.Pt(h.data.Dx(), h.compression.lines)
 	if h.tiled {
 		tiles := &cursor{rest: attributes["tiles"]}
-		if h.block = image.Pt(tiles.int32(), tiles.int32()); h.block.X <= 0 || h.block.Y <= 0 {
+		h.block = image.Pt(tiles.int32(), tiles.int32())
+		if h.block.X <= 0 || h.block.Y <= 0 {
 			return errDamaged
 		}
 	}
@@ -188,7 +190,8 @@ func (h *header) chooseChannels() error {
 	if len(h.channels) == 1 {
 		grey, ok = h.channels[0], true
 	}
-	if h.rgb = [3]channel{grey, grey, grey}; !ok {
+	h.rgb = [3]channel{grey, grey, grey}
+	if !ok {
 		return errors.New("it has neither R, G and B channels nor Y; save it as RGB")
 	}
 	return nil

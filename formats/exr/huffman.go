@@ -91,7 +91,8 @@ func (h *huffman) readCodes(r *bitReader, lowest, highest int) bool {
 	var code uint64
 	for length := maxCodeBits; length > 0; length-- {
 		h.first[length] = code
-		if code += uint64(len(h.symbols[length])); code > 1<<length {
+		code += uint64(len(h.symbols[length]))
+		if code > 1<<length {
 			return false
 		}
 		code /= 2

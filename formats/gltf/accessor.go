@@ -75,7 +75,8 @@ func (l *loader) bind(t *table, view *int, offset uint32) error {
 	if err != nil {
 		return err
 	}
-	if t.stride = int(l.doc.BufferViews[*view].ByteStride); t.stride == 0 {
+	t.stride = int(l.doc.BufferViews[*view].ByteStride)
+	if t.stride == 0 {
 		t.stride = size
 	}
 	if t.stride < size {

@@ -37,7 +37,8 @@ func Encode(s *scene.Scene, imageURI func(scene.Hash) string) ([]byte, error) {
 		if err != nil {
 			return nil, fmt.Errorf("object %q: %w", o.Name, err)
 		}
-		if add(&w.doc.Nodes, n); parent == nil {
+		add(&w.doc.Nodes, n)
+		if parent == nil {
 			roots = append(roots, i)
 		} else {
 			parent.Children = []int{i}
@@ -170,7 +171,8 @@ func (w *writer) finish() ([]byte, error) {
 		return nil, err
 	}
 	text = align(text, ' ')
-	if size += len(text); size > math.MaxUint32 {
+	size += len(text)
+	if size > math.MaxUint32 {
 		return nil, errors.New("the meshes are over the 4 GiB that a GLB can hold")
 	}
 	number := binary.LittleEndian.AppendUint32

@@ -56,7 +56,8 @@ func (w *writer) factors(m *scene.Material) material {
 		out.AlphaCutoff = new(float64(m.AlphaCutoff))
 	}
 	var strength float64
-	if out.Emission, strength = withinOne(m.Emission); strength > 1 {
+	out.Emission, strength = withinOne(m.Emission)
+	if strength > 1 {
 		out.Extensions.Emission.Strength = &strength
 		w.use("KHR_materials_emissive_strength")
 	}

@@ -21,7 +21,8 @@ func strip(triangles, perPart int) *scene.Mesh {
 		m.UV0, m.UV1 = append(m.UV0, scene.Vec2{X: float32(v)}), append(m.UV1, scene.Vec2{Y: float32(v)})
 	}
 	for t := range uint32(triangles) {
-		if m.Triangles = append(m.Triangles, [3]uint32{t, t + 1, t + 2}); len(m.Triangles)%perPart == 0 {
+		m.Triangles = append(m.Triangles, [3]uint32{t, t + 1, t + 2})
+		if len(m.Triangles)%perPart == 0 {
 			m.PartEnds = append(m.PartEnds, len(m.Triangles))
 		}
 	}
@@ -102,7 +103,8 @@ func TestAnyTransformIsKept(t *testing.T) {
 	for i := range 2000 {
 		m := mgl64.Ident4()
 		for j := range 15 {
-			if m[j] = random.NormFloat64(); i%2 == 0 {
+			m[j] = random.NormFloat64()
+			if i%2 == 0 {
 				m[j] = float64(random.IntN(3) - 1) // often singular or mirrored
 			}
 		}

@@ -31,7 +31,8 @@ func takeID(extras any) (id any) {
 	all, _ := extras.(map[string]any)
 	if nested, _ := all["kiln"].(map[string]any); nested["id"] != nil {
 		id = nested["id"]
-		if delete(nested, "id"); len(nested) == 0 {
+		delete(nested, "id")
+		if len(nested) == 0 {
 			delete(all, "kiln")
 		}
 	}

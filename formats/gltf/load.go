@@ -81,7 +81,8 @@ func decodeInto(out *source.Collector, data []byte, folder string) (*scene.Scene
 // spend counts the bytes that a file makes the loader unpack or go over again, which a small file
 // could otherwise multiply without end.
 func (l *loader) spend(bytes int) error {
-	if l.spent += bytes; l.spent > limit.FileBytes {
+	l.spent += bytes
+	if l.spent > limit.FileBytes {
 		return fmt.Errorf("the file unpacks to more than the limit of %d GiB; split it into several files", limit.FileBytes>>30)
 	}
 	return nil

@@ -60,7 +60,8 @@ func (l *loader) part(source *primitive) (p part, err error) {
 		}
 		corners = p.indices.count
 	}
-	if p.triangles = corners / 3; mode != modeTriangles {
+	p.triangles = corners / 3
+	if mode != modeTriangles {
 		p.triangles = corners - 2
 	}
 	return p, nil

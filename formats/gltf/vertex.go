@@ -47,7 +47,8 @@ func (l *loader) addVertices(m *scene.Mesh, s *shape, g *vertexGroup, used []uin
 				return err
 			}
 		}
-		if s.reach = max(s.reach, math.Abs(position[0]), math.Abs(position[1]), math.Abs(position[2])); !(s.reach <= limit.Coordinate) {
+		s.reach = max(s.reach, math.Abs(position[0]), math.Abs(position[1]), math.Abs(position[2]))
+		if !(s.reach <= limit.Coordinate) {
 			return notFinite(g.positions, v)
 		}
 		m.Positions, m.Normals = append(m.Positions, scene.Narrow(position)), append(m.Normals, surface.Unit(normal))

@@ -49,7 +49,8 @@ func (l *loader) addFace(args fields) error {
 		if err != nil {
 			return err
 		}
-		if l.corners = append(l.corners, c); l.triangles+len(l.corners)-2 > limit.Triangles {
+		l.corners = append(l.corners, c)
+		if l.triangles+len(l.corners)-2 > limit.Triangles {
 			return limit.ErrTriangles
 		}
 	}
@@ -59,7 +60,8 @@ func (l *loader) addFace(args fields) error {
 	}
 	parts := len(l.parts)
 	if l.part == nil {
-		if l.part = l.findPart(); len(l.parts) > limit.Objects {
+		l.part = l.findPart()
+		if len(l.parts) > limit.Objects {
 			return limit.ErrObjects
 		}
 	}
@@ -140,7 +142,8 @@ func (l *loader) smooth() {
 			continue
 		}
 		key := smoothKey{c.position, l.smoothing}
-		if c.normal = l.smoothedAt[key]; c.normal == 0 {
+		c.normal = l.smoothedAt[key]
+		if c.normal == 0 {
 			l.smoothed = append(l.smoothed, [3]float64{})
 			c.normal = -int32(len(l.smoothed))
 			l.smoothedAt[key] = c.normal

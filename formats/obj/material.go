@@ -27,15 +27,18 @@ func (b *library) material(name string) (*scene.Material, error) {
 	}
 	// Exporters leave out a colour that a map replaces, or write it as black.
 	black := func(keyword string) bool { return d.values[keyword] == [3]float64{} }
-	if m.BaseTexture = b.texture(d, "map_kd"); m.BaseTexture != nil && black("kd") {
+	m.BaseTexture = b.texture(d, "map_kd")
+	if m.BaseTexture != nil && black("kd") {
 		m.BaseColor.RGB = scene.Grey(1)
 	} else if d.maps["map_kd"] != "" && black("kd") {
 		m.BaseColor.RGB = scene.DefaultMaterial().BaseColor.RGB
 	}
-	if m.EmissionTexture = b.texture(d, "map_ke"); m.EmissionTexture != nil && black("ke") {
+	m.EmissionTexture = b.texture(d, "map_ke")
+	if m.EmissionTexture != nil && black("ke") {
 		m.Emission = scene.Grey(1)
 	}
-	if m.NormalMap = b.texture(d, "norm"); m.NormalMap != nil {
+	m.NormalMap = b.texture(d, "norm")
+	if m.NormalMap != nil {
 		m.NormalScale = 1
 	}
 	if opacity := b.texture(d, "map_d"); opacity != nil {
@@ -92,7 +95,8 @@ func (b *library) texture(d *definition, keyword string) *scene.Texture {
 	if name == "" {
 		return nil
 	}
-	if t.Image = b.out.ImageFile(d.folder, name); t.Image.IsZero() {
+	t.Image = b.out.ImageFile(d.folder, name)
+	if t.Image.IsZero() {
 		return nil
 	}
 	t.Scale = scene.Vec2{X: float32(scale[0]), Y: float32(scale[1])}

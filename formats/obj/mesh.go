@@ -111,7 +111,8 @@ func (l *loader) color(position int) scene.RGBA {
 		full = 255
 	}
 	for i, v := range c {
-		switch v /= full; {
+		v /= full
+		switch {
 		case c[i] == noColor[i]:
 			c[i] = 1
 		case i == 3:

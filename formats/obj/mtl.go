@@ -44,7 +44,8 @@ var betweenNames = regexp.MustCompile(`(?i)(\.mtl"?)[\s\pZ]+`)
 // open reads the files of an mtllib statement.
 func (b *library) open(folder, names string) error {
 	for name := range strings.Lines(betweenNames.ReplaceAllString(names, "$1\n")) {
-		if name = strings.Trim(trimBlanks(name), `"`); name == "" || name[0] == '#' {
+		name = strings.Trim(trimBlanks(name), `"`)
+		if name == "" || name[0] == '#' {
 			continue
 		}
 		if err := b.read(folder, name); err != nil {
@@ -78,7 +79,8 @@ func (b *library) read(folder, name string) error {
 func (b *library) parse(text, folder string) error {
 	var d *definition
 	return eachStatement(text, func(keyword string, args fields) error {
-		if keyword = strings.ToLower(keyword); keyword == "newmtl" {
+		keyword = strings.ToLower(keyword)
+		if keyword == "newmtl" {
 			d = &definition{folder, map[string][3]float64{}, map[string]fields{}}
 			b.definitions[args.name()] = d
 			b.lookalikes[materialKey(args.name())] = d

@@ -106,7 +106,8 @@ func TestConcavePolygonsAreCovered(t *testing.T) {
 		m := s.Objects[0].Mesh
 		for i := range m.Triangles {
 			share := surface.Area(m.Corners(i)).Dot(turn.Rotate(mgl64.Vec3{0, 0, 1}))
-			if area -= share; share <= 0 {
+			area -= share
+			if share <= 0 {
 				t.Fatalf("%v: triangle %d is flat or faces away", outline, i)
 			}
 		}

@@ -39,7 +39,8 @@ func (p *polygon) set(corners []corner, positions []mgl64.Vec3) {
 // false if the allowance runs out.
 func (p *polygon) triangulate() ([][3]int, bool) {
 	count := len(p.points)
-	if p.triangles = p.triangles[:0]; count == 3 {
+	p.triangles = p.triangles[:0]
+	if count == 3 {
 		p.triangles = append(p.triangles, [3]int{0, 1, 2})
 		return p.triangles, true
 	}
@@ -47,8 +48,10 @@ func (p *polygon) triangulate() ([][3]int, bool) {
 	at, passed := 1, 0
 	for left := count; left > 3; at = p.next[at] {
 		// A face that crosses itself, or has no area, may have no ear. It is cut all the same.
-		if passed++; passed <= left && !p.isEar(at) {
-			if p.allowance--; p.allowance < 0 {
+		passed++
+		if passed <= left && !p.isEar(at) {
+			p.allowance--
+			if p.allowance < 0 {
 				return nil, false
 			}
 			continue
@@ -58,7 +61,8 @@ func (p *polygon) triangulate() ([][3]int, bool) {
 		p.next[before], p.back[after], p.next[at] = after, before, -1
 		left, passed = left-1, 0
 		// Passing over the next corner gives well-shaped triangles rather than a fan of slivers.
-		if at = after; left == 3 {
+		at = after
+		if left == 3 {
 			at = before
 		}
 	}

@@ -55,7 +55,8 @@ func isBlank(r rune) bool {
 
 // firstRune reads a byte that is not UTF-8 as Latin-1, which has a no-break space of its own.
 func firstRune(s string) (r rune, size int) {
-	if r, size = utf8.DecodeRuneInString(s); size == 1 {
+	r, size = utf8.DecodeRuneInString(s)
+	if size == 1 {
 		r = rune(s[0])
 	}
 	return r, size

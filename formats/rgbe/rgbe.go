@@ -111,7 +111,8 @@ func readHeader(in *bufio.Reader) (lines, along axis, err error) {
 		if text, err = in.ReadSlice('\n'); err != nil {
 			return lines, along, errTruncated
 		}
-		if text = bytes.TrimSpace(text); afterBlank && len(text) > 0 {
+		text = bytes.TrimSpace(text)
+		if afterBlank && len(text) > 0 {
 			break
 		}
 		if bytes.HasPrefix(text, []byte("FORMAT=")) && !bytes.HasSuffix(text, []byte("rgbe")) {

@@ -25,7 +25,8 @@ func CostOf(data []byte) Cost {
 	pixels := int64(config.Width) * int64(config.Height)
 	c := Cost{Width: config.Width, Height: config.Height, File: int64(len(data)), Bitmap: 4 * pixels}
 	c.Scratch = pixels * scratchPerPixel(f, config, data)
-	if c.Portable = c.File; f.extension == "" {
+	c.Portable = c.File
+	if f.extension == "" {
 		c.Portable = c.Bitmap // noise does not compress
 		c.Converting = 2*c.Bitmap + c.Scratch
 	}
@@ -52,7 +53,8 @@ func scratchPerPixel(f format, config image.Config, data []byte) int64 {
 			return own + max(own, 4)
 		}
 	case "JPEG":
-		if own = 3; config.ColorModel != color.YCbCrModel && config.ColorModel != color.GrayModel {
+		own = 3
+		if config.ColorModel != color.YCbCrModel && config.ColorModel != color.GrayModel {
 			own = 8
 		}
 		if !isSequential(data) { // every coefficient is kept

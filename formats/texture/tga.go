@@ -116,7 +116,8 @@ func decodeTGA(r io.Reader) (_ image.Image, err error) {
 // next puts the next pixel in last.
 func (t *tgaReader) next() (err error) {
 	if t.Kind&tgaRuns != 0 {
-		if t.left--; t.left < 0 {
+		t.left--
+		if t.left < 0 {
 			packet, err := t.in.ReadByte()
 			if err != nil {
 				return err

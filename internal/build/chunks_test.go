@@ -54,7 +54,8 @@ func TestPinsAndChunksByFile(t *testing.T) {
 		{`by = "file"`, "Old-town-dock: Pier; street: Crate_0 Crate_1 Floor_0 Floor_1"},
 	} {
 		s.settings(c[0])
-		if s.bake(); s.owned() != c[1] {
+		s.bake()
+		if s.owned() != c[1] {
 			t.Errorf("with %s the chunks are %q, want %q", c[0], s.owned(), c[1])
 		}
 		s.wantClean()
@@ -146,7 +147,8 @@ func TestLargeMeshIsSharedOutWithoutASeam(t *testing.T) {
 	}
 
 	s.settings("[[object]]\nname = \"Land\"\nkeep_whole = true")
-	if s.bake(); strings.Count(s.owned(), "Land") != 1 {
+	s.bake()
+	if strings.Count(s.owned(), "Land") != 1 {
 		t.Errorf("kept whole, the chunks are %q", s.owned())
 	}
 }
@@ -167,7 +169,8 @@ func TestPlanForetellsAndOnlyLimits(t *testing.T) {
 		t.Errorf("the chunks are %q", got)
 	}
 	pages, err := s.output().Pages("3_0")
-	if s.must(err); forecast.Pages["3_0"][0] != [2]int{pages[0].Width, pages[0].Height} {
+	s.must(err)
+	if forecast.Pages["3_0"][0] != [2]int{pages[0].Width, pages[0].Height} {
 		t.Errorf("planned pages %v, and got %d × %d", forecast.Pages["3_0"], pages[0].Width, pages[0].Height)
 	}
 	for only, message := range map[string]string{"9_9": "matches no chunk", "1,2:3": "is not a region"} {
@@ -181,7 +184,8 @@ func TestPlanForetellsAndOnlyLimits(t *testing.T) {
 	w := s.open() // a plan needs no lock
 	forecast, err = Plan(t.Context(), s.options, true)
 	s.must(w.Close())
-	if s.must(err); forecast.Estimate != 0 || forecast.Chunks[2].State != Current {
+	s.must(err)
+	if forecast.Estimate != 0 || forecast.Chunks[2].State != Current {
 		t.Errorf("after a bake the plan is %+v", forecast)
 	}
 }

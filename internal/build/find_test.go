@@ -16,7 +16,8 @@ func (s *studio) link(name, target string) {
 }
 
 func (s *studio) wantOwned(want string) {
-	if s.Helper(); s.owned() != want {
+	s.Helper()
+	if s.owned() != want {
 		s.Fatalf("the bake holds %q, want %q", s.owned(), want)
 	}
 }

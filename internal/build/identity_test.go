@@ -57,7 +57,8 @@ func (s *studio) wantIDs(nodes []listedNode, want ...string) {
 		got = append(got, strings.TrimPrefix(n.chunk+" "+n.ID, " "))
 	}
 	slices.Sort(got)
-	if s.Helper(); !slices.Equal(got, want) {
+	s.Helper()
+	if !slices.Equal(got, want) {
 		s.Errorf("the IDs are %q, want %q", got, want)
 	}
 }
@@ -131,7 +132,8 @@ bounce = false
 	s.save("street.glb", withID(crate("Crate", 1, 1, 1, 1), "a"), withID(crate("Crate", 3, 1, 1, 1), "ab"),
 		crate("Crate[1]", 5, 1, 1, 1), crate("Crate1", 1, 4, 1, 1), withID(crate("Crate", 3, 1, 1, 1), "p"))
 	warnings := eventsOf[Warning](s.bake())
-	if s.wantText(fmt.Sprint(warnings), `id = "gone"`); len(warnings) != 1 {
+	s.wantText(fmt.Sprint(warnings), `id = "gone"`)
+	if len(warnings) != 1 {
 		t.Errorf("the warnings are %v", warnings)
 	}
 	s.wantIDs(s.listing().Renderers, "0_0 ab", "0_0 street.glb#Crate1")
@@ -146,7 +148,8 @@ func TestALockByIDHoldsWhenItsObjectGoes(t *testing.T) {
 	s.settings(`locked = ["a"]`)
 	s.save("street.glb", slices.Delete(objects, 1, 2)...)
 	events := s.bake()
-	if s.wantTraced(events, "1_0"); events.plan("0_0").State != Locked {
+	s.wantTraced(events, "1_0")
+	if events.plan("0_0").State != Locked {
 		t.Errorf("the chunk is %s", events.plan("0_0").State)
 	}
 	s.settings("")

@@ -80,10 +80,12 @@ func (w *Workspace) fill(ctx context.Context, world *world) error {
 		}
 	}
 	names, warnings, err := w.findScenes(c)
-	if world.files, world.warnings = len(names), warnings; err != nil {
+	world.files, world.warnings = len(names), warnings
+	if err != nil {
 		return err
 	}
-	if w.refresh(ctx, c, names); ctx.Err() != nil {
+	w.refresh(ctx, c, names)
+	if ctx.Err() != nil {
 		return ctx.Err()
 	}
 	names, err = w.placePrefabs(world, names)
@@ -123,7 +125,8 @@ func (w *Workspace) plan(world *world, settings *bake.Settings) error {
 				return err
 			}
 			prefabs, skies = append(prefabs, space), append(skies, space.Sky)
-			if world.skyBytes = bake.SkyBytes(skies...); world.skyBytes > w.budget.largestJob {
+			world.skyBytes = bake.SkyBytes(skies...)
+			if world.skyBytes > w.budget.largestJob {
 				return w.budget.refuse(world.config.Sky.Image+", with a copy for each tilted prefab,", world.skyBytes, skyRemedy)
 			}
 		}
@@ -165,7 +168,8 @@ func (world *world) gather(names []string, files map[string]*sceneFile) error {
 		if file.err != nil {
 			faults = append(faults, fmt.Errorf("%s%w", naming(name, file.err.Error()), file.err))
 		}
-		if maps.Copy(matched, file.rules); !isPrefab(name) {
+		maps.Copy(matched, file.rules)
+		if !isPrefab(name) {
 			world.objects, world.lights = append(world.objects, file.objects...), append(world.lights, file.lights...)
 			world.markers, world.cameras = append(world.markers, file.markers...), append(world.cameras, file.cameras...)
 		}

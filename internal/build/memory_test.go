@@ -130,7 +130,8 @@ func TestEachRemedyMakesTheChunkFit(t *testing.T) {
 			if again := s.misfit(); again != "" {
 				t.Errorf("with the budget that it suggested: %s", again)
 			}
-			if s.options.Memory = leastMemory; strings.HasSuffix(c.remedy, "\n") {
+			s.options.Memory = leastMemory
+			if strings.HasSuffix(c.remedy, "\n") {
 				s.settings(c.settings + c.remedy)
 			} else {
 				s.options.Sets = append(s.options.Sets, c.remedy)
@@ -148,10 +149,12 @@ func TestSuggestedBudgetHoldsEveryChunk(t *testing.T) {
 	s.options.Memory, s.options.Sets = leastMemory, []string{"lightmap.page_size=4096"}
 	message := s.misfit()
 	s.wantText(message, "chunk 2_0, the largest of")
-	if s.options.Memory = s.suggestedMemory(message); s.misfit() != "" {
+	s.options.Memory = s.suggestedMemory(message)
+	if s.misfit() != "" {
 		t.Error(s.misfit())
 	}
-	if s.options.Memory -= 1 << 20; s.misfit() == "" {
+	s.options.Memory -= 1 << 20
+	if s.misfit() == "" {
 		t.Error("it suggested more than is needed")
 	}
 }
@@ -163,7 +166,8 @@ func TestTexturesCountAgainstTheBudget(t *testing.T) {
 	s.saveTiles("yard.glb", 1, "vast.png")
 	message := s.misfit()
 	s.wantText(message, "yard.glb", `"vast.png" of 4096 × 4096`)
-	if s.options.Memory = s.suggestedMemory(message); s.misfit() != "" {
+	s.options.Memory = s.suggestedMemory(message)
+	if s.misfit() != "" {
 		t.Error(s.misfit())
 	}
 
@@ -195,12 +199,14 @@ func TestALargeSaveStopsTheRoundAndASmallOneDoesNot(t *testing.T) {
 	yields := 0
 	w.yield = func() { yields++ }
 	_, err := w.load(t.Context())
-	if s.must(err); yields != 0 {
+	s.must(err)
+	if yields != 0 {
 		t.Error("a small file stopped the round")
 	}
 	s.save("crates.glb", crates(10_000)...)
 	world, err := w.load(t.Context())
-	if s.must(err); yields != 1 || len(world.objects) != 10_002 {
+	s.must(err)
+	if yields != 1 || len(world.objects) != 10_002 {
 		t.Errorf("it stopped the round %d times, and read %d objects", yields, len(world.objects))
 	}
 }

@@ -71,7 +71,8 @@ func (s *studio) wantMapped(m sourceMesh, id string) (renderers int) {
 		if r.ID != id {
 			continue
 		}
-		if renderers++; r.Origin.Fingerprint != m.fingerprint() {
+		renderers++
+		if r.Origin.Fingerprint != m.fingerprint() {
 			s.Fatalf("%s has the fingerprint %s, want %s", id, r.Origin.Fingerprint, m.fingerprint())
 		}
 		vertices := make([]struct {

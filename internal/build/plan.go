@@ -86,7 +86,8 @@ func (w *Workspace) compare(world *world, edits []history.Edit, forced []string)
 	}
 	held := w.hold(chunks, world.config)
 	for _, c := range chunks {
-		if c.key = w.publishKey(c); held[c] && c.state != Locked {
+		c.key = w.publishKey(c)
+		if held[c] && c.state != Locked {
 			c.state = Current
 		} else {
 			w.judge(c, edits, slices.Contains(forced, c.ID))
@@ -279,7 +280,8 @@ func Plan(ctx context.Context, o Options, estimate bool) (forecast *Forecast, er
 	}
 	forecast.Pages = map[string][][2]int{}
 	for _, c := range chunks {
-		if forecast.Pages[c.ID], err = w.baker.PageSizes(c.Job); err != nil || ctx.Err() != nil {
+		forecast.Pages[c.ID], err = w.baker.PageSizes(c.Job)
+		if err != nil || ctx.Err() != nil {
 			return nil, errors.Join(err, ctx.Err())
 		}
 	}

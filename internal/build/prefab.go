@@ -177,11 +177,13 @@ func distinguish(copies []placed) {
 		taken[c.label] = true
 	}
 	for i, c := range copies {
-		if counts[c.label]++; counts[c.label] == 1 {
+		counts[c.label]++
+		if counts[c.label] == 1 {
 			continue
 		}
 		for taken[copies[i].label] {
-			if copies[i].label = fmt.Sprint(c.label, " ", counts[c.label]); taken[copies[i].label] {
+			copies[i].label = fmt.Sprint(c.label, " ", counts[c.label])
+			if taken[copies[i].label] {
 				counts[c.label]++
 			}
 		}
@@ -197,7 +199,8 @@ func (w *Workspace) placePrefabs(world *world, names []string) (used []string, e
 		return names, err
 	}
 	warnings, err := l.configure(world.config.Prefabs)
-	if world.warnings = append(world.warnings, warnings...); err != nil {
+	world.warnings = append(world.warnings, warnings...)
+	if err != nil {
 		return names, err
 	}
 	places := slices.Clone(world.config.Places)

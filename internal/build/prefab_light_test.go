@@ -68,7 +68,8 @@ func (s *studio) lightBelow(x, y, z float64) float64 {
 }
 
 func (s *studio) wantNear(what string, got, want, tolerance float64) {
-	if s.Helper(); !(math.Abs(got-want) <= tolerance) {
+	s.Helper()
+	if !(math.Abs(got-want) <= tolerance) {
 		s.Errorf("%s is %.4g, want %.4g within %.2g", what, got, want, tolerance)
 	}
 }

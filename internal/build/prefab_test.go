@@ -35,7 +35,8 @@ func (s *studio) placements() string {
 }
 
 func (s *studio) wantPlacements(want string) {
-	if s.Helper(); s.placements() != want {
+	s.Helper()
+	if s.placements() != want {
 		s.Errorf("placed %q, want %q", s.placements(), want)
 	}
 }
@@ -194,7 +195,8 @@ func TestViewerFollowsCopies(t *testing.T) {
 	seen := func(view View, x float64) string {
 		view.Width, view.Height, view.Camera = 1, 1, Camera{Eye: mgl64.Vec3{x, 9, 1}, Target: mgl64.Vec3{x, 0, 1}}
 		spot, err := v.Pick(t.Context(), view, image.Point{})
-		if s.must(err); spot == nil {
+		s.must(err)
+		if spot == nil {
 			return "nothing"
 		}
 		return fmt.Sprintf("%s %s %.1f", spot.Chunk, spot.Placement, spot.Position.Y())

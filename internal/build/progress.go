@@ -64,7 +64,8 @@ func (s *scheduler) progress() Progress {
 	done, rays := g.done, g.rays
 	for _, t := range s.running {
 		stage, share, cast := t.meter.Read()
-		if done, rays = done+share*t.work, rays+cast; cmp.Or(stage, t.stage) != "" {
+		done, rays = done+share*t.work, rays+cast
+		if cmp.Or(stage, t.stage) != "" {
 			p.Active = append(p.Active, ChunkProgress{t.chunk.ID, t.draft, cmp.Or(stage, t.stage), share})
 		}
 	}

@@ -91,7 +91,8 @@ const splitRemedy = "split it into several files, or use smaller textures"
 
 // take is a scene.Reserve. It cannot wait, since two files would each hold what the other waits for.
 func (r *reservation) take(bytes int64) error {
-	if r.used += bytes; r.used > r.budget.reading {
+	r.used += bytes
+	if r.used > r.budget.reading {
 		return r.budget.refuse("reading it", r.used, splitRemedy)
 	}
 	if r.used > r.held {

@@ -44,7 +44,8 @@ func (w *Workspace) tellMachines(emit func(Event)) Machines {
 	}
 	w.liaison.mu.Lock()
 	now, before := w.options.Cluster.Machines(), w.liaison.told
-	if w.liaison.told = now; !reflect.DeepEqual(now, before) {
+	w.liaison.told = now
+	if !reflect.DeepEqual(now, before) {
 		emit(now)
 	}
 	if now.Problem == "" && before.Problem != "" {

@@ -157,7 +157,8 @@ func (r *round) result() Tally {
 // run does the round's work, and ends it with Idle or Stopped unless it fails or is cancelled.
 func (r *round) run(ctx context.Context) error {
 	busy, err := r.schedule(ctx)
-	if r.ending.Store(true); err != nil {
+	r.ending.Store(true)
+	if err != nil {
 		return err
 	}
 	if r.preset != Production && slices.ContainsFunc(r.chunks, (*chunk).due) {
@@ -195,7 +196,8 @@ func (r *round) settle(busy time.Duration) error {
 		return nil
 	}
 	last, _ := r.readMemo()
-	if r.settled = r.snapshot; r.work > 0 {
+	r.settled = r.snapshot
+	if r.work > 0 {
 		last.Pace = r.work / max(busy.Seconds(), 1e-3)
 	}
 	last.World = *r.snapshot

@@ -47,7 +47,8 @@ func TestTightMemorySpillsAndGivesTheSameBytes(t *testing.T) {
 	if sizeOnDisk(w.scratch) == 0 || w.assets.Bytes() > 0 {
 		t.Errorf("%d bytes were spilled and %d held", sizeOnDisk(w.scratch), w.assets.Bytes())
 	}
-	if s.must(w.Close()); sizeOnDisk(w.scratch) > 0 {
+	s.must(w.Close())
+	if sizeOnDisk(w.scratch) > 0 {
 		t.Error("what was spilled is still there")
 	}
 	s.wantTraced(events, "0_0 1_0 2_0")
@@ -76,14 +77,16 @@ func TestCacheIsCappedMendedAndCleaned(t *testing.T) {
 
 	held := sizeOnDisk(s.path(".kiln/cache"))
 	freed, err := Clean(s.dir)
-	if s.must(err); freed != held || held == 0 || sizeOnDisk(s.path(".kiln/cache")) > 0 {
+	s.must(err)
+	if freed != held || held == 0 || sizeOnDisk(s.path(".kiln/cache")) > 0 {
 		t.Errorf("cleaning freed %d of %d bytes", freed, held)
 	}
 	s.wantFiles(s.files("baked"), want)
 
 	s.must(os.RemoveAll(s.path("baked")))
 	s.options.Sets = []string{"cache.size=0"}
-	if s.bake(); sizeOnDisk(s.path(".kiln/cache")) > 0 {
+	s.bake()
+	if sizeOnDisk(s.path(".kiln/cache")) > 0 {
 		t.Error("a cache of size 0 holds something")
 	}
 	s.wantFiles(s.files("baked"), want)
@@ -95,11 +98,13 @@ func TestInterruptedBakeGoesOnFromFinishedChunks(t *testing.T) {
 	defer cancel()
 	w, first := s.open(), story{}
 	err := w.Bake(ctx, func(e Event) {
-		if first = append(first, e); is[Published](e) {
+		first = append(first, e)
+		if is[Published](e) {
 			cancel()
 		}
 	})
-	if s.must(w.Close()); !errors.Is(err, context.Canceled) || s.owned() == "" {
+	s.must(w.Close())
+	if !errors.Is(err, context.Canceled) || s.owned() == "" {
 		t.Fatalf("the bake ended with %v, and left %q", err, s.owned())
 	}
 	s.wantTraced(append(first, s.bake()...), "0_0 1_0 2_0 3_0 4_0 5_0 6_0 7_0")
@@ -239,7 +244,8 @@ func TestInitAddsWhatIsMissingOnce(t *testing.T) {
 	s.must(os.Remove(s.path("kiln.toml")))
 	s.write(".gitignore", []byte("\uFEFF/.kiln/\r\nLibrary/"))
 	written, err := Init(s.dir)
-	if s.must(err); len(written) != 3 {
+	s.must(err)
+	if len(written) != 3 {
 		t.Errorf("wrote %v", written)
 	}
 	_, err = config.Load(s.dir, nil)
@@ -249,7 +255,8 @@ func TestInitAddsWhatIsMissingOnce(t *testing.T) {
 		t.Errorf(".gitignore is %q, want %q", files[".gitignore"], want)
 	}
 	s.wantText(files[".gitattributes"], "*.exr filter=lfs")
-	if written, err = Init(s.dir); err != nil || written != nil {
+	written, err = Init(s.dir)
+	if err != nil || written != nil {
 		t.Errorf("a second time it wrote %v, with error %v", written, err)
 	}
 	s.wantFiles(s.files("."), files)

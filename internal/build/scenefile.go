@@ -77,7 +77,8 @@ func (w *Workspace) readScene(c *config.Config, name string, memory *reservation
 	for _, input := range s.Files {
 		file.inputs[input] = stateOf(input)
 	}
-	if file.cameras, file.warnings, file.err = s.Cameras, s.Warnings, err; err == nil {
+	file.cameras, file.warnings, file.err = s.Cameras, s.Warnings, err
+	if err == nil {
 		file.err = w.prepare(c, name, s, file, memory)
 	}
 	return file
@@ -85,7 +86,8 @@ func (w *Workspace) readScene(c *config.Config, name string, memory *reservation
 
 func (w *Workspace) prepare(c *config.Config, name string, s *scene.Scene, file *sceneFile, memory *reservation) error {
 	c, warnings, err := c.ForScene(name, s.Extras)
-	if file.warnings = append(file.warnings, warnings...); err != nil {
+	file.warnings = append(file.warnings, warnings...)
+	if err != nil {
 		return err
 	}
 	if err := file.takeCopies(c, name, s); err != nil {
@@ -113,7 +115,8 @@ func (w *Workspace) prepare(c *config.Config, name string, s *scene.Scene, file 
 		file.markers, file.warnings = append(file.markers, markers...), append(file.warnings, warnings...)
 	}
 	options, warnings, err := c.OptionsOf(s.Objects)
-	if file.warnings = append(file.warnings, warnings...); err != nil {
+	file.warnings = append(file.warnings, warnings...)
+	if err != nil {
 		return err
 	}
 	for _, rule := range c.Rules {
@@ -132,7 +135,8 @@ func (w *Workspace) prepare(c *config.Config, name string, s *scene.Scene, file 
 	}
 	defer w.assets.Lend(bitmaps)()
 	objects, warnings, err := w.baker.Prepare(settingsOf(c), s.Objects, options)
-	if file.objects, file.warnings = objects, append(file.warnings, warnings...); err != nil {
+	file.objects, file.warnings = objects, append(file.warnings, warnings...)
+	if err != nil {
 		return err
 	}
 	return w.warnOfDamage(file)

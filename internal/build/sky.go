@@ -52,12 +52,14 @@ func (w *Workspace) light(world *world) (err error) {
 	}
 	now := skyFile{settings: settings}
 	if settings.Image != "" {
-		if now.path = filepath.FromSlash(settings.Image); !filepath.IsAbs(now.path) {
+		now.path = filepath.FromSlash(settings.Image)
+		if !filepath.IsAbs(now.path) {
 			now.path = filepath.Join(w.dir, now.path)
 		}
 		now.state, world.inputs = stateOf(now.path), append(world.inputs, now.path)
 	}
-	if now.sky, now.sunlight = w.sky.sky, w.sky.sunlight; now != w.sky {
+	now.sky, now.sunlight = w.sky.sky, w.sky.sunlight
+	if now != w.sky {
 		if err := now.make(w.budget); err != nil {
 			return fmt.Errorf("%s: %w", settings.Image, err)
 		}
@@ -80,7 +82,8 @@ func (f *skyFile) make(b budget) (err error) {
 	default:
 		var taken int64
 		made.Image, err = readSky(f.path, func(bytes int64) error {
-			if taken += bytes; taken > b.largestJob {
+			taken += bytes
+			if taken > b.largestJob {
 				return b.refuse("reading it", taken, "save it in scanlines, or in smaller tiles, with only R, G and B")
 			}
 			return nil

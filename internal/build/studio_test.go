@@ -114,7 +114,8 @@ func pixel(grey uint8) []byte {
 }
 
 func (s *studio) must(err error) {
-	if s.Helper(); err != nil {
+	s.Helper()
+	if err != nil {
 		s.Fatal(err)
 	}
 }
@@ -186,7 +187,8 @@ func (s *studio) bake() story {
 }
 
 func (s *studio) wantTraced(events story, want string) {
-	if s.Helper(); events.traced() != want {
+	s.Helper()
+	if events.traced() != want {
 		s.Errorf("traced %q, want %q", events.traced(), want)
 	}
 }
@@ -323,7 +325,8 @@ func (v *vigil) until(last func(Event) bool) (events story) {
 	for giveUp := time.After(time.Minute); ; {
 		select {
 		case e := <-v.events:
-			if events = append(events, e); last(e) {
+			events = append(events, e)
+			if last(e) {
 				return events
 			}
 		case <-giveUp:

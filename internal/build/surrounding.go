@@ -164,7 +164,8 @@ func (w *Workspace) groundFor(s *bake.Settings, p *prefab) ([]*bake.Object, erro
 	}
 	size, middle := bounds.Size(), bounds.Center()
 	side := max(size[0], size[1], size[2])
-	if middle[1] = bounds.Min[1] - float64(gap*side); p.settings.GroundHeight != nil {
+	middle[1] = bounds.Min[1] - float64(gap*side)
+	if p.settings.GroundHeight != nil {
 		middle[1] = *p.settings.GroundHeight
 	}
 	half, up := float32(math.Min(reach*max(side, bounds.Max[1]-middle[1]), 1e7)), scene.Vec3{Y: 1}
@@ -195,7 +196,8 @@ func (t *turnedSkies) age() { t.now, t.before = map[turnedSky]*bake.Sky{}, t.now
 func (t *turnedSkies) seenFrom(sky *bake.Sky, turn mgl64.Mat3) *bake.Sky {
 	key := turnedSky{sky.Key, turn}
 	if t.now[key] == nil {
-		if t.now[key] = t.before[key]; t.now[key] == nil {
+		t.now[key] = t.before[key]
+		if t.now[key] == nil {
 			t.now[key] = sky.SeenFrom(turn)
 		}
 	}

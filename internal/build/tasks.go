@@ -88,7 +88,8 @@ func (r *round) rawOf(ctx context.Context, c *chunk, meter *bake.Meter, away boo
 		}
 		var raw *bake.Raw
 		var err error
-		if raw, got, err = r.fromCluster(ctx, c, away || r.options.RemoteOnly); raw == nil && err == nil {
+		raw, got, err = r.fromCluster(ctx, c, away || r.options.RemoteOnly)
+		if raw == nil && err == nil {
 			raw, got, err = r.traceHere(ctx, c, meter)
 			traced = true
 		}
@@ -147,7 +148,8 @@ func (r *round) finish(ctx context.Context, c *chunk) (*bake.Finished, error) {
 	neighbours := make([]bake.Neighbour, len(c.neighbours))
 	for i := 0; i < len(neighbours) && err == nil; i++ {
 		n := c.neighbours[i]
-		if neighbours[i].Job = n.Job; n.fixed {
+		neighbours[i].Job = n.Job
+		if n.fixed {
 			neighbours[i].Border, err = r.border(n.ID)
 		} else {
 			neighbours[i].Raw, _, err = r.rawOf(ctx, n, new(bake.Meter), false)

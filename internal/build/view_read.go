@@ -109,7 +109,8 @@ func (v *Viewer) read(ctx context.Context, e *edition, want need) (holding, erro
 	var err error
 	if was.readable() && was.lacksModel(want) {
 		var source *viewSource
-		if source, err = was.source(folder); err == nil {
+		source, err = was.source(folder)
+		if err == nil {
 			v.install(e, want, source, previous)
 		}
 	}
@@ -121,7 +122,8 @@ func (v *Viewer) read(ctx context.Context, e *edition, want need) (holding, erro
 	if stamp != nil && e.seams == nil {
 		e.seams = viewSeams(&stamp.Measures)
 	}
-	if e.unreadable = e.unreadable || err != nil; err != nil && folder != nil && !e.drafted {
+	e.unreadable = e.unreadable || err != nil
+	if err != nil && folder != nil && !e.drafted {
 		e.damage = err
 	}
 	v.mu.Unlock()
@@ -155,7 +157,8 @@ func (v *Viewer) install(e *edition, want need, source *viewSource, previous *ba
 			return b
 		}
 		b, err := source.decode(h)
-		if failed[h] = err != nil || b == nil; failed[h] {
+		failed[h] = err != nil || b == nil
+		if failed[h] {
 			return nil // the bake has warned of it, and the material's factor stands in
 		}
 		b = shrunkForView(b)

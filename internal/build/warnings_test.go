@@ -49,7 +49,8 @@ func TestWarningsAreSummedUpByCause(t *testing.T) {
 		t.Errorf("there are %d warnings: %q", len(got), got)
 	}
 	forecast, err := Plan(t.Context(), s.options, false)
-	if s.must(err); !slices.Equal(forecast.Warnings, got) {
+	s.must(err)
+	if !slices.Equal(forecast.Warnings, got) {
 		t.Errorf("a plan warns %q", forecast.Warnings)
 	}
 }

@@ -59,7 +59,8 @@ func (w *Workspace) Watch(ctx context.Context, emit func(Event)) error {
 
 func (v *watcher) obey(ctx context.Context) {
 	var wished wishes
-	if wished, v.preset = v.controls.take(); wished.restart {
+	wished, v.preset = v.controls.take()
+	if wished.restart {
 		v.halt()
 		v.restart(ctx, time.Now(), nil, wished.forced)
 	} else if r := v.round; wished.cancel && v.halt() {
@@ -123,7 +124,8 @@ func (v *watcher) restart(ctx context.Context, start time.Time, changed *Changed
 	if err == nil && v.round != nil && !v.round.ending.Load() && v.round.world.same(world) {
 		return
 	}
-	if v.halt(); ctx.Err() != nil {
+	v.halt()
+	if ctx.Err() != nil {
 		return
 	}
 	if changed != nil {

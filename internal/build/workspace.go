@@ -144,7 +144,8 @@ func (w *Workspace) Bake(ctx context.Context, emit func(Event)) error {
 	w.tell(world, emit)
 	if err == nil {
 		var r *round
-		if r, err = w.newRound(world, start, roundOptions{preset: Production}, emit); err == nil {
+		r, err = w.newRound(world, start, roundOptions{preset: Production}, emit)
+		if err == nil {
 			err = r.run(ctx)
 		}
 	}

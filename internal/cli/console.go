@@ -83,7 +83,8 @@ func (c *console) warn(message string) {
 var credentials = regexp.MustCompile(`\b((?:nats|tls|wss?):/+)\S*@`)
 
 func (c *console) fail(message string) {
-	if message = credentials.ReplaceAllString(message, "$1"); message != c.failure {
+	message = credentials.ReplaceAllString(message, "$1")
+	if message != c.failure {
 		c.failure = message
 		c.send(build.Failed{Message: message})
 		for fault := range strings.SplitSeq(message, "\n") {

@@ -80,7 +80,8 @@ func exportRequest(name, to string, o *build.Options) (r export.Request, err err
 	if r.Config, err = config.Load(r.Project, others); err != nil {
 		return r, err
 	}
-	if r.Profile, err = r.Config.Profile(name, own); err == nil && to != "" {
+	r.Profile, err = r.Config.Profile(name, own)
+	if err == nil && to != "" {
 		r.Profile.To, err = filepath.Abs(to)
 	}
 	return r, err
@@ -127,7 +128,8 @@ func (a *app) export(ctx context.Context, name, to string, o build.Options) erro
 	if result.Clipping != "" {
 		a.warn(result.Clipping)
 	}
-	if a.showExportFailures(result.Failures); len(result.Failures) > 0 {
+	a.showExportFailures(result.Failures)
+	if len(result.Failures) > 0 {
 		return errGates
 	}
 	return nil

@@ -41,7 +41,8 @@ func (a *app) bakeFlags(cmd *cobra.Command) {
 
 func (a *app) machineFlags(cmd *cobra.Command) {
 	cmd.Flags().Func("threads", "the `number` of threads (default every core)", func(s string) (err error) {
-		if a.options.Threads, err = strconv.Atoi(s); err != nil || a.options.Threads < 0 || a.options.Threads > maxThreads {
+		a.options.Threads, err = strconv.Atoi(s)
+		if err != nil || a.options.Threads < 0 || a.options.Threads > maxThreads {
 			return fmt.Errorf("give a whole number up to %d, or 0 for every core", maxThreads)
 		}
 		return nil
@@ -60,7 +61,8 @@ func (a *app) watchFlags(cmd *cobra.Command) {
 	a.bakeFlags(cmd)
 	a.clusterFlags(cmd)
 	cmd.Flags().Func("poll", "look for changes at this `interval`, as network shares need", func(s string) (err error) {
-		if a.options.Poll, err = time.ParseDuration(s); err != nil || a.options.Poll <= 0 {
+		a.options.Poll, err = time.ParseDuration(s)
+		if err != nil || a.options.Poll <= 0 {
 			return errors.New("give an interval such as 500ms or 5s")
 		}
 		return nil
@@ -122,7 +124,8 @@ func isFolder(path string) bool {
 
 // folders returns a project's folder and its output folder, without opening it.
 func folders(o build.Options) (dir, out string) {
-	if dir = o.Dir; !isFolder(dir) {
+	dir = o.Dir
+	if !isFolder(dir) {
 		dir = filepath.Dir(dir)
 	}
 	return dir, cmp.Or(o.Out, filepath.Join(dir, "baked"))

@@ -120,7 +120,8 @@ func TestARetouchedPageShipsAndItsNeighbourComesToIt(t *testing.T) {
 	wantStatus(t, exitDone, "check --set gates.noise=0")
 	wantStatus(t, exitDone, "export unity")
 	exported, err := exr.Decode([]byte(filesBelow(t, "export/unity")["chunks/0_0/color-0.exr"]))
-	if must(t, err); exported.Pix[0] != scene.Grey(1.25) {
+	must(t, err)
+	if exported.Pix[0] != scene.Grey(1.25) {
 		t.Errorf("the export has %v", exported.Pix[0])
 	}
 	folder, err := baked.Open("baked")
@@ -176,7 +177,8 @@ func TestWhatTheFirstReleaseWroteOpensWholeAndIsStillKilns(t *testing.T) {
 		wantStatus(t, exitDone, line)
 	}
 	after := filesBelow(t, "baked/chunks/0_0")
-	if delete(after, "bake.json"); !maps.Equal(after, locked) {
+	delete(after, "bake.json")
+	if !maps.Equal(after, locked) {
 		t.Error("the locked chunk was changed")
 	}
 	if _, stray := filesBelow(t, "export/gltf")["chunks/1_0/color-0.png"]; stray == strings.Contains(filesBelow(t, "export/gltf")["manifest.json"], `"linear"`) {

@@ -114,7 +114,8 @@ func (c *console) table(rows [][]string, right ...int) {
 		cells := make([]string, len(row))
 		for i, cell := range row {
 			pad := strings.Repeat(" ", widths[i]-ansi.StringWidth(plain.Text(cell)))
-			if cells[i] = cell + pad; slices.Contains(right, i) {
+			cells[i] = cell + pad
+			if slices.Contains(right, i) {
 				cells[i] = pad + cell
 			}
 		}

@@ -90,7 +90,8 @@ func (p *probing) parse(cmd *cobra.Command, args []string) error {
 	if cmd.Flags().Changed("help") {
 		return pflag.ErrHelp
 	}
-	if args = cmd.Flags().Args(); len(args) < len(p.at) {
+	args = cmd.Flags().Args()
+	if len(args) < len(p.at) {
 		return errors.New("give the point as three numbers, such as: kiln probe 12 1.5 -4")
 	}
 	for i := range p.at {

@@ -71,18 +71,21 @@ func nearestProbes(ctx context.Context, folder *baked.Folder, at mgl64.Vec3) (ne
 		if nearest != nil && (nearest.holds || nearest.outside == 0) || ctx.Err() != nil {
 			break
 		}
-		if s.probes = shared[s.chunk]; s.probes == nil {
+		s.probes = shared[s.chunk]
+		if s.probes == nil {
 			set, err := folder.Probes(s.chunk)
 			if err != nil {
 				return nil, badInput("%w", err)
 			} else if set == nil {
 				continue
 			}
-			if s.probes = probe.NewInterpolator(set); s.placement != "" {
+			s.probes = probe.NewInterpolator(set)
+			if s.placement != "" {
 				shared[s.chunk] = s.probes
 			}
 		}
-		if s.outside = s.probes.Distance(s.own(at)) * math.Cbrt(math.Abs(s.toWorld.Det())); nearest == nil || s.outside < nearest.outside {
+		s.outside = s.probes.Distance(s.own(at)) * math.Cbrt(math.Abs(s.toWorld.Det()))
+		if nearest == nil || s.outside < nearest.outside {
 			nearest = s
 		} else {
 			s.probes = nil // a large world's are not all held at once

@@ -141,7 +141,8 @@ func (r *rendering) check(cmd *cobra.Command) error {
 	}
 	ofPage := given("page", "map", "mip", "outlines", "coverage", "texel", "zoom")
 	ofWorld := cmp.Or(given("mode", "camera", "position", "target", "fov"), given(gameFlags...))
-	switch r.pageAsked = ofPage != ""; {
+	r.pageAsked = ofPage != ""
+	switch {
 	case r.pageAsked && ofWorld != "":
 		return badInput("%s is for a page and %s for a 3D view; give one or the other", ofPage, ofWorld)
 	case r.pageAsked && r.chunk == "":

@@ -49,7 +49,8 @@ var errURL = errors.New("--cluster takes a URL such as nats://HOST:4222 or tls:/
 
 func (a Access) servers() (servers []*url.URL, err error) {
 	for i, text := range strings.Split(a.URL, ",") {
-		if text = strings.TrimSpace(text); !strings.Contains(text, "://") {
+		text = strings.TrimSpace(text)
+		if !strings.Contains(text, "://") {
 			if i > 0 && strings.Contains(text, "@") {
 				return nil, errURL // the comma may be part of the secret
 			}

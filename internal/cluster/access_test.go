@@ -72,7 +72,8 @@ func guarded(t *testing.T, access Access) (url string, log *journal[string]) {
 	s, err := Serve(ServerOptions{Listen: "0", Dir: t.TempDir(), Limits: UsualLimits, Access: access, Warn: log.add})
 	must(t, err)
 	t.Cleanup(func() {
-		if must(t, s.Close()); strings.Contains(fmt.Sprint(log.all()), secret) {
+		must(t, s.Close())
+		if strings.Contains(fmt.Sprint(log.all()), secret) {
 			t.Errorf("the server's log has a secret: %q", log.all())
 		}
 	})
@@ -200,7 +201,8 @@ func TestTheCommandsWorkTogetherAndTellNoSecret(t *testing.T) {
 	run := func(status int, text string, args ...string) {
 		t.Helper()
 		command := start(t, nil, kiln, args...)
-		if all = append(all, command); command.status() != status || !strings.Contains(strings.Join(command.all(), "\n"), text) {
+		all = append(all, command)
+		if command.status() != status || !strings.Contains(strings.Join(command.all(), "\n"), text) {
 			t.Errorf("%s: status %d, and %.1000q", args[0], command.status(), command.all())
 		}
 	}
@@ -213,7 +215,8 @@ func TestTheCommandsWorkTogetherAndTellNoSecret(t *testing.T) {
 	run(0, `"machine":"attic"`, "bake", p.dir, "--cluster", with(secret), "--tlsca", cert, "--remote-only", "--json")
 	p.isRight()
 	for _, command := range slices.Backward(all) {
-		if command.kill(); strings.Contains(fmt.Sprint(command.all()), secret) {
+		command.kill()
+		if strings.Contains(fmt.Sprint(command.all()), secret) {
 			t.Errorf("%s told a secret: %.2000q", command.Args[1], command.all())
 		}
 	}

@@ -136,7 +136,8 @@ func TestAWatchDraftsHereAndWithdrawsStaleJobs(t *testing.T) {
 		// A rebake that is asked for is not answered from the team's cache.
 		r.Rebake("1_0")
 		awaitEvent[build.Idle](r, 2, nil)
-		if w.stop(); len(w.notes(Traced)) <= chunks || len(eventsOf[build.Baked](r)) != chunks+1 || r.tracedBy()[""] > 0 {
+		w.stop()
+		if len(w.notes(Traced)) <= chunks || len(eventsOf[build.Baked](r)) != chunks+1 || r.tracedBy()[""] > 0 {
 			s.Errorf("the worker traced %v, and the watch says %v", w.notes(Traced), r.tracedBy())
 		}
 		// The watch hears of its going between rounds.
@@ -156,7 +157,8 @@ func TestAJobThatTheNextRoundStillWantsIsLeftRunning(t *testing.T) {
 	awaitEvent[build.Planned](r, 2, nil)
 	w.release()
 	awaitEvent[build.Idle](r, 1, nil)
-	if w.stop(); len(w.notes(Took)) != chunks || len(w.notes(Withdrawn)) > 0 {
+	w.stop()
+	if len(w.notes(Took)) != chunks || len(w.notes(Withdrawn)) > 0 {
 		t.Errorf("the worker said %q", w.all())
 	}
 }
@@ -170,7 +172,8 @@ func TestAnInterruptedBakeLeavesNoJobs(t *testing.T) {
 		w.awaitNote(struck, 1)
 		tickets.await(s.T, chunks, anyMessage)
 		r.interrupt()
-		if w.awaitNote(Withdrawn, 1); s.tickets() != 0 {
+		w.awaitNote(Withdrawn, 1)
+		if s.tickets() != 0 {
 			s.Errorf("%d tickets are left", s.tickets())
 		}
 	})

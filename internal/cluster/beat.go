@@ -66,7 +66,8 @@ func (w *worker) renew() (rays, steps uint64, busy bool) {
 	rays = w.rays
 	for _, j := range w.held {
 		_, _, cast := j.meter.Read()
-		if rays += cast; s != nil {
+		rays += cast
+		if s != nil {
 			busy = true
 			_ = s.conn.Publish(j.reply, []byte("+WPI")) // at worst the job is traced twice
 		}

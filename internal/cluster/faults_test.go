@@ -35,7 +35,8 @@ func TestAWorkerIsKilled(t *testing.T) {
 func TestAWorkerWhoseJobHangsGivesUp(t *testing.T) {
 	t.Parallel()
 	loseAWorker(newStudio(t, embedded, shortLease), role{Fault: hangs, Stall: shortLease / 2}, func(w *process) {
-		if w.says("made no progress"); w.status() != 1 {
+		w.says("made no progress")
+		if w.status() != 1 {
 			t.Errorf("its status is %d", w.status())
 		}
 	})
@@ -85,7 +86,8 @@ func TestTheServerRestarts(t *testing.T) {
 				w, p := s.worker(role{Fault: holds}), newProject(s.T)
 				bake := s.bake(p, remoteOnly)
 				w.awaitNote(struck, 1)
-				if s.stopServer(); wiped {
+				s.stopServer()
+				if wiped {
 					must(s, os.RemoveAll(s.store))
 				}
 				w.awaitNote(Warning, 1)
@@ -121,7 +123,8 @@ func TestTheCoordinatorIsKilledAndRunAgain(t *testing.T) {
 		w.release()
 		again.succeeds()
 		p.isRight()
-		if w.stop(); len(w.notes(Took)) != chunks {
+		w.stop()
+		if len(w.notes(Took)) != chunks {
 			s.Errorf("work was lost or done twice: %v", w.notes(Took))
 		}
 	})
@@ -146,7 +149,8 @@ func TestMessagesArriveTwice(t *testing.T) {
 		_, err = own.js.Publish(s.Context(), first.Subject, first.Data)
 		must(s, err)
 		verdicts.await(s.T, before+1, anyMessage)
-		if w.stop(); len(w.notes(Traced)) != chunks || len(eventsOf[build.Baked](bake)) != chunks {
+		w.stop()
+		if len(w.notes(Traced)) != chunks || len(eventsOf[build.Baked](bake)) != chunks {
 			s.Errorf("the worker traced %v, and the bake says %v", w.notes(Traced), bake.tracedBy())
 		}
 	})
@@ -192,7 +196,8 @@ func TestObjectsAreCorrupt(t *testing.T) {
 				s.Errorf("after damage %d, only %v were traced", i, bake.tracedBy())
 			}
 			p.isRight()
-			if w.stop(); i > 0 && len(w.notes(Refused)) == 0 {
+			w.stop()
+			if i > 0 && len(w.notes(Refused)) == 0 {
 				s.Errorf("the worker did not meet damage %d", i)
 			}
 		}
@@ -215,7 +220,8 @@ func TestAWorkerHasAnotherVersion(t *testing.T) {
 		s.worker(role{})
 		s.bake(p, remoteOnly).succeeds()
 		p.isRight()
-		if old.stop(); len(old.notes(Took))+len(old.notes(Refused)) > 0 {
+		old.stop()
+		if len(old.notes(Took))+len(old.notes(Refused)) > 0 {
 			s.Errorf("the old worker said %q", old.all())
 		}
 	})
@@ -286,7 +292,8 @@ func TestAJobTooLargeForOneWorkerGoesToAnother(t *testing.T) {
 	small.awaitNote(Refused, 1)
 	w.release()
 	bake.succeeds()
-	if small.stop(); len(small.notes(Refused)) != 1 || len(small.notes(Traced)) > 0 {
+	small.stop()
+	if len(small.notes(Refused)) != 1 || len(small.notes(Traced)) > 0 {
 		t.Errorf("the small worker said %q", small.all())
 	}
 }
@@ -309,7 +316,8 @@ func TestTwoProjectsAndTwoCheckoutsShareAServer(t *testing.T) {
 			bakes[i].succeeds()
 			p.isRight()
 		}
-		if w.stop(); len(w.notes(Traced)) > 2*chunks {
+		w.stop()
+		if len(w.notes(Traced)) > 2*chunks {
 			s.Errorf("the worker traced %v", w.notes(Traced))
 		}
 	})

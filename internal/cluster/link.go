@@ -84,7 +84,8 @@ func (l *link) connect(greet func(*session) error) (*session, error) {
 		return nil, l.explain(err)
 	}
 	s := &session{ctx: ctx, conn: conn}
-	if err = s.furnish(); err == nil {
+	err = s.furnish()
+	if err == nil {
 		err = greet(s)
 	}
 	if err != nil {

@@ -121,7 +121,8 @@ type journal[T any] struct {
 func (j *journal[T]) add(entry T) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	if j.entries = append(j.entries, entry); j.grown != nil {
+	j.entries = append(j.entries, entry)
+	if j.grown != nil {
 		close(j.grown)
 		j.grown = nil
 	}
@@ -186,7 +187,8 @@ func start(t *testing.T, env []string, program string, args ...string) *process 
 }
 
 func must(t testing.TB, err error) {
-	if t.Helper(); err != nil {
+	t.Helper()
+	if err != nil {
 		t.Fatal(err)
 	}
 }
@@ -239,7 +241,8 @@ func (p *process) release() {
 // stop stops a worker cleanly, after which all its notes are in.
 func (p *process) stop() {
 	p.t.Helper()
-	if _ = p.input.Close(); p.status() != 0 {
+	_ = p.input.Close()
+	if p.status() != 0 {
 		p.t.Fatalf("the worker failed: %q", p.all())
 	}
 }

@@ -36,7 +36,8 @@ func (c *Coordinator) place(key scene.Hash) *order {
 		o = &order{key: key, verdicts: make(chan verdict, unheard)}
 		c.orders[key] = o
 	}
-	if o.wanted++; o.expiry != nil {
+	o.wanted++
+	if o.expiry != nil {
 		o.expiry.Stop()
 	}
 	c.books.Unlock()
@@ -50,7 +51,8 @@ func (c *Coordinator) place(key scene.Hash) *order {
 func (c *Coordinator) release(o *order) {
 	c.books.Lock()
 	defer c.books.Unlock()
-	if o.wanted--; o.wanted == 0 {
+	o.wanted--
+	if o.wanted == 0 {
 		o.expiry = time.AfterFunc(c.linger, func() { c.withdraw(o) })
 	}
 }
@@ -93,7 +95,8 @@ func (c *Coordinator) hearVerdict(m *nats.Msg) {
 	if o == nil || badKey != nil || err != nil {
 		return
 	}
-	if v.Machine, v.Error = brief(v.Machine), brief(v.Error); v.Error == "" && o.success.Worker == "" {
+	v.Machine, v.Error = brief(v.Machine), brief(v.Error)
+	if v.Error == "" && o.success.Worker == "" {
 		o.success = v
 	}
 	select {

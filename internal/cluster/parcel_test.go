@@ -102,7 +102,8 @@ func TestEveryKindOfJobGivesTheSameBytesOnAWorker(t *testing.T) {
 	w := s.worker(role{})
 	s.bake(p, remoteOnly).succeeds()
 	p.isRight()
-	if w.stop(); len(w.notes(Refused)) > 0 || len(w.notes(Traced)) != chunks+2 {
+	w.stop()
+	if len(w.notes(Refused)) > 0 || len(w.notes(Traced)) != chunks+2 {
 		t.Errorf("it should trace each chunk and prefab at the first try: %q", w.all())
 	}
 }
@@ -174,7 +175,8 @@ func TestAnAlteredParcelIsRefusedOrTracedWithoutPanic(t *testing.T) {
 		data, at := slices.Clone(sound), random.IntN(len(sound))
 		data[at] ^= 1 << random.IntN(8)
 		if err := try(data); err != nil {
-			if refusals++; strings.Contains(err.Error(), "panic") {
+			refusals++
+			if strings.Contains(err.Error(), "panic") {
 				t.Errorf("byte %d: %v", at, err)
 			}
 		}

@@ -62,7 +62,8 @@ func TestTheWorkerCommandHandsItsJobBackOnSIGTERM(t *testing.T) {
 }
 
 func TestWithoutAClusterNoSocketIsOpen(t *testing.T) {
-	if t.Parallel(); runtime.GOOS != "linux" {
+	t.Parallel()
+	if runtime.GOOS != "linux" {
 		t.Skip("it reads /proc")
 	}
 	kiln, s := testtool.Kiln(t), newStudio(t, embedded, longLease)

@@ -85,7 +85,8 @@ func (p *pursuit) step(ctx context.Context, s *session, hopes prospects) []byte 
 		p.setback(fmt.Errorf("its result could not be fetched: %w", err))
 		p.disbelieve(p.order)
 	}
-	if p.expected = false; hopes.untried == 0 {
+	p.expected = false
+	if hopes.untried == 0 {
 		return nil
 	}
 	// A new ticket forgets its deaths, so a deadly job must have had the time to show itself.
@@ -127,7 +128,8 @@ func (p *pursuit) send(ctx context.Context, s *session) error {
 // heed takes in a verdict, and returns an error if that ends the order.
 func (p *pursuit) heed(v verdict) error {
 	err := fmt.Errorf("worker %s: %s", v.Machine, v.Error)
-	switch p.heeded = time.Now(); {
+	p.heeded = time.Now()
+	switch {
 	case v.Error == "":
 		p.expected = true
 		return nil

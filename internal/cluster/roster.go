@@ -50,7 +50,8 @@ func (r *roster) hear(data []byte) {
 		delete(r.workers, news.ID)
 		return
 	}
-	if r.workers[news.ID] = (heard{news, time.Now()}); !known && news.Problem == "" {
+	r.workers[news.ID] = (heard{news, time.Now()})
+	if !known && news.Problem == "" {
 		close(r.joined)
 		r.joined = make(chan struct{})
 	}
@@ -84,7 +85,8 @@ func (r *roster) prospects(key scene.Hash, avoid []string) (p prospects) {
 		if w.Problem != "" {
 			continue
 		}
-		if p.able++; !slices.Contains(avoid, w.ID) {
+		p.able++
+		if !slices.Contains(avoid, w.ID) {
 			p.untried++
 			p.idle = p.idle || len(w.Jobs) == 0
 			p.taken = p.taken || slices.ContainsFunc(w.Jobs, func(job build.MachineJob) bool { return job.Key == key })

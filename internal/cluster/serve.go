@@ -68,7 +68,8 @@ func Serve(o ServerOptions) (*Server, error) {
 	if err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
-	if s.URL = "nats://" + s.nats.Addr().String(); options.TLSConfig != nil {
+	s.URL = "nats://" + s.nats.Addr().String()
+	if options.TLSConfig != nil {
 		s.URL = "tls://" + s.nats.Addr().String()
 	}
 	return s, nil
@@ -152,7 +153,8 @@ func (s *Server) furnish(o ServerOptions) error {
 		ctx, cancel := context.WithTimeout(context.Background(), patience)
 		if err == nil {
 			// A worker that was waiting for the server may make it first.
-			if _, err = js.CreateStream(ctx, config); errors.Is(err, jetstream.ErrStreamNameAlreadyInUse) {
+			_, err = js.CreateStream(ctx, config)
+			if errors.Is(err, jetstream.ErrStreamNameAlreadyInUse) {
 				_, err = js.UpdateStream(ctx, config)
 			}
 		}

@@ -109,7 +109,8 @@ func (s *shelf) get(ctx context.Context, name string, most int64, accept func([]
 		last = info.NUID
 		var object []byte
 		object, err = s.read(ctx, info, most)
-		if received += int64(len(object)); err == nil {
+		received += int64(len(object))
+		if err == nil {
 			object, err = unpack(name, object, most)
 		}
 		if err == nil {

@@ -110,7 +110,8 @@ func (s *session) shelf(ctx context.Context, bucket string, config jetstream.Str
 
 // enqueue puts a ticket in the queue, and reports false if its job has one there already.
 func (s *session) enqueue(ctx context.Context, subject string, t ticket) (added bool, err error) {
-	if _, err = s.js.Publish(ctx, subject, encode(t)); hasCode(err, codeStoreFailed) {
+	_, err = s.js.Publish(ctx, subject, encode(t))
+	if hasCode(err, codeStoreFailed) {
 		if _, lookErr := s.queue.GetLastMsgForSubject(ctx, subject); lookErr == nil {
 			return false, nil
 		}

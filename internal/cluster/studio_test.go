@@ -268,7 +268,8 @@ func (r *run) interrupt() {
 
 func (r *run) succeeds() *run {
 	r.t.Helper()
-	if <-r.ended; r.err != nil {
+	<-r.ended
+	if r.err != nil {
 		r.t.Fatalf("%v; warnings: %v", r.err, eventsOf[build.Warning](r))
 	}
 	return r
@@ -276,7 +277,8 @@ func (r *run) succeeds() *run {
 
 func (r *run) failsWith(text string) {
 	r.t.Helper()
-	if <-r.ended; r.err == nil || !strings.Contains(r.err.Error(), text) {
+	<-r.ended
+	if r.err == nil || !strings.Contains(r.err.Error(), text) {
 		r.t.Fatalf("got %v, want %q", r.err, text)
 	}
 }

@@ -40,7 +40,8 @@ func (c *Coordinator) supply(ctx context.Context, s *session, o build.Order, ask
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(atOnce)
 	send := func(key scene.Hash, u *upload, read func() ([]byte, error)) {
-		if u.Lock(); u.done && !doubt {
+		u.Lock()
+		if u.done && !doubt {
 			u.Unlock()
 			return
 		}

@@ -60,7 +60,8 @@ func runASTCEncoder(ctx context.Context, f container.Format, source []byte, size
 			return nil, nil, fmt.Errorf("%s failed (%w): %.300s", program, err, strings.TrimSpace(string(said)))
 		}
 	}
-	if blocks, _ = os.ReadFile(packed); len(blocks) != headerBytes+size || !bytes.HasPrefix(blocks, []byte("\x13\xab\xa1\x5c")) {
+	blocks, _ = os.ReadFile(packed)
+	if len(blocks) != headerBytes+size || !bytes.HasPrefix(blocks, []byte("\x13\xab\xa1\x5c")) {
 		return nil, nil, fmt.Errorf("%s did not write the ASTC file that was asked for", program)
 	}
 	decoded, err = os.ReadFile(out)

@@ -150,7 +150,8 @@ func TestOthersDecodeEachEncodingToTheErrorThatIsReported(t *testing.T) {
 			switch filepath.Ext(name) {
 			case ".ktx2":
 				k := p.viaKTXParse(name)
-				if upsideDown = k.Orientation == "ru"; k.VkFormat != c.vulkan || len(k.Levels) != len(mips) || upsideDown != (c.target == "unity") {
+				upsideDown = k.Orientation == "ru"
+				if k.VkFormat != c.vulkan || len(k.Levels) != len(mips) || upsideDown != (c.target == "unity") {
 					t.Fatalf("format %d, %d levels, orientation %q", k.VkFormat, len(k.Levels), k.Orientation)
 				}
 				levels[0], levels[1] = p.level(k, 0), p.level(k, 1)

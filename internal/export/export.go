@@ -178,7 +178,8 @@ func Review(r Request) []Failure {
 	}
 	stale := 0
 	for _, c := range j.chunks {
-		if c.receipt = j.to.current(c.dir, c.key); c.receipt == nil {
+		c.receipt = j.to.current(c.dir, c.key)
+		if c.receipt == nil {
 			stale++
 		}
 	}
@@ -226,7 +227,8 @@ func (j *job) writeChunks(ctx context.Context) (int, error) {
 	memory := semaphore.NewWeighted(budget)
 	var done, written atomic.Int64
 	err := j.each(ctx, func(ctx context.Context, c *chunk) error {
-		if j.to.find(c); c.receipt == nil {
+		j.to.find(c)
+		if c.receipt == nil {
 			need := min(max(workingCopies*c.stamp.Measures.Memory.GPU, 0), budget)
 			if err := memory.Acquire(ctx, need); err != nil {
 				return err

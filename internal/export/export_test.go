@@ -84,7 +84,8 @@ func TestABakeKeepsItsProfilesCurrent(t *testing.T) {
 	p.must(os.Chtimes(p.path("out/chunks/0_0/color-0.exr"), long, long))
 	e, after := p.bakeProfile(), p.hashes()
 	info, err := os.Stat(p.path("out/chunks/0_0/color-0.exr"))
-	if p.must(err); e.Written != 1 || after["0_0"] == before["0_0"] || after["1_0"] != before["1_0"] || !info.ModTime().Equal(long) {
+	p.must(err)
+	if e.Written != 1 || after["0_0"] == before["0_0"] || after["1_0"] != before["1_0"] || !info.ModTime().Equal(long) {
 		t.Errorf("after a renaming: %+v, hashes %v from %v, and a page from %v", e, after, before, info.ModTime())
 	}
 
@@ -118,7 +119,8 @@ func TestAWatchExportsAfterEachSave(t *testing.T) {
 			}
 		}
 	}))
-	if p.must(w.Close()); !slices.Equal(written, []int{3, 3}) {
+	p.must(w.Close())
+	if !slices.Equal(written, []int{3, 3}) {
 		t.Errorf("wrote %v", written)
 	}
 	p.wantFresh("gltf")
@@ -198,7 +200,8 @@ func TestMemoryIsWhatTheFilesUpload(t *testing.T) {
 				volume += int64(len(data))
 			}
 		}
-		if sum += c.Memory.Total(); c.Memory.Pages != pages || c.Memory.Volume != volume || volume == 0 {
+		sum += c.Memory.Total()
+		if c.Memory.Pages != pages || c.Memory.Volume != volume || volume == 0 {
 			t.Errorf("%s: %+v, want pages of %d and a volume of %d", c.Chunk, c.Memory, pages, volume)
 		}
 	}
@@ -314,7 +317,8 @@ func TestPrefabsAreExportedOnceAndEveryMeshIsValid(t *testing.T) {
 			Prefabs    []struct{ File, Hash string }
 			Placements []any
 		}
-		if p.readJSON(target+"/manifest.json", &manifest); len(manifest.Placements) != 2 || manifest.Prefabs[0].Hash == "" {
+		p.readJSON(target+"/manifest.json", &manifest)
+		if len(manifest.Placements) != 2 || manifest.Prefabs[0].Hash == "" {
 			t.Errorf("%s: %+v", target, manifest)
 		}
 		found, _ := filepath.Glob(p.path(target + "/chunks/*/mesh.glb"))

@@ -211,7 +211,8 @@ func TestLossyEncodingsHoldHardShadowsAfterFiltering(t *testing.T) {
 			}
 			p.wantClosedSeams("RGBM", p.asRGBM)
 
-			if report = p.export("unreal"); len(report.Failures) > 0 {
+			report = p.export("unreal")
+			if len(report.Failures) > 0 {
 				t.Errorf("%+v", report.Failures)
 			}
 			for _, set := range []string{"hq", "lq"} {
@@ -246,7 +247,8 @@ func TestAChunkIsEncodedAgainOnlyForWhatItTakesFromOthers(t *testing.T) {
 		gain float32
 		want [2]int
 	}{{"25_0", 1.1, [2]int{1, 1}}, {"25_0", 3, [2]int{3, 1}}, {"1_0", 0.5, [2]int{1, 2}}} {
-		if retouch(edit.id, edit.gain); written() != edit.want {
+		retouch(edit.id, edit.gain)
+		if written() != edit.want {
 			t.Errorf("%+v: other chunks were written", edit)
 		}
 	}

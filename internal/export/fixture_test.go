@@ -134,7 +134,8 @@ func newProject(t *testing.T) *project {
 }
 
 func (p *project) must(err error) {
-	if p.Helper(); err != nil {
+	p.Helper()
+	if err != nil {
 		p.Fatal(err)
 	}
 }

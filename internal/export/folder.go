@@ -240,7 +240,8 @@ func (f *folder) current(dir string, key scene.Hash) *receipt {
 
 // find says where a chunk's files are or are to be written, and gives it their receipt if they are current.
 func (f *folder) find(c *chunk) {
-	if c.receipt = f.current(c.dir, c.key); c.receipt != nil {
+	c.receipt = f.current(c.dir, c.key)
+	if c.receipt != nil {
 		return
 	}
 	c.receipt = f.current(stagedDir(c), c.key)

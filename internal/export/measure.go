@@ -104,14 +104,16 @@ func spreadOf(pages []*histogram) (s quality.Spread, worstPage int) {
 		for bin, n := range h.bins {
 			bins[bin] += n
 		}
-		if count, s.Mean = count+h.count, s.Mean+h.sum; float64(h.worst) > s.Worst {
+		count, s.Mean = count+h.count, s.Mean+h.sum
+		if float64(h.worst) > s.Worst {
 			s.Worst, worstPage = float64(h.worst), i
 		}
 	}
 	s.Mean /= float64(max(count, 1))
 	below := 0
 	for _, bin := range slices.Sorted(maps.Keys(bins)) {
-		if below += bins[bin]; 100*below >= 99*count {
+		below += bins[bin]
+		if 100*below >= 99*count {
 			s.P99 = min(float64(math.Float32frombits(uint32(bin)<<16|0xFFFF)), s.Worst)
 			break
 		}
@@ -129,7 +131,8 @@ func isBorder(name string) bool { return strings.HasPrefix(name, ".border-") }
 // measure takes all figures but the border seams, and swaps the baked border for the decoded ones.
 func (d *draft) measure(e *encoder, pages []*encodedPage) {
 	delete(d.files, bakedBorder)
-	if d.Lights, d.Maps = map[string]Light{}, map[string]quality.Spread{}; len(pages) == 0 {
+	d.Lights, d.Maps = map[string]Light{}, map[string]quality.Spread{}
+	if len(pages) == 0 {
 		return
 	}
 	for name, first := range pages[0].lights {
@@ -146,7 +149,8 @@ func (d *draft) measure(e *encoder, pages []*encodedPage) {
 		step, _ := spreadOf(steps)
 		light, worst := Light{Step: step.P99}, 0
 		light.AtTexels, _ = spreadOf(centres)
-		if light.Error, worst = spreadOf(errors); light.Error.Worst > 0 {
+		light.Error, worst = spreadOf(errors)
+		if light.Error.Worst > 0 {
 			light.Worst = placeOf(d.Chunk, worst, errors[worst].worstAt)
 		}
 		light.Inside, d.files[borderName(name)] = e.seams.Measure(textures, first.decode)
@@ -172,7 +176,8 @@ func (d *draft) countClipped(most float64) {
 				continue
 			}
 			peak := float64(max(c.R, c.G, c.B))
-			if d.Mapped++; most > 0 && peak > most {
+			d.Mapped++
+			if most > 0 && peak > most {
 				d.Clipped++
 			}
 			if peak > d.Peak {

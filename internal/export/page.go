@@ -130,7 +130,8 @@ func (d *draft) replacePage(entry object, index int, page *encodedPage) {
 			d.Memory.Pages += t.memory
 		}
 	}
-	if entry["levels"] = page.textures[0].levels; len(levels) > 1 {
+	entry["levels"] = page.textures[0].levels
+	if len(levels) > 1 {
 		entry["mips"] = levels[1:]
 	}
 }

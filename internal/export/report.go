@@ -73,7 +73,8 @@ func (m *Measures) Seam() (worst Figure) {
 		for _, seam := range []Figure{
 			{light.Inside.Shipped.P99, light.Inside.Raw.P99, light.Inside.Worst}, {light.Border.Shipped.P99, light.Border.Raw.P99, light.Border.Worst},
 		} {
-			if worst.Baked = max(worst.Baked, seam.Baked); seam.Value > worst.Value {
+			worst.Baked = max(worst.Baked, seam.Baked)
+			if seam.Value > worst.Value {
 				worst.Value, worst.Place = seam.Value, seam.Place
 			}
 		}

@@ -143,7 +143,8 @@ func (e *encoder) contain(t container.Texture) *texture {
 	for _, faces := range t.Levels {
 		out.memory += int64(len(faces) * len(faces[0]))
 	}
-	if t.BottomUp = e.Target == "unity" && len(t.Levels[0]) == 1; e.Container == "dds" {
+	t.BottomUp = e.Target == "unity" && len(t.Levels[0]) == 1
+	if e.Container == "dds" {
 		out.files = [][]byte{t.DDS()}
 	} else {
 		out.files = [][]byte{t.KTX2()}
@@ -278,7 +279,8 @@ func (e *encoder) bc6h(ctx context.Context, pages []*scene.Page, l *lightLayer) 
 		if err != nil {
 			return nil, nil, err
 		}
-		if t.Levels = append(t.Levels, [][]byte{blocks}); i == 0 {
+		t.Levels = append(t.Levels, [][]byte{blocks})
+		if i == 0 {
 			first.blocks, first.decoded = blocks, convert(stored(e, rasterOf(decoded)), opaque)
 		}
 	}

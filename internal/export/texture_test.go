@@ -30,7 +30,8 @@ func TestEveryChannelOfAMapsMipsComesFromMappedTexelsAlone(t *testing.T) {
 	random, inside := rand.New(rand.NewPCG(2, 2)), scene.RGBA{RGB: scene.RGB{R: 0.25, G: 0.5, B: 0.75}, A: 0.125}
 	from, coverage := raster[scene.RGBA]{20, 12, make([]scene.RGBA, 240)}, make([]scene.Coverage, 240)
 	for i := range coverage {
-		if coverage[i] = []scene.Coverage{scene.Empty, scene.Mapped, scene.Buried}[random.IntN(3)]; coverage[i] == scene.Mapped {
+		coverage[i] = []scene.Coverage{scene.Empty, scene.Mapped, scene.Buried}[random.IntN(3)]
+		if coverage[i] == scene.Mapped {
 			from.pix[i] = inside
 		}
 	}

@@ -53,7 +53,8 @@ type porch struct {
 }
 
 func (p porch) must(err error) {
-	if p.Helper(); err != nil {
+	p.Helper()
+	if err != nil {
 		p.Fatal(err)
 	}
 }
@@ -132,7 +133,8 @@ func (p porch) decode() {
 	for _, name := range []string{"hq", "lq", "hq-sky", "lq-sky"} {
 		decoded, err := png.Decode(strings.NewReader(p.read(r, "chunks/0_0/"+name+"-0.png")))
 		p.must(err)
-		if textures[name], _ = decoded.(*image.NRGBA); textures[name] == nil { // it is opaque
+		textures[name], _ = decoded.(*image.NRGBA)
+		if textures[name] == nil { // it is opaque
 			textures[name] = image.NewNRGBA(decoded.Bounds())
 			draw.Draw(textures[name], decoded.Bounds(), decoded, image.Point{}, draw.Src)
 		}
@@ -156,7 +158,8 @@ func (p porch) decode() {
 func (p porch) price(sets ...string) export.Request {
 	first := p.request(sets...)
 	choices, err := export.UnrealChoices(first.Baked, first.Profile)
-	if p.must(err); len(choices) < 10 {
+	p.must(err)
+	if len(choices) < 10 {
 		p.Fatalf("the choices are %v", choices)
 	}
 	for _, choice := range choices {
@@ -170,7 +173,8 @@ func (p porch) price(sets ...string) export.Request {
 			r = p.request(append(sets[:len(sets):len(sets)], set)...)
 		}
 		report, err := export.Run(p.Context(), r)
-		if p.must(err); report.Chunks[0].Memory.Pages != choice.Memory {
+		p.must(err)
+		if report.Chunks[0].Memory.Pages != choice.Memory {
 			p.Errorf("%+v takes %d", choice, report.Chunks[0].Memory.Pages)
 		}
 	}

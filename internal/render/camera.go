@@ -55,7 +55,8 @@ func (c Camera) axes() (right, up, forward mgl64.Vec3) {
 		forward = c.Target.Sub(c.Eye).Normalize()
 	}
 	for _, hint := range []mgl64.Vec3{c.Up, skyward, {0, 0, -1}} {
-		if right = forward.Cross(hint); right.Len() > 1e-6 {
+		right = forward.Cross(hint)
+		if right.Len() > 1e-6 {
 			break
 		}
 	}

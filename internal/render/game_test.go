@@ -207,7 +207,8 @@ func TestProbesShowAsBallsAndEdgesUnlessHidden(t *testing.T) {
 	}
 	covered := stageOf(NewModel(chunk, nil, nil), modelOf(evenly(1), floor("Lid", 3, matte(red))))
 	with := draw(t, shotOf(t, view), covered)
-	if view.Game.Probes = false; !slices.Equal(with.Pix, draw(t, shotOf(t, view), covered).Pix) {
+	view.Game.Probes = false
+	if !slices.Equal(with.Pix, draw(t, shotOf(t, view), covered).Pix) {
 		t.Error("probes show through a lid")
 	}
 }

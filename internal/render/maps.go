@@ -68,7 +68,8 @@ func (m *Model) Maps(page int) (names []string) {
 // asStored returns the linear colour that is encoded as the numbers in c, so that 0.25 is drawn as 64.
 func asStored(c scene.RGB) scene.RGB {
 	decode := func(v float32) float32 {
-		if v = clip(v); v <= 0.04045 {
+		v = clip(v)
+		if v <= 0.04045 {
 			return v / 12.92
 		}
 		return float32(math.Pow((float64(v)+0.055)/1.055, 2.4))

@@ -87,7 +87,8 @@ func onCube(d mgl64.Vec3) (face int, at scene.Vec2) {
 			axis = i
 		}
 	}
-	if face = 2 * axis; d[axis] < 0 {
+	face = 2 * axis
+	if d[axis] < 0 {
 		face++
 	}
 	x, y, z := d.Mul(0.5 / max(math.Abs(d[axis]), 1e-30)).Elem()

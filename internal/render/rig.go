@@ -105,7 +105,8 @@ func (st *studio) newRig(m *Model, index int) *rig {
 	r := &rig{occlusion: unshadowed, normals: scene.NormalMatrix(&renderer.Transform)}
 	if renderer.Page < 0 {
 		found, ok := st.probeAt(box.Center())
-		if r.occlusion = found.Occlusion; m == st.ball || (ok && renderer.Receive == scene.ReceiveProbes) {
+		r.occlusion = found.Occlusion
+		if m == st.ball || (ok && renderer.Receive == scene.ReceiveProbes) {
 			r.probe = &found.Light
 		}
 	}

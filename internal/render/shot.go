@@ -79,7 +79,8 @@ func NewMapShot(v MapView, world scene.Box) (*Shot, error) {
 	if size := v.Area.Size(); !finite(size[0], size[2]) || size[0] <= 0 || size[2] <= 0 {
 		return nil, errors.New("the map's area is empty")
 	}
-	if v.Area.Max[1] = 0; !world.Empty() {
+	v.Area.Max[1] = 0
+	if !world.Empty() {
 		v.Area.Max[1] = world.Max[1]
 	}
 	return &Shot{film: v.Film, lens: overhead(v.Area, image.Pt(v.Width, v.Height).Mul(v.samples())), mode: Lit, world: world}, nil

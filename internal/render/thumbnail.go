@@ -81,7 +81,8 @@ func halve(fine []cell, side int) []cell {
 				sum, count = cell{sum.color.Add(c.color), sum.height + c.height}, count+1
 			}
 		}
-		if coarse[i].height = -1; count > 0 {
+		coarse[i].height = -1
+		if count > 0 {
 			coarse[i] = cell{sum.color.Scale(1 / count), sum.height / count}
 		}
 	}

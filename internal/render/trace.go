@@ -49,7 +49,8 @@ func (s *Shot) subjects(stage Stage) []*subject {
 		if sub.samples.Empty() {
 			continue
 		}
-		if sub.ambient = float32(meter.typical()); meter.texels == 0 {
+		sub.ambient = float32(meter.typical())
+		if meter.texels == 0 {
 			sub.ambient = float32(wellLit * math.Exp2(-stage.Stops))
 		}
 		if s.mode == Chunks {
@@ -148,7 +149,8 @@ func (t *tracer) trace(tile image.Rectangle, subjects []*subject) {
 				continue
 			}
 			p.layers++
-			if p.done = !t.shade(p) || p.layers == maxLayers; !p.done {
+			p.done = !t.shade(p) || p.layers == maxLayers
+			if !p.done {
 				p.near, p.hit.Distance, p.subject, open = beyond(p.hit.Distance), infinity, nil, true
 			}
 		}

@@ -54,7 +54,8 @@ func (a *author) pickSeams(most int) []ListedSeam {
 	counts := map[quality.SeamKind]int{}
 	for _, s := range a.verdict.Seams {
 		if status := a.seamStatus(s); status == Fail {
-			if failing = append(failing, s); len(failing) == most {
+			failing = append(failing, s)
+			if len(failing) == most {
 				break
 			}
 		} else if status != Waived {

@@ -93,7 +93,8 @@ func chunkSheet(c *config.Config, now, old *bake) ledger.File {
 	var head []string
 	for _, x := range Measures {
 		name := strings.TrimPrefix(x.Key, "min_")
-		if head = append(head, name); old != nil {
+		head = append(head, name)
+		if old != nil {
 			head = append(head, name+"_before")
 		}
 	}

@@ -14,7 +14,8 @@ import (
 
 func TestSystemToolsUnpackTheArchives(t *testing.T) {
 	must := func(err error) {
-		if t.Helper(); err != nil {
+		t.Helper()
+		if err != nil {
 			t.Fatal(err)
 		}
 	}

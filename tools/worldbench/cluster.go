@@ -130,7 +130,8 @@ func tellTraffic(workers []*service, jobs int) {
 		for _, e := range w.heard {
 			count[e.Event]++
 			bytes[e.Event] += e.Bytes
-			if total[e.Event] += e.Bytes; e.Event == "fetched" {
+			total[e.Event] += e.Bytes
+			if e.Event == "fetched" {
 				crossings[e.Input]++
 				most = max(most, crossings[e.Input])
 			}

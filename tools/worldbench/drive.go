@@ -113,7 +113,8 @@ func (b *bench) draft(moved *target) (seconds float64, chunk string, err error) 
 	chunk = moved.chunkIn(plan)
 	for err == nil {
 		var e event
-		switch e, err = p.await("drafted", "idle"); {
+		e, err = p.await("drafted", "idle")
+		switch {
 		case e.Event == "idle":
 			err = fmt.Errorf("the watch sent no draft of chunk %s", chunk)
 		case err == nil && e.Chunk == chunk:

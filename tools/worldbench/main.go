@@ -56,7 +56,8 @@ func run(args []string) error {
 	if b.dir, err = os.MkdirTemp("", "worldbench-"); err != nil {
 		return err
 	}
-	if err = copyProject(flags.Arg(0), b.dir); err == nil {
+	err = copyProject(flags.Arg(0), b.dir)
+	if err == nil {
 		err = measure()
 	}
 	return errors.Join(err, os.RemoveAll(b.dir))

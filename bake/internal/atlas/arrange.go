@@ -48,7 +48,8 @@ func (p *poser) poses(c *chart, uv []triangle) []pose {
 		if known := p.solids[size]; known != nil {
 			return known
 		}
-		if count = 2; c.w == c.h {
+		count = 2
+		if c.w == c.h {
 			count = 1
 		}
 	}

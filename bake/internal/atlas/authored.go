@@ -25,13 +25,16 @@ type source struct {
 // authored returns the mesh's own layout, or else what is wrong with it.
 func (j *job) authored(s *surface) (l *Layout, fault string) {
 	a := &source{surface: s, uv: make([]triangle, len(s.area))}
-	if fault = a.read(); fault != "" {
+	fault = a.read()
+	if fault != "" {
 		return nil, fault
 	}
-	if fault = a.checkDensity(); fault != "" {
+	fault = a.checkDensity()
+	if fault != "" {
 		return nil, fault
 	}
-	if fault = a.checkOverlap(); fault != "" {
+	fault = a.checkOverlap()
+	if fault != "" {
 		return nil, fault
 	}
 	keep := j.UV2 == scene.UV2Keep
@@ -60,7 +63,8 @@ func (a *source) read() (fault string) {
 	for t := range a.triangles() {
 		for i, v := range a.mesh.Triangles[t] {
 			p := vec2{float64(a.mesh.UV1[v].X), float64(a.mesh.UV1[v].Y)}
-			if a.uv[t][i] = p; a.area[t] > 0 && (min(p.x, p.y) < -edgeTolerance || max(p.x, p.y) > 1+edgeTolerance) {
+			a.uv[t][i] = p
+			if a.area[t] > 0 && (min(p.x, p.y) < -edgeTolerance || max(p.x, p.y) > 1+edgeTolerance) {
 				return fmt.Sprintf("reaches (%.4g, %.4g), outside 0 to 1", p.x, p.y)
 			}
 		}

@@ -47,7 +47,8 @@ func (b *board) find(s *shape, class uint64, limit int) (x, y int, ok bool) {
 	blocker := 0 // the run that ruled out the last row is likely to rule out the next
 	for y = b.resume[class]; y < limit; y++ {
 		b.extend(y + s.h)
-		if x, ok = b.fitInRow(s, y, &blocker); ok {
+		x, ok = b.fitInRow(s, y, &blocker)
+		if ok {
 			break
 		}
 	}

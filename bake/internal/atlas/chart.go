@@ -137,7 +137,8 @@ func dominant(headings []heading) []heading {
 			merged, longest = append(merged, h), h.length
 			continue
 		}
-		if last.length += h.length; h.length > longest {
+		last.length += h.length
+		if h.length > longest {
 			last.axis, longest = h.axis, h.length
 		}
 	}

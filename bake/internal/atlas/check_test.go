@@ -144,7 +144,8 @@ func checkNoOverlap(t *testing.T, l *Layout) {
 				for k := 2; k < len(common); k++ {
 					area += (&triangle{common[0], common[k-1], common[k]}).area()
 				}
-				if tried[j] = true; area > 1e-3+1e-3*a.area() {
+				tried[j] = true
+				if area > 1e-3+1e-3*a.area() {
 					t.Fatalf("triangles %d and %d overlap by %g texels", i, j, area)
 				}
 			}

@@ -18,7 +18,8 @@ func (g *grower) keepClear() {
 		for g.members[keep] != clash {
 			keep--
 		}
-		if g.truncate(max(1, keep-back)); len(g.members) == 1 {
+		g.truncate(max(1, keep-back))
+		if len(g.members) == 1 {
 			return
 		}
 	}

@@ -94,7 +94,8 @@ func (f *front) overlaps(t *triangle, uv []triangle) bool {
 				if near && !separates(t, &uv[e.triangle], f.hair) && !separates(&uv[e.triangle], t, f.hair) {
 					return true
 				}
-				if searched++; searched > longestSearch {
+				searched++
+				if searched > longestSearch {
 					return true
 				}
 				link = &e.next

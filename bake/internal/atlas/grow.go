@@ -167,7 +167,8 @@ func (g *grower) enter(edge int32, distance float64) {
 	if refused.stamp != g.stamp {
 		*refused = tally{stamp: g.stamp}
 	}
-	if refused.count++; refused.count > 4 {
+	refused.count++
+	if refused.count > 4 {
 		return
 	}
 	g.gather(t)

@@ -65,7 +65,8 @@ func (a *source) claim(w, h, block int, islands sets, merge bool) (readers []int
 		cover(&scaled, bilinearReach, columns, rows, func(y, first, last int) {
 			for i := y*columns + first; i <= y*columns+last; i++ {
 				if readers[i] != none && islands.find(readers[i]) != islands.find(t) {
-					if apart = false; merge {
+					apart = false
+					if merge {
 						islands.join(readers[i], t)
 					}
 				}
@@ -109,7 +110,8 @@ func (a *source) layout(w, h int, islands sets) *Layout {
 			l.Chart[t] = l.Chart[root]
 		}
 		area := math.Abs(scaled.area())
-		if achieved += math.Sqrt(mul(area, a.area[t])); area < 1e-9 {
+		achieved += math.Sqrt(mul(area, a.area[t]))
+		if area < 1e-9 {
 			l.Spread[t] = speck(scaled.centre(), w, h)
 		}
 	}

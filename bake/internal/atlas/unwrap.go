@@ -25,7 +25,8 @@ func Unwrap(mesh *scene.Mesh, o Options) (*Layout, error) {
 		if l != nil {
 			return l, nil
 		}
-		if replaced = "its second UV set " + fault; o.UV2 == scene.UV2Keep {
+		replaced = "its second UV set " + fault
+		if o.UV2 == scene.UV2Keep {
 			return nil, fmt.Errorf("%s, so it is no lightmap layout", replaced)
 		}
 	}
@@ -48,7 +49,8 @@ func newJob(mesh *scene.Mesh, o Options) *job {
 	o.MaxSize = min(max(o.MaxSize, 1), 1<<16)
 	o.Padding, o.MipLevel = min(max(o.Padding, 0), o.MaxSize), min(max(o.MipLevel, 0), 15)
 	for i, s := range o.Scale {
-		if o.Scale[i] = 1e-100; s > 1e-100 {
+		o.Scale[i] = 1e-100
+		if s > 1e-100 {
 			o.Scale[i] = min(s, 1e100)
 		}
 	}
@@ -104,7 +106,8 @@ func (j *job) refine(best *Layout, fits, tooHigh float64) *Layout {
 // attempt returns the layout of s, or else by about what factor it is too wide.
 func (j *job) attempt(s *surface, density float64) (l *Layout, excess float64) {
 	side := max(float64(j.MaxSize-1), 0.5) // from centre to centre
-	if excess = math.Sqrt(s.total) / side; excess > 1.2 {
+	excess = math.Sqrt(s.total) / side
+	if excess > 1.2 {
 		return nil, excess
 	}
 	charts, uv := cutCharts(s, j.MaxSize)
@@ -117,7 +120,8 @@ func (j *job) attempt(s *surface, density float64) (l *Layout, excess float64) {
 		return nil, float64(longest) / side
 	}
 	a := newArranger(charts, uv, j.spacing)
-	if excess = math.Sqrt(float64(a.need)) / float64(j.cellsWithin(j.MaxSize)+j.gap); excess > 1.05 && len(charts) > 1 {
+	excess = math.Sqrt(float64(a.need)) / float64(j.cellsWithin(j.MaxSize)+j.gap)
+	if excess > 1.05 && len(charts) > 1 {
 		return nil, excess
 	}
 	r := a.best(j.MaxSize)

@@ -122,7 +122,8 @@ func hull(t *testing.T, tetrahedra [][4]int32) map[[3]int32]bool {
 			if seen[f] {
 				t.Fatalf("two tetrahedra lie on one side of %v", f)
 			}
-			if seen[f] = true; open[[3]int32{f[0], f[2], f[1]}] {
+			seen[f] = true
+			if open[[3]int32{f[0], f[2], f[1]}] {
 				delete(open, [3]int32{f[0], f[2], f[1]})
 			} else {
 				open[f] = true

@@ -133,7 +133,8 @@ func (e *exact) load(vertices ...*vertex) {
 		for axis, x := range vertices[i].at {
 			odd, exponent := split(x)
 			n := &e.rows[i][axis]
-			if n.Lsh(n.SetInt64(odd), uint(exponent-lowest)); i < last {
+			n.Lsh(n.SetInt64(odd), uint(exponent-lowest))
+			if i < last {
 				n.Sub(n, &e.rows[last][axis])
 			}
 		}

@@ -74,7 +74,8 @@ func (c cube) mips(task *pool.Task) []cube {
 		for i := range source.pix {
 			l.directions[i], l.angles[i] = source.direction(i, 0.5, 0.5), source.solidAngle(i)
 		}
-		if levels = append(levels, l); source.size == 1 {
+		levels = append(levels, l)
+		if source.size == 1 {
 			break
 		}
 	}

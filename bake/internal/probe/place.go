@@ -107,7 +107,8 @@ func (p *placing) settle(s *scout, point [3]int) (at mgl64.Vec3, ok bool) {
 			}
 		}
 		at = p.fine.Position(point)
-		if _, crowded = s.crowding(at, p.clearance); crowded {
+		_, crowded = s.crowding(at, p.clearance)
+		if crowded {
 			return at, false
 		}
 	}

@@ -96,7 +96,8 @@ func (s *scout) room(at mgl64.Vec3, space scene.Box) scene.Box {
 				depths = append(depths, float64(hit.Distance))
 			}
 		}
-		if slices.Sort(depths); len(depths) > 0 && !math.IsInf(depths[len(depths)/2], 1) {
+		slices.Sort(depths)
+		if len(depths) > 0 && !math.IsInf(depths[len(depths)/2], 1) {
 			[2]*mgl64.Vec3{&box.Max, &box.Min}[side%2][axis] = at[axis] + sign*depths[len(depths)/2]
 		}
 	}

@@ -73,7 +73,8 @@ func (s *scout) read(at mgl64.Vec3, effort int) reading {
 		r.groups = nil
 	}
 	for i, hit := range s.look(at, reachDirections[:]) {
-		if r.reach[i] = hit.Distance; hit.Triangle < 0 {
+		r.reach[i] = hit.Distance
+		if hit.Triangle < 0 {
 			r.reach[i] = math.MaxFloat32
 		}
 	}
@@ -124,7 +125,8 @@ func (s *scout) underground(at mgl64.Vec3) bool {
 	depth := 0
 	hit := s.look(at, []scene.Vec3{up})[0]
 	for layer := 0; hit.Triangle >= 0 && layer < mostLayers; layer++ {
-		if depth--; s.Backface(&s.rays[0], &hit) {
+		depth--
+		if s.Backface(&s.rays[0], &hit) {
 			depth += 2
 		}
 		s.rays[0] = surface.Past(s.rays[0], hit)

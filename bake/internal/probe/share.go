@@ -77,7 +77,8 @@ func finishVolume(own Traced, all []Traced) *probe.Volume {
 			}
 		}
 		found := byValidity[1]
-		if volume.Valid[i] = len(found) > 0; !volume.Valid[i] {
+		volume.Valid[i] = len(found) > 0
+		if !volume.Valid[i] {
 			found = byValidity[0]
 		}
 		volume.Probes[i] = finish(found, own.Settings.Probes.Dering)

@@ -60,7 +60,8 @@ func TestNetsAreStratifiedAndUnbiased(t *testing.T) {
 			u, v := net.At(k)
 			all = append(all, [2]float32{u, v})
 		}
-		if sum += float64(all[0][0]*all[0][1]) / nets; !stratified(all) {
+		sum += float64(all[0][0]*all[0][1]) / nets
+		if !stratified(all) {
 			t.Fatalf("the first %d points of net %d are not stratified", len(all), i)
 		}
 	}

@@ -176,7 +176,8 @@ func (c *Caster) walk(which int, goesOn func(i int, hit bvh.Hit, f *Face) bool) 
 				continue
 			}
 			hit.Triangle += l.first
-			if c.face = c.Face(hit.Triangle); !c.Detail.sees(c.face.Instance.Detail) || goesOn(c.asked[k], hit, &c.face) {
+			c.face = c.Face(hit.Triangle)
+			if !c.Detail.sees(c.face.Instance.Detail) || goesOn(c.asked[k], hit, &c.face) {
 				c.rays[kept], c.asked[kept] = Past(c.rays[k], hit), c.asked[k]
 				kept++
 			}

@@ -40,7 +40,8 @@ func NewMaterial(m *scene.Material, options *scene.Options, textures Textures) (
 	}
 	ready.Emits = ready.emission.Peak() > 0
 	var err error
-	if ready.baseTexture, err = newTexture(m.BaseTexture, textures); err != nil || !ready.Emits {
+	ready.baseTexture, err = newTexture(m.BaseTexture, textures)
+	if err != nil || !ready.Emits {
 		return ready, err
 	}
 	ready.emissionTexture, err = newTexture(m.EmissionTexture, textures)

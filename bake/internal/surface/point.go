@@ -35,7 +35,8 @@ func (f *Face) ShadingNormal(u, v float32) scene.Vec3 {
 	mesh := f.Instance.Mesh
 	corners := &mesh.Triangles[f.Triangle]
 	n := mesh.Normals[corners[0]].Scale(1-u-v).AddScaled(mesh.Normals[corners[1]], u).AddScaled(mesh.Normals[corners[2]], v)
-	if n = f.Instance.turn(n); n.Dot(f.Normal) > 0.05 {
+	n = f.Instance.turn(n)
+	if n.Dot(f.Normal) > 0.05 {
 		return n
 	}
 	return f.Normal

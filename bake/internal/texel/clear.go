@@ -204,7 +204,8 @@ func (c *Clearer) Escape(s *Sites) (outside Site, found bool) {
 				nearest = i
 			}
 		}
-		if outside.Origin = exits[nearest]; !c.Enclosed(&outside.Point, s.Size) {
+		outside.Origin = exits[nearest]
+		if !c.Enclosed(&outside.Point, s.Size) {
 			return outside, true
 		}
 		count--

@@ -59,7 +59,8 @@ type member struct {
 // of its texels' results to keep. Effort scales the number of rays.
 func (t *Tracer) Gather(first int, effort float32, keep func(index int, r *Result)) {
 	g := gathering{rays: effort * float32(t.options.Rays()), bounces: t.options.Bounces, signals: t.lights.Groups, noise: t.options.Noise}
-	if g.strata = g.rays / 8; g.noise > 0 {
+	g.strata = g.rays / 8
+	if g.noise > 0 {
 		g.strata = min(g.strata, 0.01/(g.noise*g.noise)) // or the pilots alone would pass the target
 	}
 	if t.options.occlusion() {
@@ -155,7 +156,8 @@ func (t *Tracer) pilot(m *member) {
 }
 
 func (t *Tracer) signal(v *views, signal, slot int) float32 {
-	switch signal -= t.lights.Groups; {
+	signal -= t.lights.Groups
+	switch {
 	case signal < 0:
 		return v.found[signal+t.lights.Groups][slot].Luminance()
 	case signal == 0 && v.distances[slot] <= t.options.AODistance, signal == 1 && t.options.SkyOcclusion && v.distances[slot] == surface.Endless:
@@ -181,7 +183,8 @@ func (t *Tracer) queue(m *member, stratum, from, to, slot int) {
 func (t *Tracer) complete(m *member, counts []int) {
 	t.result, t.glimpse, t.random = Result{}, glimpse{}, m.random
 	take := func(v *views, slots int) {
-		if t.tally(v, slots); t.block.survey {
+		t.tally(v, slots)
+		if t.block.survey {
 			t.notice(v, slots, m.frames.all[0].Origin)
 		}
 	}
@@ -200,7 +203,8 @@ func (t *Tracer) complete(m *member, counts []int) {
 			to := min(count, from+surface.Batch-slot)
 			t.queue(m, stratum, from, to, slot)
 			t.shares.fill(slot, from, to, count, 1/float32(count*len(counts)))
-			if slot, from = slot+to-from, to; slot == surface.Batch {
+			slot, from = slot+to-from, to
+			if slot == surface.Batch {
 				flush()
 			}
 		}

@@ -176,7 +176,8 @@ func (t *Tracer) sampleLamps(sites []texel.Site, lamps []rankedLamp, rays int, f
 			site, lamp := &sites[cast%len(sites)], &t.lights.Lamps[ranked.Index]
 			towards := lamp.Sample(site.Origin, t.random.Next(), t.random.Next())
 			t.aim(site, &towards, ranked.Weight*lamp.Strength(t.bouncing)*step/ranked.bound, half(cast, 1, rays))
-			if cast++; t.shadows.count == surface.Batch {
+			cast++
+			if t.shadows.count == surface.Batch {
 				t.flushDirect(false)
 			}
 		}
@@ -200,7 +201,8 @@ func (t *Tracer) plainLampLight(sites []texel.Site, samples int) {
 			site := &sites[i%len(sites)]
 			u, v := sequence.At(i)
 			towards := pick(&site.Point, u, v)
-			if t.aim(site, &towards, strength/float32(samples), half(i, samples/2, samples)); t.shadows.count == surface.Batch || i == samples-1 {
+			t.aim(site, &towards, strength/float32(samples), half(i, samples/2, samples))
+			if t.shadows.count == surface.Batch || i == samples-1 {
 				t.flushDirect(false)
 			}
 		}

@@ -37,7 +37,8 @@ type frame struct {
 func (f *frames) set(sites []texel.Site, start float32) {
 	f.count, f.next = len(sites), int(start*float32(len(sites)))
 	for i := range sites {
-		if f.all[i].Point = sites[i].Point; i > 0 && sites[i].Normal == sites[i-1].Normal {
+		f.all[i].Point = sites[i].Point
+		if i > 0 && sites[i].Normal == sites[i-1].Normal {
 			f.all[i].tangent, f.all[i].bitangent = f.all[i-1].tangent, f.all[i-1].bitangent
 		} else {
 			f.all[i].tangent, f.all[i].bitangent = sites[i].Normal.Basis()
@@ -52,7 +53,8 @@ type shares [surface.Batch]float32
 // fill sets, from a slot on, the shares of some rays of a run of count.
 func (s *shares) fill(slot, from, to, count int, each float32) {
 	for i := from; i < to; i++ {
-		if s[slot+i-from] = each; 2*i >= count {
+		s[slot+i-from] = each
+		if 2*i >= count {
 			s[slot+i-from] = -each
 		}
 	}
@@ -91,7 +93,8 @@ func (t *Tracer) look(f *frames, count, bounces int, rivalry float32, into *view
 	next := f.next
 	for i, d := range into.directions[:count] {
 		from := &f.all[next]
-		if next++; next == f.count {
+		next++
+		if next == f.count {
 			next = 0
 		}
 		direction := from.Above(from.tangent.Scale(d.X).AddScaled(from.bitangent, d.Y).AddScaled(from.Normal, d.Z))

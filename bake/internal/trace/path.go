@@ -43,7 +43,8 @@ func (t *Tracer) follow(count, bounces int, rivalry float32, into *views) {
 	t.endEasyPaths(count, t.cache.level(bounces-1))
 	for first := true; p.count > 0; first = false {
 		t.arrive(rivalry, first)
-		if bounces--; bounces < 0 {
+		bounces--
+		if bounces < 0 {
 			return
 		}
 		if cached := t.cache.level(bounces); cached != nil {
@@ -242,7 +243,8 @@ func (t *Tracer) thin() {
 	credit := t.random.Next()
 	for i := range p.count {
 		chance := min(p.weights[i].Peak(), 1)
-		if credit += chance; credit < 1 {
+		credit += chance
+		if credit < 1 {
 			continue
 		}
 		credit--

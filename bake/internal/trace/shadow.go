@@ -36,7 +36,8 @@ func (s *shadows) queue(origin scene.Vec3, towards *light.Sample, share scene.RG
 func (t *Tracer) shade(farField bool) []scene.RGB {
 	s := &t.shadows
 	passed := s.light[:s.count]
-	if s.count = 0; len(passed) > 0 {
+	s.count = 0
+	if len(passed) > 0 {
 		t.Shade(s.rays[:len(passed)], passed, farField)
 	}
 	return passed

@@ -120,7 +120,8 @@ func (t *Tracer) sight() {
 		for count = place + 1; place > 0 && best[place-1].square < square; place-- {
 			best[place] = best[place-1]
 		}
-		if best[place].spot, best[place].square = &c.spots[i], square; count == len(best) {
+		best[place].spot, best[place].square = &c.spots[i], square
+		if count == len(best) {
 			least = best[count-1].square
 		}
 	}

@@ -51,7 +51,8 @@ func (t *Tracer) Begin(index int, survey Survey) *Result {
 		t.keepDirect(index)
 		t.result = aimed
 	}
-	if t.lampLight(sites, samples, false); t.lights.BounceAsTheyShine {
+	t.lampLight(sites, samples, false)
+	if t.lights.BounceAsTheyShine {
 		t.keepDirect(index)
 	}
 	t.shadowmask(sites)

@@ -61,7 +61,8 @@ type picker func(p *surface.Point, u, v float32) light.Sample
 func New(world *surface.World, lights *light.Set, options Options) *Tracer {
 	t := &Tracer{Clearer: texel.Clearer{Caster: &surface.Caster{World: world}}, lights: lights, options: options}
 	// Aiming at emitters is the dearest part of a bounce, and the least of it where there are lamps too.
-	if t.emitterStride = 1; len(lights.Lamps) > 0 {
+	t.emitterStride = 1
+	if len(lights.Lamps) > 0 {
 		t.emitterStride = 4
 	}
 	if lights.Emitters.Any() {
@@ -101,7 +102,8 @@ func (t *Tracer) findAgain(target *texel.Target, at *texel.Texel) {
 		t.sites.MoveTo(texel.Site{Point: at.Point})
 		return
 	}
-	if t.sites.Find(t.World, target, int(at.Index)); at.Climbed {
+	t.sites.Find(t.World, target, int(at.Index))
+	if at.Climbed {
 		t.Climb(&t.sites)
 	}
 	if at.State == texel.Crossed {

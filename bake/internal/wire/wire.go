@@ -45,7 +45,8 @@ func Value[T any](c *Codec, value *T) { transfer(c, value, 1) }
 // Int codes an int.
 func Int(c *Codec, value *int) {
 	wide := int64(*value)
-	if Value(c, &wide); c.reading {
+	Value(c, &wide)
+	if c.reading {
 		*value = int(wide)
 	}
 }
@@ -53,7 +54,8 @@ func Int(c *Codec, value *int) {
 // length codes a slice's length, and when reading makes it, if the data can hold that many.
 func length[T any](c *Codec, values *[]T, leastEach int) {
 	count := len(*values)
-	if Int(c, &count); !c.reading {
+	Int(c, &count)
+	if !c.reading {
 		return
 	}
 	if count < 0 || count > len(c.data)/leastEach {
@@ -65,7 +67,8 @@ func length[T any](c *Codec, values *[]T, leastEach int) {
 // Slice codes values of a fixed size.
 func Slice[T any](c *Codec, values *[]T) {
 	var one T
-	if length(c, values, int(unsafe.Sizeof(one))); len(*values) > 0 {
+	length(c, values, int(unsafe.Sizeof(one)))
+	if len(*values) > 0 {
 		transfer(c, &(*values)[0], len(*values))
 	}
 }
@@ -81,7 +84,8 @@ func Each[T any](c *Codec, values *[]T, code func(*T)) {
 // String codes text.
 func String(c *Codec, text *string) {
 	bytes := []byte(*text)
-	if Slice(c, &bytes); c.reading {
+	Slice(c, &bytes)
+	if c.reading {
 		*text = string(bytes)
 	}
 }

@@ -29,11 +29,13 @@ var (
 
 func TestLayoutIsLittleEndian(t *testing.T) {
 	writer, reader := Writer(0), Reader(encoded)
-	if example.code(writer); !bytes.Equal(writer.Bytes(), encoded) {
+	example.code(writer)
+	if !bytes.Equal(writer.Bytes(), encoded) {
 		t.Errorf("wrote %q, want %q", writer.Bytes(), encoded)
 	}
 	var got record
-	if got.code(reader); reader.Err() != nil || !reflect.DeepEqual(got, example) {
+	got.code(reader)
+	if reader.Err() != nil || !reflect.DeepEqual(got, example) {
 		t.Errorf("read %v with error %v", got, reader.Err())
 	}
 }
@@ -41,7 +43,8 @@ func TestLayoutIsLittleEndian(t *testing.T) {
 func TestShortDataIsAnError(t *testing.T) {
 	for i := range encoded {
 		c := Reader(encoded[:i])
-		if new(record).code(c); c.Err() == nil {
+		new(record).code(c)
+		if c.Err() == nil {
 			t.Errorf("%d bytes of %d were enough", i, len(encoded))
 		}
 	}
@@ -53,7 +56,8 @@ func TestADamagedLengthMakesNoMoreThanTheDataHolds(t *testing.T) {
 			damaged := bytes.Clone(encoded)
 			damaged[i] ^= flip
 			var got record
-			if got.code(Reader(damaged)); 2*len(got.values) > len(damaged) || 8*len(got.names) > len(damaged) {
+			got.code(Reader(damaged))
+			if 2*len(got.values) > len(damaged) || 8*len(got.names) > len(damaged) {
 				t.Errorf("damage at byte %d made %d values and %d names", i, len(got.values), len(got.names))
 			}
 		}

@@ -98,7 +98,8 @@ func readGroup(group []byte, r *reader, width int) {
 		if width == 1 {
 			shift = i % 8
 		}
-		if group[i] = packed[i*width/8] >> shift & escape; group[i] == escape {
+		group[i] = packed[i*width/8] >> shift & escape
+		if group[i] == escape {
 			group[i] = r.take(1)[0]
 		}
 	}

@@ -34,7 +34,8 @@ func eachElement(data []byte, stride int, restore func(v [4]int, ones int) [4]fl
 	for element := range slices.Chunk(data, stride) {
 		var parts [4]int
 		for i := range parts {
-			if parts[i] = int(int8(element[i])); stride == 8 {
+			parts[i] = int(int8(element[i]))
+			if stride == 8 {
 				parts[i] = int(int16(little.Uint16(element[2*i:])))
 			}
 		}

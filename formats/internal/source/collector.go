@@ -79,7 +79,8 @@ func (c *Collector) Locate(folder, name string) (string, error) {
 	path := join(folder, slashed)
 	if rooted.MatchString(slashed) {
 		// A full path is often from the artist's machine, and the file has come along with the scene.
-		if path = filepath.Clean(slashed); !filepath.IsAbs(path) || missing(path) {
+		path = filepath.Clean(slashed)
+		if !filepath.IsAbs(path) || missing(path) {
 			path = filepath.Join(folder, filepath.Base(path))
 		}
 	}

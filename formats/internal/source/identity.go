@@ -81,7 +81,8 @@ func (c *Collector) separate(count int, at func(int) holder) {
 			place = binary.LittleEndian.AppendUint64(place, math.Float64bits(v+0))
 		}
 		*h.id += "~" + scene.HashOf(place).String()[:8]
-		if coinciding[*h.id]++; coinciding[*h.id] > 1 {
+		coinciding[*h.id]++
+		if coinciding[*h.id] > 1 {
 			*h.id += fmt.Sprint("~", coinciding[*h.id])
 		}
 	}

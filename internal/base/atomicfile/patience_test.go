@@ -21,7 +21,8 @@ func TestReadersAreWaitedFor(t *testing.T) {
 		synctest.Test(t, func(t *testing.T) {
 			tries := 0
 			err := patiently(c.readersBlock, func() error {
-				if tries++; tries <= c.refusals {
+				tries++
+				if tries <= c.refusals {
 					return c.fault
 				}
 				return nil

@@ -56,7 +56,8 @@ func checkNearest(t *testing.T, tree *Tree, points *Points, boxes []Box, to int)
 	for _, n := range points.Nearest(to, 3, func(int32) bool { return true }, nil) {
 		got = append(got, n.Distance)
 	}
-	if want = want[:min(len(want), 3)]; !slices.Equal(got, want) {
+	want = want[:min(len(want), 3)]
+	if !slices.Equal(got, want) {
 		t.Fatalf("the nearest to %v are at %v, want %v", query, got, want)
 	}
 }
@@ -69,7 +70,7 @@ func TestOrderKeepsNearBoxesTogether(t *testing.T) {
 	}
 	order, path := Order(boxes), float32(0)
 	for i := range order[1:] {
-		path += boxes[order[i]].Min.Sub(boxes[order[i+1]].Min).Len()
+		path += scene.Vec3(boxes[order[i]].Min).Sub(boxes[order[i+1]].Min).Len()
 	}
 	if path > 2*1024 {
 		t.Errorf("the path through a grid of 1024 points is %.0f long", path)

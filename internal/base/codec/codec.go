@@ -87,7 +87,8 @@ func (s *surveyor) listFields(f *form) {
 			continue
 		}
 		inner := s.form(one.Type, name)
-		if f.fields = append(f.fields, field{inner, one.Offset}); inner.flat {
+		f.fields = append(f.fields, field{inner, one.Offset})
+		if inner.flat {
 			flatBytes += inner.Size()
 		}
 	}

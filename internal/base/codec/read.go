@@ -21,7 +21,8 @@ func (c *Codec[T]) Unmarshal(data []byte) (*T, error) {
 		return nil, c.err
 	}
 	value, r := new(T), reader{data: data, allowance: mostGrowth*len(data) + 4096}
-	if r.value(c.root, unsafe.Pointer(value)); r.failed || len(r.data) > 0 {
+	r.value(c.root, unsafe.Pointer(value))
+	if r.failed || len(r.data) > 0 {
 		return nil, errDamaged
 	}
 	return value, nil

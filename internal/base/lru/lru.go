@@ -76,7 +76,8 @@ func (c *Cache[K, V]) Put(key K, value V) {
 		return
 	}
 	added := entry[K, V]{key, value, c.size(value)}
-	if c.bytes += added.bytes; added.bytes > c.limit {
+	c.bytes += added.bytes
+	if added.bytes > c.limit {
 		c.index[key] = c.recent.PushBack(added) // it cannot stay, and must not take the others with it
 	} else {
 		c.index[key] = c.recent.PushFront(added)

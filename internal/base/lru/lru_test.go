@@ -23,10 +23,12 @@ func TestTheLeastRecentlyUsedGoesFirst(t *testing.T) {
 	if got, err := c.Get(key(3), nil); got != 3 || err != nil || c.Bytes() != 9 {
 		t.Fatalf("got %d and %v, from %d bytes", got, err, c.Bytes())
 	}
-	if c.Put(key(6), 6); !slices.Equal(evicted, []int{4, 2}) || c.Bytes() != 9 {
+	c.Put(key(6), 6)
+	if !slices.Equal(evicted, []int{4, 2}) || c.Bytes() != 9 {
 		t.Errorf("evicted %v, leaving %d bytes", evicted, c.Bytes())
 	}
-	if c.Retain(func(k scene.Hash) bool { return k == key(6) }); len(evicted) != 2 || c.Bytes() != 6 {
+	c.Retain(func(k scene.Hash) bool { return k == key(6) })
+	if len(evicted) != 2 || c.Bytes() != 6 {
 		t.Errorf("after Retain, evicted %v, leaving %d bytes", evicted, c.Bytes())
 	}
 }
@@ -63,7 +65,8 @@ func TestCallersShareOneBuild(t *testing.T) {
 		}
 		synctest.Wait()
 		close(release)
-		if callers.Wait(); builds.Load() != 1 {
+		callers.Wait()
+		if builds.Load() != 1 {
 			t.Errorf("it was built %d times", builds.Load())
 		}
 	})

@@ -36,7 +36,8 @@ func (w *worker) serve() {
 			finished bool
 		)
 		w.sleepUntil(func() bool {
-			if stolen = w.steal(nil); stolen == nil {
+			stolen = w.steal(nil)
+			if stolen == nil {
 				root, finished = w.pool.start()
 			}
 			return stolen != nil || root != nil || finished

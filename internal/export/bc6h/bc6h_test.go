@@ -46,7 +46,8 @@ func TestEveryModeAndShapeDecodesElsewhereAsItDoesHere(t *testing.T) {
 				}
 			}
 			for i := range b.indices {
-				if b.indices[i] = uint8(random.IntN(len(blends[m.regions]))); b.division().anchors(i) {
+				b.indices[i] = uint8(random.IntN(len(blends[m.regions])))
+				if b.division().anchors(i) {
 					b.indices[i] /= 2
 				}
 			}

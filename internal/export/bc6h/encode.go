@@ -33,7 +33,8 @@ func Encode(ctx context.Context, p *scene.Picture, weights []float32, floor floa
 			var t tile
 			for i := range at {
 				x, y := 4*column+i%4, 4*row+i/4
-				if at[i] = -1; x < p.Width && y < p.Height {
+				at[i] = -1
+				if x < p.Width && y < p.Height {
 					at[i] = y*p.Width + x
 					weight := float32(1)
 					if weights != nil {
@@ -253,7 +254,8 @@ func (b *block) quantize(lines *[2]line) (excess float32) {
 		low, high := b.reach(c)
 		for end := 1; end < 2*m.regions; end++ {
 			wanted := min(max(int32(lines[end/2][end%2][c]*scale), 0), top)
-			if b.ends[end][c] = min(max(wanted, low), high); b.ends[end][c] != wanted {
+			b.ends[end][c] = min(max(wanted, low), high)
+			if b.ends[end][c] != wanted {
 				offset := wanted - b.ends[0][c]
 				excess = max(excess, float32(max(offset+1, -offset))/float32(int(1)<<(m.delta[c]-1)))
 			}

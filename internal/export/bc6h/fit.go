@@ -95,7 +95,8 @@ func (t *tile) fit(s shape, region int) (l line) {
 	for i, c := range t.code {
 		if s.region(i) == region && t.cost[i] > 0 {
 			at := (float64(c[0])-mean[0])*axis[0] + (float64(c[1])-mean[1])*axis[1] + (float64(c[2])-mean[2])*axis[2]
-			if from, to = min(from, at), max(to, at); s.anchors(i) {
+			from, to = min(from, at), max(to, at)
+			if s.anchors(i) {
 				anchor = at
 			}
 		}

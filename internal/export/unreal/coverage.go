@@ -17,7 +17,8 @@ func (p *Page) cover(page *scene.Page) Texture {
 	// With every texel given a say, a mip is the plain mean.
 	shares := scene.NewPage(page.Width, page.Height)
 	for i, c := range page.Coverage {
-		if shares.Coverage[i] = scene.Mapped; c == scene.Mapped {
+		shares.Coverage[i] = scene.Mapped
+		if c == scene.Mapped {
 			shares.Pix[i].R = 1
 		}
 	}

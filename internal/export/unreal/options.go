@@ -124,7 +124,8 @@ func (o Options) Shapes(width, height int) (shapes []Shape) {
 			// A level below that of an odd height would have a row in both halves.
 			shape.Height, shape.Levels = 2*height, bits.TrailingZeros(uint(height))+1
 		}
-		if shapes = append(shapes, shape); o.SkyGroup != "" {
+		shapes = append(shapes, shape)
+		if o.SkyGroup != "" {
 			shapes = append(shapes, whole(set+skySuffix, plain))
 		}
 	}

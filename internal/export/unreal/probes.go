@@ -75,7 +75,8 @@ func solidAngles(directions []mgl64.Vec3) []float32 {
 	angles, sum := make([]float32, len(directions)), float32(0)
 	for i, d := range directions {
 		nearness := float32(math.Abs(d[0]) + math.Abs(d[1]) + math.Abs(d[2]))
-		if angles[i] = nearness * nearness * nearness; nearness == 1 {
+		angles[i] = nearness * nearness * nearness
+		if nearness == 1 {
 			angles[i] *= 4.0 / 6
 		}
 		sum += angles[i]

@@ -73,7 +73,8 @@ func newSource(page *scene.Page, o Options) (*source, error) {
 
 func (s *source) addShadows(page *scene.Page) {
 	pix := findMap(page, scene.ShadowDistanceMap, "")
-	if s.distances = pix != nil; !s.distances {
+	s.distances = pix != nil
+	if !s.distances {
 		pix = findMap(page, scene.ShadowmaskMap, "")
 	}
 	if pix == nil { // no mixed light reaches the chunk

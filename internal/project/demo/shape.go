@@ -61,7 +61,8 @@ func (s *shape) loft(p *paint, rings ...ring) {
 		if volume < 0 {
 			slices.Reverse(face[1:])
 		}
-		if face = slices.Compact(face); face[0] == face[len(face)-1] {
+		face = slices.Compact(face)
+		if face[0] == face[len(face)-1] {
 			face = face[:len(face)-1]
 		}
 		if len(face) >= 3 {

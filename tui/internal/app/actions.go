@@ -146,7 +146,8 @@ func (m *model) controlChunk(action keys.Action) pane.Request {
 	case chunk.Status() == state.Current:
 		return refusal("Chunk " + chunk.ID + " is current; " + keys.For(keys.Rebake, keys.Baking) + " rebakes it")
 	default:
-		if d.Controls.Prefer(chunk.ID); !d.World.Busy() {
+		d.Controls.Prefer(chunk.ID)
+		if !d.World.Busy() {
 			d.Controls.Rebake()
 		}
 		return routine("Chunk " + chunk.ID + " goes first")
@@ -168,7 +169,8 @@ func (m *model) edit() tea.Cmd {
 	}
 	return tea.ExecProcess(command, func(err error) tea.Msg {
 		return taskDone(func() pane.Request {
-			if m.desk.Easel.Resend(); err != nil {
+			m.desk.Easel.Resend()
+			if err != nil {
 				return pane.Notice{Text: "The editor failed (" + err.Error() + "): set $EDITOR to one that you have", Tone: state.Failure}
 			}
 			return nil
@@ -197,7 +199,8 @@ func (m *model) writeReport() pane.Request {
 		}
 		return func() pane.Request {
 			notice := pane.Notice{Text: "Wrote " + path, Tone: state.Success}
-			if m.baking.reporting = false; err != nil {
+			m.baking.reporting = false
+			if err != nil {
 				notice = pane.Notice{Text: "No report: " + err.Error(), Tone: state.Failure}
 			}
 			d.World.Say(time.Now(), notice.Tone, "%s", notice.Text)

@@ -76,7 +76,8 @@ func (m *model) drawTabs(row canvas.Canvas) {
 
 func (m *model) drawBody(c canvas.Canvas) {
 	th, world := m.desk.Theme, m.desk.World
-	if c = m.drawBanner(c); world.Plan != nil && len(world.Chunks) == 0 {
+	c = m.drawBanner(c)
+	if world.Plan != nil && len(world.Chunks) == 0 {
 		m.drawWelcome(c.Frame(th.Box, th.Border))
 	} else {
 		for _, each := range m.nav.layOut(&m.panes, c) {

@@ -32,7 +32,8 @@ func (m *model) openMenu(search bool) {
 	var rows []menuRow
 	for _, scope := range m.scopes() {
 		for i, binding := range keys.In(scope) {
-			if rows = append(rows, menuRow{Binding: binding}); i == 0 {
+			rows = append(rows, menuRow{Binding: binding})
+			if i == 0 {
 				rows[len(rows)-1].heading = scope
 			}
 		}
@@ -45,7 +46,8 @@ func (m *model) openMenu(search bool) {
 		{Width: 40, Grow: 1, Cell: func(r menuRow) canvas.Span { return d.Theme.Text.Span(" " + r.Help) }},
 	}
 	m.menu.Words = func(r menuRow) string { return r.Help + " " + r.Hint }
-	if m.menu.SetRows(rows); search {
+	m.menu.SetRows(rows)
+	if search {
 		m.menu.title = "Commands"
 		m.searchMenu()
 	}

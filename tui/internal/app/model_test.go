@@ -135,7 +135,8 @@ func (m *model) paintPictures(t testing.TB) {
 	defer stop()
 	go m.desk.Easel.Run(ctx)
 	for m.baking.paused = true; ; <-m.mail.urgent {
-		if m.finish(); m.desk.Easel.Settled() {
+		m.finish()
+		if m.desk.Easel.Settled() {
 			return
 		}
 	}

@@ -46,7 +46,8 @@ func (m *model) mouse(msg tea.MouseMsg) tea.Cmd {
 			return send(p.held, pane.Drag, at.Sub(p.at))
 		}
 	case tea.MouseReleaseMsg:
-		if m.pointer = (pointer{}); p.held != nil && !p.dragged && at.In(p.held.inside) {
+		m.pointer = (pointer{})
+		if p.held != nil && !p.dragged && at.In(p.held.inside) {
 			return send(p.held, pane.Click, image.Point{})
 		}
 	}

@@ -25,7 +25,8 @@ func glyphs(s string) iter.Seq2[string, int] {
 	return func(yield func(string, int) bool) {
 		for s := plain.Text(s); s != ""; {
 			glyph, width, size := firstGlyph(s)
-			if s = s[size:]; width > 0 && !yield(glyph, width) {
+			s = s[size:]
+			if width > 0 && !yield(glyph, width) {
 				return
 			}
 		}
@@ -41,7 +42,8 @@ func firstGlyph(s string) (glyph string, width, size int) {
 	// Terminals disagree on the width of joined emoji and flags, so those lose all but their first rune.
 	if ansi.StringWidthWc(glyph) != width || width > 2 {
 		_, first := utf8.DecodeRuneInString(glyph)
-		if glyph, width = glyph[:first], ansi.StringWidth(glyph[:first]); ansi.StringWidthWc(glyph) != width || width > 2 {
+		glyph, width = glyph[:first], ansi.StringWidth(glyph[:first])
+		if ansi.StringWidthWc(glyph) != width || width > 2 {
 			glyph, width = "?", 1
 		}
 	}

@@ -128,7 +128,8 @@ func (p *Map) magnify(factor float64) {
 	if factor > 1 && p.sheet.cell[0] < finest {
 		return
 	}
-	if p.zoom *= factor; p.zoom < 1.01 {
+	p.zoom *= factor
+	if p.zoom < 1.01 {
 		p.zoom, p.offset = 1, mgl64.Vec2{}
 	}
 }
@@ -174,7 +175,8 @@ func (p *Map) Draw(c canvas.Canvas, _ bool) Label {
 	c, legend := c.SplitY(c.H - 2)
 	p.layOut(image.Pt(c.W, c.H))
 	if chunk := p.Chunk(); chunk != nil && p.followed != chunk.ID {
-		if p.followed = chunk.ID; p.zoom > 1 && !p.sheet.cells(chunk.Square).In(image.Rectangle{Max: p.sheet.size}) {
+		p.followed = chunk.ID
+		if p.zoom > 1 && !p.sheet.cells(chunk.Square).In(image.Rectangle{Max: p.sheet.size}) {
 			p.centre()
 			p.layOut(p.sheet.size)
 		}

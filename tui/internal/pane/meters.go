@@ -43,7 +43,8 @@ func (p Workers) Draw(c canvas.Canvas, _ bool) Label {
 	const narrowest = 22
 	workers, th := p.World.Progress.Workers, p.Theme
 	label := Label{Title: "Workers", Note: "load, steals"}
-	if c = c.Inset(1); len(workers) == 0 || c.H == 0 {
+	c = c.Inset(1)
+	if len(workers) == 0 || c.H == 0 {
 		p.explain(c, "No work yet.")
 		return label
 	}
@@ -131,7 +132,8 @@ func (p Stages) Draw(c canvas.Canvas, _ bool) Label {
 	for _, stage := range stages {
 		total += stage.Seconds
 	}
-	if c = c.Inset(1); total == 0 {
+	c = c.Inset(1)
+	if total == 0 {
 		p.explain(c, "No work yet.")
 		return Label{Title: "Time by stage"}
 	}
@@ -157,7 +159,8 @@ func NewMemory(d *Desk) Memory { return Memory{meter{d}} }
 // Draw implements [Pane].
 func (p Memory) Draw(c canvas.Canvas, _ bool) Label {
 	use, th := p.World.Progress.Memory, p.Theme
-	if c = c.Inset(1); use.Budget == 0 {
+	c = c.Inset(1)
+	if use.Budget == 0 {
 		p.explain(c, "No work yet.")
 		return Label{Title: "Memory"}
 	}

@@ -145,7 +145,8 @@ func (p *Page) inCells(s pageSight, page image.Point) build.PageView {
 // on returns the view that shows the sight on a grid some cells wide.
 func (s pageSight) on(g picture.Grid, cells int, page image.Point) build.PageView {
 	view := s.PageView
-	if view.Film = sized(view.Film, g); s.Zoom == 0 {
+	view.Film = sized(view.Film, g)
+	if s.Zoom == 0 {
 		return view.Fitted(page)
 	}
 	view.Zoom *= float64(g.Width) / float64(cells)
@@ -223,11 +224,13 @@ func (p *Page) Draw(c canvas.Canvas, _ bool) Label {
 	if sight.Chunk != p.sight.Chunk || sight.Page != p.sight.Page {
 		return label
 	}
-	if p.pages, p.maps = notes.pages, notes.maps; shown.Err != nil {
+	p.pages, p.maps = notes.pages, notes.maps
+	if shown.Err != nil {
 		caption.Paragraph(0, shown.Err.Error(), p.Theme.Bad)
 		return label
 	}
-	if sight.cursor = notes.cursor; !p.sight.placed {
+	sight.cursor = notes.cursor
+	if !p.sight.placed {
 		p.sight.cursor = notes.cursor
 	}
 	page := p.pages[sight.Page]

@@ -113,10 +113,12 @@ func TestTheLogFollowsItsEndUnlessTheUserHasLeftIt(t *testing.T) {
 		p.World.Say(time.Time{}, state.Routine, "%s", what)
 		return text(drawn(p, 40, 2))
 	}
-	if say("one"); !strings.Contains(say("two"), "two") {
+	say("one")
+	if !strings.Contains(say("two"), "two") {
 		t.Error("it did not follow")
 	}
-	if p.Do(keys.First); strings.Contains(say("three"), "three") {
+	p.Do(keys.First)
+	if strings.Contains(say("three"), "three") {
 		t.Error("it took the user from their place")
 	}
 }

@@ -122,7 +122,8 @@ func texelOf(side quality.SeamSide) image.Point {
 }
 
 func (p *Seams) waive(seam report.ListedSeam, reason string) Request {
-	if reason = strings.TrimSpace(reason); reason == "" {
+	reason = strings.TrimSpace(reason)
+	if reason == "" {
 		return Notice{"Not waived: a waiver needs a reason", state.Caution}
 	}
 	controls := p.Controls

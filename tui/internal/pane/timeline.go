@@ -46,7 +46,8 @@ func (p *Timeline) refresh() {
 	following, rounds := p.Cursor() == 0, slices.Clone(p.World.Rounds)
 	slices.Reverse(rounds)
 	p.newest = rounds[0]
-	if p.SetRows(rounds); following {
+	p.SetRows(rounds)
+	if following {
 		p.MoveTo(0)
 	}
 }

@@ -174,7 +174,8 @@ func (p *View) pick(cell image.Point, then func(*build.Spot) Request) Task {
 	return func(ctx context.Context) func() Request {
 		spot, err := viewer.Pick(ctx, view, cell)
 		return func() Request {
-			switch p.picked = spot; {
+			p.picked = spot
+			switch {
 			case err != nil:
 				return Notice{err.Error(), state.Failure}
 			case spot == nil:

@@ -204,7 +204,8 @@ func (e *Easel) Run(ctx context.Context) {
 			e.wait(ctx, time.After(rested.Sub(start)))
 		default:
 			e.do(painting, j, baking)
-			if last = j.slot; j.need == refreshing && baking {
+			last = j.slot
+			if j.need == refreshing && baking {
 				rested = start.Add(max(rested.Sub(start), -savedRest) + restRatio*time.Since(start))
 			}
 		}

@@ -57,7 +57,8 @@ func TestTheNewestRequestWinsAndIsThenRefined(t *testing.T) {
 		pass(2*paintTime + paintTime/2) // half way through refining c
 		s.frame("d", false)
 		pass(time.Hour)
-		if s.frame("d", false); !slices.Equal(s.painted, []string{"a2", "c2", "d2", "d4"}) || !s.Settled() {
+		s.frame("d", false)
+		if !slices.Equal(s.painted, []string{"a2", "c2", "d2", "d4"}) || !s.Settled() {
 			t.Errorf("painted %v, settled %v", s.painted, s.Settled())
 		}
 	})
@@ -76,7 +77,8 @@ func TestABakeGetsAlmostAllTheTimeButTheUserNeverWaits(t *testing.T) {
 			t.Errorf("painting took %.1f%% of the time", 100*share)
 		}
 		s.frame("b", true)
-		if pass(2 * paintTime); !slices.Contains(s.painted, "b2") {
+		pass(2 * paintTime)
+		if !slices.Contains(s.painted, "b2") {
 			t.Error("the user's request waited")
 		}
 	})

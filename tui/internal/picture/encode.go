@@ -58,7 +58,8 @@ func (t Terminal) transmit(img *image.RGBA, size image.Point, id uint8) (string,
 	options, payload := first.Options(), base64.StdEncoding.AppendEncode(nil, file.Bytes())
 	for chunk := range slices.Chunk(payload, kitty.MaxChunkSize) {
 		more := "m=1"
-		if payload = payload[len(chunk):]; len(payload) == 0 {
+		payload = payload[len(chunk):]
+		if len(payload) == 0 {
 			more = "m=0"
 		}
 		out.WriteString(t.outer(ansi.KittyGraphics(chunk, append(options, "q=2", more)...)))

@@ -90,7 +90,8 @@ func TestOnlyTerminalsWithPlaceholdersAreAskedForKitty(t *testing.T) {
 
 func TestTmuxGetsFullColour(t *testing.T) {
 	tmux := terminal(t, map[string]string{"TMUX": "yes"})
-	if tmux.Hear(tmux.Hear(tea.ColorProfileMsg{Profile: colorprofile.ANSI256})()); tmux.Profile != colorprofile.TrueColor {
+	tmux.Hear(tmux.Hear(tea.ColorProfileMsg{Profile: colorprofile.ANSI256})())
+	if tmux.Profile != colorprofile.TrueColor {
 		t.Errorf("the profile is %v", tmux.Profile)
 	}
 }

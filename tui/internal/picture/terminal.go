@@ -86,7 +86,8 @@ func (t *Terminal) Hear(msg tea.Msg) tea.Cmd {
 	switch msg := msg.(type) {
 	case tea.ColorProfileMsg:
 		// tmux takes 24-bit colour, and itself reduces it for a terminal that cannot.
-		if t.Profile = msg.Profile; t.tmux && t.Profile == colorprofile.ANSI256 {
+		t.Profile = msg.Profile
+		if t.tmux && t.Profile == colorprofile.ANSI256 {
 			return func() tea.Msg { return tea.ColorProfileMsg{Profile: colorprofile.TrueColor} }
 		}
 	case tea.BackgroundColorMsg:

@@ -195,7 +195,8 @@ func (w *World) plan(e build.Planned, at time.Time) {
 			round.Steps = append(round.Steps, c.step)
 		}
 		c.judge(w.Config)
-		if w.Chunks, w.byID[c.ID] = append(w.Chunks, c), c; c.Prefab == "" {
+		w.Chunks, w.byID[c.ID] = append(w.Chunks, c), c
+		if c.Prefab == "" {
 			w.Bounds = w.Bounds.Union(c.Bounds)
 		}
 	}
@@ -267,7 +268,8 @@ func (w *World) published(e build.Published) {
 	c := w.chunk(e.Chunk)
 	c.status, c.State, c.Reason, c.Work = Current, build.Current, "", build.ChunkProgress{}
 	c.judge(w.Config)
-	if c.step.Final = e.Seconds; c.step.Source == "" {
+	c.step.Final = e.Seconds
+	if c.step.Source == "" {
 		c.step.Source = "stitched"
 	}
 }

@@ -40,7 +40,8 @@ func TestAChunkFollowsItsEvents(t *testing.T) {
 		{working, Baking},
 		{build.Stopped{Reason: "cancelled"}, Stale},
 	} {
-		if apply(w, step.event); w.Chunk("0_0").Status() != step.want {
+		apply(w, step.event)
+		if w.Chunk("0_0").Status() != step.want {
 			t.Fatalf("after %T it is %v, want %v", step.event, w.Chunk("0_0").Status(), step.want)
 		}
 	}
@@ -67,7 +68,8 @@ func TestADraftIsNeverJudgedOrReported(t *testing.T) {
 	if len(w.Chunk("0_0").Flaws()) != 0 || w.Plans()[0].Measures != nil {
 		t.Error("a draft's figures count")
 	}
-	if apply(w, build.Measured{Chunk: "0_0", Measures: noisy}); len(w.Chunk("0_0").Flaws()) != 1 {
+	apply(w, build.Measured{Chunk: "0_0", Measures: noisy})
+	if len(w.Chunk("0_0").Flaws()) != 1 {
 		t.Errorf("it fails %d gates, want that of noise", len(w.Chunk("0_0").Flaws()))
 	}
 }

@@ -55,7 +55,8 @@ func TestTableSortsFiltersScrollsAndDropsColumns(t *testing.T) {
 		{func() { table.SetFilter("q A") }, 20, "Name Size↑ Quay 4"},
 		{func() {}, 9, "Name Quay"},
 	} {
-		if step.do(); drawn(table, step.width, 3) != step.want {
+		step.do()
+		if drawn(table, step.width, 3) != step.want {
 			t.Fatalf("drew %q, want %q", drawn(table, step.width, 3), step.want)
 		}
 	}
@@ -82,7 +83,8 @@ func TestPlots(t *testing.T) {
 		{theme.New(colorprofile.ANSI, true), func(p *Plot) { p.History([]float64{0, 1}, 1, canvas.Pen{}) }, " ▄█"},
 	} {
 		c := canvas.New(3, 1)
-		if each.draw(NewPlot(c, each.theme)); text(c) != each.want {
+		each.draw(NewPlot(c, each.theme))
+		if text(c) != each.want {
 			t.Errorf("drew %q, want %q", text(c), each.want)
 		}
 	}

@@ -114,7 +114,8 @@ func (s *Store) Texture(key scene.Hash) (*scene.Bitmap, error) {
 		bitmap, err := texture.Decode(data)
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		if s.damage[key] = err; err != nil {
+		s.damage[key] = err
+		if err != nil {
 			return &scene.Bitmap{Width: 1, Height: 1, Pix: []uint8{255, 255, 255, 255}}, nil
 		}
 		return bitmap, nil

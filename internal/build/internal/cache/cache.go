@@ -101,7 +101,8 @@ func (c *Cache) Trim(limit int64) (freed int64) {
 	for _, e := range entries {
 		// A hidden file is another goroutine's entry in the making, unless a killed run left it.
 		making := e.Name()[0] == '.' && time.Since(e.ModTime()) < time.Minute
-		if limit -= e.Size(); limit < 0 && !making && os.Remove(e.path) == nil {
+		limit -= e.Size()
+		if limit < 0 && !making && os.Remove(e.path) == nil {
 			freed += e.Size()
 		}
 	}

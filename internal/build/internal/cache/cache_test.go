@@ -10,7 +10,8 @@ import (
 )
 
 func must(t *testing.T, err error) {
-	if t.Helper(); err != nil {
+	t.Helper()
+	if err != nil {
 		t.Fatal(err)
 	}
 }
@@ -19,19 +20,22 @@ func TestDamageIsNoticed(t *testing.T) {
 	c, key, other := New(t.TempDir()), scene.Hash{1}, scene.Hash{2}
 	must(t, c.Put(key, []byte("light")))
 	sound, err := os.ReadFile(c.path(key))
-	if must(t, err); string(c.Get(key)) != "light" {
+	must(t, err)
+	if string(c.Get(key)) != "light" {
 		t.Fatalf("got %q", c.Get(key))
 	}
 	for i := range sound {
 		flipped := append([]byte(nil), sound...)
 		flipped[i] ^= 4
 		for _, damaged := range [][]byte{flipped, sound[:i]} {
-			if must(t, atomicfile.Write(c.path(key), damaged)); c.Get(key) != nil || c.Has(key) {
+			must(t, atomicfile.Write(c.path(key), damaged))
+			if c.Get(key) != nil || c.Has(key) {
 				t.Fatalf("damage at byte %d was not noticed and dropped", i)
 			}
 		}
 	}
-	if must(t, atomicfile.Write(c.path(other), sound)); c.Get(other) != nil {
+	must(t, atomicfile.Write(c.path(other), sound))
+	if c.Get(other) != nil {
 		t.Error("an entry was taken under another key")
 	}
 }

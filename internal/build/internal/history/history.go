@@ -52,7 +52,8 @@ func Compare(before, after *Snapshot) []Edit {
 	note := func(text string, things ...Thing) {
 		edit := Edit{Text: text}
 		for _, t := range things {
-			if edit.File = t.File; !t.Bounds.Empty() {
+			edit.File = t.File
+			if !t.Bounds.Empty() {
 				edit.Places = append(edit.Places, t.Bounds)
 			}
 		}
