@@ -14,7 +14,7 @@ func MeshKey(m *scene.Mesh) scene.Hash { return plan.HashMesh(m) }
 
 // Adopt gives a job that was planned on another machine its sky. It returns an error unless the job
 // is then within bounds, and is what its key says.
-func Adopt(job *Job, sky *Sky) error {
+func Adopt(job *plan.Job, sky *Sky) error {
 	job.Sky = sky.ready
 	return job.Verify(sky.Key)
 }

@@ -18,24 +18,6 @@ import (
 	"kiln/scene"
 )
 
-// The vocabulary of planning.
-type (
-	Settings = plan.Settings
-	Maps     = plan.Maps
-	Probes   = plan.Probes
-	Denoiser = plan.Denoiser
-	Object   = plan.Object
-	Job      = plan.Job
-	Cost     = plan.Cost
-)
-
-// The denoisers.
-const (
-	NoDenoiser      = plan.NoDenoiser
-	BuiltinDenoiser = plan.BuiltinDenoiser
-	OIDN            = plan.OIDN
-)
-
 // Store holds what jobs name by hash. It is used from many goroutines.
 type Store interface {
 	KeepMesh(scene.Hash, *scene.Mesh)

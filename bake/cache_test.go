@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"kiln/bake"
+	"kiln/bake/plan"
 	"kiln/scene"
 )
 
@@ -52,7 +53,7 @@ func TestTheMethodsAgree(t *testing.T) {
 		"with a lamp that bounces double": func(w *world) { w.shine(scene.Point, vec{3, 1, 4}, down, 1).Indirect = 2 },
 		"with a mixed sun":                func(w *world) { w.lights[0].Mode = scene.Shadowmask },
 		"with the most groups, and every map": func(w *world) {
-			w.Maps = bake.Maps{Direction: true, AODistance: 1, SkyOcclusion: true}
+			w.Maps = plan.Maps{Direction: true, AODistance: 1, SkyOcclusion: true}
 			for i := range 8 {
 				w.shine(scene.Point, vec{1 + float64(i)/2, 1, 4}, down, 0.1).Group = fmt.Sprint("lamp ", i)
 			}
@@ -70,7 +71,7 @@ func TestTheMethodsAgree(t *testing.T) {
 func TestDenoisingIsWorthEightTimesThePaths(t *testing.T) {
 	w := porch()
 	truth, plain := underPorch(w.with(t, 2048, true)), underPorch(w.with(t, 256, true))
-	w.Denoise = bake.BuiltinDenoiser
+	w.Denoise = plan.BuiltinDenoiser
 	if denoised := relativeError(underPorch(w.with(t, 32, false)), truth); denoised > relativeError(plain, truth) {
 		t.Errorf("32 samples denoised are off by %.4f, and 256 paths by only %.4f", denoised, relativeError(plain, truth))
 	}
@@ -116,7 +117,7 @@ func TestTheCacheHoldsAtTheLimits(t *testing.T) {
 		"with the most samples": {4, 1, 65536, 0},
 	} {
 		w := newWorld()
-		w.Bounces, w.ChunkSize, w.TexelsPerMeter, w.Denoise = c.bounces, max(4*c.side, 1), 6/c.side, bake.BuiltinDenoiser
+		w.Bounces, w.ChunkSize, w.TexelsPerMeter, w.Denoise = c.bounces, max(4*c.side, 1), 6/c.side, plan.BuiltinDenoiser
 		if c.samples > 1000 {
 			w.TexelsPerMeter /= 24
 		}

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"slices"
 
+	"kiln/bake/plan"
 	"kiln/scene"
 )
 
@@ -14,7 +15,7 @@ import (
 //
 // A light that comes with a channel has it in a prefab's pages. Those choose in the order given, after
 // the suns, and can have no other. If it is taken, the light does what those pages still allow.
-func AssignChannels(s *Settings, lights []scene.Light) (assigned []scene.Light, warnings []scene.Warning) {
+func AssignChannels(s *plan.Settings, lights []scene.Light) (assigned []scene.Light, warnings []scene.Warning) {
 	assigned = slices.Clone(lights)
 	var masked []*scene.Light
 	for i := range assigned {

@@ -6,6 +6,7 @@ import (
 	"kiln/bake/internal/filter"
 	"kiln/bake/internal/surface"
 	"kiln/bake/internal/texel"
+	"kiln/bake/plan"
 	"kiln/internal/base/pool"
 	"kiln/scene"
 )
@@ -58,10 +59,10 @@ func (j *tracing) denoiseLight() (groups []plane, err error) {
 		return all
 	}
 	switch j.job.Settings.Denoise {
-	case BuiltinDenoiser:
+	case plan.BuiltinDenoiser:
 		j.filterPlanes()
 		return sums(), nil
-	case OIDN:
+	case plan.OIDN:
 		groups = sums()
 		j.filterPlanes()
 		for i := 0; i < len(groups) && err == nil; i++ {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"kiln/bake/plan"
 	"kiln/bake/seam"
 	"kiln/internal/base/pool"
 	"kiln/scene"
@@ -13,7 +14,7 @@ import (
 // Neighbour is a chunk to stitch to: a job with its result, or else the border of a chunk that will
 // stay as it is.
 type Neighbour struct {
-	Job    *Job
+	Job    *plan.Job
 	Raw    *Raw
 	Border []byte
 }
@@ -31,7 +32,7 @@ type Finished struct {
 const stitchReach = 16
 
 // Finish stitches a job's result to its neighbours', pads its charts and measures it.
-func (b *Baker) Finish(ctx context.Context, job *Job, raw *Raw, neighbours []Neighbour) (*Finished, error) {
+func (b *Baker) Finish(ctx context.Context, job *plan.Job, raw *Raw, neighbours []Neighbour) (*Finished, error) {
 	return run(ctx, b, func(t *pool.Task) (*Finished, error) {
 		t.Stage("stitch")
 		own := sheetOf(job, raw, raw.rims)
@@ -58,7 +59,7 @@ func (b *Baker) Finish(ctx context.Context, job *Job, raw *Raw, neighbours []Nei
 	})
 }
 
-func sheetOf(job *Job, raw *Raw, rims []seam.Rim) *seam.Sheet {
+func sheetOf(job *plan.Job, raw *Raw, rims []seam.Rim) *seam.Sheet {
 	sheet := &seam.Sheet{Chunk: job.ID, Origin: job.Origin}
 	for _, o := range job.Own() {
 		sheet.Objects = append(sheet.Objects, identityOf(o))
@@ -67,7 +68,7 @@ func sheetOf(job *Job, raw *Raw, rims []seam.Rim) *seam.Sheet {
 	return sheet
 }
 
-func neighbourSheets(job *Job, neighbours []Neighbour) (sheets []*seam.Sheet, err error) {
+func neighbourSheets(job *plan.Job, neighbours []Neighbour) (sheets []*seam.Sheet, err error) {
 	for _, n := range neighbours {
 		if n.Raw == nil {
 			fixed, err := seam.Decode(n.Border)

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"kiln/bake"
+	"kiln/bake/plan"
 	"kiln/scene"
 )
 
@@ -97,7 +98,7 @@ func TestCancellingStopsTracing(t *testing.T) {
 func TestGuardBandIsSampledAndNeverExported(t *testing.T) {
 	rays := func(band float64) (uint64, *bake.Finished) {
 		w := junction(32)
-		w.GuardBand, w.Denoise = band, bake.BuiltinDenoiser
+		w.GuardBand, w.Denoise = band, plan.BuiltinDenoiser
 		b, meter := w.bake(t), &bake.Meter{}
 		_, err := b.baker.Trace(t.Context(), b.jobs[0], meter)
 		must(t, err)

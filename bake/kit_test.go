@@ -12,6 +12,7 @@ import (
 	"github.com/go-gl/mathgl/mgl64"
 
 	"kiln/bake"
+	"kiln/bake/plan"
 	"kiln/scene"
 	"kiln/scene/quality"
 )
@@ -51,7 +52,7 @@ func (s *memoryStore) Denoise(context.Context, *scene.Picture) (*scene.Picture, 
 
 // world is a scene with its settings. A new one is dark, and has no bounces and no denoiser.
 type world struct {
-	bake.Settings
+	plan.Settings
 	things  []*thing
 	lights  []scene.Light
 	markers []scene.Marker
@@ -67,9 +68,9 @@ type thing struct {
 }
 
 func newWorld() *world {
-	return &world{threads: 2, Settings: bake.Settings{
+	return &world{threads: 2, Settings: plan.Settings{
 		Scale: 1, ChunkSize: 32, Rings: 1, GuardBand: 2, FarField: true, LightCutoff: 0.02,
-		TexelsPerMeter: 4, PageSize: 1024, Padding: 2, Stitch: true, Samples: 32, Denoise: bake.NoDenoiser,
+		TexelsPerMeter: 4, PageSize: 1024, Padding: 2, Stitch: true, Samples: 32, Denoise: plan.NoDenoiser,
 	}}
 }
 
@@ -125,7 +126,7 @@ type baked struct {
 	t        testing.TB
 	baker    *bake.Baker
 	warnings []scene.Warning
-	jobs     []*bake.Job
+	jobs     []*plan.Job
 	raws     []*bake.Raw
 	chunks   []*bake.Finished
 	rays     float64
@@ -186,7 +187,7 @@ func (w *world) bake(t testing.TB) *baked {
 	return b
 }
 
-func (b *baked) neighbours(job *bake.Job) (indices []int) {
+func (b *baked) neighbours(job *plan.Job) (indices []int) {
 	for i, other := range b.jobs {
 		if slices.Contains(job.Neighbours, other.ID) {
 			indices = append(indices, i)

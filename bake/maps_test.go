@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"kiln/bake"
+	"kiln/bake/plan"
 	"kiln/scene"
 )
 
@@ -35,7 +36,7 @@ func nearVector(t *testing.T, what string, got, want vec, tolerance float64) {
 }
 
 func withEachDenoiser(t *testing.T, test func(t *testing.T, w *world)) {
-	for _, denoiser := range []bake.Denoiser{bake.NoDenoiser, bake.BuiltinDenoiser} {
+	for _, denoiser := range []plan.Denoiser{plan.NoDenoiser, plan.BuiltinDenoiser} {
 		t.Run(string(denoiser), func(t *testing.T) {
 			w := newWorld()
 			w.Denoise, w.Bounces, w.Samples, w.TexelsPerMeter = denoiser, 1, 256, 2
@@ -83,7 +84,7 @@ func TestOcclusionMaps(t *testing.T) {
 // courtyard has a sun and a lamp that both cast shadows and bounce, across a chunk border.
 func courtyard(mode scene.LightMode) *world {
 	w := newWorld()
-	w.ChunkSize, w.Bounces, w.Samples, w.Denoise = 4, 2, 64, bake.BuiltinDenoiser
+	w.ChunkSize, w.Bounces, w.Samples, w.Denoise = 4, 2, 64, plan.BuiltinDenoiser
 	w.add("floor", floor(0, 0, 4, 4, 0))
 	w.add("floor", floor(4, 0, 8, 4, 0))
 	w.add("wall", quad(vec{0, 0, 0}, vec{8, 0, 0}, vec{0, 2, 0}))

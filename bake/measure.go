@@ -14,7 +14,7 @@ import (
 )
 
 // bind gives the chunk its renderers, and measures what each object takes and what is wrong with it.
-func (b *Baker) bind(job *Job, raw *Raw, done *Finished) error {
+func (b *Baker) bind(job *plan.Job, raw *Raw, done *Finished) error {
 	m := &done.Measures
 	m.Objects, m.Problems = []quality.Usage{}, []quality.Problem{}
 	own, placed := job.Own(), raw.objects
@@ -22,7 +22,7 @@ func (b *Baker) bind(job *Job, raw *Raw, done *Finished) error {
 		Baker: b, pages: raw.pages,
 		plain: map[scene.Hash]*scene.Mesh{}, unwrapped: map[scene.Hash]*unwrapped{}, origins: map[scene.Hash]*scene.Origin{},
 	}
-	places, furnished := map[*Object]*rawObject{}, furnishing(own)
+	places, furnished := map[*plan.Object]*rawObject{}, furnishing(own)
 	var area, density, surface, worstNoise float64
 	for _, o := range own {
 		var at *rawObject
@@ -79,7 +79,7 @@ type binder struct {
 
 // renderer gives an object the layout and the rectangle of one that was traced. The layout is nil if it
 // is not lightmapped.
-func (b *binder) renderer(o, traced *Object, at *rawObject) (r scene.Renderer, u *unwrapped, err error) {
+func (b *binder) renderer(o, traced *plan.Object, at *rawObject) (r scene.Renderer, u *unwrapped, err error) {
 	r = scene.Renderer{
 		Object: scene.Object{
 			ID: o.ID, Name: o.Name, File: o.File, Materials: o.Materials, Transform: o.Transform, Extras: o.Extras,
@@ -109,9 +109,9 @@ func (b *binder) renderer(o, traced *Object, at *rawObject) (r scene.Renderer, u
 }
 
 // furnishing returns a test of whether one of some objects holds another.
-func furnishing(objects []*Object) func(*Object) bool {
+func furnishing(objects []*plan.Object) func(*plan.Object) bool {
 	index := sync.OnceValue(func() *plan.Index { return plan.NewIndex(objects) })
-	return func(o *Object) bool {
+	return func(o *plan.Object) bool {
 		return index().Any(o.Bounds, func(i int) bool {
 			return objects[i] != o && objects[i].Bounds.Union(o.Bounds) == o.Bounds
 		})
@@ -137,7 +137,7 @@ func (b *Baker) withoutLayout(key scene.Hash) (*scene.Mesh, error) {
 	return &mesh, nil
 }
 
-func usageOf(o *Object, u *unwrapped, at *rawObject) quality.Usage {
+func usageOf(o *plan.Object, u *unwrapped, at *rawObject) quality.Usage {
 	// The layout was made for a rounded scale, which need not be quite the object's own.
 	density := u.raster.Density * o.LayoutFit()
 	return quality.Usage{
@@ -148,7 +148,7 @@ func usageOf(o *Object, u *unwrapped, at *rawObject) quality.Usage {
 }
 
 func problemsOf(
-	o *Object, u *unwrapped, at *rawObject, usage *quality.Usage, floor float32, furnished func(*Object) bool,
+	o *plan.Object, u *unwrapped, at *rawObject, usage *quality.Usage, floor float32, furnished func(*plan.Object) bool,
 ) (problems []quality.Problem) {
 	report := func(kind quality.ProblemKind, format string, args ...any) {
 		problems = append(problems, quality.Problem{Place: usage.Place, Kind: kind, Detail: fmt.Sprintf(format, args...)})

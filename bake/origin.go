@@ -1,16 +1,17 @@
 package bake
 
 import (
+	"kiln/bake/plan"
 	"kiln/scene"
 	"kiln/scene/quality"
 )
 
-func identityOf(o *Object) quality.Object {
+func identityOf(o *plan.Object) quality.Object {
 	return quality.Object{Name: o.Name, File: o.File, ID: o.ID}
 }
 
 // originOf ties an object's unwrapped mesh to the one in its scene file.
-func (b *Baker) originOf(o *Object, u *unwrapped) (_ *scene.Origin, err error) {
+func (b *Baker) originOf(o *plan.Object, u *unwrapped) (_ *scene.Origin, err error) {
 	sources := new(scene.Mesh)
 	if !o.Origin.Key.IsZero() {
 		if sources, err = b.store.Mesh(o.Origin.Key); err != nil {

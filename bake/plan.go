@@ -13,8 +13,8 @@ import (
 // Prepare turns one file's objects, each with its options, into objects to plan with, and leaves
 // their meshes in the store. The store must already have their textures. It also returns warnings.
 func (b *Baker) Prepare(
-	s *Settings, objects []scene.Object, options []scene.Options,
-) ([]*Object, []scene.Warning, error) {
+	s *plan.Settings, objects []scene.Object, options []scene.Options,
+) ([]*plan.Object, []scene.Warning, error) {
 	return plan.Prepare(s, library{b}, objects, options)
 }
 
@@ -25,13 +25,13 @@ func PrepareBytes(objects []scene.Object, options []scene.Options) int64 {
 
 // Plan returns a job for each chunk of a world, in order of their IDs. The lights must have
 // been through AssignChannels.
-func Plan(s *Settings, objects []*Object, lights []scene.Light, markers []scene.Marker, sky *Sky) ([]*Job, error) {
+func Plan(s *plan.Settings, objects []*plan.Object, lights []scene.Light, markers []scene.Marker, sky *Sky) ([]*plan.Job, error) {
 	return PlanSpaces(s, Space{objects, lights, markers, sky})
 }
 
 // Space is all that is lit together: a world, or a prefab in its surrounding.
 type Space struct {
-	Objects []*Object
+	Objects []*plan.Object
 	Lights  []scene.Light
 	Markers []scene.Marker
 	Sky     *Sky
@@ -39,7 +39,7 @@ type Space struct {
 
 // PlanSpaces is Plan for a world and its prefabs. All their jobs have the same light groups, and the
 // sky of each prefab must be in the group of the world's.
-func PlanSpaces(s *Settings, world Space, prefabs ...Space) (jobs []*Job, err error) {
+func PlanSpaces(s *plan.Settings, world Space, prefabs ...Space) (jobs []*plan.Job, err error) {
 	objects, lights := slices.Clip(world.Objects), slices.Clip(world.Lights)
 	for _, p := range prefabs {
 		objects, lights = append(objects, p.Objects...), append(lights, p.Lights...)
@@ -52,12 +52,12 @@ func PlanSpaces(s *Settings, world Space, prefabs ...Space) (jobs []*Job, err er
 		}
 		jobs = append(jobs, more...)
 	}
-	slices.SortFunc(jobs, func(a, b *Job) int { return cmp.Compare(a.ID, b.ID) })
+	slices.SortFunc(jobs, func(a, b *plan.Job) int { return cmp.Compare(a.ID, b.ID) })
 	return jobs, nil
 }
 
 // PageSizes returns the width and height of each page that a job will have.
-func (b *Baker) PageSizes(job *Job) ([][2]int, error) {
+func (b *Baker) PageSizes(job *plan.Job) ([][2]int, error) {
 	var sizes [][2]int
 	for _, o := range job.Own() {
 		if o.Lightmapped() {
@@ -76,7 +76,7 @@ type library struct{ *Baker }
 
 func (l library) KeepMesh(key scene.Hash, mesh *scene.Mesh) { l.store.KeepMesh(key, mesh) }
 
-func (l library) Shape(o *Object, mesh *scene.Mesh) (*plan.Shape, error) {
+func (l library) Shape(o *plan.Object, mesh *scene.Mesh) (*plan.Shape, error) {
 	key := plan.NewDigest("shape").Ints(plan.Revision).Hashes(o.Mesh, o.Paint).Sum()
 	return l.shapes.Get(key, func() (*plan.Shape, error) {
 		return remembered(l.store, key, func() (*plan.Shape, error) {
@@ -93,13 +93,13 @@ func (l library) Shape(o *Object, mesh *scene.Mesh) (*plan.Shape, error) {
 	})
 }
 
-func (l library) Shrinks(o *Object) (bool, error) {
+func (l library) Shrinks(o *plan.Object) (bool, error) {
 	u, err := l.unwrap(o)
 	return err == nil && u.raster.Shrunk, err
 }
 
 // paint readies an object's materials for shading.
-func paint(o *Object, textures surface.Textures) (materials []*surface.Material, err error) {
+func paint(o *plan.Object, textures surface.Textures) (materials []*surface.Material, err error) {
 	materials = make([]*surface.Material, len(o.Materials))
 	for i, m := range o.Materials {
 		if materials[i], err = surface.NewMaterial(m, &o.Options, textures); err != nil {

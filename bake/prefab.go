@@ -10,12 +10,14 @@ import (
 )
 
 // Scenery returns objects moved by a transform, as things that block, bounce and give light, and that no chunk owns.
-func Scenery(s *Settings, objects []*Object, by *mgl64.Mat4) []*Object {
+func Scenery(s *plan.Settings, objects []*plan.Object, by *mgl64.Mat4) []*plan.Object {
 	return plan.Scenery(s, objects, by)
 }
 
 // Pinned returns objects as those of one chunk, wherever they lie.
-func Pinned(objects []*Object, chunkID string) []*Object { return plan.Pinned(objects, chunkID) }
+func Pinned(objects []*plan.Object, chunkID string) []*plan.Object {
+	return plan.Pinned(objects, chunkID)
+}
 
 // Plain returns a sky of one colour, in the same light group.
 func (s *Sky) Plain(color scene.RGB) *Sky {

@@ -4,6 +4,7 @@ import (
 	"github.com/go-gl/mathgl/mgl64"
 
 	"kiln/bake/internal/probe"
+	"kiln/bake/plan"
 	"kiln/scene"
 )
 
@@ -22,7 +23,7 @@ func (j *tracing) traceProbes() error {
 }
 
 // finishProbes gives the chunk its probes. A locked neighbour has no raw ones, so shares none.
-func finishProbes(job *Job, raw *Raw, neighbours []Neighbour, into *scene.Chunk) {
+func finishProbes(job *plan.Job, raw *Raw, neighbours []Neighbour, into *scene.Chunk) {
 	var others []probe.Traced
 	for _, n := range neighbours {
 		if n.Raw != nil {
@@ -34,7 +35,7 @@ func finishProbes(job *Job, raw *Raw, neighbours []Neighbour, into *scene.Chunk)
 }
 
 // identifyProbes says which of a chunk's probes were placed by hand, and by what.
-func identifyProbes(job *Job, into *scene.Chunk) {
+func identifyProbes(job *plan.Job, into *scene.Chunk) {
 	for i, m := range job.Probes.Reflections[:min(len(job.Probes.Reflections), len(into.Reflections))] {
 		into.Reflections[i].ID, into.Reflections[i].File = m.ID, m.File
 	}

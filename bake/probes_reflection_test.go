@@ -4,7 +4,7 @@ import (
 	"math"
 	"testing"
 
-	"kiln/bake"
+	"kiln/bake/plan"
 	"kiln/scene"
 )
 
@@ -34,9 +34,9 @@ func TestCubemapFacesLieAsKTX2HasThem(t *testing.T) {
 }
 
 func TestAChunksOwnReflectionProbeFindsItsRoomAndLight(t *testing.T) {
-	for _, denoiser := range []bake.Denoiser{bake.NoDenoiser, bake.BuiltinDenoiser} {
+	for _, denoiser := range []plan.Denoiser{plan.NoDenoiser, plan.BuiltinDenoiser} {
 		w := newWorld()
-		w.Bounces, w.Denoise, w.Probes = 1, denoiser, bake.Probes{PerChunk: true, ReflectionSize: 16, Height: 6}
+		w.Bounces, w.Denoise, w.Probes = 1, denoiser, plan.Probes{PerChunk: true, ReflectionSize: 16, Height: 6}
 		want := scene.Box{Min: vec{2, 0, 3}, Max: vec{12, 3, 9}}
 		w.prop("room", flipped(box(want.Min, want.Max)))
 		w.prop("pillar", box(vec{6.6, -1, 5.6}, vec{7.4, 4, 6.4}))
@@ -55,7 +55,7 @@ func TestAChunksOwnReflectionProbeFindsItsRoomAndLight(t *testing.T) {
 
 func TestAChunksOwnReflectionProbePrefersASmallRoomToItsRoof(t *testing.T) {
 	w := newWorld()
-	w.Probes = bake.Probes{PerChunk: true, ReflectionSize: 8, Height: 6}
+	w.Probes = plan.Probes{PerChunk: true, ReflectionSize: 8, Height: 6}
 	w.prop("room", flipped(box(vec{1, 0, 1}, vec{2.5, 2, 2.5}))).material().DoubleSided = true
 	if at := w.bake(t).chunks[0].Chunk.Reflections[0].Position; !within(at, vec{1, 0, 1}, vec{2.5, 2, 2.5}) {
 		t.Errorf("it stands at %v", at)

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"kiln/bake"
+	"kiln/bake/plan"
 	"kiln/probe"
 	"kiln/scene"
 )
@@ -44,7 +44,7 @@ func within(p, low, high vec) bool {
 func probeTown() *world {
 	w := newWorld()
 	w.ChunkSize, w.Rings, w.GuardBand, w.TexelsPerMeter, w.Samples, w.Bounces = 8, 0, 0, 1, 16, 1
-	w.Probes = bake.Probes{Spacing: 3, Height: 4, Dering: true, VolumeSpacing: 2}
+	w.Probes = plan.Probes{Spacing: 3, Height: 4, Dering: true, VolumeSpacing: 2}
 	for i := range 4 {
 		x, z := float64(i%2*8-8), float64(i/2*8-8)
 		w.add(fmt.Sprint("ground", i), floor(x, z, x+8, z+8, 0))
@@ -102,7 +102,7 @@ func TestAFarMarkerHasItsOwnLightsAndShadows(t *testing.T) {
 func TestProbesStandOnEveryFloorAndInNoSolid(t *testing.T) {
 	for _, doubleSided := range []bool{false, true} {
 		w := newWorld()
-		w.Samples, w.Bounces, w.Probes = 8, 1, bake.Probes{Spacing: 2, Height: 3}
+		w.Samples, w.Bounces, w.Probes = 8, 1, plan.Probes{Spacing: 2, Height: 3}
 		w.sky.Color = scene.Grey(1)
 		solids := [][2]vec{{{2, -0.5, 2}, {8, 4, 8}}, {{7, 1, 7}, {10, 3, 10}}, {{10, 5, 2}, {15, 5.3, 8}}, {{10, 8, 2}, {15, 8.3, 8}}}
 		w.prop("ground", floor(0, 0, 16, 16, 0)).material().DoubleSided = doubleSided
@@ -132,7 +132,7 @@ func TestProbesStandOnEveryFloorAndInNoSolid(t *testing.T) {
 
 func TestProbesAreDenserWhereLightChanges(t *testing.T) {
 	w := newWorld()
-	w.Probes = bake.Probes{Spacing: 4}
+	w.Probes = plan.Probes{Spacing: 4}
 	w.prop("ground", floor(0, 0, 32, 32, 0))
 	w.prop("awning", flipped(floor(0, 0, 9, 32, 20)))
 	w.sun(down)
@@ -151,7 +151,7 @@ func TestProbesAreDenserWhereLightChanges(t *testing.T) {
 
 func TestProbeLightStaysOnItsSideOfAWall(t *testing.T) {
 	w := newWorld()
-	w.Bounces, w.Probes = 1, bake.Probes{Spacing: 3, Height: 3, Dering: true}
+	w.Bounces, w.Probes = 1, plan.Probes{Spacing: 3, Height: 3, Dering: true}
 	w.prop("rooms", flipped(box(vec{1, 0, 1}, vec{15, 3, 8})))
 	w.prop("wall", box(vec{7.9, -1, 0}, vec{8.1, 4, 9}))
 	w.shine(scene.Point, vec{5, 2, 4}, down, 20)
@@ -198,7 +198,7 @@ func TestChunksAgreeOnTheirBorderProbes(t *testing.T) {
 
 func TestVolumeProbesInSolidsTakeTheirNeighboursLight(t *testing.T) {
 	w := newWorld()
-	w.Bounces, w.Probes = 1, bake.Probes{Height: 2, VolumeSpacing: 1}
+	w.Bounces, w.Probes = 1, plan.Probes{Height: 2, VolumeSpacing: 1}
 	w.sky.Color = scene.Grey(1)
 	w.prop("ground", floor(0, 0, 8, 8, 0.5))
 	w.prop("block", box(vec{1.5, 0.4, 1.5}, vec{6, 4.5, 6.5}))
@@ -256,7 +256,7 @@ func TestProbesAreTheSameOnAnyNumberOfThreads(t *testing.T) {
 	var results [2][]any
 	for i, threads := range [2]int{1, 5} {
 		w := probeTown()
-		w.threads, w.Denoise, w.Probes.PerChunk, w.Probes.ReflectionSize = threads, bake.BuiltinDenoiser, true, 8
+		w.threads, w.Denoise, w.Probes.PerChunk, w.Probes.ReflectionSize = threads, plan.BuiltinDenoiser, true, 8
 		for _, done := range w.bake(t).chunks {
 			results[i] = append(results[i], done.Chunk.Probes, done.Chunk.Volume, done.Chunk.Reflections)
 		}
@@ -267,7 +267,7 @@ func TestProbesAreTheSameOnAnyNumberOfThreads(t *testing.T) {
 }
 
 func TestKeysCoverWhatChangesProbesAndNoMore(t *testing.T) {
-	plan := func(change func(w *world)) *bake.Job {
+	plan := func(change func(w *world)) *plan.Job {
 		w := probeTown()
 		w.Probes.ReflectionSize, w.markers = 8, []scene.Marker{{Name: "hall", Position: vec{-4, 1, -4}, Reflection: true}}
 		change(w)
@@ -298,7 +298,7 @@ func TestKeysCoverWhatChangesProbesAndNoMore(t *testing.T) {
 }
 
 func TestAbsurdProbeSettingsAreRefusedByName(t *testing.T) {
-	for setting, probes := range map[string]bake.Probes{
+	for setting, probes := range map[string]plan.Probes{
 		"[probes] spacing": {Spacing: 1e-300}, "[probes] height": {Spacing: 3, Height: 1e30},
 		"[probes] volume_spacing": {VolumeSpacing: 0.01}, "[reflections] size": {PerChunk: true, ReflectionSize: 1 << 20},
 	} {
@@ -312,7 +312,7 @@ func TestAbsurdProbeSettingsAreRefusedByName(t *testing.T) {
 
 func TestVastGroundGetsFewProbesAndWhatStandsOnItEnough(t *testing.T) {
 	w := newWorld()
-	w.ChunkSize, w.Samples, w.Probes = 1e5, 1, bake.Probes{Spacing: 3, Height: 2}
+	w.ChunkSize, w.Samples, w.Probes = 1e5, 1, plan.Probes{Spacing: 3, Height: 2}
 	w.prop("ground", floor(0, 0, 2e4, 2e4, 0))
 	w.prop("hut", flipped(box(vec{9000, -1, 9000}, vec{9010, 3, 9010})))
 	w.shine(scene.Point, vec{9005, 2, 9005}, down, 5)

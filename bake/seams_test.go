@@ -9,6 +9,7 @@ import (
 	"github.com/go-gl/mathgl/mgl64"
 
 	"kiln/bake"
+	"kiln/bake/plan"
 	"kiln/scene"
 	"kiln/scene/quality"
 )
@@ -99,7 +100,7 @@ func TestTJunctionsAreStitched(t *testing.T) {
 func TestCreasesStayHard(t *testing.T) {
 	for _, angle := range []float64{0.15, math.Pi / 2} {
 		w := newWorld()
-		w.Denoise = bake.BuiltinDenoiser
+		w.Denoise = plan.BuiltinDenoiser
 		w.sun(vec{-0.3, -1, 0})
 		slope := vec{math.Cos(angle), -math.Sin(angle), 0}
 		w.add("west", floor(30, 0, 32, 2, 0))

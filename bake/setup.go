@@ -59,7 +59,7 @@ func (j *tracing) layOut() error {
 }
 
 func (j *tracing) unwrapSampled() error {
-	var distinct []*Object
+	var distinct []*plan.Object
 	index, which := map[scene.Hash]int{}, make([]int, len(j.sampled))
 	for i, s := range j.sampled {
 		key := s.LayoutKey()
@@ -181,7 +181,7 @@ func (j *tracing) listTexels() error {
 
 // placeSeed seeds an object's samples by where it stands, so that every chunk that samples it draws
 // the same ones, and repainting it does not reshuffle them.
-func placeSeed(o *Object) uint32 {
+func placeSeed(o *plan.Object) uint32 {
 	seed := plan.NewDigest("seed").Numbers(o.Bounds.Min[:]...).Numbers(o.Bounds.Max[:]...).Sum()
 	return binary.LittleEndian.Uint32(seed[:])
 }

@@ -8,6 +8,7 @@ import (
 	"kiln/bake/internal/surface"
 	"kiln/bake/internal/texel"
 	"kiln/bake/internal/trace"
+	"kiln/bake/plan"
 	"kiln/internal/base/pool"
 )
 
@@ -30,7 +31,7 @@ func (m *Meter) Read() (stage string, done float64, rays uint64) {
 // tracing is one job on its way through the stages.
 type tracing struct {
 	*Baker
-	job   *Job
+	job   *plan.Job
 	task  *pool.Task
 	meter *Meter
 
@@ -49,14 +50,14 @@ type tracing struct {
 
 // sampled is an object that has texels.
 type sampled struct {
-	*Object
+	*plan.Object
 	*unwrapped
 	member   int // its index in the job
 	renderer int // its index among the chunk's own objects
 }
 
 // Trace works out a job's light.
-func (b *Baker) Trace(ctx context.Context, job *Job, meter *Meter) (*Raw, error) {
+func (b *Baker) Trace(ctx context.Context, job *plan.Job, meter *Meter) (*Raw, error) {
 	return run(ctx, b, func(t *pool.Task) (*Raw, error) {
 		j := &tracing{Baker: b, job: job, task: t, meter: meter, raw: &Raw{}}
 		for _, stage := range []struct {

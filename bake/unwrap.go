@@ -3,6 +3,7 @@ package bake
 import (
 	"kiln/bake/internal/atlas"
 	"kiln/bake/internal/texel"
+	"kiln/bake/plan"
 	"kiln/bake/seam"
 	"kiln/scene"
 )
@@ -19,7 +20,7 @@ func (u *unwrapped) bytes() int64 {
 	return u.raster.Bytes() + u.mesh.Bytes() + 4*int64(len(u.edges)+len(u.sources))
 }
 
-func (b *Baker) unwrap(o *Object) (*unwrapped, error) {
+func (b *Baker) unwrap(o *plan.Object) (*unwrapped, error) {
 	key := o.LayoutKey()
 	return b.unwraps.Get(key, func() (*unwrapped, error) {
 		mesh, err := b.store.Mesh(o.Mesh)

@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"kiln/bake"
+	"kiln/bake/plan"
 	"kiln/scene"
 )
 
@@ -25,7 +25,7 @@ type Cluster interface {
 
 // Order is a job for another machine.
 type Order struct {
-	Job    *bake.Job
+	Job    *plan.Job
 	Assets []scene.Hash // the meshes and images that it names
 	Read   func(asset scene.Hash) ([]byte, error)
 }
@@ -92,7 +92,7 @@ func (m *Machines) progress() map[scene.Hash]MachineJob {
 }
 
 // assetsOf returns the meshes and the images that tracing a job reads.
-func assetsOf(job *bake.Job) (meshes, images []scene.Hash) {
+func assetsOf(job *plan.Job) (meshes, images []scene.Hash) {
 	seen := map[scene.Hash]bool{}
 	var materials [][]*scene.Material
 	for _, m := range job.Members {
@@ -106,7 +106,7 @@ func assetsOf(job *bake.Job) (meshes, images []scene.Hash) {
 	return meshes, imagesOf(lighting, materials...)
 }
 
-func (w *Workspace) order(job *bake.Job) Order {
+func (w *Workspace) order(job *plan.Job) Order {
 	meshes, images := assetsOf(job)
 	return Order{Job: job, Assets: slices.Concat(meshes, images), Read: w.assets.Encoded}
 }

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"kiln/bake"
+	"kiln/bake/plan"
 	"kiln/formats/baked"
 	"kiln/internal/base/plain"
 	"kiln/scene"
@@ -13,7 +13,7 @@ import (
 
 // footprint is about how many bytes a chunk's tasks take.
 type footprint struct {
-	cost              bake.Cost
+	cost              plan.Cost
 	textures, exports int64 // for decoding images, and for writing them beside the mesh
 }
 
@@ -21,13 +21,13 @@ func (f footprint) tracing() int64    { return f.cost.Total() + f.textures }
 func (f footprint) publishing() int64 { return f.cost.Total()/2 + f.exports }
 func (f footprint) peak() int64       { return max(f.tracing(), f.publishing()) }
 
-func (w *Workspace) footprintOf(job *bake.Job) footprint {
+func (w *Workspace) footprintOf(job *plan.Job) footprint {
 	_, images := assetsOf(job)
 	textures, _ := w.assets.Decoding(images)
 	return footprint{job.Cost(), textures, w.assets.Exporting(exportedImages(job))}
 }
 
-func exportedImages(job *bake.Job) []scene.Hash {
+func exportedImages(job *plan.Job) []scene.Hash {
 	var materials [][]*scene.Material
 	for _, o := range job.Exported() {
 		materials = append(materials, o.Materials)
@@ -93,7 +93,7 @@ func (w *Workspace) partsOf(world *world, c *chunk) []part {
 }
 
 // orDivide returns advice on making a chunk smaller, unless that would leave most of it in one piece.
-func orDivide(job *bake.Job) string {
+func orDivide(job *plan.Job) string {
 	var whole, largest, pinned float64
 	for _, o := range job.Own() {
 		size := o.Texels() + float64(o.Triangles)

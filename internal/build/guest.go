@@ -15,6 +15,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"kiln/bake"
+	"kiln/bake/plan"
 	"kiln/formats/texture"
 	"kiln/internal/base/plain"
 	"kiln/internal/build/internal/assets"
@@ -117,8 +118,8 @@ func (g *Guest) Memory() int64 { return g.budget.total }
 func (g *Guest) Workers() []bake.WorkerStats { return g.baker.Workers() }
 
 // Trace returns the encoded result of a job that bake.Adopt has passed.
-func (g *Guest) Trace(ctx context.Context, job *bake.Job, meter *bake.Meter) ([]byte, error) {
-	if job.Settings.Denoise == bake.OIDN {
+func (g *Guest) Trace(ctx context.Context, job *plan.Job, meter *bake.Meter) ([]byte, error) {
+	if job.Settings.Denoise == plan.OIDN {
 		if err := oidn.Find(); err != nil {
 			return nil, err
 		}
@@ -157,7 +158,7 @@ func (g *Guest) fits(memory int64) error {
 
 // load fetches all that it can of what a job names, so that one try finds all that is missing. It
 // returns the memory that the job's textures take.
-func (g *Guest) load(ctx context.Context, job *bake.Job) (textures int64, err error) {
+func (g *Guest) load(ctx context.Context, job *plan.Job) (textures int64, err error) {
 	const atOnce = 4
 	var group errgroup.Group
 	group.SetLimit(atOnce)
@@ -246,7 +247,7 @@ func (g *Guest) keep(key scene.Hash, data []byte) {
 }
 
 // checkMembers holds a job's objects to their meshes, since its memory was reckoned from what they claim.
-func (g *Guest) checkMembers(ctx context.Context, job *bake.Job) error {
+func (g *Guest) checkMembers(ctx context.Context, job *plan.Job) error {
 	for _, m := range job.Members {
 		mesh, err := g.mesh(ctx, m.Mesh)
 		if err != nil {

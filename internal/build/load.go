@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"kiln/bake"
+	"kiln/bake/plan"
 	"kiln/config"
 	"kiln/internal/base/plain"
 	"kiln/internal/build/internal/oidn"
@@ -20,7 +21,7 @@ import (
 type world struct {
 	config   *config.Config
 	files    int
-	objects  []*bake.Object
+	objects  []*plan.Object
 	lights   []scene.Light
 	markers  []scene.Marker
 	groups   []string // the light groups, if it has any
@@ -29,18 +30,18 @@ type world struct {
 	skyBytes int64 // what it holds, with the copies that are turned for prefabs
 	prefabs  []*prefab
 	copies   []placed
-	jobs     []*bake.Job
+	jobs     []*plan.Job
 	warnings []scene.Warning
 	inputs   []string // every file that went into it, or would have
 }
 
-func settingsOf(c *config.Config) *bake.Settings {
-	s := &bake.Settings{
+func settingsOf(c *config.Config) *plan.Settings {
+	s := &plan.Settings{
 		Scale: c.Scene.Scale, ChunkSize: c.Chunks.Size, Rings: c.Chunks.ContextRings, GuardBand: c.Chunks.GuardBand,
 		ByFile: c.Chunks.By == "file", FarField: c.Chunks.FarField, LightCutoff: c.Chunks.LightCutoff,
 		TexelsPerMeter: c.Lightmap.TexelsPerMeter, PageSize: c.Lightmap.PageSize, Padding: c.Lightmap.Padding,
 		MipLevel: c.Lightmap.MipLevel, Stitch: c.Lightmap.Stitch,
-		Samples: c.Trace.Samples, Bounces: c.Trace.Bounces, Denoise: bake.Denoiser(c.Trace.Denoise),
+		Samples: c.Trace.Samples, Bounces: c.Trace.Bounces, Denoise: plan.Denoiser(c.Trace.Denoise),
 		Noise: c.Trace.Noise, PathTrace: c.Trace.Method == "path",
 	}
 	s.Maps.Direction, s.Maps.SkyOcclusion = c.Maps.Direction, c.Maps.SkyOcclusion
@@ -74,7 +75,7 @@ func (w *Workspace) fill(ctx context.Context, world *world) error {
 	}
 	world.config, world.lights, world.markers = c, c.SceneLights(), c.Markers()
 	settings := settingsOf(c)
-	if settings.Denoise == bake.OIDN {
+	if settings.Denoise == plan.OIDN {
 		if err := oidn.Find(); err != nil {
 			return err
 		}
@@ -108,7 +109,7 @@ func (w *Workspace) fill(ctx context.Context, world *world) error {
 // mostGroups bounds the light groups beside the base one, each of which costs a layer in every page and probe.
 const mostGroups = 8
 
-func (w *Workspace) plan(world *world, settings *bake.Settings) error {
+func (w *Workspace) plan(world *world, settings *plan.Settings) error {
 	for _, p := range world.prefabs {
 		world.lightPrefab(settings, p)
 	}

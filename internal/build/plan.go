@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"kiln/bake"
+	"kiln/bake/plan"
 	"kiln/config"
 	"kiln/formats/baked"
 	"kiln/internal/build/internal/history"
@@ -17,7 +17,7 @@ import (
 
 // chunk is a job with how it stands to baked/.
 type chunk struct {
-	*bake.Job
+	*plan.Job
 	neighbours []*chunk
 	prefab     *prefab     // nil for a chunk of the world
 	places     []scene.Box // where it is seen in the world
@@ -32,7 +32,7 @@ type chunk struct {
 }
 
 // work is about how long the chunk takes to trace, in samples of one texel.
-func work(job *bake.Job) float64 {
+func work(job *plan.Job) float64 {
 	return float64(job.Texels())*float64(job.Settings.Samples+10) + float64(job.Triangles())
 }
 
@@ -50,7 +50,7 @@ func (w *Workspace) publishKey(c *chunk) scene.Hash {
 	return scene.HashOf(parts)
 }
 
-func effortOf(job *bake.Job) baked.Settings {
+func effortOf(job *plan.Job) baked.Settings {
 	s := &job.Settings
 	return baked.Settings{TexelsPerMeter: s.TexelsPerMeter, Samples: s.Samples, Bounces: s.Bounces, Denoise: string(s.Denoise)}
 }

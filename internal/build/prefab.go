@@ -14,7 +14,7 @@ import (
 	"github.com/go-gl/mathgl/mgl64"
 	"golang.org/x/text/unicode/norm"
 
-	"kiln/bake"
+	"kiln/bake/plan"
 	"kiln/config"
 	"kiln/formats/baked"
 	"kiln/internal/base/plain"
@@ -41,7 +41,7 @@ type prefab struct {
 	resolved bool     // whether parts is complete
 	lamps    []scene.Light
 	lit      bool // whether lamps has been filled in
-	ground   []*bake.Object
+	ground   []*plan.Object
 }
 
 // placed is one copy of a prefab. In a list, the copies that it holds come straight after it.
@@ -261,7 +261,7 @@ func (world *world) unlit() bool {
 	}
 	filled := false
 	for f := range files {
-		if len(f.lights) > 0 || slices.ContainsFunc(f.objects, func(o *bake.Object) bool { return glows(o.Materials) }) {
+		if len(f.lights) > 0 || slices.ContainsFunc(f.objects, func(o *plan.Object) bool { return glows(o.Materials) }) {
 			return false
 		}
 		filled = filled || len(f.objects) > 0

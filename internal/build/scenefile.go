@@ -6,6 +6,7 @@ import (
 	"github.com/go-gl/mathgl/mgl64"
 
 	"kiln/bake"
+	"kiln/bake/plan"
 	"kiln/config"
 	"kiln/scene"
 )
@@ -13,7 +14,7 @@ import (
 // sceneFile is one file, read and made ready for planning. Its meshes and images are in the assets.
 type sceneFile struct {
 	inputs     map[string]fileState // the file, and the others that it names
-	objects    []*bake.Object
+	objects    []*plan.Object
 	lights     []scene.Light
 	markers    []scene.Marker
 	cameras    []scene.Camera

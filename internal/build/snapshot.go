@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"kiln/bake"
+	"kiln/bake/plan"
 	"kiln/config"
 	"kiln/internal/build/internal/history"
 	"kiln/scene"
@@ -61,7 +62,7 @@ func (world *world) prefabThings() (things []history.Thing) {
 	return things
 }
 
-func thingsOf(objects []*bake.Object, lights []scene.Light, markers []scene.Marker) (things []history.Thing) {
+func thingsOf(objects []*plan.Object, lights []scene.Light, markers []scene.Marker) (things []history.Thing) {
 	for _, o := range objects {
 		things = append(things, history.Thing{
 			File: o.File, Name: o.Name, Key: o.Key, Shape: o.Mesh, Paint: o.Paint, Place: o.Place(), Bounds: o.Bounds,

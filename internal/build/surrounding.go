@@ -9,6 +9,7 @@ import (
 	"github.com/go-gl/mathgl/mgl64"
 
 	"kiln/bake"
+	"kiln/bake/plan"
 	"kiln/config"
 	"kiln/internal/base/plain"
 	"kiln/scene"
@@ -42,7 +43,7 @@ func lampsOf(copies []placed) (lamps []scene.Light) {
 	return lamps
 }
 
-func sceneryOf(s *bake.Settings, copies []placed) (scenery []*bake.Object) {
+func sceneryOf(s *plan.Settings, copies []placed) (scenery []*plan.Object) {
 	for _, c := range copies {
 		scenery = append(scenery, bake.Scenery(s, c.file.objects, &c.matrix)...)
 	}
@@ -51,7 +52,7 @@ func sceneryOf(s *bake.Settings, copies []placed) (scenery []*bake.Object) {
 
 // lightPrefab gives a prefab its lamps. Their shadowmask channels are in its pages, so every copy has the same,
 // and they keep clear of those of the world's suns.
-func (world *world) lightPrefab(s *bake.Settings, p *prefab) {
+func (world *world) lightPrefab(s *plan.Settings, p *prefab) {
 	if p.lit {
 		return
 	}
@@ -64,7 +65,7 @@ func (world *world) lightPrefab(s *bake.Settings, p *prefab) {
 }
 
 // surround returns a prefab in what it is baked in. The world must have its lights, and those of its copies.
-func (w *Workspace) surround(world *world, s *bake.Settings, p *prefab) (space bake.Space, err error) {
+func (w *Workspace) surround(world *world, s *plan.Settings, p *prefab) (space bake.Space, err error) {
 	space = bake.Space{
 		Objects: append(bake.Pinned(p.file.objects, p.id), sceneryOf(s, p.parts)...),
 		Lights:  slices.Concat(p.lamps, lampsOf(p.parts)), Markers: p.file.markers, Sky: world.sky,
@@ -99,7 +100,7 @@ func (w *Workspace) surround(world *world, s *bake.Settings, p *prefab) (space b
 		p.ground, err = w.groundFor(s, p)
 		space.Objects = append(space.Objects, p.ground...)
 	}
-	if space.Sky.Mean.Peak() == 0 && len(space.Lights) == 0 && !slices.ContainsFunc(space.Objects, func(o *bake.Object) bool { return glows(o.Materials) }) {
+	if space.Sky.Mean.Peak() == 0 && len(space.Lights) == 0 && !slices.ContainsFunc(space.Objects, func(o *plan.Object) bool { return glows(o.Materials) }) {
 		world.warn(`%s: nothing lights it, so it is black: give it a light, `+
 			`or a [[prefab]] with sky_color or surrounding = "world"`, p.path)
 	}
@@ -156,7 +157,7 @@ func (world *world) warnOfTurns(p *prefab) {
 }
 
 // groundFor returns a floor under a prefab that reaches as good as to the horizon.
-func (w *Workspace) groundFor(s *bake.Settings, p *prefab) ([]*bake.Object, error) {
+func (w *Workspace) groundFor(s *plan.Settings, p *prefab) ([]*plan.Object, error) {
 	const reach, gap = 100, 1.0 / 2000 // of the prefab's size
 	bounds := p.bounds
 	for _, part := range p.parts {

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"kiln/bake"
+	"kiln/bake/plan"
 	"kiln/watch"
 )
 
@@ -159,5 +159,5 @@ func (world *world) same(other *world) bool {
 	return reflect.DeepEqual(prefabs, otherPrefabs) && slices.Equal(copies, otherCopies) &&
 		reflect.DeepEqual(world.config, other.config) && slices.Equal(world.cameras, other.cameras) &&
 		reflect.DeepEqual(world.lights, other.lights) && slices.Equal(world.markers, other.markers) && slices.Equal(world.warnings, other.warnings) &&
-		slices.EqualFunc(world.jobs, other.jobs, func(a, b *bake.Job) bool { return a.Key == b.Key && a.Export == b.Export })
+		slices.EqualFunc(world.jobs, other.jobs, func(a, b *plan.Job) bool { return a.Key == b.Key && a.Export == b.Export })
 }

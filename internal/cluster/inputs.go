@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"kiln/bake"
+	"kiln/bake/plan"
 	"kiln/scene"
 )
 
@@ -17,7 +18,7 @@ const (
 )
 
 // open fetches a job and its sky, and checks them.
-func (w *worker) open(j *job) (*bake.Job, error) {
+func (w *worker) open(j *job) (*plan.Job, error) {
 	var p *parcel
 	received, err := w.fetch(j.ctx, j.Parcel, w.guest.Memory()/parcelShare, named(j.Parcel, func(data []byte) (err error) {
 		p, err = decodeParcel(data)

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"kiln/bake"
+	"kiln/bake/plan"
 	"kiln/internal/base/testtool"
 )
 
@@ -89,7 +90,7 @@ func (r role) play() error {
 	if err != nil {
 		return err
 	}
-	w.trace = func(ctx context.Context, job *bake.Job, meter *bake.Meter) ([]byte, error) {
+	w.trace = func(ctx context.Context, job *plan.Job, meter *bake.Meter) ([]byte, error) {
 		if r.Fault != "" && cmp.Or(r.Chunk, job.ID) == job.ID {
 			w.tell(Note{Kind: struck, Chunk: job.ID})
 			switch r.Fault {

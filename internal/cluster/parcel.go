@@ -4,13 +4,14 @@ import (
 	"errors"
 
 	"kiln/bake"
+	"kiln/bake/plan"
 	"kiln/internal/base/codec"
 	"kiln/scene"
 )
 
 // parcel is a job as it travels. Its sky, like its meshes and images, goes once for all jobs.
 type parcel struct {
-	Job *bake.Job
+	Job *plan.Job
 	Sky scene.Hash // of the encoded sky
 }
 
@@ -47,7 +48,7 @@ func decodeSky(data []byte) (*bake.Sky, error) {
 }
 
 // open returns the job, once it has been checked against its key and that against the one on its ticket.
-func (p *parcel) open(key scene.Hash, sky *bake.Sky) (*bake.Job, error) {
+func (p *parcel) open(key scene.Hash, sky *bake.Sky) (*plan.Job, error) {
 	if p.Job.Key != key {
 		return nil, errors.New("it is not the job on its ticket")
 	}

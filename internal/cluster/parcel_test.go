@@ -14,6 +14,7 @@ import (
 	"github.com/go-gl/mathgl/mgl64"
 
 	"kiln/bake"
+	"kiln/bake/plan"
 	"kiln/formats/gltf"
 	"kiln/internal/build"
 	"kiln/scene"
@@ -112,7 +113,7 @@ func TestEveryKindOfJobGivesTheSameBytesOnAWorker(t *testing.T) {
 type intercept struct {
 	build.Cluster
 	chunk  string
-	job    *bake.Job
+	job    *plan.Job
 	assets sync.Map
 }
 
@@ -221,7 +222,7 @@ func TestAWorkerOutlivesBadJobs(t *testing.T) {
 		return key
 	}
 	sky := put(sure(skies.Marshal(&sound.Sky.Sky)))
-	altered := func(change func(*bake.Job)) scene.Hash {
+	altered := func(change func(*plan.Job)) scene.Hash {
 		p := sure(decodeParcel(sure(parcels.Marshal(&parcel{sound, sky}))))
 		change(p.Job)
 		return put(sure(parcels.Marshal(p)))
@@ -232,11 +233,11 @@ func TestAWorkerOutlivesBadJobs(t *testing.T) {
 		"not on the server":           {1},
 		"damaged or cut short":        put([]byte("not a parcel")),
 		"holds no job":                put(sure(parcels.Marshal(new(parcel)))),
-		"not the job on its ticket":   altered(func(j *bake.Job) { j.Key[0]++ }),
-		"does not match its hash":     altered(func(j *bake.Job) { j.Settings.Samples++ }),
-		"its page size is":            altered(func(j *bake.Job) { j.Settings.PageSize = 1 << 40 }),
-		"incomplete object":           altered(func(j *bake.Job) { j.Members[0].Object = nil }),
-		"raise the worker's --memory": altered(func(j *bake.Job) { j.Members[0].Triangles = 1 << 40 }),
+		"not the job on its ticket":   altered(func(j *plan.Job) { j.Key[0]++ }),
+		"does not match its hash":     altered(func(j *plan.Job) { j.Settings.Samples++ }),
+		"its page size is":            altered(func(j *plan.Job) { j.Settings.PageSize = 1 << 40 }),
+		"incomplete object":           altered(func(j *plan.Job) { j.Members[0].Object = nil }),
+		"raise the worker's --memory": altered(func(j *plan.Job) { j.Members[0].Triangles = 1 << 40 }),
 	} {
 		for !sure(own.enqueue(t.Context(), s.subject(ticketSubject, sound.Key), ticket{Parcel: parcel})) {
 			pause(t.Context(), s.beat)

@@ -15,6 +15,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"kiln/bake"
+	"kiln/bake/plan"
 	"kiln/internal/base/lru"
 	"kiln/internal/build"
 	"kiln/scene"
@@ -62,7 +63,7 @@ type worker struct {
 	options WorkerOptions
 	id      string
 	guest   *build.Guest
-	trace   func(context.Context, *bake.Job, *bake.Meter) ([]byte, error)
+	trace   func(context.Context, *plan.Job, *bake.Meter) ([]byte, error)
 	skies   *lru.Cache[scene.Hash, *bake.Sky]
 	jobs    sync.WaitGroup
 	news    chan struct{} // asks for a report now
