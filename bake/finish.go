@@ -28,9 +28,6 @@ type Finished struct {
 	Border []byte
 }
 
-// A neighbour's seams further than this many texels from a chunk have no pull on it.
-const stitchReach = 16
-
 // Finish stitches a job's result to its neighbours', pads its charts and measures it.
 func (b *Baker) Finish(ctx context.Context, job *plan.Job, raw *Raw, neighbours []Neighbour) (*Finished, error) {
 	return run(ctx, b, func(t *pool.Task) (*Finished, error) {
@@ -82,7 +79,7 @@ func neighbourSheets(job *plan.Job, neighbours []Neighbour) (sheets []*seam.Shee
 		var near []seam.Rim
 		for _, rim := range n.Raw.rims {
 			box := scene.EmptyBox().With(rim.Ends[0].Wide().Add(n.Job.Origin)).With(rim.Ends[1].Wide().Add(n.Job.Origin))
-			if box.Overlaps(job.Bounds.Grow(stitchReach * float64(rim.Size))) {
+			if box.Overlaps(job.Bounds.Grow(seam.StitchReach * float64(rim.Size))) {
 				near = append(near, rim)
 			}
 		}
@@ -107,21 +104,10 @@ func BorderOn(pages []*scene.Page, border []byte) ([]byte, error) {
 // MeasureBorder adds the seams between a chunk and its neighbours to its measures, from the borders
 // that they shipped.
 func MeasureBorder(own []byte, neighbours [][]byte, into *quality.Measures) error {
-	sheets, err := decodeBorders(own, neighbours)
+	sheets, err := seam.DecodeBorders(own, neighbours)
 	if err != nil {
 		return err
 	}
 	seam.MeasureBorder(sheets[0], sheets[1:], &into.Seams)
 	return nil
-}
-
-// decodeBorders returns a chunk's own border, then its neighbours'.
-func decodeBorders(own []byte, neighbours [][]byte) (sheets []*seam.Sheet, err error) {
-	sheets = make([]*seam.Sheet, 1+len(neighbours))
-	for i, data := range append([][]byte{own}, neighbours...) {
-		if sheets[i], err = seam.Decode(data); err != nil {
-			return nil, err
-		}
-	}
-	return sheets, nil
 }

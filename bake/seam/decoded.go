@@ -45,9 +45,14 @@ func (s *Shipped) encoded(from *Sheet, textures [][][]scene.RGBA) *Sheet {
 }
 
 // MeasureDecodedBorder returns the seams between a chunk and its neighbours, from the borders that Measure returned.
-func MeasureDecodedBorder(own *Sheet, neighbours []*Sheet, decode Decoder) Decoded {
+func MeasureDecodedBorder(border []byte, neighbours [][]byte, decode Decoder) (Decoded, error) {
+	sheets, err := DecodeBorders(border, neighbours)
+	if err != nil {
+		return Decoded{}, err
+	}
+	own := sheets[0]
 	var tally decodedTally
-	for _, neighbour := range neighbours {
+	for _, neighbour := range sheets[1:] {
 		for _, j := range findJoints([]*Sheet{own, neighbour}, false) {
 			if j.sides[0].sheet != own {
 				j.sides[0], j.sides[1] = j.sides[1], j.sides[0]
@@ -55,7 +60,7 @@ func MeasureDecodedBorder(own *Sheet, neighbours []*Sheet, decode Decoder) Decod
 			tally.add(&j, decode, true)
 		}
 	}
-	return tally.sum()
+	return tally.sum(), nil
 }
 
 type decodedTally struct {

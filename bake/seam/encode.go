@@ -41,6 +41,17 @@ func Decode(data []byte) (*Sheet, error) {
 	return s, nil
 }
 
+// DecodeBorders returns a chunk's own border, then its neighbours'.
+func DecodeBorders(own []byte, neighbours [][]byte) (sheets []*Sheet, err error) {
+	sheets = make([]*Sheet, 1+len(neighbours))
+	for i, data := range append([][]byte{own}, neighbours...) {
+		if sheets[i], err = Decode(data); err != nil {
+			return nil, err
+		}
+	}
+	return sheets, nil
+}
+
 // LiesOn reports whether pages have all the sheet's texels and layers.
 func (s *Sheet) LiesOn(pages []*scene.Page) bool {
 	off := func(a Address) bool {

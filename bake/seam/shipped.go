@@ -10,6 +10,8 @@ import (
 )
 
 const (
+	// StitchReach is how many texels from a chunk a neighbour's seams still have a pull on it.
+	StitchReach = 16
 	// A step larger than this may have been left open on purpose, as under a wall, which a mesh alone does not show.
 	openStep = 0.02
 	// An export keeps any step from growing, up to this size. Beyond it, the two sides have different light.
@@ -24,8 +26,8 @@ type Shipped struct {
 	joints       []joint // of inner
 }
 
-// Reread decodes a border, and gives it the light that its chunk's pages have now.
-func Reread(border []byte, pages []*scene.Page) (*Sheet, error) {
+// reread decodes a border, and gives it the light that its chunk's pages have now.
+func reread(border []byte, pages []*scene.Page) (*Sheet, error) {
 	s, err := Decode(border)
 	if err != nil {
 		return nil, err
@@ -39,7 +41,7 @@ func Reread(border []byte, pages []*scene.Page) (*Sheet, error) {
 
 // NewShipped finds a chunk's seams from its meshes, and from the border that it shipped.
 func NewShipped(chunk *scene.Chunk, border []byte) (*Shipped, error) {
-	outer, err := Reread(border, chunk.Pages)
+	outer, err := reread(border, chunk.Pages)
 	if err != nil {
 		return nil, err
 	}
@@ -47,12 +49,25 @@ func NewShipped(chunk *scene.Chunk, border []byte) (*Shipped, error) {
 	return &Shipped{chunk.Pages, inner, outer, findJoints([]*Sheet{inner}, true)}, nil
 }
 
-// Near returns the rims that lie within some texels of a box, with nothing that a stitch to them has no use for.
-func (s *Sheet) Near(bounds scene.Box, texels float64, pages []*scene.Page) *Sheet {
+// BordersNear returns the part of a chunk's border that has a pull on each of some neighbours, given their bounds.
+// Its light is that of the pages.
+func BordersNear(border []byte, pages []*scene.Page, neighbours ...scene.Box) (parts []*Sheet, err error) {
+	whole, err := reread(border, pages)
+	if err != nil {
+		return nil, err
+	}
+	for _, bounds := range neighbours {
+		parts = append(parts, whole.near(bounds, pages))
+	}
+	return parts, nil
+}
+
+// near returns the rims within StitchReach of a box, with nothing that a stitch to them has no use for.
+func (s *Sheet) near(bounds scene.Box, pages []*scene.Page) *Sheet {
 	var rims []Rim
 	for _, rim := range s.Rims {
 		box := scene.EmptyBox().With(rim.Ends[0].Wide().Add(s.Origin)).With(rim.Ends[1].Wide().Add(s.Origin))
-		if box.Overlaps(bounds.Grow(texels * float64(rim.Size))) {
+		if box.Overlaps(bounds.Grow(StitchReach * float64(rim.Size))) {
 			rim.Object = 0
 			rims = append(rims, rim)
 		}

@@ -3,12 +3,12 @@ package export
 import (
 	"math"
 
-	"kiln/bake"
+	"kiln/bake/seam"
 	"kiln/scene"
 )
 
 // read is a bilinear read of a page.
-type read = bake.SeamRead
+type read = seam.Read
 
 func blend(texels []scene.RGBA, at *read) (sum scene.RGBA) {
 	for k := range at.Count {

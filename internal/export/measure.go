@@ -10,7 +10,7 @@ import (
 
 	"github.com/go-gl/mathgl/mgl64"
 
-	"kiln/bake"
+	"kiln/bake/seam"
 	"kiln/scene"
 	"kiln/scene/quality"
 )
@@ -44,9 +44,9 @@ type Light struct {
 	Error quality.Spread `json:"encoding_error"`
 	Worst quality.Place  `json:"worst,omitzero"`
 	// AtTexels is the error at the centres of texels alone, where filtering has no part in it.
-	AtTexels quality.Spread    `json:"texel_error"`
-	Inside   bake.DecodedSeams `json:"inside_seam"`
-	Border   bake.DecodedSeams `json:"border_seam"`
+	AtTexels quality.Spread `json:"texel_error"`
+	Inside   seam.Decoded   `json:"inside_seam"`
+	Border   seam.Decoded   `json:"border_seam"`
 	// Step is, for Unreal, the 99th percentile of what a texel's light changes by from one byte to the next.
 	Step float64 `json:"step,omitempty"`
 }
@@ -244,7 +244,7 @@ func (j *job) measureBorders(_ context.Context, c *chunk) error {
 		}
 		var err error
 		decode := decoderOf(&j.Profile, name)
-		if light.Border, err = bake.MeasureDecodedBorder(borders[0], borders[1:], decode); err != nil {
+		if light.Border, err = seam.MeasureDecodedBorder(borders[0], borders[1:], decode); err != nil {
 			return err
 		}
 		c.receipt.Measures.Lights[name] = light

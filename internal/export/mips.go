@@ -1,7 +1,7 @@
 package export
 
 import (
-	"kiln/bake"
+	"kiln/bake/seam"
 	"kiln/internal/export/mipmap"
 	"kiln/scene"
 )
@@ -22,7 +22,7 @@ func mapChain(from raster[scene.RGBA], coverage []scene.Coverage) (levels []rast
 
 // importance says how much each texel counts to a block compressor. Those that a seam reads count most,
 // since their error shows as a step.
-func importance(page *scene.Page, seams []bake.SeamPoint) raster[float32] {
+func importance(page *scene.Page, seams []seam.Point) raster[float32] {
 	const atSeam, read, spare = 8, 1, 0.02
 	weights := raster[float32]{page.Width, page.Height, make([]float32, len(page.Pix))}
 	for i, c := range page.Coverage {

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"kiln/bake"
+	"kiln/bake/seam"
 	"kiln/config"
 	"kiln/formats/baked"
 	"kiln/internal/base/plain"
@@ -129,7 +129,7 @@ func (c *ChunkReport) reopened(p *config.Export) (worst Failure) {
 		if !p.IsSet("seam") {
 			limit = max(limit, c.steps[name])
 		}
-		for _, seams := range []bake.DecodedSeams{light.Inside, light.Border} {
+		for _, seams := range []seam.Decoded{light.Inside, light.Border} {
 			if value := seams.Reopened.P99; worst.Gate == "" || value-limit > worst.Value-worst.Limit {
 				worst = Failure{Gate: "seam", Chunk: c.Chunk, Value: value, Limit: limit, Place: seams.Worst}
 			}

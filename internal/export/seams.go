@@ -3,7 +3,7 @@ package export
 import (
 	"image/color"
 
-	"kiln/bake"
+	"kiln/bake/seam"
 	"kiln/scene"
 )
 
@@ -16,7 +16,7 @@ const unseenStep = 0.01
 // Where the other side of a seam is in another texture, each side aims at the light that both had before encoding, so
 // neither needs to know how the other was rounded.
 type mender struct {
-	points   []bake.SeamPoint
+	points   []seam.Point
 	floor    float32
 	coverage []scene.Coverage
 	// blended turns the numbers that a texture stores for a texel into the form that a GPU blends.

@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"kiln/bake"
+	"kiln/bake/seam"
 	"kiln/formats/baked"
 	"kiln/internal/base/lru"
 	"kiln/scene"
@@ -108,7 +108,7 @@ func (j *job) surveyChunk(c *chunk, others []*chunk) (findings, error) {
 		for _, page := range pages {
 			found.peak = max(found.peak, peakOf(page))
 		}
-		parts, err := bake.BordersNear(files[bakedBorder], pages, bounds...)
+		parts, err := seam.BordersNear(files[bakedBorder], pages, bounds...)
 		for i, part := range parts {
 			if len(part.Rims) > 0 {
 				found.borders[others[i].ID] = scene.HashOf(part.Encode())
@@ -129,7 +129,7 @@ func peakOf(page *scene.Page) (peak float32) {
 }
 
 // neighbours reads the borders that the survey found near a chunk.
-func (j *job) neighbours(id string) (borders []*bake.SeamBorder, err error) {
+func (j *job) neighbours(id string) (borders []*seam.Sheet, err error) {
 	own := j.chunks[slices.IndexFunc(j.chunks, func(c *chunk) bool { return c.ID == id })]
 	for _, other := range j.chunks {
 		if want, near := j.borders[id][other.ID]; near {
@@ -146,7 +146,7 @@ func (j *job) neighbours(id string) (borders []*bake.SeamBorder, err error) {
 	return borders, nil
 }
 
-func (j *job) borderNear(c *chunk, bounds scene.Box) (*bake.SeamBorder, error) {
+func (j *job) borderNear(c *chunk, bounds scene.Box) (*seam.Sheet, error) {
 	pages, err := j.source.Pages(c.ID)
 	if err != nil {
 		return nil, err
@@ -155,7 +155,7 @@ func (j *job) borderNear(c *chunk, bounds scene.Box) (*bake.SeamBorder, error) {
 	if err != nil {
 		return nil, err
 	}
-	parts, err := bake.BordersNear(border, pages, bounds)
+	parts, err := seam.BordersNear(border, pages, bounds)
 	if err != nil {
 		return nil, err
 	}

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"kiln/bake"
+	"kiln/bake/seam"
 	"kiln/config"
 	"kiln/formats/exr"
 	"kiln/internal/export/bc6h"
@@ -38,14 +38,14 @@ func (t *texture) names(stem string) []string {
 type encoder struct {
 	*config.Export
 	floor float32 // the least luminance that an error is a share of
-	seams *bake.ShippedSeams
+	seams *seam.Shipped
 
 	unreal   unreal.Options
 	stitches []unreal.Stitches // for each page
 }
 
 func (j *job) newEncoder(d *draft) (*encoder, error) {
-	seams, err := bake.FindShippedSeams(d.Chunk, d.files[bakedBorder])
+	seams, err := seam.NewShipped(d.Chunk, d.files[bakedBorder])
 	if err != nil {
 		return nil, err
 	}
@@ -227,7 +227,7 @@ func (e *encoder) eightBit(ctx context.Context, levels []byteRaster, channels in
 type lightLayer struct {
 	scene.Picture
 	coverage []scene.Coverage
-	points   []bake.SeamPoint
+	points   []seam.Point
 	// share is what the colour's floors are scaled by for it.
 	share  float32
 	floats bool // halves cannot hold the page

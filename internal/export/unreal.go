@@ -7,7 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"kiln/bake"
+	"kiln/bake/seam"
 	"kiln/config"
 	"kiln/formats/baked"
 	"kiln/internal/export/unreal"
@@ -81,7 +81,7 @@ func bakedPages(dir string, source *baked.Folder) (pages []bakedPage, err error)
 }
 
 // stitchForUnreal closes a chunk's seams in the forms that a GPU blends, and returns the changes to each page.
-func (e *encoder) stitchForUnreal(pages []*scene.Page, neighbours []*bake.SeamBorder) []unreal.Stitches {
+func (e *encoder) stitchForUnreal(pages []*scene.Page, neighbours []*seam.Sheet) []unreal.Stitches {
 	stitches := make([]unreal.Stitches, len(pages))
 	for p := range stitches {
 		stitches[p] = unreal.Stitches{}
@@ -92,7 +92,7 @@ func (e *encoder) stitchForUnreal(pages []*scene.Page, neighbours []*bake.SeamBo
 	for _, name := range e.unreal.Lights() {
 		coding := unreal.CodingOf(name)
 		restitch := func(part func(scene.RGBA) scene.RGB, whole func(scene.RGB) scene.RGBA, floor float32) []moves {
-			return e.seams.Restitch(neighbours, &bake.SeamSpace{
+			return e.seams.Restitch(neighbours, &seam.Space{
 				Of: func(page *scene.Page) []scene.RGB {
 					return convert(raster[scene.RGBA]{pix: e.unreal.Exact(name, page)}, part).pix
 				},
