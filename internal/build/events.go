@@ -46,8 +46,9 @@ type Planned struct {
 
 	Config  *config.Config `json:"-"`
 	Cameras []scene.Camera `json:"-"`
-	stage   *baked.Stage   // for a Viewer, which shows drafts before the manifest has it
-	prefabs []baked.Prefab // likewise
+	// Stage and Prefabs are what the manifest will say, for showing drafts before it does.
+	Stage   baked.Stage    `json:"-"`
+	Prefabs []baked.Prefab `json:"-"`
 }
 
 // ChunkState says how a chunk in baked/ stands to the scenes.

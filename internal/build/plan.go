@@ -193,7 +193,7 @@ func (w *Workspace) describe(world *world, chunks []*chunk, edits []history.Edit
 	p := Planned{
 		Seconds: time.Since(start).Seconds(), Edits: history.Texts(edits, mostEdits), Chunks: []ChunkPlan{}, ChunkSize: world.config.Chunks.Size,
 		Files: world.files, Lights: len(world.lights), Config: world.config, Cameras: world.cameras,
-		stage: new(world.stage()),
+		Stage: world.stage(),
 	}
 	objects := slices.Clone(world.objects)
 	for _, prefab := range world.prefabs {
@@ -202,7 +202,7 @@ func (w *Workspace) describe(world *world, chunks []*chunk, edits []history.Edit
 	for _, o := range objects {
 		p.Objects, p.Triangles = p.Objects+1, p.Triangles+o.Triangles
 	}
-	p.prefabs, p.Placements = world.listing()
+	p.Prefabs, p.Placements = world.listing()
 	for _, c := range chunks {
 		plan := ChunkPlan{
 			ID: c.ID, State: c.state, Reason: c.reason, Bounds: c.Bounds, Guard: c.Bounds.Grow(c.Settings.GuardBand), Context: c.Rings,

@@ -12,6 +12,7 @@ import (
 
 	"kiln/formats/exr"
 	"kiln/formats/gltf"
+	"kiln/internal/render"
 	"kiln/scene"
 )
 
@@ -61,8 +62,8 @@ func (s *studio) faceLights(id, object string) (lights []float64) {
 
 // lightBelow returns the baked light of what lies under a point.
 func (s *studio) lightBelow(x, y, z float64) float64 {
-	camera := Camera{Eye: mgl64.Vec3{x, y, z}, Target: mgl64.Vec3{x, y - 1, z}}
-	spot, err := NewViewer(s.path("baked"), 0).Pick(s.Context(), View{Film: Film{Width: 1, Height: 1}, Camera: camera}, image.Point{})
+	camera := render.Camera{Eye: mgl64.Vec3{x, y, z}, Target: mgl64.Vec3{x, y - 1, z}}
+	spot, err := render.NewViewer(s.path("baked"), 0).Pick(s.Context(), render.View{Film: render.Film{Width: 1, Height: 1}, Camera: camera}, image.Point{})
 	s.must(err)
 	return float64(spot.Light.Luminance())
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/go-gl/mathgl/mgl64"
 
+	"kiln/internal/render"
 	"kiln/scene"
 )
 
@@ -185,15 +186,26 @@ func TestDoubtfulPrefabsAreWarnedOf(t *testing.T) {
 func TestViewerFollowsCopies(t *testing.T) {
 	s := newStudio(t)
 	s.save("prefabs/hut.glb", crate("Hut", 0, 0, 2, 2))
-	v := NewViewer(s.path("baked"), 0)
+	v := render.NewViewer(s.path("baked"), 0)
 	rebake := func(settings string) {
 		s.settings(settings)
 		for _, e := range s.bake() {
-			v.Notice(e)
+			switch e := e.(type) {
+			case Planned:
+				plan := render.Plan{Stage: e.Stage, Prefabs: e.Prefabs, Placements: e.Placements}
+				for _, c := range e.Chunks {
+					plan.Chunks = append(plan.Chunks, render.PlannedChunk{ID: c.ID, Bounds: c.Bounds})
+				}
+				v.SetPlan(plan)
+			case Published:
+				v.Reload(e.Chunk)
+			case Idle:
+				v.Reload()
+			}
 		}
 	}
-	seen := func(view View, x float64) string {
-		view.Width, view.Height, view.Camera = 1, 1, Camera{Eye: mgl64.Vec3{x, 9, 1}, Target: mgl64.Vec3{x, 0, 1}}
+	seen := func(view render.View, x float64) string {
+		view.Width, view.Height, view.Camera = 1, 1, render.Camera{Eye: mgl64.Vec3{x, 9, 1}, Target: mgl64.Vec3{x, 0, 1}}
 		spot, err := v.Pick(t.Context(), view, image.Point{})
 		s.must(err)
 		if spot == nil {
@@ -202,10 +214,10 @@ func TestViewerFollowsCopies(t *testing.T) {
 		return fmt.Sprintf("%s %s %.1f", spot.Chunk, spot.Placement, spot.Position.Y())
 	}
 	rebake(placing("hut", "Inn", 10, 0))
-	first := seen(View{}, 11)
+	first := seen(render.View{}, 11)
 	rebake(placing("hut", "Inn", 20, 0) + "scale = [1, 2, 1]")
-	before := View{Film: Film{Before: true}}
-	got := []string{first, seen(View{}, 1), seen(View{}, 11), seen(View{}, 21), seen(before, 11), seen(View{Only: "prefab.hut"}, 1)}
+	before := render.View{Film: render.Film{Before: true}}
+	got := []string{first, seen(render.View{}, 1), seen(render.View{}, 11), seen(render.View{}, 21), seen(before, 11), seen(render.View{Only: "prefab.hut"}, 1)}
 	want := []string{"prefab.hut Inn 2.0", "nothing", "nothing", "prefab.hut Inn 4.0", "prefab.hut Inn 2.0", "prefab.hut  2.0"}
 	if !slices.Equal(got, want) || !v.HasBefore() || v.Bounds().Min.X() != 20 {
 		t.Errorf("saw %q, want %q; the bounds are %v", got, want, v.Bounds())

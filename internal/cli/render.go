@@ -19,11 +19,12 @@ import (
 	"kiln/formats/baked"
 	"kiln/internal/base/ledger"
 	"kiln/internal/build"
+	"kiln/internal/render"
 )
 
 // rendering is what the flags of kiln render ask for.
 type rendering struct {
-	build.Film
+	render.Film
 	file, baked, chunk string
 
 	mode, camera     string
@@ -31,12 +32,12 @@ type rendering struct {
 	degrees          float64
 	play             playing
 
-	page      build.PageView
+	page      render.PageView
 	pageAsked bool
 }
 
 func (a *app) renderCommand() *cobra.Command {
-	r := &rendering{Film: build.Film{Width: 1280, Height: 720}}
+	r := &rendering{Film: render.Film{Width: 1280, Height: 720}}
 	cmd := &cobra.Command{
 		Use:   "render [DIR]",
 		Short: "Draw the bake, or one of its pages, as a PNG",
@@ -78,7 +79,7 @@ func (r *rendering) flags(cmd *cobra.Command) {
 	flags.BoolVar(&r.Plain, "plain", false, "plain sRGB, with no tone curve")
 	flags.StringVar(&r.chunk, "chunk", "", "draw only the chunk with this `ID`")
 
-	choiceFlag(cmd, &r.mode, "mode", "the `mode`", build.Modes())
+	choiceFlag(cmd, &r.mode, "mode", "the `mode`", render.Modes())
 	flags.StringVar(&r.camera, "camera", "", "the `name` of a camera in the scenes")
 	flags.Func("position", "where to look from, `X,Y,Z` in metres", pointInto(&r.position))
 	flags.Func("target", "what to look at, `X,Y,Z` in metres", pointInto(&r.target))
@@ -86,7 +87,7 @@ func (r *rendering) flags(cmd *cobra.Command) {
 	r.play.flags(cmd)
 
 	flags.IntVar(&r.page.Page, "page", 0, "draw the chunk's page with this `number`, from 0")
-	flags.StringVar(&r.page.Map, "map", build.ColorMap, "the `name` of the page's map, such as ao, shadowmask:r or group:lamps")
+	flags.StringVar(&r.page.Map, "map", render.ColorMap, "the `name` of the page's map, such as ao, shadowmask:r or group:lamps")
 	flags.IntVar(&r.page.Mip, "mip", 0, "the page's mip `level`")
 	flags.BoolVar(&r.page.Outlines, "outlines", false, "outline the page's charts")
 	flags.BoolVar(&r.page.Coverage, "coverage", false, "tint the page's padding, buried and empty texels")
@@ -160,7 +161,7 @@ func (r *rendering) check(cmd *cobra.Command) error {
 }
 
 func (r *rendering) write(ctx context.Context, out io.Writer) error {
-	frame, err := r.draw(ctx, build.NewViewer(r.baked, 0))
+	frame, err := r.draw(ctx, render.NewViewer(r.baked, 0))
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
@@ -177,8 +178,8 @@ func (r *rendering) write(ctx context.Context, out io.Writer) error {
 	return listTiers(out, frame.Tiers)
 }
 
-func (r *rendering) draw(ctx context.Context, viewer *build.Viewer) (build.Frame, error) {
-	view := build.View{Film: r.Film, Mode: build.Mode(r.mode), Only: r.chunk, Game: r.play.game()}
+func (r *rendering) draw(ctx context.Context, viewer *render.Viewer) (render.Frame, error) {
+	view := render.View{Film: r.Film, Mode: render.Mode(r.mode), Only: r.chunk, Game: r.play.game()}
 	switch {
 	case viewer.Bounds().Empty() && viewer.Bounds(r.chunk).Empty():
 		frame, err := viewer.Draw(ctx, view) // to learn of a damaged manifest
@@ -187,7 +188,7 @@ func (r *rendering) draw(ctx context.Context, viewer *build.Viewer) (build.Frame
 		}
 		return frame, cmp.Or(err, frame.Damage, fmt.Errorf(`%s holds no bake: run "kiln bake" first, or name its folder with --baked`, r.baked))
 	case r.chunk != "" && viewer.Bounds(r.chunk).Empty():
-		return build.Frame{}, fmt.Errorf(`%s has no chunk "%s": "kiln plan" lists them`, r.baked, r.chunk)
+		return render.Frame{}, fmt.Errorf(`%s has no chunk "%s": "kiln plan" lists them`, r.baked, r.chunk)
 	case r.pageAsked:
 		r.page.Film, r.page.Chunk = r.Film, r.chunk
 		r.page.Center = [2]float64{r.page.Center[0] + 0.5, r.page.Center[1] + 0.5}
@@ -195,13 +196,13 @@ func (r *rendering) draw(ctx context.Context, viewer *build.Viewer) (build.Frame
 	}
 	var err error
 	if view.Camera, err = r.aim(viewer); err != nil {
-		return build.Frame{}, err
+		return render.Frame{}, err
 	}
 	return viewer.Draw(ctx, view)
 }
 
 // aim returns the camera that the flags describe.
-func (r *rendering) aim(viewer *build.Viewer) (camera build.Camera, err error) {
+func (r *rendering) aim(viewer *render.Viewer) (camera render.Camera, err error) {
 	cameras, bounds := viewer.Cameras(), viewer.Bounds()
 	if r.chunk != "" {
 		bounds = viewer.Bounds(r.chunk)
@@ -230,7 +231,7 @@ func (r *rendering) aim(viewer *build.Viewer) (camera build.Camera, err error) {
 	return camera, nil
 }
 
-func cameraNamed(name string, cameras []build.Camera) (build.Camera, error) {
+func cameraNamed(name string, cameras []render.Camera) (render.Camera, error) {
 	var names []string
 	for _, c := range cameras {
 		if c.Name == name {
@@ -239,7 +240,7 @@ func cameraNamed(name string, cameras []build.Camera) (build.Camera, error) {
 		names = append(names, strconv.Quote(c.Name))
 	}
 	if len(names) == 0 {
-		return build.Camera{}, errors.New("the scenes have no cameras: give --position and --target")
+		return render.Camera{}, errors.New("the scenes have no cameras: give --position and --target")
 	}
-	return build.Camera{}, fmt.Errorf(`there is no camera "%s"; the scenes have %s`, name, strings.Join(names, ", "))
+	return render.Camera{}, fmt.Errorf(`there is no camera "%s"; the scenes have %s`, name, strings.Join(names, ", "))
 }

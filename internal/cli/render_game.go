@@ -9,7 +9,7 @@ import (
 	"github.com/go-gl/mathgl/mgl64"
 	"github.com/spf13/cobra"
 
-	"kiln/internal/build"
+	"kiln/internal/render"
 )
 
 // playing is what the flags of kiln render ask of the game's frame.
@@ -37,11 +37,11 @@ func choiceFlag[T ~string](cmd *cobra.Command, into *string, name, usage string,
 func (p *playing) flags(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.Func("object", "put the test object, a ball 1 m across, with its centre at `X,Y,Z`", pointInto(&p.object))
-	choiceFlag(cmd, &p.finish, "finish", "the test object's `finish`", build.Finishes())
-	choiceFlag(cmd, &p.shading, "shading", "the shading `model` for real-time lights", build.Shadings())
+	choiceFlag(cmd, &p.finish, "finish", "the test object's `finish`", render.Finishes())
+	choiceFlag(cmd, &p.shading, "shading", "the shading `model` for real-time lights", render.Shadings())
 	choiceFlag(cmd, &p.shadows, "shadows", "the `kind` of shadows that a shadowmask sun has", []string{"baked", "realtime"})
-	flags.IntVar(&p.pixelLights, "pixel-lights", build.DefaultPixelLights, "the `number` of lights that an object shades per pixel, beside important ones")
-	flags.Float64Var(&p.shadowDistance, "shadow-distance", build.DefaultShadowDistance, "the `metres` that real-time shadows reach")
+	flags.IntVar(&p.pixelLights, "pixel-lights", render.DefaultPixelLights, "the `number` of lights that an object shades per pixel, beside important ones")
+	flags.Float64Var(&p.shadowDistance, "shadow-distance", render.DefaultShadowDistance, "the `metres` that real-time shadows reach")
 	flags.BoolVar(&p.probes, "probes", false, "show the light probes and their tetrahedra")
 }
 
@@ -59,18 +59,18 @@ func (p *playing) check(cmd *cobra.Command) error {
 	return nil
 }
 
-func (p *playing) game() build.Game {
-	game := build.Game{
-		Shading: build.Shading(p.shading), PixelLights: cmp.Or(p.pixelLights, -1),
+func (p *playing) game() render.Game {
+	game := render.Game{
+		Shading: render.Shading(p.shading), PixelLights: cmp.Or(p.pixelLights, -1),
 		RealtimeShadows: p.shadows == "realtime", ShadowDistance: p.shadowDistance, Probes: p.probes,
 	}
 	if p.object != nil {
-		game.Object = build.TestObject{Finish: cmp.Or(build.Finish(p.finish), build.Finishes()[0]), Position: *p.object}
+		game.Object = render.TestObject{Finish: cmp.Or(render.Finish(p.finish), render.Finishes()[0]), Position: *p.object}
 	}
 	return game
 }
 
-func listTiers(out io.Writer, lights []build.RankedLight) error {
+func listTiers(out io.Writer, lights []render.RankedLight) error {
 	for _, l := range lights {
 		if _, err := fmt.Fprintf(out, "%-10s  %q\n", l.Tier, l.Name); err != nil {
 			return err

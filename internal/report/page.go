@@ -15,7 +15,7 @@ import (
 
 	"kiln/config"
 	"kiln/internal/base/plain"
-	"kiln/internal/build"
+	"kiln/internal/render"
 	"kiln/internal/typescript"
 )
 
@@ -75,7 +75,7 @@ type author struct {
 
 func writePage(ctx context.Context, dir string, c *config.Config, now, old *bake, v *Verdict) ([]byte, error) {
 	a := &author{
-		artist: &artist{viewer: build.NewViewer(now.dir, 0)},
+		artist: &artist{viewer: render.NewViewer(now.dir, 0)},
 		config: c, now: now, old: old, verdict: v, failures: map[string]int{}, anchors: map[string]string{},
 	}
 	for _, f := range v.All() {

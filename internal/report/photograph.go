@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"kiln/formats/baked"
-	"kiln/internal/build"
+	"kiln/internal/render"
 	"kiln/scene/quality"
 )
 
@@ -19,24 +19,24 @@ const (
 
 // photograph draws a seam in the world, and each side on its page.
 func (a *artist) photograph(ctx context.Context, seam *quality.Seam, c *closeUp) {
-	page := func(side quality.SeamSide, film build.Film, outlines bool) (build.Frame, error) {
-		return a.viewer.DrawPage(ctx, build.PageView{
+	page := func(side quality.SeamSide, film render.Film, outlines bool) (render.Frame, error) {
+		return a.viewer.DrawPage(ctx, render.PageView{
 			Film: film, Chunk: side.Chunk, Page: side.Page, Outlines: outlines,
 			Zoom: float64(film.Width) / closeUpTexels, Center: [2]float64{float64(side.Texel[0]), float64(side.Texel[1])},
 		})
 	}
 	// The sides share an exposure, so that they can be compared.
-	film := exposedFor(func(f build.Film) (build.Frame, error) { return page(seam.Sides[0], f, false) })
+	film := exposedFor(func(f render.Film) (render.Frame, error) { return page(seam.Sides[0], f, false) })
 	for i, side := range seam.Sides {
 		c.Sides[i] = closeUpSide{
 			Object: side.Object, Detail: fmt.Sprintf("%s · %.3g cm texels", side.Chunk, 100*side.TexelSize),
 			Picture: a.embed(page(side, film, true)),
 		}
 	}
-	var camera build.Camera
+	var camera render.Camera
 	camera, c.Hidden = a.vantage(ctx, seam)
-	world := func(f build.Film) (build.Frame, error) {
-		return a.viewer.Draw(ctx, build.View{Film: f, Camera: camera, Mode: build.ModeLight, Only: spaceOf(seam)})
+	world := func(f render.Film) (render.Frame, error) {
+		return a.viewer.Draw(ctx, render.View{Film: f, Camera: camera, Mode: render.Light, Only: spaceOf(seam)})
 	}
 	c.World = a.embed(world(exposedFor(world)))
 }
@@ -50,12 +50,12 @@ func spaceOf(seam *quality.Seam) string {
 }
 
 // vantage finds a camera with a clear view of a seam, by trying closer and from the sides.
-func (a *artist) vantage(ctx context.Context, seam *quality.Seam) (camera build.Camera, hidden bool) {
-	first := build.Camera{}.AtSeam(*seam)
+func (a *artist) vantage(ctx context.Context, seam *quality.Seam) (camera render.Camera, hidden bool) {
+	first := render.Camera{}.AtSeam(*seam)
 	for _, zoom := range []float64{1, 3, 9} {
 		for _, swing := range [][2]float64{{0, 0}, {0.9, 0}, {-0.9, 0}, {0, 0.9}, {0, -0.9}} {
 			camera = first.Zoom(zoom).Orbit(swing[0], swing[1])
-			spot, err := a.viewer.Pick(ctx, build.View{Film: build.Film{Width: 1, Height: 1}, Camera: camera, Only: spaceOf(seam)}, image.Point{})
+			spot, err := a.viewer.Pick(ctx, render.View{Film: render.Film{Width: 1, Height: 1}, Camera: camera, Only: spaceOf(seam)}, image.Point{})
 			if err != nil {
 				return first, false // drawing it will tell of the fault
 			}
@@ -69,9 +69,9 @@ func (a *artist) vantage(ctx context.Context, seam *quality.Seam) (camera build.
 
 // exposedFor returns a close-up's film, with an exposure at which the middle of the picture is well
 // lit. A seam in a dark corner would not show at the world's exposure.
-func exposedFor(draw func(build.Film) (build.Frame, error)) build.Film {
+func exposedFor(draw func(render.Film) (render.Frame, error)) render.Film {
 	const side, bright, gamma, mostStops = 16, 190, 2.2, 5
-	film := build.Film{Width: side, Height: side}
+	film := render.Film{Width: side, Height: side}
 	for range 4 {
 		frame, err := draw(film)
 		if err != nil {

@@ -13,7 +13,7 @@ import (
 	"image/jpeg"
 
 	"kiln/internal/base/plain"
-	"kiln/internal/build"
+	"kiln/internal/render"
 )
 
 const pagePixels = 768 // along the longer side
@@ -23,14 +23,14 @@ var backdrop = color.RGBA{R: 0x14, G: 0x16, B: 0x1a, A: 0xff}
 
 // artist draws the page's pictures. One that cannot be drawn is left out, and the page says why.
 type artist struct {
-	viewer *build.Viewer
+	viewer *render.Viewer
 	fault  error // the first
 }
 
 func (a *artist) note(err error) { a.fault = cmp.Or(a.fault, err) }
 
 // embed returns a frame as a data URL.
-func (a *artist) embed(frame build.Frame, err error) template.URL {
+func (a *artist) embed(frame render.Frame, err error) template.URL {
 	a.note(frame.Damage)
 	if err != nil {
 		a.note(err)
@@ -63,8 +63,8 @@ func (a *author) pages(ctx context.Context) (pictures []pagePicture, left string
 				return pictures, fmt.Sprintf("Pages of %s more are left out. Failing chunks come first; kiln render draws any page.", plain.Count(len(chunks)-done, "chunk"))
 			}
 			long := max(size.X, size.Y)
-			film := build.Film{Width: max(pagePixels*size.X/long, 1), Height: max(pagePixels*size.Y/long, 1)}
-			picture := a.embed(a.viewer.DrawPage(ctx, build.PageView{Film: film, Chunk: chunk.ID, Page: i, Outlines: true}))
+			film := render.Film{Width: max(pagePixels*size.X/long, 1), Height: max(pagePixels*size.Y/long, 1)}
+			picture := a.embed(a.viewer.DrawPage(ctx, render.PageView{Film: film, Chunk: chunk.ID, Page: i, Outlines: true}))
 			pictures = append(pictures, pagePicture{a.chunkCell(chunk.ID), fmt.Sprintf("page %d · %d × %d", i, size.X, size.Y), picture})
 			spent += len(picture)
 		}

@@ -9,6 +9,7 @@ import (
 
 	"kiln/formats/baked"
 	"kiln/internal/build"
+	"kiln/internal/render"
 	"kiln/scene"
 )
 
@@ -70,8 +71,8 @@ func (a *author) worldMap(ctx context.Context) (m worldMap) {
 		area.Min[axis], area.Max[axis] = area.Min[axis]-margin, area.Max[axis]+margin
 	}
 	size := area.Size()
-	film := build.Film{Width: int(mapPixels * size.X() / long), Height: int(mapPixels * size.Z() / long)}
-	m.Light = a.embed(a.viewer.DrawMap(ctx, build.MapView{Film: film, Area: area}))
+	film := render.Film{Width: int(mapPixels * size.X() / long), Height: int(mapPixels * size.Z() / long)}
+	m.Light = a.embed(a.viewer.DrawMap(ctx, render.MapView{Film: film, Area: area}))
 	m.Frame = template.CSS(fmt.Sprintf("--aspect:%.4f", size.X()/size.Z()))
 	m.Extent = fmt.Sprintf("X runs right, from %d to %d m. Z runs down, from %d to %d m.",
 		int(math.Round(area.Min.X())), int(math.Round(area.Max.X())), int(math.Round(area.Min.Z())), int(math.Round(area.Max.Z())))
@@ -132,7 +133,7 @@ func (l layer) along(v float64) float64 {
 }
 
 func heat(t float64) string {
-	c := build.Heat(t)
+	c := render.Heat(t)
 	return fmt.Sprintf("#%02x%02x%02x", c.R, c.G, c.B)
 }
 

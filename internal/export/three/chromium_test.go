@@ -18,8 +18,8 @@ import (
 	"testing"
 
 	"kiln/internal/base/testtool"
-	"kiln/internal/build"
 	"kiln/internal/project/demo"
+	"kiln/internal/render"
 )
 
 func TestInChromium(t *testing.T) {
@@ -53,10 +53,10 @@ func anyStrength(t *testing.T, b *browser) {
 func rendered(t *testing.T, dir, camera string) (image.Image, float64) {
 	file := filepath.Join(t.TempDir(), "render.png")
 	testtool.Run(t, testtool.Kiln(t), "render", dir, "--camera", camera, "--size", "320x180", "--pixel-lights", "8", "-o", file)
-	viewer := build.NewViewer(filepath.Join(dir, "baked"), 0)
+	viewer := render.NewViewer(filepath.Join(dir, "baked"), 0)
 	cameras := viewer.Cameras()
-	from := cameras[slices.IndexFunc(cameras, func(c build.Camera) bool { return c.Name == camera })]
-	must(viewer.Draw(t.Context(), build.View{Film: build.Film{Width: 32, Height: 18, Supersample: 1}, Camera: from}))
+	from := cameras[slices.IndexFunc(cameras, func(c render.Camera) bool { return c.Name == camera })]
+	must(viewer.Draw(t.Context(), render.View{Film: render.Film{Width: 32, Height: 18, Supersample: 1}, Camera: from}))
 	return must(png.Decode(bytes.NewReader(must(os.ReadFile(file))))), viewer.Stops()
 }
 

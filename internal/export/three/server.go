@@ -14,7 +14,7 @@ import (
 	"time"
 
 	sources "kiln/engines/three"
-	"kiln/internal/build"
+	"kiln/internal/render"
 	"kiln/watch"
 )
 
@@ -94,8 +94,8 @@ func filesIn(dir string) http.HandlerFunc {
 
 // stops answers with the exposure that kiln render would choose, from the chunks that can be read in a moment.
 func (s Site) stops(w http.ResponseWriter, r *http.Request) {
-	viewer := build.NewViewer(s.Baked, time.Second)
-	view := build.View{Film: build.Film{Width: 32, Height: 18, Supersample: 1}}
+	viewer := render.NewViewer(s.Baked, time.Second)
+	view := render.View{Film: render.Film{Width: 32, Height: 18, Supersample: 1}}
 	if cameras := viewer.Cameras(); len(cameras) > 0 {
 		view.Camera = cameras[0]
 	} else {

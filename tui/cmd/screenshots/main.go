@@ -20,6 +20,7 @@ import (
 
 	"kiln/internal/build"
 	"kiln/internal/project/demo"
+	"kiln/internal/render"
 	"kiln/tui/internal/emulator"
 )
 
@@ -83,8 +84,8 @@ func workstation(ctx context.Context, w *build.Workspace) (shot image.Image, err
 
 // town renders the baked files from the demo's first camera.
 func town(ctx context.Context, baked string) (image.Image, error) {
-	viewer := build.NewViewer(baked, 0)
-	view := build.View{Film: build.Film{Width: 1600, Height: 800, Supersample: 3}}
+	viewer := render.NewViewer(baked, 0)
+	view := render.View{Film: render.Film{Width: 1600, Height: 800, Supersample: 3}}
 	if cameras := viewer.Cameras(); len(cameras) > 0 {
 		view.Camera = cameras[0]
 	}

@@ -9,12 +9,13 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"kiln/internal/build"
+	"kiln/internal/render"
 )
 
 // mailbox stands between the baker and the update loop. Posting never waits for the interface, and
 // routine news is delivered in batches, since every frame takes time from the bake.
 type mailbox struct {
-	viewer          *build.Viewer
+	viewer          *render.Viewer
 	routine, urgent chan struct{}
 	interval        atomic.Int64 // between routine batches, as a time.Duration
 
@@ -33,7 +34,7 @@ type dated struct {
 	at time.Time
 }
 
-func newMailbox(viewer *build.Viewer) *mailbox {
+func newMailbox(viewer *render.Viewer) *mailbox {
 	return &mailbox{viewer: viewer, routine: make(chan struct{}, 1), urgent: make(chan struct{}, 1)}
 }
 
@@ -43,7 +44,7 @@ func (b *mailbox) pace(cells int) {
 }
 
 func (b *mailbox) post(event build.Event) {
-	redrawn, urgent := b.viewer.Notice(event), false
+	redrawn, urgent := tellViewer(b.viewer, event), false
 	switch e := event.(type) {
 	case build.Drafted:
 		e.Data, e.Texture = nil, nil // the viewer has them, and keeps only so many
@@ -55,6 +56,31 @@ func (b *mailbox) post(event build.Event) {
 	b.batch = batch{append(b.batch.events, dated{event, time.Now()}), b.batch.redrawn || redrawn}
 	b.mu.Unlock()
 	b.ring(urgent)
+}
+
+// tellViewer passes on what an event says of the output folder, and reports whether pictures may have changed.
+func tellViewer(v *render.Viewer, event build.Event) bool {
+	switch e := event.(type) {
+	case build.Planned:
+		plan := render.Plan{Stage: e.Stage, Prefabs: e.Prefabs, Placements: e.Placements}
+		for _, c := range e.Chunks {
+			plan.Chunks = append(plan.Chunks, render.PlannedChunk{
+				ID: c.ID, Bounds: c.Bounds, Baked: c.Measures != nil, Current: c.State == build.Current,
+			})
+		}
+		v.SetPlan(plan)
+	case build.Drafted:
+		v.SetDraft(e.Data, e.Texture, e.Measures)
+	case build.Published:
+		v.Reload(e.Chunk)
+	case build.Measured:
+		v.SetSeams(e.Chunk, e.Measures)
+	case build.Idle, build.Stopped, build.Failed:
+		v.Reload()
+	default:
+		return false
+	}
+	return true
 }
 
 // ring asks for a delivery: at once, or with the next routine one.

@@ -10,6 +10,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"kiln/internal/build"
+	"kiln/internal/render"
 	"kiln/tui/internal/canvas"
 	"kiln/tui/internal/keys"
 	"kiln/tui/internal/pane"
@@ -59,7 +60,7 @@ func newModel(ctx context.Context, w pane.Controls, getenv func(string) string) 
 	if name := strings.ToLower(getenv("KILN_THEME")); name != "" && name != "light" && name != "dark" {
 		return nil, fmt.Errorf("KILN_THEME is %q: set it to light or dark, or leave it empty", name)
 	}
-	viewer := build.NewViewer(w.Out(), patience)
+	viewer := render.NewViewer(w.Out(), patience)
 	m := &model{ctx: ctx, getenv: getenv, mail: newMailbox(viewer), baking: baking{preset: len(presets) - 1}}
 	m.desk = &pane.Desk{World: state.New(time.Now()), Controls: w, Viewer: viewer, Easel: picture.NewEasel(terminal, m.mail.ring)}
 	m.panes = newPanes(m.desk)

@@ -15,6 +15,7 @@ import (
 
 	"kiln/config"
 	"kiln/internal/build"
+	"kiln/internal/render"
 	"kiln/scene"
 	"kiln/scene/quality"
 	"kiln/tui/internal/keys"
@@ -112,7 +113,7 @@ func TestAnyKeysAtAnySizeFillTheScreenExactly(t *testing.T) {
 
 func TestPostingNeverWaitsAndSilenceWakesNothing(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		mail, batches := newMailbox(build.NewViewer(t.TempDir(), 0)), make(chan tea.Msg)
+		mail, batches := newMailbox(render.NewViewer(t.TempDir(), 0)), make(chan tea.Msg)
 		mail.pace(80 * 24)
 		for i := range 10_000 { // nobody is reading yet
 			mail.post(progress(i))

@@ -8,7 +8,7 @@ import (
 
 	"github.com/go-gl/mathgl/mgl64"
 
-	"kiln/internal/build"
+	"kiln/internal/render"
 	"kiln/scene"
 	"kiln/tui/internal/canvas"
 	"kiln/tui/internal/keys"
@@ -195,10 +195,10 @@ func (p *Map) Draw(c canvas.Canvas, _ bool) Label {
 
 func (p *Map) drawLit(c, legend canvas.Canvas) *image.RGBA {
 	low, high := p.sheet.corner, p.sheet.place(p.sheet.size)
-	view := build.MapView{Film: p.film(), Area: scene.Box{Min: mgl64.Vec3{low[0], 0, low[1]}, Max: mgl64.Vec3{high[0], 0, high[1]}}}
+	view := render.MapView{Film: p.film(), Area: scene.Box{Min: mgl64.Vec3{low[0], 0, low[1]}, Max: mgl64.Vec3{high[0], 0, high[1]}}}
 	viewer := p.Viewer
 	shown := p.Easel.Show(&p.slot, c, view, func(ctx context.Context, g picture.Grid) picture.Painting {
-		return painting(viewer.DrawMap(ctx, build.MapView{Film: sized(view.Film, g), Area: view.Area}))
+		return painting(viewer.DrawMap(ctx, render.MapView{Film: sized(view.Film, g), Area: view.Area}))
 	})
 	for _, chunk := range p.World.Chunks {
 		if chunk.Status() != state.Current && chunk.Prefab == "" {

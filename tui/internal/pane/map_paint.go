@@ -12,7 +12,7 @@ import (
 	"charm.land/lipgloss/v2"
 
 	"kiln/internal/base/plain"
-	"kiln/internal/build"
+	"kiln/internal/render"
 	"kiln/internal/report"
 	"kiln/tui/internal/canvas"
 	"kiln/tui/internal/state"
@@ -109,11 +109,11 @@ func (p *Map) heatTiles(legend canvas.Canvas, k colouring) (tiles []tile) {
 		t := tile{chunk, statusColours[state.Queued], -1}
 		if v, known := k.value(chunk); known {
 			t.rank = (v - cold) / (hot - cold)
-			t.colour = build.Heat(t.rank)
+			t.colour = render.Heat(t.rank)
 		}
 		tiles = append(tiles, t)
 	}
-	p.ramp(legend, k.format(cold), k.format(hot), build.Heat)
+	p.ramp(legend, k.format(cold), k.format(hot), render.Heat)
 	return tiles
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"kiln/internal/base/plain"
 	"kiln/internal/build"
+	"kiln/internal/render"
 	"kiln/scene/quality"
 	"kiln/tui/internal/canvas"
 	"kiln/tui/internal/keys"
@@ -55,7 +56,7 @@ func (p *Problems) Do(action keys.Action) Request {
 		p.Selected = row.chunk
 		look := lookAt(row.Place, radius)
 		if row.Kind == quality.WhollyBuried {
-			look.Mode = build.ModeBuried
+			look.Mode = render.Buried
 		}
 		return look
 	}

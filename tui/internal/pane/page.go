@@ -12,7 +12,7 @@ import (
 
 	"charm.land/lipgloss/v2"
 
-	"kiln/internal/build"
+	"kiln/internal/render"
 	"kiln/internal/report"
 	"kiln/scene"
 	"kiln/tui/internal/canvas"
@@ -34,7 +34,7 @@ type Page struct {
 // pageSight is what a picture of a page shows. Its Zoom is in cells across a texel, and a page that
 // is zoomed has the cursor in the middle.
 type pageSight struct {
-	build.PageView
+	render.PageView
 	cursor image.Point
 	placed bool // until it is, the cursor is in the middle of the page
 }
@@ -43,7 +43,7 @@ type pageSight struct {
 type pageNotes struct {
 	pages  []image.Point
 	cursor image.Point
-	texel  *build.Texel
+	texel  *render.Texel
 	maps   []string
 	shown  string // the map; the colour stands in for one that the page lacks
 }
@@ -138,12 +138,12 @@ func (p *Page) moveTo(texel image.Point) {
 }
 
 // inCells returns the sight as a picture with one pixel to a cell.
-func (p *Page) inCells(s pageSight, page image.Point) build.PageView {
+func (p *Page) inCells(s pageSight, page image.Point) render.PageView {
 	return s.on(picture.Grid{Width: p.size.X, Height: p.size.Y, PixelAspect: p.Easel.Terminal.CellAspect()}, p.size.X, page)
 }
 
 // on returns the view that shows the sight on a grid some cells wide.
-func (s pageSight) on(g picture.Grid, cells int, page image.Point) build.PageView {
+func (s pageSight) on(g picture.Grid, cells int, page image.Point) render.PageView {
 	view := s.PageView
 	view.Film = sized(view.Film, g)
 	if s.Zoom == 0 {
@@ -194,7 +194,7 @@ func (d *Desk) showPage(slot *picture.Slot, c canvas.Canvas, s pageSight) *pictu
 		view := s.on(g, c.W, pages[s.Page])
 		maps, _ := viewer.Maps(ctx, view) // drawing reports the same failure
 		if !slices.Contains(maps, view.Map) {
-			view.Map = build.ColorMap
+			view.Map = render.ColorMap
 		}
 		result := painting(viewer.DrawPage(ctx, view))
 		texel, err := viewer.Texel(ctx, view, s.cursor)
@@ -259,7 +259,7 @@ func (p *Page) drawCursor(c canvas.Canvas, under *image.RGBA, s pageSight, page 
 
 var coverageNames = [...]string{scene.Empty: "empty", scene.Padding: "padding", scene.Mapped: "mapped", scene.Buried: "buried"}
 
-func (p *Page) drawReading(c canvas.Canvas, s pageSight, texel *build.Texel) {
+func (p *Page) drawReading(c canvas.Canvas, s pageSight, texel *render.Texel) {
 	if texel == nil {
 		return
 	}

@@ -7,6 +7,7 @@ import (
 	"image"
 
 	"kiln/internal/build"
+	"kiln/internal/render"
 	"kiln/scene"
 	"kiln/scene/quality"
 	"kiln/tui/internal/canvas"
@@ -69,8 +70,8 @@ type (
 	Inspect struct{}
 	// Look takes the 3D view somewhere in the selected chunk. An empty Mode is the one that the user chose.
 	Look struct {
-		Aim  func(from build.Camera, aspect float64) build.Camera
-		Mode build.Mode
+		Aim  func(from render.Camera, aspect float64) render.Camera
+		Mode render.Mode
 	}
 	// Texel takes the page view to a texel of the selected chunk, or with no At to a whole page.
 	Texel struct {
@@ -104,7 +105,7 @@ type Desk struct {
 	World    *state.World
 	Theme    *theme.Theme
 	Controls Controls
-	Viewer   *build.Viewer
+	Viewer   *render.Viewer
 	Easel    *picture.Easel
 
 	Selected string // a chunk's ID
@@ -134,14 +135,14 @@ func (d *Desk) spaceOf(id string) string {
 }
 
 // film returns the settings that all pictures share. The painter gives it a size.
-func (d *Desk) film() build.Film { return build.Film{Exposure: d.Exposure, Before: d.Before} }
+func (d *Desk) film() render.Film { return render.Film{Exposure: d.Exposure, Before: d.Before} }
 
-func sized(film build.Film, g picture.Grid) build.Film {
+func sized(film render.Film, g picture.Grid) render.Film {
 	film.Width, film.Height, film.PixelAspect, film.Supersample = g.Width, g.Height, g.PixelAspect, g.Supersample
 	return film
 }
 
-func painting(frame build.Frame, err error) picture.Painting {
+func painting(frame render.Frame, err error) picture.Painting {
 	if err == nil {
 		err = frame.Damage
 	}
@@ -159,7 +160,7 @@ func (d *Desk) visit(action keys.Action) Request {
 	case action == keys.Texels:
 		return Texel{}
 	case action == keys.Look:
-		return Look{Aim: func(from build.Camera, aspect float64) build.Camera {
+		return Look{Aim: func(from render.Camera, aspect float64) render.Camera {
 			return from.Framing(chunk.Bounds, aspect)
 		}}
 	}
@@ -167,5 +168,5 @@ func (d *Desk) visit(action keys.Action) Request {
 }
 
 func lookAt(place quality.Place, radius float64) Look {
-	return Look{Aim: func(from build.Camera, _ float64) build.Camera { return from.At(place.Position, radius) }}
+	return Look{Aim: func(from render.Camera, _ float64) render.Camera { return from.At(place.Position, radius) }}
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/go-gl/mathgl/mgl64"
 
 	"kiln/internal/build"
+	"kiln/internal/render"
 	"kiln/scene"
 	"kiln/scene/quality"
 	"kiln/tui/internal/canvas"
@@ -38,7 +39,7 @@ func desk(t *testing.T, side int) *Desk {
 	}
 	d := &Desk{
 		World: state.New(time.Time{}), Theme: theme.New(colorprofile.TrueColor, true), Selected: "0_0",
-		Viewer: build.NewViewer(t.TempDir(), 0), Easel: picture.NewEasel(picture.Terminal{Profile: colorprofile.TrueColor}, nil),
+		Viewer: render.NewViewer(t.TempDir(), 0), Easel: picture.NewEasel(picture.Terminal{Profile: colorprofile.TrueColor}, nil),
 	}
 	d.World.Apply(plan, time.Time{})
 	return d
@@ -57,7 +58,7 @@ func TestOneBadChunkAmongThousandsShowsOnASmallMap(t *testing.T) {
 	for colourings[p.colouring].name != "noise" {
 		p.Do(keys.NextMode)
 	}
-	hottest := canvas.ColorOf(build.Heat(1))
+	hottest := canvas.ColorOf(render.Heat(1))
 	c := drawn(p, 34, 19)
 	for y := range c.H - 2 {
 		for x := range c.W {

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"kiln/internal/base/plain"
-	"kiln/internal/build"
+	"kiln/internal/render"
 	"kiln/internal/report"
 	"kiln/scene"
 	"kiln/scene/quality"
@@ -88,7 +88,7 @@ func (p *Seam) drawPictures(c canvas.Canvas, seam report.ListedSeam) {
 	middle := c.Sub(width+1, 0, c.W-2*width-2, c.H)
 	middle.Center(0, d.Theme.Faint.Span("where they meet"))
 	_, middle = middle.SplitY(1)
-	d.showView(&p.world, middle, build.View{Film: d.film(), Camera: build.Camera{}.AtSeam(*seam.Seam), Mode: build.ModeLight, Only: d.spaceOf(seam.Chunk)})
+	d.showView(&p.world, middle, render.View{Film: d.film(), Camera: render.Camera{}.AtSeam(*seam.Seam), Mode: render.Light, Only: d.spaceOf(seam.Chunk)})
 
 	for i, side := range seam.Sides {
 		name, page := c.Sub(i*(c.W-width), 0, width, c.H).SplitY(1)
@@ -97,7 +97,7 @@ func (p *Seam) drawPictures(c canvas.Canvas, seam report.ListedSeam) {
 			onPage = ""
 		}
 		name.Write(0, 0, p.sidePens()[i].Span(string(rune('A'+i))+" "+side.Object.Name), d.Theme.Faint.Span(onPage))
-		view := build.PageView{Chunk: cmp.Or(side.Chunk, seam.Chunk), Page: side.Page, Zoom: float64(max(width/12, 2))}
+		view := render.PageView{Chunk: cmp.Or(side.Chunk, seam.Chunk), Page: side.Page, Zoom: float64(max(width/12, 2))}
 		shown := d.showPage(&p.sides[i], page, pageSight{view, texelOf(side), true})
 		x, y := page.W/2, page.H/2
 		page.Set(x, y, "+", d.Easel.Terminal.Over(shown.Small(), x, y, p.sidePens()[i]))

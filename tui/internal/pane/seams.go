@@ -8,6 +8,7 @@ import (
 
 	"kiln/internal/base/plain"
 	"kiln/internal/build"
+	"kiln/internal/render"
 	"kiln/internal/report"
 	"kiln/scene/quality"
 	"kiln/tui/internal/canvas"
@@ -102,7 +103,7 @@ func (p *Seams) Do(action keys.Action) Request {
 	case keys.Open:
 		return Inspect{}
 	case keys.Look:
-		return Look{Mode: build.ModeSeams, Aim: func(from build.Camera, _ float64) build.Camera {
+		return Look{Mode: render.Seams, Aim: func(from render.Camera, _ float64) render.Camera {
 			return from.AtSeam(*seam.Seam).Zoom(0.5)
 		}}
 	case keys.Texels:

@@ -9,6 +9,7 @@ import (
 
 	"kiln/internal/base/plain"
 	"kiln/internal/build"
+	"kiln/internal/render"
 	"kiln/internal/report"
 	"kiln/scene"
 	"kiln/tui/internal/canvas"
@@ -20,37 +21,37 @@ import (
 // View shows the lit world in 3D.
 type View struct {
 	*Desk
-	camera build.Camera // zero frames the world
-	moved  bool         // until the user moves it, it is the scenes' first camera
+	camera render.Camera // zero frames the world
+	moved  bool          // until the user moves it, it is the scenes' first camera
 	plan   *build.Planned
-	mode   build.Mode
-	chosen build.Mode                               // by the user; a Look may show another for a while
-	aim    func(build.Camera, float64) build.Camera // applied when the pane's shape is known
-	next   int                                      // of the scenes' cameras
-	alone  string                                   // the prefab that is shown in place of the world, if any
+	mode   render.Mode
+	chosen render.Mode                                // by the user; a Look may show another for a while
+	aim    func(render.Camera, float64) render.Camera // applied when the pane's shape is known
+	next   int                                        // of the scenes' cameras
+	alone  string                                     // the prefab that is shown in place of the world, if any
 	size   image.Point
-	picked *build.Spot // what was clicked, until the camera moves
+	picked *render.Spot // what was clicked, until the camera moves
 	slot   picture.Slot
 
-	game     build.Game
+	game     render.Game
 	carrying bool // the flying keys take the test object along
 }
 
 // NewView returns the 3D view.
 func NewView(d *Desk) *View {
-	return &View{Desk: d, mode: build.ModeLit, chosen: build.ModeLit}
+	return &View{Desk: d, mode: render.Lit, chosen: render.Lit}
 }
 
-var modeNames = map[build.Mode][2]string{
-	build.ModeLit:     {"lit", "Albedo × light, as an engine shows it"},
-	build.ModeLight:   {"light only", "The baked light alone"},
-	build.ModeAlbedo:  {"albedo", "The base colours alone"},
-	build.ModeChecker: {"texel checker", "A square for each texel"},
-	build.ModeCharts:  {"charts", "A colour for each chart"},
-	build.ModeChunks:  {"chunk colours", "A colour for each chunk"},
-	build.ModeBuried:  {"buried texels", "Magenta lies inside other geometry"},
-	build.ModeSeams:   {"seam heat", ""},
-	build.ModeTiers:   {"light tiers", "Real-time light: blue per pixel, yellow per vertex, red in SH"},
+var modeNames = map[render.Mode][2]string{
+	render.Lit:     {"lit", "Albedo × light, as an engine shows it"},
+	render.Light:   {"light only", "The baked light alone"},
+	render.Albedo:  {"albedo", "The base colours alone"},
+	render.Checker: {"texel checker", "A square for each texel"},
+	render.Charts:  {"charts", "A colour for each chart"},
+	render.Chunks:  {"chunk colours", "A colour for each chunk"},
+	render.Buried:  {"buried texels", "Magenta lies inside other geometry"},
+	render.Seams:   {"seam heat", ""},
+	render.Tiers:   {"light tiers", "Real-time light: blue per pixel, yellow per vertex, red in SH"},
 }
 
 // Go carries out a [Look].
@@ -62,7 +63,7 @@ func (p *View) Go(to Look) {
 // show changes between the world and a prefab on its own. What stood in the one has no place in the other.
 func (p *View) show(alone string) {
 	if alone != p.alone {
-		p.alone, p.camera, p.picked, p.game.Object, p.carrying = alone, build.Camera{}, nil, build.TestObject{}, false
+		p.alone, p.camera, p.picked, p.game.Object, p.carrying = alone, render.Camera{}, nil, render.TestObject{}, false
 	}
 }
 
@@ -80,14 +81,14 @@ func (p *View) aspect() float64 {
 	return float64(max(p.size.X, 1)) * p.Easel.Terminal.CellAspect() / float64(max(p.size.Y, 1))
 }
 
-func (p *View) eye() build.Camera {
-	if p.camera == (build.Camera{}) {
+func (p *View) eye() render.Camera {
+	if p.camera == (render.Camera{}) {
 		return p.camera.Framing(p.bounds(), p.aspect())
 	}
 	return p.camera
 }
 
-func (p *View) move(to build.Camera) { p.camera, p.moved, p.picked = to, true, nil }
+func (p *View) move(to render.Camera) { p.camera, p.moved, p.picked = to, true, nil }
 
 const (
 	turnStep = 0.13 // radians
@@ -95,22 +96,22 @@ const (
 	zoomStep = 1.3
 )
 
-var cameraMoves = map[keys.Action]func(build.Camera) build.Camera{
-	keys.Left:      func(c build.Camera) build.Camera { return c.Orbit(-turnStep, 0) },
-	keys.Right:     func(c build.Camera) build.Camera { return c.Orbit(turnStep, 0) },
-	keys.Up:        func(c build.Camera) build.Camera { return c.Orbit(0, turnStep) },
-	keys.Down:      func(c build.Camera) build.Camera { return c.Orbit(0, -turnStep) },
-	keys.Forward:   func(c build.Camera) build.Camera { return c.Move(0, 0, flyStep) },
-	keys.Backward:  func(c build.Camera) build.Camera { return c.Move(0, 0, -flyStep) },
-	keys.StepLeft:  func(c build.Camera) build.Camera { return c.Move(-flyStep, 0, 0) },
-	keys.StepRight: func(c build.Camera) build.Camera { return c.Move(flyStep, 0, 0) },
-	keys.FarUp:     func(c build.Camera) build.Camera { return c.Move(0, flyStep, 0) },
-	keys.FarDown:   func(c build.Camera) build.Camera { return c.Move(0, -flyStep, 0) },
-	keys.FarLeft:   func(c build.Camera) build.Camera { return c.Turn(-turnStep, 0) },
-	keys.FarRight:  func(c build.Camera) build.Camera { return c.Turn(turnStep, 0) },
-	keys.ZoomIn:    func(c build.Camera) build.Camera { return c.Zoom(zoomStep) },
-	keys.ZoomOut:   func(c build.Camera) build.Camera { return c.Zoom(1 / zoomStep) },
-	keys.Fit:       func(build.Camera) build.Camera { return build.Camera{} },
+var cameraMoves = map[keys.Action]func(render.Camera) render.Camera{
+	keys.Left:      func(c render.Camera) render.Camera { return c.Orbit(-turnStep, 0) },
+	keys.Right:     func(c render.Camera) render.Camera { return c.Orbit(turnStep, 0) },
+	keys.Up:        func(c render.Camera) render.Camera { return c.Orbit(0, turnStep) },
+	keys.Down:      func(c render.Camera) render.Camera { return c.Orbit(0, -turnStep) },
+	keys.Forward:   func(c render.Camera) render.Camera { return c.Move(0, 0, flyStep) },
+	keys.Backward:  func(c render.Camera) render.Camera { return c.Move(0, 0, -flyStep) },
+	keys.StepLeft:  func(c render.Camera) render.Camera { return c.Move(-flyStep, 0, 0) },
+	keys.StepRight: func(c render.Camera) render.Camera { return c.Move(flyStep, 0, 0) },
+	keys.FarUp:     func(c render.Camera) render.Camera { return c.Move(0, flyStep, 0) },
+	keys.FarDown:   func(c render.Camera) render.Camera { return c.Move(0, -flyStep, 0) },
+	keys.FarLeft:   func(c render.Camera) render.Camera { return c.Turn(-turnStep, 0) },
+	keys.FarRight:  func(c render.Camera) render.Camera { return c.Turn(turnStep, 0) },
+	keys.ZoomIn:    func(c render.Camera) render.Camera { return c.Zoom(zoomStep) },
+	keys.ZoomOut:   func(c render.Camera) render.Camera { return c.Zoom(1 / zoomStep) },
+	keys.Fit:       func(render.Camera) render.Camera { return render.Camera{} },
 }
 
 // Do implements [Pane].
@@ -146,7 +147,7 @@ func (p *View) Do(action keys.Action) Request {
 }
 
 func (p *View) changeMode(steps int) {
-	modes := build.Modes()
+	modes := render.Modes()
 	p.mode = modes[cycle(slices.Index(modes, p.mode), steps, len(modes))]
 	p.chosen = p.mode
 }
@@ -155,7 +156,7 @@ func (p *View) changeMode(steps int) {
 func (p *View) Mouse(m Mouse) Request {
 	switch m.Gesture {
 	case Click:
-		return p.pick(m.At, func(*build.Spot) Request { return nil })
+		return p.pick(m.At, func(*render.Spot) Request { return nil })
 	case Drag:
 		perCell := 4 / float64(max(p.size.X, 1))
 		p.move(p.eye().Orbit(-perCell*float64(m.Moved.X), 2*perCell*float64(m.Moved.Y)))
@@ -168,7 +169,7 @@ func (p *View) Mouse(m Mouse) Request {
 }
 
 // pick finds what lies under a cell, and selects its chunk.
-func (p *View) pick(cell image.Point, then func(*build.Spot) Request) Task {
+func (p *View) pick(cell image.Point, then func(*render.Spot) Request) Task {
 	viewer, view := p.Viewer, p.view()
 	view.Film = sized(view.Film, picture.Grid{Width: p.size.X, Height: p.size.Y, PixelAspect: p.Easel.Terminal.CellAspect()})
 	return func(ctx context.Context) func() Request {
@@ -187,7 +188,7 @@ func (p *View) pick(cell image.Point, then func(*build.Spot) Request) Task {
 	}
 }
 
-func (p *View) texelAt(spot *build.Spot) Request {
+func (p *View) texelAt(spot *render.Spot) Request {
 	if spot.Page < 0 {
 		return Notice{spot.Object.Name + " has no lightmap", state.Caution}
 	}
@@ -198,12 +199,12 @@ func (p *View) texelAt(spot *build.Spot) Request {
 // seamLimit is the error at the hot end of the ramp: twice the gate, so that the gate lies half way.
 func (d *Desk) seamLimit() float64 { return 2 * cmp.Or(report.BorderSeam.Limit(d.World.Config), 0.01) }
 
-func (p *View) view() build.View {
-	return build.View{Film: p.film(), Camera: p.eye(), Mode: p.mode, Only: p.alone, SeamLimit: p.seamLimit(), Game: p.game}
+func (p *View) view() render.View {
+	return render.View{Film: p.film(), Camera: p.eye(), Mode: p.mode, Only: p.alone, SeamLimit: p.seamLimit(), Game: p.game}
 }
 
 // showView draws a 3D picture, whose notes are its frame's tiers.
-func (d *Desk) showView(slot *picture.Slot, c canvas.Canvas, view build.View) *picture.Picture {
+func (d *Desk) showView(slot *picture.Slot, c canvas.Canvas, view render.View) *picture.Picture {
 	viewer := d.Viewer
 	return d.Easel.Show(slot, c, view, func(ctx context.Context, g picture.Grid) picture.Painting {
 		view := view
@@ -225,7 +226,7 @@ func (p *View) Draw(c canvas.Canvas, _ bool) Label {
 		p.show(p.spaceOf(p.alone)) // it may have been deleted
 	}
 	if !p.moved && p.alone == "" && p.plan != p.World.Plan {
-		p.plan, p.camera, p.next = p.World.Plan, build.Camera{}, 0
+		p.plan, p.camera, p.next = p.World.Plan, render.Camera{}, 0
 		if cameras := p.Viewer.Cameras(); len(cameras) > 0 {
 			p.camera, p.next = cameras[0], 1
 		}
@@ -239,7 +240,7 @@ func (p *View) Draw(c canvas.Canvas, _ bool) Label {
 		return label
 	}
 	shown := p.showView(&p.slot, c, p.view())
-	tiers, _ := shown.Notes.([]build.RankedLight)
+	tiers, _ := shown.Notes.([]render.RankedLight)
 	switch spot := p.picked; {
 	case shown.Err != nil:
 		caption.Text(0, 0, shown.Err.Error(), p.Theme.Bad)
@@ -250,8 +251,8 @@ func (p *View) Draw(c canvas.Canvas, _ bool) Label {
 		}
 		caption.Write(0, 0, p.Theme.Strong.Span(spot.Object.Name),
 			p.Theme.Faint.Span(fmt.Sprintf(" in %s at %s, light %s", owner, plain.Position(spot.Position), lightText(spot.Light))))
-	case p.mode == build.ModeSeams:
-		p.ramp(caption, "Seam error 0%", plain.Percent(p.seamLimit()), build.Heat)
+	case p.mode == render.Seams:
+		p.ramp(caption, "Seam error 0%", plain.Percent(p.seamLimit()), render.Heat)
 	case len(tiers) > 0:
 		p.captionTiers(caption, tiers)
 	case p.game.Object.Finish != "":

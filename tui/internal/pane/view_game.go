@@ -9,7 +9,7 @@ import (
 	"github.com/go-gl/mathgl/mgl64"
 
 	"kiln/internal/base/plain"
-	"kiln/internal/build"
+	"kiln/internal/render"
 	"kiln/scene"
 	"kiln/tui/internal/canvas"
 	"kiln/tui/internal/keys"
@@ -42,17 +42,17 @@ func (p *View) play(action keys.Action) Request {
 		}
 		return p.pick(p.size.Div(2), p.place)
 	case keys.Remove:
-		g.Object, p.carrying = build.TestObject{}, false
+		g.Object, p.carrying = render.TestObject{}, false
 	case keys.Carry, keys.Finish:
 		if g.Object.Finish == "" {
 			return Notice{"There is no test object; " + keys.For(keys.Place, keys.View) + " places it", state.Caution}
 		} else if action == keys.Carry {
 			p.carrying = !p.carrying
 		} else {
-			g.Object.Finish = after(g.Object.Finish, build.Finishes())
+			g.Object.Finish = after(g.Object.Finish, render.Finishes())
 		}
 	case keys.Shading:
-		g.Shading = after(g.Shading, build.Shadings())
+		g.Shading = after(g.Shading, render.Shadings())
 	case keys.PixelLights:
 		g.PixelLights = after(g.PixelLights, pixelLights)
 	case keys.Probes:
@@ -66,10 +66,10 @@ func (p *View) play(action keys.Action) Request {
 }
 
 // place rests the test object against a surface.
-func (p *View) place(spot *build.Spot) Request {
-	p.game.Object = build.TestObject{
-		Finish:   cmp.Or(p.game.Object.Finish, build.Finishes()[0]),
-		Position: spot.Position.Add(spot.Normal.Wide().Mul(build.TestObjectRadius)),
+func (p *View) place(spot *render.Spot) Request {
+	p.game.Object = render.TestObject{
+		Finish:   cmp.Or(p.game.Object.Finish, render.Finishes()[0]),
+		Position: spot.Position.Add(spot.Normal.Wide().Mul(render.TestObjectRadius)),
 	}
 	p.picked = nil
 	return nil
@@ -103,7 +103,7 @@ func (p *View) flipShadows() Request {
 // note names the mode, and whatever of the game's frame is not as it starts.
 func (p *View) note() string {
 	g, words := p.game, []string{modeNames[p.mode][0]}
-	if g.Shading != "" && g.Shading != build.Shadings()[0] {
+	if g.Shading != "" && g.Shading != render.Shadings()[0] {
 		words = append(words, string(g.Shading))
 	}
 	if g.PixelLights != 0 {
@@ -126,7 +126,7 @@ func (p *View) captionObject(c canvas.Canvas) {
 	c.Write(0, 0, p.Theme.Strong.Span("Test object"), p.Theme.Faint.Span(fmt.Sprintf(", %s, at %s · %s", object.Finish, plain.Position(object.Position), how)))
 }
 
-func (p *View) captionTiers(c canvas.Canvas, lights []build.RankedLight) {
+func (p *View) captionTiers(c canvas.Canvas, lights []render.RankedLight) {
 	var spans []canvas.Span
 	for i, l := range lights {
 		lead := ", "

@@ -1,4 +1,4 @@
-package build
+package render
 
 import (
 	"context"
@@ -7,7 +7,6 @@ import (
 	"maps"
 	"weak"
 
-	"kiln/bake"
 	"kiln/formats/baked"
 	"kiln/formats/texture"
 	"kiln/scene"
@@ -54,8 +53,8 @@ func (v *Viewer) setting() baked.Stage {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	switch {
-	case v.plan != nil && v.plan.stage != nil:
-		return *v.plan.stage
+	case v.plan != nil:
+		return v.plan.stage
 	case v.folder != nil:
 		return v.folder.Stage()
 	default:
@@ -68,7 +67,7 @@ type need struct{ model, seams bool }
 
 // holding is what there is of a chunk to draw.
 type holding struct {
-	bake.ViewPiece
+	Piece
 	bytes  int64
 	enough bool // reading would add nothing that is needed
 	damage error
@@ -78,7 +77,7 @@ func (v *Viewer) holdings(e *edition, want need) holding {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	shown := e.shown()
-	h := holding{ViewPiece: bake.ViewPiece{Thumbnail: shown.thumbnail, Seams: e.seams}, bytes: shown.bytes, damage: e.damage}
+	h := holding{Piece: Piece{Thumbnail: shown.thumbnail, Seams: e.seams}, bytes: shown.bytes, damage: e.damage}
 	if want.model {
 		h.Model, shown.used = shown.model, v.shelf.clock
 	}
@@ -138,7 +137,7 @@ type viewSource struct {
 
 func (e *edition) source(folder *baked.Folder) (*viewSource, error) {
 	if e.draft != nil {
-		return &viewSource{e.draft.Data, e.draft.Texture}, nil
+		return e.draft, nil
 	}
 	if folder == nil {
 		return nil, fs.ErrNotExist
@@ -148,11 +147,11 @@ func (e *edition) source(folder *baked.Folder) (*viewSource, error) {
 }
 
 // install makes an edition's model and thumbnail.
-func (v *Viewer) install(e *edition, want need, source *viewSource, previous *bake.ViewModel) {
+func (v *Viewer) install(e *edition, want need, source *viewSource, previous *Model) {
 	maps.DeleteFunc(v.bitmaps, func(_ scene.Hash, b weak.Pointer[scene.Bitmap]) bool { return b.Value() == nil })
 	var decoded int64 // a shared texture counts against the chunk that brought it in
 	failed := map[scene.Hash]bool{}
-	model := bake.NewViewModel(source.chunk, func(h scene.Hash) *scene.Bitmap {
+	model := NewModel(source.chunk, func(h scene.Hash) *scene.Bitmap {
 		if b := v.bitmaps[h].Value(); b != nil || failed[h] || source.decode == nil {
 			return b
 		}

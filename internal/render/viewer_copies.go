@@ -1,11 +1,10 @@
-package build
+package render
 
 import (
 	"slices"
 
 	"github.com/go-gl/mathgl/mgl64"
 
-	"kiln/bake"
 	"kiln/formats/baked"
 	"kiln/scene"
 )
@@ -49,7 +48,7 @@ func sameSites(a, b []baked.Placement) bool {
 }
 
 // placedPiece returns a prefab's piece where a copy stands. Its thumbnail is from above, and cannot be turned.
-func placedPiece(piece bake.ViewPiece, at *baked.Placement) (moved bake.ViewPiece) {
+func placedPiece(piece Piece, at *baked.Placement) (moved Piece) {
 	if piece.Model != nil {
 		moved.Model = piece.Model.Placed(at.Name, &at.Matrix)
 	}
@@ -66,10 +65,11 @@ func (v *Viewer) lightsOn(id string) []scene.Light {
 	if !baked.IsPrefab(id) {
 		return lights
 	}
+	suns := slices.DeleteFunc(slices.Clone(lights), func(l scene.Light) bool { return l.Type != scene.Directional })
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	if i := slices.IndexFunc(v.prefabs, func(p baked.Prefab) bool { return p.ID == id }); i >= 0 {
-		return append(suns(lights), v.prefabs[i].Lights...)
+		return append(suns, v.prefabs[i].Lights...)
 	}
-	return suns(lights)
+	return suns
 }

@@ -1,4 +1,4 @@
-package build
+package render
 
 import (
 	"bytes"
@@ -50,16 +50,11 @@ func viewTileBounds(i int) scene.Box {
 	return scene.Box{Min: mgl64.Vec3{8 * float64(i), 0, 0}, Max: mgl64.Vec3{8 * float64(i+1), 0, 8}}
 }
 
-func viewTilePlan(tiles int, state ChunkState) (p Planned) {
+func viewTilePlan(tiles int, current bool) (p Plan) {
 	for i := range tiles {
-		p.Chunks = append(p.Chunks, ChunkPlan{ID: fmt.Sprint(i, "_0"), State: state, Bounds: viewTileBounds(i)})
+		p.Chunks = append(p.Chunks, PlannedChunk{ID: fmt.Sprint(i, "_0"), Current: current, Bounds: viewTileBounds(i)})
 	}
 	return p
-}
-
-func viewDraft(i int, light float32) Drafted {
-	chunk := viewTile(i, light)
-	return Drafted{Chunk: chunk.ID, Data: chunk}
 }
 
 // publishViewTiles writes a row of tiles as an output folder, and tells v of them unless it is nil.
@@ -92,7 +87,7 @@ func publishViewTiles(t *testing.T, dir string, v *Viewer, lights ...float32) {
 	write("manifest.json", manifest, err)
 	for _, entry := range entries {
 		if v != nil {
-			v.Notice(Published{Chunk: entry.ID})
+			v.Reload(entry.ID)
 		}
 	}
 }
@@ -133,8 +128,8 @@ func TestViewerFollowsRounds(t *testing.T) {
 		t.Errorf("with no folder: %+v", frame)
 	}
 
-	v.Notice(viewTilePlan(2, Stale))
-	v.Notice(viewDraft(0, 0.25))
+	v.SetPlan(viewTilePlan(2, false))
+	v.SetDraft(viewTile(0, 0.25), nil, nil)
 	wantTileLight(t, v, 0, false, 0.25)
 	wantTileLight(t, v, 1, false, 0)
 	publishViewTiles(t, dir, v, 1, 2)
@@ -144,10 +139,10 @@ func TestViewerFollowsRounds(t *testing.T) {
 		t.Error("the first round has a before")
 	}
 
-	v.Notice(viewTilePlan(1, Stale))
-	v.Notice(viewDraft(0, 3))
+	v.SetPlan(viewTilePlan(1, false))
+	v.SetDraft(viewTile(0, 3), nil, nil)
 	publishViewTiles(t, dir, v, 4)
-	v.Notice(viewTilePlan(1, Current)) // a round that changes nothing keeps the flip
+	v.SetPlan(viewTilePlan(1, true)) // a round that changes nothing keeps the flip
 	wantTileLight(t, v, 0, false, 4)
 	wantTileLight(t, v, 1, false, 0)
 	wantTileLight(t, v, 0, true, 1)
@@ -156,10 +151,10 @@ func TestViewerFollowsRounds(t *testing.T) {
 		t.Errorf("has a before: %v; bounds: %v", v.HasBefore(), v.Bounds())
 	}
 
-	v.Notice(viewTilePlan(1, Stale))
-	v.Notice(viewDraft(0, 5))
+	v.SetPlan(viewTilePlan(1, false))
+	v.SetDraft(viewTile(0, 5), nil, nil)
 	wantTileLight(t, v, 0, true, 4)
-	v.Notice(viewTilePlan(1, Current)) // the edit is undone
+	v.SetPlan(viewTilePlan(1, true)) // the edit is undone
 	wantTileLight(t, v, 0, false, 4)
 }
 
@@ -209,7 +204,7 @@ func TestImpatientViewerDrawsWhatItHas(t *testing.T) {
 		return first
 	}
 	settle()
-	v.Notice(viewTilePlan(3, Stale))
+	v.SetPlan(viewTilePlan(3, false))
 	publishViewTiles(t, dir, v, 2, 2, 2)
 	if covered := strings.Count(string(settle().Image.Pix), "\xff"); covered != 3 {
 		t.Errorf("only %d tiles stayed in view while they were read again", covered)
@@ -237,7 +232,7 @@ func TestViewerLeavesOutADamagedChunkUntilItIsPublishedAgain(t *testing.T) {
 func TestViewerExposureHoldsThroughAnEdit(t *testing.T) {
 	v := NewViewer(t.TempDir(), 0)
 	shown := func(light float32) uint8 {
-		v.Notice(viewDraft(0, light))
+		v.SetDraft(viewTile(0, light), nil, nil)
 		return viewFrame(t)(v.Draw(t.Context(), viewOfTile(0))).Image.RGBAAt(16, 16).R
 	}
 	if first, dimmed, changed := shown(256), shown(128), shown(1); dimmed >= first-20 || changed != first {
@@ -250,14 +245,14 @@ func TestViewerShowsMeasuredSeamsAndPages(t *testing.T) {
 	v := NewViewer(dir, 0)
 	publishViewTiles(t, dir, v, 2)
 	view := viewOfTile(0)
-	view.Mode = ModeSeams
+	view.Mode = Seams
 	hot := func() bool {
 		c := Heat(1)
 		return strings.Contains(string(viewFrame(t)(v.Draw(t.Context(), view)).Image.Pix), string([]byte{c.R, c.G, c.B}))
 	}
 	before := hot()
 	seam := quality.Seam{From: mgl64.Vec3{4, 0, 0}, To: mgl64.Vec3{4, 0, 8}, Shipped: 0.5}
-	v.Notice(Measured{Chunk: "0_0", Measures: &quality.Measures{Seams: quality.Seams{Worst: []quality.Seam{seam}}}})
+	v.SetSeams("0_0", &quality.Measures{Seams: quality.Seams{Worst: []quality.Seam{seam}}})
 	if before || !hot() {
 		t.Errorf("the seam shows before it is measured: %v, and after: %v", before, hot())
 	}
@@ -274,20 +269,13 @@ func TestViewerShowsMeasuredSeamsAndPages(t *testing.T) {
 	}
 }
 
-func TestViewerModesAreAllNamed(t *testing.T) {
-	named := []Mode{ModeLit, ModeLight, ModeAlbedo, ModeChecker, ModeCharts, ModeChunks, ModeBuried, ModeSeams, ModeTiers}
-	if fmt.Sprint(named) != fmt.Sprint(Modes()) {
-		t.Errorf("the constants are %v, and the modes %v", named, Modes())
-	}
-}
-
 func TestViewerIsSharedAndCancelled(t *testing.T) {
 	dir := t.TempDir()
 	publishViewTiles(t, dir, nil, 1, 1, 1)
 	v := NewViewer(dir, time.Microsecond)
 	ctx, cancel := context.WithCancel(t.Context())
 	var painters sync.WaitGroup
-	for i, mode := range []Mode{ModeLit, ModeCharts, ModeSeams} {
+	for i, mode := range []Mode{Lit, Charts, Seams} {
 		painters.Go(func() {
 			view := viewOfTile(i)
 			view.Mode, view.Before = mode, i == 1
@@ -301,10 +289,10 @@ func TestViewerIsSharedAndCancelled(t *testing.T) {
 		})
 	}
 	for round := range 10 {
-		v.Notice(viewTilePlan(3, Stale))
-		v.Notice(viewDraft(round%3, float32(round+2)))
+		v.SetPlan(viewTilePlan(3, false))
+		v.SetDraft(viewTile(round%3, float32(round+2)), nil, nil)
 		viewFrame(t)(v.DrawMap(t.Context(), viewRowMap(3, 40)))
-		v.Notice(Published{Chunk: "1_0"})
+		v.Reload("1_0")
 	}
 	cancel()
 	painters.Wait()

@@ -1,10 +1,9 @@
-package build
+package render
 
 import (
 	"cmp"
 	"slices"
 
-	"kiln/bake"
 	"kiln/formats/baked"
 	"kiln/scene"
 	"kiln/scene/quality"
@@ -15,16 +14,16 @@ type edition struct {
 	id     string
 	bounds scene.Box
 
-	drafted     bool     // it began as a draft, even if that has been let go
-	draft       *Drafted // where it is read from; if nil, the folder
-	overwritten bool     // the folder holds something newer
-	unreadable  bool     // until the folder next changes
-	damage      error    // why, unless it is merely not there
+	drafted     bool        // it began as a draft, even if that has been let go
+	draft       *viewSource // where it is read from; if nil, the folder
+	overwritten bool        // the folder holds something newer
+	unreadable  bool        // until the folder next changes
+	damage      error       // why, unless it is merely not there
 
-	model     *bake.ViewModel
-	thumbnail *bake.ViewThumbnail // kept when the model is let go
-	seams     []bake.ViewSeam     // nil until they are known
-	standIn   *edition            // an older one, which is shown until this one is read
+	model     *Model
+	thumbnail *Thumbnail // kept when the model is let go
+	seams     []SeamLine // nil until they are known
+	standIn   *edition   // an older one, which is shown until this one is read
 
 	bytes int64
 	used  int // the shelf's clock when it was last drawn
@@ -146,52 +145,41 @@ func (s *shelf) trim() {
 // viewPlan is what a Viewer keeps of the last plan.
 type viewPlan struct {
 	bounds map[string]scene.Box
-	stage  *baked.Stage
+	stage  baked.Stage
 }
 
-// Notice takes in an event, without blocking, and reports whether pictures may have changed.
-func (v *Viewer) Notice(event Event) bool {
+// Plan is what the folder will hold when the bake that is starting has finished.
+type Plan struct {
+	Chunks     []PlannedChunk
+	Stage      baked.Stage
+	Prefabs    []baked.Prefab
+	Placements []baked.Placement
+}
+
+// PlannedChunk is one chunk of a Plan.
+type PlannedChunk struct {
+	ID      string
+	Bounds  scene.Box
+	Baked   bool // the folder has it, though perhaps out of date
+	Current bool // the folder has it, and it is up to date
+}
+
+// SetPlan starts a round of changes.
+func (v *Viewer) SetPlan(p Plan) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	switch event := event.(type) {
-	case Planned:
-		v.noticePlan(event)
-	case Drafted:
-		e := v.newEdition(event.Chunk)
-		e.drafted, e.draft, e.seams, e.used = true, &event, viewSeams(event.Measures), v.shelf.clock-1
-		for _, page := range event.Data.Pages {
-			e.bytes += 13 * int64(len(page.Pix))
-		}
-		v.shelf.replace(e.id, e)
-		v.shelf.hold(e)
-	case Published:
-		v.shelf.replace(event.Chunk, v.newEdition(event.Chunk))
-		v.changes++
-	case Measured:
-		if e := v.shelf.now[event.Chunk]; e != nil && !e.drafted {
-			e.seams = viewSeams(event.Measures)
-		}
-	case Idle, Stopped, Failed:
-		v.changes++
-	default:
-		return false
-	}
-	return true
-}
-
-func (v *Viewer) noticePlan(p Planned) {
 	if v.plan == nil && v.folder == nil {
 		v.shelf.copies, v.shelf.copiesBefore = p.Placements, p.Placements
 	}
-	v.plan = &viewPlan{bounds: make(map[string]scene.Box, len(p.Chunks)), stage: p.stage}
-	v.shelf.roundOpen, v.prefabs = false, p.prefabs
+	v.plan = &viewPlan{bounds: make(map[string]scene.Box, len(p.Chunks)), stage: p.Stage}
+	v.shelf.roundOpen, v.prefabs = false, p.Prefabs
 	v.shelf.move(p.Placements)
 	for _, chunk := range p.Chunks {
 		v.plan.bounds[chunk.ID] = chunk.Bounds
 		switch e := v.shelf.now[chunk.ID]; {
-		case e == nil && chunk.Measures != nil: // it is in the folder
+		case e == nil && chunk.Baked:
 			v.shelf.now[chunk.ID] = v.newEdition(chunk.ID)
-		case e != nil && e.drafted && chunk.State == Current: // the edit was undone before it was published
+		case e != nil && e.drafted && chunk.Current: // the edit was undone before it was published
 			v.shelf.replace(e.id, v.newEdition(e.id))
 		}
 	}
@@ -199,6 +187,38 @@ func (v *Viewer) noticePlan(p Planned) {
 		if _, ok := v.plan.bounds[id]; !ok {
 			v.shelf.replace(id, nil)
 		}
+	}
+}
+
+// SetDraft shows a chunk that is not in the folder, until it is reloaded. The function decode returns its textures.
+func (v *Viewer) SetDraft(chunk *scene.Chunk, decode func(scene.Hash) (*scene.Bitmap, error), m *quality.Measures) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	e := v.newEdition(chunk.ID)
+	e.drafted, e.draft, e.seams, e.used = true, &viewSource{chunk, decode}, viewSeams(m), v.shelf.clock-1
+	for _, page := range chunk.Pages {
+		e.bytes += 13 * int64(len(page.Pix))
+	}
+	v.shelf.replace(e.id, e)
+	v.shelf.hold(e)
+}
+
+// Reload says that the manifest has changed in the folder, and the named chunks too.
+func (v *Viewer) Reload(chunks ...string) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	for _, id := range chunks {
+		v.shelf.replace(id, v.newEdition(id))
+	}
+	v.changes++
+}
+
+// SetSeams replaces the measured seams of a chunk in the folder.
+func (v *Viewer) SetSeams(chunk string, m *quality.Measures) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	if e := v.shelf.now[chunk]; e != nil && !e.drafted {
+		e.seams = viewSeams(m)
 	}
 }
 
@@ -212,11 +232,11 @@ func (v *Viewer) newEdition(id string) *edition {
 	return &edition{id: id, bounds: scene.EmptyBox()}
 }
 
-func viewSeams(m *quality.Measures) []bake.ViewSeam {
-	seams := []bake.ViewSeam{}
+func viewSeams(m *quality.Measures) []SeamLine {
+	seams := []SeamLine{}
 	if m != nil {
 		for _, s := range m.Seams.Worst {
-			seams = append(seams, bake.ViewSeam{From: s.From, To: s.To, Error: s.Shipped})
+			seams = append(seams, SeamLine{From: s.From, To: s.To, Error: s.Shipped})
 		}
 	}
 	return seams

@@ -1,4 +1,4 @@
-package build
+package render
 
 import (
 	"cmp"
@@ -11,7 +11,6 @@ import (
 	"time"
 	"weak"
 
-	"kiln/bake"
 	"kiln/formats/baked"
 	"kiln/scene"
 )
@@ -39,6 +38,17 @@ type Viewer struct {
 
 	stops   float64 // the automatic exposure
 	metered int     // the most chunks that it has been set from
+}
+
+// Frame is a drawn picture.
+type Frame struct {
+	Image *image.RGBA
+	// Partial says that the Viewer's patience ran out before all was read. Draw again for more.
+	Partial bool
+	// Damage tells of a chunk that was left out because it could not be read.
+	Damage error
+	// Tiers are the lights that reach the test object, in the tiers mode.
+	Tiers []RankedLight
 }
 
 // NewViewer returns a viewer of the output folder dir, which need not exist yet. A picture spends
@@ -84,7 +94,7 @@ func (v *Viewer) Cameras() []Camera {
 	world := v.Bounds()
 	var cameras []Camera
 	for _, c := range v.setting().Cameras {
-		cameras = append(cameras, bake.CameraOf(c, world))
+		cameras = append(cameras, CameraOf(c, world))
 	}
 	return cameras
 }
@@ -92,7 +102,7 @@ func (v *Viewer) Cameras() []Camera {
 // Sun returns the light that has real-time shadows, or nil if every sun is baked.
 func (v *Viewer) Sun() *scene.Light {
 	_ = v.openFolder() // the next picture reports it
-	return bake.ViewSun(v.setting().Lights)
+	return Sun(v.setting().Lights)
 }
 
 // HasBefore reports whether Film.Before would show something, and something different.
@@ -118,7 +128,7 @@ func (v *Viewer) Draw(ctx context.Context, view View) (Frame, error) {
 
 // DrawMap draws the world from above.
 func (v *Viewer) DrawMap(ctx context.Context, view MapView) (Frame, error) {
-	shot, err := bake.NewMapShot(view, v.Bounds())
+	shot, err := NewMapShot(view, v.Bounds())
 	if err != nil {
 		return Frame{}, err
 	}
@@ -176,19 +186,19 @@ func (v *Viewer) Texel(ctx context.Context, view PageView, at image.Point) (*Tex
 	return model.Texel(view, at)
 }
 
-func (v *Viewer) shotOf(view View) (*bake.Shot, error) {
+func (v *Viewer) shotOf(view View) (*Shot, error) {
 	if view.Only != "" {
-		return bake.NewShot(view, v.Bounds(view.Only))
+		return NewShot(view, v.Bounds(view.Only))
 	}
-	return bake.NewShot(view, v.Bounds())
+	return NewShot(view, v.Bounds())
 }
 
-func (v *Viewer) draw(ctx context.Context, shot *bake.Shot, view View) (Frame, error) {
+func (v *Viewer) draw(ctx context.Context, shot *Shot, view View) (Frame, error) {
 	stage, frame, err := v.stageFor(ctx, shot, view)
 	if err == nil {
 		frame.Image, err = shot.Draw(ctx, stage)
 	}
-	if err == nil && view.Mode == ModeTiers {
+	if err == nil && view.Mode == Tiers {
 		frame.Tiers = shot.Tiers(stage)
 	}
 	return frame, err
@@ -202,7 +212,7 @@ type sighting struct {
 }
 
 // sightings returns the chunks that a shot sees, nearest first.
-func (v *Viewer) sightings(shot *bake.Shot, view View, needed func(scene.Box) bool) []sighting {
+func (v *Viewer) sightings(shot *Shot, view View, needed func(scene.Box) bool) []sighting {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	v.shelf.clock++
@@ -226,16 +236,16 @@ func (v *Viewer) sightings(shot *bake.Shot, view View, needed func(scene.Box) bo
 }
 
 // stageFor gathers what a shot sees, reading the nearest chunks first for as long as patience lasts.
-func (v *Viewer) stageFor(ctx context.Context, shot *bake.Shot, view View) (bake.ViewStage, Frame, error) {
+func (v *Viewer) stageFor(ctx context.Context, shot *Shot, view View) (Stage, Frame, error) {
 	frame := Frame{Damage: v.openFolder()}
 	setting := v.setting()
-	stage := bake.ViewStage{Sky: setting.Sky, Lights: v.lightsOn(view.Only), ChunkSize: setting.ChunkSize}
+	stage := Stage{Sky: setting.Sky, Lights: v.lightsOn(view.Only), ChunkSize: setting.ChunkSize}
 	seen := v.sightings(shot, view, shot.Offstage(stage))
-	pieces := make([]bake.ViewPiece, 0, len(seen))
+	pieces := make([]Piece, 0, len(seen))
 	room, spent := v.shelf.budget/2, time.Duration(0)
 	counted := map[*edition]bool{} // copies share a model
 	for _, s := range seen {
-		want := need{model: s.detailed && (room > 0 || counted[s.edition]), seams: view.Mode == ModeSeams}
+		want := need{model: s.detailed && (room > 0 || counted[s.edition]), seams: view.Mode == Seams}
 		got := v.holdings(s.edition, want)
 		if !got.enough && v.patience > 0 && spent >= v.patience {
 			frame.Partial = true
@@ -243,7 +253,7 @@ func (v *Viewer) stageFor(ctx context.Context, shot *bake.Shot, view View) (bake
 			start := time.Now()
 			var err error
 			if got, err = v.read(ctx, s.edition, want); err != nil {
-				return bake.ViewStage{}, Frame{}, err
+				return Stage{}, Frame{}, err
 			}
 			spent += time.Since(start)
 		}
@@ -251,15 +261,15 @@ func (v *Viewer) stageFor(ctx context.Context, shot *bake.Shot, view View) (bake
 			room, counted[s.edition] = room-got.bytes, true
 		}
 		if s.copy != nil {
-			got.ViewPiece = placedPiece(got.ViewPiece, s.copy)
+			got.Piece = placedPiece(got.Piece, s.copy)
 		}
-		pieces, frame.Damage = append(pieces, got.ViewPiece), cmp.Or(frame.Damage, got.damage)
+		pieces, frame.Damage = append(pieces, got.Piece), cmp.Or(frame.Damage, got.damage)
 	}
 	stage.Pieces, stage.Stops = pieces, v.exposure()
 	return stage, frame, nil
 }
 
-func (v *Viewer) modelOf(ctx context.Context, chunk string, before bool) (*bake.ViewModel, error) {
+func (v *Viewer) modelOf(ctx context.Context, chunk string, before bool) (*Model, error) {
 	if err := v.openFolder(); err != nil {
 		return nil, err
 	}
@@ -292,7 +302,7 @@ func (v *Viewer) exposure() float64 {
 	lights := v.setting().Lights
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	var meter bake.ViewMeter
+	var meter Meter
 	count := 0
 	for _, e := range v.shelf.now {
 		if t := e.shown().thumbnail; t != nil {
