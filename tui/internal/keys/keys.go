@@ -1,9 +1,8 @@
 // Package keys holds the one key map. Dispatch, the hints, help, the command list and the tables in
-// docs/workstation.md are all made from it.
+// docs/reference/keys.md are all made from it.
 package keys
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 )
@@ -11,7 +10,7 @@ import (
 // Scope is where a key works. Its value is its heading in help.
 type Scope string
 
-// The scopes, in the order that they are documented.
+// The scopes.
 const (
 	Global  Scope = "Everywhere"
 	Baking  Scope = "The bake"
@@ -25,8 +24,6 @@ const (
 	Objects Scope = "Problems and texel use"
 	Prompt  Scope = "Questions and text fields"
 )
-
-var scopes = []Scope{Global, Baking, List, Map, View, Page, Chunks, Figures, Seams, Objects, Prompt}
 
 // Binding ties keys to an action.
 type Binding struct {
@@ -91,16 +88,4 @@ func (b Binding) Labels() []string {
 		}
 	}
 	return labels
-}
-
-// Markdown returns the key list for the manual.
-func Markdown() string {
-	var out strings.Builder
-	for _, scope := range scopes {
-		fmt.Fprintf(&out, "\n### %s\n\n| Key | Does |\n| --- | --- |\n", scope)
-		for _, b := range bindings[scope] {
-			fmt.Fprintf(&out, "| `%s` | %s |\n", strings.Join(b.Labels(), "` `"), b.Help)
-		}
-	}
-	return out.String()
 }
