@@ -1,13 +1,12 @@
 // Package three holds the three.js package and the fly-through, which docs/three.md describes.
 package three
 
-import (
-	"embed"
-	"io/fs"
-)
+import "embed"
 
-//go:embed package.json src viewer
-var sources embed.FS
+//go:generate npx --yes --package typescript@5.9 tsc --noCheck
 
-// Sources returns package.json, the package's TypeScript in src, and the fly-through's page in viewer.
-func Sources() fs.FS { return sources }
+// Files has package.json, the package's TypeScript in src, and the fly-through's page in viewer.
+// The JavaScript that is compiled from src and viewer is in js/src and js/viewer.
+//
+//go:embed package.json src viewer/index.html js
+var Files embed.FS

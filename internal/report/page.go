@@ -16,7 +16,6 @@ import (
 	"kiln/config"
 	"kiln/internal/base/plain"
 	"kiln/internal/render"
-	"kiln/internal/typescript"
 )
 
 // The most rows and pictures that the page holds, so that it stays small for any world.
@@ -29,13 +28,15 @@ const (
 	pagesBudget  = 3 << 20 // bytes of pictures
 )
 
+//go:generate npx --yes --package typescript@5.9 tsc --project page
+
 var (
 	//go:embed page/report.html
 	layout string
 	//go:embed page/report.css
 	style string
-	//go:embed page/sort.ts
-	sorter string
+	//go:embed page/sort.js
+	script string
 )
 
 // page is all that the template shows.
@@ -84,11 +85,7 @@ func writePage(ctx context.Context, dir string, c *config.Config, now, old *bake
 	if abs, err := filepath.Abs(dir); err == nil {
 		dir = abs
 	}
-	script, err := typescript.Compile("sort.ts", sorter)
-	if err != nil {
-		return nil, err
-	}
-	hash := sha256.Sum256(script)
+	hash := sha256.Sum256([]byte(script))
 	p := page{
 		Project: filepath.Base(dir), Written: time.Now().Format("2 January 2006, 15:04 MST"),
 		Passed: v.Passed(), Unused: v.Unused,

@@ -13,7 +13,6 @@ import (
 
 	sources "kiln/engines/three"
 	"kiln/internal/base/ledger"
-	"kiln/internal/typescript"
 )
 
 const packageName = "kiln-three"
@@ -30,25 +29,13 @@ func WritePackage(dir string) error {
 			return fmt.Errorf("%s holds other files; give --out a folder for the package alone", dir)
 		}
 	}
-	names, err := fs.Glob(sources.Sources(), "src/*.ts")
-	if err != nil {
-		return err
-	}
 	var files []ledger.File
-	for _, name := range append([]string{"package.json"}, names...) {
-		text, err := fs.ReadFile(sources.Sources(), name)
-		if err != nil {
-			return err
+	for _, part := range [][2]string{{"package.json", "."}, {"src/*.ts", "src"}, {"js/src/*.js", "dist"}} {
+		names, _ := fs.Glob(sources.Files, part[0]) // they are in the binary
+		for _, name := range names {
+			data, _ := sources.Files.ReadFile(name)
+			files = append(files, ledger.File{Name: path.Join(part[1], path.Base(name)), Data: data})
 		}
-		files = append(files, ledger.File{Name: name, Data: text})
-	}
-	for _, name := range names {
-		module := strings.TrimSuffix(name, ".ts") + ".js"
-		code, err := compile(module)
-		if err != nil {
-			return err
-		}
-		files = append(files, ledger.File{Name: "dist/" + path.Base(module), Data: code})
 	}
 	folder := ledger.Open(dir, "package")
 	if len(folder.Names()) == 0 { // a package with no ledger is known by its name alone
@@ -57,16 +44,6 @@ func WritePackage(dir string) error {
 		}
 	}
 	return folder.Write(files...)
-}
-
-// compile returns a module, such as src/index.js, made from the TypeScript of the same name.
-func compile(module string) ([]byte, error) {
-	name := strings.TrimSuffix(module, ".js") + ".ts"
-	text, err := fs.ReadFile(sources.Sources(), name)
-	if err != nil {
-		return nil, err
-	}
-	return typescript.Compile(name, string(text))
 }
 
 // readPackage returns what a folder's package.json says, or nothing if it has none that can be read.

@@ -56,13 +56,13 @@ func (s Site) page(w http.ResponseWriter, _ *http.Request) {
 	if s.Library == "" {
 		imports = pinnedMap
 	}
-	page := template.Must(template.ParseFS(sources.Sources(), "viewer/index.html"))
+	page := template.Must(template.ParseFS(sources.Files, "viewer/index.html"))
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	_ = page.Execute(w, map[string]any{"Title": s.Title, "ImportMap": template.HTML(imports)}) // it fails if the browser has gone
 }
 
 func module(w http.ResponseWriter, r *http.Request) {
-	code, err := compile(strings.TrimPrefix(r.URL.Path, "/"))
+	code, err := sources.Files.ReadFile("js" + r.URL.Path)
 	if err != nil {
 		http.Error(w, err.Error(), http.StatusNotFound)
 		return

@@ -1,0 +1,2 @@
+export { Streamer } from "./streamer.js";
+export { World } from "./world.js";

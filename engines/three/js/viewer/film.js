@@ -1,0 +1,24 @@
+import { CustomToneMapping, DataTexture, FloatType, RGBAFormat, ShaderChunk, Texture, WebGLRenderer } from "three";
+const toneCurve = `
+vec3 CustomToneMapping(vec3 color) {
+  const float knee = 0.35;
+  color *= toneMappingExposure;
+  float peak = max(color.r, max(color.g, color.b));
+  if (peak <= knee) return color;
+  vec4 each = vec4(color, peak), over = clamp(each - knee, 0.0, 1e6) / (1.0 - knee);
+  vec4 rolled = min(each, knee) + (1.0 - knee) * over * inversesqrt(1.0 + over * over);
+  return 0.6 * rolled.rgb + 0.4 * color * rolled.a / peak;
+}`;
+export function newRenderer(canvas) {
+    ShaderChunk.tonemapping_pars_fragment = ShaderChunk.tonemapping_pars_fragment.replace(/vec3 CustomToneMapping.*/, toneCurve);
+    Texture.DEFAULT_ANISOTROPY = 8;
+    const renderer = new WebGLRenderer({ canvas, antialias: true });
+    renderer.toneMapping = CustomToneMapping;
+    renderer.shadowMap.enabled = true;
+    return renderer;
+}
+export function skyOf({ sky: { r, g, b } }) {
+    const sky = new DataTexture(Float32Array.of(r, g, b, 1), 1, 1, RGBAFormat, FloatType);
+    sky.needsUpdate = true;
+    return sky;
+}
