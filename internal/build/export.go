@@ -2,12 +2,11 @@ package build
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"path/filepath"
 
 	"kiln/config"
-	"kiln/internal/export"
+	"kiln/internal/base/ledger"
+	"kiln/scene/quality"
 )
 
 // Exported says that an [[export]] is current. It comes before Idle, once for each profile.
@@ -36,56 +35,51 @@ type Exported struct {
 
 func (Exported) event() string { return "exported" }
 
-func (w *Workspace) exportRequest(world *world, profile config.Export) export.Request {
-	r := export.Request{
-		Profile: profile, Config: world.config, Project: w.dir, Baked: w.out, Alone: w.single, Planned: world.chunkIDs(),
-		Threads: w.options.Threads, Memory: w.budget.jobs,
-	}
-	if w.exports[r.Folder()] == nil {
-		w.exports[r.Folder()] = export.NewLedger(r.Folder())
-	}
-	r.Ledger = w.exports[r.Folder()]
-	return r
+// isExport reports whether a folder is an export's, finished or not.
+func isExport(dir string) bool {
+	return stateOf(filepath.Join(dir, ledger.ExportMarker)) != fileState{}
 }
 
-// reviewExports returns the gates that the profiles fail as they stand.
-func (w *Workspace) reviewExports(world *world) (failures []export.Failure) {
-	for _, profile := range world.config.Exports {
-		failures = append(failures, export.Review(w.exportRequest(world, profile))...)
-	}
-	return failures
+// Exporter keeps a project's [[export]] profiles current with its bake. One goroutine calls it at a time.
+type Exporter interface {
+	// Check refuses, before a bake that will have the given chunks and change some, what Update would refuse after it.
+	Check(from ExportSource, chunks, changing []string, sources func() []ledger.Source) error
+	// Update brings each profile up to date, emits Exported for it, and returns the gates that they fail.
+	Update(ctx context.Context, from ExportSource, emit func(Event)) ([]quality.Failure, error)
+	// Review returns the gates that the profiles fail as they stand.
+	Review(from ExportSource) []quality.Failure
 }
 
-// export brings each profile up to date, and returns the gates that they fail. One that cannot be written does not
-// hold up the others.
-func (r *round) export(ctx context.Context) (failures []export.Failure, failed error) {
-	if len(r.output.Folder().Entries()) == 0 {
+// ExportSource is the bake that an Exporter reads, and its share of the machine.
+type ExportSource struct {
+	Config         *config.Config
+	Project, Baked string   // folders
+	Alone          string   // the scene file that is baked by itself, if one is
+	Planned        []string // the world's chunks
+	Threads        int
+	Memory         int64
+}
+
+func (w *Workspace) exportSource(world *world) ExportSource {
+	return ExportSource{world.config, w.dir, w.out, w.single, world.chunkIDs(), w.options.Threads, w.budget.jobs}
+}
+
+func (w *Workspace) reviewExports(world *world) []quality.Failure {
+	if w.options.Exporter == nil {
+		return nil
+	}
+	return w.options.Exporter.Review(w.exportSource(world))
+}
+
+func (r *round) export(ctx context.Context) ([]quality.Failure, error) {
+	if r.options.Exporter == nil || len(r.output.Folder().Entries()) == 0 {
 		return r.reviewExports(r.world), nil
 	}
-	for _, profile := range r.world.config.Exports {
-		request := r.exportRequest(r.world, profile)
-		report, err := export.Run(ctx, request)
-		switch {
-		case ctx.Err() != nil:
-			return nil, ctx.Err()
-		case errors.Is(err, export.ErrPartial):
-			r.emit(Warning{fmt.Sprintf("the export %s is left as it is, since %v", profile.Name, err)})
-			failures = append(failures, export.Review(request)...)
-		case err == nil:
-			r.warn(report.Kept)
-			event := Exported(report.Summary())
-			event.Seconds = r.seconds()
-			r.emit(event)
-			failures = append(failures, report.Failures...)
-		case failed == nil:
-			failed = fmt.Errorf("the bake is current, but not its export %s: %w", profile.Name, err)
-			if errors.As(err, new(*export.ProfileError)) {
-				failed = &InputError{failed}
-			}
+	return r.options.Exporter.Update(ctx, r.exportSource(r.world), func(e Event) {
+		if exported, ok := e.(Exported); ok {
+			exported.Seconds = r.seconds()
+			e = exported
 		}
-	}
-	return failures, failed
+		r.emit(e)
+	})
 }
-
-// isExport reports whether a folder is an export's, finished or not.
-func isExport(dir string) bool { return stateOf(filepath.Join(dir, export.Marker)) != fileState{} }

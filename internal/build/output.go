@@ -1,7 +1,6 @@
 package build
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,7 +8,6 @@ import (
 	"kiln/config"
 	"kiln/formats/baked"
 	"kiln/internal/base/ledger"
-	"kiln/internal/export"
 	"kiln/scene"
 	"kiln/scene/quality"
 )
@@ -20,11 +18,11 @@ type Standing struct {
 	// Chunks are those of the plan, and those that baked/ has and the scenes no longer do.
 	Chunks   []ChunkPlan
 	Manifest string // why manifest.json is stale, if it is and no chunk is
-	Exports  []export.Failure
+	Exports  []quality.Failure
 	Fault    string // why the scenes or settings could not be read, if they could not
 }
 
-func (w *Workspace) standing(world *world, planned []ChunkPlan, exports []export.Failure) Standing {
+func (w *Workspace) standing(world *world, planned []ChunkPlan, exports []quality.Failure) Standing {
 	s := Standing{Config: world.config, Chunks: slices.Clone(planned), Exports: exports}
 	ids, folder := world.chunkIDs(), w.output.Folder()
 	listed := map[string]bool{}
@@ -97,13 +95,10 @@ func (r *round) checkOutput() error {
 	for _, entry := range entries {
 		ids = append(ids, entry.ID)
 	}
-	for _, profile := range r.world.config.Exports {
-		err := export.Check(r.exportRequest(r.world, profile), ids, due, r.world.sources)
-		if err != nil && !errors.Is(err, export.ErrPartial) {
-			return fmt.Errorf("export %s: %w", profile.Name, err)
-		}
+	if r.options.Exporter == nil {
+		return nil
 	}
-	return nil
+	return r.options.Exporter.Check(r.exportSource(r.world), ids, due, r.world.sources)
 }
 
 // checkLinks keeps a share that is not mounted from being taken for scenes that were deleted.

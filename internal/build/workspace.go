@@ -15,7 +15,6 @@ import (
 	"kiln/bake"
 	"kiln/config"
 	"kiln/formats/baked"
-	"kiln/internal/base/ledger"
 	"kiln/internal/base/lru"
 	"kiln/internal/build/internal/assets"
 	"kiln/internal/build/internal/cache"
@@ -34,8 +33,9 @@ type Options struct {
 	Only    []string      // bake only these: each a chunk's ID, or a region "X0,Z0:X1,Z1" in metres
 	Poll    time.Duration // if above zero, look for changes this often instead of being told of them
 
-	Cluster    Cluster // other machines that trace too, and the team's cache; nil for none
-	RemoteOnly bool    // leave all tracing but drafts to the cluster
+	Exporter   Exporter // nil leaves the exports alone
+	Cluster    Cluster  // other machines that trace too, and the team's cache; nil for none
+	RemoteOnly bool     // leave all tracing but drafts to the cluster
 }
 
 // InputError is a fault in a project's files or in the options, rather than in the bake.
@@ -67,7 +67,6 @@ type Workspace struct {
 	warned   map[string]bool
 	yield    func() // set while a round runs beside a load: it stops the round, to free its memory
 	output   *baked.Writer
-	exports  map[string]*ledger.Folder // by their folders
 	controls controls
 	liaison  liaison
 	emitting sync.Mutex
@@ -103,7 +102,7 @@ func newWorkspace(o Options) (*Workspace, error) {
 		return nil, &InputError{err}
 	}
 	w.scratch = w.newScratch()
-	w.output, w.exports = baked.NewWriter(w.out), map[string]*ledger.Folder{}
+	w.output = baked.NewWriter(w.out)
 	w.cache, w.assets = cache.New(filepath.Join(w.state(), cacheDir)), assets.New(w.scratch, w.budget.assets)
 	w.baker = bake.New(store{w.assets, w.cache}, o.Threads, w.budget.unwraps)
 	w.raws = lru.New[scene.Hash](w.budget.results, (*bake.Raw).Bytes, nil)

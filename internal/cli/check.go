@@ -13,6 +13,7 @@ import (
 	"kiln/internal/base/ledger"
 	"kiln/internal/base/plain"
 	"kiln/internal/build"
+	"kiln/internal/export"
 	"kiln/internal/report"
 	"kiln/scene/quality"
 )
@@ -83,7 +84,7 @@ func (c *console) showWaived(s report.ListedSeam) {
 		Reason   string           `json:"reason"`
 	}{s.Chunk, s.Kind, objects, s.Position, s.Shipped, s.Waiver})
 	c.say("WAIVED  %s  %s seam of %s, %s at %s: %s",
-		s.Chunk, s.Kind, plain.Percent(s.Shipped), report.Names(objects...), plain.Position(s.Position), s.Waiver)
+		s.Chunk, s.Kind, plain.Percent(s.Shipped), quality.Names(objects...), plain.Position(s.Position), s.Waiver)
 }
 
 func (c *console) showUnused(w config.Waiver) {
@@ -105,6 +106,7 @@ func standingOf(ctx context.Context, o build.Options) *build.Forecast {
 	if o.Out != "" && !slices.ContainsFunc(baked.Sources(out), inProject) {
 		return nil
 	}
+	o.Exporter = new(export.Exporter)
 	f, err := build.Plan(ctx, o, false)
 	switch {
 	case err != nil && ctx.Err() == nil:

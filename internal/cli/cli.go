@@ -14,6 +14,7 @@ import (
 
 	"kiln/internal/base/ledger"
 	"kiln/internal/build"
+	"kiln/internal/export"
 )
 
 // The exit statuses.
@@ -45,7 +46,7 @@ func Main(args []string) int {
 }
 
 func run(ctx context.Context, c *console, args []string) int {
-	a := &app{console: c}
+	a := &app{console: c, options: build.Options{Exporter: new(export.Exporter)}}
 	root := a.root()
 	root.SetArgs(args)
 	cmd, err := root.ExecuteContextC(ctx)

@@ -18,7 +18,7 @@ import (
 	"kiln/internal/base/plain"
 	"kiln/internal/build"
 	"kiln/internal/export"
-	"kiln/internal/report"
+	"kiln/scene/quality"
 )
 
 func (a *app) exportCommand() *cobra.Command {
@@ -115,10 +115,10 @@ func (a *app) export(ctx context.Context, name, to string, o build.Options) erro
 	}
 	if f != nil {
 		// This export's own failures follow in full.
-		own := func(failure export.Failure) bool { return failure.Profile == r.Profile.Name }
+		own := func(failure quality.Failure) bool { return failure.Profile == r.Profile.Name }
 		f.Standing.Exports = slices.DeleteFunc(f.Standing.Exports, own)
 	}
-	if v := a.warnIfOutdated(f); v != nil && slices.ContainsFunc(v.All(), func(f report.Failure) bool { return !f.Outdated() }) {
+	if v := a.warnIfOutdated(f); v != nil && slices.ContainsFunc(v.All(), func(f quality.Failure) bool { return !f.Outdated() }) {
 		a.warn("kiln check fails, and says where: " + v.Summary(len(f.Standing.Chunks)))
 	}
 	if result.Kept != "" {
@@ -142,7 +142,7 @@ func (c *console) showExport(r *export.Report, seconds float64) {
 			export.ChunkReport
 		}{r.Profile, chunk})
 	}
-	summary := build.Exported(r.Summary())
+	summary := r.Summary()
 	summary.Seconds = seconds
 	c.send(summary)
 
@@ -181,12 +181,25 @@ func nearby(path string) string {
 	return path
 }
 
-func (c *console) showExportFailures(failures []export.Failure) {
+func (c *console) showExportFailures(failures []quality.Failure) {
 	for _, f := range failures {
-		c.sendOwn("export_failure", f)
+		var place quality.Place
+		if f.Position != nil {
+			place = quality.Place{Object: f.Objects[0], Position: *f.Position}
+		}
+		c.sendOwn("export_failure", struct {
+			Profile string        `json:"profile"`
+			Gate    string        `json:"gate"`
+			Chunk   string        `json:"chunk,omitempty"`
+			Value   float64       `json:"value"`
+			Limit   float64       `json:"limit"`
+			What    string        `json:"what"`
+			Place   quality.Place `json:"place,omitzero"`
+			Remedy  string        `json:"remedy"`
+		}{f.Profile, f.Gate, f.Chunk, f.Value, f.Limit, f.What, place, f.Remedy})
 		c.say("FAIL  export %s  %s", strings.TrimSpace(f.Profile+" "+f.Chunk), f.What)
-		if f.Place.Object.File != "" {
-			c.say("      where  %s at %s", report.Names(f.Place.Object), plain.Position(f.Place.Position))
+		if place.Object.File != "" {
+			c.say("      where  %s", f.Where())
 		}
 		c.say("      try    %s", f.Remedy)
 		c.say("")

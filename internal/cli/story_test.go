@@ -25,8 +25,10 @@ func TestMain(m *testing.M) {
 }
 
 func TestStories(t *testing.T) {
+	stories, err := filepath.Glob("testdata/*.txtar")
+	must(t, err)
 	testscript.Run(t, testscript.Params{
-		Dir: "testdata", RequireExplicitExec: true,
+		Files: stories, RequireExplicitExec: true,
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"yard": yardCommand, "status": statusCommand, "events": eventsCommand},
 	})
 }

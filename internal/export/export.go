@@ -20,6 +20,7 @@ import (
 	"kiln/formats/baked"
 	"kiln/internal/base/ledger"
 	"kiln/scene"
+	"kiln/scene/quality"
 )
 
 // Request asks for one profile's export.
@@ -171,10 +172,10 @@ func (j *job) checkStale(ctx context.Context) error {
 }
 
 // Review returns the gates that an export fails as it stands, and writes nothing.
-func Review(r Request) []Failure {
+func Review(r Request) []quality.Failure {
 	j, err := newJob(context.Background(), &r)
 	if err != nil { // with no bake to be current with, it is stale
-		return []Failure{staleFailure(r.Profile.Name, 0)}
+		return []quality.Failure{staleFailure(r.Profile.Name, 0)}
 	}
 	stale := 0
 	for _, c := range j.chunks {
@@ -186,7 +187,7 @@ func Review(r Request) []Failure {
 	if stale == 0 && j.rootIsCurrent() {
 		return j.report().Failures
 	}
-	return []Failure{staleFailure(r.Profile.Name, stale)}
+	return []quality.Failure{staleFailure(r.Profile.Name, stale)}
 }
 
 // checkProfile refuses what cannot be done before anything is written.

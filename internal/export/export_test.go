@@ -22,6 +22,7 @@ import (
 	"kiln/internal/build"
 	"kiln/internal/export"
 	"kiln/scene"
+	"kiln/scene/quality"
 )
 
 func (p *project) wantSame(got, want map[string][]byte) {
@@ -98,7 +99,7 @@ func TestABakeKeepsItsProfilesCurrent(t *testing.T) {
 
 func TestAWatchExportsAfterEachSave(t *testing.T) {
 	p := newProject(t)
-	w, err := build.Open(build.Options{Dir: p.dir, Threads: 2})
+	w, err := build.Open(build.Options{Dir: p.dir, Threads: 2, Exporter: new(export.Exporter)})
 	p.must(err)
 	ctx, stop := context.WithTimeout(t.Context(), 2*time.Minute)
 	defer stop()
@@ -251,7 +252,9 @@ func TestCompressionReopensSeams(t *testing.T) {
 		}
 	}
 	for _, gate := range []string{"seam", "encoding_error"} {
-		if !slices.ContainsFunc(packed.Failures, func(f export.Failure) bool { return f.Gate == gate && f.Place.Object.File == "street.glb" }) {
+		if !slices.ContainsFunc(packed.Failures, func(f quality.Failure) bool {
+			return f.Gate == gate && strings.Contains(f.Where(), " in street.glb at ")
+		}) {
 			t.Errorf("%s does not fail in %+v", gate, packed.Failures)
 		}
 	}
@@ -271,7 +274,7 @@ func TestClippedTexelsAreCountedAndPlaced(t *testing.T) {
 	if report.Chunks[0].Clipped != 0 || report.Chunks[2].Clipped != want || len(report.Failures) != 1 {
 		t.Fatalf("%+v, want %d clipped in the last chunk", report, want)
 	}
-	if at := report.Failures[0].Place; at.Object.Name != "South_2" || at.Position.Sub(mgl64.Vec3{21, 0, 6}).Len() > 0.4 {
+	if at := report.Failures[0]; at.Objects[0].Name != "South_2" || at.Position.Sub(mgl64.Vec3{21, 0, 6}).Len() > 0.4 {
 		t.Errorf("the brightest texel is at %+v, and not under the lamp", at)
 	}
 	ungated := p.export("unity", "encoding=dldr", "clipped=0").Clipping

@@ -171,7 +171,7 @@ func (p *project) files(folder string) map[string][]byte {
 }
 
 func (p *project) bake() (events []build.Event, err error) {
-	w, err := build.Open(build.Options{Dir: p.dir, Threads: 2})
+	w, err := build.Open(build.Options{Dir: p.dir, Threads: 2, Exporter: new(export.Exporter)})
 	p.must(err)
 	err = w.Bake(p.Context(), func(e build.Event) { events = append(events, e) })
 	p.must(w.Close())

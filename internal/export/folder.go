@@ -23,9 +23,6 @@ import (
 	"kiln/scene"
 )
 
-// Marker is the file that shows a folder to be an export, even one that is not finished. It is also its lock.
-const Marker = ".kiln-export"
-
 const (
 	manifestName = "manifest.json"
 	chunksDir    = "chunks"
@@ -197,7 +194,7 @@ func (f *folder) lock(ctx context.Context) (release func(), waited bool, err err
 	if err := os.MkdirAll(f.Dir(), 0o777); err != nil {
 		return nil, false, &ProfileError{err}
 	}
-	lock := flock.New(f.Path(Marker), flock.SetPermissions(0o666))
+	lock := flock.New(f.Path(ledger.ExportMarker), flock.SetPermissions(0o666))
 	taken, err := lock.TryLock()
 	if err == nil && !taken {
 		_, err = lock.TryLockContext(ctx, 100*time.Millisecond)

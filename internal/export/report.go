@@ -11,6 +11,7 @@ import (
 	"kiln/config"
 	"kiln/formats/baked"
 	"kiln/internal/base/plain"
+	"kiln/internal/build"
 	"kiln/scene"
 	"kiln/scene/quality"
 )
@@ -24,7 +25,7 @@ type Report struct {
 	Chunks   []ChunkReport
 	Memory   int64
 	Stream   Stream
-	Failures []Failure
+	Failures []quality.Failure
 	// Clipping tells of the brightest light that is past the encoding's range, if the gate on that is off.
 	Clipping string
 }
@@ -36,18 +37,6 @@ type ChunkReport struct {
 
 	// steps has the largest Light.Step of each form, in the chunk and in those that it touches.
 	steps map[string]float64
-}
-
-// Failure is one gate that fails.
-type Failure struct {
-	Profile string        `json:"profile"`
-	Gate    string        `json:"gate"` // the setting, or "stale"
-	Chunk   string        `json:"chunk,omitempty"`
-	Value   float64       `json:"value"`
-	Limit   float64       `json:"limit"`
-	What    string        `json:"what"`
-	Place   quality.Place `json:"place,omitzero"`
-	Remedy  string        `json:"remedy"`
 }
 
 // Figure is the worst 99th percentile of some errors, with the place of the worst of them.
@@ -123,7 +112,7 @@ func (j *job) stepsNear(c *chunk) map[string]float64 {
 
 // reopened returns the seams that are furthest over their limit, or nearest to it. By default, the limit of one of
 // Unreal's sets is no less than a step of its bytes.
-func (c *ChunkReport) reopened(p *config.Export) (worst Failure) {
+func (c *ChunkReport) reopened(p *config.Export) (worst quality.Failure) {
 	for _, name := range slices.Sorted(maps.Keys(c.Lights)) {
 		light, limit := c.Lights[name], p.Seam
 		if !p.IsSet("seam") {
@@ -131,7 +120,7 @@ func (c *ChunkReport) reopened(p *config.Export) (worst Failure) {
 		}
 		for _, seams := range []seam.Decoded{light.Inside, light.Border} {
 			if value := seams.Reopened.P99; worst.Gate == "" || value-limit > worst.Value-worst.Limit {
-				worst = Failure{Gate: "seam", Chunk: c.Chunk, Value: value, Limit: limit, Place: seams.Worst}
+				worst = quality.Failure{Gate: "seam", Chunk: c.Chunk, Value: value, Limit: limit}.At(seams.Worst)
 			}
 		}
 	}
@@ -150,7 +139,7 @@ func (r *Report) noteClipping(p *config.Export) {
 }
 
 func (r *Report) judge(p *config.Export, mipLevel int) {
-	hold := func(f Failure, what string, show func(float64) string) {
+	hold := func(f quality.Failure, what string, show func(float64) string) {
 		if f.Limit > 0 && f.Value > f.Limit {
 			f.Profile, f.What = p.Name, fmt.Sprintf("%s %s, over export.%s of %s", what, show(f.Value), f.Gate, show(f.Limit))
 			r.Failures = append(r.Failures, f)
@@ -166,8 +155,8 @@ func (r *Report) judge(p *config.Export, mipLevel int) {
 		finer = fmt.Sprintf("Leave export.range out, since the light reaches only %.3g.", peak)
 	}
 	accept := fmt.Sprintf(" To accept such seams, set export.seam = %g.", min(math.Ceil(100*reopened)/100, 1))
-	hold(Failure{Gate: "total_memory", Value: float64(r.Memory), Limit: float64(p.TotalMemory), Remedy: smaller}, "GPU memory is", bytes)
-	hold(Failure{Gate: "stream_memory", Value: float64(r.Stream.Memory), Limit: float64(p.StreamMemory), Remedy: smaller + " Or stream a shorter way."},
+	hold(quality.Failure{Gate: "total_memory", Value: float64(r.Memory), Limit: float64(p.TotalMemory), Remedy: smaller}, "GPU memory is", bytes)
+	hold(quality.Failure{Gate: "stream_memory", Value: float64(r.Stream.Memory), Limit: float64(p.StreamMemory), Remedy: smaller + " Or stream a shorter way."},
 		fmt.Sprintf("a viewer at X %.0f, Z %.0f loads", r.Stream.At[0], r.Stream.At[1]), bytes)
 	for _, c := range r.Chunks {
 		seam, encoding, truer := c.reopened(p), c.EncodingError(), finer
@@ -175,15 +164,15 @@ func (r *Report) judge(p *config.Export, mipLevel int) {
 			truer = widerRange(p, peak) + " If this remains: " + finer
 		}
 		seam.Remedy = truer + accept
-		hold(Failure{Gate: "chunk_memory", Chunk: c.Chunk, Value: float64(c.Memory.Total()), Limit: float64(p.ChunkMemory), Remedy: smaller},
+		hold(quality.Failure{Gate: "chunk_memory", Chunk: c.Chunk, Value: float64(c.Memory.Total()), Limit: float64(p.ChunkMemory), Remedy: smaller},
 			"GPU memory is", bytes)
 		hold(seam, "encoding reopens seams by", plain.Percent)
-		hold(Failure{Gate: "encoding_error", Chunk: c.Chunk, Value: encoding.Value, Limit: p.EncodingError, Place: encoding.Place, Remedy: truer},
+		hold(quality.Failure{Gate: "encoding_error", Chunk: c.Chunk, Value: encoding.Value, Limit: p.EncodingError, Remedy: truer}.At(encoding.Place),
 			"encoding error is", plain.Percent)
-		clipped := Failure{
+		clipped := quality.Failure{
 			Gate: "clipped", Chunk: c.Chunk, Value: c.ClippedShare(), Limit: p.Clipped,
-			Place: c.Brightest, Remedy: widerRange(p, peak),
-		}
+			Remedy: widerRange(p, peak),
+		}.At(c.Brightest)
 		hold(clipped, "clipped texels are", plain.Percent)
 		if c.Clipped > 0 && !p.IsSet("clipped") {
 			clipped.Profile, clipped.What = p.Name, "light is clipped in "+plain.Count(c.Clipped, "texel")
@@ -234,31 +223,17 @@ func widerRange(p *config.Export, peak float64) string {
 	return fmt.Sprintf("The light reaches %.6g, and this encoding holds %.6g. %s", peak, ceilingOf(p), advice)
 }
 
-func staleFailure(profile string, chunks int) Failure {
-	f := Failure{Profile: profile, Gate: "stale", Value: float64(chunks), What: "it is stale or missing", Remedy: "Run kiln bake."}
+func staleFailure(profile string, chunks int) quality.Failure {
+	f := quality.Failure{Profile: profile, Gate: "stale", Value: float64(chunks), What: "it is stale or missing", Remedy: "Run kiln bake."}
 	if chunks > 0 {
 		f.What += " in " + plain.Count(chunks, "chunk")
 	}
 	return f
 }
 
-// Summary has the fields of workspace.Exported, which describes them.
-type Summary struct {
-	Profile, Folder      string
-	Seconds              float64
-	Chunks, Written      int
-	Memory, StreamMemory int64
-	StreamRadius         float64
-	StreamAt             [2]float64
-	StreamChunks         []string
-	EncodingError, Seam  float64
-	Clipped              int
-	Failures             []string
-}
-
 // Summary sums up all the chunks.
-func (r *Report) Summary() Summary {
-	s := Summary{
+func (r *Report) Summary() build.Exported {
+	s := build.Exported{
 		Profile: r.Profile, Folder: r.Folder, Chunks: len(r.Chunks), Written: r.Written, Memory: r.Memory, Failures: []string{},
 		StreamMemory: r.Stream.Memory, StreamRadius: r.Stream.Radius, StreamAt: r.Stream.At, StreamChunks: r.Stream.Chunks,
 	}

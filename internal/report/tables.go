@@ -83,7 +83,7 @@ func (x *Measure) extremes(chunks []build.ChunkPlan) (best, worst *build.ChunkPl
 func (a *author) gateTable() table {
 	heads := []string{"Gate", "Result", "Limit", "Worst figure", "In chunk", "Chunks failing"}
 	t := tabulate(Measures, len(Measures), "", heads, a.gateRow)
-	failing := func(title, key string, on bool, counts func(*Failure) bool) row {
+	failing := func(title, key string, on bool, counts func(*quality.Failure) bool) row {
 		chunks := map[string]bool{}
 		for _, f := range a.verdict.All() {
 			if counts(&f) {
@@ -99,9 +99,9 @@ func (a *author) gateTable() table {
 		return row{Cells: []cell{{Text: title, Note: key, Class: "gate"}, badge(status), blank, blank, {}, number(len(chunks))}}
 	}
 	t.Rows = append(t.Rows,
-		failing("Problems", "problems", len(a.config.Gates.Problems) > 0, func(f *Failure) bool { return f.Gate == "problems" }),
-		failing("The bake is current", "", true, (*Failure).Outdated),
-		failing("Exports", "[[export]]", len(a.config.Exports) > 0, func(f *Failure) bool { return strings.HasPrefix(f.Gate, "export.") }))
+		failing("Problems", "problems", len(a.config.Gates.Problems) > 0, func(f *quality.Failure) bool { return f.Gate == "problems" }),
+		failing("The bake is current", "", true, (*quality.Failure).Outdated),
+		failing("Exports", "[[export]]", len(a.config.Exports) > 0, func(f *quality.Failure) bool { return strings.HasPrefix(f.Gate, "export.") }))
 	return t
 }
 
@@ -141,7 +141,7 @@ func (a *author) failureTable() table {
 }
 
 // excess is how many times a figure is past its limit. A failure with no figure comes before all.
-func (f *Failure) excess() float64 {
+func (f *Failures) excess() float64 {
 	if f.Limit == 0 {
 		return math.Inf(1)
 	}

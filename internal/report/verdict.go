@@ -8,14 +8,13 @@ import (
 	"kiln/config"
 	"kiln/internal/base/plain"
 	"kiln/internal/build"
-	"kiln/internal/export"
 	"kiln/scene/quality"
 )
 
 // Verdict is the judgement on a whole world.
 type Verdict struct {
-	Failures []Failure // of the bake
-	Exports  []export.Failure
+	Failures []quality.Failure // of the bake
+	Exports  []quality.Failure
 	// Seams are all that the chunks list, worst first. A border is given once, not once a side.
 	Seams []ListedSeam
 	// Unused are the waivers that match no listed seam.
@@ -38,7 +37,7 @@ func Review(s build.Standing) *Verdict {
 	c := cmp.Or(s.Config, config.Default())
 	v := &Verdict{Seams: ListSeams(c, s.Chunks), Exports: s.Exports}
 	if s.Fault != "" {
-		v.Failures = append(v.Failures, Failure{
+		v.Failures = append(v.Failures, quality.Failure{
 			Gate: "unreadable", What: "The scenes cannot be read, so the bake may be stale", Cause: s.Fault,
 			Remedy: "Mend that, and run kiln bake.",
 		})
@@ -47,7 +46,7 @@ func Review(s build.Standing) *Verdict {
 		v.Failures = append(v.Failures, ReviewChunk(c, chunk)...)
 	}
 	if s.Manifest != "" {
-		v.Failures = append(v.Failures, Failure{
+		v.Failures = append(v.Failures, quality.Failure{
 			Chunk: manifestName, Gate: "stale", What: "The bake is stale", Cause: s.Manifest, Remedy: "Run kiln bake.",
 		})
 	}
@@ -63,7 +62,7 @@ func Review(s build.Standing) *Verdict {
 
 // ReviewChunk returns one chunk's part of the verdict. One that is not current fails for that, and its old figures
 // are judged too.
-func ReviewChunk(c *config.Config, chunk build.ChunkPlan) (failures []Failure) {
+func ReviewChunk(c *config.Config, chunk build.ChunkPlan) (failures []quality.Failure) {
 	if chunk.State != build.Current || chunk.Measures == nil {
 		failures = append(failures, notCurrent(chunk))
 	}
@@ -77,31 +76,23 @@ func ReviewChunk(c *config.Config, chunk build.ChunkPlan) (failures []Failure) {
 func (v *Verdict) Passed() bool { return len(v.Failures)+len(v.Exports) == 0 }
 
 // All returns the failures of the bake, and then those of its exports in the same form.
-func (v *Verdict) All() []Failure {
+func (v *Verdict) All() []quality.Failure {
 	all := slices.Clone(v.Failures)
-	for _, e := range v.Exports {
-		f := Failure{
-			Chunk: e.Chunk, Gate: "export." + e.Gate, Value: e.Value, Limit: e.Limit,
-			What: "Export " + e.Profile + ": " + e.What, Remedy: e.Remedy,
-		}
-		f.place(e.Place)
+	for _, f := range v.Exports {
+		f.Gate = "export." + f.Gate
+		f.What = "Export " + f.Profile + ": " + f.What
 		all = append(all, f)
 	}
 	return all
 }
-
-// Outdated reports whether the failure is that the bake is not known to be current, rather than a flaw in it.
-func (f *Failure) Outdated() bool { return slices.Contains(outdatedGates, f.Gate) }
-
-var outdatedGates = []string{"stale", "locked", "missing", "unreadable"}
 
 // Waived returns the seams that have a waiver, worst first.
 func (v *Verdict) Waived() []ListedSeam {
 	return slices.DeleteFunc(slices.Clone(v.Seams), func(s ListedSeam) bool { return s.Waiver == "" })
 }
 
-func notCurrent(chunk build.ChunkPlan) Failure {
-	f := Failure{Chunk: chunk.ID, Gate: "stale", What: "The bake is stale", Cause: chunk.Reason, Remedy: "Run kiln bake."}
+func notCurrent(chunk build.ChunkPlan) quality.Failure {
+	f := quality.Failure{Chunk: chunk.ID, Gate: "stale", What: "The bake is stale", Cause: chunk.Reason, Remedy: "Run kiln bake."}
 	switch {
 	case chunk.State == build.Locked:
 		f.Gate, f.What, f.Remedy = "locked", "The bake is stale, and locked", "Take it out of chunks.locked and run kiln bake, or undo the change."
@@ -146,12 +137,12 @@ func ListSeams(c *config.Config, chunks []build.ChunkPlan) []ListedSeam {
 
 // Failures are one failure, and all the chunks that have it.
 type Failures struct {
-	Failure
+	quality.Failure
 	Chunks []string
 }
 
 // Group gathers the failures that say the same and have no place, as a stale world's do.
-func Group(failures []Failure) []*Failures {
+func Group(failures []quality.Failure) []*Failures {
 	var groups []*Failures
 	same := map[[3]string]*Failures{}
 	for _, f := range failures {

@@ -25,6 +25,9 @@ import (
 	"kiln/internal/base/atomicfile"
 )
 
+// ExportMarker is the file that shows a folder to be an export, even one that is not finished. It is also its lock.
+const ExportMarker = ".kiln-export"
+
 // Sum is the hash of a file's bytes.
 type Sum = [16]byte
 

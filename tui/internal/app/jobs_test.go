@@ -10,6 +10,7 @@ import (
 
 	"kiln/formats/gltf"
 	"kiln/internal/build"
+	"kiln/internal/export"
 	"kiln/scene"
 	"kiln/tui/internal/emulator"
 )
@@ -79,7 +80,7 @@ func openYard(t *testing.T) project {
 	p := project{user{T: t}, t.TempDir()}
 	p.save("kiln.toml", []byte(yardSettings))
 	p.save("yard.glb", yard(t, 0.5))
-	w, err := build.Open(build.Options{Dir: p.dir})
+	w, err := build.Open(build.Options{Dir: p.dir, Exporter: new(export.Exporter)})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -9,6 +9,7 @@ import (
 	"kiln/internal/build"
 	"kiln/internal/report"
 	"kiln/scene"
+	"kiln/scene/quality"
 )
 
 // Status is how far a chunk has got. Those that most need watching come first.
@@ -37,7 +38,7 @@ type Chunk struct {
 
 	Rough bool // whether Measures are a draft's
 	// Failures are its part of the verdict. That it is not current is one.
-	Failures []report.Failure
+	Failures []quality.Failure
 	// Square is its place on a map: its square of the grid, or else its bounds. A prefab's is its first copy's, or empty.
 	Square scene.Box
 	Copies []scene.Box // of a prefab
@@ -74,8 +75,8 @@ func (c *Chunk) plan() build.ChunkPlan {
 }
 
 // Flaws returns the gates that its figures fail.
-func (c *Chunk) Flaws() []report.Failure {
-	return slices.DeleteFunc(slices.Clone(c.Failures), func(f report.Failure) bool { return f.Outdated() })
+func (c *Chunk) Flaws() []quality.Failure {
+	return slices.DeleteFunc(slices.Clone(c.Failures), func(f quality.Failure) bool { return f.Outdated() })
 }
 
 func squareOf(plan build.ChunkPlan, settings *config.Config, size float64) scene.Box {
