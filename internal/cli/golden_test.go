@@ -21,7 +21,7 @@ import (
 	"kiln/internal/project/demo"
 )
 
-var update = flag.Bool("update", false, "write testdata/golden.txt again, if a revision was raised")
+var update = flag.Bool("update", false, "write the reference again, and the golden hashes if a revision was raised")
 
 // goldenProjects write themselves into a folder, and return the flags that they are baked with.
 var goldenProjects = map[string]func(t *testing.T, dir string) []string{
