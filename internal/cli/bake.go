@@ -93,5 +93,5 @@ func (a *app) open(ctx context.Context, o build.Options) error {
 	if a.json || !isTerminal(os.Stdin) || !isTerminal(os.Stdout) {
 		return a.watch(ctx, o)
 	}
-	return holding(o, func(w *build.Workspace) error { return tui.Run(ctx, w) })
+	return holding(o, func(w *build.Workspace) error { return tui.Run(ctx, w, os.Getenv) })
 }

@@ -54,7 +54,7 @@ func describeTerminal(ctx context.Context) string {
 	if !isTerminal(os.Stdin) || !isTerminal(os.Stdout) {
 		return `none, so "kiln" acts as "kiln watch"`
 	}
-	colors, pictures, err := tui.Survey(ctx)
+	colors, pictures, err := tui.DetectTerminal(ctx)
 	if err != nil {
 		return err.Error()
 	}

@@ -32,31 +32,30 @@ type process struct {
 	events *json.Decoder
 }
 
-func (b *bench) start(command string) (*process, error) {
-	return b.launch(slices.Concat([]string{command, b.dir}, b.flags)...)
-}
-
-func (b *bench) launch(args ...string) (*process, error) {
+func (b *bench) start(args ...string) *process {
 	cmd := exec.Command(b.kiln, append(args, "--json")...)
 	cmd.Stderr = os.Stderr
-	out, err := cmd.StdoutPipe()
-	if err != nil {
-		return nil, err
-	}
-	return &process{cmd, json.NewDecoder(out)}, cmd.Start()
+	p := &process{cmd, json.NewDecoder(must(cmd.StdoutPipe()))}
+	check(cmd.Start())
+	return p
+}
+
+// stop ends a process, unless it has ended.
+func (p *process) stop() {
+	_ = p.Process.Kill()
+	_ = p.Wait()
 }
 
 // await reads up to the next event of one of some kinds.
-func (p *process) await(kinds ...string) (event, error) {
+func (p *process) await(kinds ...string) event {
 	for {
 		var e event
-		switch err := p.events.Decode(&e); {
-		case err != nil:
-			return e, fmt.Errorf("kiln sent no %s event: %w", kinds[0], err)
-		case e.Event == "failed":
-			return e, errors.New(e.Message)
-		case slices.Contains(kinds, e.Event):
-			return e, nil
+		if err := p.events.Decode(&e); err != nil {
+			check(fmt.Errorf("kiln sent no %s event: %w", kinds[0], err))
+		} else if e.Event == "failed" {
+			check(errors.New(e.Message))
+		} else if slices.Contains(kinds, e.Event) {
+			return e
 		}
 	}
 }
@@ -74,52 +73,33 @@ type outcome struct {
 	edit              string
 }
 
-func (b *bench) bake() (outcome, error) {
+func (b *bench) bake() outcome {
 	start := time.Now()
-	p, err := b.start("bake")
-	if err != nil {
-		return outcome{}, err
-	}
-	var idle event
-	plan, err := p.await("planned")
-	if err == nil {
-		idle, err = p.await("idle")
-	}
-	if err := errors.Join(err, p.Wait()); err != nil {
-		return outcome{}, err
-	}
+	p := b.start(append([]string{"bake", b.dir}, b.flags...)...)
+	defer p.stop()
+	plan := p.await("planned")
+	idle := p.await("idle")
+	check(p.Wait())
 	return outcome{
 		seconds: time.Since(start).Seconds(), cpu: p.cpu(), peak: peakMemory(p.ProcessState),
 		traced: idle.Traced, published: idle.Published, edit: strings.Join(plan.Edits, "; "),
-	}, nil
+	}
 }
 
-// draft moves the target on under a watch, and times the draft of the chunk that holds it.
-func (b *bench) draft(moved *target) (seconds float64, chunk string, err error) {
-	p, err := b.start("watch")
-	if err != nil {
-		return 0, "", err
-	}
-	defer func() { _, _ = p.Process.Kill(), p.Wait() }() // a watch has no end of its own
-	if _, err := p.await("idle"); err != nil {
-		return 0, "", err
-	}
+// draft moves the target under a watch, and times the draft of the chunk that holds it.
+func (b *bench) draft(moved *target) (seconds float64, chunk string) {
+	p := b.start(append([]string{"watch", b.dir}, b.flags...)...)
+	defer p.stop()
+	p.await("idle")
 	// Half a step back is a place that the cache has not seen, and still in one of the two chunks.
-	if err := moved.move(-b.metres / 2); err != nil {
-		return 0, "", err
-	}
+	moved.move(-b.metres / 2)
 	saved := time.Now()
-	plan, err := p.await("planned")
-	chunk = moved.chunkIn(plan)
-	for err == nil {
-		var e event
-		e, err = p.await("drafted", "idle")
-		switch {
-		case e.Event == "idle":
-			err = fmt.Errorf("the watch sent no draft of chunk %s", chunk)
-		case err == nil && e.Chunk == chunk:
-			return time.Since(saved).Seconds(), chunk, nil
+	chunk = moved.chunkIn(p.await("planned"))
+	for {
+		if e := p.await("drafted", "idle"); e.Event == "idle" {
+			check(fmt.Errorf("the watch sent no draft of chunk %s", chunk))
+		} else if e.Chunk == chunk {
+			return time.Since(saved).Seconds(), chunk
 		}
 	}
-	return 0, "", err
 }

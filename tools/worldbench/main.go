@@ -6,32 +6,53 @@
 package main
 
 import (
-	"errors"
 	"flag"
 	"fmt"
 	"io/fs"
+	"log"
 	"os"
 	"path/filepath"
 
+	"kiln/internal/base/atomicfile"
 	"kiln/internal/base/plain"
 )
 
 func main() {
-	if err := run(os.Args[1:]); err != nil {
-		fmt.Fprintln(os.Stderr, "worldbench:", err)
-		os.Exit(1)
+	defer func() {
+		cause := recover()
+		if f, ok := cause.(failure); ok {
+			log.Fatal(f.error)
+		} else if cause != nil {
+			panic(cause)
+		}
+	}()
+	run(os.Args[1:])
+}
+
+// failure ends the run by a panic, so that deferred calls stop its processes and remove its copies.
+type failure struct{ error }
+
+func check(err error) {
+	if err != nil {
+		panic(failure{err})
 	}
+}
+
+func must[T any](value T, err error) T {
+	check(err)
+	return value
 }
 
 // bench is a kiln and the copy of a project that it works on.
 type bench struct {
 	kiln, dir string
+	scratch   string   // a temporary folder, which holds dir
 	flags     []string // passed on to kiln
 	object    string
 	metres    float64
 }
 
-func run(args []string) error {
+func run(args []string) {
 	var b bench
 	flags := flag.NewFlagSet("worldbench rebake|memory|cluster [flags] DIR", flag.ExitOnError)
 	flags.StringVar(&b.kiln, "kiln", "./kiln", "the `program` to time")
@@ -43,87 +64,58 @@ func run(args []string) error {
 			return nil
 		})
 	}
-	var measure func() error
+	var measure func()
 	if len(args) > 0 {
-		measure = map[string]func() error{"rebake": b.rebake, "memory": b.memory, "cluster": b.cluster}[args[0]]
+		measure = map[string]func(){"rebake": b.rebake, "memory": b.memory, "cluster": b.cluster}[args[0]]
 		_ = flags.Parse(args[1:]) // it exits on an error
 	}
 	if measure == nil || flags.NArg() != 1 {
 		flags.Usage()
-		return errors.New("give rebake, memory or cluster, then any flags, then a project's folder")
+		log.Fatal("give rebake, memory or cluster, then any flags, then a project's folder")
 	}
-	var err error
-	if b.dir, err = os.MkdirTemp("", "worldbench-"); err != nil {
-		return err
-	}
-	err = copyProject(flags.Arg(0), b.dir)
-	if err == nil {
-		err = measure()
-	}
-	return errors.Join(err, os.RemoveAll(b.dir))
+	b.scratch = must(os.MkdirTemp("", "worldbench-"))
+	defer func() { check(os.RemoveAll(b.scratch)) }()
+	b.dir = filepath.Join(b.scratch, "project")
+	copyProject(flags.Arg(0), b.dir)
+	measure()
 }
 
 // copyProject leaves out the output and the cache, so that the first bake is cold.
-func copyProject(from, to string) error {
+func copyProject(from, to string) {
 	project := os.DirFS(from)
-	return fs.WalkDir(project, ".", func(name string, entry fs.DirEntry, err error) error {
+	check(fs.WalkDir(project, ".", func(name string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
 			return fmt.Errorf("%s: %w", from, err)
-		case entry.IsDir() && (name == "baked" || name == ".kiln" || name == ".git"):
+		case !entry.IsDir():
+			return atomicfile.Write(filepath.Join(to, name), must(fs.ReadFile(project, name)))
+		case name == "baked" || name == ".kiln" || name == ".git":
 			return fs.SkipDir
-		case entry.IsDir():
-			return os.MkdirAll(filepath.Join(to, name), 0o777)
 		}
-		data, err := fs.ReadFile(project, name)
-		if err != nil {
-			return err
-		}
-		return os.WriteFile(filepath.Join(to, name), data, 0o666)
-	})
+		return nil
+	}))
 }
 
-func (b *bench) memory() error {
-	cold, err := b.bake()
-	if err != nil {
-		return err
-	}
+func (b *bench) memory() {
+	cold := b.bake()
+	chunks := float64(cold.traced)
 	fmt.Printf("cold bake  %8.2f s  %d chunks\n", cold.seconds, cold.traced)
-	fmt.Printf("per chunk  %8.4f s  %.4f s of CPU\n", cold.seconds/float64(cold.traced), cold.cpu/float64(cold.traced))
+	fmt.Printf("per chunk  %8.4f s  %.4f s of CPU\n", cold.seconds/chunks, cold.cpu/chunks)
 	fmt.Printf("peak RSS   %s\n", plain.Bytes(cold.peak))
-	return nil
 }
 
-func (b *bench) rebake() error {
-	moved, err := findTarget(b.dir, b.object)
-	if err != nil {
-		return err
-	}
-	cold, err := b.bake()
-	if err != nil {
-		return err
-	}
+func (b *bench) rebake() {
+	moved := findTarget(b.dir, b.object)
+	cold := b.bake()
 	row := func(what string, seconds float64, note string) {
 		fmt.Printf("%-10s %8.2f s %6.2f%%  %s\n", what, seconds, 100*seconds/cold.seconds, note)
 	}
 	row("cold bake", cold.seconds, fmt.Sprintf("%d chunks traced, peak RSS %s", cold.traced, plain.Bytes(cold.peak)))
-	same, err := b.bake()
-	if err != nil {
-		return err
-	}
+	same := b.bake()
 	row("unchanged", same.seconds, fmt.Sprintf("%d traced", same.traced))
-	if err := moved.move(b.metres); err != nil {
-		return err
-	}
-	again, err := b.bake()
-	if err != nil {
-		return err
-	}
+	moved.move(b.metres)
+	again := b.bake()
 	row("moved", again.seconds, fmt.Sprintf("%d traced, %d published: %s", again.traced, again.published, again.edit))
-	seconds, chunk, err := b.draft(moved)
-	if err != nil {
-		return err
-	}
+	seconds, chunk := b.draft(moved)
 	row("draft", seconds, "from the save to the draft of chunk "+chunk)
-	return nil
 }

@@ -7,12 +7,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"math"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
 
 	"kiln/formats/gltf"
 	"kiln/internal/base/atomicfile"
@@ -26,31 +26,28 @@ type target struct {
 }
 
 // findTarget returns the named object, or else the tallest of the twentieth that are nearest the middle.
-func findTarget(dir, name string) (*target, error) {
+func findTarget(dir, name string) *target {
 	var all []*target
 	world := scene.EmptyBox()
-	err := filepath.WalkDir(dir, func(path string, _ fs.DirEntry, err error) error {
-		if err != nil || !strings.EqualFold(filepath.Ext(path), ".glb") {
-			return err
-		}
-		s, err := gltf.Load(path)
-		if err != nil {
-			return fmt.Errorf("%s: %w", filepath.Base(path), err)
-		}
-		seen := map[string]bool{}
-		for _, o := range s.Objects {
-			// Of the nodes that share a name, only the first can be found by it.
-			if bounds := o.Mesh.Bounds(&o.Transform); !seen[o.Name] && (name == "" || o.Name == name) {
-				all, world, seen[o.Name] = append(all, &target{path, o.Name, bounds}), world.Union(bounds), true
+	for _, path := range must(doublestar.Glob(os.DirFS(dir), "**/*.[gG][lL][bB]")) {
+		path = filepath.Join(dir, path)
+		seen := map[string]bool{} // of the nodes that share a name, only the first can be found by it
+		for _, o := range must(gltf.Load(path)).Objects {
+			if !seen[o.Name] && (name == "" || o.Name == name) {
+				seen[o.Name] = true
+				all = append(all, &target{path, o.Name, o.Mesh.Bounds(&o.Transform)})
+				world = world.Union(all[len(all)-1].bounds)
 			}
 		}
-		return nil
-	})
-	if err != nil || len(all) == 0 {
-		return nil, cmp.Or(err, errors.New("no .glb file of the project has such an object to move"))
 	}
-	slices.SortStableFunc(all, func(a, b *target) int { return cmp.Compare(apart(a.bounds, world), apart(b.bounds, world)) })
-	return slices.MaxFunc(all[:len(all)/20+1], func(a, b *target) int { return cmp.Compare(a.bounds.Size()[1], b.bounds.Size()[1]) }), nil
+	if len(all) == 0 {
+		check(errors.New("no .glb file of the project has such an object to move"))
+	}
+	slices.SortStableFunc(all, func(a, b *target) int {
+		return cmp.Compare(apart(a.bounds, world), apart(b.bounds, world))
+	})
+	byHeight := func(a, b *target) int { return cmp.Compare(a.bounds.Size()[1], b.bounds.Size()[1]) }
+	return slices.MaxFunc(all[:len(all)/20+1], byHeight)
 }
 
 func apart(a, b scene.Box) float64 {
@@ -70,32 +67,24 @@ func (t *target) chunkIn(plan event) (id string) {
 }
 
 // move shifts the node along X, and leaves the rest of its file as it is.
-func (t *target) move(step float64) error {
+func (t *target) move(step float64) {
 	const lengthAt, textLengthAt, textAt = 8, 12, 20
-	file, err := os.ReadFile(t.path)
-	if err != nil {
-		return err
-	}
+	file := must(os.ReadFile(t.path))
 	end := textAt + int(binary.LittleEndian.Uint32(file[textLengthAt:]))
 	var document map[string]any
-	if err := json.Unmarshal(file[textAt:end], &document); err != nil {
-		return err
-	}
+	check(json.Unmarshal(file[textAt:end], &document))
 	nodes, _ := document["nodes"].([]any)
 	at := slices.IndexFunc(nodes, func(n any) bool { return n.(map[string]any)["name"] == t.name })
 	if at < 0 {
-		return fmt.Errorf("%q is not the name of a node: choose one with -object", t.name)
+		check(fmt.Errorf("%q is not the name of a node: choose one with -object", t.name))
 	}
 	shift(nodes[at].(map[string]any), step)
-	text, err := json.Marshal(document)
-	if err != nil {
-		return err
-	}
+	text := must(json.Marshal(document))
 	text = append(text, bytes.Repeat([]byte{' '}, -len(text)&3)...)
 	file = slices.Concat(file[:textAt], text, file[end:])
 	binary.LittleEndian.PutUint32(file[lengthAt:], uint32(len(file)))
 	binary.LittleEndian.PutUint32(file[textLengthAt:], uint32(len(text)))
-	return atomicfile.Write(t.path, file)
+	check(atomicfile.Write(t.path, file))
 }
 
 func shift(node map[string]any, step float64) {

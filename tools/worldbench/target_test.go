@@ -25,13 +25,7 @@ func TestMoveShiftsOneNode(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, name := range []string{"", "West"} {
-		moved, err := findTarget(dir, name)
-		if err == nil {
-			err = moved.move(1.5)
-		}
-		if err != nil {
-			t.Fatal(err)
-		}
+		findTarget(dir, name).move(1.5)
 	}
 	if world, err = gltf.Load(filepath.Join(dir, "world.glb")); err != nil {
 		t.Fatal(err)

@@ -3,6 +3,7 @@
 package main
 
 import (
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -21,16 +22,15 @@ func TestSystemToolsUnpackTheArchives(t *testing.T) {
 	}
 	built := t.TempDir()
 	must(os.CopyFS(built, fstest.MapFS{"kiln": {Data: []byte("program")}, "lib/LICENSE.md": {Data: []byte("terms")}}))
-	checkout := fstest.MapFS{"README.md": {}, "LICENSE": {}, "docs/images/a.png": {Data: []byte("picture")}, "main.go": {}}
-	if _, err := contents(checkout, filepath.Join(built, "kiln"), "bare\t"+built+"\n"); err == nil {
+	checkout := fstest.MapFS{"README.md": {}, "CHANGELOG.md": {}, "LICENSE": {}, "docs/images/a.png": {Data: []byte("picture")}, "main.go": {}}
+	if _, err := notices("bare\t" + built + "\n"); err == nil {
 		t.Error("a module without a licence passes")
 	}
-	files, err := contents(checkout, filepath.Join(built, "kiln"), strings.Repeat("lib\t"+filepath.Join(built, "lib")+"\n", 2))
+	licences, err := notices(strings.Repeat("lib\t"+filepath.Join(built, "lib")+"\n", 2))
 	must(err)
-	for command, pack := range map[string]func(string, []file) ([]byte, error){"tar -xzf": packTar, "unzip -q": packZip} {
+	for command, pack := range map[string]func(fs.FS) []byte{"tar -xzf": packTar, "unzip -q": packZip} {
 		t.Chdir(t.TempDir())
-		archive, err := pack("top", files)
-		must(err)
+		archive := pack(contents("top", checkout, filepath.Join(built, "kiln"), licences))
 		must(os.WriteFile("archive", archive, 0o600))
 		tool, flags, _ := strings.Cut(command, " ")
 		testtool.Run(t, tool, flags, "archive")

@@ -1,4 +1,4 @@
-package app
+package tui
 
 import (
 	"charm.land/bubbles/v2/textinput"

@@ -1,5 +1,4 @@
-// Package emulator runs the workstation in a terminal emulator, for its tests and its screenshots.
-package emulator
+package tui_test
 
 import (
 	"bytes"
@@ -16,7 +15,7 @@ import (
 	"github.com/charmbracelet/colorprofile"
 	"github.com/charmbracelet/x/vt"
 
-	"kiln/tui/internal/app"
+	"kiln/tui"
 )
 
 // Options describe the terminal.
@@ -41,7 +40,7 @@ type Session struct {
 }
 
 // Start opens the workstation on w. The caller must call Close.
-func Start(w app.Workspace, o Options) (*Session, error) {
+func Start(w tui.Workspace, o Options) (*Session, error) {
 	// A pipe of the system's has a buffer, so the emulator can answer a query as it reads one.
 	input, keyboard, err := os.Pipe()
 	if err != nil {
@@ -61,7 +60,7 @@ func Start(w app.Workspace, o Options) (*Session, error) {
 	go func() { _, _ = io.Copy(keyboard, s.terminal) }()
 	go func() {
 		defer close(s.ended)
-		s.err = app.Run(ctx, w, func(name string) string { return o.Env[name] },
+		s.err = tui.Run(ctx, w, func(name string) string { return o.Env[name] },
 			tea.WithInput(input), tea.WithOutput(s), tea.WithWindowSize(o.Width, o.Height), tea.WithColorProfile(o.Profile),
 			tea.WithEnvironment([]string{"TERM=xterm-256color"}), tea.WithoutSignalHandler())
 		// Bubble Tea's reader can outlive it by a moment, so input is left for the collector to close.

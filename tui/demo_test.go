@@ -1,4 +1,4 @@
-package app_test
+package tui_test
 
 import (
 	"context"
@@ -13,7 +13,7 @@ import (
 
 	"kiln/internal/build"
 	"kiln/internal/project/demo"
-	"kiln/tui/internal/app"
+	"kiln/tui"
 )
 
 // oneRound is a workspace whose watch calls done at the end of its first round.
@@ -55,7 +55,7 @@ func bakeDemo(b *testing.B, width, height int) (seconds float64) {
 	if width == 0 {
 		err = w.Watch(ctx, func(build.Event) {})
 	} else {
-		err = app.Run(ctx, w, os.Getenv, tea.WithInput(nil), tea.WithOutput(io.Discard),
+		err = tui.Run(ctx, w, os.Getenv, tea.WithInput(nil), tea.WithOutput(io.Discard),
 			tea.WithWindowSize(width, height), tea.WithColorProfile(colorprofile.TrueColor))
 	}
 	if err := errors.Join(err, failure, w.Close()); err != nil {

@@ -1,4 +1,4 @@
-package app_test
+package tui_test
 
 import (
 	"os"
@@ -12,7 +12,6 @@ import (
 	"kiln/internal/build"
 	"kiln/internal/export"
 	"kiln/scene"
-	"kiln/tui/internal/emulator"
 )
 
 // The yard is two slabs of floor in two chunks, with a crate on each. One crate is inside out.
@@ -85,7 +84,7 @@ func openYard(t *testing.T) project {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = w.Close() })
-	p.user = sitDown(t, w, emulator.Options{}).sees("Up to date +2 of 2 chunks")
+	p.user = sitDown(t, w, Options{}).sees("Up to date +2 of 2 chunks")
 	return p
 }
 

@@ -1,4 +1,4 @@
-package app_test
+package tui_test
 
 import (
 	"bytes"
@@ -18,8 +18,7 @@ import (
 
 	"kiln/internal/build"
 	"kiln/scene/quality"
-	"kiln/tui/internal/app"
-	"kiln/tui/internal/emulator"
+	"kiln/tui"
 )
 
 // script is a workspace that emits what a test gives it, and notes how it is driven.
@@ -64,10 +63,10 @@ func (s *script) Watch(ctx context.Context, emit func(build.Event)) error {
 }
 
 func TestKeysDriveTheWorkspace(t *testing.T) {
-	plan := app.Grid(3)
+	plan := tui.Grid(3)
 	plan.Chunks[5].State = build.Stale
 	w := newScript(t, plan)
-	u := sitDown(t, w, emulator.Options{}).sees("━ 1_1")
+	u := sitDown(t, w, Options{}).sees("━ 1_1")
 	u.press("f").sees("1_1 is current").press("j", "f", "p").sees("Paused").press("p", "x", "R", "r", "P", "P", "P")
 	for _, want := range []string{
 		"prefer 1_2", "pause true", "pause false", "cancel", "rebake []", "rebake [1_2]",
@@ -85,34 +84,34 @@ func TestKeysDriveTheWorkspace(t *testing.T) {
 }
 
 func TestHelpIsForTheFocusedPane(t *testing.T) {
-	u := sitDown(t, newScript(t, app.Grid(2)), emulator.Options{}).sees("1_1")
+	u := sitDown(t, newScript(t, tui.Grid(2)), Options{}).sees("1_1")
 	u.press("?").sees("Help", "Pan left", "-Orbit").press("esc", "2", "?").sees("Orbit left", "-Pan left")
 	u.press("G").sees("q ctrl.c +Quit").press("?").sees("-Help")
 }
 
 func TestTheMouseChoosesScreensRowsAndChunks(t *testing.T) {
-	u := sitDown(t, newScript(t, app.Grid(3), build.Idle{}), emulator.Options{}).sees("Up to date")
+	u := sitDown(t, newScript(t, tui.Grid(3), build.Idle{}), Options{}).sees("Up to date")
 	u.press("m").click("● 0_2").sees("━ 0_2")
 	u.click("4 Chunks").sees("Gates").click("2_1").press("enter").sees("Chunk 2_1")
 }
 
 func TestAnEmptyFolderSaysWhatToDo(t *testing.T) {
 	w := newScript(t, build.Planned{}, build.Idle{})
-	u := sitDown(t, w, emulator.Options{}).sees("Nothing to bake yet", `\.glb`, "kiln demo")
-	w.events <- app.Grid(2)
+	u := sitDown(t, w, Options{}).sees("Nothing to bake yet", `\.glb`, "kiln demo")
+	w.events <- tui.Grid(2)
 	u.sees("1_1", "-Nothing to bake")
 }
 
 func TestASmallWindowSaysSo(t *testing.T) {
-	sitDown(t, newScript(t), emulator.Options{Width: 40, Height: 10}).sees("needs a window")
+	sitDown(t, newScript(t), Options{Width: 40, Height: 10}).sees("needs a window")
 }
 
 func TestNamesStayTextAndLineUp(t *testing.T) {
-	plan := app.Grid(2)
+	plan := tui.Grid(2)
 	const name = "東京\x1b]0;title\a\x1b[2J"
 	plan.Chunks[0].Measures.Objects[0].Object.Name = name
-	u := sitDown(t, newScript(t, plan, build.Warning{Message: name}, build.Idle{}), emulator.Options{})
-	u.sees(`東京\\x1b`).press("6").until("a straight frame", func(s emulator.Screen) bool {
+	u := sitDown(t, newScript(t, plan, build.Warning{Message: name}, build.Idle{}), Options{})
+	u.sees(`東京\\x1b`).press("6").until("a straight frame", func(s Screen) bool {
 		if !matches(s, "Texel use", "東京") {
 			return false
 		}
@@ -134,8 +133,8 @@ func TestColoursSuitTheTerminal(t *testing.T) {
 		colorprofile.ANSI:    func(c color.Color) bool { _, ok := c.(ansi.BasicColor); return ok },
 		colorprofile.ANSI256: func(c color.Color) bool { _, ok := c.(ansi.IndexedColor); return ok },
 	} {
-		u := sitDown(t, newScript(t, app.Grid(3), build.Idle{}), emulator.Options{Profile: profile}).sees("Up to date")
-		u.press("m", "m", "m").until("a heat map", func(s emulator.Screen) bool {
+		u := sitDown(t, newScript(t, tui.Grid(3), build.Idle{}), Options{Profile: profile}).sees("Up to date")
+		u.press("m", "m", "m").until("a heat map", func(s Screen) bool {
 			if !matches(s, "seam error") {
 				return false
 			}
@@ -160,20 +159,20 @@ func TestColoursSuitTheTerminal(t *testing.T) {
 }
 
 func TestALightTerminalGetsDarkText(t *testing.T) {
-	u := sitDown(t, newScript(t), emulator.Options{Background: color.White})
-	u.until("a dark title", func(s emulator.Screen) bool {
+	u := sitDown(t, newScript(t), Options{Background: color.White})
+	u.until("a dark title", func(s Screen) bool {
 		title := s.CellAt(1, 0).Style.Fg
 		return title != nil && color.GrayModel.Convert(title).(color.Gray).Y < 128
 	})
 }
 
 func TestKittyPlaceholdersReachTheTerminalAndAreFreed(t *testing.T) {
-	u := sitDown(t, newScript(t, app.Grid(2), build.Idle{}), emulator.Options{}).sees("Up to date")
-	sent := func(sequence string) func(emulator.Screen) bool {
-		return func(s emulator.Screen) bool { return bytes.Contains(s.Output, []byte(sequence)) }
+	u := sitDown(t, newScript(t, tui.Grid(2), build.Idle{}), Options{}).sees("Up to date")
+	sent := func(sequence string) func(Screen) bool {
+		return func(s Screen) bool { return bytes.Contains(s.Output, []byte(sequence)) }
 	}
 	u.press("\x1bP>|kitty(0.40.0)\x1b\\").until("the graphics query", sent("a=q"))
-	u.press("\x1b_Gi=31;OK\x1b\\", "2").until("an image", sent("U=1")).until("placeholders", func(s emulator.Screen) bool {
+	u.press("\x1b_Gi=31;OK\x1b\\", "2").until("an image", sent("U=1")).until("placeholders", func(s Screen) bool {
 		want := string([]rune{kitty.Placeholder, kitty.Diacritic(3), kitty.Diacritic(70)})
 		return s.CellAt(71, 5).Content == want && s.CellAt(79, 5).Content == "│"
 	})
@@ -184,8 +183,8 @@ func TestTheEditorGetsTheSettingsFile(t *testing.T) {
 	if _, err := exec.LookPath("sh"); err != nil {
 		t.Skip("the stand-in for an editor needs a Unix shell")
 	}
-	w := newScript(t, app.Grid(2), build.Idle{})
-	u := sitDown(t, w, emulator.Options{Env: map[string]string{"EDITOR": `edit() { touch "$2"; return 3; }; edit --wait`}})
+	w := newScript(t, tui.Grid(2), build.Idle{})
+	u := sitDown(t, w, Options{Env: map[string]string{"EDITOR": `edit() { touch "$2"; return 3; }; edit --wait`}})
 	u.sees("Up to date").press("e").sees("editor failed .exit status 3", "Up to date")
 	if _, err := os.Stat(w.SettingsFile()); err != nil {
 		t.Error(err)
@@ -204,11 +203,11 @@ func TestTheTerminalIsRestoredAfterAnyExit(t *testing.T) {
 		"panic":   {func(_ user, w *script) { w.ending = func() error { panic("slipped") }; close(w.events) }, "slipped"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			w := newScript(t, app.Grid(2))
-			u := sitDown(t, w, emulator.Options{}).sees("1_1")
+			w := newScript(t, tui.Grid(2))
+			u := sitDown(t, w, Options{}).sees("1_1")
 			each.end(u, w)
 			<-u.session.Ended()
-			u.until("the shell's screen", func(s emulator.Screen) bool {
+			u.until("the shell's screen", func(s Screen) bool {
 				return !s.IsAltScreen() && !s.CursorHidden() && bytes.Contains(s.Output, []byte(ansi.ResetModeMouseExtSgr))
 			})
 			if err := u.session.Close(); (err == nil) != (each.want == "") || !strings.Contains(fmt.Sprint(err), each.want) {

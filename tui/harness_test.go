@@ -1,4 +1,4 @@
-package app_test
+package tui_test
 
 import (
 	"context"
@@ -11,23 +11,22 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"kiln/tui/internal/app"
-	"kiln/tui/internal/emulator"
+	"kiln/tui"
 )
 
 // user presses keys and reads the screen. Every wait ends on a frame; the time limit only turns a
 // hang into a failure that shows the screen.
 type user struct {
 	*testing.T
-	session *emulator.Session
+	session *Session
 }
 
-func sitDown(t *testing.T, w app.Workspace, o emulator.Options) user {
+func sitDown(t *testing.T, w tui.Workspace, o Options) user {
 	t.Helper()
 	if o.Width == 0 {
 		o.Width, o.Height = 80, 24
 	}
-	session, err := emulator.Start(w, o)
+	session, err := Start(w, o)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -43,7 +42,7 @@ func (u user) press(keys ...string) user {
 	return u
 }
 
-func (u user) until(what string, done func(emulator.Screen) bool) user {
+func (u user) until(what string, done func(Screen) bool) user {
 	u.Helper()
 	ctx, cancel := context.WithTimeout(u.Context(), time.Minute)
 	defer cancel()
@@ -56,10 +55,10 @@ func (u user) until(what string, done func(emulator.Screen) bool) user {
 // sees waits for one screen that matches every pattern. One that starts with - must not match.
 func (u user) sees(patterns ...string) user {
 	u.Helper()
-	return u.until(fmt.Sprintf("%q", patterns), func(s emulator.Screen) bool { return matches(s, patterns...) })
+	return u.until(fmt.Sprintf("%q", patterns), func(s Screen) bool { return matches(s, patterns...) })
 }
 
-func matches(s emulator.Screen, patterns ...string) bool {
+func matches(s Screen, patterns ...string) bool {
 	text := s.String()
 	for _, pattern := range patterns {
 		pattern, absent := strings.CutPrefix(pattern, "-")
@@ -79,7 +78,7 @@ func (u user) picture(patterns ...string) string {
 
 func (u user) pictureOtherThan(old string, patterns ...string) (colours string) {
 	u.Helper()
-	u.until(fmt.Sprintf("a new, finished picture and %q", patterns), func(s emulator.Screen) bool {
+	u.until(fmt.Sprintf("a new, finished picture and %q", patterns), func(s Screen) bool {
 		colours = ""
 		for y := 4; y < s.Height()-6; y++ {
 			for x := 4; x < s.Width()-4; x++ {
@@ -96,7 +95,7 @@ func (u user) pictureOtherThan(old string, patterns ...string) (colours string) 
 func (u user) click(text string) user {
 	u.Helper()
 	var at image.Point
-	u.until(text, func(s emulator.Screen) bool {
+	u.until(text, func(s Screen) bool {
 		before, _, found := strings.Cut(s.String(), text)
 		at = image.Pt(ansi.StringWidth(before[strings.LastIndex(before, "\n")+1:]), strings.Count(before, "\n"))
 		return found
