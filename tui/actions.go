@@ -23,31 +23,29 @@ import (
 func (m *model) do(action keys.Action) tea.Cmd {
 	switch {
 	case keys.Has(keys.Baking, action):
-		return m.grant(m.control(action))
+		return m.handle(m.control(action))
 	case keys.Has(keys.Global, action):
-		return m.grant(m.global(action))
+		return m.handle(m.global(action))
 	case action == keys.Filter:
 		m.askFilter()
 		return nil
 	}
-	return m.grant(m.nav.focus().Do(action))
+	return m.handle(m.nav.focus().Do(action))
 }
 
 func routine(text string) pane.Notice { return pane.Notice{Text: text, Tone: state.Notable} }
 
-func refusal(text string) pane.Notice { return pane.Notice{Text: text, Tone: state.Caution} }
-
 func (m *model) global(action keys.Action) pane.Request {
-	const mostStops = 12
-	switch d := m.desk; action {
+	const maxStops = 12
+	switch d := m.shared; action {
 	case keys.NextScreen:
 		m.nav.show(m.nav.screen + 1)
 	case keys.PreviousScreen:
 		m.nav.show(m.nav.screen - 1)
 	case keys.NextPane:
-		m.nav.tab(&m.panes, m.body(), 1)
+		m.nav.tab(m.body(), 1)
 	case keys.PreviousPane:
-		m.nav.tab(&m.panes, m.body(), -1)
+		m.nav.tab(m.body(), -1)
 	case keys.Enlarge:
 		m.nav.enlarged = !m.nav.enlarged
 	case keys.Back:
@@ -57,20 +55,20 @@ func (m *model) global(action keys.Action) pane.Request {
 	case keys.PreviousChunk:
 		m.selectNext(-1)
 	case keys.Before:
-		if !d.Before && !d.Viewer.HasBefore() {
-			return refusal("Nothing to compare yet: save a change, and flip once it has been rebaked")
+		if !d.Pictures.Film.Before && !d.Viewer.HasBefore() {
+			return pane.Refusal("Nothing to compare yet: save a change, and flip once it has been rebaked")
 		}
-		d.Before = !d.Before
+		d.Pictures.Film.Before = !d.Pictures.Film.Before
 	case keys.Brighter:
-		d.Exposure = min(d.Exposure+0.5, mostStops)
+		d.Pictures.Film.Exposure = min(d.Pictures.Film.Exposure+0.5, maxStops)
 	case keys.Darker:
-		d.Exposure = max(d.Exposure-0.5, -mostStops)
+		d.Pictures.Film.Exposure = max(d.Pictures.Film.Exposure-0.5, -maxStops)
 	case keys.Help, keys.Command:
 		m.openMenu(action == keys.Command)
 	case keys.Suspend:
 		return tea.Cmd(tea.Suspend)
 	case keys.Quit:
-		return tea.Sequence(d.Easel.Release(), tea.Quit)
+		return tea.Sequence(d.Pictures.Release(), tea.Quit)
 	default:
 		m.nav.show(int(action - keys.ShowWorld))
 	}
@@ -88,8 +86,8 @@ func (m *model) back() {
 }
 
 func (m *model) selectNext(steps int) {
-	if chunks := m.desk.World.Chunks; len(chunks) > 0 {
-		m.desk.Selected = chunks[(slices.Index(chunks, m.desk.Chunk())+steps+len(chunks))%len(chunks)].ID
+	if chunks := m.shared.World.Chunks; len(chunks) > 0 {
+		m.shared.Selected = chunks[(slices.Index(chunks, m.shared.Chunk())+steps+len(chunks))%len(chunks)].ID
 	}
 }
 
@@ -109,13 +107,13 @@ var presets = []struct {
 }
 
 func (m *model) control(action keys.Action) pane.Request {
-	switch d, b := m.desk, &m.baking; action {
+	switch d, b := m.shared, &m.baking; action {
 	case keys.Pause:
 		b.paused = !b.paused
 		d.Controls.SetPaused(b.paused)
 	case keys.Cancel:
 		if !d.World.Busy() {
-			return refusal("Nothing is baking")
+			return pane.Refusal("Nothing is baking")
 		}
 		d.Controls.Cancel()
 	case keys.Continue:
@@ -135,16 +133,16 @@ func (m *model) control(action keys.Action) pane.Request {
 }
 
 func (m *model) controlChunk(action keys.Action) pane.Request {
-	switch d, chunk := m.desk, m.desk.Chunk(); {
+	switch d, chunk := m.shared, m.shared.Chunk(); {
 	case chunk == nil:
-		return refusal("There is no chunk yet")
+		return pane.Refusal("There is no chunk yet")
 	case slices.Contains(d.World.Config.Chunks.Locked, chunk.ID):
-		return refusal("Chunk " + chunk.ID + " is locked in kiln.toml")
+		return pane.Refusal("Chunk " + chunk.ID + " is locked in kiln.toml")
 	case action == keys.Rebake:
 		d.Controls.Rebake(chunk.ID)
 		return routine("Rebaking chunk " + chunk.ID)
 	case chunk.Status() == state.Current:
-		return refusal("Chunk " + chunk.ID + " is current; " + keys.For(keys.Rebake, keys.Baking) + " rebakes it")
+		return pane.Refusal("Chunk " + chunk.ID + " is current; " + keys.For(keys.Rebake, keys.Baking) + " rebakes it")
 	default:
 		d.Controls.Prefer(chunk.ID)
 		if !d.World.Busy() {
@@ -156,7 +154,7 @@ func (m *model) controlChunk(action keys.Action) pane.Request {
 
 // edit lends the terminal to the user's editor. The watch goes on, and sees the save.
 func (m *model) edit() tea.Cmd {
-	file := m.desk.Controls.SettingsFile()
+	file := m.shared.Controls.SettingsFile()
 	// $EDITOR may hold arguments, so a shell reads it. The file's name never passes through one.
 	editor := cmp.Or(m.getenv("EDITOR"), m.getenv("VISUAL"))
 	command := exec.Command("sh", "-c", cmp.Or(editor, "vi")+` "$1"`, "sh", file)
@@ -169,9 +167,10 @@ func (m *model) edit() tea.Cmd {
 	}
 	return tea.ExecProcess(command, func(err error) tea.Msg {
 		return taskDone(func() pane.Request {
-			m.desk.Easel.Resend()
+			m.shared.Pictures.Resend()
 			if err != nil {
-				return pane.Notice{Text: "The editor failed (" + err.Error() + "): set $EDITOR to one that you have", Tone: state.Failure}
+				text := "The editor failed (" + err.Error() + "): set $EDITOR to one that you have"
+				return pane.Notice{Text: text, Tone: state.Failure}
 			}
 			return nil
 		})
@@ -179,15 +178,15 @@ func (m *model) edit() tea.Cmd {
 }
 
 func (m *model) writeReport() pane.Request {
-	d := m.desk
+	d := m.shared
 	if len(d.World.Chunks) == 0 {
-		return refusal("There is nothing to report on yet")
+		return pane.Refusal("There is nothing to report on yet")
 	}
 	if d.World.Failure != "" {
-		return refusal("Fix the failure first: until then, nobody knows whether the bake is current")
+		return pane.Refusal("Fix the failure first: until then, nobody knows whether the bake is current")
 	}
 	if m.baking.reporting {
-		return refusal("The report is being written")
+		return pane.Refusal("The report is being written")
 	}
 	request := report.Request{Dir: d.Controls.Dir(), Baked: d.Controls.Out(), Standing: d.World.Standing()}
 	m.baking.reporting, m.notice = true, routine("Writing the report…")
@@ -203,7 +202,7 @@ func (m *model) writeReport() pane.Request {
 			if err != nil {
 				notice = pane.Notice{Text: "No report: " + err.Error(), Tone: state.Failure}
 			}
-			d.World.Say(time.Now(), notice.Tone, "%s", notice.Text)
+			d.World.Logf(time.Now(), notice.Tone, "%s", notice.Text)
 			return notice
 		}
 	})

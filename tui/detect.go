@@ -25,9 +25,9 @@ type detector struct{ terminal picture.Terminal }
 
 func (d *detector) Init() tea.Cmd {
 	const timeout = 500 * time.Millisecond // two round trips over a slow link
-	return tea.Batch(d.terminal.Ask(), tea.Tick(timeout, func(time.Time) tea.Msg { return tea.Quit() }))
+	return tea.Batch(d.terminal.Init(), tea.Tick(timeout, func(time.Time) tea.Msg { return tea.Quit() }))
 }
 
-func (d *detector) Update(msg tea.Msg) (tea.Model, tea.Cmd) { return d, d.terminal.Hear(msg) }
+func (d *detector) Update(msg tea.Msg) (tea.Model, tea.Cmd) { return d, d.terminal.Update(msg) }
 
 func (d *detector) View() tea.View { return tea.NewView("") }

@@ -27,7 +27,7 @@ type framed struct {
 func (m *model) body() canvas.Canvas { return m.screen.Sub(0, 1, m.screen.W, m.screen.H-3) }
 
 func (m *model) draw() {
-	c, d := m.screen, m.desk
+	c, d := m.screen, m.shared
 	c.Fill(d.Theme.Text)
 	m.framed, m.tabs = m.framed[:0], m.tabs[:0]
 	fits := c.W >= minWidth && c.H >= minHeight
@@ -38,7 +38,7 @@ func (m *model) draw() {
 		c.Paragraph(0, fmt.Sprintf("Kiln needs a window of %d×%d, and this one is %d×%d. The bake goes on; %s quits.",
 			minWidth, minHeight, c.W, c.H, keys.For(keys.Quit, keys.Global)), d.Theme.Text)
 	}
-	d.Easel.EndFrame(d.World.Busy() && !m.baking.paused)
+	d.Pictures.EndFrame(d.World.Busy() && !m.baking.paused)
 	if fits {
 		m.drawStatus(c.Row(c.H - 2).Inset(1))
 		m.drawFoot(c.Row(c.H - 1).Inset(1))
@@ -48,7 +48,7 @@ func (m *model) draw() {
 }
 
 func (m *model) drawTabs(row canvas.Canvas) {
-	th, x := m.desk.Theme, 0
+	th, x := m.shared.Theme, 0
 	gap := " "
 	if row.W < 86 {
 		gap = ""
@@ -61,13 +61,14 @@ func (m *model) drawTabs(row canvas.Canvas) {
 		if i == m.nav.screen {
 			key, name = th.Tab, th.Tab
 		}
-		x = row.Write(x, 0, key.Span(" "+keys.For(keys.ShowWorld+keys.Action(i), keys.Global)), name.Span(" "+s.name+gap))
+		digit := keys.For(keys.ShowWorld+keys.Action(i), keys.Global)
+		x = row.Write(x, 0, key.Span(" "+digit), name.Span(" "+s.name+gap))
 		m.tabs = append(m.tabs, image.Rect(start, 0, x, 1))
 	}
-	project := []canvas.Span{th.Strong.Span(filepath.Base(m.desk.Controls.Dir()) + " ")}
-	if plan := m.desk.World.Plan; plan != nil && row.W >= 140 {
-		project = append(project, th.Faint.Span(fmt.Sprintf(" %s · %s · %s ",
-			plain.Count(plan.Objects, "object"), plain.Count(plan.Triangles, "triangle"), plain.Count(plan.Lights, "light"))))
+	project := []canvas.Span{th.Strong.Span(filepath.Base(m.shared.Controls.Dir()) + " ")}
+	if plan := m.shared.World.Plan; plan != nil && row.W >= 140 {
+		project = append(project, th.Faint.Span(fmt.Sprintf(" %s · %s · %s ", plain.Count(plan.Objects, "object"),
+			plain.Count(plan.Triangles, "triangle"), plain.Count(plan.Lights, "light"))))
 	}
 	if x+1+canvas.SpansWidth(project...) <= row.W {
 		row.Right(0, project...)
@@ -75,15 +76,15 @@ func (m *model) drawTabs(row canvas.Canvas) {
 }
 
 func (m *model) drawBody(c canvas.Canvas) {
-	th, world := m.desk.Theme, m.desk.World
+	th, world := m.shared.Theme, m.shared.World
 	c = m.drawBanner(c)
 	if world.Plan != nil && len(world.Chunks) == 0 {
-		m.drawWelcome(c.Frame(th.Box, th.Border))
+		m.drawWelcome(c.Frame(lipgloss.RoundedBorder(), th.Border))
 	} else {
-		for _, each := range m.nav.layOut(&m.panes, c) {
+		for _, each := range m.nav.layOut(c) {
 			focused, border := each.pane == m.nav.focus(), th.Border
 			if focused {
-				border = th.Focus
+				border = th.Accent
 			}
 			inside := each.on.Frame(m.box(focused), border)
 			drawLabel(each.on, th, each.pane.Draw(inside, focused), focused)
@@ -97,10 +98,10 @@ func (m *model) drawBody(c canvas.Canvas) {
 
 // box returns a pane's border. Where colour cannot show the focus, a double line does.
 func (m *model) box(focused bool) lipgloss.Border {
-	if focused && m.desk.Theme.Focus == m.desk.Theme.Border {
+	if focused && m.shared.Theme.Accent == m.shared.Theme.Border {
 		return lipgloss.DoubleBorder()
 	}
-	return m.desk.Theme.Box
+	return lipgloss.RoundedBorder()
 }
 
 func drawLabel(box canvas.Canvas, th *theme.Theme, label pane.Label, focused bool) {
@@ -118,24 +119,25 @@ func drawLabel(box canvas.Canvas, th *theme.Theme, label pane.Label, focused boo
 
 // drawBanner tells why the last round failed, and returns the room that is left.
 func (m *model) drawBanner(c canvas.Canvas) canvas.Canvas {
-	failure, pen := m.desk.World.Failure, m.desk.Theme.Banner
+	failure, style := m.shared.World.Failure, m.shared.Theme.Banner
 	if failure == "" {
 		return c
 	}
 	banner, rest := c.SplitY(min(len(canvas.Wrap(failure, c.W-4)), max(c.H/6, 2)))
-	banner.Fill(pen)
-	banner.Text(1, 0, "!", pen)
-	banner.Sub(3, 0, c.W-4, banner.H).Paragraph(0, failure, pen)
+	banner.Fill(style)
+	banner.Text(1, 0, "!", style)
+	banner.Sub(3, 0, c.W-4, banner.H).Paragraph(0, failure, style)
 	return rest
 }
 
 func (m *model) drawWelcome(c canvas.Canvas) {
-	th := m.desk.Theme
+	th := m.shared.Theme
 	c = c.Sub(max(c.W-62, 2)/2, max(c.H-13, 0)/2, min(c.W-2, 62), c.H)
 	y := c.Paragraph(0, "Nothing to bake yet", th.Title)
-	y = c.Paragraph(y+1, "Kiln is watching "+m.desk.Controls.Dir(), th.Faint)
-	y = c.Paragraph(y+1, "Save or copy a .glb, .gltf or .obj scene into that folder, or any below it, and it bakes at once.", th.Text)
-	y = c.Paragraph(y+1, "Scenes there already? They need a mesh, and must pass include and exclude in kiln.toml. Press "+
-		keys.For(keys.Edit, keys.Baking)+" to edit it.", th.Text)
+	y = c.Paragraph(y+1, "Kiln is watching "+m.shared.Controls.Dir(), th.Faint)
+	y = c.Paragraph(y+1, "Save or copy a .glb, .gltf or .obj scene into that folder, or any below it, "+
+		"and it bakes at once.", th.Text)
+	y = c.Paragraph(y+1, "Scenes there already? They need a mesh, and must pass include and exclude "+
+		"in kiln.toml. Press "+keys.For(keys.Edit, keys.Baking)+" to edit it.", th.Text)
 	c.Write(0, y+1, th.Text.Span("To see a sample town, quit and run "), th.Accent.Span("kiln demo"))
 }

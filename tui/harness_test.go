@@ -21,7 +21,7 @@ type user struct {
 	session *Session
 }
 
-func sitDown(t *testing.T, w tui.Workspace, o Options) user {
+func start(t *testing.T, w tui.Workspace, o Options) user {
 	t.Helper()
 	if o.Width == 0 {
 		o.Width, o.Height = 80, 24

@@ -84,7 +84,7 @@ func openYard(t *testing.T) project {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = w.Close() })
-	p.user = sitDown(t, w, Options{}).sees("Up to date +2 of 2 chunks")
+	p.user = start(t, w, Options{}).sees("Up to date +2 of 2 chunks")
 	return p
 }
 

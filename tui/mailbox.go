@@ -25,11 +25,11 @@ type mailbox struct {
 
 // batch is the news since the last one. It is empty if only a picture was finished.
 type batch struct {
-	events  []dated
+	events  []timedEvent
 	redrawn bool // whether the events change any picture
 }
 
-type dated struct {
+type timedEvent struct {
 	build.Event
 	at time.Time
 }
@@ -38,8 +38,8 @@ func newMailbox(viewer *render.Viewer) *mailbox {
 	return &mailbox{viewer: viewer, routine: make(chan struct{}, 1), urgent: make(chan struct{}, 1)}
 }
 
-// pace spaces the batches by what a frame costs, which goes with the size of the screen.
-func (b *mailbox) pace(cells int) {
+// setInterval spaces the batches by what a frame costs, which goes with the size of the screen.
+func (b *mailbox) setInterval(cells int) {
 	b.interval.Store(int64(max(200*time.Millisecond, time.Duration(cells)*35*time.Microsecond)))
 }
 
@@ -53,9 +53,9 @@ func (b *mailbox) post(event build.Event) {
 		urgent = true
 	}
 	b.mu.Lock()
-	b.batch = batch{append(b.batch.events, dated{event, time.Now()}), b.batch.redrawn || redrawn}
+	b.batch = batch{append(b.batch.events, timedEvent{event, time.Now()}), b.batch.redrawn || redrawn}
 	b.mu.Unlock()
-	b.ring(urgent)
+	b.wake(urgent)
 }
 
 // tellViewer passes on what an event says of the output folder, and reports whether pictures may have changed.
@@ -83,14 +83,14 @@ func tellViewer(v *render.Viewer, event build.Event) bool {
 	return true
 }
 
-// ring asks for a delivery: at once, or with the next routine one.
-func (b *mailbox) ring(urgent bool) {
-	bell := b.routine
+// wake asks for a delivery: at once, or with the next routine one.
+func (b *mailbox) wake(urgent bool) {
+	signal := b.routine
 	if urgent {
-		bell = b.urgent
+		signal = b.urgent
 	}
 	select {
-	case bell <- struct{}{}:
+	case signal <- struct{}{}:
 	default:
 	}
 }

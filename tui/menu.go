@@ -1,11 +1,11 @@
 package tui
 
 import (
-	"fmt"
 	"image"
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
+	"charm.land/lipgloss/v2"
 
 	"kiln/tui/internal/canvas"
 	"kiln/tui/internal/keys"
@@ -38,11 +38,12 @@ func (m *model) openMenu(search bool) {
 			}
 		}
 	}
-	d := m.desk
+	d := m.shared
 	m.menu = &menu{title: "Help", rows: len(rows)}
 	m.menu.Columns = []widget.Column[menuRow]{
 		{Width: 11, Spare: 1, Cell: func(r menuRow) canvas.Span { return d.Theme.Strong.Span(string(r.heading)) }},
-		{Width: 13, Right: true, Cell: func(r menuRow) canvas.Span { return d.Theme.Accent.Span(strings.Join(r.Labels(), " ")) }},
+		{Width: 13, Right: true,
+			Cell: func(r menuRow) canvas.Span { return d.Theme.Accent.Span(strings.Join(r.Labels(), " ")) }},
 		{Width: 40, Grow: 1, Cell: func(r menuRow) canvas.Span { return d.Theme.Text.Span(" " + r.Help) }},
 	}
 	m.menu.Words = func(r menuRow) string { return r.Help + " " + r.Hint }
@@ -84,8 +85,8 @@ func (u *menu) draw(c canvas.Canvas, th *theme.Theme) {
 	width, height := min(c.W, 80), min(c.H, u.rows+2)
 	box := c.Sub((c.W-width)/2, (c.H-height)/2, width, height)
 	box.Fill(th.Text)
-	inside := box.Frame(th.Box, th.Focus)
+	inside := box.Frame(lipgloss.RoundedBorder(), th.Accent)
 	u.Draw(inside, th, th.Cursor)
-	drawLabel(box, th, pane.Label{Title: u.title, Place: fmt.Sprintf("%d of %d", min(u.Cursor()+1, u.Len()), u.Len())}, true)
+	drawLabel(box, th, pane.Label{Title: u.title, Place: u.Position()}, true)
 	u.inside = inside.Bounds()
 }

@@ -24,9 +24,8 @@ import (
 type model struct {
 	ctx    context.Context
 	getenv func(string) string
-	desk   *pane.Desk
+	shared *pane.Shared
 	mail   *mailbox
-	panes  panes
 	nav    navigation
 	baking baking
 
@@ -62,22 +61,22 @@ func newModel(ctx context.Context, w pane.Controls, getenv func(string) string) 
 	}
 	viewer := render.NewViewer(w.Out(), patience)
 	m := &model{ctx: ctx, getenv: getenv, mail: newMailbox(viewer), baking: baking{preset: len(presets) - 1}}
-	m.desk = &pane.Desk{World: state.New(time.Now()), Controls: w, Viewer: viewer, Easel: picture.NewEasel(terminal, m.mail.ring)}
-	m.panes = newPanes(m.desk)
-	m.nav = newNavigation(&m.panes)
+	m.shared = &pane.Shared{World: state.New(time.Now()), Controls: w, Viewer: viewer}
+	m.shared.Pictures = picture.NewRenderer(terminal, m.mail.wake)
+	m.nav = newNavigation(pane.NewSet(m.shared))
 	m.chooseTheme()
 	return m, nil
 }
 
 func (m *model) chooseTheme() {
-	terminal := &m.desk.Easel.Terminal
+	terminal := &m.shared.Pictures.Terminal
 	if name := m.getenv("KILN_THEME"); name != "" {
 		terminal.Dark = strings.EqualFold(name, "dark")
 	}
-	m.desk.Theme = theme.New(terminal.Profile, terminal.Dark)
+	m.shared.Theme = theme.New(terminal.Profile, terminal.Dark)
 }
 
-func (m *model) Init() tea.Cmd { return m.desk.Easel.Terminal.Ask() }
+func (m *model) Init() tea.Cmd { return m.shared.Pictures.Terminal.Init() }
 
 func (m *model) View() tea.View {
 	return tea.View{Content: m.frame, AltScreen: true, MouseMode: tea.MouseModeCellMotion}
@@ -89,9 +88,9 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case tea.RawMsg: // only on its way to the terminal
 		return m, nil
 	case picture.Due:
-		return m, m.desk.Easel.Send(msg)
+		return m, m.shared.Pictures.Send(msg)
 	case batch:
-		m.hear(msg)
+		m.applyEvents(msg)
 	case tea.KeyPressMsg:
 		cmd = m.press(msg)
 	case tea.PasteMsg:
@@ -99,48 +98,49 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case tea.MouseMsg:
 		cmd = m.mouse(msg)
 	case taskDone:
-		cmd = m.grant(msg())
+		cmd = m.handle(msg())
 	case noticeOver:
 		if int(msg) == m.notices {
 			m.notice = pane.Notice{}
 		}
 	default:
-		cmd = m.adapt(msg)
+		cmd = m.updateTerminal(msg)
 	}
 	m.draw()
-	cmds := []tea.Cmd{cmd, m.desk.Easel.Send(0)}
-	for _, task := range m.desk.Tasks {
-		cmds = append(cmds, m.grant(task))
+	cmds := []tea.Cmd{cmd, m.shared.Pictures.Send(0)}
+	for _, task := range m.shared.Tasks {
+		cmds = append(cmds, m.handle(task))
 	}
-	m.desk.Tasks = nil
+	m.shared.Tasks = nil
 	return m, tea.Batch(cmds...)
 }
 
-// adapt takes in what the terminal says of itself.
-func (m *model) adapt(msg tea.Msg) tea.Cmd {
+// updateTerminal takes in what the terminal says of itself.
+func (m *model) updateTerminal(msg tea.Msg) tea.Cmd {
 	switch msg := msg.(type) {
 	case tea.WindowSizeMsg:
 		m.screen = canvas.New(msg.Width, msg.Height)
-		m.mail.pace(msg.Width * msg.Height)
-		m.desk.Easel.Resend()
+		m.mail.setInterval(msg.Width * msg.Height)
+		m.shared.Pictures.Resend()
 	case tea.ResumeMsg:
-		m.desk.Easel.Resend()
+		m.shared.Pictures.Resend()
 	}
 	defer m.chooseTheme()
-	return m.desk.Easel.Terminal.Hear(msg)
+	return m.shared.Pictures.Terminal.Update(msg)
 }
 
-func (m *model) hear(news batch) {
-	d := m.desk
+func (m *model) applyEvents(news batch) {
+	d := m.shared
 	for _, e := range news.events {
 		d.World.Apply(e.Event, e.at)
 		if _, saved := e.Event.(build.Changed); saved {
-			d.Before, m.notice = false, pane.Notice{} // whoever has just saved wants to see the result
+			m.notice = pane.Notice{}
+			d.Pictures.Film.Before = false // whoever has just saved wants to see the result
 		}
 	}
 	if news.redrawn {
-		d.Before = d.Before && d.Viewer.HasBefore()
-		d.Easel.Outdate()
+		d.Pictures.Film.Before = d.Pictures.Film.Before && d.Viewer.HasBefore()
+		d.Pictures.Invalidate()
 	}
 	if d.Chunk() == nil {
 		d.Selected = middleChunk(d.World)
@@ -182,8 +182,8 @@ func (m *model) scopes() []keys.Scope {
 	return append(m.nav.focus().Scopes(), keys.Baking, keys.Global)
 }
 
-// grant carries out what a pane or an action asks for.
-func (m *model) grant(request pane.Request) tea.Cmd {
+// handle carries out what a pane or an action asks for.
+func (m *model) handle(request pane.Request) tea.Cmd {
 	switch r := request.(type) {
 	case tea.Cmd:
 		return r
@@ -200,11 +200,11 @@ func (m *model) grant(request pane.Request) tea.Cmd {
 	case pane.Inspect:
 		m.nav.jump(m.nav.screen, m.nav.current().detail)
 	case pane.Look:
-		m.panes.view.Go(r)
-		m.nav.jump(viewScreen, m.panes.view)
+		m.nav.panes.View.Go(r)
+		m.nav.jump(viewScreen, m.nav.panes.View)
 	case pane.Texel:
-		m.panes.page.Go(r)
-		m.nav.jump(pagesScreen, m.panes.page)
+		m.nav.panes.Page.Go(r)
+		m.nav.jump(pagesScreen, m.nav.panes.Page)
 	}
 	return nil
 }

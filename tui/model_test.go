@@ -68,10 +68,10 @@ func open(t testing.TB, width, height int, events ...build.Event) *model {
 // finish draws a frame and runs the tasks that it asks for.
 func (m *model) finish() {
 	m.draw()
-	for _, task := range m.desk.Tasks {
+	for _, task := range m.shared.Tasks {
 		task(m.ctx)()
 	}
-	m.desk.Tasks = nil
+	m.shared.Tasks = nil
 	m.draw()
 }
 
@@ -89,10 +89,10 @@ func TestAnyKeysAtAnySizeFillTheScreenExactly(t *testing.T) {
 	for range 1500 {
 		switch bindings := keys.In(append(m.nav.focus().Scopes(), keys.Global)...); random.IntN(20) {
 		case 0:
-			m.adapt(tea.WindowSizeMsg{Width: 56 + random.IntN(120), Height: 15 + random.IntN(30)})
+			m.updateTerminal(tea.WindowSizeMsg{Width: 56 + random.IntN(120), Height: 15 + random.IntN(30)})
 		case 1:
 			m.mail.post(events[random.IntN(len(events))])
-			m.hear(m.mail.take())
+			m.applyEvents(m.mail.take())
 		case 2, 3:
 			at := tea.Mouse{X: random.IntN(m.screen.W), Y: random.IntN(m.screen.H), Button: tea.MouseLeft}
 			m.mouse(tea.MouseClickMsg(at))
@@ -114,7 +114,7 @@ func TestAnyKeysAtAnySizeFillTheScreenExactly(t *testing.T) {
 func TestPostingNeverWaitsAndSilenceWakesNothing(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		mail, batches := newMailbox(render.NewViewer(t.TempDir(), 0)), make(chan tea.Msg)
-		mail.pace(80 * 24)
+		mail.setInterval(80 * 24)
 		for i := range 10_000 { // nobody is reading yet
 			mail.post(progress(i))
 		}
@@ -130,14 +130,14 @@ func TestPostingNeverWaitsAndSilenceWakesNothing(t *testing.T) {
 	})
 }
 
-// paintPictures runs the easel until the pictures on the screen are finished.
-func (m *model) paintPictures(t testing.TB) {
+// drawPictures runs the renderer until the pictures on the screen are finished.
+func (m *model) drawPictures(t testing.TB) {
 	ctx, stop := context.WithCancel(t.Context())
 	defer stop()
-	go m.desk.Easel.Run(ctx)
+	go m.shared.Pictures.Run(ctx)
 	for m.baking.paused = true; ; <-m.mail.urgent {
 		m.finish()
-		if m.desk.Easel.Settled() {
+		if m.shared.Pictures.Settled() {
 			return
 		}
 	}
@@ -182,7 +182,7 @@ func BenchmarkUpdateAndView(b *testing.B) {
 				m.do(action)
 				m.finish()
 			}
-			m.paintPictures(b)
+			m.drawPictures(b)
 			for i := 0; b.Loop(); i++ {
 				m.mail.post(progress(i))
 				m.Update(m.mail.take())

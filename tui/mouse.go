@@ -29,7 +29,7 @@ func (m *model) mouse(msg tea.MouseMsg) tea.Cmd {
 		if to == nil {
 			return nil
 		}
-		return m.grant(to.pane.Mouse(pane.Mouse{Gesture: gesture, At: at.Sub(to.inside.Min), Moved: moved}))
+		return m.handle(to.pane.Mouse(pane.Mouse{Gesture: gesture, At: at.Sub(to.inside.Min), Moved: moved}))
 	}
 	switch p := m.pointer; msg.(type) {
 	case tea.MouseWheelMsg:
@@ -46,7 +46,7 @@ func (m *model) mouse(msg tea.MouseMsg) tea.Cmd {
 			return send(p.held, pane.Drag, at.Sub(p.at))
 		}
 	case tea.MouseReleaseMsg:
-		m.pointer = (pointer{})
+		m.pointer = pointer{}
 		if p.held != nil && !p.dragged && at.In(p.held.inside) {
 			return send(p.held, pane.Click, image.Point{})
 		}

@@ -19,7 +19,8 @@ type prompt struct {
 }
 
 func newPrompt(label, text string) *prompt {
-	p := &prompt{label: label, input: textinput.New(), changed: func(string) {}, accept: func(string) pane.Request { return nil }}
+	p := &prompt{label: label, input: textinput.New(), changed: func(string) {}}
+	p.accept = func(string) pane.Request { return nil }
 	p.input.CharLimit = 400
 	p.input.KeyMap.Paste.SetEnabled(false) // it would run a clipboard program; the terminal's own paste works
 	p.input.SetVirtualCursor(false)        // a blinking one would keep the interface awake
@@ -52,7 +53,7 @@ func (m *model) answer(action keys.Action) tea.Cmd {
 		return m.browse(action)
 	case action == keys.Open:
 		m.prompt = nil
-		return m.grant(p.accept(p.input.Value()))
+		return m.handle(p.accept(p.input.Value()))
 	case action == keys.Back:
 		m.prompt = nil
 		p.changed("")
@@ -69,5 +70,6 @@ func (p *prompt) draw(row canvas.Canvas, th *theme.Theme) {
 	for len(before) > 0 && x+canvas.Width(string(before))+3 > row.W {
 		before = before[1:]
 	}
-	row.Write(x, 0, th.Text.Span(string(before)), canvas.Pen{Reverse: true}.Span(string(after[0])), th.Text.Span(string(after[1:])))
+	cursor := canvas.Style{Reverse: true}.Span(string(after[0]))
+	row.Write(x, 0, th.Text.Span(string(before)), cursor, th.Text.Span(string(after[1:])))
 }

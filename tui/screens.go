@@ -7,32 +7,6 @@ import (
 	"kiln/tui/internal/pane"
 )
 
-// panes are all the models. Some appear on more than one screen.
-type panes struct {
-	worldMap, chunks, figures, log pane.Pane
-	view                           *pane.View
-	page                           *pane.Page
-	packing                        *pane.Packing
-	seams, seam                    pane.Pane
-	problems, usage                pane.Pane
-	timeline, round                pane.Pane
-	workers, pace, stages, memory  pane.Pane
-	machines                       pane.Pane
-}
-
-func newPanes(d *pane.Desk) panes {
-	seams, timeline := pane.NewSeams(d), pane.NewTimeline(d)
-	return panes{
-		worldMap: pane.NewMap(d), chunks: pane.NewChunks(d), figures: pane.NewFigures(d), log: pane.NewLog(d),
-		view: pane.NewView(d), page: pane.NewPage(d), packing: pane.NewPacking(d),
-		seams: seams, seam: pane.NewSeam(seams),
-		problems: pane.NewProblems(d), usage: pane.NewUsage(d),
-		timeline: timeline, round: pane.NewRound(timeline),
-		workers: pane.NewWorkers(d), pace: pane.NewPace(d), stages: pane.NewStages(d), memory: pane.NewMemory(d),
-		machines: pane.NewMachines(d),
-	}
-}
-
 // placed is a pane with its part of the screen, frame and all.
 type placed struct {
 	pane pane.Pane
@@ -42,7 +16,7 @@ type placed struct {
 // screen is one arrangement of panes.
 type screen struct {
 	name   string
-	layOut func(p *panes, c canvas.Canvas) []placed // in the order that Tab takes
+	layOut func(p *pane.Set, c canvas.Canvas) []placed // in the order that Tab takes
 	focus  pane.Pane
 	detail pane.Pane // what Enter opens
 }
@@ -56,63 +30,63 @@ const (
 // roomy reports whether there is room for details beside lists.
 func roomy(c canvas.Canvas) bool { return c.W >= 140 && c.H >= 36 }
 
-func layOutWorld(p *panes, c canvas.Canvas) []placed {
+func layOutWorld(p *pane.Set, c canvas.Canvas) []placed {
 	if !roomy(c) {
 		left, right := c.SplitX(min(c.W-44, c.W*11/20))
 		chunks, log := right.SplitY(c.H * 3 / 5)
-		return []placed{{p.worldMap, left}, {p.chunks, chunks}, {p.log, log}}
+		return []placed{{p.Map, left}, {p.Chunks, chunks}, {p.Log, log}}
 	}
 	top, bottom := c.SplitY(c.H - max(c.H/3, 14))
 	worldMap, view := top.SplitX(min(2*top.H, c.W*2/5))
 	chunks, rest := bottom.SplitX(max(worldMap.W, c.W*2/5))
 	figures, log := rest.SplitX(max(rest.W*9/20, 47))
-	return []placed{{p.worldMap, worldMap}, {p.view, view}, {p.chunks, chunks}, {p.figures, figures}, {p.log, log}}
+	return []placed{{p.Map, worldMap}, {p.View, view}, {p.Chunks, chunks}, {p.Figures, figures}, {p.Log, log}}
 }
 
-func layOutView(p *panes, c canvas.Canvas) []placed { return []placed{{p.view, c}} }
+func layOutView(p *pane.Set, c canvas.Canvas) []placed { return []placed{{p.View, c}} }
 
-func layOutPages(p *panes, c canvas.Canvas) []placed {
+func layOutPages(p *pane.Set, c canvas.Canvas) []placed {
 	if !roomy(c) {
-		return []placed{{p.page, c}}
+		return []placed{{p.Page, c}}
 	}
 	page, side := c.SplitX(c.W - 52)
 	chunks, figures := side.SplitY(c.H / 2)
-	return []placed{{p.page, page}, {p.chunks, chunks}, {p.figures, figures}}
+	return []placed{{p.Page, page}, {p.Chunks, chunks}, {p.Figures, figures}}
 }
 
-func layOutChunks(p *panes, c canvas.Canvas) []placed {
+func layOutChunks(p *pane.Set, c canvas.Canvas) []placed {
 	withPacking := func(c canvas.Canvas) []placed {
-		if !p.packing.Wanted() {
-			return []placed{{p.chunks, c}}
+		if !p.Packing.Wanted() {
+			return []placed{{p.Chunks, c}}
 		}
 		chunks, packing := c.SplitY(c.H - min(c.H/2, 18))
-		return []placed{{p.chunks, chunks}, {p.packing, packing}}
+		return []placed{{p.Chunks, chunks}, {p.Packing, packing}}
 	}
 	if !roomy(c) {
 		return withPacking(c)
 	}
 	chunks, side := c.SplitX(c.W - max(c.W/3, 50))
 	figures, worldMap := side.SplitY(c.H / 2)
-	return append(withPacking(chunks), placed{p.figures, figures}, placed{p.worldMap, worldMap})
+	return append(withPacking(chunks), placed{p.Figures, figures}, placed{p.Map, worldMap})
 }
 
-func layOutSeams(p *panes, c canvas.Canvas) []placed {
+func layOutSeams(p *pane.Set, c canvas.Canvas) []placed {
 	if !roomy(c) {
-		return []placed{{p.seams, c}}
+		return []placed{{p.Seams, c}}
 	}
 	seams, seam := c.SplitX(max(c.W*2/5, 64))
-	return []placed{{p.seams, seams}, {p.seam, seam}}
+	return []placed{{p.Seams, seams}, {p.Seam, seam}}
 }
 
-func layOutObjects(p *panes, c canvas.Canvas) []placed {
+func layOutObjects(p *pane.Set, c canvas.Canvas) []placed {
 	problems, usage := c.SplitY(c.H / 2)
 	if roomy(c) {
 		problems, usage = c.SplitX(c.W * 9 / 20)
 	}
-	return []placed{{p.problems, problems}, {p.usage, usage}}
+	return []placed{{p.Problems, problems}, {p.Usage, usage}}
 }
 
-func layOutActivity(p *panes, c canvas.Canvas) []placed {
+func layOutActivity(p *pane.Set, c canvas.Canvas) []placed {
 	top, bottom := c.SplitY(c.H - max(c.H/2-2, 8))
 	timeline, round := top.SplitY(top.H / 2)
 	round, stages := round.SplitX(c.W - 20)
@@ -122,17 +96,21 @@ func layOutActivity(p *panes, c canvas.Canvas) []placed {
 	}
 	workers, rest := bottom.SplitX(c.W * 13 / 40)
 	pace, memory := rest.SplitX(c.W * 13 / 40)
-	return []placed{{p.timeline, timeline}, {p.round, round}, {p.stages, stages}, {p.workers, workers}, {p.pace, pace}, {p.memory, memory}}
+	return []placed{
+		{p.Timeline, timeline}, {p.Round, round}, {p.Stages, stages},
+		{p.Workers, workers}, {p.Pace, pace}, {p.Memory, memory},
+	}
 }
 
-func layOutMachines(p *panes, c canvas.Canvas) []placed {
+func layOutMachines(p *pane.Set, c canvas.Canvas) []placed {
 	machines, bottom := c.SplitY(c.H - max(c.H/3, 8))
 	pace, log := bottom.SplitX(c.W * 13 / 40)
-	return []placed{{p.machines, machines}, {p.pace, pace}, {p.log, log}}
+	return []placed{{p.Machines, machines}, {p.Pace, pace}, {p.Log, log}}
 }
 
 // navigation is where the user is, and how they came there.
 type navigation struct {
+	panes    *pane.Set
 	screens  []screen
 	screen   int
 	enlarged bool
@@ -145,16 +123,16 @@ type stop struct {
 	enlarged bool
 }
 
-func newNavigation(p *panes) navigation {
-	return navigation{screens: []screen{
-		{"World", layOutWorld, p.worldMap, p.figures},
-		{"View", layOutView, p.view, nil},
-		{"Pages", layOutPages, p.page, p.figures},
-		{"Chunks", layOutChunks, p.chunks, p.figures},
-		{"Seams", layOutSeams, p.seams, p.seam},
-		{"Objects", layOutObjects, p.problems, nil},
-		{"Activity", layOutActivity, p.timeline, nil},
-		{"Machines", layOutMachines, p.machines, nil},
+func newNavigation(p *pane.Set) navigation {
+	return navigation{panes: p, screens: []screen{
+		{"World", layOutWorld, p.Map, p.Figures},
+		{"View", layOutView, p.View, nil},
+		{"Pages", layOutPages, p.Page, p.Figures},
+		{"Chunks", layOutChunks, p.Chunks, p.Figures},
+		{"Seams", layOutSeams, p.Seams, p.Seam},
+		{"Objects", layOutObjects, p.Problems, nil},
+		{"Activity", layOutActivity, p.Timeline, nil},
+		{"Machines", layOutMachines, p.Machines, nil},
 	}}
 }
 
@@ -163,8 +141,8 @@ func (n *navigation) current() *screen { return &n.screens[n.screen] }
 func (n *navigation) focus() pane.Pane { return n.current().focus }
 
 // layOut places the panes. One that has the focus but no place of its own fills the screen.
-func (n *navigation) layOut(p *panes, c canvas.Canvas) []placed {
-	all := n.current().layOut(p, c)
+func (n *navigation) layOut(c canvas.Canvas) []placed {
+	all := n.current().layOut(n.panes, c)
 	if n.enlarged || !slices.ContainsFunc(all, func(each placed) bool { return each.pane == n.focus() }) {
 		return []placed{{n.focus(), c}}
 	}
@@ -197,14 +175,15 @@ func (n *navigation) back() bool {
 		return false
 	}
 	last := n.trail[len(n.trail)-1]
-	n.trail, n.screen, n.enlarged = n.trail[:len(n.trail)-1], last.screen, last.enlarged
+	n.trail = n.trail[:len(n.trail)-1]
+	n.screen, n.enlarged = last.screen, last.enlarged
 	n.current().focus = last.focus
 	return true
 }
 
 // tab moves the focus through the panes that have a place on c.
-func (n *navigation) tab(p *panes, c canvas.Canvas, steps int) {
-	all := n.current().layOut(p, c)
+func (n *navigation) tab(c canvas.Canvas, steps int) {
+	all := n.current().layOut(n.panes, c)
 	i := slices.IndexFunc(all, func(each placed) bool { return each.pane == n.focus() })
 	n.current().focus = all[(i+steps+2*len(all))%len(all)].pane
 }

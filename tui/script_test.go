@@ -66,7 +66,7 @@ func TestKeysDriveTheWorkspace(t *testing.T) {
 	plan := tui.Grid(3)
 	plan.Chunks[5].State = build.Stale
 	w := newScript(t, plan)
-	u := sitDown(t, w, Options{}).sees("━ 1_1")
+	u := start(t, w, Options{}).sees("━ 1_1")
 	u.press("f").sees("1_1 is current").press("j", "f", "p").sees("Paused").press("p", "x", "R", "r", "P", "P", "P")
 	for _, want := range []string{
 		"prefer 1_2", "pause true", "pause false", "cancel", "rebake []", "rebake [1_2]",
@@ -84,33 +84,33 @@ func TestKeysDriveTheWorkspace(t *testing.T) {
 }
 
 func TestHelpIsForTheFocusedPane(t *testing.T) {
-	u := sitDown(t, newScript(t, tui.Grid(2)), Options{}).sees("1_1")
+	u := start(t, newScript(t, tui.Grid(2)), Options{}).sees("1_1")
 	u.press("?").sees("Help", "Pan left", "-Orbit").press("esc", "2", "?").sees("Orbit left", "-Pan left")
 	u.press("G").sees("q ctrl.c +Quit").press("?").sees("-Help")
 }
 
 func TestTheMouseChoosesScreensRowsAndChunks(t *testing.T) {
-	u := sitDown(t, newScript(t, tui.Grid(3), build.Idle{}), Options{}).sees("Up to date")
+	u := start(t, newScript(t, tui.Grid(3), build.Idle{}), Options{}).sees("Up to date")
 	u.press("m").click("● 0_2").sees("━ 0_2")
 	u.click("4 Chunks").sees("Gates").click("2_1").press("enter").sees("Chunk 2_1")
 }
 
 func TestAnEmptyFolderSaysWhatToDo(t *testing.T) {
 	w := newScript(t, build.Planned{}, build.Idle{})
-	u := sitDown(t, w, Options{}).sees("Nothing to bake yet", `\.glb`, "kiln demo")
+	u := start(t, w, Options{}).sees("Nothing to bake yet", `\.glb`, "kiln demo")
 	w.events <- tui.Grid(2)
 	u.sees("1_1", "-Nothing to bake")
 }
 
 func TestASmallWindowSaysSo(t *testing.T) {
-	sitDown(t, newScript(t), Options{Width: 40, Height: 10}).sees("needs a window")
+	start(t, newScript(t), Options{Width: 40, Height: 10}).sees("needs a window")
 }
 
 func TestNamesStayTextAndLineUp(t *testing.T) {
 	plan := tui.Grid(2)
 	const name = "東京\x1b]0;title\a\x1b[2J"
 	plan.Chunks[0].Measures.Objects[0].Object.Name = name
-	u := sitDown(t, newScript(t, plan, build.Warning{Message: name}, build.Idle{}), Options{})
+	u := start(t, newScript(t, plan, build.Warning{Message: name}, build.Idle{}), Options{})
 	u.sees(`東京\\x1b`).press("6").until("a straight frame", func(s Screen) bool {
 		if !matches(s, "Texel use", "東京") {
 			return false
@@ -133,7 +133,7 @@ func TestColoursSuitTheTerminal(t *testing.T) {
 		colorprofile.ANSI:    func(c color.Color) bool { _, ok := c.(ansi.BasicColor); return ok },
 		colorprofile.ANSI256: func(c color.Color) bool { _, ok := c.(ansi.IndexedColor); return ok },
 	} {
-		u := sitDown(t, newScript(t, tui.Grid(3), build.Idle{}), Options{Profile: profile}).sees("Up to date")
+		u := start(t, newScript(t, tui.Grid(3), build.Idle{}), Options{Profile: profile}).sees("Up to date")
 		u.press("m", "m", "m").until("a heat map", func(s Screen) bool {
 			if !matches(s, "seam error") {
 				return false
@@ -159,7 +159,7 @@ func TestColoursSuitTheTerminal(t *testing.T) {
 }
 
 func TestALightTerminalGetsDarkText(t *testing.T) {
-	u := sitDown(t, newScript(t), Options{Background: color.White})
+	u := start(t, newScript(t), Options{Background: color.White})
 	u.until("a dark title", func(s Screen) bool {
 		title := s.CellAt(1, 0).Style.Fg
 		return title != nil && color.GrayModel.Convert(title).(color.Gray).Y < 128
@@ -167,7 +167,7 @@ func TestALightTerminalGetsDarkText(t *testing.T) {
 }
 
 func TestKittyPlaceholdersReachTheTerminalAndAreFreed(t *testing.T) {
-	u := sitDown(t, newScript(t, tui.Grid(2), build.Idle{}), Options{}).sees("Up to date")
+	u := start(t, newScript(t, tui.Grid(2), build.Idle{}), Options{}).sees("Up to date")
 	sent := func(sequence string) func(Screen) bool {
 		return func(s Screen) bool { return bytes.Contains(s.Output, []byte(sequence)) }
 	}
@@ -184,7 +184,7 @@ func TestTheEditorGetsTheSettingsFile(t *testing.T) {
 		t.Skip("the stand-in for an editor needs a Unix shell")
 	}
 	w := newScript(t, tui.Grid(2), build.Idle{})
-	u := sitDown(t, w, Options{Env: map[string]string{"EDITOR": `edit() { touch "$2"; return 3; }; edit --wait`}})
+	u := start(t, w, Options{Env: map[string]string{"EDITOR": `edit() { touch "$2"; return 3; }; edit --wait`}})
 	u.sees("Up to date").press("e").sees("editor failed .exit status 3", "Up to date")
 	if _, err := os.Stat(w.SettingsFile()); err != nil {
 		t.Error(err)
@@ -204,7 +204,7 @@ func TestTheTerminalIsRestoredAfterAnyExit(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newScript(t, tui.Grid(2))
-			u := sitDown(t, w, Options{}).sees("1_1")
+			u := start(t, w, Options{}).sees("1_1")
 			each.end(u, w)
 			<-u.session.Ended()
 			u.until("the shell's screen", func(s Screen) bool {

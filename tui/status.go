@@ -15,34 +15,36 @@ import (
 // drawStatus says what the baker is doing, and on the right what the user has set.
 func (m *model) drawStatus(row canvas.Canvas) {
 	row, _ = row.SplitX(row.Right(0, m.settings()...) - 1)
-	th, world := m.desk.Theme, m.desk.World
+	th, world := m.shared.Theme, m.shared.World
 	round, current := world.Round(), world.Count()[state.Current]
 	chunks := fmt.Sprintf("%s of %s current", plain.Number(current), plain.Count(len(world.Chunks), "chunk"))
+	say := func(title canvas.Span, detail string) int { return row.Write(0, 0, title, th.Faint.Span("  "+detail)) }
+	key := func(action keys.Action) string { return keys.For(action, keys.Baking) }
 	switch {
 	case m.baking.paused && (!world.Busy() || world.Reading()):
-		row.Write(0, 0, th.Warn.Span("■ Paused"), th.Faint.Span("  saves wait; "+keys.For(keys.Pause, keys.Baking)+" resumes"))
+		say(th.Warn.Span("■ Paused"), "saves wait; "+key(keys.Pause)+" resumes")
 	case world.Reading():
-		row.Write(0, 0, th.Title.Span("► Reading the scenes"))
+		row.Text(0, 0, "► Reading the scenes", th.Title)
 	case world.Busy():
 		m.drawProgress(row, current)
 	case world.Failure != "":
-		row.Write(0, 0, th.Bad.Span("× Failed"), th.Faint.Span("  fix the cause and save; the last good bake stays"))
+		say(th.Bad.Span("× Failed"), "fix the cause and save; the last good bake stays")
 	case round.Problem != "" && m.baking.preset < len(presets)-1:
-		row.Write(0, 0, th.Warn.Span("◊ Drafts only"), th.Faint.Span("  "+keys.For(keys.Preset, keys.Baking)+" raises the quality; only production writes files"))
+		say(th.Warn.Span("◊ Drafts only"), key(keys.Preset)+" raises the quality; only production writes files")
 	case round.Problem != "":
-		row.Write(0, 0, th.Warn.Span("× Stopped"), th.Faint.Span("  "+chunks+"; "+keys.For(keys.Continue, keys.Baking)+" goes on"))
+		say(th.Warn.Span("× Stopped"), chunks+"; "+key(keys.Continue)+" goes on")
 	case len(world.Chunks) == 0:
-		row.Write(0, 0, th.Faint.Span("○ Watching for scenes"))
+		row.Text(0, 0, "○ Watching for scenes", th.Faint)
 	case world.Verdict != nil && !world.Verdict.Passed():
-		row.Write(0, 0, th.Good.Span("● Up to date"), th.Faint.Span("  "+chunks+" · "),
-			th.Bad.Span("fails: "+world.Verdict.Summary(len(world.Chunks))))
+		x := say(th.Good.Span("● Up to date"), chunks+" · ")
+		row.Text(x, 0, "fails: "+world.Verdict.Summary(len(world.Chunks)), th.Bad)
 	default:
-		row.Write(0, 0, th.Good.Span("● Up to date"), th.Faint.Span("  "+chunks+" · passes · watching"))
+		say(th.Good.Span("● Up to date"), chunks+" · passes · watching")
 	}
 }
 
 func (m *model) drawProgress(row canvas.Canvas, current int) {
-	th, world := m.desk.Theme, m.desk.World
+	th, world := m.shared.Theme, m.shared.World
 	progress, title := world.Progress, th.Title.Span("► Baking ")
 	text := fmt.Sprintf(" %3.0f%%  %d/%d", 100*progress.Done, current, len(world.Chunks))
 	if m.baking.paused {
@@ -52,27 +54,27 @@ func (m *model) drawProgress(row canvas.Canvas, current int) {
 	}
 	x := row.Write(0, 0, title)
 	bar := row.Sub(x, 0, min(max(row.W-x-34, 8), 60), 1)
-	widget.Bar(bar, th, progress.Done, title.Pen)
+	widget.Bar(bar, th, progress.Done, title.Style)
 	row.Text(x+bar.W, 0, text, th.Text)
 }
 
 func (m *model) settings() (spans []canvas.Span) {
-	d, th := m.desk, m.desk.Theme
-	if (!d.World.Busy() || m.baking.paused) && !d.Easel.Settled() {
+	d, th := m.shared, m.shared.Theme
+	if (!d.World.Busy() || m.baking.paused) && !d.Pictures.Settled() {
 		spans = append(spans, th.Faint.Span("drawing  "))
 	}
-	if d.Before {
+	if d.Pictures.Film.Before {
 		spans = append(spans, th.Tab.Span(" BEFORE "), th.Text.Span("  "))
 	}
-	if d.Exposure != 0 {
-		spans = append(spans, th.Text.Span(fmt.Sprintf("%+.1f EV  ", d.Exposure)))
+	if d.Pictures.Film.Exposure != 0 {
+		spans = append(spans, th.Text.Span(fmt.Sprintf("%+.1f EV  ", d.Pictures.Film.Exposure)))
 	}
 	return append(spans, th.Info.Span(string(presets[m.baking.preset].Preset)))
 }
 
 // drawFoot shows the prompt, a notice, or the commonest keys.
 func (m *model) drawFoot(row canvas.Canvas) {
-	th := m.desk.Theme
+	th := m.shared.Theme
 	hint := func(h keys.Hint) []canvas.Span {
 		return []canvas.Span{th.Accent.Span(h.Keys), th.Faint.Span(" " + h.Word + "  ")}
 	}
@@ -91,7 +93,7 @@ func (m *model) drawFoot(row canvas.Canvas) {
 		row.Write(0, 0, slices.Concat(hint(keys.Hint{Keys: keys.For(keys.Open, keys.Prompt), Word: "run"}),
 			hint(keys.Hints(keys.List)[0]), hint(keys.Hint{Keys: keys.For(keys.Back, keys.Prompt), Word: "close"}))...)
 	case m.notice.Text != "":
-		row.Text(0, 0, m.notice.Text, m.desk.Pen(m.notice.Tone))
+		row.Text(0, 0, m.notice.Text, m.shared.Style(m.notice.Tone))
 	default:
 		room, x := pinned(keys.Global), 0
 		for _, h := range m.hints() {
@@ -109,7 +111,7 @@ func (m *model) hints() (hints []keys.Hint) {
 	if len(m.nav.trail) > 0 || m.nav.enlarged {
 		hints = append(hints, keys.Hint{Keys: keys.For(keys.Back, keys.Global), Word: "back"})
 	}
-	if m.desk.Viewer.HasBefore() {
+	if m.shared.Viewer.HasBefore() {
 		hints = append(hints, keys.Hint{Keys: keys.For(keys.Before, keys.Global), Word: "before"})
 	}
 	return append(hints, keys.Hints(append(m.nav.focus().Scopes(), keys.Baking)...)...)

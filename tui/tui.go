@@ -49,7 +49,7 @@ func Run(ctx context.Context, w Workspace, getenv func(string) string, options .
 	}
 	start(func() error { return w.Watch(ctx, m.mail.post) })
 	start(func() error { m.mail.deliver(ctx, program.Send); return nil })
-	start(func() error { m.desk.Easel.Run(ctx); return nil })
+	start(func() error { m.shared.Pictures.Run(ctx); return nil })
 
 	_, err = program.Run()
 	if errors.Is(err, tea.ErrInterrupted) {

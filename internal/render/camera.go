@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/go-gl/mathgl/mgl64"
@@ -10,15 +11,15 @@ import (
 )
 
 const (
-	defaultFieldOfView = 45 * math.Pi / 180
-	steepest           = 89 * math.Pi / 180
-	closest, farthest  = 0.01, 1e7 // metres from eye to target
+	defaultFieldOfView       = 45 * math.Pi / 180
+	maxPitch                 = 89 * math.Pi / 180
+	minDistance, maxDistance = 0.01, 1e7 // metres from eye to target
 )
 
 var (
-	skyward = mgl64.Vec3{0, 1, 0}
-	// overShoulder is the way that a camera looks until it is told otherwise.
-	overShoulder = mgl64.Vec3{-0.45, -0.6, -0.66}.Normalize()
+	worldUp = mgl64.Vec3{0, 1, 0}
+	// defaultForward is the way that a camera looks until it is told otherwise.
+	defaultForward = mgl64.Vec3{-0.45, -0.6, -0.66}.Normalize()
 )
 
 // Camera looks from Eye at Target. Its methods return a changed copy, and take angles in radians.
@@ -34,7 +35,7 @@ type Camera struct {
 func CameraOf(c scene.Camera, world scene.Box) Camera {
 	forward, distance := c.Forward.Unit().Wide(), 1.0
 	if !world.Empty() {
-		distance = max(world.Center().Sub(c.Position).Dot(forward), world.Size().Len()/20, closest)
+		distance = max(world.Center().Sub(c.Position).Dot(forward), world.Size().Len()/20, minDistance)
 	}
 	return Camera{c.Name, c.Position, c.Position.Add(forward.Mul(distance)), c.Up.Wide(), float64(c.FieldOfView)}
 }
@@ -42,19 +43,14 @@ func CameraOf(c scene.Camera, world scene.Box) Camera {
 func (c Camera) distance() float64 { return c.Target.Sub(c.Eye).Len() }
 
 // spread is half the height of the picture, a metre from the eye.
-func (c Camera) spread() float64 {
-	if c.FieldOfView == 0 {
-		return math.Tan(defaultFieldOfView / 2)
-	}
-	return math.Tan(c.FieldOfView / 2)
-}
+func (c Camera) spread() float64 { return math.Tan(cmp.Or(c.FieldOfView, defaultFieldOfView) / 2) }
 
 func (c Camera) axes() (right, up, forward mgl64.Vec3) {
-	forward = overShoulder
+	forward = defaultForward
 	if c.distance() > 0 {
 		forward = c.Target.Sub(c.Eye).Normalize()
 	}
-	for _, hint := range []mgl64.Vec3{c.Up, skyward, {0, 0, -1}} {
+	for _, hint := range []mgl64.Vec3{c.Up, worldUp, {0, 0, -1}} {
 		right = forward.Cross(hint)
 		if right.Len() > 1e-6 {
 			break
@@ -66,7 +62,7 @@ func (c Camera) axes() (right, up, forward mgl64.Vec3) {
 
 // facing returns an upright camera that looks along forward at target.
 func (c Camera) facing(target, forward mgl64.Vec3, distance float64) Camera {
-	distance = mgl64.Clamp(distance, closest, farthest)
+	distance = mgl64.Clamp(distance, minDistance, maxDistance)
 	return Camera{Eye: target.Sub(forward.Mul(distance)), Target: target, FieldOfView: c.FieldOfView}
 }
 
@@ -74,7 +70,7 @@ func (c Camera) facing(target, forward mgl64.Vec3, distance float64) Camera {
 func (c Camera) turned(right, up float64) mgl64.Vec3 {
 	side, _, forward := c.axes()
 	heading := math.Atan2(side[2], side[0]) + right
-	pitch := mgl64.Clamp(math.Asin(mgl64.Clamp(forward[1], -1, 1))+up, -steepest, steepest)
+	pitch := mgl64.Clamp(math.Asin(mgl64.Clamp(forward[1], -1, 1))+up, -maxPitch, maxPitch)
 	return mgl64.Vec3{math.Sin(heading) * math.Cos(pitch), math.Sin(pitch), -math.Cos(heading) * math.Cos(pitch)}
 }
 
@@ -85,7 +81,7 @@ func (c Camera) Orbit(right, up float64) Camera {
 
 // Turn swings the target round the eye, as when flying.
 func (c Camera) Turn(right, up float64) Camera {
-	target := c.Eye.Add(c.turned(right, up).Mul(max(c.distance(), closest)))
+	target := c.Eye.Add(c.turned(right, up).Mul(max(c.distance(), minDistance)))
 	return Camera{Eye: c.Eye, Target: target, FieldOfView: c.FieldOfView}
 }
 
@@ -110,7 +106,7 @@ func (c Camera) Framing(box scene.Box, aspect float64) Camera {
 		box = scene.Box{}.Grow(1)
 	}
 	const margin = 1.04
-	c.Up = skyward
+	c.Up = worldUp
 	right, up, forward := c.axes()
 	var distance float64
 	for _, corner := range corners(box) {
@@ -135,7 +131,7 @@ func (c Camera) AtSeam(seam quality.Seam) Camera {
 	along := scene.Narrow(seam.To.Sub(seam.From)).Unit().Wide()
 	forward := scene.Narrow(along.Mul(0.35).Sub(seam.Normal)).Unit().Wide()
 	if forward.Len() == 0 {
-		forward = overShoulder
+		forward = defaultForward
 	}
 	return c.facing(seam.Position, forward, radius/c.spread())
 }
@@ -147,3 +143,7 @@ func corners(b scene.Box) (all [8]mgl64.Vec3) {
 	}
 	return all
 }
+
+func pointBox(p mgl64.Vec3) scene.Box { return scene.Box{Min: p, Max: p} }
+
+func distanceTo(b scene.Box, p mgl64.Vec3) float64 { return b.Distance(pointBox(p)) }

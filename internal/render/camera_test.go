@@ -20,11 +20,11 @@ func TestCameraMoves(t *testing.T) {
 	}{
 		"orbit right": {c.Orbit(math.Pi/2, 0), mgl64.Vec3{10, 0, 0}, mgl64.Vec3{}},
 		"orbit up":    {c.Orbit(0, math.Pi/4), mgl64.Vec3{0, root, root}, mgl64.Vec3{}},
-		"over a pole": {c.Orbit(0, 3), mgl64.Vec3{0, 10 * math.Sin(steepest), 10 * math.Cos(steepest)}, mgl64.Vec3{}},
+		"over a pole": {c.Orbit(0, 3), mgl64.Vec3{0, 10 * math.Sin(maxPitch), 10 * math.Cos(maxPitch)}, mgl64.Vec3{}},
 		"turn right":  {c.Turn(math.Pi/2, 0), c.Eye, mgl64.Vec3{10, 0, 10}},
 		"move":        {c.Move(0.1, 0.2, 0.3), mgl64.Vec3{1, 2, 7}, mgl64.Vec3{1, 2, -3}},
 		"zoom":        {c.Zoom(4), mgl64.Vec3{0, 0, 2.5}, mgl64.Vec3{}},
-		"zoom limit":  {c.Zoom(1e30), mgl64.Vec3{0, 0, closest}, mgl64.Vec3{}},
+		"zoom limit":  {c.Zoom(1e30), mgl64.Vec3{0, 0, minDistance}, mgl64.Vec3{}},
 		"at":          {c.At(mgl64.Vec3{1, 1, 0}, 3*math.Tan(math.Pi/8)), mgl64.Vec3{1, 1, 3}, mgl64.Vec3{1, 1, 0}},
 	} {
 		if !(m.got.Eye.Sub(m.eye).Len() < 1e-9 && m.got.Target.Sub(m.target).Len() < 1e-9) || m.got.Name != "" {
@@ -41,7 +41,7 @@ func TestFramingJustHoldsTheBox(t *testing.T) {
 	for range 100 {
 		box, aspect := scene.EmptyBox().With(point()).With(point()), 0.3+3*random.Float64()
 		c := Camera{Eye: point()}.Framing(box, aspect)
-		project := mgl64.Perspective(defaultFieldOfView, aspect, 0.01, 1e4).Mul4(mgl64.LookAtV(c.Eye, c.Target, skyward))
+		project := mgl64.Perspective(defaultFieldOfView, aspect, 0.01, 1e4).Mul4(mgl64.LookAtV(c.Eye, c.Target, worldUp))
 		var reach float64
 		for _, corner := range corners(box) {
 			p := mgl64.TransformCoordinate(corner, project)

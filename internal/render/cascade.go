@@ -22,12 +22,13 @@ var splits = [...]float64{1.0 / 15, 3.0 / 15, 7.0 / 15, 1}
 // bayer orders the texels of the dither.
 var bayer = [filterSide][filterSide]float32{{0, 8, 2, 10}, {12, 4, 14, 6}, {3, 11, 1, 9}, {15, 7, 13, 5}}
 
-// cascades are a sun's shadow maps. Each covers a ball round the eye, so turning changes nothing. Its
+// cascades are a sun's cascaded shadow maps, read with percentage-closer filtering (Reeves et al. 1987).
+// Each covers a ball round the eye, so turning changes nothing. Its
 // texels are counted from the world's origin, so moving only changes which of them it holds.
 type cascades struct {
 	right, up, forward mgl64.Vec3 // the sun's own space
 	centre             mgl64.Vec3
-	datum              float64 // the depth that the maps' are measured from
+	depthOrigin        float64 // the depth that the maps' are measured from
 	maps               [len(splits)]shadowMap
 	casters            []caster
 }
@@ -61,12 +62,14 @@ func newCascades(direction scene.Vec3, centre mgl64.Vec3, distance float64, side
 	c := &cascades{centre: centre}
 	c.right, c.up, c.forward = Camera{Target: direction.Wide()}.axes()
 	middle := c.local(centre)
-	c.datum = middle[2]
+	c.depthOrigin = middle[2]
 	for i, share := range splits {
 		const margin = 2 // patches, for the filter and for snapping
 		m := &c.maps[i]
-		m.reach, m.texel, m.side = share*distance, 2*share*distance/float64(side), side/patchSide+2*margin
-		m.left, m.top = int(math.Floor(middle[0]/m.texel/patchSide))-m.side/2, int(math.Floor(middle[1]/m.texel/patchSide))-m.side/2
+		m.reach, m.texel = share*distance, 2*share*distance/float64(side)
+		m.side = side/patchSide + 2*margin
+		m.left = int(math.Floor(middle[0]/m.texel/patchSide)) - m.side/2
+		m.top = int(math.Floor(middle[1]/m.texel/patchSide)) - m.side/2
 		m.patches = make([]atomic.Pointer[patch], m.side*m.side)
 	}
 	for _, m := range models {
@@ -105,12 +108,12 @@ func (c *cascades) sunlight(at, normal mgl64.Vec3) float32 {
 // filter averages a square of texels round a point in the sun's space. Each is compared with the
 // surface's own plane where that is nearer the sun, so a slope does not shade itself.
 func (c *cascades) filter(m *shadowMap, at, normal mgl64.Vec3) (lit float32) {
-	const flattest = 0.05 // the cosine below which a slope is taken to get no steeper
+	const minCosine = 0.05 // the cosine below which a slope is taken to get no steeper
 	u, v := at[0]/m.texel-filterSide/2, at[1]/m.texel-filterSide/2
 	left, top := math.Floor(u), math.Floor(v)
 	fu, fv := float32(u-left), float32(v-top)
-	slope := m.texel / max(-normal[2], flattest)
-	slopeU, slopeV, depth := float32(normal[0]*slope), float32(normal[1]*slope), float32(at[2]-c.datum-m.texel)
+	slope := m.texel / max(-normal[2], minCosine)
+	slopeU, slopeV, depth := float32(normal[0]*slope), float32(normal[1]*slope), float32(at[2]-c.depthOrigin-m.texel)
 	for j, height := range [...]float32{1 - fv, 1, 1, 1, fv} {
 		for i, width := range [...]float32{1 - fu, 1, 1, 1, fu} {
 			plane := slopeU*(float32(i)+0.5-filterSide/2-fu) + slopeV*(float32(j)+0.5-filterSide/2-fv)
@@ -168,14 +171,15 @@ func (c *cascades) cast(p *patch, from *caster, corner mgl64.Vec3, texel float64
 		texels  [len(p)]int
 		through [len(p)]float32
 	)
-	start, first := float32(from.box.Min[2]-c.datum), c.forward.Mul(from.box.Min[2]).Sub(from.origin)
+	start, first := float32(from.box.Min[2]-c.depthOrigin), c.forward.Mul(from.box.Min[2]).Sub(from.origin)
 	for i := range p {
 		x, y := corner[0]+(float64(i%patchSide)+0.5)*texel, corner[1]+(float64(i/patchSide)+0.5)*texel
-		rays[i] = from.ray(bvh.Ray{Origin: scene.Narrow(first.Add(c.right.Mul(x)).Add(c.up.Mul(y))), Direction: scene.Narrow(c.forward), Far: p[i] - start})
+		origin := scene.Narrow(first.Add(c.right.Mul(x)).Add(c.up.Mul(y)))
+		rays[i] = from.ray(bvh.Ray{Origin: origin, Direction: scene.Narrow(c.forward), Far: p[i] - start})
 		texels[i], through[i] = i, 1
 	}
 	for count, holes := len(p), 0; count > 0 && holes < maxHoles; holes++ {
-		from.tree.Closest(rays[:count], hits[:])
+		from.accel.Closest(rays[:count], hits[:])
 		kept := 0
 		for k, hit := range hits[:count] {
 			if hit.Triangle < 0 {

@@ -53,7 +53,7 @@ func TestShadowMapsAgreeWithTracedShadows(t *testing.T) {
 				continue
 			}
 			seen[shaded]++
-			if got := c.sunlight(at, skyward); (shaded && got > 1e-4) || (!shaded && got < 1-1e-4) {
+			if got := c.sunlight(at, worldUp); (shaded && got > 1e-4) || (!shaded && got < 1-1e-4) {
 				t.Fatalf("cascade %d at %v lets through %g, where a ray is stopped: %v", i, at, got, shaded)
 			}
 		}
@@ -67,28 +67,28 @@ func TestSlopesDoNotShadeThemselves(t *testing.T) {
 	for _, height := range []float32{1, 0.3, 0.08} {
 		c := newCascades(scene.Vec3{X: 1, Y: -height, Z: 0.2}.Unit(), mgl64.Vec3{0, 1, 0}, 15, 256, []*Model{modelOf(evenly(1), floor("Floor", 0, matte(red)))})
 		for x := 0.1; x < 8; x += 0.013 {
-			if got := c.sunlight(mgl64.Vec3{x, 0, x * 0.7}, skyward); got < 1-1e-4 {
+			if got := c.sunlight(mgl64.Vec3{x, 0, x * 0.7}, worldUp); got < 1-1e-4 {
 				t.Fatalf("under a sun at a slope of %g, an open floor gets %g of it", height, got)
 			}
 		}
 	}
 }
 
-func veil(alpha float32) *scene.Material {
+func screen(alpha float32) *scene.Material {
 	return &scene.Material{BaseColor: scene.RGBA{RGB: scene.Grey(1), A: alpha}, AlphaMode: scene.AlphaBlend}
 }
 
 func TestClearCastersLetTheirShareThrough(t *testing.T) {
 	glass := &scene.Material{BaseColor: scene.RGBA{RGB: scene.Grey(0.5), A: 1}, Transmission: 0.75}
 	hole := &scene.Material{BaseColor: scene.RGBA{A: 0.2}, AlphaMode: scene.AlphaMask, AlphaCutoff: 0.5}
-	for want, layers := range map[float32][]*scene.Material{0.75: {veil(0.25)}, 0.25: {veil(0.5), veil(0.5)}, 0.375: {glass}, 1: {hole}, 0: {veil(0.1), matte(red)}} {
+	for want, layers := range map[float32][]*scene.Material{0.75: {screen(0.25)}, 0.25: {screen(0.5), screen(0.5)}, 0.375: {glass}, 1: {hole}, 0: {screen(0.1), matte(red)}} {
 		var renderers []scene.Renderer
 		for i, material := range layers {
 			renderers = append(renderers, floor("Layer", 2-float64(i), material))
 		}
 		c := newCascades(scene.Vec3{Y: -1}, mgl64.Vec3{4, 1, 4}, 20, 512, []*Model{modelOf(evenly(1), renderers...)})
 		for x := 1.0; x < 7; x += 0.37 {
-			if got := c.sunlight(mgl64.Vec3{x, 0, 8 - x}, skyward); math.Abs(float64(got-want)) > 1e-4 {
+			if got := c.sunlight(mgl64.Vec3{x, 0, 8 - x}, worldUp); math.Abs(float64(got-want)) > 1e-4 {
 				t.Fatalf("%g of the sun comes through, not %g", got, want)
 			}
 		}
@@ -97,7 +97,7 @@ func TestClearCastersLetTheirShareThrough(t *testing.T) {
 
 func TestDitherAndEdgesHoldStillAsTheCameraMoves(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
-	casters := []*Model{modelOf(evenly(1), tile(mgl64.Vec3{0, 1, 0}, veil(0.4)))}
+	casters := []*Model{modelOf(evenly(1), tile(mgl64.Vec3{0, 1, 0}, screen(0.4)))}
 	middle := mgl64.Vec3{0.5, 1, 0.5}.Add(slantedSun.Wide().Mul(2))
 	first := newCascades(slantedSun, middle, 150, 512, casters)
 	for range 10 {
@@ -109,7 +109,7 @@ func TestDitherAndEdgesHoldStillAsTheCameraMoves(t *testing.T) {
 				m, local := &c.maps[0], c.local(at)
 				return c.depth(m, int(math.Floor(local[0]/m.texel)), int(math.Floor(local[1]/m.texel))) < infinity
 			}
-			if holds(first) != holds(moved) || first.sunlight(at, skyward) != moved.sunlight(at, skyward) {
+			if holds(first) != holds(moved) || first.sunlight(at, worldUp) != moved.sunlight(at, worldUp) {
 				t.Fatalf("the shadow at %v changed when the camera moved", at)
 			}
 			if holds(first) {
@@ -127,7 +127,7 @@ func TestShadowlessObjectsStayOutOfShadowMaps(t *testing.T) {
 		roof := tile(mgl64.Vec3{0, 1, 0}, matte(red))
 		roof.Shadowless = shadowless
 		c := newCascades(scene.Vec3{X: 0.01, Y: -1}.Unit(), mgl64.Vec3{}, 15, 256, []*Model{modelOf(evenly(1), roof)})
-		if lit := c.sunlight(mgl64.Vec3{0.5, 0, 0.5}, skyward) > 0.5; lit != shadowless {
+		if lit := c.sunlight(mgl64.Vec3{0.5, 0, 0.5}, worldUp) > 0.5; lit != shadowless {
 			t.Errorf("under a roof that is shadowless: %v, the ground is lit: %v", shadowless, lit)
 		}
 	}

@@ -83,20 +83,64 @@ func encode(c scene.RGB) color.RGBA {
 	return color.RGBA{channel(c.R), channel(c.G), channel(c.B), 255}
 }
 
-// developer turns light into the linear colours of a screen.
-type developer struct {
+// toneMapper turns light into the linear colours of a screen.
+type toneMapper struct {
 	gain  float32
 	plain bool
 }
 
-func (f Film) developer(stops float64) developer {
-	return developer{float32(math.Exp2(stops + f.Exposure)), f.Plain}
+func (f Film) toneMapper(stops float64) toneMapper {
+	return toneMapper{float32(math.Exp2(stops + f.Exposure)), f.Plain}
 }
 
-func (d developer) develop(light scene.RGB) scene.RGB {
+func (d toneMapper) apply(light scene.RGB) scene.RGB {
 	c := light.Scale(d.gain)
 	if !d.plain {
 		c = toneCurve(c)
 	}
 	return scene.RGB{R: clip(c.R), G: clip(c.G), B: clip(c.B)}
+}
+
+// meter measures how bright lightmaps are. The zero meter has seen none.
+type meter struct{ roots, texels float64 }
+
+func meterOf(pages []*scene.Page) (m meter) {
+	for _, page := range pages {
+		for i, c := range page.Coverage {
+			if l := float64(page.Pix[i].Luminance()); c == scene.Mapped && l > 0 && l <= math.MaxFloat32 {
+				m.roots += math.Sqrt(l)
+				m.texels++
+			}
+		}
+	}
+	return m
+}
+
+// typical is the square of the mean root, which neither a lamp's glare nor a black cellar sways much.
+func (m meter) typical() float64 { return m.roots * m.roots / (m.texels * m.texels) }
+
+// Under returns the meter with an estimate of the sunlight that the lightmaps leave to the engine.
+func (m meter) Under(lights []scene.Light) meter {
+	const sunlitShare, meanCosine = 0.25, 0.5
+	sun := mainSun(lights)
+	if sun == nil || sun.Mode == scene.Subtractive {
+		return m
+	}
+	var shade float64
+	if m.texels > 0 {
+		shade = m.typical()
+	}
+	sunlit := shade + meanCosine/math.Pi*float64(sun.Intensity*sun.Color.Luminance())
+	return meter{(1-sunlitShare)*math.Sqrt(shade) + sunlitShare*math.Sqrt(sunlit), 1}
+}
+
+// wellLit is the light that a typical texel is exposed to.
+const wellLit = 0.4
+
+// Stops returns the exposure that suits the light, or 0 if there is none.
+func (m meter) Stops() float64 {
+	if m.texels == 0 {
+		return 0
+	}
+	return math.Log2(wellLit / m.typical())
 }

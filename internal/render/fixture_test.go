@@ -55,14 +55,14 @@ var leftHalf = &scene.Bitmap{Width: 2, Height: 1, Pix: []uint8{255, 255, 255, 25
 
 func modelOf(page *scene.Page, renderers ...scene.Renderer) *Model {
 	chunk := &scene.Chunk{ID: "0_0", Renderers: renderers, Pages: []*scene.Page{page}}
-	return NewModel(chunk, func(scene.Hash) *scene.Bitmap { return leftHalf }, nil)
+	return newModel(chunk, func(scene.Hash) *scene.Bitmap { return leftHalf }, nil)
 }
 
-func stageOf(models ...*Model) (stage Stage) {
+func listOf(models ...*Model) (list drawList) {
 	for _, m := range models {
-		stage.Pieces = append(stage.Pieces, Piece{Model: m})
+		list.Items = append(list.Items, drawItem{Model: m})
 	}
-	return stage
+	return list
 }
 
 // fromAbove sees just the floor at height 0, at 4 pixels a metre.
@@ -73,18 +73,18 @@ func fromAbove(mode Mode) View {
 	}
 }
 
-func shotOf(t testing.TB, v View) *Shot {
+func passOf(t testing.TB, v View) *pass {
 	t.Helper()
-	shot, err := NewShot(v, scene.EmptyBox())
+	pass, err := newPass(v, scene.EmptyBox())
 	if err != nil {
 		t.Fatal(err)
 	}
-	return shot
+	return pass
 }
 
-func draw(t testing.TB, shot *Shot, stage Stage) *image.RGBA {
+func drawn(t testing.TB, pass *pass, list drawList) *image.RGBA {
 	t.Helper()
-	picture, err := shot.Draw(t.Context(), stage)
+	picture, err := pass.draw(t.Context(), list)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -7,107 +7,110 @@ import (
 // fragment is a point of a surface that is being lit, in the space round the eye.
 type fragment struct {
 	surface
-	*rig
+	*objectLights
 	point, facing, normal, toEye scene.Vec3
 	mask                         [4]float32 // its baked shadows
 	sunlight                     float32    // from the screen-space mask
-	shine                        float32
+	f0                           float32
 }
 
-// lighting is the light at a fragment. All but gleam is to be multiplied by the base colour.
+// lighting is the light at a fragment. All but specular is to be multiplied by the base colour.
 type lighting struct {
-	baked scene.RGB
-	tiers [3]scene.RGB
-	gleam scene.RGB
+	baked    scene.RGB
+	tiers    [3]scene.RGB
+	specular scene.RGB
 }
 
 func (l *lighting) diffuse() scene.RGB {
-	return l.baked.Add(l.tiers[PerPixel]).Add(l.tiers[PerVertex]).Add(l.tiers[InSH])
+	return l.baked.Add(l.tiers[perPixel]).Add(l.tiers[perVertex]).Add(l.tiers[inSH])
 }
 
 // light lights the surface that a path has hit, as a forward renderer does.
-func (st *studio) light(p *path, at surface, facing scene.Vec3) (sum lighting) {
-	if at.page != nil && len(st.lamps) == 0 {
-		return lighting{baked: p.subject.lightAt(at, facing)}
+func (sh *shader) light(p *path, at surface, facing scene.Vec3) (sum lighting) {
+	if at.page != nil && len(sh.lamps) == 0 {
+		return lighting{baked: p.item.lightAt(at, facing)}
 	}
 	f := fragment{
-		surface: at, rig: st.rigOf(p.subject, at.index), point: p.point(), facing: facing,
-		toEye: p.direction.Unit().Scale(-1), sunlight: p.sunlight, shine: paintShine,
+		surface: at, objectLights: sh.lightsOf(p.item, at.index), point: p.point(), facing: facing,
+		toEye: p.direction.Unit().Scale(-1), sunlight: p.sunlight, f0: dielectricF0,
 	}
-	f.normal, f.mask = f.rig.normal(at.blend3(at.Mesh.Normals), facing), f.occlusion
+	f.normal, f.mask = f.objectLights.normal(at.blend3(at.Mesh.Normals), facing), f.occlusion
 	if at.mask != nil {
 		f.mask = at.bakedShadows()
 	}
 	if f.probe != nil {
 		sum.baked = evaluate(f.probe, f.normal)
 	} else {
-		sum.baked = p.subject.lightAt(at, facing)
+		sum.baked = p.item.lightAt(at, facing)
 	}
-	if at.page != nil && st.shadows != nil && st.sun.Mode == scene.Subtractive {
-		sum.baked = st.subtractShadow(&f, sum.baked)
+	if at.page != nil && sh.shadows != nil && sh.sun.Mode == scene.Subtractive {
+		sum.baked = sh.subtractShadow(&f, sum.baked)
 	}
-	if p.subject.Model == st.ball && st.Object.Finish == Glossy {
-		f.shine = glossyShine
-		sum.gleam = st.reflection(&f).Scale(fresnel(f.shine, f.normal.Dot(f.toEye)))
+	if p.item.Model == sh.ball && sh.game.Object.Finish == glossy {
+		f.f0 = glossyF0
+		sum.specular = sh.reflection(&f).Scale(fresnel(f.f0, f.normal.Dot(f.toEye)))
 	}
-	sum.tiers[PerPixel], sum.gleam = st.perPixel(&f, sum.gleam)
-	if len(f.tiers[PerVertex]) > 0 {
-		sum.tiers[PerVertex] = st.perVertex(&f)
+	sum.tiers[perPixel], sum.specular = sh.perPixel(&f, sum.specular)
+	if len(f.tiers[perVertex]) > 0 {
+		sum.tiers[perVertex] = sh.perVertex(&f)
 	}
-	if len(f.tiers[InSH]) > 0 {
-		sum.tiers[InSH] = evaluate(&f.folded, f.normal)
+	if len(f.tiers[inSH]) > 0 {
+		sum.tiers[inSH] = evaluate(&f.folded, f.normal)
 	}
 	return sum
 }
 
-// perPixel returns the diffuse light of the first tier, and gleam with its highlights added.
-func (st *studio) perPixel(f *fragment, gleam scene.RGB) (_, _ scene.RGB) {
+// perPixel returns the diffuse light of the first tier, and specular with its highlights added.
+func (sh *shader) perPixel(f *fragment, specular scene.RGB) (_, _ scene.RGB) {
 	var diffuse scene.RGB
-	for _, l := range f.tiers[PerPixel] {
-		visible := st.visibility(l, f)
+	for _, l := range f.tiers[perPixel] {
+		visible := sh.visibility(l, f)
 		if visible == 0 {
 			continue
 		}
 		toLight, arriving := l.at(f.point)
-		diffuse = diffuse.AddScaled(arriving, visible*st.Shading.diffuse(f.normal.Dot(toLight)))
-		gleam = gleam.AddScaled(arriving, visible*f.shine*st.Shading.highlight(f.normal, toLight, f.toEye, exponentOf(f.material.Roughness)))
+		diffuse = diffuse.AddScaled(arriving, visible*sh.game.Shading.diffuse(f.normal.Dot(toLight)))
+		highlight := sh.game.Shading.highlight(f.normal, toLight, f.toEye, exponentOf(f.material.Roughness))
+		specular = specular.AddScaled(arriving, visible*f.f0*highlight)
 	}
-	return diffuse, gleam
+	return diffuse, specular
 }
 
 // perVertex lights the corners of the fragment's triangle, and blends between them.
-func (st *studio) perVertex(f *fragment) (sum scene.RGB) {
+func (sh *shader) perVertex(f *fragment) (sum scene.RGB) {
 	for i, weight := range [...]float32{1 - f.u - f.v, f.u, f.v} {
-		corner := scene.Narrow(f.Mesh.Positions[f.corners[i]].Transformed(&f.Transform).Sub(st.eye))
-		normal := f.rig.normal(f.Mesh.Normals[f.corners[i]], f.facing)
-		for _, l := range f.tiers[PerVertex] {
+		corner := scene.Narrow(f.Mesh.Positions[f.corners[i]].Transformed(&f.Transform).Sub(sh.proj.eye))
+		normal := f.objectLights.normal(f.Mesh.Normals[f.corners[i]], f.facing)
+		for _, l := range f.tiers[perVertex] {
 			toLight, arriving := l.at(corner)
-			sum = sum.AddScaled(arriving, weight*l.shadowIn(&f.mask)*st.Shading.diffuse(normal.Dot(toLight)))
+			sum = sum.AddScaled(arriving, weight*l.shadowIn(&f.mask)*sh.game.Shading.diffuse(normal.Dot(toLight)))
 		}
 	}
 	return sum
 }
 
 // visibility joins a lamp's baked shadows with its real-time ones.
-func (st *studio) visibility(l *lamp, f *fragment) float32 {
+func (sh *shader) visibility(l *lamp, f *fragment) float32 {
 	baked := l.shadowIn(&f.mask)
-	if l != st.sun || st.shadows == nil {
+	if l != sh.sun || sh.shadows == nil {
 		return baked
 	}
 	near := f.sunlight
-	if !st.wholeWorld {
+	if !sh.wholeWorld {
 		near = min(near, baked)
 	}
-	return near + (baked-near)*st.shadows.fade(st.eye.Add(f.point.Wide()))
+	return near + (baked-near)*sh.shadows.fade(sh.proj.eye.Add(f.point.Wide()))
 }
 
 // subtractShadow takes the sun back out of a lightmap where the test object hides it. That is only an
 // estimate, so it leaves at least the sky's light.
-func (st *studio) subtractShadow(f *fragment, light scene.RGB) scene.RGB {
-	toLight, arriving := st.sun.at(f.point)
-	hidden := st.sun.shadowIn(&f.mask) - st.visibility(st.sun, f)
-	left, sky := light.AddScaled(arriving, -hidden*max(f.normal.Dot(toLight), 0)), st.stage.Sky
-	return scene.RGB{R: min(max(left.R, sky.R), light.R), G: min(max(left.G, sky.G), light.G), B: min(max(left.B, sky.B), light.B)}
+func (sh *shader) subtractShadow(f *fragment, light scene.RGB) scene.RGB {
+	toLight, arriving := sh.sun.at(f.point)
+	hidden := sh.sun.shadowIn(&f.mask) - sh.visibility(sh.sun, f)
+	left, sky := light.AddScaled(arriving, -hidden*max(f.normal.Dot(toLight), 0)), sh.list.Sky
+	return scene.RGB{
+		R: min(max(left.R, sky.R), light.R), G: min(max(left.G, sky.G), light.G), B: min(max(left.B, sky.B), light.B),
+	}
 }
 
 // shadowSharpness turns a distance field into an edge that is an eighth of the field wide.
@@ -132,7 +135,9 @@ func (s surface) bakedShadows() (mask [4]float32) {
 }
 
 // tierColors differ in lightness as well as hue.
-var tierColors = [...]scene.RGB{PerPixel: {R: 0.1, G: 0.42, B: 0.95}, PerVertex: {R: 1, G: 0.72, B: 0.06}, InSH: {R: 0.62, G: 0.02, B: 0.12}}
+var tierColors = [...]scene.RGB{
+	perPixel: {R: 0.1, G: 0.42, B: 0.95}, perVertex: {R: 1, G: 0.72, B: 0.06}, inSH: {R: 0.62, G: 0.02, B: 0.12},
+}
 
 // tierColor paints each tier's light over that of the dearer ones, however dim it is beside them.
 func (l *lighting) tierColor(gain float32) scene.RGB {

@@ -16,7 +16,7 @@ import (
 // real-time and mixed lights, and adds nothing.
 type Game struct {
 	Object  TestObject
-	Shading Shading // "" is Lambert
+	Shading Shading // "" is lambert
 	// PixelLights is how many lights an object shades per pixel, beside the important ones. 0 is
 	// DefaultPixelLights, and a negative number leaves only the sun.
 	PixelLights int
@@ -47,18 +47,18 @@ type Finish string
 
 // The finishes.
 const (
-	Matt   Finish = "matt"
-	Glossy Finish = "glossy"
+	matt   Finish = "matt"
+	glossy Finish = "glossy"
 )
 
 // Finishes lists the finishes.
-func Finishes() []Finish { return []Finish{Matt, Glossy} }
+func Finishes() []Finish { return []Finish{matt, glossy} }
 
 func (g Game) check() error {
 	switch {
 	case g.Object.Finish != "" && !slices.Contains(Finishes(), g.Object.Finish):
 		return fmt.Errorf("there is no finish %q: the finishes are %v", g.Object.Finish, Finishes())
-	case !slices.Contains(Shadings(), cmp.Or(g.Shading, Lambert)):
+	case !slices.Contains(Shadings(), cmp.Or(g.Shading, lambert)):
 		return fmt.Errorf("there is no shading model %q: the models are %v", g.Shading, Shadings())
 	case !(g.Object.Position.Len() <= 1e9):
 		return errors.New("the test object must be within a million kilometres of the origin")
@@ -69,8 +69,8 @@ func (g Game) check() error {
 }
 
 var finishes = map[Finish]*scene.Material{
-	Matt:   {BaseColor: scene.RGBA{RGB: scene.Grey(0.7), A: 1}, Roughness: 0.5},
-	Glossy: {BaseColor: scene.RGBA{RGB: scene.Grey(0.15), A: 1}, Roughness: 0.15},
+	matt:   {BaseColor: scene.RGBA{RGB: scene.Grey(0.7), A: 1}, Roughness: 0.5},
+	glossy: {BaseColor: scene.RGBA{RGB: scene.Grey(0.15), A: 1}, Roughness: 0.15},
 }
 
 // model returns the object as a chunk of its own, or nil.
@@ -82,7 +82,8 @@ func (o TestObject) model() *Model {
 		Name: "Test object", Mesh: ballMesh(TestObjectRadius), Materials: []*scene.Material{finishes[o.Finish]},
 		Transform: mgl64.Translate3D(o.Position.Elem()),
 	}
-	return NewModel(&scene.Chunk{Renderers: []scene.Renderer{{Object: ball, Receive: scene.ReceiveProbes, Page: -1}}}, nil, nil)
+	renderers := []scene.Renderer{{Object: ball, Receive: scene.ReceiveProbes, Page: -1}}
+	return newModel(&scene.Chunk{Renderers: renderers}, nil, nil)
 }
 
 func ballMesh(radius float32) *scene.Mesh {
@@ -96,7 +97,8 @@ func ballMesh(radius float32) *scene.Mesh {
 			m.Positions, m.Normals = append(m.Positions, normal.Scale(radius)), append(m.Normals, normal)
 			here, next := ring*spokes+spoke, ring*spokes+(spoke+1)%spokes
 			if ring > 0 && ring < rings {
-				m.Triangles = append(m.Triangles, [3]uint32{here, next, here + spokes}, [3]uint32{next, here, next - spokes})
+				m.Triangles = append(m.Triangles, [3]uint32{here, next, here + spokes})
+				m.Triangles = append(m.Triangles, [3]uint32{next, here, next - spokes})
 			}
 		}
 	}

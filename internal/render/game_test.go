@@ -38,12 +38,12 @@ func masked(page *scene.Page, kind scene.MapKind, green func(x int) float32) *sc
 	return page
 }
 
-// played draws a stage from above. Pixel (x, y) sees the floor at ((x + ½) / 4, (y + ½) / 4).
-func played(t *testing.T, game Game, stage Stage, lights ...scene.Light) *image.RGBA {
+// played draws a list from above. Pixel (x, y) sees the floor at ((x + ½) / 4, (y + ½) / 4).
+func played(t *testing.T, game Game, list drawList, lights ...scene.Light) *image.RGBA {
 	t.Helper()
 	view := fromAbove(Lit)
-	view.Game, stage.Lights = game, lights
-	return draw(t, shotOf(t, view), stage)
+	view.Game, list.Lights = game, lights
+	return drawn(t, passOf(t, view), list)
 }
 
 func TestShadingModelsAgainstClosedForms(t *testing.T) {
@@ -54,18 +54,18 @@ func TestShadingModelsAgainstClosedForms(t *testing.T) {
 	paint.Roughness = 0.5
 	ground := floor("Floor", 0, paint)
 	for shading, want := range map[Shading]float64{
-		Lambert:     0.5 * cos,
-		HalfLambert: 0.5 * (0.5*cos + 0.5) * (0.5*cos + 0.5),
-		Phong:       0.5*cos + 0.04*9.5/2*math.Pow(cos, 7.5)*cos,
-		BlinnPhong:  0.5*cos + 0.04*38/8*math.Pow(math.Cos(angle/2), 30)*cos,
+		lambert:     0.5 * cos,
+		halfLambert: 0.5 * (0.5*cos + 0.5) * (0.5*cos + 0.5),
+		phong:       0.5*cos + 0.04*9.5/2*math.Pow(cos, 7.5)*cos,
+		blinnPhong:  0.5*cos + 0.04*38/8*math.Pow(math.Cos(angle/2), 30)*cos,
 	} {
-		view, stage := fromAbove(Lit), stageOf(modelOf(evenly(0), ground))
+		view, list := fromAbove(Lit), listOf(modelOf(evenly(0), ground))
 		view.Width, view.Height, view.Game.Shading = 1, 1, shading
-		stage.Lights = []scene.Light{sunOf(scene.Realtime, scene.Vec3{X: float32(math.Sin(angle)), Y: float32(-cos)}, 0.5)}
-		wantLinear(t, string(shading), draw(t, shotOf(t, view), stage).RGBAAt(0, 0), scene.Grey(float32(0.5*want)))
+		list.Lights = []scene.Light{sunOf(scene.Realtime, scene.Vec3{X: float32(math.Sin(angle)), Y: float32(-cos)}, 0.5)}
+		wantLinear(t, string(shading), drawn(t, passOf(t, view), list).RGBAAt(0, 0), scene.Grey(float32(0.5*want)))
 	}
-	if got := HalfLambert.diffuse(-0.5); got != 0.0625 || Lambert.diffuse(-0.5) != 0 {
-		t.Errorf("120° from the light, half-Lambert gives %g", got)
+	if got := halfLambert.diffuse(-0.5); got != 0.0625 || lambert.diffuse(-0.5) != 0 {
+		t.Errorf("120° from the light, half-lambert gives %g", got)
 	}
 }
 
@@ -76,7 +76,7 @@ func TestFalloffsAgainstClosedForms(t *testing.T) {
 	} {
 		l := bulb("Bulb", mgl64.Vec3{2.125, 2, 2.125}, 2*math.Pi)
 		l.Range, l.Falloff = 3, falloff
-		picture := played(t, Game{}, stageOf(modelOf(evenly(0), floor("Floor", 0, matte(white)))), l)
+		picture := played(t, Game{}, listOf(modelOf(evenly(0), floor("Floor", 0, matte(white)))), l)
 		wantLinear(t, fmt.Sprint("falloff ", falloff), picture.RGBAAt(8, 8), scene.Grey(2*want))
 		wantLinear(t, "out of range", picture.RGBAAt(28, 8), scene.RGB{})
 	}
@@ -105,12 +105,12 @@ func TestEachModeTakesItsShadowsWhereUnityDoes(t *testing.T) {
 			page = evenly(bounced + direct)
 		}
 		masked(page, scene.ShadowmaskMap, func(x int) float32 { return float32(1 - x/6) })
-		stage := stageOf(modelOf(page, floor("Floor", 0, matte(white))), modelOf(evenly(0), roof))
+		list := listOf(modelOf(page, floor("Floor", 0, matte(white))), modelOf(evenly(0), roof))
 		view := fromAbove(Lit)
-		stage.Lights = []scene.Light{sunOf(c.mode, down, direct*math.Sqrt2)}
-		view.Game = Game{Object: TestObject{Matt, mgl64.Vec3{1, 3, 2}}, RealtimeShadows: c.realtime, ShadowDistance: 55}
+		list.Lights = []scene.Light{sunOf(c.mode, down, direct*math.Sqrt2)}
+		view.Game = Game{Object: TestObject{matt, mgl64.Vec3{1, 3, 2}}, RealtimeShadows: c.realtime, ShadowDistance: 55}
 		view.Width, view.Height = 512, 512
-		picture := draw(t, shotOf(t, view), stage)
+		picture := drawn(t, passOf(t, view), list)
 		for at, lit := range map[image.Point]float32{{1, 6}: c.roofed, {4, 6}: c.open, {4, 2}: c.ball, {7, 6}: c.inked} {
 			wantLinear(t, fmt.Sprint(c, at), picture.RGBAAt(64*at.X, 64*at.Y), scene.Grey(bounced+lit*direct))
 		}
@@ -119,9 +119,9 @@ func TestEachModeTakesItsShadowsWhereUnityDoes(t *testing.T) {
 
 func TestADistanceMaskHasASharpEdgeAndServesBeyondTheShadowDistance(t *testing.T) {
 	page := masked(evenly(0), scene.ShadowDistanceMap, func(x int) float32 { return 0.5 + (float32(x)-3.5)/8 })
-	view, stage := fromAbove(Lit), stageOf(modelOf(page, floor("Floor", 0, matte(white))))
-	view.Game, stage.Lights = Game{RealtimeShadows: true, ShadowDistance: 30}, []scene.Light{sunOf(scene.Shadowmask, scene.Vec3{Y: -1}, 0.8)}
-	picture := draw(t, shotOf(t, view), stage)
+	view, list := fromAbove(Lit), listOf(modelOf(page, floor("Floor", 0, matte(white))))
+	view.Game, list.Lights = Game{RealtimeShadows: true, ShadowDistance: 30}, []scene.Light{sunOf(scene.Shadowmask, scene.Vec3{Y: -1}, 0.8)}
+	picture := drawn(t, passOf(t, view), list)
 	for x, want := range map[int]float32{13: 0, 15: 0.375, 16: 0.625, 18: 1} {
 		wantLinear(t, fmt.Sprint("column ", x), picture.RGBAAt(x, 9), scene.Grey(0.8*want))
 	}
@@ -141,9 +141,9 @@ func TestLightsAreRanked(t *testing.T) {
 		-1: "[[Sun vip] [1 2 3 4] [5 6 7 8]]",
 	} {
 		view := fromAbove(Tiers)
-		view.Game = Game{Object: TestObject{Finish: Matt}, PixelLights: count}
+		view.Game = Game{Object: TestObject{Finish: matt}, PixelLights: count}
 		var names [3][]string
-		for _, l := range shotOf(t, view).Tiers(Stage{Lights: append(lights, away)}) {
+		for _, l := range passOf(t, view).tiers(drawList{Lights: append(lights, away)}) {
 			names[l.Tier] = append(names[l.Tier], l.Name)
 		}
 		if got := fmt.Sprint(names); got != want {
@@ -153,19 +153,19 @@ func TestLightsAreRanked(t *testing.T) {
 }
 
 func TestEachTierIsShadedItsOwnWay(t *testing.T) {
-	stage := stageOf(modelOf(evenly(0), floor("Floor", 0, matte(white))))
+	list := listOf(modelOf(evenly(0), floor("Floor", 0, matte(white))))
 	l := bulb("Bulb", mgl64.Vec3{4, 2, 4}, 2*math.Pi)
 	at := func(squared float64) float32 { return float32(2 * 2 / math.Pow(squared, 1.5)) } // I·h / πd³
-	wantLinear(t, "per pixel", played(t, Game{}, stage, l).RGBAAt(16, 16), scene.Grey(at(4+2*0.125*0.125)))
-	wantLinear(t, "per vertex", played(t, Game{PixelLights: -1}, stage, l).RGBAAt(16, 16), scene.Grey(at(36)))
+	wantLinear(t, "per pixel", played(t, Game{}, list, l).RGBAAt(16, 16), scene.Grey(at(4+2*0.125*0.125)))
+	wantLinear(t, "per vertex", played(t, Game{PixelLights: -1}, list, l).RGBAAt(16, 16), scene.Grey(at(36)))
 
 	// Brighter lights below the floor push it into SH, which gives 17/16 of a light that is overhead.
 	lights := append(slices.Repeat([]scene.Light{bulb("Below", mgl64.Vec3{4, -1, 4}, 50)}, 4), l)
-	wantLinear(t, "in SH", played(t, Game{PixelLights: -1}, stage, lights...).RGBAAt(3, 20), scene.Grey(at(4)*17/16))
+	wantLinear(t, "in SH", played(t, Game{PixelLights: -1}, list, lights...).RGBAAt(3, 20), scene.Grey(at(4)*17/16))
 
 	view := fromAbove(Tiers)
-	view.Game.PixelLights, stage.Lights, stage.Stops = -1, lights, 20
-	wantLinear(t, "its colour", draw(t, shotOf(t, view), stage).RGBAAt(3, 20), tierColors[InSH].Scale(relief(scene.Vec3{Y: 1})))
+	view.Game.PixelLights, list.Lights, list.Stops = -1, lights, 20
+	wantLinear(t, "its colour", drawn(t, passOf(t, view), list).RGBAAt(3, 20), tierColors[inSH].Scale(relief(scene.Vec3{Y: 1})))
 }
 
 // probed is a chunk whose probes span 20 m of x from left. Their light is 0.2 + x / 100 from every
@@ -183,14 +183,14 @@ func probed(left float64, renderers ...scene.Renderer) *scene.Chunk {
 func TestProbesLightWhatMovesAcrossChunks(t *testing.T) {
 	prop := tile(mgl64.Vec3{6, 0, 6}, matte(white))
 	prop.Receive = scene.ReceiveProbes
-	stage := stageOf(NewModel(probed(-16), nil, nil), NewModel(probed(4, prop), nil, nil))
-	wantLinear(t, "a prop", played(t, Game{}, stage).RGBAAt(25, 25), scene.Grey(0.265))
+	list := listOf(newModel(probed(-16), nil, nil), newModel(probed(4, prop), nil, nil))
+	wantLinear(t, "a prop", played(t, Game{}, list).RGBAAt(25, 25), scene.Grey(0.265))
 	for x := 10; x < 22; x++ {
 		at := (float64(x) + 0.5) / 4
-		game := Game{Object: TestObject{Matt, mgl64.Vec3{at, -0.5, 4.125}}}
-		wantLinear(t, "the ball", played(t, game, stage).RGBAAt(x, 16), scene.Grey(0.7*float32(0.2+at/100)))
+		game := Game{Object: TestObject{matt, mgl64.Vec3{at, -0.5, 4.125}}}
+		wantLinear(t, "the ball", played(t, game, list).RGBAAt(x, 16), scene.Grey(0.7*float32(0.2+at/100)))
 		for _, mode := range []scene.LightMode{scene.Shadowmask, scene.Subtractive} {
-			picture := played(t, game, stage, sunOf(mode, scene.Vec3{Y: -1}, 0.6))
+			picture := played(t, game, list, sunOf(mode, scene.Vec3{Y: -1}, 0.6))
 			wantLinear(t, "the ball in half the sun", picture.RGBAAt(x, 16), scene.Grey(0.7*float32(0.5+at/100)))
 		}
 	}
@@ -200,15 +200,15 @@ func TestProbesShowAsBallsAndEdgesUnlessHidden(t *testing.T) {
 	view := fromAbove(Lit)
 	view.Width, view.Height, view.Game.Probes = 160, 160, true
 	chunk := probed(4)
-	picture := draw(t, shotOf(t, view), stageOf(NewModel(chunk, nil, nil)))
-	wantLinear(t, "the ball at (4, 2, 1)", picture.RGBAAt(78, 16), scene.Grey(0.24*whitewash))
+	picture := drawn(t, passOf(t, view), listOf(newModel(chunk, nil, nil)))
+	wantLinear(t, "the ball at (4, 2, 1)", picture.RGBAAt(78, 16), scene.Grey(0.24*lightModeAlbedo))
 	if picture.RGBAAt(130, 16) == picture.RGBAAt(130, 5) {
 		t.Error("no edge runs from it along x")
 	}
-	covered := stageOf(NewModel(chunk, nil, nil), modelOf(evenly(1), floor("Lid", 3, matte(red))))
-	with := draw(t, shotOf(t, view), covered)
+	covered := listOf(newModel(chunk, nil, nil), modelOf(evenly(1), floor("Lid", 3, matte(red))))
+	with := drawn(t, passOf(t, view), covered)
 	view.Game.Probes = false
-	if !slices.Equal(with.Pix, draw(t, shotOf(t, view), covered).Pix) {
+	if !slices.Equal(with.Pix, drawn(t, passOf(t, view), covered).Pix) {
 		t.Error("probes show through a lid")
 	}
 }
@@ -225,7 +225,7 @@ func TestReflectionsAreProjectedOntoTheirBox(t *testing.T) {
 		}
 	}
 	room := scene.Reflection{Position: mgl64.Vec3{4, 0, 4}, Box: scene.Box{Min: mgl64.Vec3{0, -4, 0}, Max: mgl64.Vec3{8, 4, 8}}, Mips: [][6]*scene.Picture{faces}}
-	m, from := mirror{Reflection: &room, share: 1}, mgl64.Vec3{6, 1, 3}
+	m, from := reflectionProbe{Reflection: &room, share: 1}, mgl64.Vec3{6, 1, 3}
 	for _, wall := range []mgl64.Vec3{{8, 1, 6}, {0, -2, 1}, {3, 4, 6}, {5, -4, 2}, {1, 2, 8}, {7, -1, 0}} {
 		got, want := m.read(m.project(from, wall.Sub(from).Normalize()), 0), wall.Sub(room.Position).Mul(0.25)
 		if (mgl64.Vec3{float64(got.R), float64(got.G), float64(got.B)}).Sub(want).Len() > 1e-4 {
@@ -233,26 +233,26 @@ func TestReflectionsAreProjectedOntoTheirBox(t *testing.T) {
 		}
 	}
 
-	// The ball's top mirrors the ceiling straight above it, which is off the probe's own zenith.
+	// The ball's top reflections the ceiling straight above it, which is off the probe's own zenith.
 	chunk := probed(-8)
 	chunk.Reflections = []scene.Reflection{room}
 	view := fromAbove(Lit)
-	view.Width, view.Height, view.Game.Object = 1, 1, TestObject{Glossy, mgl64.Vec3{6, 0, 5}}
+	view.Width, view.Height, view.Game.Object = 1, 1, TestObject{glossy, mgl64.Vec3{6, 0, 5}}
 	view.Camera = Camera{Eye: mgl64.Vec3{6, 3, 5}, Target: view.Game.Object.Position}
-	wantLinear(t, "the glossy ball", draw(t, shotOf(t, view), stageOf(NewModel(chunk, nil, nil))).RGBAAt(0, 0),
-		scene.Grey(0.15*0.26).AddScaled(scene.RGB{R: 0.5, G: 1, B: 0.25}, glossyShine))
+	wantLinear(t, "the glossy ball", drawn(t, passOf(t, view), listOf(newModel(chunk, nil, nil))).RGBAAt(0, 0),
+		scene.Grey(0.15*0.26).AddScaled(scene.RGB{R: 0.5, G: 1, B: 0.25}, glossyF0))
 }
 
 func TestChunksOutOfSightAreNeededOnlyForShadowsAndProbes(t *testing.T) {
 	upSun := scene.Box{Min: mgl64.Vec3{-16, 0, 0}, Max: mgl64.Vec3{-8, 10, 8}}
 	downSun := scene.Box{Min: mgl64.Vec3{16, 0, 0}, Max: mgl64.Vec3{24, 10, 8}}
-	stage := Stage{ChunkSize: 8, Lights: []scene.Light{sunOf(scene.Shadowmask, scene.Vec3{X: 1, Y: -1}.Unit(), 1)}}
+	list := drawList{ChunkSize: 8, Lights: []scene.Light{sunOf(scene.Shadowmask, scene.Vec3{X: 1, Y: -1}.Unit(), 1)}}
 	for game, want := range map[Game][2]bool{
-		{}: {}, {RealtimeShadows: true}: {true, false}, {Object: TestObject{Matt, mgl64.Vec3{15, 40, 4}}}: {false, true},
+		{}: {}, {RealtimeShadows: true}: {true, false}, {Object: TestObject{matt, mgl64.Vec3{15, 40, 4}}}: {false, true},
 	} {
 		view := fromAbove(Lit)
 		view.Game = game
-		if needed := shotOf(t, view).Offstage(stage); [2]bool{needed(upSun), needed(downSun)} != want {
+		if needed := passOf(t, view).neededUnseen(list); [2]bool{needed(upSun), needed(downSun)} != want {
 			t.Errorf("%+v does not need just %v", game, want)
 		}
 	}
@@ -269,7 +269,7 @@ func TestEveryMapOfAPageIsShownAndRead(t *testing.T) {
 		t.Errorf("the maps are %s", got)
 	}
 	for name, want := range map[string]color.RGBA{"direction": {255, 96, 0, 255}, "shadowmask:g": {96, 96, 96, 255}, "sky:a": {64, 64, 64, 255}, "group:lamps": {203, 130, 0, 255}} {
-		picture, err := m.DrawPage(t.Context(), PageView{Film: Film{Width: 8, Height: 8, Plain: true}, Map: name}, 0)
+		picture, err := m.drawPage(t.Context(), PageView{Film: Film{Width: 8, Height: 8, Plain: true}, Map: name}, 0)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -10,8 +10,8 @@ import (
 // ColorMap names a page's own light among its maps.
 const ColorMap = "color"
 
-// plate is one thing that a page can be seen as: its light, a map, or one channel of a map.
-type plate struct {
+// pageMap is one thing that a page can be seen as: its light, a map, or one channel of a map.
+type pageMap struct {
 	name   string
 	data   bool // it holds numbers from 0 to 1, and not light
 	single bool // of one channel
@@ -19,21 +19,25 @@ type plate struct {
 	mips   func() []*scene.Page
 }
 
-func platesOf(page *scene.Page) []plate {
-	plates := []plate{{name: ColorMap, page: func() *scene.Page { return page }}}
+func mapsOf(page *scene.Page) []pageMap {
+	maps := []pageMap{{name: ColorMap, page: func() *scene.Page { return page }}}
 	for _, m := range page.Maps {
 		add := func(suffix string, single bool, pick func(scene.RGBA) scene.RGB) {
-			plates = append(plates, plate{name: string(m.Kind) + suffix, data: m.Kind != scene.GroupMap, single: single, page: sync.OnceValue(func() *scene.Page {
+			p := pageMap{name: string(m.Kind) + suffix, data: m.Kind != scene.GroupMap, single: single}
+			p.page = sync.OnceValue(func() *scene.Page {
 				picked := &scene.Page{Picture: *scene.NewPicture(page.Width, page.Height), Coverage: page.Coverage}
 				for i, c := range m.Pix {
 					picked.Pix[i] = pick(c)
 				}
 				return picked
-			})})
+			})
+			maps = append(maps, p)
 		}
 		color := func(c scene.RGBA) scene.RGB { return c.RGB }
 		channel := func(i int) {
-			add(":"+"rgba"[i:i+1], true, func(c scene.RGBA) scene.RGB { return scene.Grey([...]float32{c.R, c.G, c.B, c.A}[i]) })
+			add(":"+"rgba"[i:i+1], true, func(c scene.RGBA) scene.RGB {
+				return scene.Grey([...]float32{c.R, c.G, c.B, c.A}[i])
+			})
 		}
 		switch m.Kind {
 		case scene.GroupMap:
@@ -49,16 +53,16 @@ func platesOf(page *scene.Page) []plate {
 			channel(3)
 		}
 	}
-	for i, p := range plates {
-		plates[i].mips = sync.OnceValue(func() []*scene.Page { return p.page().Mips() })
+	for i, p := range maps {
+		maps[i].mips = sync.OnceValue(func() []*scene.Page { return p.page().Mips() })
 	}
-	return plates
+	return maps
 }
 
 // Maps returns the names of what a page can be seen as, ColorMap first.
 func (m *Model) Maps(page int) (names []string) {
-	if page >= 0 && page < len(m.sheets) {
-		for _, p := range m.sheets[page].plates {
+	if page >= 0 && page < len(m.maps) {
+		for _, p := range m.maps[page] {
 			names = append(names, p.name)
 		}
 	}

@@ -1,13 +1,13 @@
 package render
 
 import (
-	"math"
 	"sync"
 	"unsafe"
 
 	"github.com/go-gl/mathgl/mgl64"
 
 	"kiln/bake/bvh"
+	"kiln/probe"
 	"kiln/scene"
 )
 
@@ -15,21 +15,21 @@ import (
 type Model struct {
 	chunk  *scene.Chunk
 	bounds scene.Box
-	origin mgl64.Vec3 // of the tree's space
-	tree   *bvh.Tree
-	shape  scene.Hash // of the tree's triangles
-	faces  []face     // indexed as the tree's triangles are
+	origin mgl64.Vec3 // of the BVH's space
+	accel  *bvh.Tree
+	shape  scene.Hash // of the BVH's triangles
+	faces  []face     // indexed as the BVH's triangles are
 	parts  []part
-	meter  Meter
-	sheets []sheet // one for each page
+	meter  meter
+	maps   [][]pageMap                    // of each page
+	charts map[*scene.Mesh]func() *charts // found when first asked for
 	bytes  int64
 
-	extents  []scene.Box // of each renderer that is drawn
-	probeLit bool        // it has objects that receive probes
-	probeSet
+	extents []scene.Box // of each renderer that is drawn
+	instance
 
-	// stance is set for a copy of a prefab. Its tree, faces and probes stay in the prefab's space.
-	stance *stance
+	probeBounds  scene.Box // empty if there are no light probes
+	interpolator func() *probe.Interpolator
 }
 
 type face struct {
@@ -46,7 +46,6 @@ type part struct {
 	page           *scene.Page // nil without a lightmap
 	mask           *scene.Map  // the page's shadowmask, or nil
 	base, emission layer
-	charts         func() *charts
 }
 
 // layer is a texture with the coordinates that it is read at. Without a sampler it is white.
@@ -55,72 +54,78 @@ type layer struct {
 	uv      []scene.Vec2
 }
 
-// NewModel prepares a chunk. The function bitmap returns nil for an image that it does not have.
-// If previous, which may be nil, has the same triangles, the two share a tree.
-func NewModel(chunk *scene.Chunk, bitmap func(scene.Hash) *scene.Bitmap, previous *Model) *Model {
-	m := &Model{chunk: chunk, bounds: scene.EmptyBox(), meter: meterOf(chunk.Pages)}
-	m.extents, m.probeSet = make([]scene.Box, len(chunk.Renderers)), newProbeSet(chunk.Probes)
+// newModel prepares a chunk. The function bitmap returns nil for an image that it does not have.
+// If previous, which may be nil, has the same triangles, the two share a BVH.
+func newModel(chunk *scene.Chunk, bitmap func(scene.Hash) *scene.Bitmap, previous *Model) *Model {
+	m := &Model{
+		chunk: chunk, meter: meterOf(chunk.Pages), extents: make([]scene.Box, len(chunk.Renderers)),
+		bounds: scene.EmptyBox(), probeBounds: scene.EmptyBox(),
+		instance:     instance{toWorld: mgl64.Ident4(), toOwn: mgl64.Ident4()},
+		interpolator: sync.OnceValue(func() *probe.Interpolator { return probe.NewInterpolator(chunk.Probes) }),
+	}
 	for i := range chunk.Renderers {
 		if r := &chunk.Renderers[i]; r.LOD == 0 {
 			m.extents[i] = r.Mesh.Bounds(&r.Transform)
-			m.bounds, m.probeLit = m.bounds.Union(m.extents[i]), m.probeLit || r.Receive == scene.ReceiveProbes
+			m.bounds = m.bounds.Union(m.extents[i])
+		}
+	}
+	if chunk.Probes != nil {
+		for i := range chunk.Probes.Probes {
+			m.probeBounds = m.probeBounds.With(chunk.Probes.Probes[i].Position)
 		}
 	}
 	m.origin = m.bounds.Center()
 
 	var triangles []bvh.Triangle
-	chartsOf := map[*scene.Mesh]func() *charts{}
+	m.charts = map[*scene.Mesh]func() *charts{}
 	for i := range chunk.Renderers {
 		r := &chunk.Renderers[i]
-		if chartsOf[r.Mesh] == nil {
-			chartsOf[r.Mesh] = sync.OnceValue(func() *charts { return findCharts(r.Mesh) })
+		if m.charts[r.Mesh] == nil {
+			m.charts[r.Mesh] = sync.OnceValue(func() *charts { return findCharts(r.Mesh) })
 			m.bytes += r.Mesh.Bytes()
 		}
 		if r.LOD == 0 {
-			triangles = m.place(triangles, i, bitmap, chartsOf[r.Mesh])
+			triangles = append(triangles, m.addRenderer(i, bitmap)...)
 		}
 	}
 	m.shape = scene.HashOf(unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(triangles))),
 		len(triangles)*int(unsafe.Sizeof(bvh.Triangle{}))))
 	if previous != nil && previous.shape == m.shape {
-		m.tree = previous.tree
+		m.accel = previous.accel
 	} else {
-		m.tree = bvh.Build(nil, triangles)
+		m.accel = bvh.Build(nil, triangles)
 	}
-	m.bytes += m.tree.Bytes() + int64(cap(m.faces))*int64(unsafe.Sizeof(face{}))
-	for i, page := range chunk.Pages {
-		m.sheets = append(m.sheets, newSheet(chunk, i, chartsOf))
-		m.bytes += int64((18 + 34*len(page.Maps)) * len(page.Pix)) // with mips and plates
+	m.bytes += m.accel.Bytes() + int64(cap(m.faces))*int64(unsafe.Sizeof(face{}))
+	for _, page := range chunk.Pages {
+		m.maps = append(m.maps, mapsOf(page))
+		m.bytes += int64((18 + 34*len(page.Maps)) * len(page.Pix)) // with mips and maps
 	}
 	m.bytes += probeBytes(chunk)
 	return m
 }
 
-// Bounds returns the box round all that is drawn.
-func (m *Model) Bounds() scene.Box { return m.bounds }
-
-// Bytes returns about how much memory the model holds, without its textures.
-func (m *Model) Bytes() int64 { return m.bytes }
-
-// place adds a renderer's parts and faces to the model, and its triangles to those given.
-func (m *Model) place(triangles []bvh.Triangle, index int, bitmap func(scene.Hash) *scene.Bitmap, chartsOf func() *charts) []bvh.Triangle {
+// addRenderer adds a renderer's parts and faces to the model, and returns its triangles.
+func (m *Model) addRenderer(index int, bitmap func(scene.Hash) *scene.Bitmap) []bvh.Triangle {
 	r := &m.chunk.Renderers[index]
 	points := make([]scene.Vec3, len(r.Mesh.Positions))
 	for i, p := range r.Mesh.Positions {
 		points[i] = scene.Narrow(p.Transformed(&r.Transform).Sub(m.origin))
 	}
-	side, gap := float32(1), float32(m.bounds.Size().Len()/(1<<18))
+	triangles := make([]bvh.Triangle, 0, len(r.Mesh.Triangles))
+	gap := float32(m.bounds.Size().Len() / (1 << 18))
+	side := float32(1)
 	if scene.Mirrors(&r.Transform) {
 		side = -1
 	}
-	shared := part{Renderer: r, index: index, firstFace: len(m.faces), charts: chartsOf}
+	shared := part{Renderer: r, index: index, firstFace: len(m.faces)}
 	if r.Page >= 0 {
 		shared.page, shared.mask = m.chunk.Pages[r.Page], shadowmaskOf(m.chunk.Pages[r.Page])
 	}
 	for i, material := range r.Materials {
 		p := shared
 		p.material = material
-		p.base, p.emission = layerOf(material.BaseTexture, r.Mesh, bitmap), layerOf(material.EmissionTexture, r.Mesh, bitmap)
+		p.base = layerOf(material.BaseTexture, r.Mesh, bitmap)
+		p.emission = layerOf(material.EmissionTexture, r.Mesh, bitmap)
 		first, end := r.Mesh.Part(i)
 		for _, v := range r.Mesh.Triangles[first:end] {
 			t := bvh.Triangle{points[v[0]], points[v[1]], points[v[2]]}
@@ -161,50 +166,4 @@ func layerOf(t *scene.Texture, mesh *scene.Mesh, bitmap func(scene.Hash) *scene.
 		return layer{scene.NewSampler(t, b), uv}
 	}
 	return layer{}
-}
-
-// Meter measures how bright lightmaps are. The zero Meter has seen none.
-type Meter struct{ roots, texels float64 }
-
-func meterOf(pages []*scene.Page) (m Meter) {
-	for _, page := range pages {
-		for i, c := range page.Coverage {
-			if l := float64(page.Pix[i].Luminance()); c == scene.Mapped && l > 0 && l <= math.MaxFloat32 {
-				m.roots, m.texels = m.roots+math.Sqrt(l), m.texels+1
-			}
-		}
-	}
-	return m
-}
-
-// Add returns the meter of both.
-func (m Meter) Add(o Meter) Meter { return Meter{m.roots + o.roots, m.texels + o.texels} }
-
-// typical is the square of the mean root, which neither a lamp's glare nor a black cellar sways much.
-func (m Meter) typical() float64 { return m.roots * m.roots / (m.texels * m.texels) }
-
-// Under returns the meter with an estimate of the sunlight that the lightmaps leave to the engine.
-func (m Meter) Under(lights []scene.Light) Meter {
-	const sunlitShare, meanCosine = 0.25, 0.5
-	sun := Sun(lights)
-	if sun == nil || sun.Mode == scene.Subtractive {
-		return m
-	}
-	var shade float64
-	if m.texels > 0 {
-		shade = m.typical()
-	}
-	sunlit := shade + meanCosine/math.Pi*float64(sun.Intensity*sun.Color.Luminance())
-	return Meter{(1-sunlitShare)*math.Sqrt(shade) + sunlitShare*math.Sqrt(sunlit), 1}
-}
-
-// wellLit is the light that a typical texel is exposed to.
-const wellLit = 0.4
-
-// Stops returns the exposure that suits the light, or 0 if there is none.
-func (m Meter) Stops() float64 {
-	if m.texels == 0 {
-		return 0
-	}
-	return math.Log2(wellLit / m.typical())
 }

@@ -21,7 +21,7 @@ func twoCharts() *Model {
 func drawPage(t *testing.T, v PageView) *image.RGBA {
 	t.Helper()
 	v.Plain = true
-	picture, err := twoCharts().DrawPage(t.Context(), v, -math.Log2(whitewash))
+	picture, err := twoCharts().drawPage(t.Context(), v, -math.Log2(lightModeAlbedo))
 	if err != nil {
 		t.Fatal(err)
 	}

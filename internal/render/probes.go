@@ -2,7 +2,6 @@ package render
 
 import (
 	"math"
-	"sync"
 	"unsafe"
 
 	"github.com/go-gl/mathgl/mgl64"
@@ -10,25 +9,6 @@ import (
 	"kiln/probe"
 	"kiln/scene"
 )
-
-// probeSet is a chunk's light probes, with what is worked out of them when first asked for.
-type probeSet struct {
-	probeBounds  scene.Box // empty if there are none
-	interpolator func() *probe.Interpolator
-	edges        func() [][2]int32
-}
-
-func newProbeSet(set *probe.Set) probeSet {
-	s := probeSet{probeBounds: scene.EmptyBox()}
-	if set != nil {
-		for i := range set.Probes {
-			s.probeBounds = s.probeBounds.With(set.Probes[i].Position)
-		}
-		s.interpolator = sync.OnceValue(func() *probe.Interpolator { return probe.NewInterpolator(set) })
-		s.edges = sync.OnceValue(func() [][2]int32 { return edgesOf(set) })
-	}
-	return s
-}
 
 // probeBytes returns about how much memory a chunk's probes of every kind hold.
 func probeBytes(chunk *scene.Chunk) (bytes int64) {
@@ -55,59 +35,58 @@ func probeBytes(chunk *scene.Chunk) (bytes int64) {
 
 // probesFor returns the model whose probes are nearest to a point, or nil. Of several that hold the
 // point, it takes the one that has it nearest the middle. A copy of a prefab has what is within its bounds.
-func (st *studio) probesFor(at mgl64.Vec3) (best *Model) {
-	for _, piece := range st.stage.Pieces {
-		m := piece.Model
-		if m != nil && m.stance != nil && !m.probeBounds.Empty() && m.stance.within.Overlaps(scene.EmptyBox().With(m.stance.ownPoint(at))) &&
-			(best == nil || m.bounds.Size().Len() < best.bounds.Size().Len()) {
+func (sh *shader) probesFor(at mgl64.Vec3) (best *Model) {
+	for _, m := range sh.models {
+		inside := m.placed && !m.probeBounds.Empty() && m.within.Overlaps(pointBox(m.ownPoint(at)))
+		if inside && (best == nil || m.bounds.Size().Len() < best.bounds.Size().Len()) {
 			best = m
 		}
 	}
 	if best != nil {
 		return best
 	}
-	least, offCentre := math.Inf(1), math.Inf(1)
-	for _, piece := range st.stage.Pieces {
-		m := piece.Model
-		if m == nil || m.probeBounds.Empty() || m.probeBounds.Distance(scene.Box{Min: at, Max: at}) > least {
+	minDistance, offCentre := math.Inf(1), math.Inf(1)
+	for _, m := range sh.models {
+		if m.probeBounds.Empty() || distanceTo(m.probeBounds, at) > minDistance {
 			continue
 		}
 		own := *m.interpolator() // other threads walk it too
-		distance, off := own.Distance(m.stance.ownPoint(at)), m.probeBounds.Center().Sub(at).Len()
-		if m.stance != nil {
-			distance, off = distance*math.Cbrt(math.Abs(m.stance.toWorld.Det())), math.MaxFloat64
+		distance, off := own.Distance(m.ownPoint(at)), m.probeBounds.Center().Sub(at).Len()
+		if m.placed {
+			distance, off = distance*math.Cbrt(math.Abs(m.toWorld.Det())), math.MaxFloat64
 		}
-		if distance < least || (distance == least && off < offCentre) {
-			best, least, offCentre = m, distance, off
+		if distance < minDistance || (distance == minDistance && off < offCentre) {
+			best, minDistance, offCentre = m, distance, off
 		}
 	}
 	return best
 }
 
 // probeAt interpolates the probes round a point. If there are none, it returns the open sky.
-func (st *studio) probeAt(at mgl64.Vec3) (found probe.Probe, ok bool) {
-	if m := st.probesFor(at); m != nil {
+func (sh *shader) probeAt(at mgl64.Vec3) (found probe.Probe, ok bool) {
+	if m := sh.probesFor(at); m != nil {
 		own := *m.interpolator()
-		found = own.At(m.stance.ownPoint(at))
-		found.Light = m.stance.worldLight(found.Light)
+		found = own.At(m.ownPoint(at))
+		found.Light = m.worldLight(found.Light)
 		return found, true
 	}
-	sky := st.stage.Sky
+	sky := sh.list.Sky
 	found.Occlusion = unshadowed
 	found.Light.AddAmbient([3]float32{sky.R, sky.G, sky.B})
 	return found, false
 }
 
 // probesRound returns the corners of the tetrahedron that holds a point, if one does.
-func (st *studio) probesRound(at mgl64.Vec3) []mgl64.Vec3 {
-	m := st.probesFor(at)
+func (sh *shader) probesRound(at mgl64.Vec3) []mgl64.Vec3 {
+	m := sh.probesFor(at)
 	if m == nil {
 		return nil
 	}
 	for _, t := range m.chunk.Probes.Tetrahedra {
 		a, b, c, d := m.probePosition(t[0]), m.probePosition(t[1]), m.probePosition(t[2]), m.probePosition(t[3])
 		edges := mgl64.Mat3FromCols(b.Sub(a), c.Sub(a), d.Sub(a))
-		if w := edges.Inv().Mul3x1(at.Sub(a)); math.Abs(edges.Det()) > 1e-9 && min(w[0], w[1], w[2], 1-w[0]-w[1]-w[2]) >= -1e-9 {
+		w := edges.Inv().Mul3x1(at.Sub(a))
+		if math.Abs(edges.Det()) > 1e-9 && min(w[0], w[1], w[2], 1-w[0]-w[1]-w[2]) >= -1e-9 {
 			return []mgl64.Vec3{a, b, c, d}
 		}
 	}
@@ -115,7 +94,7 @@ func (st *studio) probesRound(at mgl64.Vec3) []mgl64.Vec3 {
 }
 
 func (m *Model) probePosition(i int32) mgl64.Vec3 {
-	return m.stance.worldPoint(m.chunk.Probes.Probes[i].Position)
+	return m.worldPoint(m.chunk.Probes.Probes[i].Position)
 }
 
 func evaluate(sh *probe.SH, normal scene.Vec3) scene.RGB {

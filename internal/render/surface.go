@@ -22,7 +22,7 @@ func (m *Model) surface(hit bvh.Hit) surface {
 }
 
 // stops reports whether there is anything to see at a hit: back faces and cut-outs are not drawn.
-// The direction is in the tree's space.
+// The direction is in the BVH's space.
 func (m *Model) stops(hit bvh.Hit, direction scene.Vec3) bool {
 	f := &m.faces[hit.Triangle]
 	material := m.parts[f.part].material
@@ -68,7 +68,7 @@ func (s surface) baseColor() scene.RGBA {
 	return color
 }
 
-func (s surface) glow() scene.RGB {
+func (s surface) emitted() scene.RGB {
 	if s.emission.sampler == nil {
 		return s.material.Emission
 	}

@@ -12,12 +12,12 @@ const (
 	thumbnailSide   = 1 << (thumbnailLevels - 1)
 )
 
-// Thumbnail is a small picture of a lit chunk from above, which stands in for it when it is far off.
-type Thumbnail struct {
+// thumbnail is a small picture of a lit chunk from above, which stands in for it when it is far off.
+type thumbnail struct {
 	id           string
 	bounds       scene.Box
 	width, depth float32
-	meter        Meter
+	meter        meter
 	levels       [thumbnailLevels][]cell // each half as wide as the last
 }
 
@@ -26,9 +26,9 @@ type cell struct {
 	height float32 // above the bottom of the bounds; negative where there is nothing
 }
 
-// Thumbnail draws the model from above, under the world's real-time and mixed lights.
-func (m *Model) Thumbnail(lights ...scene.Light) *Thumbnail {
-	t := &Thumbnail{id: m.chunk.ID, bounds: m.bounds, meter: m.meter}
+// thumbnail draws the model from above, under the world's real-time and mixed lights.
+func (m *Model) thumbnail(lights ...scene.Light) *thumbnail {
+	t := &thumbnail{id: m.chunk.ID, bounds: m.bounds, meter: m.meter}
 	if m.bounds.Empty() {
 		return t
 	}
@@ -42,24 +42,19 @@ func (m *Model) Thumbnail(lights ...scene.Light) *Thumbnail {
 	return t
 }
 
-// Meter returns how bright the chunk's lightmaps are.
-func (t *Thumbnail) Meter() Meter { return t.meter }
-
 func (m *Model) overheadCells(bounds scene.Box, side int, lights []scene.Light) []cell {
-	shot := &Shot{lens: overhead(bounds, image.Pt(side, side)), mode: Lit, world: bounds}
-	stage := Stage{Pieces: []Piece{{Model: m}}, Lights: lights}
-	st, subjects := shot.setUp(stage)
-	t := newTracer(shot, stage)
-	t.studio = st
-	eyeHeight := float32(shot.lens.eye[1] - bounds.Min[1])
+	pass := &pass{proj: overhead(bounds, image.Pt(side, side)), mode: Lit, world: bounds}
+	sh, items := pass.setUp(drawList{Items: []drawItem{{Model: m}}, Lights: lights})
+	t := newTracer(sh)
+	eyeHeight := float32(pass.proj.eye[1] - bounds.Min[1])
 	cells := make([]cell, side*side)
 	for y := range side {
-		t.trace(image.Rect(0, y, side, y+1), subjects)
+		t.trace(image.Rect(0, y, side, y+1), items)
 		for x, p := range t.paths {
 			cells[y*side+x] = cell{height: -1}
 			if p.layers > 0 {
 				depth := p.hit.Distance
-				if p.subject == nil { // glass over nothing
+				if p.item == nil { // glass over nothing
 					depth = p.near
 				}
 				cells[y*side+x] = cell{p.color, max(eyeHeight-depth, 0)}
@@ -78,7 +73,8 @@ func halve(fine []cell, side int) []cell {
 		first := i/side*4*side + i%side*2
 		for _, j := range [...]int{0, 1, 2 * side, 2*side + 1} {
 			if c := fine[first+j]; c.height >= 0 {
-				sum, count = cell{sum.color.Add(c.color), sum.height + c.height}, count+1
+				sum = cell{sum.color.Add(c.color), sum.height + c.height}
+				count++
 			}
 		}
 		coarse[i].height = -1
@@ -99,8 +95,8 @@ func levelFor(extent float64) (level int) {
 
 // meetThumbnail tests a path against a level card at the chunk's mean height. From straight above,
 // each cell is at its own height, so that chunks which overlap hide each other rightly.
-func (s *subject) meetThumbnail(p *path, fromAbove bool) {
-	t, origin := s.Thumbnail, s.eye.Add(p.offset)
+func (s *visibleItem) meetThumbnail(p *path, fromAbove bool) {
+	t, origin := s.thumbnail, s.eye.Add(p.offset)
 	distance := (t.levels[thumbnailLevels-1][0].height - origin.Y) / p.direction.Y
 	u, v := (origin.X+distance*p.direction.X)/t.width, (origin.Z+distance*p.direction.Z)/t.depth
 	if !(u >= 0 && u < 1 && v >= 0 && v < 1) {
@@ -113,6 +109,6 @@ func (s *subject) meetThumbnail(p *path, fromAbove bool) {
 		distance = origin.Y - height
 	}
 	if height >= 0 && distance > p.near && distance < p.hit.Distance {
-		p.hit, p.subject = bvh.Hit{Distance: distance, Triangle: int32(index)}, s
+		p.hit, p.item = bvh.Hit{Distance: distance, Triangle: int32(index)}, s
 	}
 }

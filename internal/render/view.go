@@ -2,10 +2,13 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"image"
 	"math"
 	"slices"
+
+	"github.com/go-gl/mathgl/mgl64"
 
 	"kiln/scene"
 	"kiln/scene/quality"
@@ -16,15 +19,15 @@ type Mode string
 
 // The modes.
 const (
-	Lit     Mode = "lit"
-	Light   Mode = "light"
-	Albedo  Mode = "albedo"
-	Checker Mode = "checker"
-	Charts  Mode = "charts"
-	Chunks  Mode = "chunks"
-	Buried  Mode = "buried"
-	Seams   Mode = "seams"
-	Tiers   Mode = "tiers"
+	Lit     Mode = "lit"     // as an engine shows it
+	Light   Mode = "light"   // the baked light alone
+	Albedo  Mode = "albedo"  // the base colours alone
+	Checker Mode = "checker" // a square for each texel
+	Charts  Mode = "charts"  // a colour for each chart
+	Chunks  Mode = "chunks"  // a colour for each chunk
+	Buried  Mode = "buried"  // buried texels in magenta, seen through what hides them
+	Seams   Mode = "seams"   // the measured seams, in the colours of Heat
+	Tiers   Mode = "tiers"   // real-time light, coloured by the tier that it is drawn in
 )
 
 // Modes lists the modes, the default first.
@@ -49,12 +52,7 @@ type Film struct {
 // Aspect returns the picture's width over its height, as it is seen.
 func (f Film) Aspect() float64 { return float64(f.Width) * f.pixelAspect() / float64(f.Height) }
 
-func (f Film) pixelAspect() float64 {
-	if f.PixelAspect == 0 {
-		return 1
-	}
-	return f.PixelAspect
-}
+func (f Film) pixelAspect() float64 { return cmp.Or(f.PixelAspect, 1) }
 
 func (f Film) samples() int { return max(f.Supersample, 1) }
 
@@ -63,7 +61,8 @@ func (f Film) blank() *image.RGBA { return image.NewRGBA(image.Rect(0, 0, f.Widt
 func (f Film) check() error {
 	switch {
 	case min(f.Width, f.Height) < 1 || max(f.Width, f.Height) > maxSide:
-		return fmt.Errorf("a picture cannot be %d×%d: each side must be from 1 to %d pixels", f.Width, f.Height, maxSide)
+		return fmt.Errorf("a picture cannot be %d×%d: each side must be from 1 to %d pixels",
+			f.Width, f.Height, maxSide)
 	case f.Supersample < 0 || f.Supersample > maxSupersample:
 		return fmt.Errorf("supersampling must be from 1 to %d, not %d", maxSupersample, f.Supersample)
 	case !(math.Abs(f.Exposure) <= maxExposure):
@@ -139,6 +138,13 @@ func (v PageView) TexelUnder(pixel image.Point) image.Point {
 
 func (v PageView) onPage(x, y float64) (float64, float64) {
 	return v.Center[0] + (x-float64(v.Width)/2)/v.Zoom, v.Center[1] + (y-float64(v.Height)/2)/(v.Zoom*v.pixelAspect())
+}
+
+// PixelAt returns where a place on the full page, in texels, lies in the picture. Zoom must be set.
+func (v PageView) PixelAt(x, y float64) mgl64.Vec2 {
+	return mgl64.Vec2{
+		float64(v.Width)/2 + (x-v.Center[0])*v.Zoom, float64(v.Height)/2 + (y-v.Center[1])*v.Zoom*v.pixelAspect(),
+	}
 }
 
 func finite(values ...float64) bool {

@@ -164,7 +164,7 @@ func TestViewerKeepsToItsBudget(t *testing.T) {
 	publishViewTiles(t, dir, nil, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12)
 	v := NewViewer(dir, 0)
 	wantTileLight(t, v, 0, false, 1)
-	v.shelf.budget = 4 * v.shelf.now["0_0"].bytes
+	v.cache.budget = 4 * v.cache.now["0_0"].bytes
 	for i := range 2 * tiles {
 		wantTileLight(t, v, i%tiles, false, float32(i%tiles+1))
 	}
@@ -174,7 +174,7 @@ func TestViewerKeepsToItsBudget(t *testing.T) {
 		if c := picture.RGBAAt(40*i+20, 20); c.A != 255 || i > 0 && c.R <= picture.RGBAAt(40*i-20, 20).R {
 			t.Errorf("tile %d is %v on the map", i, c)
 		}
-		if v.shelf.now[fmt.Sprint(i, "_0")].model != nil {
+		if v.cache.now[fmt.Sprint(i, "_0")].model != nil {
 			models++
 		}
 	}
@@ -222,7 +222,7 @@ func TestViewerLeavesOutADamagedChunkUntilItIsPublishedAgain(t *testing.T) {
 	if frame.Damage == nil || !strings.Contains(frame.Damage.Error(), "chunk.json") || frame.Image.Pix[3] != 255 || frame.Image.Pix[7] != 0 {
 		t.Errorf("got %v and the pixels %v", frame.Damage, frame.Image.Pix)
 	}
-	if _, err := v.Pages(t.Context(), "1_0"); err == nil {
+	if _, err := v.Model(t.Context(), "1_0", false); err == nil {
 		t.Error("a damaged chunk has pages")
 	}
 	publishViewTiles(t, dir, v, 1, 3)
@@ -258,8 +258,12 @@ func TestViewerShowsMeasuredSeamsAndPages(t *testing.T) {
 	}
 
 	page := PageView{Film: view.Film, Chunk: "0_0"}
-	sizes, _ := v.Pages(t.Context(), "0_0")
-	texel, _ := v.Texel(t.Context(), page, image.Pt(3, 3))
+	model, err := v.Model(t.Context(), "0_0", false)
+	if err != nil {
+		t.Fatal(err)
+	}
+	sizes := model.Pages()
+	texel, _ := model.Texel(page, image.Pt(3, 3))
 	if len(sizes) != 1 || sizes[0] != image.Pt(8, 8) || texel == nil || texel.Light.G != 2 || texel.Object.Name != "Floor0" {
 		t.Errorf("pages %v, texel %+v", sizes, texel)
 	}

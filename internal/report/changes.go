@@ -55,7 +55,7 @@ func (a *author) changes() *changes {
 	before := a.old.byID()
 	var moved []change
 	var added, broken, mended int
-	for _, chunk := range a.now.measured() {
+	for _, chunk := range measured(a.now.chunks) {
 		was := before[chunk.ID]
 		delete(before, chunk.ID)
 		if was == nil {

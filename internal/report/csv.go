@@ -73,7 +73,7 @@ func csvFiles(c *config.Config, now, old *bake, v *Verdict) []ledger.File {
 		seams.add(string(s.Kind), s.Chunk, a.Object.Name, a.Object.File, b.Chunk, b.Object.Name, b.Object.File,
 			p[0], p[1], p[2], s.Raw, s.Shipped, s.Waiver, Diagnose(s.Seam, s.Measures).Cause)
 	}
-	for _, chunk := range now.measured() {
+	for _, chunk := range measured(now.chunks) {
 		for _, u := range chunk.Measures.Objects {
 			objects.add(chunk.ID, u.Object.Name, u.Object.File, u.Position[0], u.Position[1], u.Position[2],
 				u.Texels, u.Mapped, u.Buried, u.Charts, u.Density, u.Noise)
@@ -99,7 +99,7 @@ func chunkSheet(c *config.Config, now, old *bake) ledger.File {
 		}
 	}
 	before := old.byID()
-	for _, chunk := range now.measured() {
+	for _, chunk := range measured(now.chunks) {
 		m := chunk.Measures
 		row := []any{chunk.ID, chunk.State, len(ReviewChunk(c, chunk)), m.Texels.Total(), m.Memory.Disk}
 		for _, x := range Measures {

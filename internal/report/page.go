@@ -120,7 +120,7 @@ func writePage(ctx context.Context, dir string, c *config.Config, now, old *bake
 func (a *author) about() string {
 	objects := 0
 	var densities, samples, bounces []float64
-	for _, chunk := range a.now.measured() {
+	for _, chunk := range measured(a.now.chunks) {
 		objects += len(chunk.Measures.Objects)
 		if s := chunk.Baked; s.Samples > 0 {
 			densities = append(densities, s.TexelsPerMeter)
@@ -128,7 +128,7 @@ func (a *author) about() string {
 			bounces = append(bounces, float64(s.Bounces))
 		}
 	}
-	parts := []string{plain.Count(len(a.now.measured()), "chunk"), plain.Count(objects, "lightmapped object")}
+	parts := []string{plain.Count(len(measured(a.now.chunks)), "chunk"), plain.Count(objects, "lightmapped object")}
 	if len(samples) > 0 {
 		parts = append(parts, span(densities, "texel")+" a metre", span(samples, "sample"), span(bounces, "bounce"))
 	}

@@ -53,12 +53,15 @@ type pagePicture struct {
 
 // pages draws the pages of the failing chunks first, and says what it left out.
 func (a *author) pages(ctx context.Context) (pictures []pagePicture, left string) {
-	chunks := a.failingFirst(a.now.measured())
+	chunks := a.failingFirst(measured(a.now.chunks))
 	spent := 0
 	for done, chunk := range chunks {
-		sizes, err := a.viewer.Pages(ctx, chunk.ID)
-		a.note(err)
-		for i, size := range sizes {
+		model, err := a.viewer.Model(ctx, chunk.ID, false)
+		if err != nil {
+			a.note(err)
+			continue
+		}
+		for i, size := range model.Pages() {
 			if len(pictures) == mostPages || spent > pagesBudget {
 				return pictures, fmt.Sprintf("Pages of %s more are left out. Failing chunks come first; kiln render draws any page.", plain.Count(len(chunks)-done, "chunk"))
 			}

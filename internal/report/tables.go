@@ -148,52 +148,63 @@ func (f *Failures) excess() float64 {
 	return max(f.Value/f.Limit, f.Limit/f.Value)
 }
 
-// owned is something in a chunk.
-type owned[T any] struct {
-	chunk string
-	item  *T
+// InChunk is one entry of a chunk's measures.
+type InChunk[T any] struct {
+	Chunk string
+	Item  *T
 }
 
-func gather[T any](b *bake, list func(*quality.Measures) []T) (all []owned[T]) {
-	for _, chunk := range b.measured() {
+// Problems returns the problems of all the chunks.
+func Problems(chunks []build.ChunkPlan) []InChunk[quality.Problem] {
+	return gather(chunks, func(m *quality.Measures) []quality.Problem { return m.Problems })
+}
+
+// Objects returns the lightmapped objects of all the chunks, those with the most texels first.
+func Objects(chunks []build.ChunkPlan) []InChunk[quality.Usage] {
+	objects := gather(chunks, func(m *quality.Measures) []quality.Usage { return m.Objects })
+	slices.SortStableFunc(objects, func(x, y InChunk[quality.Usage]) int { return y.Item.Texels - x.Item.Texels })
+	return objects
+}
+
+func gather[T any](chunks []build.ChunkPlan, list func(*quality.Measures) []T) (all []InChunk[T]) {
+	for _, chunk := range measured(chunks) {
 		items := list(chunk.Measures)
 		for i := range items {
-			all = append(all, owned[T]{chunk.ID, &items[i]})
+			all = append(all, InChunk[T]{chunk.ID, &items[i]})
 		}
 	}
 	return all
 }
 
 func (a *author) problemTable() table {
-	problems := gather(a.now, func(m *quality.Measures) []quality.Problem { return m.Problems })
+	problems := Problems(a.now.chunks)
 	// The gated kinds go first, then the rarest, so that a flood of one kind hides no other.
 	rank := map[quality.ProblemKind]int{}
 	for _, p := range problems {
-		if !slices.Contains(a.config.Gates.Problems, p.item.Kind) {
-			rank[p.item.Kind]++
+		if !slices.Contains(a.config.Gates.Problems, p.Item.Kind) {
+			rank[p.Item.Kind]++
 		}
 	}
-	slices.SortStableFunc(problems, func(x, y owned[quality.Problem]) int {
-		return cmp.Or(rank[x.item.Kind]-rank[y.item.Kind], cmp.Compare(x.item.Object.File, y.item.Object.File), cmp.Compare(x.item.Object.Name, y.item.Object.Name))
+	slices.SortStableFunc(problems, func(x, y InChunk[quality.Problem]) int {
+		return cmp.Or(rank[x.Item.Kind]-rank[y.Item.Kind], cmp.Compare(x.Item.Object.File, y.Item.Object.File), cmp.Compare(x.Item.Object.Name, y.Item.Object.Name))
 	})
-	return tabulate(problems, mostRows, "problems.csv", []string{"Object", "Problem", "Chunk", "Position", "Detail"}, func(p owned[quality.Problem]) []cell {
+	return tabulate(problems, mostRows, "problems.csv", []string{"Object", "Problem", "Chunk", "Position", "Detail"}, func(p InChunk[quality.Problem]) []cell {
 		kind := badge(Ungated)
-		if rank[p.item.Kind] == 0 {
+		if rank[p.Item.Kind] == 0 {
 			kind = badge(Fail)
 		}
-		kind.Text = string(p.item.Kind)
-		return []cell{named(p.item.Object), kind, a.chunkCell(p.chunk), position(p.item.Position), prose(p.item.Detail, "")}
+		kind.Text = string(p.Item.Kind)
+		return []cell{named(p.Item.Object), kind, a.chunkCell(p.Chunk), position(p.Item.Position), prose(p.Item.Detail, "")}
 	})
 }
 
 func (a *author) objectTable() table {
-	objects := gather(a.now, func(m *quality.Measures) []quality.Usage { return m.Objects })
-	slices.SortStableFunc(objects, func(x, y owned[quality.Usage]) int { return y.item.Texels - x.item.Texels })
+	objects := Objects(a.now.chunks)
 	total := Sum(a.now.chunks).Texels.Total()
 	heads := []string{"Object", "Chunk", "Texels", "Of all pages", "Coverage", "Buried", "Charts", "Density", "Noise"}
-	return tabulate(objects, mostObjects, "objects.csv", heads, func(o owned[quality.Usage]) []cell {
-		u := o.item
-		return []cell{named(u.Object), a.chunkCell(o.chunk), number(u.Texels), percent(share(u.Texels, total)),
+	return tabulate(objects, mostObjects, "objects.csv", heads, func(o InChunk[quality.Usage]) []cell {
+		u := o.Item
+		return []cell{named(u.Object), a.chunkCell(o.Chunk), number(u.Texels), percent(share(u.Texels, total)),
 			percent(share(u.Mapped, u.Texels)), percent(share(u.Buried, u.Mapped)), number(u.Charts), percent(u.Density), percent(u.Noise)}
 	})
 }

@@ -7,6 +7,7 @@ import (
 	"math"
 	"strings"
 
+	"kiln/config"
 	"kiln/formats/baked"
 	"kiln/internal/build"
 	"kiln/internal/render"
@@ -146,7 +147,7 @@ func (a *author) mapCell(chunk build.ChunkPlan, area scene.Box, layers []layer) 
 	if labelled {
 		c.Label = chunk.ID
 	}
-	box := a.ground(chunk)
+	box := GridSquare(a.config, a.now.stage.ChunkSize, chunk)
 	along := func(axis int, v float64) float64 {
 		return 100 * math.Min(math.Max((v-area.Min[axis])/area.Size()[axis], 0), 1)
 	}
@@ -171,15 +172,14 @@ func (a *author) mapCell(chunk build.ChunkPlan, area scene.Box, layers []layer) 
 	return c
 }
 
-// ground returns a chunk's square of the grid, or its bounds if it is not a square.
-func (a *author) ground(chunk build.ChunkPlan) scene.Box {
+// GridSquare returns a chunk's square of a grid of the given size, or its bounds if it is not a square.
+func GridSquare(c *config.Config, size float64, chunk build.ChunkPlan) scene.Box {
 	var x, z int
-	size := a.now.stage.ChunkSize
-	if _, err := fmt.Sscanf(chunk.ID, "%d_%d", &x, &z); err != nil || chunk.ID != fmt.Sprintf("%d_%d", x, z) || a.config.Chunks.By != "grid" {
-		return chunk.Bounds
+	square := chunk.Bounds
+	_, err := fmt.Sscanf(chunk.ID, "%d_%d", &x, &z)
+	if err == nil && chunk.ID == fmt.Sprintf("%d_%d", x, z) && c.Chunks.By == "grid" {
+		square.Min[0], square.Max[0] = float64(x)*size, float64(x+1)*size
+		square.Min[2], square.Max[2] = float64(z)*size, float64(z+1)*size
 	}
-	var square scene.Box
-	square.Min[0], square.Min[2] = float64(x)*size, float64(z)*size
-	square.Max[0], square.Max[2] = float64(x+1)*size, float64(z+1)*size
 	return square
 }

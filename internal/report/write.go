@@ -79,8 +79,8 @@ func claim(to *ledger.Folder, project string, now *bake) error {
 		}
 	}
 	own := func() (sources []ledger.Source) {
-		for _, o := range gather(now, func(m *quality.Measures) []quality.Usage { return m.Objects }) {
-			sources = append(sources, ledger.Source{File: inert(o.item.Object.File), Object: inert(o.item.Object.Name)})
+		for _, o := range Objects(now.chunks) {
+			sources = append(sources, ledger.Source{File: inert(o.Item.Object.File), Object: inert(o.Item.Object.Name)})
 		}
 		return sources
 	}
@@ -129,8 +129,8 @@ func readBake(ctx context.Context, dir, remedy string) (*bake, error) {
 }
 
 // measured returns the chunks that have been baked.
-func (b *bake) measured() []build.ChunkPlan {
-	return slices.DeleteFunc(slices.Clone(b.chunks), func(c build.ChunkPlan) bool { return c.Measures == nil })
+func measured(chunks []build.ChunkPlan) []build.ChunkPlan {
+	return slices.DeleteFunc(slices.Clone(chunks), func(c build.ChunkPlan) bool { return c.Measures == nil })
 }
 
 // byID returns each chunk's figures. b may be nil.

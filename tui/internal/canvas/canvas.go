@@ -1,5 +1,6 @@
 // Package canvas is the grid of cells that panes draw on. Joining styled strings would measure every
 // picture again for each frame; a grid also clips for free, and gives users' text a single way in.
+// Ultraviolet's Buffer is such a grid too, but takes about seven times as long over a frame of pictures.
 package canvas
 
 import (
@@ -10,8 +11,8 @@ import (
 
 // Cell is one character. The cell to the right of a wide character has no Text.
 type Cell struct {
-	Text string
-	Pen  Pen
+	Text  string
+	Style Style
 }
 
 // Canvas is a rectangle of a screen. Its methods count from its own top left corner, and leave out
@@ -26,7 +27,7 @@ type Canvas struct {
 // New returns a blank screen.
 func New(width, height int) Canvas {
 	c := Canvas{cells: make([]Cell, width*height), stride: width, W: width, H: height}
-	c.Fill(Pen{})
+	c.Fill(Style{})
 	return c
 }
 
@@ -35,12 +36,7 @@ func (c Canvas) Bounds() image.Rectangle { return image.Rect(0, 0, c.W, c.H).Add
 
 // Sub returns a part of c.
 func (c Canvas) Sub(x, y, width, height int) Canvas {
-	return c.Within(image.Rect(x, y, x+max(width, 0), y+max(height, 0)))
-}
-
-// Within returns the part of c that r covers.
-func (c Canvas) Within(r image.Rectangle) Canvas {
-	r = r.Intersect(image.Rect(0, 0, c.W, c.H))
+	r := image.Rect(x, y, x+max(width, 0), y+max(height, 0)).Intersect(image.Rect(0, 0, c.W, c.H))
 	c.origin, c.W, c.H = c.origin.Add(r.Min), r.Dx(), r.Dy()
 	return c
 }
@@ -74,7 +70,7 @@ func (c Canvas) At(x, y int) Cell {
 }
 
 // Set draws one of the interface's own narrow glyphs. Users' text goes through [Canvas.Text].
-func (c Canvas) Set(x, y int, glyph string, pen Pen) {
+func (c Canvas) Set(x, y int, glyph string, style Style) {
 	if !c.holds(x, y) {
 		return
 	}
@@ -86,17 +82,17 @@ func (c Canvas) Set(x, y int, glyph string, pen Pen) {
 	if i+1 < len(c.cells) && c.cells[i+1].Text == "" {
 		c.cells[i+1].Text = " "
 	}
-	c.cells[i] = Cell{glyph, pen}
+	c.cells[i] = Cell{glyph, style}
 }
 
 // Fill blanks c.
-func (c Canvas) Fill(pen Pen) { c.Repeat(" ", pen) }
+func (c Canvas) Fill(style Style) { c.Repeat(" ", style) }
 
 // Repeat sets every cell to one glyph.
-func (c Canvas) Repeat(glyph string, pen Pen) {
+func (c Canvas) Repeat(glyph string, style Style) {
 	for y := range c.H {
 		for x := range c.W {
-			c.Set(x, y, glyph, pen)
+			c.Set(x, y, glyph, style)
 		}
 	}
 }
@@ -110,16 +106,27 @@ func (c Canvas) Copy(from Canvas) {
 }
 
 // Frame draws a border round the edge of c and returns what is inside.
-func (c Canvas) Frame(b lipgloss.Border, pen Pen) Canvas {
-	c.Row(0).Repeat(b.Top, pen)
-	c.Row(c.H-1).Repeat(b.Bottom, pen)
-	c.Sub(0, 0, 1, c.H).Repeat(b.Left, pen)
-	c.Sub(c.W-1, 0, 1, c.H).Repeat(b.Right, pen)
-	c.Set(0, 0, b.TopLeft, pen)
-	c.Set(c.W-1, 0, b.TopRight, pen)
-	c.Set(0, c.H-1, b.BottomLeft, pen)
-	c.Set(c.W-1, c.H-1, b.BottomRight, pen)
+func (c Canvas) Frame(b lipgloss.Border, style Style) Canvas {
+	c.Outline(image.Rect(0, 0, c.W, c.H), b, func(int, int) Style { return style })
 	return c.Sub(1, 1, c.W-2, c.H-2)
+}
+
+// Outline draws a border along the inside of r.
+func (c Canvas) Outline(r image.Rectangle, b lipgloss.Border, styleAt func(x, y int) Style) {
+	set := func(x, y int, glyph string) { c.Set(x, y, glyph, styleAt(x, y)) }
+	left, top, right, bottom := r.Min.X, r.Min.Y, r.Max.X-1, r.Max.Y-1
+	for x := max(left, 0); x < min(right, c.W); x++ {
+		set(x, top, b.Top)
+		set(x, bottom, b.Bottom)
+	}
+	for y := max(top, 0); y < min(bottom, c.H); y++ {
+		set(left, y, b.Left)
+		set(right, y, b.Right)
+	}
+	set(left, top, b.TopLeft)
+	set(right, top, b.TopRight)
+	set(left, bottom, b.BottomLeft)
+	set(right, bottom, b.BottomRight)
 }
 
 // Append adds c to out as lines of text with escape sequences.
@@ -128,11 +135,12 @@ func (c Canvas) Append(out []byte) []byte {
 		if y > 0 {
 			out = append(out, '\n')
 		}
-		var pen Pen
+		var style Style
 		for _, cell := range c.cells[c.index(0, y):][:c.W] {
-			out, pen = append(cell.Pen.appendChange(out, pen), cell.Text...), cell.Pen
+			out = append(cell.Style.appendChange(out, style), cell.Text...)
+			style = cell.Style
 		}
-		out = Pen{}.appendChange(out, pen)
+		out = Style{}.appendChange(out, style)
 	}
 	return out
 }

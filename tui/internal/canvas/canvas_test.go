@@ -20,7 +20,7 @@ func TestEveryLineIsExactlyAsWideAsTheScreen(t *testing.T) {
 			for range random.IntN(6) {
 				text += pieces[random.IntN(len(pieces))]
 			}
-			c.Sub(random.IntN(8), 0, random.IntN(12), 3).Text(random.IntN(8)-2, random.IntN(3), text, Pen{})
+			c.Sub(random.IntN(8), 0, random.IntN(12), 3).Text(random.IntN(8)-2, random.IntN(3), text, Style{})
 		}
 		for line := range strings.SplitSeq(string(c.Append(nil)), "\n") {
 			if ansi.StringWidth(line) != 12 || ansi.StringWidthWc(line) != 12 || strings.ContainsAny(line, "\x1b\a\t\u009b\u202e") {
@@ -33,7 +33,7 @@ func TestEveryLineIsExactlyAsWideAsTheScreen(t *testing.T) {
 func TestTextThatIsCutEndsInAnEllipsis(t *testing.T) {
 	for text, want := range map[string]string{"abcde": "abcde", "abcdef": "abcd…", "東京都": "東京…", "a東京都": "a東 …"} {
 		c := New(5, 1)
-		c.Text(0, 0, text, Pen{})
+		c.Text(0, 0, text, Style{})
 		if got := string(c.Append(nil)); got != want {
 			t.Errorf("%q became %q, want %q", text, got, want)
 		}
@@ -51,7 +51,7 @@ func TestAnEmulatorReadsThePensBack(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
 	c := New(200, 1)
 	for x := range c.W {
-		c.Set(x, 0, "x", Pen{colours[random.IntN(6)], colours[random.IntN(6)], random.IntN(4) == 0, random.IntN(4) == 0})
+		c.Set(x, 0, "x", Style{colours[random.IntN(6)], colours[random.IntN(6)], random.IntN(4) == 0, random.IntN(4) == 0})
 	}
 	terminal := vt.NewEmulator(c.W, 2)
 	if _, err := terminal.Write(c.Append(nil)); err != nil {
@@ -59,9 +59,9 @@ func TestAnEmulatorReadsThePensBack(t *testing.T) {
 	}
 	for x := range c.W {
 		style := terminal.CellAt(x, 0).Style
-		got := Pen{ColorOf(style.Fg), ColorOf(style.Bg), style.Attrs&uv.AttrBold != 0, style.Attrs&uv.AttrReverse != 0}
-		if want := c.At(x, 0).Pen; got != want {
-			t.Fatalf("cell %d has pen %+v, want %+v", x, got, want)
+		got := Style{ColorOf(style.Fg), ColorOf(style.Bg), style.Attrs&uv.AttrBold != 0, style.Attrs&uv.AttrReverse != 0}
+		if want := c.At(x, 0).Style; got != want {
+			t.Fatalf("cell %d has style %+v, want %+v", x, got, want)
 		}
 	}
 }

@@ -11,14 +11,14 @@ import (
 	"kiln/internal/base/plain"
 )
 
-// Span is a stretch of text in one pen.
+// Span is a stretch of text in one style.
 type Span struct {
-	Text string
-	Pen  Pen
+	Text  string
+	Style Style
 }
 
-// Span returns text in this pen.
-func (p Pen) Span(text string) Span { return Span{text, p} }
+// Span returns text in this style.
+func (p Style) Span(text string) Span { return Span{text, p} }
 
 // glyphs yields the characters of s with their widths, and never a control character.
 func glyphs(s string) iter.Seq2[string, int] {
@@ -67,15 +67,15 @@ func SpansWidth(spans ...Span) (total int) {
 }
 
 // Text writes s and returns the column after it. Text that is cut short ends in an ellipsis.
-func (c Canvas) Text(x, y int, s string, pen Pen) int {
+func (c Canvas) Text(x, y int, s string, style Style) int {
 	for glyph, width := range glyphs(s) {
 		if x+width > c.W {
-			c.Set(c.W-1, y, "…", pen)
+			c.Set(c.W-1, y, "…", style)
 			return c.W
 		}
-		c.Set(x, y, glyph, pen)
+		c.Set(x, y, glyph, style)
 		if width == 2 && c.holds(x, y) {
-			c.Set(x+1, y, " ", pen)
+			c.Set(x+1, y, " ", style)
 			c.cells[c.index(x+1, y)].Text = ""
 		}
 		x += width
@@ -86,7 +86,7 @@ func (c Canvas) Text(x, y int, s string, pen Pen) int {
 // Write writes spans one after another and returns the column after them.
 func (c Canvas) Write(x, y int, spans ...Span) int {
 	for _, s := range spans {
-		x = c.Text(x, y, s.Text, s.Pen)
+		x = c.Text(x, y, s.Text, s.Style)
 	}
 	return x
 }
@@ -109,19 +109,20 @@ func Wrap(s string, width int) (lines []string) {
 	for line := range strings.Lines(s) {
 		// Lip Gloss breaks at any hyphen, and here most are minus signs.
 		line = strings.ReplaceAll(plain.Text(strings.TrimRight(line, "\r\n")), "-", unbreakable)
-		lines = append(lines, strings.Split(strings.ReplaceAll(lipgloss.Wrap(line, max(width, 1), ""), unbreakable, "-"), "\n")...)
+		line = strings.ReplaceAll(lipgloss.Wrap(line, max(width, 1), ""), unbreakable, "-")
+		lines = append(lines, strings.Split(line, "\n")...)
 	}
 	return lines
 }
 
 // Paragraph writes s from a row down, wrapped, and returns the row after it.
-func (c Canvas) Paragraph(y int, s string, pen Pen) int {
+func (c Canvas) Paragraph(y int, s string, style Style) int {
 	lines := Wrap(s, c.W)
 	for i, line := range lines {
 		if y+i == c.H-1 && i < len(lines)-1 {
 			line += " " + lines[i+1] // too long, so that it ends in an ellipsis
 		}
-		c.Text(0, y+i, line, pen)
+		c.Text(0, y+i, line, style)
 	}
 	return y + len(lines)
 }

@@ -14,18 +14,17 @@ import (
 	"kiln/tui/internal/widget"
 )
 
-// Chunks is the table of chunks, with their figures against the gates.
-type Chunks struct {
+// chunksPane is the table of chunks, with their figures against the gates.
+type chunksPane struct {
 	list[*state.Chunk]
 	failingOnly bool
-	events      int
+	failing     int
 }
 
 type chunkColumn = widget.Column[*state.Chunk]
 
-// NewChunks returns the chunk table.
-func NewChunks(d *Desk) *Chunks {
-	p := &Chunks{list: list[*state.Chunk]{Desk: d}}
+func newChunks(d *Shared) *chunksPane {
+	p := &chunksPane{list: list[*state.Chunk]{Shared: d, scopes: []keys.Scope{keys.Chunks}}}
 	figure := func(title string, width, spare int, measure *report.Measure) chunkColumn {
 		return chunkColumn{
 			Title: title, Width: width, Grow: 1, Right: true, Spare: spare, Order: worstFirst(measure),
@@ -33,8 +32,9 @@ func NewChunks(d *Desk) *Chunks {
 		}
 	}
 	p.Columns = []chunkColumn{
-		{Title: "Chunk", Grow: 2, Order: state.ByPlace, Cell: func(c *state.Chunk) canvas.Span { return d.Theme.Text.Span(c.ID) }},
-		{Title: "State", Width: 10, Grow: 1, Cell: d.statusText, Order: func(a, b *state.Chunk) int { return cmp.Compare(a.Status(), b.Status()) }},
+		{Title: "Chunk", Grow: 2, Order: state.ByPlace, Cell: func(c *state.Chunk) canvas.Span { return d.text(c.ID) }},
+		{Title: "State", Width: 10, Grow: 1, Cell: d.statusText,
+			Order: func(a, b *state.Chunk) int { return cmp.Compare(a.Status(), b.Status()) }},
 		figure("Cover", 6, 1, report.Coverage),
 		figure("Seam", 6, 0, report.BorderSeam),
 		figure("Joint", 6, 5, report.JointSeam),
@@ -43,12 +43,11 @@ func NewChunks(d *Desk) *Chunks {
 		figure("Buried", 6, 9, report.Buried),
 		figure("Memory", 8, 2, report.BakeMemory),
 		figure("GPU", 9, 7, report.GPUMemory),
-		{
-			Title: "Time", Width: 7, Grow: 1, Right: true, Spare: 6,
+		{Title: "Time", Width: 7, Grow: 1, Right: true, Spare: 6,
 			Cell:  func(c *state.Chunk) canvas.Span { return d.seconds(c.Took) },
-			Order: func(a, b *state.Chunk) int { return cmp.Compare(b.Took, a.Took) },
-		},
-		{Title: "Gates", Width: 6, Grow: 1, Right: true, Spare: 4, Cell: d.verdict, Order: func(a, b *state.Chunk) int { return len(b.Flaws()) - len(a.Flaws()) }},
+			Order: func(a, b *state.Chunk) int { return cmp.Compare(b.Took, a.Took) }},
+		{Title: "Gates", Width: 6, Grow: 1, Right: true, Spare: 4, Cell: d.verdict,
+			Order: func(a, b *state.Chunk) int { return len(b.FailedGates()) - len(a.FailedGates()) }},
 	}
 	p.Words = func(c *state.Chunk) string { return c.ID + " " + c.Status().String() + " " + d.verdict(c).Text }
 	p.Same = func(a, b *state.Chunk) bool { return a.ID == b.ID }
@@ -68,23 +67,19 @@ func worstFirst(measure *report.Measure) func(a, b *state.Chunk) int {
 	return func(a, b *state.Chunk) int { return cmp.Compare(badness(b), badness(a)) }
 }
 
-func (d *Desk) verdict(c *state.Chunk) canvas.Span {
+func (d *Shared) verdict(c *state.Chunk) canvas.Span {
 	switch {
-	case len(c.Flaws()) > 0:
-		return d.Theme.Bad.Span(plain.Number(len(c.Flaws())) + " fail")
-	case c.Measures == nil || c.Rough:
-		return d.Theme.Faint.Span("–")
+	case len(c.FailedGates()) > 0:
+		return d.Theme.Bad.Span(plain.Number(len(c.FailedGates())) + " fail")
+	case c.Measures == nil || c.Draft:
+		return d.faint("–")
 	case len(c.Failures) > 0 || d.World.Failure != "":
 		return d.Theme.Warn.Span("stale")
 	}
 	return d.Theme.Good.Span("pass")
 }
 
-// Scopes implements [Pane].
-func (p *Chunks) Scopes() []keys.Scope { return []keys.Scope{keys.Chunks, keys.List} }
-
-// Do implements [Pane].
-func (p *Chunks) Do(action keys.Action) Request {
+func (p *chunksPane) Do(action keys.Action) Request {
 	if action == keys.Failing {
 		p.failingOnly = !p.failingOnly
 		p.fill()
@@ -95,36 +90,40 @@ func (p *Chunks) Do(action keys.Action) Request {
 	return nil
 }
 
-// Mouse implements [Pane].
-func (p *Chunks) Mouse(m Mouse) Request {
+func (p *chunksPane) Mouse(m Mouse) Request {
 	defer p.choose()
 	return p.list.Mouse(m)
 }
 
-// SetFilter implements [Filtered].
-func (p *Chunks) SetFilter(text string) {
+func (p *chunksPane) SetFilter(text string) {
 	p.Table.SetFilter(text)
 	p.choose()
 }
 
-func (p *Chunks) choose() {
+func (p *chunksPane) choose() {
 	if c, ok := p.Row(); ok {
 		p.Selected = c.ID
 	}
 }
 
-func (p *Chunks) fill() {
-	p.events = p.World.Events
+func (p *chunksPane) fill() {
+	p.version = p.World.Events
 	p.Columns[0].Width = len(p.Columns[0].Title) + 1
 	for _, c := range p.World.Chunks {
 		p.Columns[0].Width = max(p.Columns[0].Width, min(len(c.ID), 16))
 	}
-	p.SetRows(slices.DeleteFunc(slices.Clone(p.World.Chunks), func(c *state.Chunk) bool { return p.failingOnly && len(c.Flaws()) == 0 }))
+	passes := func(c *state.Chunk) bool { return len(c.FailedGates()) == 0 }
+	failing := slices.DeleteFunc(slices.Clone(p.World.Chunks), passes)
+	p.failing = len(failing)
+	if p.failingOnly {
+		p.SetRows(failing)
+	} else {
+		p.SetRows(p.World.Chunks)
+	}
 }
 
-// Draw implements [Pane].
-func (p *Chunks) Draw(c canvas.Canvas, focused bool) Label {
-	if p.events != p.World.Events {
+func (p *chunksPane) Draw(c canvas.Canvas, focused bool) Label {
+	if p.version != p.World.Events {
 		p.fill()
 	}
 	p.Find(func(c *state.Chunk) bool { return c.ID == p.Selected })
@@ -132,21 +131,12 @@ func (p *Chunks) Draw(c canvas.Canvas, focused bool) Label {
 		p.choose() // the selected chunk may be one that is filtered out
 	}
 	whenEmpty, note := "", ""
-	if failing := p.failing(); p.failingOnly {
+	if p.failingOnly {
 		whenEmpty, note = "No chunk fails a gate.", "failing only"
-	} else if failing > 0 {
-		note = plain.Number(failing) + " failing"
+	} else if p.failing > 0 {
+		note = plain.Number(p.failing) + " failing"
 	}
 	label := p.draw(c, focused, "Chunks", whenEmpty)
 	label.Note = strings.TrimSpace(note + " " + label.Note)
 	return label
-}
-
-func (p *Chunks) failing() (count int) {
-	for _, c := range p.World.Chunks {
-		if len(c.Flaws()) > 0 {
-			count++
-		}
-	}
-	return count
 }

@@ -11,48 +11,36 @@ import (
 	"kiln/tui/internal/state"
 )
 
-// Figures tells all about the selected chunk: each figure beside its gate, and what to do about those
+// figuresPane tells all about the selected chunk: each figure beside its gate, and what to do about those
 // that fail.
-type Figures struct {
-	*Desk
+type figuresPane struct {
+	*Shared
 	top int
 }
 
-// NewFigures returns the pane of one chunk's figures.
-func NewFigures(d *Desk) *Figures { return &Figures{Desk: d} }
+func (p *figuresPane) Scopes() []keys.Scope { return []keys.Scope{keys.Figures} }
 
-// Scopes implements [Pane].
-func (p *Figures) Scopes() []keys.Scope { return []keys.Scope{keys.Figures} }
-
-// Do implements [Pane].
-func (p *Figures) Do(action keys.Action) Request {
+func (p *figuresPane) Do(action keys.Action) Request {
 	_, y, _ := direction(action)
 	p.top += y
 	return p.visit(action)
 }
 
-// Mouse implements [Pane].
-func (p *Figures) Mouse(m Mouse) Request {
-	switch m.Gesture {
-	case WheelUp:
-		p.top -= wheelRows
-	case WheelDown:
-		p.top += wheelRows
-	}
+func (p *figuresPane) Mouse(m Mouse) Request {
+	p.top += wheelRows[m.Gesture]
 	return nil
 }
 
 type line []canvas.Span
 
-func wrapped(text string, width int, pen canvas.Pen) (lines []line) {
+func wrapped(text string, width int, style canvas.Style) (lines []line) {
 	for _, each := range canvas.Wrap(text, width) {
-		lines = append(lines, line{pen.Span(each)})
+		lines = append(lines, line{style.Span(each)})
 	}
 	return lines
 }
 
-// Draw implements [Pane].
-func (p *Figures) Draw(c canvas.Canvas, _ bool) Label {
+func (p *figuresPane) Draw(c canvas.Canvas, _ bool) Label {
 	chunk := p.Chunk()
 	if chunk == nil {
 		return Label{Title: "Chunk"}
@@ -67,7 +55,7 @@ func (p *Figures) Draw(c canvas.Canvas, _ bool) Label {
 		c.Write(0, y, each...)
 	}
 	label := Label{Title: "Chunk " + chunk.ID}
-	if chunk.Rough {
+	if chunk.Draft {
 		label.Note = "figures of a draft"
 	}
 	if more := len(lines) - p.top - c.H; more > 0 {
@@ -76,12 +64,12 @@ func (p *Figures) Draw(c canvas.Canvas, _ bool) Label {
 	return label
 }
 
-func (p *Figures) facts(chunk *state.Chunk, width int) []line {
+func (p *figuresPane) facts(chunk *state.Chunk, width int) []line {
 	status := line{p.statusText(chunk)}
 	if chunk.Reason != "" {
-		status = append(status, p.Theme.Text.Span("  "+chunk.Reason))
+		status = append(status, p.text("  "+chunk.Reason))
 	} else if chunk.Took > 0 {
-		status = append(status, p.Theme.Text.Span("  traced in "+plain.Seconds(chunk.Took)))
+		status = append(status, p.text("  traced in "+plain.Seconds(chunk.Took)))
 	}
 	text := fmt.Sprintf("%s, among %s and %s", plain.Count(chunk.Objects, "object"),
 		plain.Count(chunk.Triangles, "triangle"), plain.Count(chunk.Lights, "light"))
@@ -95,24 +83,25 @@ func (p *Figures) facts(chunk *state.Chunk, width int) []line {
 	return append([]line{status}, wrapped(text, width, p.Theme.Faint)...)
 }
 
-func (p *Figures) gates(chunk *state.Chunk) []line {
+func (p *figuresPane) gates(chunk *state.Chunk) []line {
 	th, settings := p.Theme, p.World.Config
-	verdicts := map[report.Status]canvas.Pen{report.Pass: th.Good, report.Waived: th.Warn, report.Fail: th.Bad}
+	verdicts := map[report.Status]canvas.Style{report.Pass: th.Good, report.Waived: th.Warn, report.Fail: th.Bad}
 	lines := []line{nil}
 	for _, measure := range report.Measures {
 		if measure.Absent(chunk.Measures) {
 			continue
 		}
 		value := p.figure(chunk, measure)
-		row := line{th.Text.Span(fmt.Sprintf("%-16s", measure.Title)), value.Pen.Span(fmt.Sprintf("%9s", value.Text))}
+		row := line{th.Text.Span(fmt.Sprintf("%-16s", measure.Title)), value.Style.Span(fmt.Sprintf("%9s", value.Text))}
 		if limit, bound := measure.Limit(settings), "≤"; limit != 0 {
 			if measure.Floor {
 				bound = "≥"
 			}
 			row = append(row, th.Faint.Span(fmt.Sprintf("  %s %-9s", bound, measure.Format(limit))))
 		}
-		if verdict := measure.Judge(settings, chunk.Measures); verdict != report.Ungated && !chunk.Rough && measured(chunk, measure) &&
-			(verdict != report.Pass || chunk.State == build.Current) {
+		verdict := measure.Judge(settings, chunk.Measures)
+		judged := verdict != report.Ungated && !chunk.Draft && measured(chunk, measure)
+		if judged && (verdict != report.Pass || chunk.State == build.Current) {
 			row = append(row, verdicts[verdict].Span(string(verdict)))
 		}
 		lines = append(lines, row)
@@ -120,8 +109,8 @@ func (p *Figures) gates(chunk *state.Chunk) []line {
 	return lines
 }
 
-func (p *Figures) failures(chunk *state.Chunk, width int) (lines []line) {
-	for _, f := range chunk.Flaws() {
+func (p *figuresPane) failures(chunk *state.Chunk, width int) (lines []line) {
+	for _, f := range chunk.FailedGates() {
 		lines = append(append(lines, nil), wrapped(f.What, width, p.Theme.Bad)...)
 		lines = append(lines, wrapped(f.Where(), width, p.Theme.Faint)...)
 		lines = append(lines, wrapped(f.Cause, width, p.Theme.Text)...)

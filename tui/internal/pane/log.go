@@ -16,58 +16,56 @@ type logLine struct {
 	text  string
 }
 
-// Log tells of changes and rebakes, the newest last. It follows the end unless the user has left it.
-type Log struct {
+// logPane tells of changes and rebakes, the newest last. It follows the end unless the user has left it.
+type logPane struct {
 	list[logLine]
-	lines       []logLine
-	said, width int
+	lines         []logLine
+	logged, width int
 }
 
-// NewLog returns the log.
-func NewLog(d *Desk) *Log {
-	p := &Log{list: list[logLine]{Desk: d}}
+func newLog(d *Shared) *logPane {
+	p := &logPane{list: list[logLine]{Shared: d}}
 	p.Columns = []widget.Column[logLine]{
 		{Width: len(time.TimeOnly), Cell: func(l logLine) canvas.Span {
 			if l.index > 0 {
 				return canvas.Span{}
 			}
-			return d.Theme.Faint.Span(l.At.Format(time.TimeOnly))
+			return d.faint(l.At.Format(time.TimeOnly))
 		}},
-		{Grow: 1, Cell: func(l logLine) canvas.Span { return d.Pen(l.Tone).Span(l.text) }},
+		{Grow: 1, Cell: func(l logLine) canvas.Span { return d.Style(l.Tone).Span(l.text) }},
 	}
 	p.Words = func(l logLine) string { return l.Text }
 	p.Same = func(a, b logLine) bool { return a.Serial == b.Serial && a.index == b.index }
 	return p
 }
 
-// Draw implements [Pane].
-func (p *Log) Draw(c canvas.Canvas, focused bool) Label {
+func (p *logPane) Draw(c canvas.Canvas, focused bool) Label {
 	following := !focused || p.Cursor() >= p.Len()-1
 	if p.width != c.W {
-		p.lines, p.said, p.width = nil, 0, c.W
+		p.lines, p.logged, p.width = nil, 0, c.W
 	}
-	if p.said != p.World.Said {
+	if p.logged != p.World.Logged {
 		p.wrap()
 	}
 	if following {
 		p.MoveTo(p.Len())
 	}
 	if !focused && p.Filter() == "" {
-		p.Table.Draw(c, p.Theme, canvas.Pen{})
+		p.Table.Draw(c, p.Theme, canvas.Style{})
 		return Label{Title: "Log"}
 	}
 	return p.draw(c, focused, "Log", "")
 }
 
 // wrap adds the entries that are new, and drops those that the log no longer keeps.
-func (p *Log) wrap() {
+func (p *logPane) wrap() {
 	log := p.World.Log
 	p.lines = slices.DeleteFunc(p.lines, func(l logLine) bool { return l.Serial < log[0].Serial })
-	for _, entry := range log[max(len(log)-(p.World.Said-p.said), 0):] {
+	for _, entry := range log[max(len(log)-(p.World.Logged-p.logged), 0):] {
 		for i, text := range canvas.Wrap(entry.Text, p.width-len(time.TimeOnly)-3) {
 			p.lines = append(p.lines, logLine{entry, i, text})
 		}
 	}
-	p.said = p.World.Said
+	p.logged = p.World.Logged
 	p.SetRows(p.lines)
 }

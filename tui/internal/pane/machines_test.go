@@ -9,8 +9,8 @@ import (
 )
 
 func TestMachinesSayWhatEachDoesOrWhyThereAreNone(t *testing.T) {
-	d := desk(t, 1)
-	p := NewMachines(d)
+	d := shared(t, 1)
+	p := newMachines(d)
 	shows := func(e build.Machines, patterns ...string) {
 		t.Helper()
 		d.World.Apply(e, time.Time{})

@@ -16,22 +16,21 @@ import (
 	"kiln/tui/internal/state"
 )
 
-// Map shows the chunks from above, +X to the right and +Z down: lit, or coloured by a figure.
-type Map struct {
-	*Desk
+// mapPane shows the chunks from above, +X to the right and +Z down: lit, or coloured by a figure.
+type mapPane struct {
+	*Shared
 	colouring int
 	zoom      float64    // 1 fits the world
 	offset    mgl64.Vec2 // from the middle of the world to the middle of the pane, in metres
-	sheet     sheet      // as last drawn
+	viewport  viewport   // as last drawn
 	followed  string     // the selection that has been brought into view
 	slot      picture.Slot
 }
 
-// NewMap returns a map of the whole world, lit.
-func NewMap(d *Desk) *Map { return &Map{Desk: d, zoom: 1} }
+func newMap(d *Shared) *mapPane { return &mapPane{Shared: d, zoom: 1} }
 
-// sheet lays the world over the cells of a pane.
-type sheet struct {
+// viewport lays the world over the cells of a pane.
+type viewport struct {
 	world  scene.Box
 	corner mgl64.Vec2 // the place at the top left
 	cell   mgl64.Vec2 // metres across and down one cell
@@ -40,9 +39,9 @@ type sheet struct {
 
 func flat(p mgl64.Vec3) mgl64.Vec2 { return mgl64.Vec2{p[0], p[2]} }
 
-// rect returns the part of the sheet that a box covers, with some pixels down each cell. It leaves
+// rect returns the part of the viewport that a box covers, with some pixels down each cell. It leaves
 // out what lies beyond the world, and is never smaller than a pixel.
-func (s *sheet) rect(b scene.Box, down float64) image.Rectangle {
+func (s *viewport) rect(b scene.Box, down float64) image.Rectangle {
 	edge := func(p mgl64.Vec3, axis int, scale float64) int {
 		low, high := flat(s.world.Min)[axis], flat(s.world.Max)[axis]
 		return int(math.Round((mgl64.Clamp(flat(p)[axis], low, high) - s.corner[axis]) / s.cell[axis] * scale))
@@ -51,14 +50,14 @@ func (s *sheet) rect(b scene.Box, down float64) image.Rectangle {
 	return image.Rect(x, y, max(edge(b.Max, 0, 1), x+1), max(edge(b.Max, 1, down), y+1))
 }
 
-func (s *sheet) cells(b scene.Box) image.Rectangle { return s.rect(b, 1) }
+func (s *viewport) cells(b scene.Box) image.Rectangle { return s.rect(b, 1) }
 
-func (s *sheet) place(at image.Point) mgl64.Vec2 {
+func (s *viewport) place(at image.Point) mgl64.Vec2 {
 	return s.corner.Add(mgl64.Vec2{float64(at.X) * s.cell[0], float64(at.Y) * s.cell[1]})
 }
 
-func (p *Map) layOut(size image.Point) {
-	world, aspect := p.bounds(), p.Easel.Terminal.CellAspect()
+func (p *mapPane) layOut(size image.Point) {
+	world, aspect := p.bounds(), p.Pictures.Terminal.CellAspect()
 	extent := flat(world.Size())
 	// A cell is spared all round, for the outline of the context.
 	across := max(extent[0]/float64(max(size.X-2, 1)), extent[1]*aspect/float64(max(size.Y-2, 1)), 1e-3) / p.zoom
@@ -67,17 +66,15 @@ func (p *Map) layOut(size image.Point) {
 	}
 	cell := mgl64.Vec2{across, across / aspect}
 	half := mgl64.Vec2{cell[0] * float64(size.X) / 2, cell[1] * float64(size.Y) / 2}
-	p.sheet = sheet{world, flat(world.Center()).Add(p.offset).Sub(half), cell, size}
+	p.viewport = viewport{world, flat(world.Center()).Add(p.offset).Sub(half), cell, size}
 }
 
-// Scopes implements [Pane].
-func (p *Map) Scopes() []keys.Scope { return []keys.Scope{keys.Map} }
+func (p *mapPane) Scopes() []keys.Scope { return []keys.Scope{keys.Map} }
 
-// Do implements [Pane].
-func (p *Map) Do(action keys.Action) Request {
+func (p *mapPane) Do(action keys.Action) Request {
 	switch x, y, far := direction(action); {
 	case far:
-		p.pan(image.Pt(x*p.sheet.size.X/4, y*p.sheet.size.Y/4))
+		p.pan(image.Pt(x*p.viewport.size.X/4, y*p.viewport.size.Y/4))
 	case x != 0 || y != 0:
 		p.step(mgl64.Vec2{float64(x), float64(y)})
 	case action == keys.NextMode:
@@ -97,35 +94,34 @@ func (p *Map) Do(action keys.Action) Request {
 	return nil
 }
 
-// Mouse implements [Pane].
-func (p *Map) Mouse(m Mouse) Request {
+func (p *mapPane) Mouse(m Mouse) Request {
 	switch m.Gesture {
 	case Click:
 		for _, c := range p.World.Chunks {
-			if slices.ContainsFunc(c.Squares(), func(b scene.Box) bool { return m.At.In(p.sheet.cells(b)) }) {
+			if slices.ContainsFunc(c.Squares(), func(b scene.Box) bool { return m.At.In(p.viewport.cells(b)) }) {
 				p.Selected, p.followed = c.ID, c.ID
 			}
 		}
 	case Drag:
 		p.pan(m.Moved.Mul(-1))
 	case WheelUp:
-		under := p.sheet.place(m.At)
+		under := p.viewport.place(m.At)
 		p.magnify(math.Sqrt2)
-		p.layOut(p.sheet.size)
-		p.offset = p.offset.Add(under.Sub(p.sheet.place(m.At)))
+		p.layOut(p.viewport.size)
+		p.offset = p.offset.Add(under.Sub(p.viewport.place(m.At)))
 	case WheelDown:
 		p.magnify(1 / math.Sqrt2)
 	}
 	return nil
 }
 
-func (p *Map) pan(cells image.Point) {
-	p.offset = p.offset.Add(p.sheet.place(cells).Sub(p.sheet.corner))
+func (p *mapPane) pan(cells image.Point) {
+	p.offset = p.offset.Add(p.viewport.place(cells).Sub(p.viewport.corner))
 }
 
-func (p *Map) magnify(factor float64) {
+func (p *mapPane) magnify(factor float64) {
 	const finest = 0.02 // metres across a cell
-	if factor > 1 && p.sheet.cell[0] < finest {
+	if factor > 1 && p.viewport.cell[0] < finest {
 		return
 	}
 	p.zoom *= factor
@@ -135,14 +131,14 @@ func (p *Map) magnify(factor float64) {
 }
 
 // centre brings the selected chunk to the middle of the pane.
-func (p *Map) centre() {
+func (p *mapPane) centre() {
 	if c := p.Chunk(); c != nil && !c.Square.Empty() {
 		p.offset = flat(c.Square.Center().Sub(p.World.Bounds.Center()))
 	}
 }
 
 // step selects the nearest chunk that lies some way, favouring one that is straight ahead.
-func (p *Map) step(way mgl64.Vec2) {
+func (p *mapPane) step(way mgl64.Vec2) {
 	from, best := p.Chunk(), math.Inf(1)
 	if from == nil {
 		return
@@ -160,8 +156,7 @@ func (p *Map) step(way mgl64.Vec2) {
 	}
 }
 
-// Draw implements [Pane].
-func (p *Map) Draw(c canvas.Canvas, _ bool) Label {
+func (p *mapPane) Draw(c canvas.Canvas, _ bool) Label {
 	colouring := colourings[p.colouring]
 	label := Label{Title: "Map", Note: colouring.name}
 	if p.bounds().Empty() {
@@ -176,33 +171,31 @@ func (p *Map) Draw(c canvas.Canvas, _ bool) Label {
 	p.layOut(image.Pt(c.W, c.H))
 	if chunk := p.Chunk(); chunk != nil && p.followed != chunk.ID {
 		p.followed = chunk.ID
-		if p.zoom > 1 && !p.sheet.cells(chunk.Square).In(image.Rectangle{Max: p.sheet.size}) {
+		if p.zoom > 1 && !p.viewport.cells(chunk.Square).In(image.Rectangle{Max: p.viewport.size}) {
 			p.centre()
-			p.layOut(p.sheet.size)
+			p.layOut(p.viewport.size)
 		}
 	}
-	var under *image.RGBA
 	if p.colouring == 0 {
-		under = p.drawLit(c, legend.Inset(1).Row(0))
+		p.drawMarks(c, p.drawLit(c, legend.Inset(1).Row(0)))
 	} else {
-		under = p.drawColoured(c, legend.Inset(1).Row(0), colouring)
+		p.drawMarks(c, p.drawColoured(c, legend.Inset(1).Row(0), colouring))
 	}
-	p.drawMarks(c, under)
 	p.drawKey(legend.Inset(1).Row(1))
-	label.Place = metres(p.sheet.cell[0]*float64(c.W)) + " across"
+	label.Place = metres(p.viewport.cell[0]*float64(c.W)) + " across"
 	return label
 }
 
-func (p *Map) drawLit(c, legend canvas.Canvas) *image.RGBA {
-	low, high := p.sheet.corner, p.sheet.place(p.sheet.size)
-	view := render.MapView{Film: p.film(), Area: scene.Box{Min: mgl64.Vec3{low[0], 0, low[1]}, Max: mgl64.Vec3{high[0], 0, high[1]}}}
+func (p *mapPane) drawLit(c, legend canvas.Canvas) *image.RGBA {
+	low, high := p.viewport.corner, p.viewport.place(p.viewport.size)
+	area := scene.Box{Min: mgl64.Vec3{low[0], 0, low[1]}, Max: mgl64.Vec3{high[0], 0, high[1]}}
 	viewer := p.Viewer
-	shown := p.Easel.Show(&p.slot, c, view, func(ctx context.Context, g picture.Grid) picture.Painting {
-		return painting(viewer.DrawMap(ctx, render.MapView{Film: sized(view.Film, g), Area: view.Area}))
+	shown := p.Pictures.Show(&p.slot, c, area, func(ctx context.Context, film render.Film) picture.Result {
+		return result(viewer.DrawMap(ctx, render.MapView{Film: film, Area: area}))
 	})
 	for _, chunk := range p.World.Chunks {
 		if chunk.Status() != state.Current && chunk.Prefab == "" {
-			p.stipple(c.Within(gapped(p.sheet.cells(chunk.Square))), c.Bounds().Min, shown.Small())
+			p.stipple(c, gapped(p.viewport.cells(chunk.Square)), shown.Small)
 		}
 	}
 	if shown.Err != nil {
@@ -210,15 +203,14 @@ func (p *Map) drawLit(c, legend canvas.Canvas) *image.RGBA {
 	} else {
 		p.drawStatusLegend(legend, p.status)
 	}
-	return shown.Small()
+	return shown.Small
 }
 
-// stipple marks the cells of c where a picture, whose corner is at origin, shows nothing yet.
-func (p *Map) stipple(c canvas.Canvas, origin image.Point, under *image.RGBA) {
-	corner := c.Bounds().Min.Sub(origin)
-	for y := range c.H {
-		for x := range c.W {
-			if under == nil || under.RGBAAt(corner.X+x, 2*(corner.Y+y)).A == 0 {
+// stipple marks the cells of r where a picture shows nothing yet.
+func (p *mapPane) stipple(c canvas.Canvas, r image.Rectangle, under *image.RGBA) {
+	for y := max(r.Min.Y, 0); y < min(r.Max.Y, c.H); y++ {
+		for x := max(r.Min.X, 0); x < min(r.Max.X, c.W); x++ {
+			if under == nil || under.RGBAAt(x, 2*y).A == 0 {
 				c.Set(x, y, "·", p.Theme.Border)
 			}
 		}

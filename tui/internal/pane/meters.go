@@ -13,15 +13,16 @@ import (
 )
 
 // meter is a pane that only shows.
-type meter struct{ *Desk }
+type meter struct{ draw func(canvas.Canvas) Label }
 
-func (meter) Scopes() []keys.Scope   { return nil }
-func (meter) Do(keys.Action) Request { return nil }
-func (meter) Mouse(Mouse) Request    { return nil }
+func (*meter) Scopes() []keys.Scope                 { return nil }
+func (*meter) Do(keys.Action) Request               { return nil }
+func (*meter) Mouse(Mouse) Request                  { return nil }
+func (m *meter) Draw(c canvas.Canvas, _ bool) Label { return m.draw(c.Inset(1)) }
 
 // history draws one figure of the recent samples. With a top of 0 it is scaled to its own peak.
-func (m meter) history(c canvas.Canvas, top float64, pen canvas.Pen, figure func(*build.Progress) float64) {
-	samples := m.World.Samples[max(len(m.World.Samples)-2*c.W, 0):]
+func (d *Shared) history(c canvas.Canvas, top float64, style canvas.Style, figure func(*build.Progress) float64) {
+	samples := d.World.Samples[max(len(d.World.Samples)-2*c.W, 0):]
 	values := make([]float64, len(samples))
 	for i := range samples {
 		values[i] = figure(&samples[i])
@@ -29,23 +30,16 @@ func (m meter) history(c canvas.Canvas, top float64, pen canvas.Pen, figure func
 	if top == 0 && len(values) > 0 {
 		top = slices.Max(values)
 	}
-	widget.NewPlot(c, m.Theme).History(values, top, pen)
+	widget.NewPlot(c, d.Theme).History(values, top, style)
 }
 
-// Workers shows the load and the steals of each worker.
-type Workers struct{ meter }
-
-// NewWorkers returns the pane of workers.
-func NewWorkers(d *Desk) Workers { return Workers{meter{d}} }
-
-// Draw implements [Pane].
-func (p Workers) Draw(c canvas.Canvas, _ bool) Label {
+// drawWorkers shows the load and the steals of each worker.
+func (d *Shared) drawWorkers(c canvas.Canvas) Label {
 	const narrowest = 22
-	workers, th := p.World.Progress.Workers, p.Theme
+	workers, th := d.World.Progress.Workers, d.Theme
 	label := Label{Title: "Workers", Note: "load, steals"}
-	c = c.Inset(1)
 	if len(workers) == 0 || c.H == 0 {
-		p.explain(c, "No work yet.")
+		d.explain(c, "No work yet.")
 		return label
 	}
 	columns := min((len(workers)+c.H-1)/c.H, max(c.W/narrowest, 1))
@@ -53,7 +47,8 @@ func (p Workers) Draw(c canvas.Canvas, _ bool) Label {
 	height, width := c.H/rows, (c.W+2)/columns
 	for i, worker := range workers[:min(len(workers), rows*columns)] {
 		box := c.Sub(i/rows*width, i%rows*height, width-2, height)
-		x := box.Write(0, 0, th.Faint.Span(fmt.Sprintf("%-2d", i+1)), th.Strong.Span(fmt.Sprintf("%4.0f%% ", 100*worker.Load)))
+		load := th.Strong.Span(fmt.Sprintf("%4.0f%% ", 100*worker.Load))
+		x := box.Write(0, 0, th.Faint.Span(fmt.Sprintf("%-2d", i+1)), load)
 		steals, graph := compact(float64(worker.Steals)), box.Sub(0, 1, box.W, box.H-1)
 		if height == 1 {
 			graph = box.Sub(x, 0, box.W-x-7, 1)
@@ -63,7 +58,7 @@ func (p Workers) Draw(c canvas.Canvas, _ bool) Label {
 			steals += " steals"
 		}
 		box.Right(0, th.Faint.Span(steals))
-		p.history(graph, 1, th.Good, func(s *build.Progress) float64 {
+		d.history(graph, 1, th.Good, func(s *build.Progress) float64 {
 			if i >= len(s.Workers) {
 				return 0
 			}
@@ -89,55 +84,37 @@ func compact(n float64) string {
 	return fmt.Sprintf("%.0f", n)
 }
 
-// Pace shows rays a second, the queue and the time left.
-type Pace struct{ meter }
-
-// NewPace returns the pane of the bake's pace.
-func NewPace(d *Desk) Pace { return Pace{meter{d}} }
-
-// Draw implements [Pane].
-func (p Pace) Draw(c canvas.Canvas, _ bool) Label {
-	now, th := p.World.Progress, p.Theme
-	c = c.Inset(1)
-	graphs := []struct {
-		title, value string
-		pen          canvas.Pen
-		figure       func(*build.Progress) float64
-	}{
-		{"Rays a second", compact(now.RaysPerSecond), th.Accent, func(s *build.Progress) float64 { return s.RaysPerSecond }},
-		{"Queue", plain.Count(now.Queued, "chunk"), th.Info, func(s *build.Progress) float64 { return float64(s.Queued) }},
-		{"Time left", p.seconds(now.Left).Text, th.Warn, func(s *build.Progress) float64 { return s.Left }},
+// drawPace shows rays a second, the queue and the time left.
+func (d *Shared) drawPace(c canvas.Canvas) Label {
+	now, th := d.World.Progress, d.Theme
+	left := 3
+	graph := func(title, value string, style canvas.Style, figure func(*build.Progress) float64) {
+		box, rest := c.SplitY((c.H + left - 1) / left)
+		c, left = rest, left-1
+		heading, area := box.SplitY(1)
+		heading.Text(0, 0, title, th.Faint)
+		heading.Right(0, th.Strong.Span(value))
+		d.history(area, 0, style, figure)
 	}
-	for i, g := range graphs {
-		var box canvas.Canvas
-		left := len(graphs) - i
-		box, c = c.SplitY((c.H + left - 1) / left)
-		heading, graph := box.SplitY(1)
-		heading.Text(0, 0, g.title, th.Faint)
-		heading.Right(0, th.Strong.Span(g.value))
-		p.history(graph, 0, g.pen, g.figure)
-	}
+	type sample = *build.Progress
+	graph("Rays a second", compact(now.RaysPerSecond), th.Accent, func(s sample) float64 { return s.RaysPerSecond })
+	graph("Queue", plain.Count(now.Queued, "chunk"), th.Info, func(s sample) float64 { return float64(s.Queued) })
+	graph("Time left", d.seconds(now.Left).Text, th.Warn, func(s sample) float64 { return s.Left })
 	return Label{Title: "Pace"}
 }
 
-// Stages shows where the threads' time has gone in the latest round.
-type Stages struct{ meter }
-
-// NewStages returns the pane of time by stage.
-func NewStages(d *Desk) Stages { return Stages{meter{d}} }
-
-// Draw implements [Pane].
-func (p Stages) Draw(c canvas.Canvas, _ bool) Label {
-	stages, th, total := slices.Clone(p.World.Progress.Stages), p.Theme, 0.0
+// drawStages shows where the threads' time has gone in the latest round.
+func (d *Shared) drawStages(c canvas.Canvas) Label {
+	stages, th := slices.Clone(d.World.Progress.Stages), d.Theme
+	var total float64
 	for _, stage := range stages {
 		total += stage.Seconds
 	}
-	c = c.Inset(1)
 	if total == 0 {
-		p.explain(c, "No work yet.")
+		d.explain(c, "No work yet.")
 		return Label{Title: "Time by stage"}
 	}
-	if len(stages) > c.H { // the dearest, then
+	if len(stages) > c.H { // show the slowest
 		slices.SortStableFunc(stages, func(a, b build.StageTime) int { return cmp.Compare(b.Seconds, a.Seconds) })
 	}
 	for y, stage := range stages[:min(len(stages), c.H)] {
@@ -150,31 +127,24 @@ func (p Stages) Draw(c canvas.Canvas, _ bool) Label {
 	return Label{Title: "Time by stage"}
 }
 
-// Memory shows memory by use, against the budget.
-type Memory struct{ meter }
-
-// NewMemory returns the pane of memory.
-func NewMemory(d *Desk) Memory { return Memory{meter{d}} }
-
-// Draw implements [Pane].
-func (p Memory) Draw(c canvas.Canvas, _ bool) Label {
-	use, th := p.World.Progress.Memory, p.Theme
-	c = c.Inset(1)
+// drawMemory shows memory by use, against the budget.
+func (d *Shared) drawMemory(c canvas.Canvas) Label {
+	use, th := d.World.Progress.Memory, d.Theme
 	if use.Budget == 0 {
-		p.explain(c, "No work yet.")
+		d.explain(c, "No work yet.")
 		return Label{Title: "Memory"}
 	}
-	parts := []struct {
-		name  string
-		bytes int64
-		pen   canvas.Pen
-	}{{"Jobs", use.Jobs, th.Accent}, {"Assets", use.Assets, th.Good}, {"Results", use.Results, th.Warn}, {"Process", use.Process, th.Info}}
-	for y, part := range parts {
-		c.Text(0, y, part.name, th.Faint)
-		widget.Bar(c.Sub(8, y, c.W-17, 1), th, float64(part.bytes)/float64(use.Budget), part.pen)
-		c.Right(y, th.Text.Span(plain.Bytes(part.bytes)))
+	budget := float64(use.Budget)
+	bar := func(y int, name string, bytes int64, style canvas.Style) {
+		c.Text(0, y, name, th.Faint)
+		widget.Bar(c.Sub(8, y, c.W-17, 1), th, float64(bytes)/budget, style)
+		c.Right(y, th.Text.Span(plain.Bytes(bytes)))
 	}
-	_, graph := c.SplitY(len(parts))
-	p.history(graph, float64(use.Budget), th.Info, func(s *build.Progress) float64 { return float64(s.Memory.Process) })
+	bar(0, "Jobs", use.Jobs, th.Accent)
+	bar(1, "Assets", use.Assets, th.Good)
+	bar(2, "Results", use.Results, th.Warn)
+	bar(3, "Process", use.Process, th.Info)
+	_, graph := c.SplitY(4)
+	d.history(graph, budget, th.Info, func(s *build.Progress) float64 { return float64(s.Memory.Process) })
 	return Label{Title: "Memory", Note: "of " + plain.Bytes(use.Budget)}
 }

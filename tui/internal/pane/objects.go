@@ -8,54 +8,45 @@ import (
 	"kiln/internal/base/plain"
 	"kiln/internal/build"
 	"kiln/internal/render"
+	"kiln/internal/report"
 	"kiln/scene/quality"
 	"kiln/tui/internal/canvas"
 	"kiln/tui/internal/keys"
 	"kiln/tui/internal/widget"
 )
 
-type problem struct {
-	*quality.Problem
-	chunk string
-}
+type problem = report.InChunk[quality.Problem]
 
-// Problems lists what is wrong with single objects.
-type Problems struct {
-	list[problem]
-	digest digest[problem]
-}
+// problemsPane lists what is wrong with single objects.
+type problemsPane struct{ list[problem] }
 
-// NewProblems returns the list of problems.
-func NewProblems(d *Desk) *Problems {
-	p := &Problems{list: list[problem]{Desk: d}}
+func newProblems(d *Shared) *problemsPane {
+	p := &problemsPane{list: list[problem]{Shared: d, scopes: []keys.Scope{keys.Objects}}}
 	p.Columns = []widget.Column[problem]{
-		{Title: "Object", Width: 16, Grow: 3, Cell: func(o problem) canvas.Span { return d.Theme.Text.Span(o.Object.Name) }},
+		{Title: "Object", Width: 16, Grow: 3, Cell: func(o problem) canvas.Span { return d.text(o.Item.Object.Name) }},
 		{Title: "Problem", Width: 16, Cell: func(o problem) canvas.Span {
-			if slices.Contains(d.World.Config.Gates.Problems, o.Kind) {
-				return d.Theme.Bad.Span("!" + string(o.Kind))
+			if slices.Contains(d.World.Config.Gates.Problems, o.Item.Kind) {
+				return d.Theme.Bad.Span("!" + string(o.Item.Kind))
 			}
-			return d.Theme.Warn.Span(string(o.Kind))
+			return d.Theme.Warn.Span(string(o.Item.Kind))
 		}},
-		{Title: "File", Width: 12, Grow: 2, Spare: 1, Cell: func(o problem) canvas.Span { return d.Theme.Faint.Span(o.Object.File) }},
-		{Title: "Chunk", Width: 7, Grow: 1, Cell: func(o problem) canvas.Span { return d.Theme.Faint.Span(o.chunk) }},
+		{Title: "File", Width: 12, Grow: 2, Spare: 1,
+			Cell: func(o problem) canvas.Span { return d.faint(o.Item.Object.File) }},
+		{Title: "Chunk", Width: 7, Grow: 1, Cell: func(o problem) canvas.Span { return d.faint(o.Chunk) }},
 	}
 	p.Words = func(o problem) string {
-		return o.Object.Name + " " + string(o.Kind) + " " + o.Object.File + " " + o.chunk
+		return o.Item.Object.Name + " " + string(o.Item.Kind) + " " + o.Item.Object.File + " " + o.Chunk
 	}
-	p.Same = func(a, b problem) bool { return a.Place == b.Place && a.Kind == b.Kind }
+	p.Same = func(a, b problem) bool { return a.Item.Place == b.Item.Place && a.Item.Kind == b.Item.Kind }
 	return p
 }
 
-// Scopes implements [Pane].
-func (p *Problems) Scopes() []keys.Scope { return []keys.Scope{keys.Objects, keys.List} }
-
-// Do implements [Pane].
-func (p *Problems) Do(action keys.Action) Request {
+func (p *problemsPane) Do(action keys.Action) Request {
 	const radius = 4 // metres; a problem does not tell its object's size
 	if row, ok := p.Row(); ok && action == keys.Look {
-		p.Selected = row.chunk
-		look := lookAt(row.Place, radius)
-		if row.Kind == quality.WhollyBuried {
+		p.Selected = row.Chunk
+		look := lookAt(row.Item.Place, radius)
+		if row.Item.Kind == quality.WhollyBuried {
 			look.Mode = render.Buried
 		}
 		return look
@@ -63,32 +54,23 @@ func (p *Problems) Do(action keys.Action) Request {
 	return p.list.Do(action)
 }
 
-// Draw implements [Pane].
-func (p *Problems) Draw(c canvas.Canvas, focused bool) Label {
+func (p *problemsPane) Draw(c canvas.Canvas, focused bool) Label {
 	gated := p.World.Config.Gates.Problems
-	p.digest.refresh(&p.list, func(chunks []build.ChunkPlan) []problem { return problemsOf(chunks, gated) })
+	p.load(p.World.Figures, func(chunks []build.ChunkPlan) ([]problem, error) {
+		rows := report.Problems(chunks)
+		slices.SortStableFunc(rows, func(a, b problem) int { // those that fail a gate first
+			byGate := slices.Index(gated, b.Item.Kind) - slices.Index(gated, a.Item.Kind)
+			return cmp.Or(byGate, cmp.Compare(a.Item.Object.Name, b.Item.Object.Name))
+		})
+		return rows, nil
+	})
 	if row, ok := p.Row(); ok {
 		var foot canvas.Canvas
 		c, foot = c.SplitY(c.H - 3)
 		foot.Row(0).Repeat("─", p.Theme.Border)
-		foot.Inset(1).Paragraph(1, row.Detail, p.Theme.Text)
+		foot.Inset(1).Paragraph(1, row.Item.Detail, p.Theme.Text)
 	}
-	return p.draw(c, focused, "Problems", p.digest.whenEmpty(p.World, "No object has a problem."))
-}
-
-// problemsOf lists those that fail a gate first.
-func problemsOf(chunks []build.ChunkPlan, gated []quality.ProblemKind) (rows []problem) {
-	for _, chunk := range chunks {
-		if chunk.Measures != nil {
-			for i := range chunk.Measures.Problems {
-				rows = append(rows, problem{&chunk.Measures.Problems[i], chunk.ID})
-			}
-		}
-	}
-	slices.SortStableFunc(rows, func(a, b problem) int {
-		return cmp.Or(slices.Index(gated, b.Kind)-slices.Index(gated, a.Kind), cmp.Compare(a.Object.Name, b.Object.Name))
-	})
-	return rows
+	return p.draw(c, focused, "Problems", p.whenEmpty("No object has a problem."))
 }
 
 type usage struct {
@@ -97,29 +79,27 @@ type usage struct {
 	share float64 // of the rectangles of all the objects
 }
 
-// Usage lists the objects that use the most texels.
-type Usage struct {
-	list[usage]
-	digest digest[usage]
-}
+// usagePane lists the objects that use the most texels.
+type usagePane struct{ list[usage] }
 
-// NewUsage returns the list of texel use.
-func NewUsage(d *Desk) *Usage {
-	p := &Usage{list: list[usage]{Desk: d}}
+func newUsage(d *Shared) *usagePane {
+	p := &usagePane{list: list[usage]{Shared: d, scopes: []keys.Scope{keys.Objects}}}
+	percent := func(part, whole int) string { return plain.Percent(float64(part) / float64(max(whole, 1))) }
 	number := func(title string, width, spare int, text func(usage) string) widget.Column[usage] {
 		return widget.Column[usage]{
 			Title: title, Width: width, Right: true, Spare: spare,
-			Cell: func(o usage) canvas.Span { return d.Theme.Text.Span(text(o)) },
+			Cell: func(o usage) canvas.Span { return d.text(text(o)) },
 		}
 	}
 	p.Columns = []widget.Column[usage]{
-		{Title: "Object", Width: 16, Grow: 4, Cell: func(o usage) canvas.Span { return d.Theme.Text.Span(o.Object.Name) }},
-		{Title: "File", Width: 14, Grow: 2, Spare: 5, Cell: func(o usage) canvas.Span { return d.Theme.Faint.Span(o.Object.File) }},
-		{Title: "Chunk", Width: 7, Cell: func(o usage) canvas.Span { return d.Theme.Faint.Span(o.chunk) }},
+		{Title: "Object", Width: 16, Grow: 4, Cell: func(o usage) canvas.Span { return d.text(o.Object.Name) }},
+		{Title: "File", Width: 14, Grow: 2, Spare: 5,
+			Cell: func(o usage) canvas.Span { return d.faint(o.Object.File) }},
+		{Title: "Chunk", Width: 7, Cell: func(o usage) canvas.Span { return d.faint(o.chunk) }},
 		number("Texels", 9, 0, func(o usage) string { return plain.Number(o.Texels) }),
 		number("Share", 6, 0, func(o usage) string { return plain.Percent(o.share) }),
-		number("Mapped", 7, 1, func(o usage) string { return plain.Percent(float64(o.Mapped) / float64(max(o.Texels, 1))) }),
-		number("Buried", 7, 2, func(o usage) string { return plain.Percent(float64(o.Buried) / float64(max(o.Mapped, 1))) }),
+		number("Mapped", 7, 1, func(o usage) string { return percent(o.Mapped, o.Texels) }),
+		number("Buried", 7, 2, func(o usage) string { return percent(o.Buried, o.Mapped) }),
 		number("Charts", 7, 3, func(o usage) string { return plain.Number(o.Charts) }),
 		number("Noise", 6, 4, func(o usage) string { return plain.Percent(o.Noise) }),
 	}
@@ -128,11 +108,7 @@ func NewUsage(d *Desk) *Usage {
 	return p
 }
 
-// Scopes implements [Pane].
-func (p *Usage) Scopes() []keys.Scope { return []keys.Scope{keys.Objects, keys.List} }
-
-// Do implements [Pane].
-func (p *Usage) Do(action keys.Action) Request {
+func (p *usagePane) Do(action keys.Action) Request {
 	if row, ok := p.Row(); ok && action == keys.Look {
 		p.Selected = row.chunk
 		// The side of a square with the object's area is a fair guess at its size.
@@ -142,26 +118,20 @@ func (p *Usage) Do(action keys.Action) Request {
 	return p.list.Do(action)
 }
 
-// Draw implements [Pane].
-func (p *Usage) Draw(c canvas.Canvas, focused bool) Label {
-	p.digest.refresh(&p.list, usageOf)
-	label := p.draw(c, focused, "Texel use", p.digest.whenEmpty(p.World, "No object has a lightmap."))
+func (p *usagePane) Draw(c canvas.Canvas, focused bool) Label {
+	p.load(p.World.Figures, usageOf)
+	label := p.draw(c, focused, "Texel use", p.whenEmpty("No object has a lightmap."))
 	label.Note = cmp.Or(label.Note, "most first")
 	return label
 }
 
-func usageOf(chunks []build.ChunkPlan) (rows []usage) {
-	total := 0
-	for _, chunk := range chunks {
-		if chunk.Measures != nil {
-			for i, object := range chunk.Measures.Objects {
-				rows, total = append(rows, usage{Usage: &chunk.Measures.Objects[i], chunk: chunk.ID}), total+object.Texels
-			}
-		}
+func usageOf(chunks []build.ChunkPlan) (rows []usage, _ error) {
+	objects, total := report.Objects(chunks), 0
+	for _, o := range objects {
+		total += o.Item.Texels
 	}
-	for i := range rows {
-		rows[i].share = float64(rows[i].Texels) / float64(max(total, 1))
+	for _, o := range objects {
+		rows = append(rows, usage{o.Item, o.Chunk, float64(o.Item.Texels) / float64(max(total, 1))})
 	}
-	slices.SortStableFunc(rows, func(a, b usage) int { return b.Texels - a.Texels })
-	return rows
+	return rows, nil
 }

@@ -1,7 +1,6 @@
 package pane
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,22 +17,21 @@ import (
 	"kiln/tui/internal/canvas"
 	"kiln/tui/internal/keys"
 	"kiln/tui/internal/picture"
-	"kiln/tui/internal/state"
 )
 
 // Page shows a lightmap page of the selected chunk, with a cursor on one texel.
 type Page struct {
-	*Desk
-	sight pageSight
+	*Shared
+	state pageState
 	pages []image.Point // their sizes, once a picture has told them
 	maps  []string      // the names of the page's, likewise
 	size  image.Point
 	slot  picture.Slot
 }
 
-// pageSight is what a picture of a page shows. Its Zoom is in cells across a texel, and a page that
+// pageState is what a picture of a page state. Its Zoom is in cells across a texel, and a page that
 // is zoomed has the cursor in the middle.
-type pageSight struct {
+type pageState struct {
 	render.PageView
 	cursor image.Point
 	placed bool // until it is, the cursor is in the middle of the page
@@ -51,25 +49,22 @@ type pageNotes struct {
 // closeUp is the cells across a texel when one texel is asked for.
 const closeUp = 4
 
-// NewPage returns the page view.
-func NewPage(d *Desk) *Page { return &Page{Desk: d} }
-
 // Go carries out a [Texel].
 func (p *Page) Go(to Texel) {
 	p.turnTo(to.Page)
 	if to.At != nil {
-		p.sight.cursor, p.sight.placed, p.sight.Zoom = *to.At, true, closeUp
+		p.state.cursor, p.state.placed, p.state.Zoom = *to.At, true, closeUp
 	}
 }
 
 func (p *Page) turnTo(page int) {
-	if p.sight.Chunk != p.Selected {
+	if p.state.Chunk != p.Selected {
 		p.pages = nil
 	}
-	p.sight.Chunk, p.sight.Page, p.sight.Mip, p.sight.Zoom, p.sight.placed = p.Selected, page, 0, 0, false
+	p.state.Chunk, p.state.Page = p.Selected, page
+	p.state.Mip, p.state.Zoom, p.state.placed = 0, 0, false
 }
 
-// Scopes implements [Pane].
 func (p *Page) Scopes() []keys.Scope { return []keys.Scope{keys.Page} }
 
 // scale returns the cells across a texel of a page.
@@ -77,12 +72,11 @@ func (p *Page) scale(zoom float64, page image.Point) float64 {
 	if zoom > 0 {
 		return zoom
 	}
-	return min(float64(p.size.X)/float64(page.X), float64(p.size.Y)/p.Easel.Terminal.CellAspect()/float64(page.Y))
+	return min(float64(p.size.X)/float64(page.X), float64(p.size.Y)/p.Pictures.Terminal.CellAspect()/float64(page.Y))
 }
 
-// Do implements [Pane].
 func (p *Page) Do(action keys.Action) Request {
-	s := &p.sight
+	s := &p.state
 	switch action {
 	case keys.Outlines:
 		s.Outlines = !s.Outlines
@@ -111,7 +105,7 @@ func (p *Page) Do(action keys.Action) Request {
 	case action == keys.Finer:
 		s.Mip = max(s.Mip-1, 0)
 	case action == keys.NextPage && len(p.pages) == 1:
-		return Notice{"This chunk has one page; " + keys.For(keys.NextChunk, keys.Global) + " goes to the next chunk", state.Caution}
+		return Refusal("This chunk has one page; " + keys.For(keys.NextChunk, keys.Global) + " goes to the next chunk")
 	case action == keys.NextPage:
 		p.turnTo(cycle(s.Page, 1, len(p.pages)))
 	case action == keys.NextMap:
@@ -126,46 +120,46 @@ func (p *Page) Do(action keys.Action) Request {
 
 func (p *Page) changeMap(steps int) Request {
 	if len(p.maps) < 2 {
-		return Notice{"This page has only colour; [maps] in kiln.toml adds more", state.Caution}
+		return Refusal("This page has only colour; [maps] in kiln.toml adds more")
 	}
-	p.sight.Map = p.maps[cycle(max(slices.Index(p.maps, p.sight.Map), 0), steps, len(p.maps))]
+	p.state.Map = p.maps[cycle(max(slices.Index(p.maps, p.state.Map), 0), steps, len(p.maps))]
 	return nil
 }
 
 func (p *Page) moveTo(texel image.Point) {
-	page := p.pages[p.sight.Page]
-	p.sight.cursor, p.sight.placed = image.Pt(max(min(texel.X, page.X-1), 0), max(min(texel.Y, page.Y-1), 0)), true
+	page := p.pages[p.state.Page]
+	p.state.cursor = image.Pt(max(min(texel.X, page.X-1), 0), max(min(texel.Y, page.Y-1), 0))
+	p.state.placed = true
 }
 
-// inCells returns the sight as a picture with one pixel to a cell.
-func (p *Page) inCells(s pageSight, page image.Point) render.PageView {
-	return s.on(picture.Grid{Width: p.size.X, Height: p.size.Y, PixelAspect: p.Easel.Terminal.CellAspect()}, p.size.X, page)
+// inCells returns the state as a picture with one pixel to a cell.
+func (p *Page) inCells(s pageState, page image.Point) render.PageView {
+	return s.on(p.Pictures.CellFilm(p.size), p.size.X, page)
 }
 
-// on returns the view that shows the sight on a grid some cells wide.
-func (s pageSight) on(g picture.Grid, cells int, page image.Point) render.PageView {
+// on returns the view that shows the state on a film some cells wide.
+func (s pageState) on(film render.Film, cells int, page image.Point) render.PageView {
 	view := s.PageView
-	view.Film = sized(view.Film, g)
+	view.Film = film
 	if s.Zoom == 0 {
 		return view.Fitted(page)
 	}
-	view.Zoom *= float64(g.Width) / float64(cells)
+	view.Zoom *= float64(film.Width) / float64(cells)
 	view.Center = [2]float64{float64(s.cursor.X), float64(s.cursor.Y)}
 	return view
 }
 
-// Mouse implements [Pane].
 func (p *Page) Mouse(m Mouse) Request {
-	if p.sight.Page >= len(p.pages) {
+	if p.state.Page >= len(p.pages) {
 		return nil
 	}
-	switch view := p.inCells(p.sight, p.pages[p.sight.Page]); {
+	switch view := p.inCells(p.state, p.pages[p.state.Page]); {
 	case m.Gesture == WheelUp:
 		return p.Do(keys.ZoomIn)
 	case m.Gesture == WheelDown:
 		return p.Do(keys.ZoomOut)
-	case m.Gesture == Drag && p.sight.Zoom > 0:
-		p.moveTo(p.sight.cursor.Sub(view.TexelUnder(m.At).Sub(view.TexelUnder(m.At.Sub(m.Moved)))))
+	case m.Gesture == Drag && p.state.Zoom > 0:
+		p.moveTo(p.state.cursor.Sub(view.TexelUnder(m.At).Sub(view.TexelUnder(m.At.Sub(m.Moved)))))
 	default:
 		p.moveTo(view.TexelUnder(m.At))
 	}
@@ -173,39 +167,35 @@ func (p *Page) Mouse(m Mouse) Request {
 }
 
 // showPage draws a picture of a page, whose notes are a pageNotes.
-func (d *Desk) showPage(slot *picture.Slot, c canvas.Canvas, s pageSight) *picture.Picture {
+func (d *Shared) showPage(slot *picture.Slot, c canvas.Canvas, s pageState) *picture.Picture {
 	viewer := d.Viewer
-	s.Film = d.film()
 	if !s.placed {
 		s.cursor = image.Point{}
 	}
-	return d.Easel.Show(slot, c, s, func(ctx context.Context, g picture.Grid) picture.Painting {
-		s := s
-		pages, err := viewer.Pages(ctx, s.Chunk)
-		if err == nil && s.Page >= len(pages) {
-			err = errors.New("this chunk has no such page")
-		}
+	return d.Pictures.Show(slot, c, s, func(ctx context.Context, film render.Film) picture.Result {
+		model, err := viewer.Model(ctx, s.Chunk, film.Before)
 		if err != nil {
-			return picture.Painting{Err: err, Notes: pageNotes{pages: pages}}
+			return picture.Result{Err: err}
+		}
+		pages, maps := model.Pages(), model.Maps(s.Page)
+		if s.Page >= len(pages) {
+			return picture.Result{Err: errors.New("this chunk has no such page"), Notes: pageNotes{pages: pages}}
 		}
 		if !s.placed {
 			s.cursor = pages[s.Page].Div(2)
 		}
-		view := s.on(g, c.W, pages[s.Page])
-		maps, _ := viewer.Maps(ctx, view) // drawing reports the same failure
+		view := s.on(film, c.W, pages[s.Page])
 		if !slices.Contains(maps, view.Map) {
 			view.Map = render.ColorMap
 		}
-		result := painting(viewer.DrawPage(ctx, view))
-		texel, err := viewer.Texel(ctx, view, s.cursor)
-		result.Notes, result.Err = pageNotes{pages, s.cursor, texel, maps, view.Map}, cmp.Or(result.Err, err)
-		return result
+		texel, _ := model.Texel(view, s.cursor) // drawing reports the same failure
+		frame, err := viewer.DrawPage(ctx, view)
+		return picture.Result{Frame: frame, Err: err, Notes: pageNotes{pages, s.cursor, texel, maps, view.Map}}
 	})
 }
 
-// Draw implements [Pane].
 func (p *Page) Draw(c canvas.Canvas, _ bool) Label {
-	if p.sight.Chunk != p.Selected || p.sight.Page >= len(p.pages) && len(p.pages) > 0 {
+	if p.state.Chunk != p.Selected || p.state.Page >= len(p.pages) && len(p.pages) > 0 {
 		p.turnTo(0)
 	}
 	label := Label{Title: "Pages of " + p.Selected}
@@ -218,10 +208,10 @@ func (p *Page) Draw(c canvas.Canvas, _ bool) Label {
 	}
 	c, caption := c.SplitY(c.H - 2)
 	caption, p.size = caption.Inset(1), image.Pt(c.W, c.H)
-	shown := p.showPage(&p.slot, c, p.sight)
-	sight, _ := shown.Subject().(pageSight)
+	shown := p.showPage(&p.slot, c, p.state)
+	state, _ := shown.Subject().(pageState)
 	notes, _ := shown.Notes.(pageNotes)
-	if sight.Chunk != p.sight.Chunk || sight.Page != p.sight.Page {
+	if state.Chunk != p.state.Chunk || state.Page != p.state.Page {
 		return label
 	}
 	p.pages, p.maps = notes.pages, notes.maps
@@ -229,14 +219,15 @@ func (p *Page) Draw(c canvas.Canvas, _ bool) Label {
 		caption.Paragraph(0, shown.Err.Error(), p.Theme.Bad)
 		return label
 	}
-	sight.cursor = notes.cursor
-	if !p.sight.placed {
-		p.sight.cursor = notes.cursor
+	state.cursor = notes.cursor
+	if !p.state.placed {
+		p.state.cursor = notes.cursor
 	}
-	page := p.pages[sight.Page]
-	p.drawCursor(c, shown.Small(), sight, page)
-	p.drawReading(caption, sight, notes.texel)
-	label.Note = fmt.Sprintf("page %d of %d · %d×%d · mip %d", sight.Page+1, len(p.pages), max(page.X>>sight.Mip, 1), max(page.Y>>sight.Mip, 1), sight.Mip)
+	page := p.pages[state.Page]
+	p.drawCursor(c, shown.Small, state, page)
+	p.drawReading(caption, state, notes.texel)
+	label.Note = fmt.Sprintf("page %d of %d · %d×%d · mip %d",
+		state.Page+1, len(p.pages), max(page.X>>state.Mip, 1), max(page.Y>>state.Mip, 1), state.Mip)
 	if len(p.maps) > 1 {
 		label.Note += " · " + notes.shown
 	}
@@ -245,11 +236,11 @@ func (p *Page) Draw(c canvas.Canvas, _ bool) Label {
 }
 
 // drawCursor frames the texel under the cursor.
-func (p *Page) drawCursor(c canvas.Canvas, under *image.RGBA, s pageSight, page image.Point) {
+func (p *Page) drawCursor(c canvas.Canvas, under *image.RGBA, s pageState, page image.Point) {
 	view := p.inCells(s, page)
 	corner := func(texel image.Point) image.Point {
-		return image.Pt(int(math.Round(float64(c.W)/2+(float64(texel.X)-view.Center[0])*view.Zoom)),
-			int(math.Round(float64(c.H)/2+(float64(texel.Y)-view.Center[1])*view.Zoom*view.PixelAspect)))
+		at := view.PixelAt(float64(texel.X), float64(texel.Y))
+		return image.Pt(int(math.Round(at[0])), int(math.Round(at[1])))
 	}
 	first := image.Pt(s.cursor.X>>s.Mip<<s.Mip, s.cursor.Y>>s.Mip<<s.Mip)
 	low, high := corner(first), corner(first.Add(image.Pt(1<<s.Mip, 1<<s.Mip)))
@@ -257,9 +248,11 @@ func (p *Page) drawCursor(c canvas.Canvas, under *image.RGBA, s pageSight, page 
 	p.outline(c, under, r.Inset(-1), lipgloss.ThickBorder(), p.Theme.Accent)
 }
 
-var coverageNames = [...]string{scene.Empty: "empty", scene.Padding: "padding", scene.Mapped: "mapped", scene.Buried: "buried"}
+var coverageNames = [...]string{
+	scene.Empty: "empty", scene.Padding: "padding", scene.Mapped: "mapped", scene.Buried: "buried",
+}
 
-func (p *Page) drawReading(c canvas.Canvas, s pageSight, texel *render.Texel) {
+func (p *Page) drawReading(c canvas.Canvas, s pageState, texel *render.Texel) {
 	if texel == nil {
 		return
 	}

@@ -1,4 +1,4 @@
-// Package pane holds the workstation's panes, one model each. A pane knows the shared [Desk] and no
+// Package pane holds the workstation's panes, one model each. A pane knows the shared [Shared] and no
 // other pane: what it wants of the rest of the interface, it returns as a [Request].
 package pane
 
@@ -25,6 +25,30 @@ type Pane interface {
 	Mouse(Mouse) Request
 	// Draw fills the inside of the frame, and returns what is to be written on the frame.
 	Draw(c canvas.Canvas, focused bool) Label
+}
+
+// Set holds one of each pane. Some appear on more than one screen.
+type Set struct {
+	Map, Chunks, Figures, Log     Pane
+	View                          *View
+	Page                          *Page
+	Packing                       *Packing
+	Seams, Seam, Problems, Usage  Pane
+	Timeline, Round, Machines     Pane
+	Workers, Pace, Stages, Memory Pane
+}
+
+// NewSet makes the panes.
+func NewSet(d *Shared) *Set {
+	seams, timeline := newSeams(d), newTimeline(d)
+	return &Set{
+		Map: newMap(d), Chunks: newChunks(d), Figures: &figuresPane{Shared: d}, Log: newLog(d),
+		View: &View{Shared: d, mode: render.Lit, chosen: render.Lit}, Page: &Page{Shared: d}, Packing: newPacking(d),
+		Seams: seams, Seam: &seamPane{seamsPane: seams}, Problems: newProblems(d), Usage: newUsage(d),
+		Timeline: timeline, Round: newRound(timeline), Machines: newMachines(d),
+		Workers: &meter{d.drawWorkers}, Pace: &meter{d.drawPace},
+		Stages: &meter{d.drawStages}, Memory: &meter{d.drawMemory},
+	}
 }
 
 // Label is the text on a pane's frame.
@@ -87,6 +111,9 @@ type (
 	Task func(context.Context) func() Request
 )
 
+// Refusal returns a notice that says why an action was not carried out.
+func Refusal(text string) Notice { return Notice{text, state.Caution} }
+
 // Controls are the parts of a workspace that the interface drives.
 type Controls interface {
 	Dir() string
@@ -100,26 +127,24 @@ type Controls interface {
 	Waive(a, b quality.Object, reason string) error
 }
 
-// Desk is what all the panes share.
-type Desk struct {
+// Shared is what all the panes share.
+type Shared struct {
 	World    *state.World
 	Theme    *theme.Theme
 	Controls Controls
 	Viewer   *render.Viewer
-	Easel    *picture.Easel
+	Pictures *picture.Renderer
 
 	Selected string // a chunk's ID
-	Exposure float64
-	Before   bool
 	// Tasks are those that panes found a need for as they drew. The root starts them.
 	Tasks []Task
 }
 
 // Chunk returns the selected chunk, or nil.
-func (d *Desk) Chunk() *state.Chunk { return d.World.Chunk(d.Selected) }
+func (d *Shared) Chunk() *state.Chunk { return d.World.Chunk(d.Selected) }
 
 // bounds is the box round the world. Until the scenes can be read, it is that of the last bake.
-func (d *Desk) bounds() scene.Box {
+func (d *Shared) bounds() scene.Box {
 	if d.World.Plan == nil && d.World.Failure != "" {
 		return d.Viewer.Bounds()
 	}
@@ -127,30 +152,19 @@ func (d *Desk) bounds() scene.Box {
 }
 
 // spaceOf returns the View.Only that shows a chunk where its figures place things: a prefab has a space of its own.
-func (d *Desk) spaceOf(id string) string {
+func (d *Shared) spaceOf(id string) string {
 	if c := d.World.Chunk(id); c != nil && c.Prefab != "" {
 		return id
 	}
 	return ""
 }
 
-// film returns the settings that all pictures share. The painter gives it a size.
-func (d *Desk) film() render.Film { return render.Film{Exposure: d.Exposure, Before: d.Before} }
-
-func sized(film render.Film, g picture.Grid) render.Film {
-	film.Width, film.Height, film.PixelAspect, film.Supersample = g.Width, g.Height, g.PixelAspect, g.Supersample
-	return film
-}
-
-func painting(frame render.Frame, err error) picture.Painting {
-	if err == nil {
-		err = frame.Damage
-	}
-	return picture.Painting{Image: frame.Image, Partial: frame.Partial, Err: err}
+func result(frame render.Frame, err error) picture.Result {
+	return picture.Result{Frame: frame, Err: err}
 }
 
 // visit answers the actions that open the selected chunk in another pane.
-func (d *Desk) visit(action keys.Action) Request {
+func (d *Shared) visit(action keys.Action) Request {
 	chunk := d.Chunk()
 	switch {
 	case chunk == nil:

@@ -22,8 +22,8 @@ import (
 	"kiln/tui/internal/theme"
 )
 
-// desk returns a square world of chunks, of which only 20_7 has any noise.
-func desk(t *testing.T, side int) *Desk {
+// shared returns a square world of chunks, of which only 20_7 has any noise.
+func shared(t *testing.T, side int) *Shared {
 	plan := build.Planned{ChunkSize: 32}
 	for i := range side * side {
 		corner := mgl64.Vec3{float64(i / side * 32), 0, float64(i % side * 32)}
@@ -37,9 +37,9 @@ func desk(t *testing.T, side int) *Desk {
 		}
 		plan.Chunks = append(plan.Chunks, chunk)
 	}
-	d := &Desk{
+	d := &Shared{
 		World: state.New(time.Time{}), Theme: theme.New(colorprofile.TrueColor, true), Selected: "0_0",
-		Viewer: render.NewViewer(t.TempDir(), 0), Easel: picture.NewEasel(picture.Terminal{Profile: colorprofile.TrueColor}, nil),
+		Viewer: render.NewViewer(t.TempDir(), 0), Pictures: picture.NewRenderer(picture.Terminal{Profile: colorprofile.TrueColor}, nil),
 	}
 	d.World.Apply(plan, time.Time{})
 	return d
@@ -54,7 +54,7 @@ func drawn(p Pane, width, height int) canvas.Canvas {
 func text(c canvas.Canvas) string { return ansi.Strip(string(c.Append(nil))) }
 
 func TestOneBadChunkAmongThousandsShowsOnASmallMap(t *testing.T) {
-	p := NewMap(desk(t, 64))
+	p := newMap(shared(t, 64))
 	for colourings[p.colouring].name != "noise" {
 		p.Do(keys.NextMode)
 	}
@@ -62,7 +62,7 @@ func TestOneBadChunkAmongThousandsShowsOnASmallMap(t *testing.T) {
 	c := drawn(p, 34, 19)
 	for y := range c.H - 2 {
 		for x := range c.W {
-			if pen := c.At(x, y).Pen; pen.FG == hottest || pen.BG == hottest {
+			if style := c.At(x, y).Style; style.FG == hottest || style.BG == hottest {
 				return
 			}
 		}
@@ -71,7 +71,7 @@ func TestOneBadChunkAmongThousandsShowsOnASmallMap(t *testing.T) {
 }
 
 func TestAZoomedMapFollowsTheSelectionAndAClickFindsIt(t *testing.T) {
-	p := NewMap(desk(t, 32))
+	p := newMap(shared(t, 32))
 	for range 3 {
 		drawn(p, 60, 30)
 		p.Do(keys.ZoomIn)
@@ -84,34 +84,34 @@ func TestAZoomedMapFollowsTheSelectionAndAClickFindsIt(t *testing.T) {
 	if p.Selected != "20_20" || !strings.Contains(text(drawn(p, 60, 30)), "┏") {
 		t.Fatalf("%s is selected, and the map is\n%s", p.Selected, text(drawn(p, 60, 30)))
 	}
-	p.Mouse(Mouse{Gesture: Click, At: p.sheet.cells(p.Chunk().Square).Min.Sub(image.Pt(1, 0))})
+	p.Mouse(Mouse{Gesture: Click, At: p.viewport.cells(p.Chunk().Square).Min.Sub(image.Pt(1, 0))})
 	if p.Selected != "19_20" {
 		t.Errorf("a click to its left selected %s", p.Selected)
 	}
 }
 
 func TestThePageCursorStaysOnThePageAndUnderTheMouse(t *testing.T) {
-	p := NewPage(desk(t, 1))
+	p := &Page{Shared: shared(t, 1)}
 	p.Go(Texel{At: &image.Point{X: 10, Y: 10}})
 	p.pages, p.size = []image.Point{{64, 32}}, image.Pt(40, 20)
 	p.Mouse(Mouse{Gesture: Click, At: image.Pt(20+2*closeUp, 10-closeUp/2)})
-	if want := image.Pt(12, 9); p.sight.cursor != want {
-		t.Errorf("the cursor is at %v, want %v", p.sight.cursor, want)
+	if want := image.Pt(12, 9); p.state.cursor != want {
+		t.Errorf("the cursor is at %v, want %v", p.state.cursor, want)
 	}
 	for range 20 {
 		p.Do(keys.FarRight)
 		p.Do(keys.Up)
 		p.Do(keys.Coarser)
 	}
-	if p.sight.cursor != image.Pt(63, 0) || p.sight.Mip != 6 {
-		t.Errorf("the cursor is at %v of mip %d", p.sight.cursor, p.sight.Mip)
+	if p.state.cursor != image.Pt(63, 0) || p.state.Mip != 6 {
+		t.Errorf("the cursor is at %v of mip %d", p.state.cursor, p.state.Mip)
 	}
 }
 
 func TestTheLogFollowsItsEndUnlessTheUserHasLeftIt(t *testing.T) {
-	p := NewLog(desk(t, 1))
+	p := newLog(shared(t, 1))
 	say := func(what string) string {
-		p.World.Say(time.Time{}, state.Routine, "%s", what)
+		p.World.Logf(time.Time{}, state.Routine, "%s", what)
 		return text(drawn(p, 40, 2))
 	}
 	say("one")

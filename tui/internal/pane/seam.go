@@ -12,46 +12,28 @@ import (
 	"kiln/scene"
 	"kiln/scene/quality"
 	"kiln/tui/internal/canvas"
-	"kiln/tui/internal/keys"
 	"kiln/tui/internal/picture"
 	"kiln/tui/internal/widget"
 )
 
-// Seam shows the seam that is chosen in the list: both sides close up, the light along it, and its
+// seamPane shows the seam that is chosen in the list: both sides close up, the light along it, and its
 // likely cause. The list's keys work in it.
-type Seam struct {
-	list  *Seams
+type seamPane struct {
+	*seamsPane
 	world picture.Slot
 	sides [2]picture.Slot
 }
 
-// NewSeam returns the pane of one seam.
-func NewSeam(list *Seams) *Seam { return &Seam{list: list} }
+func (p *seamPane) Mouse(Mouse) Request { return nil }
 
-// Scopes implements [Pane].
-func (p *Seam) Scopes() []keys.Scope { return p.list.Scopes() }
-
-// Do implements [Pane].
-func (p *Seam) Do(action keys.Action) Request { return p.list.Do(action) }
-
-// Mouse implements [Pane].
-func (p *Seam) Mouse(Mouse) Request { return nil }
-
-// Filter implements [Filtered].
-func (p *Seam) Filter() string { return p.list.Filter() }
-
-// SetFilter implements [Filtered].
-func (p *Seam) SetFilter(text string) { p.list.SetFilter(text) }
-
-// Draw implements [Pane].
-func (p *Seam) Draw(c canvas.Canvas, _ bool) Label {
-	p.list.refresh()
-	seam, ok := p.list.Row()
+func (p *seamPane) Draw(c canvas.Canvas, _ bool) Label {
+	p.refresh()
+	seam, ok := p.Row()
 	if !ok {
 		return Label{Title: "Seam"}
 	}
-	c, th := c.Inset(1), p.list.Theme
-	c.Write(0, 0, p.list.shipped(seam), th.Faint.Span(" shipped, "), th.Text.Span(plain.Percent(seam.Raw)),
+	c, th := c.Inset(1), p.Theme
+	c.Write(0, 0, p.shipped(seam), th.Faint.Span(" shipped, "), th.Text.Span(plain.Percent(seam.Raw)),
 		th.Faint.Span(fmt.Sprintf(" raw, at %s in %s", plain.Position(seam.Position), seamChunks(seam))))
 
 	advice := p.advice(seam, c.W)
@@ -63,32 +45,31 @@ func (p *Seam) Draw(c canvas.Canvas, _ bool) Label {
 	pictures, plots := c.SplitY(c.H * 11 / 20)
 	p.drawPictures(pictures, seam)
 	p.drawPlots(plots, seam.Seam)
-	return Label{
-		Title: "Seam", Note: string(seam.Kind) + " · " + seamObjects(seam),
-		Place: plain.Number(p.list.Cursor()+1) + " of " + plain.Number(p.list.Len()),
-	}
+	return Label{Title: "Seam", Note: string(seam.Kind) + " · " + seamObjects(seam), Place: p.Position()}
 }
 
-func (p *Seam) advice(seam report.ListedSeam, width int) (lines []line) {
-	th, diagnosis := p.list.Theme, report.Diagnose(seam.Seam, seam.Measures)
+func (p *seamPane) advice(seam report.ListedSeam, width int) (lines []line) {
+	th, diagnosis := p.Theme, report.Diagnose(seam.Seam, seam.Measures)
 	for _, part := range [][2]string{{"Waived", seam.Waiver}, {"Cause", diagnosis.Cause}, {"Try", diagnosis.Remedy}} {
 		heading := part[0]
 		for _, text := range canvas.Wrap(part[1], width-7) {
-			lines, heading = append(lines, line{th.Accent.Span(fmt.Sprintf("%-7s", heading)), th.Text.Span(text)}), ""
+			lines = append(lines, line{th.Accent.Span(fmt.Sprintf("%-7s", heading)), th.Text.Span(text)})
+			heading = ""
 		}
 	}
 	return lines
 }
 
-func (p *Seam) sidePens() [2]canvas.Pen { return [2]canvas.Pen{p.list.Theme.Info, p.list.Theme.Accent} }
+func (p *seamPane) sideStyles() [2]canvas.Style { return [2]canvas.Style{p.Theme.Info, p.Theme.Accent} }
 
 // drawPictures shows the seam in the world, between the two pages that meet there.
-func (p *Seam) drawPictures(c canvas.Canvas, seam report.ListedSeam) {
-	d, width := p.list.Desk, (c.W-2)*3/10
+func (p *seamPane) drawPictures(c canvas.Canvas, seam report.ListedSeam) {
+	width := (c.W - 2) * 3 / 10
 	middle := c.Sub(width+1, 0, c.W-2*width-2, c.H)
-	middle.Center(0, d.Theme.Faint.Span("where they meet"))
+	middle.Center(0, p.faint("where they meet"))
 	_, middle = middle.SplitY(1)
-	d.showView(&p.world, middle, render.View{Film: d.film(), Camera: render.Camera{}.AtSeam(*seam.Seam), Mode: render.Light, Only: d.spaceOf(seam.Chunk)})
+	camera := render.Camera{}.AtSeam(*seam.Seam)
+	p.showView(&p.world, middle, render.View{Camera: camera, Mode: render.Light, Only: p.spaceOf(seam.Chunk)})
 
 	for i, side := range seam.Sides {
 		name, page := c.Sub(i*(c.W-width), 0, width, c.H).SplitY(1)
@@ -96,17 +77,17 @@ func (p *Seam) drawPictures(c canvas.Canvas, seam report.ListedSeam) {
 		if canvas.Width(side.Object.Name+onPage)+2 > width {
 			onPage = ""
 		}
-		name.Write(0, 0, p.sidePens()[i].Span(string(rune('A'+i))+" "+side.Object.Name), d.Theme.Faint.Span(onPage))
+		name.Write(0, 0, p.sideStyles()[i].Span(string(rune('A'+i))+" "+side.Object.Name), p.faint(onPage))
 		view := render.PageView{Chunk: cmp.Or(side.Chunk, seam.Chunk), Page: side.Page, Zoom: float64(max(width/12, 2))}
-		shown := d.showPage(&p.sides[i], page, pageSight{view, texelOf(side), true})
+		shown := p.showPage(&p.sides[i], page, pageState{view, texelOf(side), true})
 		x, y := page.W/2, page.H/2
-		page.Set(x, y, "+", d.Easel.Terminal.Over(shown.Small(), x, y, p.sidePens()[i]))
+		page.Set(x, y, "+", p.Pictures.Terminal.Over(shown.Small, x, y, p.sideStyles()[i]))
 	}
 }
 
 // drawPlots shows the luminance of both sides along the edge, raw beside shipped, on one scale.
-func (p *Seam) drawPlots(c canvas.Canvas, seam *quality.Seam) {
-	th := p.list.Theme
+func (p *seamPane) drawPlots(c canvas.Canvas, seam *quality.Seam) {
+	th := p.Theme
 	profiles := [2][2][]float64{
 		{luminances(seam.Sides[0].Raw), luminances(seam.Sides[1].Raw)},
 		{luminances(seam.Sides[0].Shipped), luminances(seam.Sides[1].Shipped)},
@@ -129,13 +110,14 @@ func (p *Seam) drawPlots(c canvas.Canvas, seam *quality.Seam) {
 	width := (c.W - axis) / 2
 	for i, title := range []string{"Raw", "Shipped"} {
 		heading, area := c.Sub(axis+i*width, 0, width-1, c.H).SplitY(1)
-		heading.Write(1, 0, th.Strong.Span(title), p.sidePens()[0].Span(" A"), p.sidePens()[1].Span(" B"), th.Faint.Span(notes[i]))
+		styles := p.sideStyles()
+		heading.Write(1, 0, th.Strong.Span(title), styles[0].Span(" A"), styles[1].Span(" B"), th.Faint.Span(notes[i]))
 		rule, area := area.SplitX(1)
 		rule.Repeat("│", th.Border)
 		area.Sub(int(worstAlong(seam)*float64(area.W-1)), 0, 1, area.H).Repeat("┊", th.Border)
 		plot := widget.NewPlot(area, th)
 		for side, values := range profiles[i] {
-			plot.Line(values, low, high, p.sidePens()[side])
+			plot.Line(values, low, high, styles[side])
 		}
 	}
 }

@@ -17,42 +17,33 @@ import (
 	"kiln/tui/internal/widget"
 )
 
-// Seams lists the seams of the whole world, worst first.
-type Seams struct {
-	list[report.ListedSeam]
-	digest digest[report.ListedSeam]
-}
+// seamsPane lists the seams of the whole world, worst first.
+type seamsPane struct{ list[report.ListedSeam] }
 
-// NewSeams returns the seam list.
-func NewSeams(d *Desk) *Seams {
+func newSeams(d *Shared) *seamsPane {
 	type seam = report.ListedSeam
-	p := &Seams{list: list[seam]{Desk: d}}
+	p := &seamsPane{list: list[seam]{Shared: d, scopes: []keys.Scope{keys.Seams}}}
 	p.Columns = []widget.Column[seam]{
 		{Title: "Shipped", Width: 7, Right: true, Cell: p.shipped},
-		{Title: "Raw", Width: 6, Right: true, Spare: 1, Cell: func(s seam) canvas.Span { return d.Theme.Faint.Span(plain.Percent(s.Raw)) }},
-		{Title: " Kind", Width: 7, Cell: func(s seam) canvas.Span { return d.Theme.Text.Span(" " + string(s.Kind)) }},
+		{Title: "Raw", Width: 6, Right: true, Spare: 1,
+			Cell: func(s seam) canvas.Span { return d.faint(plain.Percent(s.Raw)) }},
+		{Title: " Kind", Width: 7, Cell: func(s seam) canvas.Span { return d.text(" " + string(s.Kind)) }},
 		{Title: "Between", Width: 20, Grow: 1, Cell: func(s seam) canvas.Span {
 			if s.Waiver != "" {
-				return d.Theme.Faint.Span(waivedText(s) + seamObjects(s))
+				return d.faint(waivedText(s) + seamObjects(s))
 			}
-			return d.Theme.Text.Span(seamObjects(s))
+			return d.text(seamObjects(s))
 		}},
-		{Title: "Chunks", Width: 13, Spare: 2, Cell: func(s seam) canvas.Span { return d.Theme.Faint.Span(seamChunks(s)) }},
+		{Title: "Chunks", Width: 13, Spare: 2, Cell: func(s seam) canvas.Span { return d.faint(seamChunks(s)) }},
 	}
 	p.Words = func(s seam) string {
 		return strings.Join([]string{string(s.Kind), seamObjects(s), seamChunks(s), waivedText(s)}, " ")
 	}
 	p.Same = func(a, b seam) bool {
-		return a.Kind == b.Kind && a.Chunk == b.Chunk && a.Sides[0].Object == b.Sides[0].Object && a.Sides[1].Object == b.Sides[1].Object
+		return a.Kind == b.Kind && a.Chunk == b.Chunk &&
+			a.Sides[0].Object == b.Sides[0].Object && a.Sides[1].Object == b.Sides[1].Object
 	}
 	return p
-}
-
-func either(a, b string) string {
-	if a == b {
-		return a
-	}
-	return a + " | " + b
 }
 
 func seamObjects(s report.ListedSeam) string {
@@ -63,7 +54,10 @@ func seamObjects(s report.ListedSeam) string {
 }
 
 func seamChunks(s report.ListedSeam) string {
-	return either(s.Chunk, cmp.Or(s.Sides[1].Chunk, s.Chunk))
+	if other := s.Sides[1].Chunk; other != "" && other != s.Chunk {
+		return s.Chunk + " | " + other
+	}
+	return s.Chunk
 }
 
 func waivedText(s report.ListedSeam) string {
@@ -74,26 +68,23 @@ func waivedText(s report.ListedSeam) string {
 }
 
 var seamGates = map[quality.SeamKind]*report.Measure{
-	quality.ChunkBorder: report.BorderSeam, quality.ObjectJoint: report.JointSeam, quality.ChartEdge: report.ChartSeam,
+	quality.ChunkBorder: report.BorderSeam, quality.ObjectJoint: report.JointSeam,
+	quality.ChartEdge: report.ChartSeam,
 }
 
 // shipped returns a seam's error, marked if it is over the limit for its kind.
-func (p *Seams) shipped(s report.ListedSeam) canvas.Span {
+func (p *seamsPane) shipped(s report.ListedSeam) canvas.Span {
 	switch limit, text := seamGates[s.Kind].Limit(p.World.Config), plain.Percent(s.Shipped); {
 	case s.Waiver != "":
 		return p.Theme.Warn.Span("~" + text)
 	case limit > 0 && s.Shipped > limit:
 		return p.Theme.Bad.Span("!" + text)
 	default:
-		return p.Theme.Text.Span(text)
+		return p.text(text)
 	}
 }
 
-// Scopes implements [Pane].
-func (p *Seams) Scopes() []keys.Scope { return []keys.Scope{keys.Seams, keys.List} }
-
-// Do implements [Pane].
-func (p *Seams) Do(action keys.Action) Request {
+func (p *seamsPane) Do(action keys.Action) Request {
 	seam, ok := p.Row()
 	if !ok || p.Table.Do(action) {
 		return nil
@@ -111,7 +102,7 @@ func (p *Seams) Do(action keys.Action) Request {
 		return Texel{side.Page, &at}
 	case keys.Waive:
 		if seam.Waiver != "" {
-			return Notice{"This seam is waived already; " + keys.For(keys.Edit, keys.Baking) + " opens kiln.toml", state.Caution}
+			return Refusal("This seam is waived already; " + keys.For(keys.Edit, keys.Baking) + " opens kiln.toml")
 		}
 		return Question{"Why waive this seam?", func(reason string) Request { return p.waive(seam, reason) }}
 	}
@@ -122,10 +113,10 @@ func texelOf(side quality.SeamSide) image.Point {
 	return image.Pt(int(side.Texel[0]), int(side.Texel[1]))
 }
 
-func (p *Seams) waive(seam report.ListedSeam, reason string) Request {
+func (p *seamsPane) waive(seam report.ListedSeam, reason string) Request {
 	reason = strings.TrimSpace(reason)
 	if reason == "" {
-		return Notice{"Not waived: a waiver needs a reason", state.Caution}
+		return Refusal("Not waived: a waiver needs a reason")
 	}
 	controls := p.Controls
 	return Task(func(context.Context) func() Request {
@@ -137,15 +128,17 @@ func (p *Seams) waive(seam report.ListedSeam, reason string) Request {
 	})
 }
 
-func (p *Seams) refresh() {
+func (p *seamsPane) refresh() {
 	settings := p.World.Config
-	p.digest.refresh(&p.list, func(chunks []build.ChunkPlan) []report.ListedSeam { return report.ListSeams(settings, chunks) })
+	p.load(p.World.Figures, func(chunks []build.ChunkPlan) ([]report.ListedSeam, error) {
+		return report.ListSeams(settings, chunks), nil
+	})
 }
 
-// Draw implements [Pane].
-func (p *Seams) Draw(c canvas.Canvas, focused bool) Label {
+func (p *seamsPane) Draw(c canvas.Canvas, focused bool) Label {
 	p.refresh()
-	label := p.draw(c, focused, "Seams", p.digest.whenEmpty(p.World, "No seam was found: no surface runs on smoothly across an edge."))
+	whenEmpty := p.whenEmpty("No seam was found: no surface runs on smoothly across an edge.")
+	label := p.draw(c, focused, "Seams", whenEmpty)
 	label.Note = cmp.Or(label.Note, "worst first")
 	return label
 }

@@ -13,24 +13,26 @@ import (
 	"kiln/tui/internal/widget"
 )
 
-// Timeline lists the rounds, the newest first.
-type Timeline struct {
+// timelinePane lists the rounds, the newest first.
+type timelinePane struct {
 	list[*state.Round]
 	newest *state.Round
 }
 
-// NewTimeline returns the timeline.
-func NewTimeline(d *Desk) *Timeline {
+func newTimeline(d *Shared) *timelinePane {
 	type round = *state.Round
-	p := &Timeline{list: list[round]{Desk: d}}
+	p := &timelinePane{list: list[round]{Shared: d}}
 	p.Columns = []widget.Column[round]{
-		{Title: "When", Width: 8, Cell: func(r round) canvas.Span { return d.Theme.Faint.Span(r.At.Format(time.TimeOnly)) }},
-		{Title: "What changed", Width: 16, Grow: 1, Cell: func(r round) canvas.Span { return d.Theme.Text.Span(r.Cause()) }},
-		{Title: "Chunks", Width: 6, Right: true, Cell: func(r round) canvas.Span { return d.Theme.Text.Span(plain.Number(len(r.Steps))) }},
-		{Title: "Cached", Width: 6, Right: true, Cell: func(r round) canvas.Span { return d.Theme.Text.Span(plain.Number(r.Cached)) }},
+		{Title: "When", Width: 8, Cell: func(r round) canvas.Span { return d.faint(r.At.Format(time.TimeOnly)) }},
+		{Title: "What changed", Width: 16, Grow: 1, Cell: func(r round) canvas.Span { return d.text(r.Cause()) }},
+		{Title: "Chunks", Width: 6, Right: true,
+			Cell: func(r round) canvas.Span { return d.text(plain.Number(len(r.Steps))) }},
+		{Title: "Cached", Width: 6, Right: true,
+			Cell: func(r round) canvas.Span { return d.text(plain.Number(r.Cached)) }},
 		{Title: "Draft", Width: 6, Right: true, Cell: func(r round) canvas.Span { return d.seconds(r.Draft) }},
 		{Title: "Final", Width: 6, Right: true, Cell: func(r round) canvas.Span { return d.seconds(r.Final) }},
-		{Width: 10, Cell: func(r round) canvas.Span { return d.Pen(r.Tone).Span(" " + cmp.Or(r.Outcome, "running")) }},
+		{Width: 10,
+			Cell: func(r round) canvas.Span { return d.Style(r.Tone).Span(" " + cmp.Or(r.Outcome, "running")) }},
 	}
 	p.Words = func(r round) string {
 		return strings.Join(slices.Concat(r.Files, r.Edits, []string{r.Cause(), r.Outcome}), " ")
@@ -39,7 +41,7 @@ func NewTimeline(d *Desk) *Timeline {
 	return p
 }
 
-func (p *Timeline) refresh() {
+func (p *timelinePane) refresh() {
 	if p.newest == p.World.Round() {
 		return
 	}
@@ -52,11 +54,11 @@ func (p *Timeline) refresh() {
 	}
 }
 
-// Draw implements [Pane].
-func (p *Timeline) Draw(c canvas.Canvas, focused bool) Label {
+func (p *timelinePane) Draw(c canvas.Canvas, focused bool) Label {
 	p.refresh()
 	const minute = 59.5 // as it rounds
-	if p.World.Progress.Seconds >= minute || slices.ContainsFunc(p.World.Rounds, func(r *state.Round) bool { return max(r.Draft, r.Final) >= minute }) {
+	long := func(r *state.Round) bool { return max(r.Draft, r.Final) >= minute }
+	if p.World.Progress.Seconds >= minute || slices.ContainsFunc(p.World.Rounds, long) {
 		p.Columns[4].Width, p.Columns[5].Width = longTime, longTime
 	}
 	return p.draw(c, focused, "Timeline", "")
@@ -65,32 +67,30 @@ func (p *Timeline) Draw(c canvas.Canvas, focused bool) Label {
 // longTime is the width of a time in minutes and seconds.
 const longTime = len("59 min 59 s")
 
-// Round tells what became of each chunk in the round that is chosen in the timeline, and why.
-type Round struct {
+// roundPane tells what became of each chunk in the round that is chosen in the timeline, and why.
+type roundPane struct {
 	list[*state.Step]
-	timeline *Timeline
+	timeline *timelinePane
 	round    *state.Round
 	steps    int
 }
 
-// NewRound returns the pane of one round.
-func NewRound(timeline *Timeline) *Round {
+func newRound(timeline *timelinePane) *roundPane {
 	type step = *state.Step
-	d := timeline.Desk
-	p := &Round{list: list[step]{Desk: d}, timeline: timeline}
+	d := timeline.Shared
+	p := &roundPane{list: list[step]{Shared: d}, timeline: timeline}
 	p.Columns = []widget.Column[step]{
-		{Title: "Chunk", Width: 8, Cell: func(s step) canvas.Span { return d.Theme.Text.Span(s.Chunk) }},
-		{Title: "Why", Width: 16, Grow: 1, Cell: func(s step) canvas.Span { return d.Theme.Text.Span(s.Reason) }},
+		{Title: "Chunk", Width: 8, Cell: func(s step) canvas.Span { return d.text(s.Chunk) }},
+		{Title: "Why", Width: 16, Grow: 1, Cell: func(s step) canvas.Span { return d.text(s.Reason) }},
 		{Title: "Draft", Width: 6, Right: true, Cell: func(s step) canvas.Span { return d.seconds(s.Draft) }},
 		{Title: "Final", Width: 6, Right: true, Cell: func(s step) canvas.Span { return d.seconds(s.Final) }},
-		{Width: 10, Cell: func(s step) canvas.Span { return d.Theme.Faint.Span(" " + s.Source) }},
+		{Width: 10, Cell: func(s step) canvas.Span { return d.faint(" " + s.Source) }},
 	}
 	p.Words = func(s step) string { return s.Chunk + " " + s.Reason + " " + s.Source }
 	return p
 }
 
-// Do implements [Pane].
-func (p *Round) Do(action keys.Action) Request {
+func (p *roundPane) Do(action keys.Action) Request {
 	p.Table.Do(action)
 	if step, ok := p.Row(); ok && p.World.Chunk(step.Chunk) != nil {
 		p.Selected = step.Chunk
@@ -98,8 +98,7 @@ func (p *Round) Do(action keys.Action) Request {
 	return nil
 }
 
-// Draw implements [Pane].
-func (p *Round) Draw(c canvas.Canvas, focused bool) Label {
+func (p *roundPane) Draw(c canvas.Canvas, focused bool) Label {
 	p.timeline.refresh()
 	round, ok := p.timeline.Row()
 	if !ok {
@@ -112,7 +111,7 @@ func (p *Round) Draw(c canvas.Canvas, focused bool) Label {
 	p.Columns[2].Width, p.Columns[3].Width = p.timeline.Columns[4].Width, p.timeline.Columns[5].Width
 	head, y := c.Sub(1, 0, c.W-2, max(c.H/3, 1)), 0
 	if round.Problem != "" && len(round.Steps) > 0 {
-		y = head.Paragraph(y, round.Problem, p.Pen(round.Tone))
+		y = head.Paragraph(y, round.Problem, p.Style(round.Tone))
 	}
 	if len(round.Edits) > 1 {
 		y = head.Paragraph(y, strings.Join(round.Edits[:min(len(round.Edits), 50)], "; "), p.Theme.Info)

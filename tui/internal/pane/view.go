@@ -20,7 +20,7 @@ import (
 
 // View shows the lit world in 3D.
 type View struct {
-	*Desk
+	*Shared
 	camera render.Camera // zero frames the world
 	moved  bool          // until the user moves it, it is the scenes' first camera
 	plan   *build.Planned
@@ -35,11 +35,6 @@ type View struct {
 
 	game     render.Game
 	carrying bool // the flying keys take the test object along
-}
-
-// NewView returns the 3D view.
-func NewView(d *Desk) *View {
-	return &View{Desk: d, mode: render.Lit, chosen: render.Lit}
 }
 
 var modeNames = map[render.Mode][2]string{
@@ -63,7 +58,8 @@ func (p *View) Go(to Look) {
 // show changes between the world and a prefab on its own. What stood in the one has no place in the other.
 func (p *View) show(alone string) {
 	if alone != p.alone {
-		p.alone, p.camera, p.picked, p.game.Object, p.carrying = alone, render.Camera{}, nil, render.TestObject{}, false
+		p.alone, p.camera, p.picked = alone, render.Camera{}, nil
+		p.game.Object, p.carrying = render.TestObject{}, false
 	}
 }
 
@@ -71,14 +67,13 @@ func (p *View) bounds() scene.Box {
 	if prefab := p.World.Chunk(p.alone); prefab != nil {
 		return prefab.Bounds
 	}
-	return p.Desk.bounds()
+	return p.Shared.bounds()
 }
 
-// Scopes implements [Pane].
 func (p *View) Scopes() []keys.Scope { return []keys.Scope{keys.View} }
 
 func (p *View) aspect() float64 {
-	return float64(max(p.size.X, 1)) * p.Easel.Terminal.CellAspect() / float64(max(p.size.Y, 1))
+	return float64(max(p.size.X, 1)) * p.Pictures.Terminal.CellAspect() / float64(max(p.size.Y, 1))
 }
 
 func (p *View) eye() render.Camera {
@@ -114,7 +109,6 @@ var cameraMoves = map[keys.Action]func(render.Camera) render.Camera{
 	keys.Fit:       func(render.Camera) render.Camera { return render.Camera{} },
 }
 
-// Do implements [Pane].
 func (p *View) Do(action keys.Action) Request {
 	way, flies := carries[action]
 	switch move := cameraMoves[action]; {
@@ -131,7 +125,7 @@ func (p *View) Do(action keys.Action) Request {
 	case action == keys.Camera:
 		cameras := p.Viewer.Cameras()
 		if len(cameras) == 0 {
-			return Notice{"The scenes have no cameras", state.Caution}
+			return Refusal("The scenes have no cameras")
 		}
 		p.show("")
 		p.move(cameras[p.next%len(cameras)])
@@ -152,7 +146,6 @@ func (p *View) changeMode(steps int) {
 	p.chosen = p.mode
 }
 
-// Mouse implements [Pane].
 func (p *View) Mouse(m Mouse) Request {
 	switch m.Gesture {
 	case Click:
@@ -171,7 +164,7 @@ func (p *View) Mouse(m Mouse) Request {
 // pick finds what lies under a cell, and selects its chunk.
 func (p *View) pick(cell image.Point, then func(*render.Spot) Request) Task {
 	viewer, view := p.Viewer, p.view()
-	view.Film = sized(view.Film, picture.Grid{Width: p.size.X, Height: p.size.Y, PixelAspect: p.Easel.Terminal.CellAspect()})
+	view.Film = p.Pictures.CellFilm(p.size)
 	return func(ctx context.Context) func() Request {
 		spot, err := viewer.Pick(ctx, view, cell)
 		return func() Request {
@@ -180,7 +173,7 @@ func (p *View) pick(cell image.Point, then func(*render.Spot) Request) Task {
 			case err != nil:
 				return Notice{err.Error(), state.Failure}
 			case spot == nil:
-				return Notice{"There is only sky there", state.Caution}
+				return Refusal("There is only sky there")
 			}
 			p.Selected = spot.Chunk
 			return then(spot)
@@ -190,37 +183,33 @@ func (p *View) pick(cell image.Point, then func(*render.Spot) Request) Task {
 
 func (p *View) texelAt(spot *render.Spot) Request {
 	if spot.Page < 0 {
-		return Notice{spot.Object.Name + " has no lightmap", state.Caution}
+		return Refusal(spot.Object.Name + " has no lightmap")
 	}
 	p.Selected = spot.Chunk
 	return Texel{spot.Page, &spot.Texel}
 }
 
 // seamLimit is the error at the hot end of the ramp: twice the gate, so that the gate lies half way.
-func (d *Desk) seamLimit() float64 { return 2 * cmp.Or(report.BorderSeam.Limit(d.World.Config), 0.01) }
-
-func (p *View) view() render.View {
-	return render.View{Film: p.film(), Camera: p.eye(), Mode: p.mode, Only: p.alone, SeamLimit: p.seamLimit(), Game: p.game}
+func (d *Shared) seamLimit() float64 {
+	return 2 * cmp.Or(report.BorderSeam.Limit(d.World.Config), 0.01)
 }
 
-// showView draws a 3D picture, whose notes are its frame's tiers.
-func (d *Desk) showView(slot *picture.Slot, c canvas.Canvas, view render.View) *picture.Picture {
+func (p *View) view() render.View {
+	return render.View{Camera: p.eye(), Mode: p.mode, Only: p.alone, SeamLimit: p.seamLimit(), Game: p.game}
+}
+
+func (d *Shared) showView(slot *picture.Slot, c canvas.Canvas, view render.View) *picture.Picture {
 	viewer := d.Viewer
-	return d.Easel.Show(slot, c, view, func(ctx context.Context, g picture.Grid) picture.Painting {
-		view := view
-		view.Film = sized(view.Film, g)
-		frame, err := viewer.Draw(ctx, view)
-		result := painting(frame, err)
-		result.Notes = frame.Tiers
-		return result
+	return d.Pictures.Show(slot, c, view, func(ctx context.Context, film render.Film) picture.Result {
+		view.Film = film
+		return result(viewer.Draw(ctx, view))
 	})
 }
 
-// Draw implements [Pane].
 func (p *View) Draw(c canvas.Canvas, _ bool) Label {
 	c, caption := c.SplitY(c.H - 1)
 	caption, p.size = caption.Inset(1), image.Pt(c.W, c.H)
-	if p.Desk.bounds().Empty() {
+	if p.Shared.bounds().Empty() {
 		p.show(p.spaceOf(p.Selected))
 	} else {
 		p.show(p.spaceOf(p.alone)) // it may have been deleted
@@ -240,7 +229,6 @@ func (p *View) Draw(c canvas.Canvas, _ bool) Label {
 		return label
 	}
 	shown := p.showView(&p.slot, c, p.view())
-	tiers, _ := shown.Notes.([]render.RankedLight)
 	switch spot := p.picked; {
 	case shown.Err != nil:
 		caption.Text(0, 0, shown.Err.Error(), p.Theme.Bad)
@@ -249,20 +237,20 @@ func (p *View) Draw(c canvas.Canvas, _ bool) Label {
 		if spot.Placement != "" {
 			owner = spot.Placement + ", a copy of " + spot.Chunk + ","
 		}
-		caption.Write(0, 0, p.Theme.Strong.Span(spot.Object.Name),
-			p.Theme.Faint.Span(fmt.Sprintf(" in %s at %s, light %s", owner, plain.Position(spot.Position), lightText(spot.Light))))
+		where := fmt.Sprintf(" in %s at %s, light %s", owner, plain.Position(spot.Position), lightText(spot.Light))
+		caption.Write(0, 0, p.Theme.Strong.Span(spot.Object.Name), p.faint(where))
 	case p.mode == render.Seams:
-		p.ramp(caption, "Seam error 0%", plain.Percent(p.seamLimit()), render.Heat)
-	case len(tiers) > 0:
-		p.captionTiers(caption, tiers)
+		p.ramp(caption, "Seam error 0%", plain.Percent(p.seamLimit()))
+	case len(shown.Tiers) > 0:
+		p.captionTiers(caption, shown.Tiers)
 	case p.game.Object.Finish != "":
 		p.captionObject(caption)
-	case p.alone != "" && !p.Desk.bounds().Empty():
+	case p.alone != "" && !p.Shared.bounds().Empty():
 		caption.Text(0, 0, "The prefab on its own; "+keys.For(keys.Fit, keys.View)+" shows the world", p.Theme.Faint)
 	default:
 		x := caption.Text(0, 0, modeNames[p.mode][1], p.Theme.Faint)
 		if from := "from " + plain.Position(p.eye().Eye); x+len(from)+2 <= caption.W {
-			caption.Right(0, p.Theme.Faint.Span(from))
+			caption.Right(0, p.faint(from))
 		}
 	}
 	return label

@@ -13,7 +13,6 @@ import (
 	"kiln/scene"
 	"kiln/tui/internal/canvas"
 	"kiln/tui/internal/keys"
-	"kiln/tui/internal/state"
 )
 
 const carryStep = 0.25 // metres
@@ -45,7 +44,7 @@ func (p *View) play(action keys.Action) Request {
 		g.Object, p.carrying = render.TestObject{}, false
 	case keys.Carry, keys.Finish:
 		if g.Object.Finish == "" {
-			return Notice{"There is no test object; " + keys.For(keys.Place, keys.View) + " places it", state.Caution}
+			return Refusal("There is no test object; " + keys.For(keys.Place, keys.View) + " places it")
 		} else if action == keys.Carry {
 			p.carrying = !p.carrying
 		} else {
@@ -90,11 +89,11 @@ func (p *View) carry(way mgl64.Vec3) {
 func (p *View) flipShadows() Request {
 	switch sun := p.Viewer.Sun(); {
 	case sun == nil:
-		return Notice{`All shadows are baked: give the sun mode = "mixed" to compare`, state.Caution}
+		return Refusal(`All shadows are baked: give the sun mode = "mixed" to compare`)
 	case sun.Mode == scene.Subtractive:
-		return Notice{"A subtractive sun's shadows are always baked", state.Caution}
+		return Refusal("A subtractive sun's shadows are always baked")
 	case sun.Mode != scene.Shadowmask:
-		return Notice{"This sun has no shadowmask, so its shadows are always real-time", state.Caution}
+		return Refusal("This sun has no shadowmask, so its shadows are always real-time")
 	}
 	p.game.RealtimeShadows = !p.game.RealtimeShadows
 	return nil
@@ -123,7 +122,8 @@ func (p *View) captionObject(c canvas.Canvas) {
 	if p.carrying {
 		how = "flying carries it; " + keys.For(keys.Carry, keys.View) + " lets go"
 	}
-	c.Write(0, 0, p.Theme.Strong.Span("Test object"), p.Theme.Faint.Span(fmt.Sprintf(", %s, at %s · %s", object.Finish, plain.Position(object.Position), how)))
+	c.Write(0, 0, p.Theme.Strong.Span("Test object"),
+		p.faint(fmt.Sprintf(", %s, at %s · %s", object.Finish, plain.Position(object.Position), how)))
 }
 
 func (p *View) captionTiers(c canvas.Canvas, lights []render.RankedLight) {
@@ -135,7 +135,7 @@ func (p *View) captionTiers(c canvas.Canvas, lights []render.RankedLight) {
 		} else if l.Tier != lights[i-1].Tier {
 			lead = " · " + l.Tier.String() + ": "
 		}
-		spans = append(spans, p.Theme.Faint.Span(lead), p.Theme.Text.Span(l.Name))
+		spans = append(spans, p.faint(lead), p.text(l.Name))
 	}
 	c.Write(0, 0, spans...)
 }

@@ -15,7 +15,7 @@ func (t Terminal) Blocks(c canvas.Canvas, img *image.RGBA) {
 	for y := range c.H {
 		for x := range c.W {
 			cell := t.Cell(img.RGBAAt(x, 2*y), img.RGBAAt(x, 2*y+1))
-			c.Set(x, y, cell.Text, cell.Pen)
+			c.Set(x, y, cell.Text, cell.Style)
 		}
 	}
 }
@@ -30,13 +30,13 @@ func (t Terminal) Cell(upper, lower color.RGBA) canvas.Cell {
 	case t.Profile < colorprofile.ANSI256:
 		return t.shade(mean(upper, lower))
 	case !solid(upper):
-		return canvas.Cell{Text: "▄", Pen: canvas.Pen{FG: t.color(lower)}}
+		return canvas.Cell{Text: "▄", Style: canvas.Style{FG: t.color(lower)}}
 	case !solid(lower):
-		return canvas.Cell{Text: "▀", Pen: canvas.Pen{FG: t.color(upper)}}
+		return canvas.Cell{Text: "▀", Style: canvas.Style{FG: t.color(upper)}}
 	case upper == lower:
-		return canvas.Cell{Text: " ", Pen: canvas.Pen{BG: t.color(upper)}}
+		return canvas.Cell{Text: " ", Style: canvas.Style{BG: t.color(upper)}}
 	}
-	return canvas.Cell{Text: "▀", Pen: canvas.Pen{FG: t.color(upper), BG: t.color(lower)}}
+	return canvas.Cell{Text: "▀", Style: canvas.Style{FG: t.color(upper), BG: t.color(lower)}}
 }
 
 func (t Terminal) color(c color.RGBA) canvas.Color {
@@ -46,7 +46,7 @@ func (t Terminal) color(c color.RGBA) canvas.Color {
 	return canvas.RGB(c.R, c.G, c.B)
 }
 
-// nearest256 chooses between the colour cube and the finer ramp of greys.
+// nearest256 chooses between the colour cube and the finer ramp of greys. ansi.Convert256 is too slow for pictures.
 func nearest256(c color.RGBA) uint8 {
 	grey := min(max(((int(c.R)+int(c.G)+int(c.B))/3-3)/10, 0), 23)
 	index, cubeError, greyError := 0, 0, 0
@@ -86,7 +86,7 @@ func (t Terminal) shade(c color.RGBA) canvas.Cell {
 				hue |= 1 << bit
 			}
 		}
-		cell.Pen.FG = canvas.ColorOf(hue)
+		cell.Style.FG = canvas.ColorOf(hue)
 	}
 	return cell
 }
@@ -114,13 +114,13 @@ func (t Terminal) under(img *image.RGBA, x, y int) (c color.RGBA, ok bool) {
 	return c, solid(c)
 }
 
-// Over returns pen with the colour of an image's cell behind it, for a line drawn over the image. The
-// colour moves towards the terminal's own background as far as the theme's pens need to be legible.
-func (t Terminal) Over(img *image.RGBA, x, y int, pen canvas.Pen) canvas.Pen {
+// Over returns style with the colour of an image's cell behind it, for a line drawn over the image. The
+// colour moves towards the terminal's own background as far as the theme's styles need to be legible.
+func (t Terminal) Over(img *image.RGBA, x, y int, style canvas.Style) canvas.Style {
 	const furthest = 105 // in luma, from black or white
 	c, ok := t.under(img, x, y)
 	if !ok {
-		return pen
+		return style
 	}
 	paper := 255
 	if t.Dark {
@@ -130,17 +130,17 @@ func (t Terminal) Over(img *image.RGBA, x, y int, pen canvas.Pen) canvas.Pen {
 		fade := func(v uint8) uint8 { return uint8(paper + (int(v)-paper)*furthest/gap) }
 		c = color.RGBA{fade(c.R), fade(c.G), fade(c.B), 255}
 	}
-	pen.BG = t.color(c)
-	return pen
+	style.BG = t.color(c)
+	return style
 }
 
-// Legible returns pen in black or white, whichever reads better on an image's cell as it is.
-func (t Terminal) Legible(img *image.RGBA, x, y int, pen canvas.Pen) canvas.Pen {
+// Contrasting returns style in black or white, whichever reads better on an image's cell as it is.
+func (t Terminal) Contrasting(img *image.RGBA, x, y int, style canvas.Style) canvas.Style {
 	if c, ok := t.under(img, x, y); ok {
-		pen.FG, pen.BG = t.color(color.RGBA{255, 255, 255, 255}), t.color(c)
+		style.FG, style.BG = t.color(color.RGBA{255, 255, 255, 255}), t.color(c)
 		if luma(c) > 120 {
-			pen.FG = t.color(color.RGBA{A: 255})
+			style.FG = t.color(color.RGBA{A: 255})
 		}
 	}
-	return pen
+	return style
 }

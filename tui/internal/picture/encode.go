@@ -17,39 +17,37 @@ import (
 
 // encoded is an image in the form that a terminal takes.
 type encoded struct {
-	small  *image.RGBA   // two pixels a cell
+	Small  *image.RGBA   // two pixels a cell
 	cells  canvas.Canvas // what goes on the screen
 	escape string        // what is sent beside it, for Kitty and Sixel
 }
 
-func (t Terminal) encode(img *image.RGBA, size image.Point, id uint8) (e encoded, err error) {
-	e.small, e.cells = img, canvas.New(size.X, size.Y)
+func (t Terminal) encode(img *image.RGBA, size image.Point, id uint8) (e encoded) {
+	e.Small, e.cells = img, canvas.New(size.X, size.Y)
 	if small := image.Rect(0, 0, size.X, 2*size.Y); img.Rect != small {
-		e.small = image.NewRGBA(small)
-		draw.ApproxBiLinear.Scale(e.small, small, img, img.Rect, draw.Src, nil)
+		e.Small = image.NewRGBA(small)
+		draw.ApproxBiLinear.Scale(e.Small, small, img, img.Rect, draw.Src, nil)
 	}
 	switch t.Protocol() {
 	case Kitty:
 		placeholders(e.cells, id)
-		e.escape, err = t.transmit(img, size, id)
+		e.escape = t.transmit(img, size, id)
 	case Sixel:
 		underlay(e.cells)
 		e.escape = t.sixelOf(img, size)
 	default:
-		t.Blocks(e.cells, e.small)
+		t.Blocks(e.cells, e.Small)
 	}
-	return e, err
+	return e
 }
 
 // transmit sends an image and makes a virtual placement of it, which placeholders then show. They
 // are ordinary text, so the picture is clipped, covered and carried through tmux as text is.
 // See https://sw.kovidgoyal.net/kitty/graphics-protocol/#unicode-placeholders.
-func (t Terminal) transmit(img *image.RGBA, size image.Point, id uint8) (string, error) {
+func (t Terminal) transmit(img *image.RGBA, size image.Point, id uint8) string {
 	var file bytes.Buffer
-	encoder := png.Encoder{CompressionLevel: png.BestSpeed}
-	if err := encoder.Encode(&file, img); err != nil {
-		return "", err
-	}
+	encoder := png.Encoder{CompressionLevel: png.BestSpeed} // kitty.EncodeGraphics takes several times as long
+	_ = encoder.Encode(&file, img)                          // the image is not empty, and a buffer takes any write
 	first := kitty.Options{
 		Action: kitty.TransmitAndPut, Format: kitty.PNG,
 		ID: int(id), PlacementID: 1, VirtualPlacement: true, Columns: size.X, Rows: size.Y,
@@ -65,12 +63,12 @@ func (t Terminal) transmit(img *image.RGBA, size image.Point, id uint8) (string,
 		out.WriteString(t.outer(ansi.KittyGraphics(chunk, append(options, "q=2", more)...)))
 		options = nil
 	}
-	return out.String(), nil
+	return out.String()
 }
 
 func (t Terminal) release(id uint8) string {
-	options := kitty.Options{Action: kitty.Delete, Delete: kitty.DeleteID, DeleteResources: true, ID: int(id), Quiet: 2}
-	return t.outer(ansi.KittyGraphics(nil, options.Options()...))
+	options := kitty.Options{Action: kitty.Delete, Delete: kitty.DeleteID, DeleteResources: true, ID: int(id)}
+	return t.outer(ansi.KittyGraphics(nil, append(options.Options(), "q=2")...))
 }
 
 func placeholders(c canvas.Canvas, id uint8) {
@@ -82,7 +80,7 @@ func placeholders(c canvas.Canvas, id uint8) {
 			if x < diacritics {
 				glyph += string(kitty.Diacritic(x))
 			}
-			c.Set(x, y, glyph, canvas.Pen{FG: canvas.Indexed(id)})
+			c.Set(x, y, glyph, canvas.Style{FG: canvas.Indexed(id)})
 		}
 	}
 }
@@ -93,7 +91,7 @@ func placeholders(c canvas.Canvas, id uint8) {
 func underlay(c canvas.Canvas) {
 	for y := range c.H {
 		for x := range c.W {
-			c.Set(x, y, [2]string{"\u2800", "\u00a0"}[y>>min(x, 16)&1], canvas.Pen{})
+			c.Set(x, y, [2]string{"\u2800", "\u00a0"}[y>>min(x, 16)&1], canvas.Style{})
 		}
 	}
 }

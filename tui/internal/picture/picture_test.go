@@ -11,6 +11,8 @@ import (
 	"strings"
 	"testing"
 
+	"kiln/internal/render"
+
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/colorprofile"
 	uv "github.com/charmbracelet/ultraviolet"
@@ -26,7 +28,7 @@ func terminal(t testing.TB, env map[string]string, answers ...tea.Msg) Terminal 
 		t.Fatal(err)
 	}
 	for _, answer := range answers {
-		terminal.Hear(answer)
+		terminal.Update(answer)
 	}
 	return terminal
 }
@@ -82,7 +84,7 @@ func TestTheProtocolFollowsTheTerminalsAnswers(t *testing.T) {
 func TestOnlyTerminalsWithPlaceholdersAreAskedForKitty(t *testing.T) {
 	for name, want := range map[string]bool{"kitty(0.28.1)": true, "kitty(0.26.5)": false, "Ghostty 1.1.3": true, "WezTerm 20240203": false} {
 		silent := terminal(t, nil)
-		if raw, _ := run(silent.Hear(tea.TerminalVersionMsg{Name: name})); strings.Contains(raw, "a=q") != want {
+		if raw, _ := run(silent.Update(tea.TerminalVersionMsg{Name: name})); strings.Contains(raw, "a=q") != want {
 			t.Errorf("%s was sent %q", name, raw)
 		}
 	}
@@ -90,7 +92,7 @@ func TestOnlyTerminalsWithPlaceholdersAreAskedForKitty(t *testing.T) {
 
 func TestTmuxGetsFullColour(t *testing.T) {
 	tmux := terminal(t, map[string]string{"TMUX": "yes"})
-	tmux.Hear(tmux.Hear(tea.ColorProfileMsg{Profile: colorprofile.ANSI256})())
+	tmux.Update(tmux.Update(tea.ColorProfileMsg{Profile: colorprofile.ANSI256})())
 	if tmux.Profile != colorprofile.TrueColor {
 		t.Errorf("the profile is %v", tmux.Profile)
 	}
@@ -120,10 +122,7 @@ func TestSixelDecodesToThePicture(t *testing.T) {
 
 func TestKittyCarriesThePictureThroughTmux(t *testing.T) {
 	img := sunset(200, 120)
-	e, err := terminal(t, map[string]string{"KILN_PICTURES": "kitty", "TMUX": "yes"}).encode(img, image.Pt(20, 6), 42)
-	if err != nil {
-		t.Fatal(err)
-	}
+	e := terminal(t, map[string]string{"KILN_PICTURES": "kitty", "TMUX": "yes"}).encode(img, image.Pt(20, 6), 42)
 	chunk := regexp.MustCompile(`\x1bPtmux;\x1b\x1b_G([^;]*);([^\x1b]*)\x1b\x1b\\\x1b\\`)
 	chunks := chunk.FindAllStringSubmatch(e.escape, -1)
 	if rest := chunk.ReplaceAllString(e.escape, ""); len(chunks) < 2 || rest != "" {
@@ -184,12 +183,10 @@ func BenchmarkEncode(b *testing.B) {
 	for _, protocol := range []Protocol{Blocks, Kitty, Sixel} {
 		b.Run(string(protocol), func(b *testing.B) {
 			t, size := forced(b, protocol), image.Pt(198, 54)
-			grid := t.grid(size, false)
+			grid := t.sizeFilm(render.Film{}, size, false)
 			img := sunset(grid.Width, grid.Height)
 			for b.Loop() {
-				if _, err := t.encode(img, size, 42); err != nil {
-					b.Fatal(err)
-				}
+				t.encode(img, size, 42)
 			}
 		})
 	}

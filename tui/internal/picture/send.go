@@ -26,7 +26,7 @@ type Due int
 const frameDelay = 80 * time.Millisecond
 
 // Send returns the command that gives the terminal whichever images of the last frame it lacks.
-func (e *Easel) Send(due Due) tea.Cmd {
+func (e *Renderer) Send(due Due) tea.Cmd {
 	var out strings.Builder
 	var later []tea.Cmd
 	for _, slot := range e.known {
@@ -46,8 +46,8 @@ func (e *Easel) Send(due Due) tea.Cmd {
 	return tea.Batch(later...)
 }
 
-func (e *Easel) place(out *strings.Builder, slot *Slot, due Due) tea.Cmd {
-	was, now := slot.sent, placement{picture: slot.shown, bounds: slot.on.Bounds(), covering: covering(slot.on, slot.shown.cells)}
+func (e *Renderer) place(out *strings.Builder, slot *Slot, due Due) tea.Cmd {
+	was, now := slot.sent, placement{slot.shown, slot.on.Bounds(), covering(slot.on, slot.shown.cells), 0}
 	switch {
 	case was.bounds != now.bounds || was.covering != now.covering:
 		e.serial++
@@ -55,21 +55,22 @@ func (e *Easel) place(out *strings.Builder, slot *Slot, due Due) tea.Cmd {
 		slot.sent = now
 		return tea.Tick(frameDelay, func(time.Time) tea.Msg { return Due(now.pending) })
 	case was.pending == 0 && was.picture != now.picture, was.pending != 0 && was.pending == int(due):
-		out.WriteString(ansi.SaveCursor + ansi.ResetStyle + moveTo(slot.on) + now.picture.escape + now.covering + ansi.RestoreCursor)
+		out.WriteString(ansi.SaveCursor + ansi.ResetStyle + moveTo(slot.on))
+		out.WriteString(now.picture.escape + now.covering + ansi.RestoreCursor)
 		slot.sent = now
 	}
 	return nil
 }
 
 // Resend says that the terminal has lost its images, as it does when it is resized or lent out.
-func (e *Easel) Resend() {
+func (e *Renderer) Resend() {
 	for _, slot := range e.known {
 		slot.sent = placement{}
 	}
 }
 
 // Release returns the command that frees the images that the terminal holds.
-func (e *Easel) Release() tea.Cmd {
+func (e *Renderer) Release() tea.Cmd {
 	if e.Terminal.Protocol() != Kitty {
 		return nil
 	}

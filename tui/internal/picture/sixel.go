@@ -12,7 +12,8 @@ import (
 )
 
 // sixelOf returns img as a Sixel sequence that fills some cells. The colours are chosen before the
-// image is enlarged, and only once for each of its pixels, which keeps orbiting quick.
+// image is enlarged, and only once for each of its pixels, which keeps orbiting quick: the
+// encoder of x/ansi/sixel takes over ten times as long.
 func (t Terminal) sixelOf(img *image.RGBA, size image.Point) string {
 	// Sixel's own transparency would leave the last picture showing through.
 	flat := image.NewRGBA(img.Rect)
@@ -73,6 +74,11 @@ type bin struct {
 
 func (b bin) channel(c int) int { return b.key >> (6 * c) & 63 }
 
+func (b *bin) add(count int, sum [3]int) {
+	b.count += count
+	b.sum = [3]int{b.sum[0] + sum[0], b.sum[1] + sum[1], b.sum[2] + sum[2]}
+}
+
 func binOf(p []uint8) int { return int(p[0]>>2) | int(p[1]>>2)<<6 | int(p[2]>>2)<<12 }
 
 // box is some bins, with the channel that they spread along most and their squared error along it.
@@ -107,8 +113,7 @@ func quantise(img *image.RGBA) (palette [][3]int, indices []uint8) {
 			bins = append(bins, bin{key: key})
 			place[key] = int32(len(bins))
 		}
-		b := &bins[place[key]-1]
-		b.count, b.sum = b.count+1, [3]int{b.sum[0] + int(p[0]), b.sum[1] + int(p[1]), b.sum[2] + int(p[2])}
+		bins[place[key]-1].add(1, [3]int{int(p[0]), int(p[1]), int(p[2])})
 	}
 	boxes := []box{boxOf(bins)}
 	for len(boxes) < 256 {
@@ -125,7 +130,7 @@ func quantise(img *image.RGBA) (palette [][3]int, indices []uint8) {
 		var all bin
 		for _, each := range b.bins {
 			place[each.key] = int32(i)
-			all.count, all.sum = all.count+each.count, [3]int{all.sum[0] + each.sum[0], all.sum[1] + each.sum[1], all.sum[2] + each.sum[2]}
+			all.add(each.count, each.sum)
 		}
 		palette = append(palette, [3]int{all.sum[0] / all.count, all.sum[1] / all.count, all.sum[2] / all.count})
 	}

@@ -1,5 +1,5 @@
 // Package picture puts images on a terminal: with Kitty graphics or Sixel where the terminal has
-// them, and with half blocks elsewhere. Its Easel draws them away from the update loop.
+// them, and with half blocks elsewhere. Its Renderer draws them away from the update loop.
 package picture
 
 import (
@@ -13,6 +13,8 @@ import (
 	"github.com/charmbracelet/colorprofile"
 	uv "github.com/charmbracelet/ultraviolet"
 	"github.com/charmbracelet/x/ansi"
+
+	"kiln/internal/render"
 )
 
 // Protocol is a way of showing a picture. Its value is its name in KILN_PICTURES.
@@ -74,14 +76,14 @@ func (t Terminal) outer(sequence string) string {
 
 var askCellSize = ansi.WindowOp(16)
 
-// Ask sends the questions whose answers Hear takes in. Nothing waits for them.
-func (t Terminal) Ask() tea.Cmd {
+// Init sends the questions whose answers Update takes in. Nothing waits for them.
+func (t Terminal) Init() tea.Cmd {
 	return tea.Batch(tea.RequestBackgroundColor,
 		tea.Raw(t.outer(ansi.RequestNameVersion)+askCellSize+ansi.RequestPrimaryDeviceAttributes))
 }
 
-// Hear takes in a message that tells of the terminal, and may ask a further question.
-func (t *Terminal) Hear(msg tea.Msg) tea.Cmd {
+// Update takes in a message that tells of the terminal, and may ask a further question.
+func (t *Terminal) Update(msg tea.Msg) tea.Cmd {
 	const sixelAttribute = 4
 	switch msg := msg.(type) {
 	case tea.ColorProfileMsg:
@@ -105,7 +107,7 @@ func (t *Terminal) Hear(msg tea.Msg) tea.Cmd {
 	case uv.PrimaryDeviceAttributesEvent:
 		t.sixel = len(msg) > 0 && slices.Contains(msg[1:], sixelAttribute)
 	case tea.TerminalVersionMsg:
-		return t.askMore(strings.ToLower(msg.Name))
+		return t.followUp(strings.ToLower(msg.Name))
 	case uv.KittyGraphicsEvent:
 		t.kitty = t.kitty || msg.Options.ID == probeID && string(msg.Payload) == "OK"
 	}
@@ -114,8 +116,8 @@ func (t *Terminal) Hear(msg tea.Msg) tea.Cmd {
 
 const probeID = 31
 
-// askMore puts the questions that an old terminal would print, to one that has told its name.
-func (t Terminal) askMore(name string) tea.Cmd {
+// followUp puts the questions that an old terminal would print, to one that has told its name.
+func (t Terminal) followUp(name string) tea.Cmd {
 	var questions []tea.Cmd
 	if t.Profile == colorprofile.ANSI256 { // SSH drops the variable that tells of 24-bit colour
 		questions = append(questions, tea.RequestCapability("RGB"), tea.RequestCapability("Tc"))
@@ -146,21 +148,14 @@ func (t Terminal) cellSize() image.Point {
 // CellAspect returns a cell's width over its height.
 func (t Terminal) CellAspect() float64 { return float64(t.cellSize().X) / float64(t.cellSize().Y) }
 
-// Grid is the pixels that a picture is to be drawn with.
-type Grid struct {
-	Width, Height int
-	PixelAspect   float64
-	Supersample   int
-}
-
-// grid sizes a picture of some cells: a quick one to show at once, or a fine one to follow it.
-func (t Terminal) grid(cells image.Point, fine bool) Grid {
-	const mostPixels = 700_000
+// sizeFilm sizes a picture of some cells: a quick one to show at once, or a fine one to follow it.
+func (t Terminal) sizeFilm(film render.Film, cells image.Point, fine bool) render.Film {
+	const maxPixels = 700_000
 	across, down, supersample := 1, 2, 2
 	switch sharp := t.Protocol() != Blocks; {
 	case sharp && fine:
 		across, down, supersample = t.cellSize().X, t.cellSize().Y, 1
-		for across > 3 && cells.X*across*cells.Y*down > mostPixels {
+		for across > 3 && cells.X*across*cells.Y*down > maxPixels {
 			across, down = across/2, max(down/2, 1)
 		}
 	case sharp:
@@ -168,10 +163,11 @@ func (t Terminal) grid(cells image.Point, fine bool) Grid {
 	case fine:
 		supersample = 4
 	}
-	grid := Grid{cells.X * across, cells.Y * down, t.CellAspect() * float64(down) / float64(across), supersample}
+	film.Width, film.Height, film.Supersample = cells.X*across, cells.Y*down, supersample
+	film.PixelAspect = t.CellAspect() * float64(down) / float64(across)
 	if t.Protocol() == Kitty {
 		// Kitty keeps an image's shape as it scales it to its cells, so the pixels must be square.
-		grid.Height, grid.PixelAspect = max(int(float64(grid.Height)/grid.PixelAspect+0.5), 1), 1
+		film.Height, film.PixelAspect = max(int(float64(film.Height)/film.PixelAspect+0.5), 1), 1
 	}
-	return grid
+	return film
 }

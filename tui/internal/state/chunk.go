@@ -2,7 +2,6 @@ package state
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"kiln/config"
@@ -36,10 +35,10 @@ type Chunk struct {
 	Work build.ChunkProgress // has no ID unless it is being worked on
 	Took float64             // seconds of its last trace in this run; 0 if there was none
 
-	Rough bool // whether Measures are a draft's
+	Draft bool // whether Measures are a draft's
 	// Failures are its part of the verdict. That it is not current is one.
 	Failures []quality.Failure
-	// Square is its place on a map: its square of the grid, or else its bounds. A prefab's is its first copy's, or empty.
+	// Square is its square of the grid, or else its bounds. A prefab's is its first copy's, or empty.
 	Square scene.Box
 	Copies []scene.Box // of a prefab
 
@@ -68,29 +67,15 @@ func (c *Chunk) judge(settings *config.Config) { c.Failures = report.ReviewChunk
 // plan returns the chunk as a plan made now would list it.
 func (c *Chunk) plan() build.ChunkPlan {
 	plan := c.ChunkPlan
-	if c.Rough {
+	if c.Draft {
 		plan.Measures = nil
 	}
 	return plan
 }
 
-// Flaws returns the gates that its figures fail.
-func (c *Chunk) Flaws() []quality.Failure {
+// FailedGates returns the gates that its figures fail.
+func (c *Chunk) FailedGates() []quality.Failure {
 	return slices.DeleteFunc(slices.Clone(c.Failures), func(f quality.Failure) bool { return f.Outdated() })
-}
-
-func squareOf(plan build.ChunkPlan, settings *config.Config, size float64) scene.Box {
-	if plan.Prefab != "" {
-		return scene.EmptyBox()
-	}
-	var x, z int
-	if _, err := fmt.Sscanf(plan.ID, "%d_%d", &x, &z); err != nil || settings.Chunks.By == "file" || plan.ID != fmt.Sprintf("%d_%d", x, z) {
-		return plan.Bounds
-	}
-	square := plan.Bounds
-	square.Min[0], square.Max[0] = float64(x)*size, float64(x+1)*size
-	square.Min[2], square.Max[2] = float64(z)*size, float64(z+1)*size
-	return square
 }
 
 // ByPlace orders chunks as their names read, with numbers by value: by X, and then by Z. Prefabs follow, by name.
@@ -98,5 +83,6 @@ func ByPlace(a, b *Chunk) int {
 	if a.Prefab != b.Prefab {
 		return cmp.Compare(a.Prefab, b.Prefab)
 	}
-	return cmp.Or(cmp.Compare(a.Square.Min[0], b.Square.Min[0]), cmp.Compare(a.Square.Min[2], b.Square.Min[2]), cmp.Compare(a.ID, b.ID))
+	p, q := a.Square.Min, b.Square.Min
+	return cmp.Or(cmp.Compare(p[0], q[0]), cmp.Compare(p[2], q[2]), cmp.Compare(a.ID, b.ID))
 }

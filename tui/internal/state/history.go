@@ -16,8 +16,8 @@ const (
 	keptSamples = 600
 )
 
-func keepLast[T any](list []T, item T, most int) []T {
-	return append(list[max(len(list)+1-most, 0):], item)
+func keepLast[T any](list []T, item T, limit int) []T {
+	return append(list[max(len(list)+1-limit, 0):], item)
 }
 
 // Tone is how much a line of the log matters.
@@ -40,10 +40,10 @@ type Entry struct {
 	Text   string
 }
 
-// Say adds a line to the log.
-func (w *World) Say(at time.Time, tone Tone, format string, args ...any) {
-	w.Said++
-	w.Log = keepLast(w.Log, Entry{w.Said, at, tone, fmt.Sprintf(format, args...)}, keptEntries)
+// Logf adds a line to the log.
+func (w *World) Logf(at time.Time, tone Tone, format string, args ...any) {
+	w.Logged++
+	w.Log = keepLast(w.Log, Entry{w.Logged, at, tone, fmt.Sprintf(format, args...)}, keptEntries)
 }
 
 // Round is one pass from a save to its end. Times are seconds from its start, and 0 until they come.
@@ -86,11 +86,11 @@ func (r *Round) Cause() string {
 }
 
 // some lists the first few items and counts the rest.
-func some(items []string, most int) string {
-	if len(items) <= most {
+func some(items []string, limit int) string {
+	if len(items) <= limit {
 		return strings.Join(items, ", ")
 	}
-	return fmt.Sprintf("%s and %s more", strings.Join(items[:most], ", "), plain.Number(len(items)-most))
+	return fmt.Sprintf("%s and %s more", strings.Join(items[:limit], ", "), plain.Number(len(items)-limit))
 }
 
 func tallyText(t build.Tally) string {

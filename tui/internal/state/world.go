@@ -27,7 +27,7 @@ type World struct {
 	Failure  string // why the last round failed, until the scenes are read again
 
 	// These count changes, so that a pane knows when to make its rows again.
-	Events, Figures, Said int
+	Events, Figures, Logged int
 
 	// Verdict is that of the last round, if it finished and nothing has happened since.
 	Verdict *report.Verdict
@@ -89,53 +89,54 @@ func (w *World) Apply(event build.Event, at time.Time) {
 	switch e := event.(type) {
 	case build.Changed:
 		w.begin(e.At).Files = e.Files
-		w.Say(at, Notable, "%s saved", some(e.Files, 3))
+		w.Logf(at, Notable, "%s saved", some(e.Files, 3))
 	case build.Planned:
 		w.plan(e, at)
 	case build.Progress:
 		w.progress(e)
 		w.Samples = keepLast(w.Samples, e, keptSamples)
 	case build.Exported:
-		w.Say(at, Routine, "%s exported in %s: %s on a GPU", e.Profile, plain.Seconds(e.Seconds), plain.Bytes(e.Memory))
+		w.Logf(at, Routine, "%s exported in %s: %s on a GPU",
+			e.Profile, plain.Seconds(e.Seconds), plain.Bytes(e.Memory))
 		for _, failure := range e.Failures {
-			w.Say(at, Failure, "%s: %s", e.Profile, failure)
+			w.Logf(at, Failure, "%s: %s", e.Profile, failure)
 		}
 	case build.Drafted:
 		w.drafted(e)
 	case build.Baked:
 		w.traced(e.Chunk, "traced").Took = e.Took
 		if e.Machine == "" {
-			w.Say(at, Routine, "%s baked in %s", e.Chunk, plain.Seconds(e.Took))
+			w.Logf(at, Routine, "%s baked in %s", e.Chunk, plain.Seconds(e.Took))
 		} else {
-			w.Say(at, Routine, "%s baked by %s in %s", e.Chunk, e.Machine, plain.Seconds(e.Took))
+			w.Logf(at, Routine, "%s baked by %s in %s", e.Chunk, e.Machine, plain.Seconds(e.Took))
 		}
 	case build.Machines:
 		w.Machines = e
 	case build.Cached:
 		w.traced(e.Chunk, "cache")
 		w.Round().Cached++
-		w.Say(at, Routine, "%s came from the cache", e.Chunk)
+		w.Logf(at, Routine, "%s came from the cache", e.Chunk)
 	case build.Published:
 		w.published(e)
 	case build.Measured:
 		c := w.chunk(e.Chunk)
-		c.Measures, c.Rough = e.Measures, false
+		c.Measures, c.Draft = e.Measures, false
 		c.judge(w.Config)
 		w.Figures++
 	case build.Warning:
-		w.Say(at, Caution, "%s", e.Message)
+		w.Logf(at, Caution, "%s", e.Message)
 	case build.Failed:
 		w.Failure = e.Message
 		w.end(at, "failed", Failure, e.Message)
-		w.Say(at, Failure, "%s", e.Message)
+		w.Logf(at, Failure, "%s", e.Message)
 	case build.Stopped:
 		w.end(at, "stopped", Caution, "Stopped: "+e.Reason)
-		w.Say(at, Caution, "%s", w.Round().Problem)
+		w.Logf(at, Caution, "%s", w.Round().Problem)
 	case build.Idle:
 		w.end(at, "done", Success, "")
 		w.Round().Final = e.Seconds
 		w.settled, w.Verdict = &e.Standing, report.Review(e.Standing)
-		w.Say(at, Success, "%s", tallyText(e.Tally))
+		w.Logf(at, Success, "%s", tallyText(e.Tally))
 	}
 }
 
@@ -166,7 +167,8 @@ func (w *World) end(at time.Time, outcome string, tone Tone, problem string) {
 
 // rest leaves the figures of a pool with nothing to do.
 func (w *World) rest() {
-	idle := build.Progress{Memory: w.Progress.Memory, Workers: slices.Clone(w.Progress.Workers), Stages: w.Progress.Stages}
+	last := w.Progress
+	idle := build.Progress{Memory: last.Memory, Workers: slices.Clone(last.Workers), Stages: last.Stages}
 	idle.Memory.Jobs = 0
 	for i := range idle.Workers {
 		idle.Workers[i].Load = 0
@@ -186,7 +188,7 @@ func (w *World) plan(e build.Planned, at time.Time) {
 	}
 	w.Chunks, w.byID = nil, make(map[string]*Chunk, len(e.Chunks))
 	for _, plan := range e.Chunks {
-		c := &Chunk{ChunkPlan: plan, Square: squareOf(plan, w.Config, e.ChunkSize), status: firstStatus[plan.State]}
+		c := &Chunk{ChunkPlan: plan, Square: scene.EmptyBox(), status: firstStatus[plan.State]}
 		if was := old[c.ID]; was != nil {
 			c.Took = was.Took
 		}
@@ -197,25 +199,27 @@ func (w *World) plan(e build.Planned, at time.Time) {
 		c.judge(w.Config)
 		w.Chunks, w.byID[c.ID] = append(w.Chunks, c), c
 		if c.Prefab == "" {
+			c.Square = report.GridSquare(w.Config, e.ChunkSize, plan)
 			w.Bounds = w.Bounds.Union(c.Bounds)
 		}
 	}
 	for _, placed := range slices.Backward(e.Placements) {
 		if c := w.byID[placed.Prefab]; c != nil {
-			c.Square, c.Copies, w.Bounds = placed.Bounds, append(c.Copies, placed.Bounds), w.Bounds.Union(placed.Bounds)
+			c.Square, c.Copies = placed.Bounds, append(c.Copies, placed.Bounds)
+			w.Bounds = w.Bounds.Union(placed.Bounds)
 		}
 	}
 	slices.SortFunc(w.Chunks, ByPlace)
 	w.Figures++
 
 	if old == nil {
-		w.Say(at, Notable, "Read %s: %s, %s, %s", plain.Count(e.Files, "file"),
+		w.Logf(at, Notable, "Read %s: %s, %s, %s", plain.Count(e.Files, "file"),
 			plain.Count(e.Objects, "object"), plain.Count(e.Triangles, "triangle"), plain.Count(e.Lights, "light"))
 	} else if len(e.Edits) > 0 {
-		w.Say(at, Notable, "%s", some(e.Edits, 3))
+		w.Logf(at, Notable, "%s", some(e.Edits, 3))
 	}
 	if len(round.Steps) > 0 {
-		w.Say(at, Routine, "%s of %s to bake", plain.Number(len(round.Steps)), plain.Count(len(w.Chunks), "chunk"))
+		w.Logf(at, Routine, "%s of %s to bake", plain.Number(len(round.Steps)), plain.Count(len(w.Chunks), "chunk"))
 	}
 }
 
@@ -252,8 +256,8 @@ func (w *World) drafted(e build.Drafted) {
 	c := w.chunk(e.Chunk)
 	c.status, c.Work, c.step.Draft = Drafted, build.ChunkProgress{}, e.Seconds
 	// Figures of what ships, however old, say more than a draft's.
-	if c.Measures == nil || c.Rough {
-		c.Measures, c.Rough = e.Measures, true
+	if c.Measures == nil || c.Draft {
+		c.Measures, c.Draft = e.Measures, true
 	}
 	w.Round().Draft = e.Seconds
 }

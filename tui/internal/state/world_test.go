@@ -65,12 +65,12 @@ func TestAFailureKeepsTheChunksUntilTheNextPlan(t *testing.T) {
 func TestADraftIsNeverJudgedOrReported(t *testing.T) {
 	w, noisy := New(time.Time{}), &quality.Measures{Noise: 0.9, Texels: quality.Texels{Mapped: 1, Density: 1}}
 	apply(w, stale("0_0"), build.Drafted{Chunk: "0_0", Measures: noisy})
-	if len(w.Chunk("0_0").Flaws()) != 0 || w.Plans()[0].Measures != nil {
+	if len(w.Chunk("0_0").FailedGates()) != 0 || w.Plans()[0].Measures != nil {
 		t.Error("a draft's figures count")
 	}
 	apply(w, build.Measured{Chunk: "0_0", Measures: noisy})
-	if len(w.Chunk("0_0").Flaws()) != 1 {
-		t.Errorf("it fails %d gates, want that of noise", len(w.Chunk("0_0").Flaws()))
+	if len(w.Chunk("0_0").FailedGates()) != 1 {
+		t.Errorf("it fails %d gates, want that of noise", len(w.Chunk("0_0").FailedGates()))
 	}
 }
 

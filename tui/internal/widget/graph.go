@@ -8,9 +8,9 @@ import (
 )
 
 // Bar fills a row from the left by a share.
-func Bar(c canvas.Canvas, th *theme.Theme, share float64, pen canvas.Pen) {
+func Bar(c canvas.Canvas, th *theme.Theme, share float64, style canvas.Style) {
 	full, rest := c.SplitX(int(math.Round(clamp(share) * float64(c.W))))
-	full.Repeat("━", pen)
+	full.Repeat("━", style)
 	rest.Repeat("─", th.Border)
 }
 
@@ -31,7 +31,7 @@ type Plot struct {
 
 // NewPlot returns an empty plot that covers c.
 func NewPlot(c canvas.Canvas, th *theme.Theme) *Plot {
-	if th.Rich() {
+	if th.Rich {
 		return &Plot{c, 2, 4, make([]uint8, c.W*c.H)}
 	}
 	return &Plot{c, 1, 2, make([]uint8, c.W*c.H)}
@@ -43,7 +43,7 @@ var (
 )
 
 // dot counts y from the bottom.
-func (p *Plot) dot(x, y int, pen canvas.Pen) {
+func (p *Plot) dot(x, y int, style canvas.Style) {
 	y = p.c.H*p.down - 1 - y
 	if x < 0 || y < 0 || x >= p.c.W*p.across || y >= p.c.H*p.down {
 		return
@@ -52,9 +52,9 @@ func (p *Plot) dot(x, y int, pen canvas.Pen) {
 	cell := &p.dots[row*p.c.W+column]
 	*cell |= brailleBits[y%p.down][x%p.across]
 	if p.across == 1 {
-		p.c.Set(column, row, halves[*cell], pen)
+		p.c.Set(column, row, halves[*cell], style)
 	} else {
-		p.c.Set(column, row, string(rune(0x2800+int(*cell))), pen)
+		p.c.Set(column, row, string(rune(0x2800+int(*cell))), style)
 	}
 }
 
@@ -63,18 +63,18 @@ func (p *Plot) level(share float64) int {
 }
 
 // History draws values from 0 to top as a filled area, a dot wide each, the last at the right edge.
-func (p *Plot) History(values []float64, top float64, pen canvas.Pen) {
+func (p *Plot) History(values []float64, top float64, style canvas.Style) {
 	width := p.c.W * p.across
 	values = values[max(len(values)-width, 0):]
 	for i, v := range values {
 		for y := range p.level(v/top) + 1 {
-			p.dot(width-len(values)+i, y, pen)
+			p.dot(width-len(values)+i, y, style)
 		}
 	}
 }
 
 // Line draws values from low to high as an unbroken line across the whole plot.
-func (p *Plot) Line(values []float64, low, high float64, pen canvas.Pen) {
+func (p *Plot) Line(values []float64, low, high float64, style canvas.Style) {
 	if len(values) == 0 {
 		return
 	}
@@ -84,9 +84,9 @@ func (p *Plot) Line(values []float64, low, high float64, pen canvas.Pen) {
 		i := int(at)
 		v := values[i] + (values[min(i+1, len(values)-1)]-values[i])*(at-float64(i))
 		y := p.level((v - low) / (high - low))
-		p.dot(x, y, pen)
+		p.dot(x, y, style)
 		for between := min(y, last) + 1; x > 0 && between < max(y, last); between++ {
-			p.dot(x, between, pen)
+			p.dot(x, between, style)
 		}
 		last = y
 	}

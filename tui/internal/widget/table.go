@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"kiln/internal/base/plain"
 	"kiln/tui/internal/canvas"
 	"kiln/tui/internal/keys"
 	"kiln/tui/internal/theme"
@@ -91,6 +92,11 @@ func (t *Table[T]) Row() (row T, ok bool) {
 	return t.rows[t.cursor], true
 }
 
+// Position returns where the cursor is, as in "3 of 9".
+func (t *Table[T]) Position() string {
+	return plain.Number(min(t.cursor+1, t.Len())) + " of " + plain.Number(t.Len())
+}
+
 // MoveTo puts the cursor on the row nearest to an index.
 func (t *Table[T]) MoveTo(index int) { t.cursor = max(min(index, len(t.rows)-1), 0) }
 
@@ -168,7 +174,9 @@ func (t *Table[T]) layOut(width int) {
 		room -= column.Width + 1
 	}
 	for room < 0 {
-		spare := slices.MaxFunc(t.headings, func(a, b heading) int { return t.Columns[a.column].Spare - t.Columns[b.column].Spare })
+		spare := slices.MaxFunc(t.headings, func(a, b heading) int {
+			return t.Columns[a.column].Spare - t.Columns[b.column].Spare
+		})
 		if t.Columns[spare.column].Spare == 0 {
 			break
 		}
@@ -183,14 +191,15 @@ func (t *Table[T]) layOut(width int) {
 		h := &t.headings[i]
 		if grow := t.Columns[h.column].Grow; grow > 0 {
 			extra := room * grow / shares
-			h.width, room, shares = h.width+extra, room-extra, shares-grow
+			h.width += extra
+			room, shares = room-extra, shares-grow
 		}
 		h.x, x = x, x+h.width+1
 	}
 }
 
 // Draw draws the headings, if the columns have titles, and the rows round the cursor.
-func (t *Table[T]) Draw(c canvas.Canvas, th *theme.Theme, mark canvas.Pen) {
+func (t *Table[T]) Draw(c canvas.Canvas, th *theme.Theme, mark canvas.Style) {
 	t.layOut(c.W)
 	t.firstRowLine = 0
 	if t.Columns[0].Title != "" {
@@ -200,14 +209,14 @@ func (t *Table[T]) Draw(c canvas.Canvas, th *theme.Theme, mark canvas.Pen) {
 	t.height = max(c.H-t.firstRowLine, 1)
 	t.top = max(min(t.top, t.cursor, len(t.rows)-t.height), t.cursor-t.height+1, 0)
 	for i := t.top; i < min(t.top+t.height, len(t.rows)); i++ {
-		line, under := c.Row(t.firstRowLine+i-t.top), canvas.Pen{}
+		line, under := c.Row(t.firstRowLine+i-t.top), canvas.Style{}
 		if i == t.cursor {
 			under = mark
 			line.Fill(under)
 		}
 		for _, h := range t.headings {
 			span := t.Columns[h.column].Cell(t.rows[i])
-			t.drawCell(line, h, span.Pen.On(under).Span(span.Text))
+			t.drawCell(line, h, span.Style.On(under).Span(span.Text))
 		}
 	}
 }

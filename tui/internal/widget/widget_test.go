@@ -37,7 +37,7 @@ func words(rows ...string) *Table[string] {
 
 func drawn(t *Table[string], width, height int) string {
 	c := canvas.New(width, height)
-	t.Draw(c, rich, canvas.Pen{})
+	t.Draw(c, rich, canvas.Style{})
 	return strings.Join(strings.Fields(text(c)), " ")
 }
 
@@ -77,10 +77,10 @@ func TestPlots(t *testing.T) {
 		draw  func(*Plot)
 		want  string
 	}{
-		{rich, func(p *Plot) { p.History([]float64{0, 1, 2, 3}, 3, canvas.Pen{}) }, " ⣠⣾"},
-		{rich, func(p *Plot) { p.History([]float64{math.NaN(), 0}, 0, canvas.Pen{}) }, "  ⣀"},
-		{rich, func(p *Plot) { p.Line([]float64{5, 5}, 0, 5, canvas.Pen{}) }, "⠉⠉⠉"},
-		{theme.New(colorprofile.ANSI, true), func(p *Plot) { p.History([]float64{0, 1}, 1, canvas.Pen{}) }, " ▄█"},
+		{rich, func(p *Plot) { p.History([]float64{0, 1, 2, 3}, 3, canvas.Style{}) }, " ⣠⣾"},
+		{rich, func(p *Plot) { p.History([]float64{math.NaN(), 0}, 0, canvas.Style{}) }, "  ⣀"},
+		{rich, func(p *Plot) { p.Line([]float64{5, 5}, 0, 5, canvas.Style{}) }, "⠉⠉⠉"},
+		{theme.New(colorprofile.ANSI, true), func(p *Plot) { p.History([]float64{0, 1}, 1, canvas.Style{}) }, " ▄█"},
 	} {
 		c := canvas.New(3, 1)
 		each.draw(NewPlot(c, each.theme))

@@ -11,24 +11,24 @@ type Shading string
 
 // The shading models.
 const (
-	Lambert     Shading = "lambert"
-	HalfLambert Shading = "half-lambert"
-	Phong       Shading = "phong"
-	BlinnPhong  Shading = "blinn-phong"
+	lambert     Shading = "lambert"
+	halfLambert Shading = "half-lambert"
+	phong       Shading = "phong"
+	blinnPhong  Shading = "blinn-phong"
 )
 
 // Shadings lists the shading models, the default first.
-func Shadings() []Shading { return []Shading{Lambert, HalfLambert, Phong, BlinnPhong} }
+func Shadings() []Shading { return []Shading{lambert, halfLambert, phong, blinnPhong} }
 
 // The share of light that is mirrored, head on.
 const (
-	paintShine  = 0.04
-	glossyShine = 0.6
+	dielectricF0 = 0.04
+	glossyF0     = 0.6
 )
 
 // diffuse returns the share of a light that is scattered, given the cosine to it.
 func (s Shading) diffuse(cosine float32) float32 {
-	if s == HalfLambert {
+	if s == halfLambert {
 		return (cosine + 1) * (cosine + 1) / 4
 	}
 	return max(cosine, 0)
@@ -39,10 +39,10 @@ func (s Shading) diffuse(cosine float32) float32 {
 func (s Shading) highlight(normal, toLight, toEye scene.Vec3, exponent float32) float32 {
 	var alignment, peak float32
 	switch s {
-	case Phong:
+	case phong:
 		exponent /= 4
-		alignment, peak = mirrored(toLight, normal).Dot(toEye), (exponent+2)/2
-	case BlinnPhong:
+		alignment, peak = reflect(toLight, normal).Dot(toEye), (exponent+2)/2
+	case blinnPhong:
 		alignment, peak = toLight.Add(toEye).Unit().Dot(normal), (exponent+8)/8
 	}
 	if alignment <= 0 {
@@ -51,7 +51,7 @@ func (s Shading) highlight(normal, toLight, toEye scene.Vec3, exponent float32) 
 	return peak * float32(math.Pow(float64(alignment), float64(exponent))) * max(normal.Dot(toLight), 0)
 }
 
-func mirrored(v, normal scene.Vec3) scene.Vec3 { return normal.Scale(2 * normal.Dot(v)).Sub(v) }
+func reflect(v, normal scene.Vec3) scene.Vec3 { return normal.Scale(2 * normal.Dot(v)).Sub(v) }
 
 // exponentOf returns the Blinn-Phong exponent that suits a glTF roughness.
 func exponentOf(roughness float32) float32 {

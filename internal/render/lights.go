@@ -17,9 +17,9 @@ type Tier uint8
 
 // The tiers, the dearest first.
 const (
-	PerPixel Tier = iota
-	PerVertex
-	InSH
+	perPixel Tier = iota
+	perVertex
+	inSH
 )
 
 func (t Tier) String() string { return [...]string{"per pixel", "per vertex", "in SH"}[t] }
@@ -81,8 +81,8 @@ func (l *lamp) shadowIn(mask *[4]float32) float32 {
 
 var unshadowed = [4]float32{1, 1, 1, 1}
 
-// rig is the light that one object is drawn with.
-type rig struct {
+// objectLights is the light that one object is drawn with.
+type objectLights struct {
 	tiers     [3][]*lamp
 	folded    probe.SH  // the lamps of the last tier
 	probe     *probe.SH // nil unless probes light it
@@ -90,60 +90,60 @@ type rig struct {
 	normals   mgl64.Mat3
 }
 
-// rigOf returns the rig of a subject's renderer. Threads that race to make it make the same.
-func (st *studio) rigOf(s *subject, index int) *rig {
-	r := s.rigs[index].Load()
+// lightsOf returns the objectLights of a item's renderer. Threads that race to make it make the same.
+func (sh *shader) lightsOf(s *visibleItem, index int) *objectLights {
+	r := s.lights[index].Load()
 	if r == nil {
-		r = st.newRig(s.Model, index)
-		s.rigs[index].Store(r)
+		r = sh.newObjectLights(s.Model, index)
+		s.lights[index].Store(r)
 	}
 	return r
 }
 
-func (st *studio) newRig(m *Model, index int) *rig {
+func (sh *shader) newObjectLights(m *Model, index int) *objectLights {
 	renderer, box := &m.chunk.Renderers[index], m.extents[index]
-	r := &rig{occlusion: unshadowed, normals: scene.NormalMatrix(&renderer.Transform)}
+	r := &objectLights{occlusion: unshadowed, normals: scene.NormalMatrix(&renderer.Transform)}
 	if renderer.Page < 0 {
-		found, ok := st.probeAt(box.Center())
+		found, ok := sh.probeAt(box.Center())
 		r.occlusion = found.Occlusion
-		if m == st.ball || (ok && renderer.Receive == scene.ReceiveProbes) {
+		if m == sh.ball || (ok && renderer.Receive == scene.ReceiveProbes) {
 			r.probe = &found.Light
 		}
 	}
-	r.tiers = st.rank(box, renderer.Page >= 0)
-	for _, l := range r.tiers[InSH] {
-		toLight, arriving := l.at(scene.Narrow(box.Center().Sub(st.eye)))
+	r.tiers = sh.rank(box, renderer.Page >= 0)
+	for _, l := range r.tiers[inSH] {
+		toLight, arriving := l.at(scene.Narrow(box.Center().Sub(sh.proj.eye)))
 		fold(&r.folded, toLight, arriving.Scale(l.shadowIn(&r.occlusion)))
 	}
 	return r
 }
 
 // rank shares out the lamps that reach a box. The sun counts as the brightest, and is always per pixel.
-func (st *studio) rank(box scene.Box, lightmapped bool) (tiers [3][]*lamp) {
-	type rival struct {
+func (sh *shader) rank(box scene.Box, lightmapped bool) (tiers [3][]*lamp) {
+	type ranked struct {
 		*lamp
 		strength float32
 	}
-	var rivals []rival
-	places := cmp.Or(st.PixelLights, DefaultPixelLights)
-	for _, l := range st.lamps {
-		switch strength := l.strength(box, st.eye); {
+	var others []ranked
+	slots := cmp.Or(sh.game.PixelLights, DefaultPixelLights)
+	for _, l := range sh.lamps {
+		switch strength := l.strength(box, sh.proj.eye); {
 		case strength == 0, lightmapped && l.Mode == scene.Subtractive:
 		case l.source.Important:
-			tiers[PerPixel] = append(tiers[PerPixel], l)
-		case l == st.sun:
-			tiers[PerPixel], places = append(tiers[PerPixel], l), places-1
+			tiers[perPixel] = append(tiers[perPixel], l)
+		case l == sh.sun:
+			tiers[perPixel], slots = append(tiers[perPixel], l), slots-1
 		default:
-			rivals = append(rivals, rival{l, strength})
+			others = append(others, ranked{l, strength})
 		}
 	}
-	slices.SortStableFunc(rivals, func(a, b rival) int { return cmp.Compare(b.strength, a.strength) })
-	for i, r := range rivals {
-		tier := InSH
-		if i < places {
-			tier = PerPixel
-		} else if i < max(places, 0)+vertexLights {
-			tier = PerVertex
+	slices.SortStableFunc(others, func(a, b ranked) int { return cmp.Compare(b.strength, a.strength) })
+	for i, r := range others {
+		tier := inSH
+		if i < slots {
+			tier = perPixel
+		} else if i < max(slots, 0)+vertexLights {
+			tier = perVertex
 		}
 		tiers[tier] = append(tiers[tier], r.lamp)
 	}
@@ -151,7 +151,7 @@ func (st *studio) rank(box scene.Box, lightmapped bool) (tiers [3][]*lamp) {
 }
 
 // normal returns the mesh's normal n in the world, on the side that the given normal is.
-func (r *rig) normal(n, side scene.Vec3) scene.Vec3 {
+func (r *objectLights) normal(n, side scene.Vec3) scene.Vec3 {
 	turned := r.normals.Mul3x1(n.Wide())
 	length := turned.Len()
 	if !(length > 0) {
@@ -160,13 +160,13 @@ func (r *rig) normal(n, side scene.Vec3) scene.Vec3 {
 	return scene.Narrow(turned.Mul(math.Copysign(1/length, turned.Dot(side.Wide()))))
 }
 
-// Tiers returns the lights that reach the test object, the dearest first.
-func (s *Shot) Tiers(stage Stage) (ranked []RankedLight) {
+// tiers returns the lights that reach the test object, the dearest first.
+func (s *pass) tiers(list drawList) (ranked []RankedLight) {
 	if s.game.Object.Finish == "" {
 		return nil
 	}
-	st := s.newStudio(stage)
-	for tier, lamps := range st.newRig(st.ball, 0).tiers {
+	sh, _ := s.setUp(list)
+	for tier, lamps := range sh.newObjectLights(sh.ball, 0).tiers {
 		for _, l := range lamps {
 			ranked = append(ranked, RankedLight{l.source.Name, Tier(tier)})
 		}

@@ -19,32 +19,32 @@ import (
 	"kiln/scene/quality"
 )
 
-// Stage is what there is to draw.
-type Stage struct {
-	Pieces    []Piece
+// drawList is what there is to draw.
+type drawList struct {
+	Items     []drawItem
 	Sky       scene.RGB
 	Stops     float64       // the automatic exposure
 	Lights    []scene.Light // the real-time and mixed ones
 	ChunkSize float64       // metres
 }
 
-// Piece is a chunk on a stage. It is drawn from its model or, failing that, as a flat thumbnail.
-type Piece struct {
+// drawItem is a chunk on a list. It is drawn from its model or, failing that, as a flat thumbnail.
+type drawItem struct {
 	Model     *Model
-	Thumbnail *Thumbnail
-	Seams     []SeamLine
+	thumbnail *thumbnail
+	Seams     []seamLine
 }
 
-// SeamLine is a measured stretch of edge.
-type SeamLine struct {
+// seamLine is a measured stretch of edge.
+type seamLine struct {
 	From, To mgl64.Vec3
 	Error    float64
 }
 
-// Shot is a view that has been checked and is ready to be taken.
-type Shot struct {
+// pass is a view that has been checked and is ready to be taken.
+type pass struct {
 	film      Film
-	lens      lens
+	proj      projection
 	mode      Mode
 	seamLimit float64
 	game      Game
@@ -52,8 +52,8 @@ type Shot struct {
 	target    mgl64.Vec3
 }
 
-// NewShot prepares a 3D view of a world with the given bounds.
-func NewShot(v View, world scene.Box) (*Shot, error) {
+// newPass prepares a 3D view of a world with the given bounds.
+func newPass(v View, world scene.Box) (*pass, error) {
 	if err := cmp.Or(v.check(), v.Game.check()); err != nil {
 		return nil, err
 	}
@@ -68,11 +68,11 @@ func NewShot(v View, world scene.Box) (*Shot, error) {
 	case c.distance() == 0:
 		c = c.Framing(world, v.Aspect())
 	}
-	return &Shot{v.Film, perspective(c, v.Film), mode, cmp.Or(v.SeamLimit, 0.05), v.Game, world, c.Target}, nil
+	return &pass{v.Film, perspective(c, v.Film), mode, cmp.Or(v.SeamLimit, 0.05), v.Game, world, c.Target}, nil
 }
 
-// NewMapShot prepares a view from above of a world with the given bounds.
-func NewMapShot(v MapView, world scene.Box) (*Shot, error) {
+// newMapPass prepares a view from above of a world with the given bounds.
+func newMapPass(v MapView, world scene.Box) (*pass, error) {
 	if err := v.check(); err != nil {
 		return nil, err
 	}
@@ -83,50 +83,39 @@ func NewMapShot(v MapView, world scene.Box) (*Shot, error) {
 	if !world.Empty() {
 		v.Area.Max[1] = world.Max[1]
 	}
-	return &Shot{film: v.Film, lens: overhead(v.Area, image.Pt(v.Width, v.Height).Mul(v.samples())), mode: Lit, world: world}, nil
+	size := image.Pt(v.Width, v.Height).Mul(v.samples())
+	return &pass{film: v.Film, proj: overhead(v.Area, size), mode: Lit, world: world}, nil
 }
 
-// Sight is how a chunk stands to a shot.
-type Sight struct {
-	Visible  bool
-	Detailed bool    // it is too large in the picture for a thumbnail to do
-	Distance float64 // from the eye
-}
-
-// Sight returns how a chunk with the given bounds is seen.
-func (s *Shot) Sight(bounds scene.Box) Sight {
-	f := s.lens.footprint(bounds)
-	flatEnough := 12.0 // pixels
-	if s.lens.parallel {
-		flatEnough = thumbnailSide
+// sees reports whether a box is in the picture, and whether it is too large there for a thumbnail to do.
+func (s *pass) sees(bounds scene.Box) (visible, large bool) {
+	f := s.proj.footprint(bounds)
+	maxPixels := 12.0
+	if s.proj.parallel {
+		maxPixels = thumbnailSide
 	}
-	return Sight{
-		Visible:  !f.samples.Empty(),
-		Detailed: f.extent > flatEnough*float64(s.film.samples()),
-		Distance: bounds.Distance(scene.Box{Min: s.lens.eye, Max: s.lens.eye}),
-	}
+	return !f.samples.Empty(), f.extent > maxPixels*float64(s.film.samples())
 }
 
 // samplesPerThread keeps a picture the size of a terminal on one thread, out of a bake's way.
 const samplesPerThread = 200_000
 
-// Draw takes the shot.
-func (s *Shot) Draw(ctx context.Context, stage Stage) (*image.RGBA, error) {
+// draw renders the list.
+func (s *pass) draw(ctx context.Context, list drawList) (*image.RGBA, error) {
 	picture := s.film.blank()
-	st, subjects := s.setUp(stage)
+	sh, items := s.setUp(list)
 	side := max(tileSide/s.film.samples(), 1) // in pixels
 	var next atomic.Int64
 	var threads sync.WaitGroup
-	for range min(1+s.lens.size.X*s.lens.size.Y/samplesPerThread, runtime.GOMAXPROCS(0)) {
+	for range min(1+s.proj.size.X*s.proj.size.Y/samplesPerThread, runtime.GOMAXPROCS(0)) {
 		threads.Go(func() {
-			t := newTracer(s, stage)
-			t.studio = st
+			t := newTracer(sh)
 			for ctx.Err() == nil {
 				top := side * int(next.Add(1)-1)
 				if top >= s.film.Height {
 					return
 				}
-				t.drawBand(picture, image.Rect(0, top, s.film.Width, min(top+side, s.film.Height)), side, subjects)
+				t.drawBand(picture, image.Rect(0, top, s.film.Width, min(top+side, s.film.Height)), side, items)
 			}
 		})
 	}
@@ -134,25 +123,18 @@ func (s *Shot) Draw(ctx context.Context, stage Stage) (*image.RGBA, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	if s.mode == Seams {
-		s.drawSeams(picture, stage, subjects)
-	}
-	if s.game.Probes {
-		s.newOverlay(st, picture).drawProbes()
-	}
-	if s.mode == Tiers && st.ball != nil {
-		s.newOverlay(st, picture).drawLamps()
-	}
+	sh.drawOverlays(picture)
 	return picture, nil
 }
 
-func (t *tracer) drawBand(picture *image.RGBA, band image.Rectangle, side int, all []*subject) {
+func (t *tracer) drawBand(picture *image.RGBA, band image.Rectangle, side int, all []*visibleItem) {
 	n := t.film.samples()
 	scaled := func(r image.Rectangle) image.Rectangle { return image.Rectangle{r.Min.Mul(n), r.Max.Mul(n)} }
-	subjects := slices.DeleteFunc(slices.Clone(all), func(s *subject) bool { return !s.samples.Overlaps(scaled(band)) })
+	samples := scaled(band)
+	items := slices.DeleteFunc(slices.Clone(all), func(s *visibleItem) bool { return !s.samples.Overlaps(samples) })
 	for left := 0; left < band.Max.X; left += side {
 		tile := image.Rect(left, band.Min.Y, min(left+side, band.Max.X), band.Max.Y)
-		t.trace(scaled(tile), subjects)
+		t.trace(scaled(tile), items)
 		for y := range tile.Dy() {
 			for x := range tile.Dx() {
 				picture.SetRGBA(left+x, tile.Min.Y+y, t.pixel(x*n, y*n, n))
@@ -161,7 +143,7 @@ func (t *tracer) drawBand(picture *image.RGBA, band image.Rectangle, side int, a
 	}
 }
 
-// pixel develops a square of the tile's samples. Each is developed alone, so that the edge of a lamp
+// pixel tone-maps a square of the tile's samples. Each is tone-mapped alone, so that the edge of a lamp
 // is as smooth as any other.
 func (t *tracer) pixel(left, top, side int) color.RGBA {
 	var sum scene.RGB
@@ -169,8 +151,9 @@ func (t *tracer) pixel(left, top, side int) color.RGBA {
 	for y := top; y < top+side; y++ {
 		row := t.paths[y*t.tile.Dx()+left:][:side]
 		for x := range row {
-			if p := &row[x]; p.layers > 0 || !t.lens.parallel {
-				sum, count = sum.Add(t.developer.develop(p.color)), count+1
+			if p := &row[x]; p.layers > 0 || !t.proj.parallel {
+				sum = sum.Add(t.toneMapper.apply(p.color))
+				count++
 			}
 		}
 	}
@@ -184,23 +167,24 @@ func (t *tracer) pixel(left, top, side int) color.RGBA {
 	return c
 }
 
-// Pick returns the nearest surface under a pixel, or nil. It sees through the test object.
-func (s *Shot) Pick(stage Stage, pixel image.Point) *Spot {
+// pick returns the nearest surface under a pixel, or nil. It sees through the test object.
+func (s *pass) pick(list drawList, pixel image.Point) *Spot {
 	if !pixel.In(image.Rect(0, 0, s.film.Width, s.film.Height)) {
 		return nil
 	}
 	n := s.film.samples()
-	p := newTracer(s, stage).probe(pixel.Mul(n).Add(image.Pt(n/2, n/2)), s.subjects(stage))
-	if p.subject == nil || p.subject.Model == nil {
+	sample := pixel.Mul(n).Add(image.Pt(n/2, n/2))
+	t := newTracer(&shader{pass: s, list: list})
+	t.start(image.Rect(0, 0, 1, 1).Add(sample))
+	t.advance(s.visibleItems(list))
+	p := &t.paths[0]
+	if p.item == nil || p.item.Model == nil {
 		return nil
 	}
-	at := p.subject.Model.surface(p.hit)
-	spot := &Spot{Chunk: p.subject.Model.chunk.ID, Page: at.Page}
+	at := p.item.Model.surface(p.hit)
+	spot := &Spot{Chunk: p.item.Model.chunk.ID, Placement: p.item.Model.name, Page: at.Page}
 	spot.Object = quality.Object{Name: at.Name, File: at.File, ID: at.ID}
 	spot.Position, spot.Normal = at.position(), p.facing()
-	if stance := p.subject.Model.stance; stance != nil {
-		spot.Placement = stance.name
-	}
 	if at.page != nil {
 		spot.Texel, spot.Light = at.texel(), at.page.Bilinear(at.onPage())
 	}

@@ -59,19 +59,14 @@ func appendParams(out []byte, params ...int) []byte {
 	return out
 }
 
-// Pen is how a cell is drawn.
-type Pen struct {
+// Style is how a cell is drawn.
+type Style struct {
 	FG, BG        Color
 	Bold, Reverse bool
 }
 
-// PenOf returns the colours and weight of a Lip Gloss style.
-func PenOf(s lipgloss.Style) Pen {
-	return Pen{ColorOf(s.GetForeground()), ColorOf(s.GetBackground()), s.GetBold(), s.GetReverse()}
-}
-
 // On returns p as it looks on a row that is drawn with under.
-func (p Pen) On(under Pen) Pen {
+func (p Style) On(under Style) Style {
 	if under.Reverse {
 		return under
 	}
@@ -79,14 +74,14 @@ func (p Pen) On(under Pen) Pen {
 	return p
 }
 
-// appendChange adds the escape sequence that takes the terminal from one pen to p.
-func (p Pen) appendChange(out []byte, from Pen) []byte {
+// appendChange adds the escape sequence that takes the terminal from one style to p.
+func (p Style) appendChange(out []byte, from Style) []byte {
 	if p == from {
 		return out
 	}
 	out = append(out, "\x1b["...)
 	if p.Bold != from.Bold || p.Reverse != from.Reverse {
-		out, from = appendParams(out, 0), Pen{}
+		out, from = appendParams(out, 0), Style{}
 		if p.Bold {
 			out = appendParams(out, 1)
 		}

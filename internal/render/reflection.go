@@ -13,29 +13,26 @@ import (
 // blendDistance is the metres beyond its box over which a reflection probe gives way to the next.
 const blendDistance = 1
 
-// mirror is a reflection probe, with its share of what the test object reflects.
-type mirror struct {
+// reflectionProbe is a reflection probe, with its share of what the test object reflects.
+type reflectionProbe struct {
 	*scene.Reflection
-	share  float32
-	stance *stance // of the copy that it is in, if any
+	share     float32
+	*instance // of its model
 }
 
-// mirrorsAt blends the reflection probes round a point, those with smaller boxes on top.
-func mirrorsAt(at mgl64.Vec3, pieces []Piece) (near []mirror) {
-	for _, piece := range pieces {
-		if piece.Model == nil {
-			continue
-		}
-		own := scene.EmptyBox().With(piece.Model.stance.ownPoint(at))
-		for i := range piece.Model.chunk.Reflections {
-			r := &piece.Model.chunk.Reflections[i]
-			if away := r.Box.Distance(own); away < blendDistance && len(r.Mips) > 0 {
-				near = append(near, mirror{r, float32(1 - away/blendDistance), piece.Model.stance})
+// reflectionsAt blends the reflection probes round a point, those with smaller boxes on top.
+func reflectionsAt(at mgl64.Vec3, models []*Model) (near []reflectionProbe) {
+	for _, m := range models {
+		for i := range m.chunk.Reflections {
+			r := &m.chunk.Reflections[i]
+			if away := distanceTo(r.Box, m.ownPoint(at)); away < blendDistance && len(r.Mips) > 0 {
+				near = append(near, reflectionProbe{r, float32(1 - away/blendDistance), &m.instance})
 			}
 		}
 	}
-	slices.SortFunc(near, func(a, b mirror) int {
-		return cmp.Or(cmp.Compare(a.Box.Size().Len(), b.Box.Size().Len()), slices.Compare(a.Position[:], b.Position[:]))
+	slices.SortFunc(near, func(a, b reflectionProbe) int {
+		bySize := cmp.Compare(a.Box.Size().Len(), b.Box.Size().Len())
+		return cmp.Or(bySize, slices.Compare(a.Position[:], b.Position[:]))
 	})
 	left := float32(1)
 	for i := range near {
@@ -45,19 +42,21 @@ func mirrorsAt(at mgl64.Vec3, pieces []Piece) (near []mirror) {
 	return near
 }
 
-// reflection returns what a fragment of the test object mirrors. Where no reflection probe reaches,
+// reflection returns what a fragment of the test object reflects. Where no reflection probe reaches,
 // its light probe stands in.
-func (st *studio) reflection(f *fragment) (sum scene.RGB) {
-	at, direction, left := st.eye.Add(f.point.Wide()), mirrored(f.toEye, f.normal), float32(1)
-	for _, m := range st.mirrors {
-		way := m.project(m.stance.ownPoint(at), m.stance.ownDirection(direction.Wide()))
-		sum, left = sum.AddScaled(m.read(way, f.material.Roughness), m.share), left-m.share
+func (sh *shader) reflection(f *fragment) (sum scene.RGB) {
+	at, direction := sh.proj.eye.Add(f.point.Wide()), reflect(f.toEye, f.normal)
+	left := float32(1)
+	for _, m := range sh.reflections {
+		way := m.project(m.ownPoint(at), mgl64.TransformNormal(direction.Wide(), m.toOwn))
+		sum = sum.AddScaled(m.read(way, f.material.Roughness), m.share)
+		left -= m.share
 	}
 	return sum.AddScaled(evaluate(f.probe, direction), max(left, 0))
 }
 
 // project returns the way from the probe to where a ray leaves its box, grown to hold the ray's start.
-func (m mirror) project(from, direction mgl64.Vec3) mgl64.Vec3 {
+func (m reflectionProbe) project(from, direction mgl64.Vec3) mgl64.Vec3 {
 	box, distance := m.Box.With(from), math.Inf(1)
 	for i, d := range direction {
 		if d != 0 {
@@ -68,7 +67,7 @@ func (m mirror) project(from, direction mgl64.Vec3) mgl64.Vec3 {
 }
 
 // read filters the cubemap between the two mips that suit a roughness, by Unity's rule.
-func (m mirror) read(direction mgl64.Vec3, roughness float32) scene.RGB {
+func (m reflectionProbe) read(direction mgl64.Vec3, roughness float32) scene.RGB {
 	face, at := onCube(direction)
 	level := min(6*roughness*(1.7-0.7*roughness), float32(len(m.Mips)-1))
 	mip := func(i int) scene.RGB {

@@ -11,33 +11,34 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"kiln/internal/render"
 	"kiln/tui/internal/canvas"
 )
 
-// studio is an easel whose pictures each take 10 ms of a clock that the test runs.
-type studio struct {
-	*Easel
-	slot    Slot
-	screen  canvas.Canvas
-	painted []string
+// fixture is a renderer whose pictures each take 10 ms of a clock that the test runs.
+type fixture struct {
+	*Renderer
+	slot   Slot
+	screen canvas.Canvas
+	drawn  []string
 }
 
-const paintTime = 10 * time.Millisecond
+const drawTime = 10 * time.Millisecond
 
-func newStudio(t *testing.T, p Protocol) *studio {
-	s := &studio{Easel: NewEasel(forced(t, p), func(bool) {}), screen: canvas.New(10, 4)}
+func newFixture(t *testing.T, p Protocol) *fixture {
+	s := &fixture{Renderer: NewRenderer(forced(t, p), func(bool) {}), screen: canvas.New(10, 4)}
 	go s.Run(t.Context())
 	return s
 }
 
-func (s *studio) frame(subject string, baking bool) {
-	s.Show(&s.slot, s.screen, subject, func(ctx context.Context, g Grid) Painting {
+func (s *fixture) frame(subject string, baking bool) {
+	s.Show(&s.slot, s.screen, subject, func(ctx context.Context, g render.Film) Result {
 		select {
-		case <-time.After(paintTime):
-			s.painted = append(s.painted, fmt.Sprint(subject, g.Supersample))
+		case <-time.After(drawTime):
+			s.drawn = append(s.drawn, fmt.Sprint(subject, g.Supersample))
 		case <-ctx.Done():
 		}
-		return Painting{Image: sunset(g.Width, g.Height)}
+		return Result{Frame: render.Frame{Image: sunset(g.Width, g.Height)}}
 	})
 	s.EndFrame(baking)
 	synctest.Wait()
@@ -50,35 +51,35 @@ func pass(d time.Duration) {
 
 func TestTheNewestRequestWinsAndIsThenRefined(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		s := newStudio(t, Blocks)
+		s := newFixture(t, Blocks)
 		for _, subject := range []string{"a", "b", "c"} {
 			s.frame(subject, false)
 		}
-		pass(2*paintTime + paintTime/2) // half way through refining c
+		pass(2*drawTime + drawTime/2) // half way through refining c
 		s.frame("d", false)
 		pass(time.Hour)
 		s.frame("d", false)
-		if !slices.Equal(s.painted, []string{"a2", "c2", "d2", "d4"}) || !s.Settled() {
-			t.Errorf("painted %v, settled %v", s.painted, s.Settled())
+		if !slices.Equal(s.drawn, []string{"a2", "c2", "d2", "d4"}) || !s.Settled() {
+			t.Errorf("drawn %v, settled %v", s.drawn, s.Settled())
 		}
 	})
 }
 
 func TestABakeGetsAlmostAllTheTimeButTheUserNeverWaits(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		s := newStudio(t, Blocks)
+		s := newFixture(t, Blocks)
 		const frames = 6000
 		for range frames {
-			s.Outdate()
+			s.Invalidate()
 			s.frame("a", true)
-			pass(paintTime)
+			pass(drawTime)
 		}
-		if share := float64(len(s.painted)) / frames; share > 0.04 || share < 0.02 {
-			t.Errorf("painting took %.1f%% of the time", 100*share)
+		if share := float64(len(s.drawn)) / frames; share > 0.04 || share < 0.02 {
+			t.Errorf("drawing took %.1f%% of the time", 100*share)
 		}
 		s.frame("b", true)
-		pass(2 * paintTime)
-		if !slices.Contains(s.painted, "b2") {
+		pass(2 * drawTime)
+		if !slices.Contains(s.drawn, "b2") {
 			t.Error("the user's request waited")
 		}
 	})
@@ -100,7 +101,7 @@ func run(cmd tea.Cmd) (raw string, due Due) {
 
 func TestSixelFollowsItsFrameAndKeepsTextOnTop(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		s := newStudio(t, Sixel)
+		s := newFixture(t, Sixel)
 		s.frame("a", true)
 		pass(time.Second)
 		s.frame("a", true)
@@ -108,7 +109,7 @@ func TestSixelFollowsItsFrameAndKeepsTextOnTop(t *testing.T) {
 		if raw != "" || overtaken == 0 {
 			t.Fatal("the image went out ahead of its frame")
 		}
-		s.screen.Text(2, 1, "help", canvas.Pen{})
+		s.screen.Text(2, 1, "help", canvas.Style{})
 		_, due := run(s.Send(0))
 		if raw, _ := run(s.Send(overtaken)); raw != "" {
 			t.Fatal("the image went out ahead of a newer frame")

@@ -12,16 +12,16 @@ import (
 // nearPlane is the least depth, in metres, at which things are projected.
 const nearPlane = 1e-4
 
-// lens relates the world to a grid of samples. Distances along its rays are depths.
-type lens struct {
+// projection relates the world to a grid of samples. Distances along its rays are depths.
+type projection struct {
 	eye, right, up, forward mgl64.Vec3
 	size                    image.Point
 	stepX, stepY            float64 // from one sample to the next, at a depth of 1
 	parallel                bool
 }
 
-func perspective(c Camera, f Film) lens {
-	l := lens{eye: c.Eye, size: image.Pt(f.Width, f.Height).Mul(f.samples())}
+func perspective(c Camera, f Film) projection {
+	l := projection{eye: c.Eye, size: image.Pt(f.Width, f.Height).Mul(f.samples())}
 	l.right, l.up, l.forward = c.axes()
 	l.stepY = 2 * c.spread() / float64(l.size.Y)
 	l.stepX = l.stepY * f.pixelAspect()
@@ -29,8 +29,8 @@ func perspective(c Camera, f Film) lens {
 }
 
 // overhead looks straight down on an area, from just above its top.
-func overhead(area scene.Box, size image.Point) lens {
-	return lens{
+func overhead(area scene.Box, size image.Point) projection {
+	return projection{
 		eye:   mgl64.Vec3{area.Center()[0], area.Max[1] + 1, area.Center()[2]},
 		right: mgl64.Vec3{1, 0, 0}, up: mgl64.Vec3{0, 0, -1}, forward: mgl64.Vec3{0, -1, 0},
 		size: size, parallel: true,
@@ -38,20 +38,22 @@ func overhead(area scene.Box, size image.Point) lens {
 	}
 }
 
-// fan is a lens in the form that makes rays quickly.
-type fan struct {
+// rayGenerator is a projection in the form that makes rays quickly.
+type rayGenerator struct {
 	corner, across, down, forward scene.Vec3
 	parallel                      bool
 }
 
-func (l *lens) fan() fan {
+func (l *projection) rayGenerator() rayGenerator {
 	across, down := l.right.Mul(l.stepX), l.up.Mul(-l.stepY)
 	corner := across.Mul(0.5 - float64(l.size.X)/2).Add(down.Mul(0.5 - float64(l.size.Y)/2))
-	return fan{scene.Narrow(corner), scene.Narrow(across), scene.Narrow(down), scene.Narrow(l.forward), l.parallel}
+	return rayGenerator{
+		scene.Narrow(corner), scene.Narrow(across), scene.Narrow(down), scene.Narrow(l.forward), l.parallel,
+	}
 }
 
 // ray returns the ray of a sample, which starts at offset from the eye.
-func (f *fan) ray(x, y int) (offset, direction scene.Vec3) {
+func (f *rayGenerator) ray(x, y int) (offset, direction scene.Vec3) {
 	aside := f.corner.AddScaled(f.across, float32(x)).AddScaled(f.down, float32(y))
 	if f.parallel {
 		return aside, f.forward
@@ -60,13 +62,13 @@ func (f *fan) ray(x, y int) (offset, direction scene.Vec3) {
 }
 
 // local returns a point as metres to the right, up and forward.
-func (l *lens) local(p mgl64.Vec3) mgl64.Vec3 {
+func (l *projection) local(p mgl64.Vec3) mgl64.Vec3 {
 	p = p.Sub(l.eye)
 	return mgl64.Vec3{p.Dot(l.right), p.Dot(l.up), p.Dot(l.forward)}
 }
 
 // project returns where a local point lies among the samples.
-func (l *lens) project(p mgl64.Vec3) mgl64.Vec2 {
+func (l *projection) project(p mgl64.Vec3) mgl64.Vec2 {
 	if !l.parallel {
 		p = p.Mul(1 / p[2])
 	}
@@ -74,7 +76,7 @@ func (l *lens) project(p mgl64.Vec3) mgl64.Vec2 {
 }
 
 // inFront cuts the line between two local points down to the part that can be projected.
-func (l *lens) inFront(a, b mgl64.Vec3) (from, to mgl64.Vec3, ok bool) {
+func (l *projection) inFront(a, b mgl64.Vec3) (from, to mgl64.Vec3, ok bool) {
 	if a[2] > b[2] {
 		a, b = b, a
 	}
@@ -91,7 +93,7 @@ type footprint struct {
 	depth   float32         // the least
 }
 
-func (l *lens) footprint(box scene.Box) footprint {
+func (l *projection) footprint(box scene.Box) footprint {
 	if box.Empty() {
 		return footprint{}
 	}

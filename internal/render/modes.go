@@ -12,21 +12,21 @@ var (
 	clay    = scene.Grey(0.4)
 	magenta = scene.RGB{R: 1, G: 0.03, B: 0.55}
 
-	standInSun = scene.Vec3{X: 0.35, Y: 0.8, Z: 0.5}.Unit()
+	reliefLight = scene.Vec3{X: 0.35, Y: 0.8, Z: 0.5}.Unit()
 )
 
 const (
-	whitewash = 0.6  // the albedo of everything in the light mode
-	dimmed    = 0.14 // and in the seams mode
-	xrayDepth = 4    // surfaces that the buried mode looks through
+	lightModeAlbedo = 0.6  // the albedo of everything in the light mode
+	seamsModeAlbedo = 0.14 // and in the seams mode
+	xrayDepth       = 4    // surfaces that the buried mode looks through
 )
 
 // relief is a plain light by which shapes can be told apart, from 0.4 to 1.
-func relief(normal scene.Vec3) float32 { return 0.7 + 0.3*normal.Dot(standInSun) }
+func relief(normal scene.Vec3) float32 { return 0.7 + 0.3*normal.Dot(reliefLight) }
 
 // shade adds the surface that a path has hit to its colour, and reports whether the path goes on.
 func (t *tracer) shade(p *path) bool {
-	m := p.subject.Model
+	m := p.item.Model
 	if m == nil {
 		p.color, p.through = p.color.Add(p.through.Mul(t.thumbnailColor(p))), scene.RGB{}
 		return false
@@ -34,37 +34,27 @@ func (t *tracer) shade(p *path) bool {
 	at, normal := m.surface(p.hit), p.facing()
 	switch t.mode {
 	case Lit:
-		if t.studio == nil {
-			return p.cover(at, p.subject.lightAt(at, normal), at.glow())
-		}
-		light := t.studio.light(p, at, normal)
-		return p.cover(at, light.diffuse(), at.glow().Add(light.gleam))
+		light := t.light(p, at, normal)
+		return p.cover(at, light.diffuse(), at.emitted().Add(light.specular))
 	case Tiers:
-		light := t.studio.light(p, at, normal)
+		light := t.light(p, at, normal)
 		p.color = light.tierColor(t.gain).Scale(relief(normal))
 	case Albedo:
 		return p.cover(at, scene.Grey(1), scene.RGB{})
 	case Light:
-		p.color = t.bakedLight(p, at, normal).Scale(whitewash)
+		p.color = t.light(p, at, normal).baked.Scale(lightModeAlbedo)
 	case Seams:
-		p.color = scene.Grey(t.bakedLight(p, at, normal).Luminance() * dimmed)
+		p.color = scene.Grey(t.light(p, at, normal).baked.Luminance() * seamsModeAlbedo)
 	case Buried:
 		return p.xray(at, normal)
 	default:
-		p.color = t.paint(at, p.subject).Scale(relief(normal))
+		p.color = t.paint(at, p.item).Scale(relief(normal))
 	}
 	p.through = scene.RGB{}
 	return false
 }
 
-func (t *tracer) bakedLight(p *path, at surface, normal scene.Vec3) scene.RGB {
-	if t.studio == nil {
-		return p.subject.lightAt(at, normal)
-	}
-	return t.studio.light(p, at, normal).baked
-}
-
-func (s *subject) lightAt(at surface, normal scene.Vec3) scene.RGB {
+func (s *visibleItem) lightAt(at surface, normal scene.Vec3) scene.RGB {
 	if at.page == nil {
 		return scene.Grey(1.4 * s.ambient * relief(normal))
 	}
@@ -72,12 +62,12 @@ func (s *subject) lightAt(at surface, normal scene.Vec3) scene.RGB {
 }
 
 // cover lays a surface behind what the path has passed, and reports whether any light comes through.
-func (p *path) cover(at surface, light, glow scene.RGB) bool {
+func (p *path) cover(at surface, light, emitted scene.RGB) bool {
 	base, passed := at.baseColor(), at.material.Transmission
 	if at.material.AlphaMode != scene.AlphaBlend {
 		base.A = 1
 	}
-	p.color = p.color.AddScaled(p.through.Mul(glow.AddScaled(base.Mul(light), 1-passed)), base.A)
+	p.color = p.color.AddScaled(p.through.Mul(emitted.AddScaled(base.Mul(light), 1-passed)), base.A)
 	if base.A >= 1 && passed == 0 {
 		return false
 	}
@@ -89,7 +79,8 @@ func (p *path) cover(at surface, light, glow scene.RGB) bool {
 func (p *path) xray(at surface, normal scene.Vec3) bool {
 	share := float32(0.4)
 	if p.layers == 1 {
-		p.color, p.through, share = clay.Scale(relief(normal)), scene.RGB{}, 1
+		p.color, p.through = clay.Scale(relief(normal)), scene.RGB{}
+		share = 1
 	}
 	if at.buried() {
 		p.color = p.color.Scale(1-share).AddScaled(magenta, share)
@@ -99,14 +90,14 @@ func (p *path) xray(at surface, normal scene.Vec3) bool {
 }
 
 // paint returns a surface's colour in the modes that tell texels, charts or chunks apart.
-func (t *tracer) paint(at surface, s *subject) scene.RGB {
+func (t *tracer) paint(at surface, s *visibleItem) scene.RGB {
 	switch {
 	case t.mode == Chunks:
 		return s.tint
 	case at.page == nil:
 		return clay.Scale(0.3)
 	case t.mode == Charts:
-		return swatch(at.charts().ofVertex[at.corners[0]] + 7*uint32(at.index))
+		return swatch(s.Model.charts[at.Mesh]().ofVertex[at.corners[0]] + 7*uint32(at.index))
 	}
 	// Squares of eight texels take turns at being warm and cool, to be read when texels are too small.
 	texel := at.texel()
@@ -115,13 +106,13 @@ func (t *tracer) paint(at surface, s *subject) scene.RGB {
 }
 
 func (t *tracer) thumbnailColor(p *path) scene.RGB {
-	switch s := p.subject; t.mode {
+	switch s := p.item; t.mode {
 	case Lit:
-		return s.Thumbnail.levels[s.level][p.hit.Triangle].color
+		return s.thumbnail.levels[s.level][p.hit.Triangle].color
 	case Light:
-		return scene.Grey(s.ambient * whitewash)
+		return scene.Grey(s.ambient * lightModeAlbedo)
 	case Seams:
-		return scene.Grey(s.ambient * dimmed)
+		return scene.Grey(s.ambient * seamsModeAlbedo)
 	case Chunks:
 		return s.tint
 	}

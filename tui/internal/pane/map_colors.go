@@ -37,7 +37,7 @@ func (k colouring) value(c *state.Chunk) (v float64, known bool) {
 	switch {
 	case k == byTime:
 		return c.Took, c.Took > 0
-	case !measured(c, k.measure) || c.Rough:
+	case !measured(c, k.measure) || c.Draft:
 		return 0, false
 	}
 	return k.measure.Of(c.Measures), true
@@ -64,15 +64,15 @@ type tile struct {
 	rank   float64
 }
 
-func (p *Map) drawColoured(c, legend canvas.Canvas, k colouring) *image.RGBA {
+func (p *mapPane) drawColoured(c, legend canvas.Canvas, k colouring) *image.RGBA {
 	var tiles []tile
 	if k == byState {
 		for _, chunk := range p.World.Chunks {
 			tiles = append(tiles, tile{chunk, statusColours[chunk.Status()], -float64(chunk.Status())})
 		}
 		p.drawStatusLegend(legend, func(s state.Status) canvas.Span {
-			cell := p.Easel.Terminal.Cell(statusColours[s], statusColours[s])
-			return cell.Pen.Span(cell.Text + cell.Text)
+			cell := p.Pictures.Terminal.Cell(statusColours[s], statusColours[s])
+			return cell.Style.Span(cell.Text + cell.Text)
 		})
 	} else {
 		tiles = p.heatTiles(legend, k)
@@ -84,15 +84,15 @@ func (p *Map) drawColoured(c, legend canvas.Canvas, k colouring) *image.RGBA {
 	img := image.NewRGBA(image.Rect(0, 0, c.W, 2*c.H))
 	for _, t := range tiles {
 		for _, square := range t.chunk.Squares() {
-			draw.Draw(img, gapped(p.sheet.rect(square, 2)), image.NewUniform(t.colour), image.Point{}, draw.Src)
+			draw.Draw(img, gapped(p.viewport.rect(square, 2)), image.NewUniform(t.colour), image.Point{}, draw.Src)
 		}
 	}
-	p.Easel.Terminal.Blocks(c, img)
+	p.Pictures.Terminal.Blocks(c, img)
 	return img
 }
 
 // heatTiles colours the chunks by a figure, the worst hottest, and draws the ramp.
-func (p *Map) heatTiles(legend canvas.Canvas, k colouring) (tiles []tile) {
+func (p *mapPane) heatTiles(legend canvas.Canvas, k colouring) (tiles []tile) {
 	var top float64
 	if k.measure != nil {
 		top = k.measure.Limit(p.World.Config)
@@ -113,17 +113,17 @@ func (p *Map) heatTiles(legend canvas.Canvas, k colouring) (tiles []tile) {
 		}
 		tiles = append(tiles, t)
 	}
-	p.ramp(legend, k.format(cold), k.format(hot), render.Heat)
+	p.ramp(legend, k.format(cold), k.format(hot))
 	return tiles
 }
 
 // drawStatusLegend names the statuses that some chunk has, with counts if there is room.
-func (p *Map) drawStatusLegend(row canvas.Canvas, swatch func(state.Status) canvas.Span) {
+func (p *mapPane) drawStatusLegend(row canvas.Canvas, swatch func(state.Status) canvas.Span) {
 	var counted, bare line
 	for s, count := range p.World.Count() {
 		if status := state.Status(s); count > 0 {
-			counted = append(counted, swatch(status), p.Theme.Faint.Span(fmt.Sprintf(" %s %s  ", plain.Number(count), status)))
-			bare = append(bare, swatch(status), p.Theme.Faint.Span(" "+status.String()+" "))
+			counted = append(counted, swatch(status), p.faint(" "+plain.Number(count)+" "+status.String()+"  "))
+			bare = append(bare, swatch(status), p.faint(" "+status.String()+" "))
 		}
 	}
 	if canvas.SpansWidth(counted...) > row.W+2 {
@@ -136,12 +136,13 @@ func (p *Map) drawStatusLegend(row canvas.Canvas, swatch func(state.Status) canv
 	row.Write(0, 0, counted...)
 }
 
-var (
-	guardLine   = lipgloss.Border{Top: "┈", Bottom: "┈", Left: "┊", Right: "┊", TopLeft: "┌", TopRight: "┐", BottomLeft: "└", BottomRight: "┘"}
-	contextLine = lipgloss.Border{Top: "╌", Bottom: "╌", Left: "╎", Right: "╎", TopLeft: "┌", TopRight: "┐", BottomLeft: "└", BottomRight: "┘"}
-)
+func dashed(across, down string) lipgloss.Border {
+	b := lipgloss.NormalBorder()
+	b.Top, b.Bottom, b.Left, b.Right = across, across, down, down
+	return b
+}
 
-func (p *Map) drawKey(row canvas.Canvas) {
+func (p *mapPane) drawKey(row canvas.Canvas) {
 	th := p.Theme
 	if chunk := p.Chunk(); chunk != nil && chunk.Prefab != "" {
 		row.Write(0, 0, th.Accent.Span("━ "), th.Text.Span(chunk.ID), th.Faint.Span(", "+timesPlaced(chunk)))
@@ -159,35 +160,36 @@ func timesPlaced(prefab *state.Chunk) string {
 }
 
 // drawMarks outlines the selected chunk, its guard band and its context, and labels the chunks.
-func (p *Map) drawMarks(c canvas.Canvas, under *image.RGBA) {
+func (p *mapPane) drawMarks(c canvas.Canvas, under *image.RGBA) {
 	if chunk := p.Chunk(); chunk != nil && chunk.Prefab != "" {
 		for _, square := range chunk.Copies {
-			p.outline(c, under, p.sheet.cells(square).Inset(-1), lipgloss.ThickBorder(), p.Theme.Accent)
+			p.outline(c, under, p.viewport.cells(square).Inset(-1), lipgloss.ThickBorder(), p.Theme.Accent)
 		}
 	} else if chunk != nil {
-		own := p.sheet.cells(chunk.Square)
+		own := p.viewport.cells(chunk.Square)
 		if own.Dx() < 4 || own.Dy() < 3 {
 			own = own.Inset(-1)
 		}
 		// A band that is narrower than a cell is drawn a cell wide.
-		guard := p.sheet.cells(chunk.Guard).Union(own.Inset(-1))
-		p.outline(c, under, p.sheet.cells(chunk.Context).Inset(-1).Union(guard), contextLine, p.Theme.Info)
-		p.outline(c, under, guard, guardLine, p.Theme.Warn)
+		guard := p.viewport.cells(chunk.Guard).Union(own.Inset(-1))
+		p.outline(c, under, p.viewport.cells(chunk.Context).Inset(-1).Union(guard), dashed("╌", "╎"), p.Theme.Info)
+		p.outline(c, under, guard, dashed("┈", "┊"), p.Theme.Warn)
 		p.outline(c, under, own, lipgloss.ThickBorder(), p.Theme.Accent)
 	}
 	for _, chunk := range p.World.Chunks {
-		if r := p.sheet.cells(chunk.Square); chunk.Prefab == "" && r.Overlaps(image.Rectangle{Max: p.sheet.size}) {
+		r := p.viewport.cells(chunk.Square)
+		if chunk.Prefab == "" && r.Overlaps(image.Rectangle{Max: p.viewport.size}) {
 			p.drawTag(c, under, chunk, r)
 		}
 	}
 }
 
 // drawTag writes as much about a chunk as its size allows, and keeps out of the way of the light.
-func (p *Map) drawTag(c canvas.Canvas, under *image.RGBA, chunk *state.Chunk, r image.Rectangle) {
+func (p *mapPane) drawTag(c canvas.Canvas, under *image.RGBA, chunk *state.Chunk, r image.Rectangle) {
 	k, glyph, lit := colourings[p.colouring], p.status(chunk.Status()), p.colouring == 0
-	ink := p.Easel.Terminal.Legible
+	ink := p.Pictures.Terminal.Contrasting
 	if lit {
-		ink = p.Easel.Terminal.Over
+		ink = p.Pictures.Terminal.Over
 	}
 	write := func(row int, spans ...canvas.Span) {
 		x, y := r.Min.X+(r.Dx()-canvas.SpansWidth(spans...))/2, r.Min.Y+max(r.Dy()-2, 0)/2+row
@@ -196,7 +198,7 @@ func (p *Map) drawTag(c canvas.Canvas, under *image.RGBA, chunk *state.Chunk, r 
 		}
 		for _, span := range spans {
 			if x >= 0 && x+canvas.Width(span.Text) <= c.W {
-				c.Text(x, y, span.Text, ink(under, x, y, span.Pen))
+				c.Text(x, y, span.Text, ink(under, x, y, span.Style))
 			}
 			x += canvas.Width(span.Text)
 		}
@@ -208,9 +210,9 @@ func (p *Map) drawTag(c canvas.Canvas, under *image.RGBA, chunk *state.Chunk, r 
 	switch {
 	case lit && chunk.Status() == state.Current && !named:
 	case named && (lit || k == byState):
-		write(0, glyph, p.Theme.Text.Span(" "+chunk.ID))
+		write(0, glyph, p.text(" "+chunk.ID))
 	case named:
-		write(0, p.Theme.Text.Span(chunk.ID))
+		write(0, p.text(chunk.ID))
 		if v, known := k.value(chunk); known && r.Dx() > len(k.format(v)) && r.Dy() >= 4 {
 			write(1, p.Theme.Strong.Span(k.format(v)))
 		}
@@ -220,21 +222,8 @@ func (p *Map) drawTag(c canvas.Canvas, under *image.RGBA, chunk *state.Chunk, r 
 }
 
 // outline draws a border along the inside of r, over an image.
-func (d *Desk) outline(c canvas.Canvas, under *image.RGBA, r image.Rectangle, b lipgloss.Border, pen canvas.Pen) {
-	set := func(x, y int, glyph string) { c.Set(x, y, glyph, d.Easel.Terminal.Over(under, x, y, pen)) }
-	left, top, right, bottom := r.Min.X, r.Min.Y, r.Max.X-1, r.Max.Y-1
-	for x := max(left, 0); x < min(right, c.W); x++ {
-		set(x, top, b.Top)
-		set(x, bottom, b.Bottom)
-	}
-	for y := max(top, 0); y < min(bottom, c.H); y++ {
-		set(left, y, b.Left)
-		set(right, y, b.Right)
-	}
-	set(left, top, b.TopLeft)
-	set(right, top, b.TopRight)
-	set(left, bottom, b.BottomLeft)
-	set(right, bottom, b.BottomRight)
+func (d *Shared) outline(c canvas.Canvas, under *image.RGBA, r image.Rectangle, b lipgloss.Border, style canvas.Style) {
+	c.Outline(r, b, func(x, y int) canvas.Style { return d.Pictures.Terminal.Over(under, x, y, style) })
 }
 
 func metres(m float64) string {

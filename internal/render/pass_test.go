@@ -19,10 +19,10 @@ var red, green, blue = scene.RGB{R: 0.8}, scene.RGB{G: 0.8}, scene.RGB{B: 0.8}
 func TestLitIsAlbedoTimesFilteredLightPlusEmission(t *testing.T) {
 	material := matte(scene.RGB{R: 0.8, G: 0.4, B: 0.2})
 	material.Emission = scene.RGB{B: 0.1}
-	stage := stageOf(modelOf(pageOf(func(x, y int) float32 { return float32(x)/32 + float32(y)/64 }), floor("Floor", 0, material)))
+	list := listOf(modelOf(pageOf(func(x, y int) float32 { return float32(x)/32 + float32(y)/64 }), floor("Floor", 0, material)))
 	view := fromAbove(Lit)
-	stage.Stops, view.Exposure = 2, -1
-	picture := draw(t, shotOf(t, view), stage)
+	list.Stops, view.Exposure = 2, -1
+	picture := drawn(t, passOf(t, view), list)
 	for y := 2; y < 30; y++ {
 		for x := 2; x < 30; x++ {
 			light := ((float32(x)+0.5)/4-0.5)/32 + ((float32(y)+0.5)/4-0.5)/64
@@ -63,12 +63,12 @@ func TestWhatARayPasses(t *testing.T) {
 		},
 	} {
 		under := floor("Under", 0, matte(green))
-		for _, stage := range []Stage{
-			stageOf(modelOf(evenly(1), c.top, under)),
-			stageOf(modelOf(evenly(1), under, c.top)),
-			stageOf(modelOf(evenly(1), under), modelOf(evenly(1), c.top)),
+		for _, list := range []drawList{
+			listOf(modelOf(evenly(1), c.top, under)),
+			listOf(modelOf(evenly(1), under, c.top)),
+			listOf(modelOf(evenly(1), under), modelOf(evenly(1), c.top)),
 		} {
-			picture := draw(t, shotOf(t, fromAbove(Lit)), stage)
+			picture := drawn(t, passOf(t, fromAbove(Lit)), list)
 			for y := range 32 {
 				wantLinear(t, name, picture.RGBAAt(8, y), c.left)
 				wantLinear(t, name, picture.RGBAAt(24, y), c.right)
@@ -83,17 +83,17 @@ func TestChunksAgainstPlanes(t *testing.T) {
 	near := func(reach float64) mgl64.Vec3 {
 		return home.Add(mgl64.Vec3{random.Float64(), random.Float64(), random.Float64()}.Mul(reach))
 	}
-	stage, places := Stage{Sky: blue}, []mgl64.Vec3{}
+	list, places := drawList{Sky: blue}, []mgl64.Vec3{}
 	for i := range 12 {
 		r := floor("Floor", 0, matte(scene.RGB{R: float32(i+1) / 12}))
 		places = append(places, near(16))
 		r.Transform.SetCol(3, places[i].Vec4(1))
-		stage.Pieces = append(stage.Pieces, Piece{Model: modelOf(evenly(1), r)})
+		list.Items = append(list.Items, drawItem{Model: modelOf(evenly(1), r)})
 	}
 	for range 30 {
 		camera := Camera{Eye: near(24), Target: near(20), FieldOfView: math.Pi / 2}
-		picture := draw(t, shotOf(t, View{Film: Film{Width: 37, Height: 21, PixelAspect: 0.5, Plain: true}, Camera: camera}), stage)
-		toWorld := mgl64.LookAtV(camera.Eye, camera.Target, skyward).Mat3().Transpose()
+		picture := drawn(t, passOf(t, View{Film: Film{Width: 37, Height: 21, PixelAspect: 0.5, Plain: true}, Camera: camera}), list)
+		toWorld := mgl64.LookAtV(camera.Eye, camera.Target, worldUp).Mat3().Transpose()
 		for i := range 37 * 21 {
 			direction := toWorld.Mul3x1(mgl64.Vec3{0.5 * float64(i%37-18) / 10.5, float64(10-i/37) / 10.5, -1})
 			want, least, onEdge := blue, math.Inf(1), false
@@ -118,34 +118,34 @@ func TestSupersamplingAveragesEdges(t *testing.T) {
 	r.Transform[12] = 4.125 // half of pixel 16
 	view := fromAbove(Albedo)
 	view.Supersample = 4
-	wantLinear(t, "edge", draw(t, shotOf(t, view), stageOf(modelOf(evenly(3), r))).RGBAAt(16, 9), red.Add(slate).Scale(0.5))
+	wantLinear(t, "edge", drawn(t, passOf(t, view), listOf(modelOf(evenly(3), r))).RGBAAt(16, 9), red.Add(slate).Scale(0.5))
 }
 
 func TestModes(t *testing.T) {
 	page := evenly(0.5)
 	page.Coverage[2*8+1] = scene.Buried
 	r := floor("Floor", 0, matte(red))
-	stage := stageOf(modelOf(page, r))
-	at := func(mode Mode, stage Stage, x, y int) color.RGBA {
-		return draw(t, shotOf(t, fromAbove(mode)), stage).RGBAAt(x, y)
+	list := listOf(modelOf(page, r))
+	at := func(mode Mode, list drawList, x, y int) color.RGBA {
+		return drawn(t, passOf(t, fromAbove(mode)), list).RGBAAt(x, y)
 	}
-	wantLinear(t, "light", at(Light, stage, 9, 9), scene.Grey(0.5*whitewash))
-	wantLinear(t, "albedo", at(Albedo, stage, 9, 9), red)
-	if a := at(Checker, stage, 8, 9); a != at(Checker, stage, 11, 9) || a == at(Checker, stage, 12, 9) || a != at(Checker, stage, 12, 12) {
+	wantLinear(t, "light", at(Light, list, 9, 9), scene.Grey(0.5*lightModeAlbedo))
+	wantLinear(t, "albedo", at(Albedo, list, 9, 9), red)
+	if a := at(Checker, list, 8, 9); a != at(Checker, list, 11, 9) || a == at(Checker, list, 12, 9) || a != at(Checker, list, 12, 12) {
 		t.Error("the checker's squares are not the texels")
 	}
-	if at(Charts, stage, 2, 28) != at(Charts, stage, 28, 2) {
+	if at(Charts, list, 2, 28) != at(Charts, list, 28, 2) {
 		t.Error("one chart has two colours")
 	}
 	if chunkColor("0_0") == chunkColor("1_0") || chunkColor("0_0") == chunkColor("0_-1") || chunkColor("docks") == chunkColor("hill") {
 		t.Error("two chunks have one colour")
 	}
-	wantLinear(t, "chunk", at(Chunks, stage, 9, 9), chunkColor("0_0").Scale(relief(scene.Vec3{Y: 1})))
+	wantLinear(t, "chunk", at(Chunks, list, 9, 9), chunkColor("0_0").Scale(relief(scene.Vec3{Y: 1})))
 
-	wantLinear(t, "buried", at(Buried, stage, 6, 10), magenta)
+	wantLinear(t, "buried", at(Buried, list, 6, 10), magenta)
 	lid := floor("Lid", 0.1, matte(green))
 	lid.Page = -1
-	covered := stageOf(modelOf(page, r, lid))
+	covered := listOf(modelOf(page, r, lid))
 	if over, beside := at(Buried, covered, 6, 10), at(Buried, covered, 20, 10); over.R <= over.G+40 || beside.R != beside.G {
 		t.Errorf("through a lid, a buried texel is %v and another is %v", over, beside)
 	}
@@ -156,11 +156,11 @@ func TestModes(t *testing.T) {
 
 func TestSeamsAreDrawnInTheirHeatAndDottedWhereHidden(t *testing.T) {
 	count := func(y, size float64) (pixels int) {
-		stage := stageOf(modelOf(evenly(1), floor("Floor", 0, matte(red))))
-		stage.Pieces[0].Seams = []SeamLine{{mgl64.Vec3{-50, y, 4.1}, mgl64.Vec3{50, y, 4.1}, size}}
+		list := listOf(modelOf(evenly(1), floor("Floor", 0, matte(red))))
+		list.Items[0].Seams = []seamLine{{mgl64.Vec3{-50, y, 4.1}, mgl64.Vec3{50, y, 4.1}, size}}
 		view := fromAbove(Seams)
 		view.SeamLimit = 0.1
-		picture := draw(t, shotOf(t, view), stage)
+		picture := drawn(t, passOf(t, view), list)
 		for x := range 32 {
 			if picture.RGBAAt(x, 16) == Heat(size/0.1) {
 				pixels++
@@ -176,14 +176,14 @@ func TestSeamsAreDrawnInTheirHeatAndDottedWhereHidden(t *testing.T) {
 func TestPick(t *testing.T) {
 	r := floor("Floor", 0, matte(red))
 	r.ScaleOffset = [4]float32{0.5, 0.5, 0.5, 0}
-	stage := stageOf(modelOf(evenly(2), r, flipped(floor("Ceiling", 3, matte(red)))))
-	shot := shotOf(t, fromAbove(Lit))
-	spot := shot.Pick(stage, image.Pt(10, 25))
+	list := listOf(modelOf(evenly(2), r, flipped(floor("Ceiling", 3, matte(red)))))
+	pass := passOf(t, fromAbove(Lit))
+	spot := pass.pick(list, image.Pt(10, 25))
 	if spot == nil || spot.Object.Name != "Floor" || spot.Chunk != "0_0" || spot.Texel != image.Pt(5, 3) ||
 		math.Abs(float64(spot.Light.R)-2) > 1e-5 || spot.Position.Sub(mgl64.Vec3{10.5 / 4, 0, 25.5 / 4}).Len() > 1e-3 {
 		t.Errorf("picked %+v", spot)
 	}
-	if shot.Pick(stage, image.Pt(32, 0)) != nil || shot.Pick(Stage{}, image.Pt(3, 3)) != nil {
+	if pass.pick(list, image.Pt(32, 0)) != nil || pass.pick(drawList{}, image.Pt(3, 3)) != nil {
 		t.Error("picked something where there is nothing")
 	}
 }
@@ -192,16 +192,16 @@ func TestThumbnailsStandInForModels(t *testing.T) {
 	low, high := floor("Low", 0, matte(red)), floor("High", 2, matte(green))
 	high.Transform[12] = 4
 	models := []*Model{modelOf(pageOf(func(_, y int) float32 { return float32(y+4) / 12 }), low), modelOf(evenly(0.5), high)}
-	world := models[0].Bounds().Union(models[1].Bounds())
-	shot, err := NewMapShot(MapView{Film{Width: 16, Height: 8, Plain: true}, scene.Box{Max: mgl64.Vec3{16, 0, 8}}}, world)
+	world := models[0].bounds.Union(models[1].bounds)
+	pass, err := newMapPass(MapView{Film{Width: 16, Height: 8, Plain: true}, scene.Box{Max: mgl64.Vec3{16, 0, 8}}}, world)
 	if err != nil {
 		t.Fatal(err)
 	}
-	if s := shot.Sight(world); !s.Visible || s.Detailed {
-		t.Errorf("the sight of a small chunk is %+v", s)
+	if visible, large := pass.sees(world); !visible || large {
+		t.Errorf("a small chunk is visible: %v, and large: %v", visible, large)
 	}
-	for _, stage := range []Stage{stageOf(models...), {Pieces: []Piece{{Thumbnail: models[0].Thumbnail()}, {Thumbnail: models[1].Thumbnail()}}}} {
-		picture := draw(t, shot, stage)
+	for _, list := range []drawList{listOf(models...), {Items: []drawItem{{thumbnail: models[0].thumbnail()}, {thumbnail: models[1].thumbnail()}}}} {
+		picture := drawn(t, pass, list)
 		for y := 1; y < 7; y++ {
 			wantLinear(t, "low", picture.RGBAAt(2, y), red.Scale(float32(y+4)/12))
 			wantLinear(t, "overlap", picture.RGBAAt(6, y), green.Scale(0.5))
@@ -209,7 +209,7 @@ func TestThumbnailsStandInForModels(t *testing.T) {
 				t.Fatalf("empty ground is %v", c)
 			}
 		}
-		wantLinear(t, "in 3D", draw(t, shotOf(t, fromAbove(Lit)), stage).RGBAAt(24, 16), green.Scale(0.5))
+		wantLinear(t, "in 3D", drawn(t, passOf(t, fromAbove(Lit)), list).RGBAAt(24, 16), green.Scale(0.5))
 	}
 }
 
@@ -217,10 +217,10 @@ func TestTreeIsKeptWhileTheTrianglesAre(t *testing.T) {
 	first := modelOf(evenly(1), floor("Floor", 0, matte(red)), floor("Shelf", 1, matte(red)))
 	next := func(y float64) *Model {
 		renderers := []scene.Renderer{floor("Floor", 0, matte(blue)), floor("Shelf", y, matte(red))}
-		return NewModel(&scene.Chunk{Renderers: renderers, Pages: []*scene.Page{evenly(2)}}, nil, first)
+		return newModel(&scene.Chunk{Renderers: renderers, Pages: []*scene.Page{evenly(2)}}, nil, first)
 	}
-	if next(1).tree != first.tree || next(1.5).tree == first.tree {
-		t.Error("the tree should be shared when only light and colour change, and only then")
+	if next(1).accel != first.accel || next(1.5).accel == first.accel {
+		t.Error("the accel should be shared when only light and colour change, and only then")
 	}
 }
 
@@ -233,26 +233,26 @@ func TestBadViewsAreRefused(t *testing.T) {
 		"aspect":      func(v *View) { v.PixelAspect = -1 },
 		"mode":        func(v *View) { v.Mode = "wire" },
 		"eye":         func(v *View) { v.Camera.Eye[0] = math.Inf(1) },
-		"lens":        func(v *View) { v.Camera.FieldOfView = 4 },
+		"projection":  func(v *View) { v.Camera.FieldOfView = 4 },
 	} {
 		view := fromAbove(Lit)
 		change(&view)
-		if _, err := NewShot(view, scene.EmptyBox()); err == nil {
+		if _, err := newPass(view, scene.EmptyBox()); err == nil {
 			t.Errorf("%s was accepted", name)
 		}
 	}
 }
 
 func TestEmptyChunkShowsTheSky(t *testing.T) {
-	m := NewModel(&scene.Chunk{}, nil, nil)
-	stage := Stage{Sky: blue, Pieces: []Piece{{Model: m}, {Thumbnail: m.Thumbnail()}, {}}}
-	wantLinear(t, "sky", draw(t, shotOf(t, View{Film: Film{Width: 1, Height: 1, Plain: true}}), stage).RGBAAt(0, 0), blue)
+	m := newModel(&scene.Chunk{}, nil, nil)
+	list := drawList{Sky: blue, Items: []drawItem{{Model: m}, {thumbnail: m.thumbnail()}, {}}}
+	wantLinear(t, "sky", drawn(t, passOf(t, View{Film: Film{Width: 1, Height: 1, Plain: true}}), list).RGBAAt(0, 0), blue)
 }
 
 func TestCancelledDraw(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := shotOf(t, fromAbove(Lit)).Draw(ctx, Stage{}); !errors.Is(err, context.Canceled) {
+	if _, err := passOf(t, fromAbove(Lit)).draw(ctx, drawList{}); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -260,7 +260,7 @@ func TestCancelledDraw(t *testing.T) {
 // BenchmarkTerminalFrame draws nine chunks of 2,000 small triangles each over a floor.
 func BenchmarkTerminalFrame(b *testing.B) {
 	random, world := rand.New(rand.NewPCG(5, 6)), scene.EmptyBox()
-	var stage Stage
+	var list drawList
 	for i := range 9 {
 		renderers := []scene.Renderer{floor("Floor", 0, matte(red))}
 		renderers[0].Transform[12], renderers[0].Transform[14] = float64(8*(i%3)), float64(8*(i/3))
@@ -270,27 +270,27 @@ func BenchmarkTerminalFrame(b *testing.B) {
 			renderers = append(renderers, r)
 		}
 		model := modelOf(evenly(1), renderers...)
-		stage.Pieces, world = append(stage.Pieces, Piece{Model: model}), world.Union(model.Bounds())
+		list.Items, world = append(list.Items, drawItem{Model: model}), world.Union(model.bounds)
 	}
-	shot := shotOf(b, View{Film: Film{Width: 200, Height: 120}, Camera: Camera{}.Framing(world, 200.0/120).Zoom(1.6)})
+	pass := passOf(b, View{Film: Film{Width: 200, Height: 120}, Camera: Camera{}.Framing(world, 200.0/120).Zoom(1.6)})
 	for b.Loop() {
-		draw(b, shot, stage)
+		drawn(b, pass, list)
 	}
 }
 
 func BenchmarkMapOf1024Chunks(b *testing.B) {
-	var stage Stage
+	var list drawList
 	for i := range 1024 {
 		r := floor("Floor", 0, matte(red))
 		r.Transform[12], r.Transform[14] = float64(8*(i%32)), float64(8*(i/32))
-		stage.Pieces = append(stage.Pieces, Piece{Thumbnail: modelOf(evenly(1), r).Thumbnail()})
+		list.Items = append(list.Items, drawItem{thumbnail: modelOf(evenly(1), r).thumbnail()})
 	}
 	world := scene.Box{Max: mgl64.Vec3{256, 0, 256}}
-	shot, err := NewMapShot(MapView{Film{Width: 200, Height: 120}, world}, world)
+	pass, err := newMapPass(MapView{Film{Width: 200, Height: 120}, world}, world)
 	if err != nil {
 		b.Fatal(err)
 	}
 	for b.Loop() {
-		draw(b, shot, stage)
+		drawn(b, pass, list)
 	}
 }
