@@ -65,7 +65,7 @@ func (s *Sampler) At(uv Vec2) RGBA {
 		y = s.wrapV.apply(y, b.Height)
 	}
 	p := b.Pix[4*(y*b.Width+x):][:4]
-	return RGBA{RGB{linear[p[0]], linear[p[1]], linear[p[2]]}, float32(p[3]) * (1.0 / 255)}
+	return RGBA{RGB{FromSRGBByte[p[0]], FromSRGBByte[p[1]], FromSRGBByte[p[2]]}, float32(p[3]) * (1.0 / 255)}
 }
 
 func (w Wrap) apply(i, size int) int {
@@ -88,14 +88,18 @@ func floor(v float32) int {
 	return i
 }
 
-// linear undoes the sRGB curve.
-var linear = func() (table [256]float32) {
+// FromSRGB undoes the sRGB curve.
+func FromSRGB(v float64) float64 {
+	if v <= 0.04045 {
+		return v / 12.92
+	}
+	return math.Pow((v+0.055)/1.055, 2.4)
+}
+
+// FromSRGBByte is FromSRGB for each byte.
+var FromSRGBByte = func() (table [256]float32) {
 	for i := range table {
-		if v := float64(i) / 255; v <= 0.04045 {
-			table[i] = float32(v / 12.92)
-		} else {
-			table[i] = float32(math.Pow((v+0.055)/1.055, 2.4))
-		}
+		table[i] = float32(FromSRGB(float64(i) / 255))
 	}
 	return table
 }()

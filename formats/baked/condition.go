@@ -10,7 +10,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"sync"
 
@@ -37,17 +36,6 @@ func (c Condition) Complete() bool { return c.Stamp != nil && len(c.Lost) == 0 }
 
 // Intact reports whether all its files are as its stamp says.
 func (c Condition) Intact() bool { return c.Complete() && len(c.Changed) == 0 }
-
-// These match the names that Kiln writes, from a chunk's folder. A stamp vouches for no others.
-var (
-	chunkFile = regexp.MustCompile(`^((chunk|bake|probes)\.json|mesh\.glb|(border|uvs)\.bin|coverage-\d+\.png|` +
-		`reflection-\d+\.ktx2|volume-(light|occlusion|validity|group-\d+)\.bin|` +
-		`(color|direction|ao|sky|shadowmask|shadow_distance|group-[a-z0-9_-]+)-\d+\.exr)$`)
-	sharedImage = regexp.MustCompile(`^\.\./\.\./images/[0-9a-f]{32}\.(png|jpg)$`)
-)
-
-// within returns the name, from the output folder, of a file that is named from a chunk's.
-func within(id, name string) string { return path.Join(chunksDir, id, name) }
 
 // Read learns what is in the folder now: the manifest, the chunks that it or the ledger lists, and some others.
 // It hashes only the files whose size or time has changed since it last did.
@@ -89,12 +77,12 @@ func (w *Writer) Read(others []string, threads int) error {
 
 // readManifest takes a missing or empty manifest for one that lists nothing.
 func (w *Writer) readManifest() error {
-	w.files.Adopt(manifestName, func(text []byte) bool {
+	w.files.Adopt(ManifestName, func(text []byte) bool {
 		var m manifest
-		return json.Unmarshal(text, &m) == nil && bytes.Equal(readable(m), text)
+		return json.Unmarshal(text, &m) == nil && bytes.Equal(IndentedJSON(m), text)
 	})
 	read := manifest{Version: version, Chunks: []Entry{}}
-	if state, _ := w.files.Look(manifestName); state != ledger.Absent {
+	if state, _ := w.files.Look(ManifestName); state != ledger.Absent {
 		folder, err := Open(w.files.Dir())
 		if err != nil {
 			return fmt.Errorf("%w. If it is Kiln's and was damaged, as by a merge, delete it", err)
@@ -111,13 +99,13 @@ func (w *Writer) readManifest() error {
 // inspect finds a chunk's condition. It keeps the stamp from before if that file is the same.
 func (w *Writer) inspect(id string, before Condition) Condition {
 	c := Condition{Stamp: before.Stamp}
-	state, sum := w.files.Look(within(id, stampName))
+	state, sum := w.files.Look(PathOf(id, stampName))
 	c.stampSum = sum
 	if state != ledger.Own || sum != before.stampSum {
 		c.Stamp = w.readStamp(id)
 	}
 	names := map[string]bool{}
-	entries, _ := os.ReadDir(w.files.Path(within(id, "."))) // a new chunk has no folder
+	entries, _ := os.ReadDir(w.files.Path(PathOf(id, "."))) // a new chunk has no folder
 	for _, entry := range entries {
 		if chunkFile.MatchString(entry.Name()) {
 			names[entry.Name()] = true
@@ -129,21 +117,21 @@ func (w *Writer) inspect(id string, before Condition) Condition {
 	}
 	for name, sum := range listed {
 		names[name] = true
-		w.files.Vouch(within(id, name), sum)
+		w.files.Vouch(PathOf(id, name), sum)
 	}
-	c.BorderKey = listed[borderName]
+	c.BorderKey = listed[BorderName]
 	for _, name := range slices.Sorted(maps.Keys(names)) {
-		state, sum := w.files.Look(within(id, name))
+		state, sum := w.files.Look(PathOf(id, name))
 		want, isListed := listed[name]
 		switch {
 		case state == ledger.Foreign:
-			c.Changed = append(c.Changed, within(id, name))
+			c.Changed = append(c.Changed, PathOf(id, name))
 			c.BorderKey = scene.HashOf(append(c.BorderKey[:], sum[:]...))
 		case isListed && sum != want:
-			c.Lost = append(c.Lost, within(id, name))
+			c.Lost = append(c.Lost, PathOf(id, name))
 		}
-		if state != ledger.Absent && !sharedImage.MatchString(name) {
-			c.present = append(c.present, within(id, name))
+		if state != ledger.Absent && !SharedImage.MatchString(name) {
+			c.present = append(c.present, PathOf(id, name))
 		}
 	}
 	return c
@@ -151,13 +139,13 @@ func (w *Writer) inspect(id string, before Condition) Condition {
 
 // readStamp returns nil unless the chunk has a stamp that lists only files of its own.
 func (w *Writer) readStamp(id string) (stamp *Stamp) {
-	w.files.Adopt(within(id, stampName), func(text []byte) bool {
+	w.files.Adopt(PathOf(id, stampName), func(text []byte) bool {
 		if json.Unmarshal(text, &stamp) != nil || stamp == nil || len(stamp.Files) == 0 {
 			stamp = nil
 			return false
 		}
 		for name := range stamp.Files {
-			if !chunkFile.MatchString(name) && !sharedImage.MatchString(name) {
+			if !chunkFile.MatchString(name) && !SharedImage.MatchString(name) {
 				stamp = nil
 				return false
 			}
@@ -197,7 +185,8 @@ func (w *Writer) Check(chunks []string, entries []Entry) error {
 	var changed, present []string
 	for _, id := range chunks {
 		c := w.Condition(id)
-		changed, present = append(changed, c.Changed...), append(present, c.present...)
+		changed = append(changed, c.Changed...)
+		present = append(present, c.present...)
 	}
 	if len(changed) > 0 {
 		slices.Sort(changed)
@@ -205,27 +194,28 @@ func (w *Writer) Check(chunks []string, entries []Entry) error {
 			"retouched page, list its chunk in [chunks] locked, with all its files. To bake it again, delete the file")
 	}
 	w.mu.Lock()
-	final := ledger.File{Name: manifestName, Data: readable(w.listing(entries))}
+	final := ledger.File{Name: ManifestName, Data: IndentedJSON(w.listing(entries))}
 	w.mu.Unlock()
 	if !w.files.Holds(final) {
-		present = append(present, manifestName)
+		present = append(present, ManifestName)
 	}
 	return w.files.Check(present...)
 }
 
 // Sources lists the objects that the bake or export in a folder was made from. It passes over what it cannot read.
 func Sources(dir string) (sources []ledger.Source) {
-	var m manifest
-	records, _ := fs.Glob(os.DirFS(dir), recordPath("*")) // the pattern is sound
-	if readJSON(filepath.Join(dir, manifestName), &m) == nil {
+	records, _ := fs.Glob(os.DirFS(dir), PathOf("*", RecordName)) // the pattern is sound
+	if m, err := readJSON[manifest](filepath.Join(dir, ManifestName)); err == nil {
 		records = nil
 		for _, entry := range m.entries() {
 			records = append(records, entry.File)
 		}
 	}
 	for _, name := range records {
-		var r struct{ Renderers, Unmapped []binding }
-		_ = readJSON(filepath.Join(dir, name), &r)
+		r, _ := readJSON[struct{ Renderers, Unmapped []binding }](filepath.Join(dir, name))
+		if r == nil {
+			continue
+		}
 		for _, b := range slices.Concat(r.Renderers, r.Unmapped) {
 			sources = append(sources, SourceOf(b.Source, b.ID, cmp.Or(b.Origin, &origin{}).Fingerprint))
 		}

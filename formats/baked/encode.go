@@ -1,7 +1,7 @@
 package baked
 
 import (
-	"encoding/json"
+	"cmp"
 	"fmt"
 	"path"
 
@@ -29,23 +29,29 @@ type Encoded struct {
 // Encode turns a chunk and its border into files. Images gives the textures that its materials name.
 func Encode(chunk *scene.Chunk, border []byte, images func(scene.Hash) (Image, error)) (*Encoded, error) {
 	e := &Encoded{
-		id: chunk.ID, files: map[string][]byte{borderName: border},
+		id: chunk.ID, files: map[string][]byte{BorderName: border},
 		record: record{Mesh: meshName, Pages: []pageFile{}, Renderers: []binding{}},
 	}
-	meshes, imagePaths, origins := &scene.Scene{}, map[scene.Hash]string{}, map[*scene.Origin]*origin{}
+	meshes := &scene.Scene{}
+	origins := map[*scene.Origin]*origin{}
 	for i, r := range chunk.Renderers {
 		meshes.Objects = append(meshes.Objects, r.Object)
-		if n := (node{i, r.ID, r.File, r.LOD, r.Shadowless}); r.Page >= 0 {
+		n := node{i, r.ID, r.File, r.LOD, r.Shadowless}
+		if r.Page >= 0 {
 			e.record.Renderers = append(e.record.Renderers, binding{n, r.Page, r.ScaleOffset, e.addOrigin(&r, origins)})
 		} else {
 			e.record.Unmapped = append(e.record.Unmapped, unmapped{n, r.Receive == scene.ReceiveProbes})
 		}
-		if err := e.addImages(r.Materials, imagePaths, images); err != nil {
-			return nil, err
-		}
 	}
-	var err error
-	if e.files[meshName], err = gltf.Encode(meshes, func(h scene.Hash) string { return imagePaths[h] }); err != nil {
+	var err, imageErr error
+	e.files[meshName], err = gltf.Encode(meshes, func(hash scene.Hash) string {
+		file, err := images(hash)
+		imageErr = cmp.Or(imageErr, err)
+		name := path.Join("../..", imagesDir, hash.String()+file.Extension)
+		e.files[name] = file.Data
+		return name
+	})
+	if err := cmp.Or(imageErr, err); err != nil {
 		return nil, err
 	}
 	for i, page := range chunk.Pages {
@@ -60,37 +66,15 @@ func Encode(chunk *scene.Chunk, border []byte, images func(scene.Hash) (Image, e
 		}
 	}
 	for _, p := range chunk.Placed {
-		e.record.Placed = append(e.record.Placed, placedProbe{p.ID, p.Name, p.File, p.Probe})
+		e.record.Placed = append(e.record.Placed, placedProbe(p))
 	}
 	if chunk.Volume != nil {
 		e.addVolume(chunk.Volume)
 	}
 	for i, r := range chunk.Reflections {
 		file := reflectionFile{r.ID, r.Name, r.File, fmt.Sprintf("reflection-%d.ktx2", i), r.Position, r.Box}
-		e.record.Reflections, e.files[file.Cubemap] = append(e.record.Reflections, file), ktx2.EncodeCube(r.Mips)
+		e.record.Reflections = append(e.record.Reflections, file)
+		e.files[file.Cubemap] = ktx2.Cube(r.Mips).Encode()
 	}
 	return e, nil
-}
-
-func (e *Encoded) addImages(materials []*scene.Material, paths map[scene.Hash]string, images func(scene.Hash) (Image, error)) error {
-	for _, m := range materials {
-		for _, t := range m.Textures() {
-			if paths[t.Image] != "" {
-				continue
-			}
-			file, err := images(t.Image)
-			if err != nil {
-				return err
-			}
-			paths[t.Image] = path.Join("../..", imagesDir, t.Image.String()+file.Extension)
-			e.files[paths[t.Image]] = file.Data
-		}
-	}
-	return nil
-}
-
-// readable returns JSON that diffs well. The types of this package always marshal.
-func readable(value any) []byte {
-	text, _ := json.MarshalIndent(value, "", " ")
-	return append(text, '\n')
 }

@@ -2,6 +2,12 @@
 package baked
 
 import (
+	"encoding/json"
+	"path"
+	"path/filepath"
+	"regexp"
+	"strings"
+
 	"github.com/go-gl/mathgl/mgl64"
 
 	"kiln/scene"
@@ -11,16 +17,45 @@ import (
 // version is the format that this package writes, and the newest that it reads.
 const version = 1
 
+// The names of files. An export has the same layout as a bake.
 const (
-	manifestName = "manifest.json"
-	recordName   = "chunk.json"
+	ManifestName = "manifest.json"
+	RecordName   = "chunk.json"
+	BorderName   = "border.bin"
 	stampName    = "bake.json"
 	meshName     = "mesh.glb"
 	probesName   = "probes.json"
-	borderName   = "border.bin"
-	chunksDir    = "chunks"
+	uvsName      = "uvs.bin"
 	imagesDir    = "images"
 )
+
+// These patterns match the names in a chunk's folder that an export keeps.
+const (
+	DataNames = `(chunk|probes)\.json|mesh\.glb|(uvs|volume-(light|occlusion|validity|group-\d+))\.bin`
+	// MapNames are those of a page's light and maps, before the page's number.
+	MapNames = `color|direction|ao|sky|shadowmask|shadow_distance|group-[a-z0-9_-]+`
+)
+
+// A stamp vouches only for the names that these match, from a chunk's folder.
+var (
+	chunkFile = regexp.MustCompile(`^(` + DataNames + `|bake\.json|border\.bin|` +
+		`(` + MapNames + `)-\d+\.exr|coverage-\d+\.png|reflection-\d+\.ktx2)$`)
+	SharedImage = regexp.MustCompile(`^\.\./\.\./images/[0-9a-f]{32}\.(png|jpg)$`)
+)
+
+// PathOf returns the name, from the output folder, of a file that is named from a chunk's folder.
+func PathOf(id, name string) string { return path.Join("chunks", id, name) }
+
+// IsPlainName reports whether an ID or a name is that of one file or folder, and leads nowhere else.
+func IsPlainName(name string) bool {
+	return filepath.IsLocal(name) && name != "." && !strings.ContainsAny(name, `/\`)
+}
+
+// IndentedJSON returns JSON that diffs well, for a value that always marshals.
+func IndentedJSON(value any) []byte {
+	text, _ := json.MarshalIndent(value, "", " ")
+	return append(text, '\n')
+}
 
 // record is a chunk's file: what an engine needs.
 type record struct {

@@ -1,6 +1,7 @@
 package baked
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -37,7 +38,9 @@ type listedLight struct {
 }
 
 var (
-	typeNames    = []string{scene.Directional: "directional", scene.Point: "point", scene.Spot: "spot", scene.Area: "area"}
+	typeNames = []string{
+		scene.Directional: "directional", scene.Point: "point", scene.Spot: "spot", scene.Area: "area",
+	}
 	falloffNames = []string{scene.FalloffGLTF: "gltf", scene.FalloffURP: "urp", scene.FalloffLegacy: "legacy"}
 	modeNames    = []string{
 		scene.Baked: "baked", scene.Realtime: "realtime",
@@ -53,9 +56,10 @@ func (lights Lights) MarshalJSON() ([]byte, error) {
 	listed := make([]listedLight, len(lights))
 	for i, l := range lights {
 		to := listedLight{
-			ID: l.ID, Name: l.Name, Source: l.File, Type: typeNames[l.Type], Mode: modeNames[l.Mode], Important: l.Important, Group: l.Group,
+			ID: l.ID, Name: l.Name, Source: l.File, Placement: l.Placement,
+			Type: typeNames[l.Type], Mode: modeNames[l.Mode], Important: l.Important, Group: l.Group,
 			Color: [3]float32{l.Color.R, l.Color.G, l.Color.B}, Intensity: l.Intensity, Range: l.Range,
-			Cone: [2]float32{l.InnerCone, l.OuterCone}, Radius: l.Radius, Placement: l.Placement,
+			Cone: [2]float32{l.InnerCone, l.OuterCone}, Radius: l.Radius,
 		}
 		if l.Channel > 0 {
 			to.Channel = new(l.Channel - 1)
@@ -82,16 +86,17 @@ func (lights *Lights) UnmarshalJSON(text []byte) error {
 	}
 	*lights = make(Lights, len(listed))
 	for i, l := range listed {
-		kind, mode, falloff := slices.Index(typeNames, l.Type), slices.Index(modeNames, l.Mode), slices.Index(falloffNames, l.Falloff)
-		if kind < 0 || mode < 0 || falloff < 0 && l.Falloff != "" || l.Channel != nil && uint(*l.Channel) > 3 {
+		kind, mode := slices.Index(typeNames, l.Type), slices.Index(modeNames, l.Mode)
+		falloff := slices.Index(falloffNames, cmp.Or(l.Falloff, falloffNames[0]))
+		if kind < 0 || mode < 0 || falloff < 0 || l.Channel != nil && uint(*l.Channel) > 3 {
 			return fmt.Errorf("light %.80q has an unknown type, mode, falloff or channel", l.Name)
 		}
 		to := scene.Light{
-			ID: l.ID, Name: l.Name, File: l.Source, Type: scene.LightType(kind), Mode: scene.LightMode(mode), Important: l.Important, Group: l.Group,
+			ID: l.ID, Name: l.Name, File: l.Source, Placement: l.Placement,
+			Type: scene.LightType(kind), Mode: scene.LightMode(mode), Important: l.Important, Group: l.Group,
 			Direction: vector(l.Direction), Up: vector(l.Up), Size: scene.Vec2{X: l.Size[0], Y: l.Size[1]},
-			Color: scene.RGB{R: l.Color[0], G: l.Color[1], B: l.Color[2]}, Intensity: l.Intensity,
-			Range: l.Range, Falloff: scene.Falloff(max(falloff, 0)), InnerCone: l.Cone[0], OuterCone: l.Cone[1], Radius: l.Radius,
-			Placement: l.Placement,
+			Color: scene.RGB{R: l.Color[0], G: l.Color[1], B: l.Color[2]}, Intensity: l.Intensity, Range: l.Range,
+			Falloff: scene.Falloff(falloff), InnerCone: l.Cone[0], OuterCone: l.Cone[1], Radius: l.Radius,
 		}
 		if l.Channel != nil {
 			to.Channel = *l.Channel + 1

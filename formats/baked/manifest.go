@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -77,9 +76,11 @@ func (m *manifest) entries() []Entry {
 	for _, p := range m.Prefabs {
 		entries = append(entries, p.Entry)
 	}
-	slices.SortFunc(entries, func(a, b Entry) int { return cmp.Compare(a.ID, b.ID) })
+	slices.SortFunc(entries, compareEntries)
 	return entries
 }
+
+func compareEntries(a, b Entry) int { return cmp.Compare(a.ID, b.ID) }
 
 // While an export replaces its chunks, its manifest names their copies in hidden folders.
 var stagedRecord = regexp.MustCompile(`^chunks/\.kiln-[0-9a-f]{32}/chunk\.json$`)
@@ -91,8 +92,8 @@ func (m *manifest) check() error {
 		prefabs[p.ID] = true
 	}
 	for _, entry := range m.entries() {
-		named := filepath.IsLocal(entry.ID) && filepath.Base(entry.ID) == entry.ID && IsPrefab(entry.ID) == prefabs[entry.ID]
-		if !named || entry.File != recordPath(entry.ID) && !stagedRecord.MatchString(entry.File) {
+		named := IsPlainName(entry.ID) && IsPrefab(entry.ID) == prefabs[entry.ID]
+		if !named || entry.File != PathOf(entry.ID, RecordName) && !stagedRecord.MatchString(entry.File) {
 			return fmt.Errorf("chunk %q is not where Kiln puts it", entry.ID)
 		}
 	}
@@ -105,4 +106,4 @@ func (m *manifest) check() error {
 }
 
 // NewEntry returns the entry of a chunk or a prefab.
-func NewEntry(id string, bounds scene.Box) Entry { return Entry{id, recordPath(id), bounds} }
+func NewEntry(id string, bounds scene.Box) Entry { return Entry{id, PathOf(id, RecordName), bounds} }

@@ -7,8 +7,6 @@ import (
 	"kiln/scene"
 )
 
-const uvsName = "uvs.bin"
-
 // origin says where a renderer's lists are in the file of UVs, and what mesh they are for.
 type origin struct {
 	Fingerprint string `json:"fingerprint"`
@@ -19,10 +17,10 @@ type origin struct {
 }
 
 type placedProbe struct {
-	ID     string `json:"id"`
-	Name   string `json:"name"`
-	Source string `json:"source"`
-	Probe  int    `json:"probe"`
+	ID    string `json:"id"`
+	Name  string `json:"name"`
+	File  string `json:"source"`
+	Probe int    `json:"probe"`
 }
 
 // addOrigin appends a renderer's lists to the file of UVs, unless an instance has written them.
@@ -31,7 +29,9 @@ func (e *Encoded) addOrigin(r *scene.Renderer, written map[*scene.Origin]*origin
 		return written[r.Origin]
 	}
 	data := e.files[uvsName]
-	written[r.Origin] = &origin{r.Origin.Fingerprint, len(data), len(r.Origin.Vertices), len(r.Mesh.Triangles), r.Origin.Triangles != nil}
+	written[r.Origin] = &origin{
+		r.Origin.Fingerprint, len(data), len(r.Origin.Vertices), len(r.Mesh.Triangles), r.Origin.Triangles != nil,
+	}
 	word := binary.LittleEndian.AppendUint32
 	pair := func(data []byte, v scene.Vec2) []byte {
 		return word(word(data, math.Float32bits(v.X)), math.Float32bits(v.Y))

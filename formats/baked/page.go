@@ -12,13 +12,16 @@ import (
 	"strings"
 
 	"kiln/formats/exr"
+	"kiln/formats/texture"
 	"kiln/scene"
 )
 
 var errPageSize = errors.New("it is not the size of its page")
 
 // mapKinds are the kinds of which a page has at most one, in the order that they are read.
-var mapKinds = []scene.MapKind{scene.DirectionMap, scene.AOMap, scene.SkyMap, scene.ShadowmaskMap, scene.ShadowDistanceMap}
+var mapKinds = []scene.MapKind{
+	scene.DirectionMap, scene.AOMap, scene.SkyMap, scene.ShadowmaskMap, scene.ShadowDistanceMap,
+}
 
 // mapNames returns where the page's entry names each of mapKinds.
 func (p *pageFile) mapNames() []*string {
@@ -42,12 +45,15 @@ func (p *pageFile) maps() (list []scene.Map, files []string) {
 	return list, files
 }
 
-func (e *Encoded) addPage(index int, page *scene.Page) (err error) {
+func (e *Encoded) addPage(index int, page *scene.Page) error {
 	file := pageFile{
 		Color: fmt.Sprintf("color-%d.exr", index), Coverage: fmt.Sprintf("coverage-%d.png", index),
 		Width: page.Width, Height: page.Height, Groups: map[string]string{},
 	}
-	add := func(name string, data []byte) { e.files[name], e.PageBytes = data, e.PageBytes+int64(len(data)) }
+	add := func(name string, data []byte) {
+		e.files[name] = data
+		e.PageBytes += int64(len(data))
+	}
 	floats := page.NeedsFloats()
 	add(file.Color, exr.EncodeLight(&page.Picture, floats))
 	for _, m := range page.Maps {
@@ -64,8 +70,12 @@ func (e *Encoded) addPage(index int, page *scene.Page) (err error) {
 		add(name, encodeMap(page, m, floats))
 	}
 	e.record.Pages = append(e.record.Pages, file)
-	e.files[file.Coverage], err = encodeCoverage(page)
-	return err
+	indexed := image.NewPaletted(image.Rect(0, 0, page.Width, page.Height), coverageColors)
+	for i, c := range page.Coverage {
+		indexed.Pix[i] = uint8(c)
+	}
+	e.files[file.Coverage] = texture.EncodePNG(indexed, png.BestSpeed)
+	return nil
 }
 
 func encodeMap(page *scene.Page, m scene.Map, floats bool) []byte {
@@ -90,11 +100,11 @@ func (f *Folder) pages(id string, r *record) (pages []*scene.Page, err error) {
 }
 
 func (f *Folder) page(id string, file *pageFile) (*scene.Page, error) {
-	light, err := readWith(f.path(id, file.Color), exr.Decode)
+	light, err := readWith(f.Path(id, file.Color), exr.Decode)
 	if err != nil {
 		return nil, err
 	}
-	coverage, err := readWith(f.path(id, file.Coverage), func(data []byte) ([]scene.Coverage, error) {
+	coverage, err := readWith(f.Path(id, file.Coverage), func(data []byte) ([]scene.Coverage, error) {
 		return decodeCoverage(data, light.Width, light.Height)
 	})
 	if err != nil {
@@ -104,7 +114,7 @@ func (f *Folder) page(id string, file *pageFile) (*scene.Page, error) {
 	var names []string
 	page.Maps, names = file.maps()
 	for i, name := range names {
-		page.Maps[i].Pix, err = readWith(f.path(id, name), func(data []byte) ([]scene.RGBA, error) {
+		page.Maps[i].Pix, err = readWith(f.Path(id, name), func(data []byte) ([]scene.RGBA, error) {
 			width, height, pixels, err := exr.DecodeRGBA(data)
 			if err == nil && (width != page.Width || height != page.Height) {
 				err = errPageSize
@@ -121,18 +131,9 @@ func (f *Folder) page(id string, file *pageFile) (*scene.Page, error) {
 // coverageColors shows each scene.Coverage, whose value is the index that is stored.
 var coverageColors = color.Palette{color.Black, color.Gray{Y: 96}, color.White, color.RGBA{R: 213, G: 94, A: 255}}
 
-func encodeCoverage(page *scene.Page) ([]byte, error) {
-	indexed := image.NewPaletted(image.Rect(0, 0, page.Width, page.Height), coverageColors)
-	for i, c := range page.Coverage {
-		indexed.Pix[i] = uint8(c)
-	}
-	var out bytes.Buffer
-	err := (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(&out, indexed)
-	return out.Bytes(), err
-}
-
 func decodeCoverage(data []byte, width, height int) ([]scene.Coverage, error) {
-	if size, err := png.DecodeConfig(bytes.NewReader(data)); err == nil && (size.Width != width || size.Height != height) {
+	size, err := png.DecodeConfig(bytes.NewReader(data))
+	if err == nil && (size.Width != width || size.Height != height) {
 		return nil, errPageSize
 	}
 	decoded, err := png.Decode(bytes.NewReader(data))

@@ -53,7 +53,8 @@ func encodeProbes(set *probe.Set) ([]byte, error) {
 	walled := slices.ContainsFunc(set.Probes, func(p probe.Probe) bool { return len(p.Reach) > 0 })
 	for i := range set.Probes {
 		p := &set.Probes[i]
-		file.Positions, file.SH = append(file.Positions, p.Position[:]), append(file.SH, shRow(&p.Light))
+		file.Positions = append(file.Positions, p.Position[:])
+		file.SH = append(file.SH, shRow(&p.Light))
 		for g := range p.Groups {
 			if g == len(file.Groups) {
 				file.Groups = append(file.Groups, nil)
@@ -89,18 +90,18 @@ func reachRow(reach []float32) []float32 {
 
 // Probes reads a chunk's light probes. It returns nil if the chunk has none.
 func (f *Folder) Probes(id string) (*probe.Set, error) {
-	var r record
-	if err := readJSON(f.path(id, recordName), &r); err != nil {
+	r, err := f.record(id)
+	if err != nil {
 		return nil, err
 	}
-	return f.probes(id, &r)
+	return f.probes(id, r)
 }
 
 func (f *Folder) probes(id string, r *record) (*probe.Set, error) {
 	if r.Probes == "" {
 		return nil, nil
 	}
-	return readWith(f.path(id, r.Probes), decodeProbes)
+	return readWith(f.Path(id, r.Probes), decodeProbes)
 }
 
 func decodeProbes(data []byte) (*probe.Set, error) {
@@ -138,7 +139,8 @@ func decodeProbes(data []byte) (*probe.Set, error) {
 
 // shaped reports whether there are so many rows, each of one of the lengths.
 func shaped[T any](rows [][]T, count int, lengths ...int) bool {
-	return len(rows) == count && !slices.ContainsFunc(rows, func(row []T) bool { return !slices.Contains(lengths, len(row)) })
+	misfit := func(row []T) bool { return !slices.Contains(lengths, len(row)) }
+	return len(rows) == count && !slices.ContainsFunc(rows, misfit)
 }
 
 func some[T any](rows [][]T, is func(T) bool) bool {
@@ -148,8 +150,10 @@ func some[T any](rows [][]T, is func(T) bool) bool {
 func (file *probesFile) check() error {
 	count := len(file.Positions)
 	notSH := func(rows [][]float32) bool { return !shaped(rows, count, 27) }
+	tooFar := func(v float64) bool { return math.Abs(v) > limit.Coordinate }
+	noProbe := func(i int32) bool { return i < 0 || int(i) >= count }
 	switch {
-	case !shaped(file.Positions, count, 3) || some(file.Positions, func(v float64) bool { return math.Abs(v) > limit.Coordinate }):
+	case !shaped(file.Positions, count, 3) || some(file.Positions, tooFar):
 		return errors.New("a position is not three numbers within the world")
 	case notSH(file.SH) || slices.ContainsFunc(file.Groups, notSH):
 		return errors.New("sh or a group does not have 27 numbers for each probe")
@@ -157,7 +161,7 @@ func (file *probesFile) check() error {
 		return errors.New("occlusion does not have four numbers for each probe")
 	case file.Reach != nil && !shaped(file.Reach, count, 0, len(probe.ReachDirections())):
 		return errors.New("reach does not have a whole row, or an empty one, for each probe")
-	case !shaped(file.Tetrahedra, len(file.Tetrahedra), 4) || some(file.Tetrahedra, func(i int32) bool { return i < 0 || int(i) >= count }):
+	case !shaped(file.Tetrahedra, len(file.Tetrahedra), 4) || some(file.Tetrahedra, noProbe):
 		return errors.New("a tetrahedron does not name four of the probes")
 	}
 	return nil

@@ -20,22 +20,20 @@ type Folder struct {
 
 // Open reads the manifest in dir. If there is none, the error is an [fs.ErrNotExist].
 func Open(dir string) (*Folder, error) {
-	f := &Folder{dir: dir}
-	path := filepath.Join(dir, manifestName)
-	if err := readJSON(path, &f.manifest); err != nil {
+	path := filepath.Join(dir, ManifestName)
+	m, err := readJSON[manifest](path)
+	if err != nil {
 		return nil, err
 	}
-	if f.manifest.Version != version {
-		return nil, fmt.Errorf("%s has format version %d, and this Kiln reads version %d: update Kiln, or bake into another folder",
-			path, f.manifest.Version, version)
+	if m.Version != version {
+		return nil, fmt.Errorf("%s has format version %d, and this Kiln reads version %d: "+
+			"update Kiln, or bake into another folder", path, m.Version, version)
 	}
-	if err := f.manifest.check(); err != nil {
+	if err := m.check(); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	return f, nil
+	return &Folder{dir, *m}, nil
 }
-
-func recordPath(id string) string { return chunksDir + "/" + id + "/" + recordName }
 
 // Chunks lists the chunks in order of their IDs.
 func (f *Folder) Chunks() []Entry { return slices.Clone(f.manifest.Chunks) }
@@ -43,45 +41,53 @@ func (f *Folder) Chunks() []Entry { return slices.Clone(f.manifest.Chunks) }
 // Stage returns what the manifest says of the whole world.
 func (f *Folder) Stage() Stage { return f.manifest.Stage }
 
-func (f *Folder) path(id, name string) string {
-	return filepath.Join(f.dir, chunksDir, id, filepath.FromSlash(name))
-}
+// Path returns that of a file that is named from a chunk's folder.
+func (f *Folder) Path(id, name string) string { return filepath.Join(f.dir, PathOf(id, name)) }
+
+func (f *Folder) record(id string) (*record, error) { return readJSON[record](f.Path(id, RecordName)) }
 
 // Stamp reads a chunk's stamp and measurements.
-func (f *Folder) Stamp(id string) (*Stamp, error) {
-	stamp := new(Stamp)
-	if err := readJSON(f.path(id, stampName), stamp); err != nil {
-		return nil, err
-	}
-	return stamp, nil
-}
+func (f *Folder) Stamp(id string) (*Stamp, error) { return readJSON[Stamp](f.Path(id, stampName)) }
 
 // Border reads the light along the edges where a chunk meets others.
-func (f *Folder) Border(id string) ([]byte, error) { return os.ReadFile(f.path(id, borderName)) }
+func (f *Folder) Border(id string) ([]byte, error) { return os.ReadFile(f.Path(id, BorderName)) }
 
 // Pages reads a chunk's lightmaps, with their maps.
 func (f *Folder) Pages(id string) ([]*scene.Page, error) {
-	var r record
-	if err := readJSON(f.path(id, recordName), &r); err != nil {
+	r, err := f.record(id)
+	if err != nil {
 		return nil, err
 	}
-	return f.pages(id, &r)
+	return f.pages(id, r)
+}
+
+// PageHeaders describes a chunk's pages without reading a texel: each has only its size and the kinds of its maps.
+func (f *Folder) PageHeaders(id string) (pages []*scene.Page, err error) {
+	r, err := f.record(id)
+	if err != nil {
+		return nil, err
+	}
+	for _, file := range r.Pages {
+		maps, _ := file.maps()
+		pages = append(pages, &scene.Page{Picture: scene.Picture{Width: file.Width, Height: file.Height}, Maps: maps})
+	}
+	return pages, nil
 }
 
 // Chunk reads all of a chunk, and the encoded images that its materials use. As an engine would,
 // it finds the lightmap coordinates in TEXCOORD_1, so each Mesh.Lightmap is its Mesh.UV1.
 func (f *Folder) Chunk(id string) (*scene.Chunk, map[scene.Hash][]byte, error) {
-	var r record
-	if err := readJSON(f.path(id, recordName), &r); err != nil {
-		return nil, nil, err
-	}
-	pages, err := f.pages(id, &r)
+	r, err := f.record(id)
 	if err != nil {
 		return nil, nil, err
 	}
-	meshes, err := gltf.Load(f.path(id, r.Mesh))
+	pages, err := f.pages(id, r)
 	if err != nil {
-		return nil, nil, fmt.Errorf("%s: %w", f.path(id, r.Mesh), err)
+		return nil, nil, err
+	}
+	meshes, err := gltf.Load(f.Path(id, r.Mesh), scene.Unlimited)
+	if err != nil {
+		return nil, nil, fmt.Errorf("%s: %w", f.Path(id, r.Mesh), err)
 	}
 	chunk := &scene.Chunk{ID: id, Pages: pages, Renderers: make([]scene.Renderer, len(meshes.Objects))}
 	for i, object := range meshes.Objects {
@@ -89,9 +95,9 @@ func (f *Folder) Chunk(id string) (*scene.Chunk, map[scene.Hash][]byte, error) {
 		chunk.Renderers[i] = scene.Renderer{Object: object, Page: -1, Receive: scene.ReceiveNothing}
 	}
 	if err := r.bind(chunk); err != nil {
-		return nil, nil, fmt.Errorf("%s: %w", f.path(id, recordName), err)
+		return nil, nil, fmt.Errorf("%s: %w", f.Path(id, RecordName), err)
 	}
-	if err := f.addProbes(chunk, &r); err != nil {
+	if err := f.addProbes(chunk, r); err != nil {
 		return nil, nil, err
 	}
 	return chunk, meshes.Images, nil
@@ -134,7 +140,7 @@ func (f *Folder) addProbes(chunk *scene.Chunk, r *record) (err error) {
 		return err
 	}
 	for _, p := range r.Placed {
-		chunk.Placed = append(chunk.Placed, scene.PlacedProbe{ID: p.ID, Name: p.Name, File: p.Source, Probe: p.Probe})
+		chunk.Placed = append(chunk.Placed, scene.PlacedProbe(p))
 	}
 	if r.Volume != nil {
 		if chunk.Volume, err = f.volume(chunk.ID, r.Volume); err != nil {
@@ -142,7 +148,7 @@ func (f *Folder) addProbes(chunk *scene.Chunk, r *record) (err error) {
 		}
 	}
 	for _, file := range r.Reflections {
-		mips, err := readWith(f.path(chunk.ID, file.Cubemap), ktx2.DecodeCube)
+		mips, err := readWith(f.Path(chunk.ID, file.Cubemap), ktx2.DecodeCube)
 		if err != nil {
 			return err
 		}
@@ -153,9 +159,11 @@ func (f *Folder) addProbes(chunk *scene.Chunk, r *record) (err error) {
 	return nil
 }
 
-func readJSON(path string, into any) error {
-	_, err := readWith(path, func(data []byte) (any, error) { return nil, json.Unmarshal(data, into) })
-	return err
+func readJSON[T any](path string) (*T, error) {
+	return readWith(path, func(data []byte) (*T, error) {
+		value := new(T)
+		return value, json.Unmarshal(data, value)
+	})
 }
 
 func readWith[T any](path string, decode func([]byte) (T, error)) (value T, err error) {

@@ -41,9 +41,11 @@ func (e *Encoded) addVolume(v *probe.Volume) {
 		if v.Valid[i] {
 			valid = [4]float32{1, 1, 1, 1}
 		}
-		occlusion, validity = halves.Half.Append(occlusion, v.Probes[i].Occlusion), halves.Half.Append(validity, valid)
+		occlusion = halves.Half.Append(occlusion, v.Probes[i].Occlusion)
+		validity = halves.Half.Append(validity, valid)
 	}
-	e.record.Volume, e.files[h.Occlusion], e.files[h.Validity] = h, occlusion, validity
+	e.record.Volume = h
+	e.files[h.Occlusion], e.files[h.Validity] = occlusion, validity
 	e.files[h.Light] = packLight(v, number, func(p *probe.Probe) *probe.SH { return &p.Light })
 	for g := range v.Probes[0].Groups {
 		h.Groups = append(h.Groups, fmt.Sprintf("volume-group-%d.bin", g))
@@ -54,15 +56,15 @@ func (e *Encoded) addVolume(v *probe.Volume) {
 // VolumeNeedsFloats reports whether halves cannot hold a volume's light.
 func VolumeNeedsFloats(v *probe.Volume) bool {
 	// A probe's largest number stands for it. Rounding the smaller ones moves its light no more.
-	largest := func(sh *probe.SH) (most float32) {
+	largest := func(sh *probe.SH) (peak float32) {
 		vectors := sh.Unity()
 		vectors[6][3] = 0 // it is always one
 		for _, vector := range vectors {
 			for _, n := range vector {
-				most = max(most, n, -n)
+				peak = max(peak, n, -n)
 			}
 		}
-		return most
+		return peak
 	}
 	sizes := make([]scene.RGB, len(v.Probes))
 	for i := range v.Probes {
@@ -96,16 +98,16 @@ func unpackLight(data []byte, number halves.Size, index, count int) (sh probe.SH
 }
 
 func (f *Folder) volume(id string, h *volumeHeader) (*probe.Volume, error) {
-	const longestSide = 1 << 18 // so that the size of a file cannot overflow
+	const maxSide = 1 << 18 // so that the size of a file cannot overflow
 	x, y, z := h.Size[0], h.Size[1], h.Size[2]
-	if min(x, y, z) < 1 || max(x, y, z) > longestSide || h.Spacing <= 0 {
-		return nil, fmt.Errorf("%s is damaged: its volume cannot have that size and spacing", f.path(id, recordName))
+	if min(x, y, z) < 1 || max(x, y, z) > maxSide || h.Spacing <= 0 {
+		return nil, fmt.Errorf("%s is damaged: its volume cannot have that size and spacing", f.Path(id, RecordName))
 	}
 	count := x * y * z
 	var err error
 	read := func(name string, textures int, number halves.Size) (data []byte) {
 		if err == nil {
-			data, err = readWith(f.path(id, name), func(data []byte) ([]byte, error) {
+			data, err = readWith(f.Path(id, name), func(data []byte) ([]byte, error) {
 				if len(data) != textures*count*number.TexelBytes() {
 					return nil, errors.New("it is not the size of its volume")
 				}
@@ -124,7 +126,8 @@ func (f *Folder) volume(id string, h *volumeHeader) (*probe.Volume, error) {
 	if err != nil {
 		return nil, err
 	}
-	v := &probe.Volume{Origin: h.Origin, Spacing: h.Spacing, Size: h.Size, Probes: make([]probe.Probe, count), Valid: make([]bool, count)}
+	v := &probe.Volume{Origin: h.Origin, Spacing: h.Spacing, Size: h.Size}
+	v.Probes, v.Valid = make([]probe.Probe, count), make([]bool, count)
 	for i := range v.Probes {
 		p, steps := &v.Probes[i], mgl64.Vec3{float64(i % x), float64(i / x % y), float64(i / (x * y))}
 		p.Position = h.Origin.Add(steps.Mul(h.Spacing))

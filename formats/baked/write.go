@@ -2,12 +2,11 @@ package baked
 
 import (
 	"bytes"
-	"cmp"
 	"maps"
 	"os"
 	"path"
+	"regexp"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -62,15 +61,15 @@ const stagedPrefix = ".kiln-"
 
 // Publish writes a chunk. It fills in the stamp's Files and writes that last.
 func (w *Writer) Publish(e *Encoded, bounds scene.Box, stamp *Stamp) error {
-	record := readable(e.record)
-	stamp.Files = map[string]scene.Hash{recordName: scene.HashOf(record)}
+	record := IndentedJSON(e.record)
+	stamp.Files = map[string]scene.Hash{RecordName: scene.HashOf(record)}
 	changed := map[string][]byte{}
 	for name, data := range e.files {
 		stamp.Files[name] = scene.HashOf(data)
-		if !w.files.Holds(ledger.File{Name: within(e.id, name), Data: data}) {
+		if !w.files.Holds(ledger.File{Name: PathOf(e.id, name), Data: data}) {
 			changed[name] = data
 		}
-		w.files.Vouch(within(e.id, name), stamp.Files[name])
+		w.files.Vouch(PathOf(e.id, name), stamp.Files[name])
 	}
 	// If the writing fails halfway, the old stamp must not vouch for what is there.
 	w.setCondition(e.id, Condition{})
@@ -80,7 +79,7 @@ func (w *Writer) Publish(e *Encoded, bounds scene.Box, stamp *Stamp) error {
 	if err := w.list(NewEntry(e.id, bounds)); err != nil {
 		return err
 	}
-	w.setCondition(e.id, Condition{BorderKey: stamp.Files[borderName]})
+	w.setCondition(e.id, Condition{BorderKey: stamp.Files[BorderName]})
 	return w.Restamp(e.id, stamp)
 }
 
@@ -93,28 +92,29 @@ func (w *Writer) setCondition(id string, c Condition) {
 // replace puts a chunk's changed files in place. A mesh must never be read with another bake's pages,
 // and files keep their names, so the chunk's file points at staged copies while the real ones change.
 func (w *Writer) replace(id string, record []byte, changed map[string][]byte) error {
-	file := func(name string, data []byte) ledger.File { return ledger.File{Name: within(id, name), Data: data} }
+	file := func(name string, data []byte) ledger.File { return ledger.File{Name: PathOf(id, name), Data: data} }
 	var images, staging, final []ledger.File
 	pointing := record
 	for _, name := range slices.Sorted(maps.Keys(changed)) {
-		if sharedImage.MatchString(name) {
+		if SharedImage.MatchString(name) {
 			images = append(images, file(name, changed[name]))
 			continue
 		}
 		hidden := stagedPrefix + scene.HashOf(changed[name]).String() + "-" + name
 		if next := repoint(pointing, name, hidden); !bytes.Equal(next, pointing) {
-			staging, pointing = append(staging, file(hidden, changed[name])), next
+			staging = append(staging, file(hidden, changed[name]))
+			pointing = next
 		}
 		final = append(final, file(name, changed[name]))
 	}
-	last := file(recordName, record)
+	last := file(RecordName, record)
 	sameRecord := w.files.Holds(last)
 	before, err := os.Stat(w.files.Path(last.Name))
 	// A new chunk has no reader, and a single file is whole by its rename.
 	if err != nil || len(staging) == 0 || len(staging) == 1 && sameRecord {
 		return w.files.Write(slices.Concat(images, final, []ledger.File{last})...)
 	}
-	steps := slices.Concat(images, staging, []ledger.File{file(recordName, pointing)}, final, []ledger.File{last})
+	steps := slices.Concat(images, staging, []ledger.File{file(RecordName, pointing)}, final, []ledger.File{last})
 	if err := w.files.Write(steps...); err != nil {
 		return err
 	}
@@ -132,29 +132,22 @@ func (w *Writer) replace(id string, record []byte, changed map[string][]byte) er
 // repoint changes a file's name in the text of a record. A scene file, a name or an ID may be the same text.
 func repoint(record []byte, from, to string) (text []byte) {
 	quoted := []byte(`"` + from + `"`)
-	text = make([]byte, 0, len(record)+len(to))
-	for {
-		before, after, found := bytes.Cut(record, quoted)
-		text = append(text, before...)
-		if !found {
-			return text
+	for line := range bytes.Lines(record) {
+		if bytes.Contains(line, quoted) && !notAFile.Match(line) {
+			line = bytes.ReplaceAll(line, quoted, []byte(`"`+to+`"`))
 		}
-		line := text[bytes.LastIndexByte(text, '\n')+1:]
-		key, _, _ := bytes.Cut(bytes.TrimLeft(line, " "), []byte(": "))
-		if slices.Contains([]string{`"source"`, `"id"`, `"name"`}, string(key)) {
-			text = append(text, quoted...)
-		} else {
-			text = append(text, `"`+to+`"`...)
-		}
-		record = after
+		text = append(text, line...)
 	}
+	return text
 }
+
+var notAFile = regexp.MustCompile(`^ *"(source|id|name)": `)
 
 // Restamp replaces a chunk's stamp.
 func (w *Writer) Restamp(id string, stamp *Stamp) error {
 	text, err := encodeStamp(stamp)
 	if err == nil {
-		err = w.files.Write(ledger.File{Name: within(id, stampName), Data: text})
+		err = w.files.Write(ledger.File{Name: PathOf(id, stampName), Data: text})
 	}
 	if err != nil {
 		return err
@@ -169,20 +162,20 @@ func (w *Writer) list(entry Entry) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	entries := w.manifest.entries()
-	at, found := slices.BinarySearchFunc(entries, entry.ID, func(e Entry, id string) int { return cmp.Compare(e.ID, id) })
+	at, found := slices.BinarySearchFunc(entries, entry, compareEntries)
 	switch {
 	case !found:
 		return w.save(slices.Insert(entries, at, entry))
 	case entries[at] != entry:
 		return w.save(slices.Replace(entries, at, at+1, entry))
-	default:
-		return nil
 	}
+	return nil
 }
 
 // listing returns the manifest that has these entries, which are in order of their IDs.
 func (w *Writer) listing(entries []Entry) manifest {
-	m, listed := manifest{Version: version, Stage: w.manifest.Stage, Chunks: []Entry{}}, map[string]scene.Box{}
+	m := manifest{Version: version, Stage: w.manifest.Stage, Chunks: []Entry{}}
+	listed := map[string]scene.Box{}
 	for _, e := range entries {
 		if p := w.prefabs[e.ID]; IsPrefab(e.ID) {
 			p.Entry, listed[e.ID] = e, e.Bounds
@@ -202,7 +195,7 @@ func (w *Writer) listing(entries []Entry) manifest {
 
 func (w *Writer) save(entries []Entry) error {
 	next := w.listing(entries)
-	if err := w.files.Write(ledger.File{Name: manifestName, Data: readable(next)}); err != nil {
+	if err := w.files.Write(ledger.File{Name: ManifestName, Data: IndentedJSON(next)}); err != nil {
 		return err
 	}
 	w.manifest = next
@@ -218,20 +211,20 @@ func (w *Writer) Settle(entries []Entry) (warning string, err error) {
 	if err != nil {
 		return "", err
 	}
-	wanted, unfinished := map[string]bool{manifestName: true}, map[string]bool{}
+	wanted, unfinished := map[string]bool{ManifestName: true}, map[string]bool{}
 	for _, e := range entries {
 		c := w.Condition(e.ID)
 		if !c.Complete() {
-			unfinished[within(e.ID, ".")] = true
+			unfinished[PathOf(e.ID, ".")] = true
 			continue
 		}
-		wanted[within(e.ID, stampName)] = true
+		wanted[PathOf(e.ID, stampName)] = true
 		for name := range c.Stamp.Files {
-			wanted[within(e.ID, name)] = true
+			wanted[PathOf(e.ID, name)] = true
 		}
 	}
 	return w.files.Prune(func(name string) bool {
 		// There is no telling which files and images an unfinished chunk uses.
-		return wanted[name] || unfinished[path.Dir(name)] || len(unfinished) > 0 && strings.HasPrefix(name, imagesDir+"/")
+		return wanted[name] || unfinished[path.Dir(name)] || len(unfinished) > 0 && path.Dir(name) == imagesDir
 	})
 }

@@ -18,13 +18,13 @@ import (
 	"kiln/scene"
 )
 
-// edition is a chunk whose every part tells which bake it is from. Its shape is that of its mesh and
+// revision is a chunk whose every part tells which bake it is from. Its shape is that of its mesh and
 // its texture, and its light that of its pages.
-type edition struct{ shape, light, pages int }
+type revision struct{ shape, light, pages int }
 
-func (e edition) image() []byte { return fmt.Append(nil, "image ", e.shape) }
+func (e revision) image() []byte { return fmt.Append(nil, "image ", e.shape) }
 
-func (e edition) encode(t *testing.T, id string) *Encoded {
+func (e revision) encode(t *testing.T, id string) *Encoded {
 	uv, up := []scene.Vec2{{}, {X: 1}, {Y: 1}}, scene.Vec3{Y: 1}
 	object := scene.Object{
 		Name: fmt.Sprint(e.shape), File: meshName, Transform: mgl64.Ident4(),
@@ -47,8 +47,8 @@ func (e edition) encode(t *testing.T, id string) *Encoded {
 	return encoded
 }
 
-// writeEditions does as a bake does, on a disk that fails from some step on.
-func writeEditions(t *testing.T, dir string, chunks map[string]edition, fails func(grows bool) bool) error {
+// writeChunks does as a bake does, on a disk that fails from some step on.
+func writeChunks(t *testing.T, dir string, chunks map[string]revision, fails func(grows bool) bool) error {
 	defer atomicfile.Inject(func(grows bool) error {
 		if fails(grows) {
 			return syscall.ENOSPC
@@ -70,27 +70,27 @@ func writeEditions(t *testing.T, dir string, chunks map[string]edition, fails fu
 	return err
 }
 
-func mustWriteEditions(t *testing.T, dir string, chunks map[string]edition) {
+func mustWriteChunks(t *testing.T, dir string, chunks map[string]revision) {
 	t.Helper()
-	if err := writeEditions(t, dir, chunks, func(bool) bool { return false }); err != nil {
+	if err := writeChunks(t, dir, chunks, func(bool) bool { return false }); err != nil {
 		t.Fatal(err)
 	}
 }
 
-// readEditions opens a folder as an engine would, and fails unless each chunk is whole.
-func readEditions(t *testing.T, dir string) map[string]edition {
+// readChunks opens a folder as an engine would, and fails unless each chunk is whole.
+func readChunks(t *testing.T, dir string) map[string]revision {
 	t.Helper()
 	folder, err := Open(dir)
 	if err != nil {
 		t.Fatal(err)
 	}
-	found := map[string]edition{}
+	found := map[string]revision{}
 	for _, entry := range folder.Chunks() {
 		chunk, _, err := folder.Chunk(entry.ID)
 		if err != nil {
 			t.Fatal(err)
 		}
-		e := edition{light: int(chunk.Pages[0].Pix[0].R), pages: len(chunk.Pages)}
+		e := revision{light: int(chunk.Pages[0].Pix[0].R), pages: len(chunk.Pages)}
 		_, err = fmt.Sscan(chunk.Renderers[0].Name, &e.shape)
 		_, missing := os.Stat(filepath.Join(dir, imagesDir, scene.HashOf(e.image()).String()+".png"))
 		if err != nil || missing != nil || int(chunk.Pages[e.pages-1].Pix[0].R) != e.light || chunk.Renderers[0].File != meshName {
@@ -117,21 +117,21 @@ func hashesIn(t *testing.T, dir string) map[string]scene.Hash {
 }
 
 func TestWriterStoppedAtAnyStepLeavesAWholeFolder(t *testing.T) {
-	before := map[string]edition{"relit": {1, 1, 2}, "reshaped": {1, 1, 1}, "shrunk": {2, 1, 2}, "gone": {3, 1, 1}}
-	after := map[string]edition{"relit": {1, 2, 2}, "reshaped": {4, 2, 1}, "shrunk": {5, 2, 1}, "new": {6, 2, 1}}
+	before := map[string]revision{"relit": {1, 1, 2}, "reshaped": {1, 1, 1}, "shrunk": {2, 1, 2}, "gone": {3, 1, 1}}
+	after := map[string]revision{"relit": {1, 2, 2}, "reshaped": {4, 2, 1}, "shrunk": {5, 2, 1}, "new": {6, 2, 1}}
 	clean := t.TempDir()
-	mustWriteEditions(t, clean, after)
+	mustWriteChunks(t, clean, after)
 	want := hashesIn(t, clean)
 	// A killed writer does nothing more, while one on a full disk can still delete.
 	for _, killed := range []bool{true, false} {
 		for last, stopped := 0, true; stopped; last++ {
 			dir, steps := t.TempDir(), 0
-			mustWriteEditions(t, dir, before)
-			stopped = writeEditions(t, dir, after, func(grows bool) bool {
+			mustWriteChunks(t, dir, before)
+			stopped = writeChunks(t, dir, after, func(grows bool) bool {
 				steps++
 				return steps > last && (killed || grows)
 			}) != nil
-			found := readEditions(t, dir)
+			found := readChunks(t, dir)
 			for _, id := range []string{"relit", "reshaped", "shrunk"} {
 				if found[id] != before[id] && found[id] != after[id] {
 					t.Fatalf("stopped after step %d, chunk %s is %v", last, id, found[id])
@@ -140,7 +140,7 @@ func TestWriterStoppedAtAnyStepLeavesAWholeFolder(t *testing.T) {
 			if !stopped && last < 20 {
 				t.Fatalf("the writing took only %d steps", last)
 			}
-			mustWriteEditions(t, dir, after)
+			mustWriteChunks(t, dir, after)
 			if got := hashesIn(t, dir); !maps.Equal(got, want) {
 				t.Fatalf("stopped after step %d, the next run left %v", last, slices.Sorted(maps.Keys(got)))
 			}
@@ -150,19 +150,19 @@ func TestWriterStoppedAtAnyStepLeavesAWholeFolder(t *testing.T) {
 
 func TestEditedStampDeletesNothingOfOthers(t *testing.T) {
 	dir := t.TempDir()
-	mustWriteEditions(t, dir, map[string]edition{"a": {1, 1, 1}})
+	mustWriteChunks(t, dir, map[string]revision{"a": {1, 1, 1}})
 	w, stamp := NewWriter(dir), &Stamp{Files: map[string]scene.Hash{}}
 	var err error
 	for _, name := range []string{"mesh.glb.meta", "notes.txt", "../../scene.glb", "../../images/logo.png"} {
 		stamp.Files[name] = scene.HashOf([]byte("mine"))
-		err = errors.Join(err, os.WriteFile(w.Folder().path("a", name), []byte("mine"), 0o666))
+		err = errors.Join(err, os.WriteFile(w.Folder().Path("a", name), []byte("mine"), 0o666))
 	}
 	if err := errors.Join(err, w.Restamp("a", stamp)); err != nil {
 		t.Fatal(err)
 	}
-	mustWriteEditions(t, dir, nil)
+	mustWriteChunks(t, dir, nil)
 	for name := range stamp.Files {
-		if _, err := os.Stat(w.Folder().path("a", name)); err != nil {
+		if _, err := os.Stat(w.Folder().Path("a", name)); err != nil {
 			t.Error("a file that Kiln did not write is gone:", err)
 		}
 	}

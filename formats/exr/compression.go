@@ -6,9 +6,9 @@ import (
 	"io"
 	"slices"
 
-	"kiln/scene"
-
 	"github.com/klauspost/compress/zlib"
+
+	"kiln/scene"
 )
 
 // compression is a way of packing blocks. unpack fills raw, and reports whether the data was sound.

@@ -104,7 +104,8 @@ func appendHeader(out []byte, width, height int, names string, size halves.Size)
 	for _, name := range []byte(names) {
 		channels = appendWords(append(channels, name, 0), pixel, 0, 1, 1)
 	}
-	window, one := appendWords(nil, 0, 0, uint32(width-1), uint32(height-1)), appendWords(nil, math.Float32bits(1))
+	window := appendWords(nil, 0, 0, uint32(width-1), uint32(height-1))
+	one := appendWords(nil, math.Float32bits(1))
 	out = appendWords(append(out, magic...), 2)
 	for _, a := range []struct {
 		name, kind string
@@ -125,11 +126,9 @@ func appendHeader(out []byte, width, height int, names string, size halves.Size)
 	return append(out, 0)
 }
 
+func ceilDiv(a, b int) int { return (a + b - 1) / b }
+
 func appendWords(out []byte, words ...uint32) []byte {
-	for _, w := range words {
-		out = little.AppendUint32(out, w)
-	}
+	out, _ = binary.Append(out, little, words) // values of a fixed size always encode
 	return out
 }
-
-func ceilDiv(a, b int) int { return (a + b - 1) / b }

@@ -165,7 +165,8 @@ func (h *header) readChannels(c *cursor) error {
 		if ch.kind == pixelHalf {
 			ch.bytes = 2
 		}
-		h.channels, h.pixelBytes = append(h.channels, ch), h.pixelBytes+ch.bytes
+		h.channels = append(h.channels, ch)
+		h.pixelBytes += ch.bytes
 	}
 	return nil
 }

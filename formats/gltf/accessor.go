@@ -36,7 +36,10 @@ func (l *loader) table(i int, types ...string) (*table, error) {
 		return nil, damaged("accessor %d holds %.20q where %s is needed", i, a.Type, types[0])
 	}
 	return cached(l.tables, i, func() (*table, error) {
-		t := &table{index: i, count: int(a.Count), width: typeWidths[a.Type], component: a.ComponentType, normalized: a.Normalized}
+		t := &table{
+			index: i, count: int(a.Count), width: typeWidths[a.Type],
+			component: a.ComponentType, normalized: a.Normalized,
+		}
 		err := l.bind(t, a.BufferView, a.ByteOffset)
 		if err == nil && a.Sparse != nil {
 			err = l.bindSparse(t, a)
@@ -132,8 +135,11 @@ func (t *table) integer(i int) int {
 	}
 }
 
-// read fills the start of out with row i.
+// read fills the start of out with row i. A nil table leaves it as it is.
 func (t *table) read(i int, out []float64) {
+	if t == nil {
+		return
+	}
 	row := t.row(i)
 	for c := range out[:t.width] {
 		var value, full float64

@@ -5,13 +5,13 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
+	"io/fs"
 	"net/url"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"kiln/formats/internal/meshopt"
-	"kiln/formats/internal/source"
 )
 
 // cached returns the value kept under key, and makes it the first time.
@@ -62,7 +62,7 @@ func (l *loader) bufferFile(name string) ([]byte, error) {
 		return nil, errors.New("a buffer's file must end in .bin; rename it, or export the scene as .glb")
 	}
 	data, err := l.out.Read(path)
-	if source.IsMissing(err) {
+	if errors.Is(err, fs.ErrNotExist) {
 		return nil, errors.New("the file is missing; put it beside the scene, or export the scene as .glb")
 	}
 	if err != nil {

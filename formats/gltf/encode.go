@@ -1,9 +1,7 @@
 package gltf
 
 import (
-	"encoding/binary"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -19,8 +17,8 @@ import (
 // come the parents of any sheared objects. A mesh's Lightmap is written as TEXCOORD_1, and its UV1
 // then moves to TEXCOORD_2 if a texture uses it.
 //
-// If imageURI is nil, images are embedded from s.Images. Otherwise it gives the relative path of
-// each image's file, with forward slashes, and the caller writes those files.
+// If imageURI is nil, images are embedded from s.Images. Otherwise it is called once for each
+// image, and gives the relative path of its file, with forward slashes. The caller writes those files.
 func Encode(s *scene.Scene, imageURI func(scene.Hash) string) ([]byte, error) {
 	w := &writer{
 		source: s, imageURI: imageURI,
@@ -33,9 +31,14 @@ func Encode(s *scene.Scene, imageURI func(scene.Hash) string) ([]byte, error) {
 	var parents []node
 	for i := range s.Objects {
 		o := &s.Objects[i]
-		n, parent, err := w.objectNode(o)
-		if err != nil {
-			return nil, fmt.Errorf("object %q: %w", o.Name, err)
+		n, parent := decompose(&o.Transform)
+		n.Name, n.Extras = o.Name, extrasOf(o.Extras)
+		if o.Mesh != nil && len(o.Mesh.Triangles) > 0 {
+			index, err := w.mesh(o)
+			if err != nil {
+				return nil, fmt.Errorf("object %q: %w", o.Name, err)
+			}
+			n.Mesh = &index
 		}
 		add(&w.doc.Nodes, n)
 		if parent == nil {
@@ -49,7 +52,14 @@ func Encode(s *scene.Scene, imageURI func(scene.Hash) string) ([]byte, error) {
 		roots = append(roots, add(&w.doc.Nodes, n))
 	}
 	w.doc.Scenes = []rootList{{roots, extrasOf(s.Extras)}}
-	return w.finish()
+	if len(w.blob) > 0 {
+		w.doc.Buffers = []buffer{{ByteLength: uint32(len(w.blob))}}
+	}
+	text, err := json.Marshal(&w.doc)
+	if err != nil {
+		return nil, err
+	}
+	return JoinGLB(text, w.blob)
 }
 
 // writer builds one file. Its maps lead to what has been written already.
@@ -74,21 +84,20 @@ func add[T any](list *[]T, item T) int {
 	return len(*list) - 1
 }
 
+// keyOf returns what glTF calls a value, or else zero.
+func keyOf[K, V comparable](names map[K]V, value V) (none K) {
+	for key, v := range names {
+		if v == value {
+			return key
+		}
+	}
+	return none
+}
+
 func (w *writer) use(extension string) {
 	if !slices.Contains(w.doc.ExtensionsUsed, extension) {
 		w.doc.ExtensionsUsed = append(w.doc.ExtensionsUsed, extension)
 	}
-}
-
-func (w *writer) objectNode(o *scene.Object) (n node, parent *node, err error) {
-	n, parent = decompose(&o.Transform)
-	n.Name, n.Extras = o.Name, extrasOf(o.Extras)
-	if o.Mesh != nil && len(o.Mesh.Triangles) > 0 {
-		var index int
-		index, err = w.mesh(o)
-		n.Mesh = &index
-	}
-	return n, parent, err
 }
 
 func extrasOf(extras map[string]any) any {
@@ -110,17 +119,14 @@ func aimedNode(name string, position mgl64.Vec3, forward, up scene.Vec3) node {
 }
 
 func (w *writer) lightNodes() (nodes []node) {
-	names := map[scene.LightType]string{}
-	for name, kind := range lightTypes {
-		names[kind] = name
-	}
 	for i := range w.source.Lights {
 		l := &w.source.Lights[i]
-		if l.Type == scene.Area {
+		kind := keyOf(lightTypes, l.Type)
+		if kind == "" {
 			continue
 		}
 		color, gain := withinOne(l.Color)
-		out := light{Name: l.Name, Type: names[l.Type], Color: &color, Intensity: new(float64(l.Intensity) * gain)}
+		out := light{Name: l.Name, Type: kind, Color: &color, Intensity: new(float64(l.Intensity) * gain)}
 		if l.Type != scene.Directional {
 			out.Range = float64(l.Range)
 		}
@@ -129,7 +135,8 @@ func (w *writer) lightNodes() (nodes []node) {
 			out.Spot.Inner, out.Spot.Outer = min(float64(l.InnerCone), math.Nextafter(outer, 0)), &outer
 		}
 		n := aimedNode(l.Name, l.Position, l.Direction, l.Up)
-		n.Extras, n.Extensions.Punctual.Light = extrasOf(l.Extras), new(add(&w.doc.Extensions.Punctual.Lights, out))
+		n.Extras = extrasOf(l.Extras)
+		n.Extensions.Punctual.Light = new(add(&w.doc.Extensions.Punctual.Lights, out))
 		nodes = append(nodes, n)
 		w.use("KHR_lights_punctual")
 	}
@@ -152,34 +159,4 @@ func (w *writer) view(start, target int) *int {
 	s := span{ByteOffset: uint32(start), ByteLength: uint32(len(w.blob) - start)}
 	w.blob = align(w.blob, 0)
 	return new(add(&w.doc.BufferViews, bufferView{span: s, Target: target}))
-}
-
-func align(data []byte, filler byte) []byte {
-	for len(data)%4 != 0 {
-		data = append(data, filler)
-	}
-	return data
-}
-
-func (w *writer) finish() ([]byte, error) {
-	size := 20
-	if len(w.blob) > 0 {
-		w.doc.Buffers, size = []buffer{{ByteLength: uint32(len(w.blob))}}, size+8+len(w.blob)
-	}
-	text, err := json.Marshal(&w.doc)
-	if err != nil {
-		return nil, err
-	}
-	text = align(text, ' ')
-	size += len(text)
-	if size > math.MaxUint32 {
-		return nil, errors.New("the meshes are over the 4 GiB that a GLB can hold")
-	}
-	number := binary.LittleEndian.AppendUint32
-	out := number(number(append(make([]byte, 0, size), glbMagic...), 2), uint32(size))
-	out = append(append(number(out, uint32(len(text))), chunkJSON...), text...)
-	if len(w.blob) > 0 {
-		out = append(append(number(out, uint32(len(w.blob))), chunkBin...), w.blob...)
-	}
-	return out, nil
 }

@@ -37,21 +37,16 @@ func (w *writer) material(m *scene.Material, lightmapped bool) (int, error) {
 		if err != nil {
 			return 0, err
 		}
-		return cached(w.equalMaterials, string(text), func() (int, error) { return add(&w.doc.Materials, out), nil })
+		return intern(w.equalMaterials, string(text), &w.doc.Materials, out), nil
 	})
 }
 
 func (w *writer) factors(m *scene.Material) material {
-	out := material{Name: m.Name, DoubleSided: m.DoubleSided}
+	out := material{Name: m.Name, DoubleSided: m.DoubleSided, AlphaMode: keyOf(alphaModes, m.AlphaMode)}
 	unit := func(v float32) float64 { return min(max(float64(v), 0), 1) }
 	c := m.BaseColor
 	out.PBR.BaseColor = &[4]float64{unit(c.R), unit(c.G), unit(c.B), unit(c.A)}
 	out.PBR.Metallic, out.PBR.Roughness = new(unit(m.Metallic)), new(unit(m.Roughness))
-	for name, mode := range alphaModes {
-		if mode == m.AlphaMode {
-			out.AlphaMode = name
-		}
-	}
 	if m.AlphaMode == scene.AlphaMask {
 		out.AlphaCutoff = new(float64(m.AlphaCutoff))
 	}
@@ -83,21 +78,14 @@ func (w *writer) textureRef(t *scene.Texture, lightmapped bool) (*textureRef, er
 	if err != nil {
 		return nil, err
 	}
-	var s sampler
-	for number, wrap := range wrapModes {
-		if wrap == t.WrapU {
-			s.WrapS = number
-		}
-		if wrap == t.WrapV {
-			s.WrapT = number
-		}
-	}
+	s := sampler{WrapS: keyOf(wrapModes, t.WrapU), WrapT: keyOf(wrapModes, t.WrapV)}
 	if t.Nearest {
 		s.MagFilter = filterNearest
 	}
 	samplerIndex := intern(w.samplers, s, &w.doc.Samplers, s)
 	def := textureDef{imageRef: imageRef{&image}, Sampler: &samplerIndex}
-	ref := &textureRef{Index: intern(w.textures, [2]int{image, samplerIndex}, &w.doc.Textures, def), TexCoord: texCoord(t, lightmapped)}
+	index := intern(w.textures, [2]int{image, samplerIndex}, &w.doc.Textures, def)
+	ref := &textureRef{Index: index, TexCoord: texCoord(t, lightmapped)}
 	if t.Scale != (scene.Vec2{X: 1, Y: 1}) || t.Rotation != 0 || t.Offset != (scene.Vec2{}) {
 		transform := &ref.Extensions.Transform
 		transform.Scale, transform.Rotation = &[2]float32{t.Scale.X, t.Scale.Y}, t.Rotation

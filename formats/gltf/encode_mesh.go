@@ -7,6 +7,9 @@ import (
 	"math"
 	"slices"
 
+	"github.com/go-gl/mathgl/mgl64"
+
+	"kiln/formats/internal/surface"
 	"kiln/scene"
 )
 
@@ -59,7 +62,8 @@ func (w *writer) geometry(m *scene.Mesh) *geometry {
 	}
 	if m.Colors != nil {
 		g.attributes["COLOR_0"] = writeRows(w, m.Colors, "VEC4", func(b []byte, c scene.RGBA) []byte {
-			return appendFloats(b, share(float64(c.R)), share(float64(c.G)), share(float64(c.B)), share(float64(c.A)))
+			c = surface.Reflectance(mgl64.Vec4{float64(c.R), float64(c.G), float64(c.B), float64(c.A)})
+			return appendFloats(b, c.R, c.G, c.B, c.A)
 		})
 	}
 	for part := range m.PartEnds {
@@ -96,7 +100,7 @@ func (w *writer) addUVSets(g *geometry, o *scene.Object) {
 		if set == nil {
 			set = make([]scene.Vec2, len(m.Positions))
 		}
-		g.attributes[name] = writeRows(w, set, "VEC2", func(b []byte, v scene.Vec2) []byte { return appendFloats(b, v.X, v.Y) })
+		g.attributes[name] = writeRows(w, set, "VEC2", appendVec2)
 	}
 }
 
@@ -116,8 +120,7 @@ func (w *writer) positions(positions []scene.Vec3) int {
 		low, high = low.Min(p), high.Max(p)
 	}
 	i := writeRows(w, positions, "VEC3", appendVec3)
-	least, most := low.Wide(), high.Wide()
-	w.doc.Accessors[i].Min, w.doc.Accessors[i].Max = least[:], most[:]
+	w.doc.Accessors[i].Min, w.doc.Accessors[i].Max = new(low.Wide())[:], new(high.Wide())[:]
 	return i
 }
 
@@ -131,6 +134,7 @@ func writeRows[T any](w *writer, rows []T, kind string, appendRow func([]byte, T
 	})
 }
 
+func appendVec2(b []byte, v scene.Vec2) []byte { return appendFloats(b, v.X, v.Y) }
 func appendVec3(b []byte, v scene.Vec3) []byte { return appendFloats(b, v.X, v.Y, v.Z) }
 
 func appendFloats(b []byte, values ...float32) []byte {
@@ -155,6 +159,7 @@ func (w *writer) indices(triangles [][3]uint32, vertices int) int {
 		}
 	}
 	return add(&w.doc.Accessors, accessor{
-		BufferView: w.view(start, targetIndices), ComponentType: component, Count: uint32(3 * len(triangles)), Type: "SCALAR",
+		BufferView: w.view(start, targetIndices), ComponentType: component,
+		Count: uint32(3 * len(triangles)), Type: "SCALAR",
 	})
 }

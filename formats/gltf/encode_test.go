@@ -1,15 +1,16 @@
 package gltf
 
 import (
+	"encoding/json"
 	"fmt"
 	"math/rand/v2"
+	"path/filepath"
 	"slices"
 	"testing"
 
 	"github.com/go-gl/mathgl/mgl64"
 
 	"kiln/formats/internal/readertest"
-	"kiln/formats/internal/source"
 	"kiln/scene"
 )
 
@@ -63,9 +64,11 @@ func encode(t testing.TB, s *scene.Scene, imageURI func(scene.Hash) string) (str
 	t.Helper()
 	data, err := Encode(s, imageURI)
 	readertest.Must(t, err)
-	l := loader{out: source.NewCollector(scene.Unlimited)}
-	readertest.Must(t, l.parse(data))
-	return string(data), &l.doc
+	text, _, err := SplitGLB(data)
+	readertest.Must(t, err)
+	doc := new(document)
+	readertest.Must(t, json.Unmarshal(text, doc))
+	return string(data), doc
 }
 
 func TestEncodeRoundTrips(t *testing.T) {
@@ -136,8 +139,9 @@ func BenchmarkLoad(b *testing.B) {
 				data, err := Encode(&scene.Scene{Objects: slices.Repeat([]scene.Object{o}, c.nodes)}, nil)
 				readertest.Must(b, err)
 				b.ReportAllocs()
+				path := filepath.Join(readertest.Folder(b, map[string]string{"a.glb": string(data)}), "a.glb")
 				for b.Loop() {
-					_, err := decode(data, "")
+					_, err := Load(path, scene.Unlimited)
 					readertest.Must(b, err)
 				}
 			})

@@ -13,11 +13,7 @@ import (
 // identify gives a node its ID: the one in its extras, or else one from its path.
 func (l *loader) identify(i int, parent *place) error {
 	n, p := &l.doc.Nodes[i], &l.places[i]
-	name := n.Name
-	if name == "" && n.Mesh != nil && uint(*n.Mesh) < uint(len(l.doc.Meshes)) {
-		name = l.doc.Meshes[*n.Mesh].Name
-	}
-	p.path = source.DerivedID(parent.path, cmp.Or(name, "node"))
+	p.path = source.DerivedID(parent.path, cmp.Or(n.Name, l.meshOf(n).Name, "node"))
 	written, err := readID(takeID(n.Extras))
 	if err != nil {
 		return fmt.Errorf("node %d (%.80q): %w", i, n.Name, err)
@@ -52,10 +48,10 @@ func readID(written any) (string, error) {
 			return strconv.FormatInt(int64(id), 10), nil
 		}
 	case string:
-		if len(id) <= source.LongestID && !strings.HasPrefix(id, "#") {
+		if len(id) <= source.MaxID && !strings.HasPrefix(id, "#") {
 			return id, nil
 		}
 	}
-	return "", fmt.Errorf("the id in its extras must be up to %d bytes of text that does not start with #, or a whole number of up to 15 digits",
-		source.LongestID)
+	return "", fmt.Errorf("the id in its extras must be up to %d bytes of text that does not start with #, "+
+		"or a whole number of up to 15 digits", source.MaxID)
 }

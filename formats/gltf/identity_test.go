@@ -39,7 +39,7 @@ func TestIDsComeFromExtrasOrThePath(t *testing.T) {
 }
 
 func TestBadIDsNameTheirNode(t *testing.T) {
-	for _, id := range []string{`1.5`, `1e20`, `true`, `["a"]`, `"#Door"`, `"` + strings.Repeat("a", source.LongestID+1) + `"`} {
+	for _, id := range []string{`1.5`, `1e20`, `true`, `["a"]`, `"#Door"`, `"` + strings.Repeat("a", source.MaxID+1) + `"`} {
 		_, err := decode([]byte(sample(withNodes(`{"name":"Gate","mesh":0,"extras":{"kiln_id":`+id+`}}`))), t.TempDir())
 		if err == nil || !strings.Contains(err.Error(), `"Gate"`) || !strings.Contains(err.Error(), "id in its extras") {
 			t.Errorf("the ID %.20s gives %v", id, err)
@@ -76,7 +76,7 @@ func TestDeepPathsGiveShortIDs(t *testing.T) {
 	}
 	ids := idsOf(load(t, sample(withNodes(append(nodes, `{}`)...))).Objects)
 	for _, id := range ids {
-		if len(id) > source.LongestID || strings.Contains(id, "~") || strings.ToValidUTF8(id, "") != id {
+		if len(id) > source.MaxID || strings.Contains(id, "~") || strings.ToValidUTF8(id, "") != id {
 			t.Fatalf("the ID %q is too long, shared or not UTF-8", id)
 		}
 	}

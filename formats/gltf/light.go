@@ -14,16 +14,24 @@ import (
 
 var lightTypes = map[string]scene.LightType{"directional": scene.Directional, "point": scene.Point, "spot": scene.Spot}
 
-func (l *loader) addLightsAndCameras() error {
+// addEmpties adds what nodes hold other than meshes: lights, cameras, and points. A point is a node with nothing but
+// extras, be they its own or its ancestors'.
+func (l *loader) addEmpties() error {
 	for i := range l.doc.Nodes {
-		n := &l.doc.Nodes[i]
+		n, at := &l.doc.Nodes[i], &l.places[i]
 		light := n.Extensions.Punctual.Light
-		if !l.places[i].shown || light == nil && n.Camera == nil {
+		aimed := light != nil || n.Camera != nil
+		isPoint := !aimed && len(at.extras) > 0 && n.Mesh == nil && len(n.Children) == 0
+		if !at.shown || !aimed && !isPoint {
 			continue
 		}
-		err := checkReach(i, &l.places[i].world, 0)
+		err := checkReach(i, &at.world, 0)
 		if err != nil {
 			return err
+		}
+		if isPoint {
+			point := scene.Object{ID: at.id, Name: l.nodeName(i, ""), Transform: at.world, Extras: at.extras}
+			l.out.Points = append(l.out.Points, point)
 		}
 		if light != nil {
 			err = l.addLight(i, *light)
@@ -61,16 +69,16 @@ func (l *loader) addLight(node, index int) error {
 	}
 	out := scene.Light{
 		ID: l.places[node].id, Name: l.nodeName(node, source.Name), Type: kind, Indirect: 1,
-		Color:     brightness(or(source.Color, [3]float64{1, 1, 1})),
-		Intensity: clamp(or(source.Intensity, 1), 0, limit.Brightness),
+		Color:     surface.Radiance(or(source.Color, [3]float64{1, 1, 1})),
+		Intensity: surface.Clamp(or(source.Intensity, 1), 0, limit.Brightness),
 	}
 	out.Position, out.Direction, _ = aim(&l.places[node].world)
 	if kind != scene.Directional {
-		out.Range = clamp(source.Range, 0, limit.Coordinate)
+		out.Range = surface.Clamp(source.Range, 0, limit.Coordinate)
 	}
 	if kind == scene.Spot {
-		out.OuterCone = clamp(or(source.Spot.Outer, math.Pi/4), 0, math.Pi/2)
-		out.InnerCone = clamp(source.Spot.Inner, 0, float64(out.OuterCone))
+		out.OuterCone = surface.Clamp(or(source.Spot.Outer, math.Pi/4), 0, math.Pi/2)
+		out.InnerCone = surface.Clamp(source.Spot.Inner, 0, float64(out.OuterCone))
 	}
 	takeID(source.Extras)
 	out.Extras, err = l.overlay(source.Extras, l.places[node].extras)

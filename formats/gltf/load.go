@@ -3,13 +3,13 @@ package gltf
 
 import (
 	"bytes"
-	"cmp"
-	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"kiln/formats/internal/limit"
@@ -17,18 +17,24 @@ import (
 	"kiln/scene"
 )
 
-// Load reads a .gltf or .glb file and flattens its default scene. Objects come in the order of
-// their nodes. With an error, it returns a scene that holds only Files and Warnings.
-func Load(path string) (*scene.Scene, error) { return LoadWithin(path, scene.Unlimited) }
-
-// LoadWithin is Load, with no more memory than it can reserve.
-func LoadWithin(path string, reserve scene.Reserve) (*scene.Scene, error) {
-	out := source.NewCollector(reserve)
-	data, err := out.Read(path)
-	if err != nil {
-		return &scene.Scene{}, err
-	}
-	return decodeInto(out, data, filepath.Dir(path))
+// Load reads a .gltf or .glb file and flattens its default scene, with no more memory than it can reserve. Objects
+// come in the order of their nodes. With an error, it returns a scene that holds only Files and Warnings.
+func Load(path string, reserve scene.Reserve) (*scene.Scene, error) {
+	return source.Load(path, reserve, func(out *source.Collector, data []byte) error {
+		l := &loader{
+			folder: filepath.Dir(path), out: out,
+			buffers: map[int][]byte{}, views: map[int][]byte{}, tables: map[int]*table{},
+			images: map[int]scene.Hash{}, materials: map[int]*loadedMaterial{},
+		}
+		err := l.parse(data)
+		for _, step := range []func() error{l.checkExtensions, l.placeNodes, l.addCopies, l.addObjects, l.addEmpties} {
+			if err == nil {
+				err = step()
+			}
+		}
+		out.Generator = l.doc.Asset.Generator
+		return err
+	})
 }
 
 // About how many bytes reading takes for each of these.
@@ -58,32 +64,13 @@ type loader struct {
 	spent  int      // see spend
 }
 
-func decodeInto(out *source.Collector, data []byte, folder string) (*scene.Scene, error) {
-	l := &loader{
-		folder: folder, out: out,
-		buffers: map[int][]byte{}, views: map[int][]byte{}, tables: map[int]*table{},
-		images: map[int]scene.Hash{}, materials: map[int]*loadedMaterial{},
-	}
-	err := l.parse(data)
-	for _, step := range []func() error{l.checkExtensions, l.placeNodes, l.addCopies, l.addObjects, l.addLightsAndCameras, l.addPoints} {
-		if err == nil {
-			err = step()
-		}
-	}
-	if err = cmp.Or(out.Refusal, err); err != nil {
-		return &scene.Scene{Files: l.out.Files, Warnings: l.out.Warnings}, err
-	}
-	l.out.Generator = l.doc.Asset.Generator
-	l.out.SeparateIDs()
-	return l.out.Scene, nil
-}
-
 // spend counts the bytes that a file makes the loader unpack or go over again, which a small file
 // could otherwise multiply without end.
 func (l *loader) spend(bytes int) error {
 	l.spent += bytes
 	if l.spent > limit.FileBytes {
-		return fmt.Errorf("the file unpacks to more than the limit of %d GiB; split it into several files", limit.FileBytes>>30)
+		return fmt.Errorf("the file unpacks to more than the limit of %d GiB; split it into several files",
+			limit.FileBytes>>30)
 	}
 	return nil
 }
@@ -96,25 +83,17 @@ func (l *loader) allocate(bytes int) error {
 	return l.out.Reserve(bytes)
 }
 
-const (
-	glbMagic  = "glTF"
-	chunkJSON = "JSON"
-	chunkBin  = "BIN\x00"
-
-	maxJSONObjects = 4 * limit.Objects
-)
-
 var errTruncated = errors.New("the file is truncated; export or copy it again")
 
 func (l *loader) parse(data []byte) (err error) {
 	if bytes.HasPrefix(data, []byte(glbMagic)) {
-		if data, l.blob, err = splitGLB(data); err != nil {
+		if data, l.blob, err = SplitGLB(data); err != nil {
 			return err
 		}
 	}
 	objects := bytes.Count(data, []byte("{"))
-	if objects > maxJSONObjects {
-		return fmt.Errorf("the file is over the limit of %d JSON objects; split it into several files", maxJSONObjects)
+	if objects > limit.JSONObjects {
+		return limit.ErrJSONObjects
 	}
 	if err := l.out.Reserve(perJSONByte*len(data) + perJSONObject*objects); err != nil {
 		return err
@@ -132,7 +111,8 @@ func (l *loader) parse(data []byte) (err error) {
 	}
 	err = json.Unmarshal(text, &l.doc)
 	if _, mistyped := errors.AsType[*json.UnmarshalTypeError](err); mistyped {
-		text, l.doc = plainIntegers(text), document{}
+		text = plainIntegers(text)
+		l.doc = document{}
 		err = json.Unmarshal(text, &l.doc)
 	}
 	if version := l.doc.Asset.Version; (err == nil || version != "") && !strings.HasPrefix(version, "2.") {
@@ -141,10 +121,28 @@ func (l *loader) parse(data []byte) (err error) {
 	return explainJSON(err, text)
 }
 
+// plainIntegers respells the whole numbers of valid JSON, such as 36.0 and 1e2, as plain digits.
+// glTF allows those spellings for an index or a count, and encoding/json does not.
+func plainIntegers(text []byte) (out []byte) {
+	tokens := json.NewDecoder(bytes.NewReader(text))
+	tokens.UseNumber()
+	copied := 0
+	for token, err := tokens.Token(); err == nil; token, err = tokens.Token() {
+		number, _ := token.(json.Number)
+		if v, err := number.Float64(); err == nil && v == math.Trunc(v) && math.Abs(v) <= math.MaxUint32 {
+			end := int(tokens.InputOffset())
+			out = strconv.AppendFloat(append(out, text[copied:end-len(number)]...), v, 'f', 0, 64)
+			copied = end
+		}
+	}
+	return append(out, text[copied:]...)
+}
+
 func explainJSON(err error, text []byte) error {
 	line := func(offset int64) int { return 1 + bytes.Count(text[:min(int(offset), len(text))], []byte("\n")) }
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		if strings.Contains(syntax.Error(), "unexpected end") || int(syntax.Offset) >= len(text) && text[len(text)-1] != '}' {
+		unclosed := int(syntax.Offset) >= len(text) && text[len(text)-1] != '}'
+		if unclosed || strings.Contains(syntax.Error(), "unexpected end") {
 			return errTruncated
 		}
 		return damaged("line %d: %w", line(syntax.Offset), err)
@@ -155,39 +153,10 @@ func explainJSON(err error, text []byte) error {
 	return err
 }
 
-func splitGLB(data []byte) (text, blob []byte, err error) {
-	if len(data) < 12 {
-		return nil, nil, errTruncated
-	}
-	if version := binary.LittleEndian.Uint32(data[4:]); version != 2 {
-		return nil, nil, fmt.Errorf("its GLB version is %d; export the scene as glTF 2.0", version)
-	}
-	size := int(binary.LittleEndian.Uint32(data[8:]))
-	if size > len(data) {
-		return nil, nil, fmt.Errorf("it has %d of its %d bytes: %w", len(data), size, errTruncated)
-	}
-	for rest := data[12:max(size, 12)]; len(rest) >= 8; {
-		end := 8 + int(binary.LittleEndian.Uint32(rest))
-		if end > len(rest) {
-			return nil, nil, errTruncated
-		}
-		switch kind := string(rest[4:8]); {
-		case kind == chunkJSON && text == nil:
-			text = rest[8:end]
-		case kind == chunkBin && blob == nil:
-			blob = rest[8:end]
-		}
-		rest = rest[end:]
-	}
-	if text == nil {
-		return nil, nil, damaged("the GLB has no JSON chunk")
-	}
-	return text, blob, nil
-}
-
 const extensionDraco = "KHR_draco_mesh_compression"
 
-var errDraco = errors.New("its meshes are compressed with Draco, which Kiln does not read; convert it with `npx @gltf-transform/cli copy IN.glb OUT.glb`")
+var errDraco = errors.New("its meshes are compressed with Draco, which Kiln does not read; " +
+	"convert it with `npx @gltf-transform/cli copy IN.glb OUT.glb`")
 
 // understood lists the extensions that a file may require: those that are read, and those that
 // cannot change a bake. Every KHR_materials_ extension is one or the other.
@@ -204,7 +173,8 @@ func (l *loader) checkExtensions() error {
 		case name == extensionDraco:
 			return errDraco
 		case !slices.Contains(understood, name) && !strings.HasPrefix(name, "KHR_materials_"):
-			return fmt.Errorf("it requires the extension %.100q, which Kiln does not know; export the scene without it", name)
+			return fmt.Errorf("it requires the extension %.100q, which Kiln does not know; "+
+				"export the scene without it", name)
 		}
 	}
 	return nil

@@ -164,7 +164,7 @@ func TestTextureFiles(t *testing.T) {
 
 func TestAMissingBufferIsAmongTheFiles(t *testing.T) {
 	folder := readertest.Folder(t, map[string]string{"a.gltf": sample(`"buffers":[{"uri":"a.bin","byteLength":72}]`)})
-	s, err := Load(filepath.Join(folder, "a.gltf"))
+	s, err := Load(filepath.Join(folder, "a.gltf"), scene.Unlimited)
 	equal(t, "outcome", []any{err != nil, s.Files}, []any{true, []string{filepath.Join(folder, "a.bin")}})
 }
 
@@ -271,5 +271,9 @@ func TestEmptyNodesWithExtrasArePoints(t *testing.T) {
 }
 
 func decode(data []byte, folder string) (*scene.Scene, error) {
-	return decodeInto(source.NewCollector(scene.Unlimited), data, folder)
+	path := filepath.Join(folder, "scene.glb")
+	if err := os.WriteFile(path, data, 0o600); err != nil {
+		return nil, err
+	}
+	return Load(path, scene.Unlimited)
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/go-gl/mathgl/mgl64"
 
 	"kiln/formats/internal/limit"
+	"kiln/formats/internal/surface"
 	"kiln/scene"
 )
 
@@ -31,21 +32,22 @@ func (l *loader) material(index *int) (*loadedMaterial, error) {
 		if err != nil {
 			return nil, err
 		}
-		label := fmt.Sprintf("material %d (%.100q)", *index, source.Name)
+		label := labelOf("material", *index, source.Name)
 		source.simplify()
 		m := &loadedMaterial{Material: source.factors()}
 		if err := l.addTextures(m, source, label); err != nil {
 			return nil, fmt.Errorf("%s: %w", label, err)
 		}
 		if m.NormalMap != nil {
-			m.NormalScale = clamp(or(source.Normal.Scale, 1), -limit.Coordinate, limit.Coordinate)
+			m.NormalScale = surface.Clamp(or(source.Normal.Scale, 1), -limit.Coordinate, limit.Coordinate)
 		}
 		if m.Occlusion != nil {
-			m.OcclusionStrength = share(or(source.Occlusion.Strength, 1))
+			m.OcclusionStrength = surface.Saturate(or(source.Occlusion.Strength, 1))
 		}
-		m.Transmission = share(source.Extensions.Transmission.Factor * dielectric(m.Material))
+		m.Transmission = surface.Saturate(source.Extensions.Transmission.Factor * dielectric(m.Material))
 		if m.Transmission > 0 && source.Extensions.Transmission.Texture != nil {
-			l.out.Warn("%s: its transmission texture is not read, so all of it lets light through; give the glass a material of its own", label)
+			l.out.Warn("%s: its transmission texture is not read, so all of it lets light through; "+
+				"give the glass a material of its own", label)
 		}
 		return m, nil
 	})
@@ -57,7 +59,7 @@ func (m *material) simplify() {
 		m.PBR.BaseColor, m.PBR.BaseTexture, m.PBR.MetallicRoughness = glossy.Diffuse, glossy.DiffuseTexture, nil
 		m.PBR.Metallic, m.PBR.Roughness = new(0.0), new(1-or(glossy.Glossiness, 1))
 	}
-	if m.Extensions.Unlit != nil { // its emission is only a stand-in for viewers without the extension
+	if m.Extensions.Unlit != nil { // its emission is only a fallback for viewers without the extension
 		m.Emission, m.EmissionTexture = [3]float64{}, nil
 	}
 }
@@ -65,16 +67,16 @@ func (m *material) simplify() {
 func (m *material) factors() *scene.Material {
 	out := &scene.Material{
 		Name:        m.Name,
-		BaseColor:   reflectance(or(m.PBR.BaseColor, [4]float64{1, 1, 1, 1})),
-		Emission:    brightness(mgl64.Vec3(m.Emission).Mul(or(m.Extensions.Emission.Strength, 1))),
+		BaseColor:   surface.Reflectance(or(m.PBR.BaseColor, [4]float64{1, 1, 1, 1})),
+		Emission:    surface.Radiance(mgl64.Vec3(m.Emission).Mul(or(m.Extensions.Emission.Strength, 1))),
 		AlphaMode:   alphaModes[m.AlphaMode],
 		DoubleSided: m.DoubleSided,
-		Metallic:    share(or(m.PBR.Metallic, 1)),
-		Roughness:   share(or(m.PBR.Roughness, 1)),
+		Metallic:    surface.Saturate(or(m.PBR.Metallic, 1)),
+		Roughness:   surface.Saturate(or(m.PBR.Roughness, 1)),
 		Unlit:       m.Extensions.Unlit != nil,
 	}
 	if out.AlphaMode == scene.AlphaMask {
-		out.AlphaCutoff = clamp(or(m.AlphaCutoff, 0.5), 0, 2)
+		out.AlphaCutoff = surface.Clamp(or(m.AlphaCutoff, 0.5), 0, 2)
 	}
 	return out
 }
@@ -88,18 +90,6 @@ func dielectric(m *scene.Material) float64 {
 	return 1 - float64(m.Metallic)
 }
 
-func clamp(v, low, high float64) float32 { return float32(min(max(v, low), high)) }
-
-func share(v float64) float32 { return clamp(v, 0, 1) }
-
-func reflectance(c mgl64.Vec4) scene.RGBA {
-	return scene.RGBA{RGB: scene.RGB{R: share(c[0]), G: share(c[1]), B: share(c[2])}, A: share(c[3])}
-}
-
-func brightness(c mgl64.Vec3) scene.RGB {
-	return scene.RGB{R: clamp(c[0], 0, limit.Brightness), G: clamp(c[1], 0, limit.Brightness), B: clamp(c[2], 0, limit.Brightness)}
-}
-
 // textureSlot pairs a texture in the file with its place in a scene.Material.
 type textureSlot struct {
 	ref     **textureRef
@@ -110,7 +100,8 @@ type textureSlot struct {
 func textureSlots(file *material, m *scene.Material) []textureSlot {
 	return []textureSlot{
 		{&file.PBR.BaseTexture, &m.BaseTexture}, {&file.EmissionTexture, &m.EmissionTexture},
-		{&file.PBR.MetallicRoughness, &m.MetallicRoughness}, {&file.Normal, &m.NormalMap}, {&file.Occlusion, &m.Occlusion},
+		{&file.PBR.MetallicRoughness, &m.MetallicRoughness},
+		{&file.Normal, &m.NormalMap}, {&file.Occlusion, &m.Occlusion},
 	}
 }
 
@@ -165,7 +156,8 @@ func (l *loader) texture(ref *textureRef, set int) (*scene.Texture, error) {
 	}
 	t := &scene.Texture{
 		Image: hash, WrapU: wrapModes[s.WrapS], WrapV: wrapModes[s.WrapT], Nearest: s.MagFilter == filterNearest,
-		Scale: vector(or(transform.Scale, [2]float32{1, 1})), Rotation: transform.Rotation, Offset: vector(transform.Offset),
+		Scale: vector(or(transform.Scale, [2]float32{1, 1})), Offset: vector(transform.Offset),
+		Rotation: transform.Rotation,
 	}
 	if set == 1 {
 		t.UVSet = 1
@@ -179,10 +171,7 @@ func (l *loader) image(i int) (scene.Hash, error) {
 		if err != nil {
 			return scene.Hash{}, err
 		}
-		label := fmt.Sprint("image ", i)
-		if source.Name != "" {
-			label += fmt.Sprintf(" (%.100q)", source.Name)
-		}
+		label := labelOf("image", i, source.Name)
 		switch {
 		case source.BufferView != nil:
 			data, err := l.view(*source.BufferView)

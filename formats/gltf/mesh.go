@@ -24,7 +24,8 @@ func (l *loader) findParts(s *shape) error {
 			return err
 		}
 		if p.triangles > 0 {
-			s.parts, s.triangles = append(s.parts, p), s.triangles+p.triangles
+			s.parts = append(s.parts, p)
+			s.triangles += p.triangles
 		}
 	}
 	return nil
@@ -79,9 +80,12 @@ func (p *part) appendTriangles(list [][3]uint32) ([][3]uint32, error) {
 			corners = [3]int{t + 1, t + 2, 0}
 		}
 		if p.indices != nil {
-			corners = [3]int{p.indices.integer(corners[0]), p.indices.integer(corners[1]), p.indices.integer(corners[2])}
+			for k, corner := range corners {
+				corners[k] = p.indices.integer(corner)
+			}
 			if v := max(corners[0], corners[1], corners[2]); v >= p.positions.count {
-				return nil, damaged("accessor %d names vertex %d, but there are only %d", p.indices.index, v, p.positions.count)
+				return nil, damaged("accessor %d names vertex %d, but there are only %d",
+					p.indices.index, v, p.positions.count)
 			}
 		}
 		list = append(list, [3]uint32{uint32(corners[0]), uint32(corners[1]), uint32(corners[2])})
@@ -113,7 +117,8 @@ func (l *loader) build(s *shape) error {
 		if m.Triangles, err = p.appendTriangles(m.Triangles); err != nil {
 			return err
 		}
-		m.PartEnds, s.materials = append(m.PartEnds, len(m.Triangles)), append(s.materials, material.Material)
+		m.PartEnds = append(m.PartEnds, len(m.Triangles))
+		s.materials = append(s.materials, material.Material)
 		var key string
 		if len(s.parts) > 1 {
 			key = fmt.Sprint(p.Attributes, p.Targets, material.firstUVSet)
@@ -129,11 +134,7 @@ func (l *loader) build(s *shape) error {
 		return err
 	}
 	for _, g := range groups {
-		used, err := l.renumber(g, len(m.Positions))
-		if err != nil {
-			return err
-		}
-		if err := l.addVertices(m, s, g, used, joints); err != nil {
+		if err := l.addVertices(m, s, g, joints); err != nil {
 			return err
 		}
 	}
@@ -160,7 +161,8 @@ func (l *loader) renumber(g *vertexGroup, first int) (used []uint32, err error) 
 		for _, triangle := range run {
 			for _, v := range triangle {
 				if l.slots[v] == 0 {
-					l.slots[v], used = 1, append(used, v)
+					l.slots[v] = 1
+					used = append(used, v)
 				}
 			}
 		}

@@ -101,21 +101,6 @@ func (l *loader) descend(i int, parent *place, depth int) (err error) {
 	return nil
 }
 
-// addPoints lists the nodes that hold nothing but extras, be they their own or their ancestors'.
-func (l *loader) addPoints() error {
-	for i := range l.doc.Nodes {
-		n, at := &l.doc.Nodes[i], &l.places[i]
-		if !at.shown || len(at.extras) == 0 || n.Mesh != nil || n.Camera != nil || n.Extensions.Punctual.Light != nil || len(n.Children) > 0 {
-			continue
-		}
-		if err := checkReach(i, &at.world, 0); err != nil {
-			return err
-		}
-		l.out.Points = append(l.out.Points, scene.Object{ID: at.id, Name: l.nodeName(i, ""), Transform: at.world, Extras: at.extras})
-	}
-	return nil
-}
-
 // overlay merges two sets of extras. Extras that are not JSON objects count as none.
 func (l *loader) overlay(below, above any) (map[string]any, error) {
 	under, _ := below.(map[string]any)
@@ -135,6 +120,14 @@ func (l *loader) overlay(below, above any) (map[string]any, error) {
 	return merged, nil
 }
 
+// meshOf returns a node's mesh, or an empty one.
+func (l *loader) meshOf(n *node) *mesh {
+	if n.Mesh == nil || uint(*n.Mesh) >= uint(len(l.doc.Meshes)) {
+		return &mesh{}
+	}
+	return &l.doc.Meshes[*n.Mesh]
+}
+
 func (n *node) transform() mgl64.Mat4 {
 	if n.Matrix == nil {
 		return compose(n.Translation, or(n.Rotation, noRotation), or(n.Scale, noScale))
@@ -151,7 +144,8 @@ func checkReach(node int, m *mgl64.Mat4, reach float64) error {
 	for row := range 3 {
 		far := (math.Abs(m[row])+math.Abs(m[4+row])+math.Abs(m[8+row]))*reach + math.Abs(m[12+row])
 		if !(far <= limit.Coordinate) {
-			return fmt.Errorf("node %d is not finite, or lies over %g units from the origin; mend its position and scale", node, limit.Coordinate)
+			return fmt.Errorf("node %d is not finite, or lies over %g units from the origin; "+
+				"mend its position and scale", node, limit.Coordinate)
 		}
 	}
 	return nil

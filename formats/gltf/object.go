@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 
 	"github.com/go-gl/mathgl/mgl64"
 
@@ -39,7 +40,7 @@ type placement struct {
 }
 
 func (l *loader) addObjects() error {
-	placements, objects, err := l.survey()
+	placements, objects, err := l.findPlacements()
 	if err != nil {
 		return err
 	}
@@ -50,7 +51,7 @@ func (l *loader) addObjects() error {
 	for _, p := range placements {
 		if p.shape.built == nil {
 			if err := l.build(p.shape); err != nil {
-				return fmt.Errorf("%s: %w", l.meshLabel(p.shape.mesh), err)
+				return fmt.Errorf("%s: %w", labelOf("mesh", p.shape.mesh, l.doc.Meshes[p.shape.mesh].Name), err)
 			}
 		}
 		if err := l.addPlacement(p); err != nil {
@@ -60,8 +61,8 @@ func (l *loader) addObjects() error {
 	return nil
 }
 
-// survey finds what the nodes show, and holds it to the limits before any mesh is built.
-func (l *loader) survey() (placements []placement, objects int, err error) {
+// findPlacements finds what the nodes show, and holds it to the limits before any mesh is built.
+func (l *loader) findPlacements() (placements []placement, objects int, err error) {
 	shapes := map[shapeKey]*shape{}
 	var triangles, placed, parts int
 	for i := range l.doc.Nodes {
@@ -81,9 +82,11 @@ func (l *loader) survey() (placements []placement, objects int, err error) {
 		if s == nil {
 			s = &shape{shapeKey: key, morph: morph}
 			if err := l.findParts(s); err != nil {
-				return nil, 0, fmt.Errorf("%s: %w", l.meshLabel(key.mesh), err)
+				return nil, 0, fmt.Errorf("%s: %w", labelOf("mesh", key.mesh, m.Name), err)
 			}
-			shapes[key], triangles, parts = s, triangles+s.triangles, parts+len(m.Primitives)
+			shapes[key] = s
+			triangles += s.triangles
+			parts += len(m.Primitives)
 		}
 		if triangles > limit.Triangles {
 			return nil, 0, limit.ErrTriangles
@@ -92,12 +95,13 @@ func (l *loader) survey() (placements []placement, objects int, err error) {
 		if err != nil {
 			return nil, 0, fmt.Errorf("node %d: %w", i, err)
 		}
-		objects, placed = objects+copies.count, placed+copies.count*s.triangles
+		objects += copies.count
+		placed += copies.count * s.triangles
 		if objects > limit.Objects || parts > limit.Objects {
 			return nil, 0, limit.ErrObjects
 		}
 		if placed > limit.PlacedTriangles {
-			return nil, 0, fmt.Errorf("with its instances, the file is over the limit of %d triangles; split it into several files", limit.PlacedTriangles)
+			return nil, 0, limit.ErrPlacedTriangles
 		}
 		if s.triangles > 0 {
 			placements = append(placements, placement{i, s, copies})
@@ -106,11 +110,12 @@ func (l *loader) survey() (placements []placement, objects int, err error) {
 	return placements, objects, nil
 }
 
-func (l *loader) meshLabel(i int) string {
-	if name := l.doc.Meshes[i].Name; name != "" {
-		return fmt.Sprintf("mesh %d (%.100q)", i, name)
+// labelOf names an element of the file in a message.
+func labelOf(kind string, i int, name string) string {
+	if name == "" {
+		return fmt.Sprint(kind, " ", i)
 	}
-	return fmt.Sprint("mesh ", i)
+	return fmt.Sprintf("%s %d (%.100q)", kind, i, name)
 }
 
 func (l *loader) addPlacement(p placement) error {
@@ -120,26 +125,16 @@ func (l *loader) addPlacement(p placement) error {
 	if err != nil {
 		return err
 	}
-	object := scene.Object{ID: at.id, Name: l.nodeName(p.node, m.Name), Mesh: p.shape.built, Materials: p.shape.materials, Extras: extras}
-	for i := range p.instances.count {
-		if p.instances.count > 1 {
-			object.ID = fmt.Sprint(at.id, "~", i)
-		}
-		object.Transform = p.instances.place(i, or(p.shape.pose, at.world))
-		if err := checkReach(p.node, &object.Transform, p.shape.reach); err != nil {
-			return err
-		}
-		l.out.Objects = append(l.out.Objects, object)
+	object := scene.Object{
+		ID: at.id, Name: l.nodeName(p.node, m.Name), Transform: or(p.shape.pose, at.world),
+		Mesh: p.shape.built, Materials: p.shape.materials, Extras: extras,
 	}
-	return nil
+	return p.instances.place(&l.out.Objects, object, p.node, p.shape.reach)
 }
 
 // nodeName returns the name of a node, or else of what it holds, or else its number.
 func (l *loader) nodeName(i int, held string) string {
-	if name := cmp.Or(l.doc.Nodes[i].Name, held); name != "" {
-		return name
-	}
-	return fmt.Sprint("node ", i)
+	return cmp.Or(l.doc.Nodes[i].Name, held, "node "+strconv.Itoa(i))
 }
 
 // instances are the copies of EXT_mesh_gpu_instancing. A plain node has one, and no tables.
@@ -168,16 +163,22 @@ func (l *loader) instances(n *node) (in instances, err error) {
 	return in, err
 }
 
-func (in instances) place(i int, world mgl64.Mat4) mgl64.Mat4 {
-	t, r, s := [3]float64{}, noRotation, noScale
-	if in.translation != nil {
+// place appends a copy of a node's object for each instance. Reach is the largest coordinate of its mesh.
+func (in instances) place(list *[]scene.Object, object scene.Object, node int, reach float64) error {
+	id, world := object.ID, object.Transform
+	for i := range in.count {
+		t, r, s := [3]float64{}, noRotation, noScale
 		in.translation.read(i, t[:])
-	}
-	if in.rotation != nil {
 		in.rotation.read(i, r[:])
-	}
-	if in.scale != nil {
 		in.scale.read(i, s[:])
+		object.Transform = scene.Compose(&world, new(compose(t, r, s)))
+		if err := checkReach(node, &object.Transform, reach); err != nil {
+			return err
+		}
+		if in.count > 1 {
+			object.ID = fmt.Sprint(id, "~", i)
+		}
+		*list = append(*list, object)
 	}
-	return scene.Compose(&world, new(compose(t, r, s)))
+	return nil
 }

@@ -38,10 +38,8 @@ func (l *loader) joints(s *shape) ([]mgl64.Mat4, error) {
 			return nil, fmt.Errorf("skin %d: %w", s.skin, err)
 		}
 		bind := mgl64.Ident4()
-		if binds != nil {
-			binds.read(j, bind[:])
-			bind.SetRow(3, mgl64.Vec4{0, 0, 0, 1})
-		}
+		binds.read(j, bind[:])
+		bind.SetRow(3, mgl64.Vec4{0, 0, 0, 1})
 		joints[j] = scene.Compose(&p.world, &bind)
 	}
 	pose, back := joints[0], joints[0].Inv()
@@ -127,7 +125,8 @@ func (p *poser) apply(v int, position, normal mgl64.Vec3) (_, _ mgl64.Vec3, err 
 				continue
 			}
 			if !(joints[k] >= 0 && joints[k] < float64(len(p.joints))) {
-				return position, normal, damaged("accessor %d names joint %g, but the skin has only %d", in.joints.index, joints[k], len(p.joints))
+				return position, normal, damaged("accessor %d names joint %g, but the skin has only %d",
+					in.joints.index, joints[k], len(p.joints))
 			}
 			for i, value := range &p.joints[int(joints[k])] {
 				blend[i] += float64(value * weight)

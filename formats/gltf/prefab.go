@@ -38,8 +38,8 @@ func (l *loader) findCopies(i int, mark map[string]any) (err error) {
 	n, at := &l.doc.Nodes[i], &l.places[i]
 	if mark == nil && at.shown {
 		name := prefabIn(n.Extras)
-		if name == nil && n.Mesh != nil && uint(*n.Mesh) < uint(len(l.doc.Meshes)) {
-			name = prefabIn(l.doc.Meshes[*n.Mesh].Extras)
+		if name == nil {
+			name = prefabIn(l.meshOf(n).Extras)
 		}
 		if name != nil {
 			mark = map[string]any{prefabKey: name}
@@ -65,18 +65,10 @@ func (l *loader) addCopy(i int, mark map[string]any) error {
 	if err != nil {
 		return fmt.Errorf("node %d: %w", i, err)
 	}
-	for k := range copies.count {
-		placed := scene.Object{ID: l.places[i].id, Name: l.nodeName(i, ""), Transform: copies.place(k, l.places[i].world), Extras: mark}
-		if copies.count > 1 {
-			placed.ID += fmt.Sprint("~", k)
-		}
-		if err := checkReach(i, &placed.Transform, 0); err != nil {
-			return err
-		}
-		if err := l.spend(bytesPerCopy); err != nil {
-			return err
-		}
-		l.out.Copies = append(l.out.Copies, placed)
+	if err := l.spend(bytesPerCopy * copies.count); err != nil {
+		return err
 	}
-	return nil
+	at := &l.places[i]
+	placed := scene.Object{ID: at.id, Name: l.nodeName(i, ""), Transform: at.world, Extras: mark}
+	return copies.place(&l.out.Copies, placed, i, 0)
 }

@@ -1,6 +1,7 @@
 package gltf
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -15,7 +16,12 @@ import (
 var white = scene.RGBA{RGB: scene.Grey(1), A: 1}
 
 // addVertices appends the used vertices of a group to m, posed.
-func (l *loader) addVertices(m *scene.Mesh, s *shape, g *vertexGroup, used []uint32, joints []mgl64.Mat4) error {
+func (l *loader) addVertices(m *scene.Mesh, s *shape, g *vertexGroup, joints []mgl64.Mat4) error {
+	first := len(m.Positions)
+	used, err := l.renumber(g, first)
+	if err != nil {
+		return err
+	}
 	normals, err := l.attribute(g.Attributes, "NORMAL", g.positions.count, "VEC3")
 	if err != nil {
 		return err
@@ -34,14 +40,10 @@ func (l *loader) addVertices(m *scene.Mesh, s *shape, g *vertexGroup, used []uin
 	if err := l.out.Reserve(perVertex * vertices); err != nil {
 		return err
 	}
-	first := len(m.Positions)
 	m.Positions, m.Normals = slices.Grow(m.Positions, len(used)), slices.Grow(m.Normals, len(used))
 	m.SourceVertices = append(m.SourceVertices, used...)
 	for _, v := range used {
-		position, normal := g.positions.vec3(int(v)), mgl64.Vec3{}
-		if normals != nil {
-			normal = normals.vec3(int(v))
-		}
+		position, normal := g.positions.vec3(int(v)), normals.vec3(int(v))
 		if pose != nil {
 			if position, normal, err = pose.apply(int(v), position, normal); err != nil {
 				return err
@@ -54,35 +56,32 @@ func (l *loader) addVertices(m *scene.Mesh, s *shape, g *vertexGroup, used []uin
 		m.Positions, m.Normals = append(m.Positions, scene.Narrow(position)), append(m.Normals, surface.Unit(normal))
 	}
 	uv := func(v mgl64.Vec4) scene.Vec2 { return scene.Vec2{X: float32(v[0]), Y: float32(v[1])} }
-	if m.UV0, err = appendOptional(l, m.UV0, first, g, used, fmt.Sprint("TEXCOORD_", g.firstUVSet), scene.Vec2{}, uv, "VEC2"); err != nil {
-		return err
-	}
-	if m.UV1, err = appendOptional(l, m.UV1, first, g, used, "TEXCOORD_1", scene.Vec2{}, uv, "VEC2"); err != nil {
-		return err
-	}
-	m.Colors, err = appendOptional(l, m.Colors, first, g, used, "COLOR_0", white, reflectance, "VEC4", "VEC3")
-	return err
+	return cmp.Or(
+		appendOptional(l, &m.UV0, first, g, used, fmt.Sprint("TEXCOORD_", g.firstUVSet), scene.Vec2{}, uv, "VEC2"),
+		appendOptional(l, &m.UV1, first, g, used, "TEXCOORD_1", scene.Vec2{}, uv, "VEC2"),
+		appendOptional(l, &m.Colors, first, g, used, "COLOR_0", white, surface.Reflectance, "VEC4", "VEC3"),
+	)
 }
 
 // appendOptional adds a group's values of an attribute, if it has that attribute. The first
 // vertices of the mesh, which belong to earlier groups, are neutral where they have none.
-func appendOptional[T any](l *loader, list []T, first int, g *vertexGroup, used []uint32,
+func appendOptional[T any](l *loader, list *[]T, first int, g *vertexGroup, used []uint32,
 	name string, neutral T, convert func(mgl64.Vec4) T, types ...string,
-) ([]T, error) {
+) error {
 	t, err := l.attribute(g.Attributes, name, g.positions.count, types...)
 	if t == nil {
-		return list, err
+		return err
 	}
-	list = pad(slices.Grow(list, first+len(used)-len(list)), first, neutral)
+	*list = pad(slices.Grow(*list, first+len(used)-len(*list)), first, neutral)
 	for _, v := range used {
 		row := mgl64.Vec4{3: 1}
 		t.read(int(v), row[:])
 		if !(math.Abs(row[0])+math.Abs(row[1])+math.Abs(row[2])+math.Abs(row[3]) <= limit.Coordinate) {
-			return nil, notFinite(t, v)
+			return notFinite(t, v)
 		}
-		list = append(list, convert(row))
+		*list = append(*list, convert(row))
 	}
-	return list, nil
+	return nil
 }
 
 // pad brings an attribute up to a length, unless it is absent.
@@ -94,5 +93,6 @@ func pad[T any](list []T, length int, neutral T) []T {
 }
 
 func notFinite(t *table, v uint32) error {
-	return fmt.Errorf("accessor %d: vertex %d is not finite, or is over %g; mend the mesh and export it again", t.index, v, limit.Coordinate)
+	return fmt.Errorf("accessor %d: vertex %d is not finite, or is over %g; mend the mesh and export it again",
+		t.index, v, limit.Coordinate)
 }

@@ -1,30 +1,89 @@
-// Package ktx2 writes cubemaps of halves or floats as KTX 2.0 files, and reads those back.
+// Package ktx2 writes KTX 2.0 files without supercompression, and reads back the cubemaps that a bake holds.
 package ktx2
 
 import (
-	"bytes"
 	"encoding/binary"
-	"errors"
 	"math"
-	"math/bits"
 	"slices"
 
 	"kiln/formats/internal/halves"
-	"kiln/scene"
-)
-
-const (
-	identifier    = "\xabKTX 20\xbb\r\n\x1a\n"
-	formatRGBA16F = 97 // VK_FORMAT_R16G16B16A16_SFLOAT
-	formatRGBA32F = 109
-	faces         = 6
-	headerBytes   = 80
-	levelBytes    = 24
-	writer        = "KTXwriter\x00Kiln\x00"
-	largestFace   = 16384
 )
 
 var little = binary.LittleEndian
+
+// Format is a compressed format with blocks of 16 bytes.
+type Format struct {
+	ASTC      bool // or else unsigned BC6H
+	Side      int  // of a block, in texels
+	HDR, SRGB bool
+
+	plain halves.Size // if set, the format is instead uncompressed RGBA
+}
+
+// BC6H is unsigned BC6H.
+var BC6H = Format{Side: 4, HDR: true}
+
+// Bytes returns the size of one level of one face.
+func (f Format) Bytes(width, height int) int {
+	return ((width + f.Side - 1) / f.Side) * ((height + f.Side - 1) / f.Side) * f.blockBytes()
+}
+
+func (f Format) blockBytes() int {
+	if f.plain > 0 {
+		return f.plain.TexelBytes()
+	}
+	return 16
+}
+
+// vulkan returns the VkFormat.
+func (f Format) vulkan() uint32 {
+	const rgba16F, rgba32F, bc6h, firstASTC, firstHDRASTC = 97, 109, 143, 157, 1000066000
+	nth := map[int]uint32{4: 0, 5: 2, 6: 4, 8: 7, 10: 11, 12: 13}[f.Side] // oblong blocks lie between
+	switch {
+	case !f.ASTC:
+		return map[halves.Size]uint32{0: bc6h, halves.Half: rgba16F, halves.Float: rgba32F}[f.plain]
+	case f.HDR:
+		return firstHDRASTC + nth
+	case f.SRGB:
+		return firstASTC + 2*nth + 1
+	}
+	return firstASTC + 2*nth
+}
+
+// descriptor returns the format's Khronos Data Format descriptor.
+func (f Format) descriptor() []uint32 {
+	const modelRGBSDA, modelBC6H, modelASTC, primariesBT709, float, signed = 1, 133, 162, 1, 0x80, 0x40
+	// These start as they are for signed floats.
+	var model, transfer, flags uint32 = modelASTC, 1, float | signed
+	lower, upper := math.Float32bits(-1), math.Float32bits(1)
+	channels := []uint32{0}
+	switch {
+	case f.plain > 0:
+		model, channels = modelRGBSDA, []uint32{0, 1, 2, 15}
+	case !f.ASTC:
+		model, flags, lower = modelBC6H, float, 0
+	case !f.HDR:
+		flags, lower, upper = 0, 0, math.MaxUint32
+	}
+	if f.SRGB {
+		transfer = 2
+	}
+	size, side, bytes := uint32(24+16*len(channels)), uint32(f.Side-1), uint32(f.blockBytes())
+	words := []uint32{4 + size, 0, 2 | size<<16, model | primariesBT709<<8 | transfer<<16, side | side<<8, bytes, 0}
+	bits := 8 * bytes / uint32(len(channels))
+	for i, channel := range channels {
+		words = append(words, bits*uint32(i)|(bits-1)<<16|(flags|channel)<<24, 0, lower, upper)
+	}
+	return words
+}
+
+// Texture is a picture or a cubemap, with its mips.
+type Texture struct {
+	Format        Format
+	Width, Height int
+	BottomUp      bool       // whether its first row is the picture's last
+	Levels        [][][]byte // largest first, each with one face or six
+}
 
 type header struct {
 	Identifier                 [12]byte
@@ -32,98 +91,50 @@ type header struct {
 	Width, Height, Depth       uint32
 	Layers, Faces, Levels      uint32
 	Supercompression           uint32
-	Descriptor, KeyValues      struct{ Offset, Length uint32 }
+	Descriptor, KeyValues      span
 	GlobalOffset, GlobalLength uint64
 }
 
+type span struct{ Offset, Length uint32 }
+
 type level struct{ Offset, Length, Unpacked uint64 }
 
-func cubeHeader(size, levels uint32, number halves.Size) header {
-	format := uint32(formatRGBA16F)
-	if number == halves.Float {
-		format = formatRGBA32F
-	}
+func newHeader(f Format, width, height, faces, levels int) header {
 	return header{
-		Identifier: [12]byte([]byte(identifier)), Format: format, TypeSize: uint32(number),
-		Width: size, Height: size, Faces: faces, Levels: levels,
+		Identifier: [12]byte([]byte("\xabKTX 20\xbb\r\n\x1a\n")), Format: f.vulkan(), TypeSize: uint32(max(f.plain, 1)),
+		Width: uint32(width), Height: uint32(height), Faces: uint32(faces), Levels: uint32(levels),
 	}
 }
 
-// descriptor says in the Khronos Data Format that texels are linear BT.709, as four signed floats.
-func descriptor(number halves.Size) []uint32 {
-	const blockBytes, modelRGBSDA, primariesBT709, transferLinear, signedFloat = 88, 1, 1, 1, 0xC0
-	const model = modelRGBSDA | primariesBT709<<8 | transferLinear<<16
-	words := []uint32{4 + blockBytes, 0, 2 | blockBytes<<16, model, 0, uint32(number.TexelBytes()), 0}
-	length := 8 * uint32(number)
-	for i, channel := range []uint32{0, 1, 2, 15} {
-		sample := length*uint32(i) | (length-1)<<16 | (signedFloat|channel)<<24
-		words = append(words, sample, 0, math.Float32bits(-1), math.Float32bits(1))
-	}
-	return words
-}
+// Encode returns the texture's file.
+func (t *Texture) Encode() []byte {
+	h := newHeader(t.Format, t.Width, t.Height, len(t.Levels[0]), len(t.Levels))
+	levels := make([]level, len(t.Levels))
+	start := binary.Size(h) + binary.Size(levels)
+	out, _ := binary.Append(make([]byte, start), little, t.Format.descriptor()) // values of a fixed size always encode
+	h.Descriptor = span{uint32(start), uint32(len(out) - start)}
 
-// EncodeCube returns a cubemap as RGBA with an alpha of one, in halves if they hold it and else in floats.
-// There must be at least one mip, and each has six square faces of half the size of the one before.
-func EncodeCube(mips [][6]*scene.Picture) []byte {
-	number := halves.SizeFor(scene.CubeNeedsFloats(mips))
-	h, levels := cubeHeader(uint32(mips[0][0].Width), uint32(len(mips)), number), make([]level, len(mips))
-	out := make([]byte, headerBytes+levelBytes*len(mips))
-	h.Descriptor.Offset = uint32(len(out))
-	out, _ = binary.Append(out, little, descriptor(number)) // values of a fixed size always encode
-	h.Descriptor.Length, h.KeyValues.Offset = uint32(len(out))-h.Descriptor.Offset, uint32(len(out))
-	out = pad(append(little.AppendUint32(out, uint32(len(writer))), writer...), 4)
-	h.KeyValues.Length = uint32(len(out)) - h.KeyValues.Offset
-	out = pad(out, number.TexelBytes())
-	for i, mip := range slices.Backward(mips) {
-		start := len(out)
-		for _, face := range mip {
-			for _, c := range face.Pix {
-				out = number.Append(out, [4]float32{c.R, c.G, c.B, 1})
-			}
-		}
-		levels[i] = level{uint64(start), uint64(len(out) - start), uint64(len(out) - start)}
+	pairs := []string{"KTXorientation\x00rd\x00", "KTXwriter\x00Kiln\x00"}
+	if t.BottomUp {
+		pairs[0] = "KTXorientation\x00ru\x00"
+	} else if t.Format.plain > 0 { // a bake's cubemaps leave it to the default
+		pairs = pairs[1:]
 	}
-	_, _ = binary.Encode(out, little, h)
-	_, _ = binary.Encode(out[headerBytes:], little, levels)
+	start = len(out)
+	for _, pair := range pairs {
+		out = pad(append(little.AppendUint32(out, uint32(len(pair))), pair...), 4)
+	}
+	h.KeyValues = span{uint32(start), uint32(len(out) - start)}
+
+	out = pad(out, t.Format.blockBytes())
+	for i, faces := range slices.Backward(t.Levels) {
+		data := slices.Concat(faces...)
+		levels[i] = level{uint64(len(out)), uint64(len(data)), uint64(len(data))}
+		out = append(out, data...)
+	}
+	n, _ := binary.Encode(out, little, h)
+	_, _ = binary.Encode(out[n:], little, levels)
 	return out
 }
 
 func pad(out []byte, step int) []byte { return append(out, make([]byte, (step-len(out)%step)%step)...) }
-
-// DecodeCube reads what EncodeCube wrote.
-func DecodeCube(data []byte) ([][6]*scene.Picture, error) {
-	errTruncated := errors.New("the KTX2 file is truncated")
-	file := bytes.NewReader(data)
-	var h header
-	if binary.Read(file, little, &h) != nil {
-		return nil, errTruncated
-	}
-	number := halves.SizeFor(h.Format == formatRGBA32F)
-	want := cubeHeader(h.Width, h.Levels, number)
-	want.Descriptor, want.KeyValues = h.Descriptor, h.KeyValues
-	if h != want || h.Width > largestFace || h.Levels == 0 || h.Levels > uint32(bits.Len32(h.Width)) {
-		return nil, errors.New("it is not a KTX2 cubemap of RGBA halves or floats")
-	}
-	mips := make([][6]*scene.Picture, h.Levels)
-	for i := range mips {
-		var at level
-		size := int(h.Width >> i)
-		faceBytes := size * size * number.TexelBytes()
-		if binary.Read(file, little, &at) != nil || at.Offset > uint64(len(data)) || len(data)-int(at.Offset) < faces*faceBytes {
-			return nil, errTruncated
-		}
-		for face := range faces {
-			mips[i][face] = decodeFace(data[int(at.Offset)+face*faceBytes:], size, number)
-		}
-	}
-	return mips, nil
-}
-
-func decodeFace(data []byte, size int, number halves.Size) *scene.Picture {
-	face := scene.NewPicture(size, size)
-	for i := range face.Pix {
-		c := number.Texel(data, i)
-		face.Pix[i] = scene.RGB{R: c[0], G: c[1], B: c[2]}
-	}
-	return face
-}

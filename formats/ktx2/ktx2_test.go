@@ -27,7 +27,7 @@ func labelled() [][6]*scene.Picture {
 }
 
 func TestOnlyAWholeFileComesBack(t *testing.T) {
-	data := EncodeCube(labelled())
+	data := Cube(labelled()).Encode()
 	if got, err := DecodeCube(data); err != nil || !reflect.DeepEqual(got, labelled()) {
 		t.Errorf("got %v, %v", got, err)
 	}
@@ -49,7 +49,7 @@ console.log(k.vkFormat == ktx.VK_FORMAT_R16G16B16A16_SFLOAT, d.transferFunction 
 func TestKTXParseReadsIt(t *testing.T) {
 	testtool.NodeModule(t, "ktx-parse")
 	node := exec.Command("node", "-e", describe)
-	node.Stdin = bytes.NewReader(EncodeCube(labelled()))
+	node.Stdin = bytes.NewReader(Cube(labelled()).Encode())
 	out, err := node.Output()
 	const want = "true true 4 6 Kiln 0:15,16:15,32:15,48:15 768:1,6,16,1 192:2,6,4,1 48:3,6,1,1"
 	if got := strings.TrimSpace(string(out)); err != nil || got != want {
@@ -66,7 +66,7 @@ console.log(k.vkFormat == ktx.VK_FORMAT_R32G32B32A32_SFLOAT, k.typeSize,
 func TestASunPastAHalfIsKept(t *testing.T) {
 	mips := labelled()
 	mips[0][5].Pix[15].G = 1234567
-	data := EncodeCube(mips)
+	data := Cube(mips).Encode()
 	if got, err := DecodeCube(data); err != nil || !reflect.DeepEqual(got, mips) {
 		t.Errorf("got %v, %v", got, err)
 	}
@@ -81,7 +81,7 @@ func TestASunPastAHalfIsKept(t *testing.T) {
 }
 
 func FuzzDecodeCube(f *testing.F) {
-	f.Add(EncodeCube(labelled()))
+	f.Add(Cube(labelled()).Encode())
 	f.Fuzz(func(t *testing.T, data []byte) {
 		mips, _ := DecodeCube(data)
 		for level, mip := range mips {

@@ -77,7 +77,8 @@ func (l *loader) addFace(args fields) error {
 		return errors.New("the file has too many concave faces with thousands of corners; export it triangulated")
 	}
 	if list := l.part.triangles; len(list)+len(triangles) > cap(list) {
-		l.part.triangles = slices.Grow(list, len(list)+len(triangles)) // append alone grows a long list by only a quarter
+		// Append alone grows a long list by only a quarter.
+		l.part.triangles = slices.Grow(list, len(list)+len(triangles))
 	}
 	for _, t := range triangles {
 		l.part.triangles = append(l.part.triangles, [3]corner{l.corners[t[0]], l.corners[t[1]], l.corners[t[2]]})
@@ -112,7 +113,8 @@ func resolve(word, kind string, count int) (int32, error) {
 		i += count + 1
 	}
 	if err != nil || i < 1 || i > count {
-		return 0, fmt.Errorf("a face names %s %.40q, but %d come before it; export the scene again", kind, word, count)
+		return 0, fmt.Errorf("a face names %s %.40q, but %d come before it; export the scene again",
+			kind, word, count)
 	}
 	return int32(i), nil
 }
@@ -148,7 +150,8 @@ func (l *loader) smooth() {
 			c.normal = -int32(len(l.smoothed))
 			l.smoothedAt[key] = c.normal
 		}
-		ahead, behind := points[(i+1)%len(points)].Sub(points[i]), points[(i+len(points)-1)%len(points)].Sub(points[i])
+		ahead := points[(i+1)%len(points)].Sub(points[i])
+		behind := points[(i+len(points)-1)%len(points)].Sub(points[i])
 		angle := math.Atan2(ahead.Cross(behind).Len(), ahead.Dot(behind))
 		sum := &l.smoothed[-c.normal-1]
 		*sum = sum.Add(normal.Mul(angle))

@@ -5,6 +5,9 @@ import (
 	"math"
 	"strings"
 
+	"github.com/go-gl/mathgl/mgl64"
+
+	"kiln/formats/internal/surface"
 	"kiln/scene"
 )
 
@@ -17,7 +20,8 @@ func (b *library) material(name string) (*scene.Material, error) {
 	d := cmp.Or(b.definitions[name], b.lookalikes[materialKey(name)])
 	if d == nil {
 		if name != "" && name != "(null)" && !b.incomplete {
-			b.out.Warn("material %.100q is in no material file, so it is grey; export the scene with its materials", name)
+			b.out.Warn("material %.100q is in no material file, so it is grey; "+
+				"export the scene with its materials", name)
 		}
 		return m, nil
 	}
@@ -49,20 +53,20 @@ func (b *library) material(name string) (*scene.Material, error) {
 
 func (d *definition) setFactors(m *scene.Material) {
 	if v, ok := d.values["kd"]; ok {
-		m.BaseColor.RGB = scene.RGB{R: share(v[0]), G: share(v[1]), B: share(v[2])}
+		m.BaseColor.RGB = surface.Reflectance(mgl64.Vec3(v).Vec4(1)).RGB
 	}
-	glow := d.values["ke"]
-	m.Emission = scene.RGB{R: float32(max(glow[0], 0)), G: float32(max(glow[1], 0)), B: float32(max(glow[2], 0))}
-	m.BaseColor.A = share(1 - d.values["tr"][0])
+	m.Emission = surface.Radiance(d.values["ke"])
+	m.BaseColor.A = surface.Saturate(1 - d.values["tr"][0])
 	if v, ok := d.values["d"]; ok {
-		m.BaseColor.A = share(v[0])
+		m.BaseColor.A = surface.Saturate(v[0])
 	}
 	if m.BaseColor.A < 1 {
 		m.AlphaMode = scene.AlphaBlend
 	}
-	m.Metallic, m.Roughness = share(d.values["pm"][0]), share(1-math.Sqrt(max(d.values["ns"][0], 0)/1000))
+	m.Metallic = surface.Saturate(d.values["pm"][0])
+	m.Roughness = surface.Saturate(1 - math.Sqrt(max(d.values["ns"][0], 0)/1000))
 	if v, ok := d.values["pr"]; ok {
-		m.Roughness = share(v[0])
+		m.Roughness = surface.Saturate(v[0])
 	}
 }
 

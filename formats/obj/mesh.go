@@ -51,7 +51,8 @@ func (l *loader) addObjects() error {
 		out := scene.Object{Name: strings.ToValidUTF8(o.name, "\ufffd"), Mesh: m}
 		out.ID = source.DerivedID("", out.Name)
 		for _, p := range o.parts {
-			m.Triangles, w.corners = slices.Grow(m.Triangles, len(p.triangles)), slices.Grow(w.corners, len(p.triangles))
+			m.Triangles = slices.Grow(m.Triangles, len(p.triangles))
+			w.corners = slices.Grow(w.corners, len(p.triangles))
 			for _, t := range p.triangles {
 				m.Triangles = append(m.Triangles, [3]uint32{w.number(t[0]), w.number(t[1]), w.number(t[2])})
 			}
@@ -59,7 +60,9 @@ func (l *loader) addObjects() error {
 			if err != nil {
 				return err
 			}
-			m.PartEnds, out.Materials, p.triangles = append(m.PartEnds, len(m.Triangles)), append(out.Materials, material), nil
+			m.PartEnds = append(m.PartEnds, len(m.Triangles))
+			out.Materials = append(out.Materials, material)
+			p.triangles = nil
 		}
 		origin := l.positions[w.corners[0].position-1]
 		for i, v := range origin {
@@ -70,7 +73,6 @@ func (l *loader) addObjects() error {
 		out.Transform = mgl64.Translate3D(origin.Elem())
 		l.out.Objects = append(l.out.Objects, out)
 	}
-	l.out.SeparateIDs()
 	l.library.dropUnusedImages()
 	return nil
 }
@@ -117,13 +119,9 @@ func (l *loader) color(position int) scene.RGBA {
 			c[i] = 1
 		case i == 3:
 			c[i] = v
-		case v <= 0.04045:
-			c[i] = v / 12.92
 		default:
-			c[i] = math.Pow((v+0.055)/1.055, 2.4)
+			c[i] = scene.FromSRGB(v)
 		}
 	}
-	return scene.RGBA{RGB: scene.RGB{R: share(c[0]), G: share(c[1]), B: share(c[2])}, A: share(c[3])}
+	return surface.Reflectance(c)
 }
-
-func share(v float64) float32 { return float32(min(max(v, 0), 1)) }

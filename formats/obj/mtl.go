@@ -1,7 +1,9 @@
 package obj
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -26,8 +28,9 @@ type library struct {
 
 func newLibrary(out *source.Collector) *library {
 	return &library{
-		out: out, opened: map[string]bool{}, definitions: map[string]*definition{}, lookalikes: map[string]*definition{},
-		materials: map[string]*scene.Material{}, cutouts: map[[2]scene.Hash]cutout{},
+		out: out, opened: map[string]bool{}, definitions: map[string]*definition{},
+		lookalikes: map[string]*definition{}, materials: map[string]*scene.Material{},
+		cutouts: map[[2]scene.Hash]cutout{},
 	}
 }
 
@@ -62,7 +65,7 @@ func (b *library) read(folder, name string) error {
 	}
 	b.opened[path] = true
 	data, err := b.out.Read(path)
-	if source.IsMissing(err) {
+	if errors.Is(err, fs.ErrNotExist) {
 		b.out.Warn("material file %.200q is missing, so its materials are grey; put it beside the scene", name)
 		b.incomplete = true
 		return nil

@@ -3,7 +3,6 @@ package obj
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"path/filepath"
 	"strings"
@@ -15,18 +14,19 @@ import (
 	"kiln/scene"
 )
 
-// Load reads an .obj file, with its axes as they are. Each `o` name is an object, and so is each
-// `g` name before the first `o`. With an error, it returns a scene that holds only Files and Warnings.
-func Load(path string) (*scene.Scene, error) { return LoadWithin(path, scene.Unlimited) }
-
-// LoadWithin is Load, with no more memory than it can reserve.
-func LoadWithin(path string, reserve scene.Reserve) (*scene.Scene, error) {
-	out := source.NewCollector(reserve)
-	data, err := out.Read(path)
-	if err != nil {
-		return &scene.Scene{}, err
-	}
-	return decodeInto(out, data, path)
+// Load reads an .obj file, with its axes as they are and no more memory than it can reserve. Each `o` name is an
+// object, and so is each `g` name before the first `o`. With an error, it returns a scene that holds only Files
+// and Warnings.
+func Load(path string, reserve scene.Reserve) (*scene.Scene, error) {
+	return source.Load(path, reserve, func(out *source.Collector, data []byte) error {
+		l := &loader{
+			out: out, library: newLibrary(out), folder: filepath.Dir(path),
+			name:         strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)),
+			objectByName: map[string]*object{}, parts: map[partKey]*part{}, smoothedAt: map[smoothKey]int32{},
+		}
+		l.polygon.allowance = baseAllowance + allowancePerByte*len(data)
+		return l.read(data)
+	})
 }
 
 // About how many bytes reading takes for each of these.
@@ -64,20 +64,6 @@ type loader struct {
 	polygon polygon
 }
 
-func decodeInto(out *source.Collector, data []byte, path string) (*scene.Scene, error) {
-	l := &loader{
-		out: out, library: newLibrary(out), folder: filepath.Dir(path),
-		name:         strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)),
-		objectByName: map[string]*object{}, parts: map[partKey]*part{}, smoothedAt: map[smoothKey]int32{},
-	}
-	l.polygon.allowance = baseAllowance + allowancePerByte*len(data)
-	err := l.read(data)
-	if err = cmp.Or(out.Refusal, err); err != nil {
-		return &scene.Scene{Files: out.Files, Warnings: out.Warnings}, err
-	}
-	return out.Scene, nil
-}
-
 func (l *loader) read(data []byte) error {
 	if err := l.out.Reserve(perByte * len(data)); err != nil {
 		return err
@@ -93,7 +79,9 @@ func (l *loader) read(data []byte) error {
 	}
 	// An estimate of each list's length saves most of the copying as it grows.
 	count := func(start string) int { return bytes.Count(text, []byte(start)) }
-	l.positions, l.uvs, l.normals = make([]mgl64.Vec3, 0, count("\nv ")), make([]scene.Vec2, 0, count("\nvt ")), make([]scene.Vec3, 0, count("\nvn "))
+	l.positions = make([]mgl64.Vec3, 0, count("\nv "))
+	l.uvs = make([]scene.Vec2, 0, count("\nvt "))
+	l.normals = make([]scene.Vec3, 0, count("\nvn "))
 	if err := eachStatement(string(text), l.statement); err != nil {
 		return err
 	}
@@ -149,7 +137,8 @@ func (l *loader) addPosition(args fields) error {
 		for len(l.colors) < len(l.positions) {
 			l.colors = append(l.colors, noColor)
 		}
-		l.colors, l.colorPeak = append(l.colors, mgl64.Vec4(v[3:])), max(l.colorPeak, v[3], v[4], v[5])
+		l.colors = append(l.colors, mgl64.Vec4(v[3:]))
+		l.colorPeak = max(l.colorPeak, v[3], v[4], v[5])
 	}
 	l.positions = append(l.positions, mgl64.Vec3(v[:3]))
 	return nil

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"os"
 	"path/filepath"
 	"reflect"
 	"strings"
@@ -14,7 +15,6 @@ import (
 
 	"kiln/formats/internal/readertest"
 	"kiln/formats/internal/source"
-	"kiln/formats/internal/surface"
 	"kiln/formats/texture"
 	"kiln/scene"
 )
@@ -28,14 +28,17 @@ func load(t *testing.T, text string, others ...string) *scene.Scene {
 	for i := 0; i < len(others); i += 2 {
 		files[others[i]] = others[i+1]
 	}
-	s, err := Load(filepath.Join(readertest.Folder(t, files), "model.obj"))
+	s, err := Load(filepath.Join(readertest.Folder(t, files), "model.obj"), scene.Unlimited)
 	readertest.Must(t, err)
 	readertest.Check(t, s)
 	return s
 }
 
 func decode(data []byte, path string) (*scene.Scene, error) {
-	return decodeInto(source.NewCollector(scene.Unlimited), data, path)
+	if err := os.WriteFile(path, data, 0o600); err != nil {
+		return nil, err
+	}
+	return Load(path, scene.Unlimited)
 }
 
 func equal(t *testing.T, what string, got, want any) {
@@ -101,11 +104,12 @@ func TestConcavePolygonsAreCovered(t *testing.T) {
 			text, face = text+fmt.Sprintln("v", v[0], v[1], v[2]), face+fmt.Sprint(" ", i+1)
 			area += p[0]*next[1] - p[1]*next[0]
 		}
-		s, err := decode([]byte(text+face), "model.obj")
+		s, err := decode([]byte(text+face), filepath.Join(t.TempDir(), "model.obj"))
 		readertest.Must(t, err)
 		m := s.Objects[0].Mesh
 		for i := range m.Triangles {
-			share := surface.Area(m.Corners(i)).Dot(turn.Rotate(mgl64.Vec3{0, 0, 1}))
+			a, b, c := m.Corners(i)
+			share := b.Wide().Sub(a.Wide()).Cross(c.Wide().Sub(a.Wide())).Dot(turn.Rotate(mgl64.Vec3{0, 0, 1}))
 			area -= share
 			if share <= 0 {
 				t.Fatalf("%v: triangle %d is flat or faces away", outline, i)
@@ -162,7 +166,7 @@ func TestRefusals(t *testing.T) {
 		"\nv nan 0 0":         "line 2",
 		"v 1 2":               "truncated",
 	} {
-		if s, err := decode([]byte(text), "model.obj"); s == nil || err == nil || !strings.Contains(err.Error(), phrase) {
+		if s, err := decode([]byte(text), filepath.Join(t.TempDir(), "model.obj")); s == nil || err == nil || !strings.Contains(err.Error(), phrase) {
 			t.Errorf("%q: got %v, want %q", text, err, phrase)
 		}
 	}
@@ -219,8 +223,9 @@ func BenchmarkLoad(b *testing.B) {
 		}
 		b.Run(fmt.Sprint("triangles=", triangles), func(b *testing.B) {
 			b.ReportAllocs()
+			path := filepath.Join(readertest.Folder(b, map[string]string{"a.obj": text.String()}), "a.obj")
 			for b.Loop() {
-				_, err := decode(text.Bytes(), "model.obj")
+				_, err := Load(path, scene.Unlimited)
 				readertest.Must(b, err)
 			}
 		})

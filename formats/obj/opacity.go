@@ -1,8 +1,6 @@
 package obj
 
 import (
-	"bytes"
-	"cmp"
 	"fmt"
 	"image"
 	"image/png"
@@ -31,7 +29,8 @@ func (b *library) addOpacity(m *scene.Material, opacity *scene.Texture) error {
 	c, known := b.cutouts[key]
 	if !known {
 		if b.merged > maxMerged {
-			return fmt.Errorf("its opacity maps are over the limit of %d pixels in all; scale them down, or split the file", maxMerged)
+			return fmt.Errorf("its opacity maps are over the limit of %d pixels in all; "+
+				"scale them down, or split the file", maxMerged)
 		}
 		if err := b.reserveFor(key); err != nil {
 			return err
@@ -79,7 +78,8 @@ func (b *library) merge(colorImage, opacityImage scene.Hash) (cutout, error) {
 		return cutout{}, err
 	}
 	b.merged += opacity.Width * opacity.Height
-	channel, color := opacityChannel(opacity), &scene.Bitmap{Width: 1, Height: 1, Pix: []uint8{255, 255, 255, 255}}
+	channel := opacityChannel(opacity)
+	color := &scene.Bitmap{Width: 1, Height: 1, Pix: []uint8{255, 255, 255, 255}}
 	if colorImage == opacityImage {
 		// One image for both means its alpha, even if that is solid throughout.
 		return cutout{colorImage, isSharp(opacity.Pix, 3)}, nil
@@ -103,11 +103,10 @@ func (b *library) merge(colorImage, opacityImage scene.Hash) (cutout, error) {
 			pixel[3] = under(opacity)[channel]
 		}
 	}
-	var encoded bytes.Buffer
-	err = (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(&encoded, out)
+	encoded := texture.EncodePNG(out, png.BestSpeed)
 	label := "the opacity in " + b.out.ImageNames[opacityImage]
-	err = cmp.Or(err, b.out.Reserve(encoded.Cap()))
-	return cutout{b.out.Image(label, encoded.Bytes(), err), isSharp(opacity.Pix, channel)}, nil
+	err = b.out.Reserve(cap(encoded))
+	return cutout{b.out.Image(label, encoded, err), isSharp(opacity.Pix, channel)}, nil
 }
 
 func opacityChannel(m *scene.Bitmap) int {

@@ -20,7 +20,7 @@ type polygon struct {
 
 	flat       []mgl64.Vec2 // the points in a plane, counter-clockwise
 	next, back []int        // the ring of corners that are left; next is −1 for one that is cut off
-	dents      []int        // the corners that were not convex at the start
+	reflex     []int        // the corners that were not convex at the start
 	triangles  [][3]int
 	allowance  int
 }
@@ -82,14 +82,14 @@ func (p *polygon) flatten() {
 	if p.normal[axis] < 0 {
 		u, v = v, u
 	}
-	p.flat, p.next, p.back, p.dents = p.flat[:0], p.next[:0], p.back[:0], p.dents[:0]
+	p.flat, p.next, p.back, p.reflex = p.flat[:0], p.next[:0], p.back[:0], p.reflex[:0]
 	for i, point := range p.points {
 		p.flat = append(p.flat, mgl64.Vec2{point[u], point[v]})
 		p.next, p.back = append(p.next, (i+1)%count), append(p.back, (i+count-1)%count)
 	}
 	for i := range p.flat {
 		if !isConvex(p.flat[p.back[i]], p.flat[i], p.flat[p.next[i]]) {
-			p.dents = append(p.dents, i)
+			p.reflex = append(p.reflex, i)
 		}
 	}
 }
@@ -101,10 +101,11 @@ func (p *polygon) isEar(i int) bool {
 	if !isConvex(a, b, c) {
 		return false
 	}
-	for _, dent := range p.dents {
+	for _, corner := range p.reflex {
 		p.allowance--
-		d := p.flat[dent]
-		if p.next[dent] >= 0 && d != a && d != b && d != c && !isConvex(b, a, d) && !isConvex(c, b, d) && !isConvex(a, c, d) {
+		d := p.flat[corner]
+		isOther := p.next[corner] >= 0 && d != a && d != b && d != c
+		if isOther && !isConvex(b, a, d) && !isConvex(c, b, d) && !isConvex(a, c, d) {
 			return false
 		}
 	}

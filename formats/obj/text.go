@@ -105,8 +105,8 @@ func (f *fields) next() string {
 // not keep the whole file in memory.
 func (f fields) name() string { return strings.Clone(trimBlanks(string(f))) }
 
-// numbers takes as many numbers as there are and out holds, and needs at least the given count.
-func (f *fields) numbers(out []float64, least int) (count int, err error) {
+// numbers takes as many numbers as there are and out holds, and needs at needed the given count.
+func (f *fields) numbers(out []float64, needed int) (count int, err error) {
 	for ; count < len(out); count++ {
 		before := *f
 		word := f.next()
@@ -116,12 +116,14 @@ func (f *fields) numbers(out []float64, least int) (count int, err error) {
 		v, err := strconv.ParseFloat(word, 64)
 		if err != nil || !(math.Abs(v) <= limit.Coordinate) {
 			*f = before
-			return count, fmt.Errorf("%.40q is not a finite number up to %g with a point for its decimals; mend it, or export the scene again", word, limit.Coordinate)
+			return count, fmt.Errorf("%.40q is not a finite number up to %g with a point for its decimals; "+
+				"mend it, or export the scene again", word, limit.Coordinate)
 		}
 		out[count] = v
 	}
-	if count < least {
-		return count, fmt.Errorf("there are %d numbers where %d are needed; if the file is truncated, export it again", count, least)
+	if count < needed {
+		return count, fmt.Errorf("there are %d numbers where %d are needed; "+
+			"if the file is truncated, export it again", count, needed)
 	}
 	return count, nil
 }

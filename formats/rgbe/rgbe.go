@@ -28,13 +28,13 @@ const maxPixelsPerByte = 1024
 // A line is longest if each channel of each pixel is a run of its own.
 const (
 	bytesPerPixel = 8
-	longestLine   = bytesPerPixel*limit.ImageSide + 4
+	maxLineBytes  = bytesPerPixel*limit.ImageSide + 4
 )
 
 // ReadSky returns an equirectangular image, reduced to at most 2048 × 1024 as it is read. Like Blender and
 // game engines, it ignores EXPOSURE in the header.
 func ReadSky(file *io.SectionReader) (*scene.Picture, error) {
-	in := bufio.NewReaderSize(file, longestLine)
+	in := bufio.NewReaderSize(file, maxLineBytes)
 	lines, along, err := readHeader(in)
 	if err != nil {
 		return nil, err

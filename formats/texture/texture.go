@@ -43,7 +43,8 @@ func identify(data []byte) (format, error) {
 		return format{name: "TGA", header: tgaConfig, decode: decodeTGA}, nil
 	}
 	if bytes.HasPrefix(data, []byte("\xabKTX 20")) {
-		return format{}, errors.New("KTX2 images are not read; install KTX-Software and convert the scene with `npx @gltf-transform/cli ktxdecompress IN.glb OUT.glb`")
+		return format{}, errors.New("KTX2 images are not read; install KTX-Software and convert the scene with " +
+			"`npx @gltf-transform/cli ktxdecompress IN.glb OUT.glb`")
 	}
 	return format{}, errors.New("it is not a PNG, JPEG, WebP, BMP or TGA image; save it as PNG")
 }
@@ -133,8 +134,13 @@ func Portable(data []byte) (out []byte, extension string, err error) {
 	if err != nil {
 		return nil, "", err
 	}
-	var encoded bytes.Buffer
-	encoder := png.Encoder{CompressionLevel: png.BestSpeed}
-	err = encoder.Encode(&encoded, &image.NRGBA{Pix: b.Pix, Stride: 4 * b.Width, Rect: image.Rect(0, 0, b.Width, b.Height)})
-	return encoded.Bytes(), ".png", err
+	pixels := &image.NRGBA{Pix: b.Pix, Stride: 4 * b.Width, Rect: image.Rect(0, 0, b.Width, b.Height)}
+	return EncodePNG(pixels, png.BestSpeed), ".png", nil
+}
+
+// EncodePNG returns the file of an image that has at least one pixel.
+func EncodePNG(from image.Image, level png.CompressionLevel) []byte {
+	var out bytes.Buffer
+	_ = (&png.Encoder{CompressionLevel: level}).Encode(&out, from) // it fails only on an empty image
+	return out.Bytes()
 }

@@ -39,11 +39,12 @@ func readTGAHeader(r io.Reader) (h tgaHeader, err error) {
 func isTGA(data []byte) bool {
 	h, err := readTGAHeader(bytes.NewReader(data))
 	isColor := func(depth uint8) bool { return slices.Contains([]uint8{15, 16, 24, 32}, depth) }
-	least := int(h.Width) * int(h.Height) * bytesOf(h.Depth)
+	minBytes := int(h.Width) * int(h.Height) * bytesOf(h.Depth)
 	if h.Kind&tgaRuns != 0 {
-		least /= 128
+		minBytes /= 128
 	}
-	if err != nil || h.HasPalette > 1 || h.HasPalette == 1 && !isColor(h.PaletteDepth) || h.Flags>>6 != 0 || len(data) < least {
+	badPalette := h.HasPalette > 1 || h.HasPalette == 1 && !isColor(h.PaletteDepth)
+	if err != nil || badPalette || h.Flags>>6 != 0 || len(data) < minBytes {
 		return false
 	}
 	switch h.Kind &^ tgaRuns {

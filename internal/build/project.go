@@ -26,7 +26,7 @@ type project struct {
 
 // readers are the scene formats, by extension.
 var readers = map[string]func(path string, reserve scene.Reserve) (*scene.Scene, error){
-	".glb": gltf.LoadWithin, ".gltf": gltf.LoadWithin, ".obj": obj.LoadWithin,
+	".glb": gltf.Load, ".gltf": gltf.Load, ".obj": obj.Load,
 }
 
 // unreadable are formats that artists may expect to be part of the world.

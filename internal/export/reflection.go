@@ -18,7 +18,7 @@ func (e *encoder) cubemap(ctx context.Context, mips [][6]*scene.Picture) (*textu
 		mips = mirrored(mips)
 	}
 	if floats := scene.CubeNeedsFloats(mips); floats || e.Encoding != "bc6h" {
-		t := &texture{kind: "ktx2", files: [][]byte{ktx2.EncodeCube(mips)}, levels: len(mips)}
+		t := &texture{kind: "ktx2", files: [][]byte{ktx2.Cube(mips).Encode()}, levels: len(mips)}
 		for _, faces := range mips {
 			t.memory += int64(6 * floatTexelBytes(floats) * len(faces[0].Pix))
 		}

@@ -32,7 +32,7 @@ func findTarget(dir, name string) *target {
 	for _, path := range must(doublestar.Glob(os.DirFS(dir), "**/*.[gG][lL][bB]")) {
 		path = filepath.Join(dir, path)
 		seen := map[string]bool{} // of the nodes that share a name, only the first can be found by it
-		for _, o := range must(gltf.Load(path)).Objects {
+		for _, o := range must(gltf.Load(path, scene.Unlimited)).Objects {
 			if !seen[o.Name] && (name == "" || o.Name == name) {
 				seen[o.Name] = true
 				all = append(all, &target{path, o.Name, o.Mesh.Bounds(&o.Transform)})

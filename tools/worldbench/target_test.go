@@ -27,7 +27,7 @@ func TestMoveShiftsOneNode(t *testing.T) {
 	for _, name := range []string{"", "West"} {
 		findTarget(dir, name).move(1.5)
 	}
-	if world, err = gltf.Load(filepath.Join(dir, "world.glb")); err != nil {
+	if world, err = gltf.Load(filepath.Join(dir, "world.glb"), scene.Unlimited); err != nil {
 		t.Fatal(err)
 	}
 	for i, want := range []float64{1.5, 11.5, 20} {

@@ -11,8 +11,8 @@ import (
 // The largest sky that is kept. Its pixels are a third as wide as the sun, so shadows lose nothing.
 // It must not follow the memory budget, which would change the bake.
 const (
-	MaxWidth  = 2048
-	MaxHeight = 1024
+	maxWidth  = 2048
+	maxHeight = 1024
 )
 
 // Sky is a picture in the making. Each of its pixels is the mean, by solid angle, of those it covers.
@@ -29,7 +29,7 @@ type overlap struct {
 
 // New returns a black sky, for a source of the given size.
 func New(width, height int) *Sky {
-	p := scene.NewPicture(min(width, MaxWidth), min(height, MaxHeight))
+	p := scene.NewPicture(min(width, maxWidth), min(height, maxHeight))
 	return &Sky{
 		Picture: p,
 		columns: overlaps(width, p.Width, func(u float64) float64 { return u }),

@@ -47,7 +47,7 @@ func TestAnEvenSkyStaysEven(t *testing.T) {
 		sky.Add(i%width, i/width, scene.Grey(3))
 	}
 	for i, c := range sky.Pix {
-		if math.Abs(float64(c.R)-3) > 1e-5 || len(sky.Pix) != MaxWidth*MaxHeight {
+		if math.Abs(float64(c.R)-3) > 1e-5 || len(sky.Pix) != maxWidth*maxHeight {
 			t.Fatalf("pixel %d of %d is %v", i, len(sky.Pix), c)
 		}
 	}

@@ -12,6 +12,7 @@ const (
 	Triangles       = 50_000_000    // counting each mesh once
 	PlacedTriangles = 2_000_000_000 // counting every instance
 	Objects         = 2_000_000
+	JSONObjects     = 4 * Objects
 	NodeDepth       = 1000
 	Coordinate      = 1e12 // its cube still fits a float32
 	Brightness      = 1e12
@@ -31,8 +32,14 @@ func CheckImage(width, height int) error {
 	return nil
 }
 
-// ErrTriangles refuses a file with too many triangles.
-var ErrTriangles = fmt.Errorf("the file is over the limit of %d triangles; split it into several files", Triangles)
+// The refusals of a file that holds too much.
+var (
+	ErrTriangles       = tooMany(Triangles, "triangles")
+	ErrPlacedTriangles = fmt.Errorf("with its instances, %w", tooMany(PlacedTriangles, "triangles"))
+	ErrObjects         = tooMany(Objects, "objects")
+	ErrJSONObjects     = tooMany(JSONObjects, "JSON objects")
+)
 
-// ErrObjects refuses a file with too many objects.
-var ErrObjects = fmt.Errorf("the file is over the limit of %d objects; split it into several files", Objects)
+func tooMany(count int, things string) error {
+	return fmt.Errorf("the file is over the limit of %d %s; split it into several files", count, things)
+}

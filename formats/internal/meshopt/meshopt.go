@@ -27,7 +27,8 @@ func Decode(data []byte, count, stride int, mode, filter string) ([]byte, error)
 	case mode == "INDICES" && version == 0xd1 && index:
 		decodeSequence(indices{out, stride}, r)
 	default:
-		return nil, fmt.Errorf("meshopt has no mode %.20q of version %#x with %d elements of %d bytes", mode, version, count, stride)
+		return nil, fmt.Errorf("meshopt has no mode %.20q of version %#x with %d elements of %d bytes",
+			mode, version, count, stride)
 	}
 	if r.failed || len(r.rest) > 0 {
 		return nil, errDamaged

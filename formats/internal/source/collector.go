@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -11,7 +12,6 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"kiln/formats/internal/limit"
 	"kiln/formats/texture"
 	"kiln/scene"
 )
@@ -39,21 +39,26 @@ func NewCollector(reserve scene.Reserve) *Collector {
 	}
 }
 
+// Load reads a scene file, and has decode collect its scene, with no more memory than it can reserve.
+// With an error, it returns a scene that holds only Files and Warnings.
+func Load(path string, reserve scene.Reserve, decode func(*Collector, []byte) error) (*scene.Scene, error) {
+	c := NewCollector(reserve)
+	data, err := c.Read(path)
+	if err == nil {
+		err = decode(c, data)
+	}
+	if err := cmp.Or(c.Refusal, err); err != nil {
+		return &scene.Scene{Files: c.Files, Warnings: c.Warnings}, err
+	}
+	c.separateIDs()
+	return c.Scene, nil
+}
+
 // Reserve asks for memory that the reading is about to take.
 func (c *Collector) Reserve(bytes int) error {
 	err := c.reserve(int64(bytes))
 	c.Refusal = cmp.Or(c.Refusal, err)
 	return err
-}
-
-// Read is the package's Read, once there is memory for the file.
-func (c *Collector) Read(path string) ([]byte, error) {
-	if info, err := os.Stat(path); err == nil && info.Size() <= limit.FileBytes {
-		if err := c.Reserve(int(info.Size())); err != nil {
-			return nil, err
-		}
-	}
-	return Read(path)
 }
 
 // Warn adds a warning, unless it was given before.
@@ -74,11 +79,12 @@ var (
 func (c *Collector) Locate(folder, name string) (string, error) {
 	slashed := strings.ReplaceAll(name, `\`, "/")
 	if remote.MatchString(slashed) {
-		return "", errors.New("it is a network address, and Kiln reads only local files; put a copy beside the scene and name that")
+		return "", errors.New("it is a network address, and Kiln reads only local files; " +
+			"put a copy beside the scene and name that")
 	}
 	path := join(folder, slashed)
 	if rooted.MatchString(slashed) {
-		// A full path is often from the artist's machine, and the file has come along with the scene.
+		// A full path is often from another machine, and the file has come along with the scene.
 		path = filepath.Clean(slashed)
 		if !filepath.IsAbs(path) || missing(path) {
 			path = filepath.Join(folder, filepath.Base(path))
@@ -88,7 +94,8 @@ func (c *Collector) Locate(folder, name string) (string, error) {
 	// Windows and macOS find a file in any case, and their users must be warned too.
 	if actual, ok := c.anyCase(folder, path); ok && actual != path {
 		if norm.NFC.String(actual) != norm.NFC.String(path) {
-			c.Warn("%q differs in letter case from the file %q; rename one, or other programs will miss it", name, actual)
+			c.Warn("%q differs in letter case from the file %q; rename one, or other programs will miss it",
+				name, actual)
 		}
 		c.follow(actual)
 		return actual, nil
@@ -117,7 +124,7 @@ func join(folder, name string) string {
 
 func missing(path string) bool {
 	_, err := os.Stat(path)
-	return IsMissing(err)
+	return errors.Is(err, fs.ErrNotExist)
 }
 
 func (c *Collector) follow(path string) {
@@ -180,8 +187,9 @@ func (c *Collector) Image(label string, data []byte, err error) scene.Hash {
 	}
 	switch {
 	case c.Refusal != nil:
-	case IsMissing(err):
-		c.Warn("%s is missing, so the material's plain colour stands in; restore the file, or export the scene with its textures", label)
+	case errors.Is(err, fs.ErrNotExist):
+		c.Warn("%s is missing, so the material's plain colour stands in; "+
+			"restore the file, or export the scene with its textures", label)
 	case err != nil:
 		c.Warn("%s cannot be used, so the material's plain colour stands in: %v", label, err)
 	default:

@@ -3,6 +3,7 @@ package source
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -15,16 +16,37 @@ import (
 	"kiln/formats/internal/limit"
 )
 
-// Read returns a whole file. Its errors leave the path out.
-func Read(path string) ([]byte, error) {
-	data, err := readRegular(path)
-	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
-		return nil, pathError.Err
+// Read returns a whole file, once there is memory for it. Its errors leave the path out.
+func (c *Collector) Read(path string) (data []byte, err error) {
+	info, err := os.Stat(path) // opening a pipe would block, so look first
+	switch {
+	case err != nil:
+	case !info.Mode().IsRegular():
+		err = errors.New("it is a folder, a device or a pipe, not a file")
+	case info.Size() > limit.FileBytes:
+		err = fmt.Errorf("it is over the limit of %d GiB a file; split it", limit.FileBytes>>30)
+	default:
+		err = c.Reserve(int(info.Size()))
 	}
+	if err == nil {
+		data, err = readStart(path, info.Size())
+	}
+	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathError.Err
+	}
+	return data, cmp.Or(err, CheckPointer(data))
+}
+
+// readStart reads no more than was reserved, even of a file that is growing.
+func readStart(path string, size int64) ([]byte, error) {
+	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
-	return data, CheckPointer(data)
+	defer func() { _ = file.Close() }()
+	data := make([]byte, size)
+	_, err = io.ReadFull(file, data)
+	return data, err
 }
 
 // CheckPointer refuses the note that Git LFS leaves in place of a file that it has not fetched.
@@ -35,32 +57,8 @@ func CheckPointer(data []byte) error {
 	return nil
 }
 
-func readRegular(path string) ([]byte, error) {
-	// Opening a pipe would block, so look first.
-	info, err := os.Stat(path)
-	switch {
-	case err != nil:
-		return nil, err
-	case !info.Mode().IsRegular():
-		return nil, errors.New("it is a folder, a device or a pipe, not a file")
-	case info.Size() > limit.FileBytes:
-		return nil, fmt.Errorf("it is over the limit of %d GiB a file; split it", limit.FileBytes>>30)
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = file.Close() }()
-	data := make([]byte, info.Size())
-	_, err = io.ReadFull(file, data)
-	return data, err
-}
-
 // Text returns a text file as UTF-8, without its byte-order mark.
 func Text(data []byte) ([]byte, error) {
 	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	return text, err
 }
-
-// IsMissing reports whether an error from Read means that there is no such file.
-func IsMissing(err error) bool { return errors.Is(err, fs.ErrNotExist) }

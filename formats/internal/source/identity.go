@@ -9,8 +9,8 @@ import (
 	"kiln/scene"
 )
 
-// LongestID is the most bytes that a written ID may have.
-const LongestID = 200
+// MaxID is the longest that a written ID may be, in bytes.
+const MaxID = 200
 
 // DerivedID returns the ID of a node that has none of its own. Parent is the derived ID of the node
 // above it, or empty. The ID starts with #, and lacks the file's name that goes before that.
@@ -19,26 +19,26 @@ func DerivedID(parent, name string) string {
 	if parent != "" {
 		id = parent + "/" + name
 	}
-	if len(id) <= LongestID {
+	if len(id) <= MaxID {
 		return id
 	}
 	// A deep hierarchy of long names would otherwise take memory by the square.
-	return fmt.Sprintf("#%.16s…%s", scene.HashOf([]byte(id)).String(), strings.ToValidUTF8(id[len(id)-LongestID/2:], ""))
+	return fmt.Sprintf("#%.16s…%s", scene.HashOf([]byte(id)), strings.ToValidUTF8(id[len(id)-MaxID/2:], ""))
 }
 
-// holder is something that has an ID.
-type holder struct {
+// identified is something that has an ID.
+type identified struct {
 	id    *string
 	name  string
 	place func() []float64
 }
 
-// SeparateIDs gives each object, light and point an ID that no other of its kind has.
-func (c *Collector) SeparateIDs() {
+// separateIDs gives each object, light and point an ID that no other of its kind has.
+func (c *Collector) separateIDs() {
 	for _, objects := range [][]scene.Object{c.Objects, c.Points, c.Copies} {
-		c.separate(len(objects), func(i int) holder {
+		c.separate(len(objects), func(i int) identified {
 			o := &objects[i]
-			return holder{&o.ID, o.Name, func() []float64 {
+			return identified{&o.ID, o.Name, func() []float64 {
 				if o.Mesh == nil || len(o.Mesh.Positions) == 0 {
 					return o.Transform[:]
 				}
@@ -48,9 +48,9 @@ func (c *Collector) SeparateIDs() {
 			}}
 		})
 	}
-	c.separate(len(c.Lights), func(i int) holder {
+	c.separate(len(c.Lights), func(i int) identified {
 		l := &c.Lights[i]
-		return holder{&l.ID, l.Name, func() []float64 {
+		return identified{&l.ID, l.Name, func() []float64 {
 			direction := l.Direction.Wide()
 			return append(direction[:], l.Position[:]...)
 		}}
@@ -59,15 +59,19 @@ func (c *Collector) SeparateIDs() {
 
 // separate tells apart those that share an ID by where they are. Numbering them would bind one to
 // another's light or rules whenever the file's order changed.
-func (c *Collector) separate(count int, at func(int) holder) {
+func (c *Collector) separate(count int, at func(int) identified) {
 	first, shared := make(map[string]int, count), map[string]bool{}
 	for i := range count {
 		h := at(i)
 		earlier, taken := first[*h.id]
 		if !taken {
 			first[*h.id] = i
-		} else if shared[*h.id] = true; !strings.HasPrefix(*h.id, "#") {
-			c.Warn("%.80q and %.80q have the same ID, %q, so neither keeps it; give each its own", at(earlier).name, h.name, *h.id)
+			continue
+		}
+		shared[*h.id] = true
+		if !strings.HasPrefix(*h.id, "#") {
+			c.Warn("%.80q and %.80q have the same ID, %q, so neither keeps it; give each its own",
+				at(earlier).name, h.name, *h.id)
 		}
 	}
 	coinciding := map[string]int{}

@@ -1,6 +1,8 @@
 package source
 
 import (
+	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -47,10 +49,10 @@ func TestAccentsMayBeStoredApart(t *testing.T) {
 }
 
 func TestReadRefusesWhatIsNotAFile(t *testing.T) {
-	if _, err := Read(t.TempDir()); err == nil || !strings.Contains(err.Error(), "not a file") {
+	if _, err := NewCollector(scene.Unlimited).Read(t.TempDir()); err == nil || !strings.Contains(err.Error(), "not a file") {
 		t.Error(err)
 	}
-	if _, err := Read(filepath.Join(t.TempDir(), "gone")); !IsMissing(err) || strings.Contains(err.Error(), string(os.PathSeparator)) {
+	if _, err := NewCollector(scene.Unlimited).Read(filepath.Join(t.TempDir(), "gone")); !errors.Is(err, fs.ErrNotExist) || strings.Contains(err.Error(), string(os.PathSeparator)) {
 		t.Error(err)
 	}
 }

@@ -1,8 +1,9 @@
-// Package surface completes the meshes that the readers build.
+// Package surface completes the meshes and the materials that the readers build.
 package surface
 
 import (
 	"math"
+	"slices"
 
 	"github.com/go-gl/mathgl/mgl64"
 
@@ -22,9 +23,9 @@ func Unit(v mgl64.Vec3) scene.Vec3 {
 	return scene.Vec3{}
 }
 
-// Area returns the normal of a triangle, as long as twice its area. Each product is rounded on its
+// cross returns the normal of a triangle, as long as twice its area. Each product is rounded on its
 // own, so that every kind of CPU gives the same answer.
-func Area(a, b, c scene.Vec3) mgl64.Vec3 {
+func cross(a, b, c scene.Vec3) mgl64.Vec3 {
 	u, v := b.Wide().Sub(a.Wide()), c.Wide().Sub(a.Wide())
 	return mgl64.Vec3{
 		float64(u[1]*v[2]) - float64(u[2]*v[1]),
@@ -36,26 +37,19 @@ func Area(a, b, c scene.Vec3) mgl64.Vec3 {
 // FillNormals gives each corner whose normal is zero the normal of its triangle, and splits a
 // vertex between triangles that face different ways.
 func FillNormals(m *scene.Mesh) {
-	// For each vertex without a normal, its newest copy.
-	var newest []uint32
-	const sound = math.MaxUint32
-	for v, n := range m.Normals {
-		if n != (scene.Vec3{}) {
-			continue
-		}
-		if newest == nil {
-			newest = make([]uint32, len(m.Normals))
-			for i := range newest {
-				newest[i] = sound
-			}
-		}
-		newest[v] = uint32(v)
-	}
-	if newest == nil {
+	if !slices.Contains(m.Normals, scene.Vec3{}) {
 		return
 	}
+	// For each vertex without a normal, its newest copy.
+	const sound = math.MaxUint32
+	newest := slices.Repeat([]uint32{sound}, len(m.Normals))
+	for v, n := range m.Normals {
+		if n == (scene.Vec3{}) {
+			newest[v] = uint32(v)
+		}
+	}
 	for t := range m.Triangles {
-		face := Unit(Area(m.Corners(t)))
+		face := Unit(cross(m.Corners(t)))
 		if face == (scene.Vec3{}) {
 			face.Y = 1
 		}

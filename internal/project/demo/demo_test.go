@@ -35,7 +35,7 @@ func TestFilesHoldTheWholeTown(t *testing.T) {
 	settings := must(config.Load(dir, nil))
 	world := scene.Scene{Lights: settings.SceneLights()}
 	for _, path := range append(must(filepath.Glob(filepath.Join(dir, "*.glb"))), filepath.Join(dir, "prefabs", settings.Places[0].Prefab+".glb")) {
-		s := must(gltf.Load(path))
+		s := must(gltf.Load(path, scene.Unlimited))
 		if len(s.Warnings) > 0 {
 			t.Errorf("%s: %q", path, s.Warnings)
 		}
