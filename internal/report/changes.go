@@ -51,7 +51,10 @@ func (c change) size() float64 {
 	return math.Abs(a-b) / (max(a, b) + 10*changeFloor)
 }
 
-func (a *author) changes() *changes {
+func (a *page) Changes() *changes {
+	if a.old == nil {
+		return nil
+	}
 	before := a.old.byID()
 	var moved []change
 	var added, broken, mended int
@@ -76,23 +79,24 @@ func (a *author) changes() *changes {
 	}
 	// The largest changes are shown, and of those the worse first.
 	slices.SortStableFunc(moved, func(x, y change) int { return cmp.Compare(y.size(), x.size()) })
-	slices.SortStableFunc(moved[:min(len(moved), mostRows)], func(x, y change) int {
+	slices.SortStableFunc(moved[:min(len(moved), maxRows)], func(x, y change) int {
 		return y.measure.trend(y.was, y.now) - x.measure.trend(x.was, x.now)
 	})
+	const summary = "By today's gates, %s went from passing to failing, and %s from failing to passing. " +
+		"Added: %s. Removed: %s."
+	heads := []string{"Chunk", "Measure", "Change", "Before", "Now"}
 	return &changes{
-		Against: filepath.Base(a.old.dir),
-		Summary: fmt.Sprintf("By today's gates, %s went from passing to failing, and %s from failing to passing. Added: %s. Removed: %s.",
+		Against: filepath.Base(a.old.dir), ByMeasure: a.changesByMeasure(moved),
+		Summary: fmt.Sprintf(summary,
 			plain.Count(broken, "chunk"), plain.Number(mended), plain.Number(added), plain.Number(len(before))),
-		ByMeasure: a.changesByMeasure(moved),
-		Listed: tabulate(moved, mostRows, "chunks.csv", []string{"Chunk", "Measure", "Change", "Before", "Now"}, func(c change) []cell {
-			x := c.measure
-			return []cell{a.chunkCell(c.chunk), words(x.Title), trendBadge(x.trend(c.was, c.now)),
-				x.cell(x.Of(c.was)).marked(x.Judge(a.config, c.was)), x.cell(x.Of(c.now)).marked(x.Judge(a.config, c.now))}
+		Listed: tabulate(moved, maxRows, "chunks.csv", heads, func(c change) []cell {
+			return []cell{a.chunkCell(c.chunk), words(c.measure.Title), trendBadge(c.measure.trend(c.was, c.now)),
+				a.judged(c.measure, c.was), a.judged(c.measure, c.now)}
 		}),
 	}
 }
 
-func (a *author) changesByMeasure(moved []change) table {
+func (a *page) changesByMeasure(moved []change) table {
 	heads := []string{"Measure", "Worst chunk", "Before", "Now", "Chunks better", "Chunks worse"}
 	return tabulate(shownMeasures(a.now.chunks), len(Measures), "", heads, func(x *Measure) []cell {
 		counts := map[int]int{}
@@ -105,7 +109,8 @@ func (a *author) changesByMeasure(moved []change) table {
 		_, was := x.extremes(a.old.chunks)
 		_, now := x.extremes(a.now.chunks)
 		if was != nil && now != nil {
-			cells[1], cells[2], cells[3] = trendBadge(x.trend(was.Measures, now.Measures)), x.cell(x.Of(was.Measures)), x.cell(x.Of(now.Measures))
+			cells[1] = trendBadge(x.trend(was.Measures, now.Measures))
+			cells[2], cells[3] = x.cell(x.Of(was.Measures)), x.cell(x.Of(now.Measures))
 		}
 		return cells
 	})

@@ -124,7 +124,7 @@ func TestWaivers(t *testing.T) {
 		t.Errorf("with both waived: %+v", check(c, "0_0", m))
 	}
 	m.Seams.Worst = nil
-	if !BorderSeam.Over(c, m) {
+	if BorderSeam.Judge(c, m) != Fail {
 		t.Error("a figure over its limit passes because no seam is listed")
 	}
 }

@@ -42,9 +42,9 @@ type plot struct {
 	Lines [2]string // SVG points
 }
 
-// pickSeams returns up to most seams that are not waived. Those that fail a gate come first. The rest
+// pickSeams returns up to limit seams that are not waived. Those that fail a gate come first. The rest
 // are the worst of each kind in equal numbers, or chart edges would crowd out the borders.
-func (a *author) pickSeams(most int) []ListedSeam {
+func (a *page) pickSeams(limit int) []ListedSeam {
 	type ranked struct {
 		ListedSeam
 		rank int
@@ -52,10 +52,10 @@ func (a *author) pickSeams(most int) []ListedSeam {
 	var failing []ListedSeam
 	var rest []ranked
 	counts := map[quality.SeamKind]int{}
-	for _, s := range a.verdict.Seams {
+	for _, s := range a.Verdict.Seams {
 		if status := a.seamStatus(s); status == Fail {
 			failing = append(failing, s)
-			if len(failing) == most {
+			if len(failing) == limit {
 				break
 			}
 		} else if status != Waived {
@@ -64,7 +64,7 @@ func (a *author) pickSeams(most int) []ListedSeam {
 		}
 	}
 	slices.SortStableFunc(rest, func(x, y ranked) int { return x.rank - y.rank })
-	rest = rest[:min(len(rest), most-len(failing))]
+	rest = rest[:min(len(rest), limit-len(failing))]
 	slices.SortStableFunc(rest, func(x, y ranked) int { return cmp.Compare(y.Shipped, x.Shipped) })
 	for _, r := range rest {
 		failing = append(failing, r.ListedSeam)
@@ -76,14 +76,14 @@ var kindTitles = map[quality.SeamKind]string{
 	quality.ChunkBorder: "Chunk border", quality.ObjectJoint: "Object joint", quality.ChartEdge: "Chart edge",
 }
 
-func (a *author) closeUps(ctx context.Context) (all []closeUp) {
-	for _, s := range a.pickSeams(mostCloseUps) {
+func (a *page) closeUps(ctx context.Context) (all []closeUp) {
+	for _, s := range a.pickSeams(maxCloseUps) {
 		c := closeUp{
 			Diagnosis: Diagnose(s.Seam, s.Measures), Status: a.seamStatus(s),
 			Kind: kindTitles[s.Kind], Place: plain.Position(s.Position), Shipped: plain.Percent(s.Shipped),
 		}
 		c.plot(s.Seam)
-		a.photograph(ctx, s.Seam, &c)
+		a.drawCloseUp(ctx, s.Seam, &c)
 		all = append(all, c)
 	}
 	return all
@@ -122,5 +122,11 @@ func (c *closeUp) plot(seam *quality.Seam) {
 	edge := seam.To.Sub(seam.From)
 	c.Channel, c.Length = [...]string{"red", "green", "blue"}[channel], fmt.Sprintf("%.3g m", edge.Len())
 	c.Top, c.Bottom = fmt.Sprintf("%.3g", top), fmt.Sprintf("%.3g", bottom)
-	c.Mark = fmt.Sprintf("%.1f", plotWidth*seam.Position.Sub(seam.From).Dot(edge)/max(edge.LenSqr(), math.SmallestNonzeroFloat32))
+	c.Mark = fmt.Sprintf("%.1f", plotWidth*WorstAlong(seam))
+}
+
+// WorstAlong returns how far along its stretch of edge a seam is at its worst, from 0 to 1.
+func WorstAlong(seam *quality.Seam) float64 {
+	edge := seam.To.Sub(seam.From)
+	return min(max(seam.Position.Sub(seam.From).Dot(edge)/max(edge.LenSqr(), 1e-12), 0), 1)
 }

@@ -79,7 +79,8 @@ func csvFiles(c *config.Config, now, old *bake, v *Verdict) []ledger.File {
 				u.Texels, u.Mapped, u.Buried, u.Charts, u.Density, u.Noise)
 		}
 		for _, p := range chunk.Measures.Problems {
-			problems.add(chunk.ID, p.Object.Name, p.Object.File, p.Position[0], p.Position[1], p.Position[2], string(p.Kind), p.Detail)
+			problems.add(chunk.ID, p.Object.Name, p.Object.File, p.Position[0], p.Position[1], p.Position[2],
+				string(p.Kind), p.Detail)
 		}
 	}
 	return []ledger.File{

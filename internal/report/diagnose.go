@@ -12,8 +12,8 @@ import (
 
 // Diagnosis is a seam's likely cause and what to try, each in a sentence or two.
 type Diagnosis struct {
-	Cause  string `json:"cause"`
-	Remedy string `json:"remedy"`
+	Cause  string
+	Remedy string
 }
 
 // What a figure must reach to be taken for the cause of a seam.
@@ -26,6 +26,8 @@ const (
 	steadyStep   = 0.1   // between the sides, over the whole profile
 	plainStep    = 0.5   // the same, too large for a shadow that only crosses
 )
+
+const turnStitchingOn = "Set lightmap.stitch = true, and bake both sides."
 
 // Diagnose tells a seam's likely cause from its figures. m holds the measures of the chunk that it
 // was found in, and may be nil.
@@ -42,14 +44,14 @@ func Diagnose(seam *quality.Seam, m *quality.Measures) Diagnosis {
 	shadow := darker(a, b) < plainStep && max(steepest(seam, a), steepest(seam, b)) >= shadowStep
 	switch {
 	case unstitched(a) && unstitched(b):
+		return Diagnosis{"Neither side was stitched: the light ships as it was traced.", turnStitchingOn}
+	case seam.Kind == quality.ChunkBorder && m.Seams.Context >= max(contextFloor, contextShare*seam.Raw) &&
+		(!shadow || m.Seams.Context >= seam.Raw/2):
 		return Diagnosis{
-			"Neither side was stitched: the light ships as it was traced.",
-			"Set lightmap.stitch = true, and bake both sides.",
-		}
-	case seam.Kind == quality.ChunkBorder && m.Seams.Context >= max(contextFloor, contextShare*seam.Raw) && (!shadow || m.Seams.Context >= seam.Raw/2):
-		return Diagnosis{
-			fmt.Sprintf("Missing context: this chunk and its neighbours differ by %s on the light at the same places.", plain.Percent(m.Seams.Context)),
-			"Bake any stale or locked neighbour. Then raise chunks.context_rings, keep chunks.far_field on, or lower chunks.light_cutoff.",
+			fmt.Sprintf("Missing context: this chunk and its neighbours differ by %s on the light at the same places.",
+				plain.Percent(m.Seams.Context)),
+			"Bake any stale or locked neighbour. Then raise chunks.context_rings, " +
+				"keep chunks.far_field on, or lower chunks.light_cutoff.",
 		}
 	case fine.TexelSize > 0 && coarse.TexelSize >= unequalRatio*fine.TexelSize:
 		return unequalTexels(seam.Kind, fine, coarse)
@@ -65,13 +67,16 @@ func Diagnose(seam *quality.Seam, m *quality.Measures) Diagnosis {
 		}
 	case seam.Raw <= noiseSpread*noise:
 		return Diagnosis{
-			fmt.Sprintf("Noise: %s is left in these texels, which is enough to explain the step.", plain.Percent(noise)),
+			fmt.Sprintf("Noise: %s is left in these texels, which is enough to explain the step.",
+				plain.Percent(noise)),
 			"Raise trace.samples, and keep trace.denoise on.",
 		}
 	case darker(a, b) >= steadyStep:
 		return Diagnosis{
-			"One side is darker along the seam: it is partly hidden, a shadow's edge runs along it, or the normals differ.",
-			"Look for geometry that touches or hides the edge, and compare the normals. Waive the seam if the step is meant.",
+			"One side is darker along the seam: it is partly hidden, " +
+				"a shadow's edge runs along it, or the normals differ.",
+			"Look for geometry that touches or hides the edge, and compare the normals. " +
+				"Waive the seam if the step is meant.",
 		}
 	}
 	return Diagnosis{
@@ -82,12 +87,14 @@ func Diagnose(seam *quality.Seam, m *quality.Measures) Diagnosis {
 
 func unequalTexels(kind quality.SeamKind, fine, coarse *quality.SeamSide) Diagnosis {
 	ratio := coarse.TexelSize / fine.TexelSize
-	cause := fmt.Sprintf("Unequal texels: %.3g cm on one side and %.3g cm on the other, which cannot follow the finer side.",
-		100*fine.TexelSize, 100*coarse.TexelSize)
+	cause := fmt.Sprintf("Unequal texels: %.3g cm on one side and %.3g cm on the other, "+
+		"which cannot follow the finer side.", 100*fine.TexelSize, 100*coarse.TexelSize)
 	if kind == quality.ChartEdge {
-		return Diagnosis{cause, `Even out the scale of its charts, or set uv2 = "generate" for it. If a chart is under a texel wide, raise its lightmap_scale.`}
+		return Diagnosis{cause, `Even out the scale of its charts, or set uv2 = "generate" for it. ` +
+			"If a chart is under a texel wide, raise its lightmap_scale."}
 	}
-	return Diagnosis{cause, fmt.Sprintf("Raise lightmap_scale on %s by %.1f times, or lower it on %s.", coarse.Object.Name, ratio, fine.Object.Name)}
+	return Diagnosis{cause, fmt.Sprintf("Raise lightmap_scale on %s by %.1f times, or lower it on %s.",
+		coarse.Object.Name, ratio, fine.Object.Name)}
 }
 
 func noiseOf(object quality.Object, m *quality.Measures) float64 {

@@ -6,6 +6,7 @@ package report
 
 import (
 	"math"
+	"slices"
 
 	"kiln/config"
 	"kiln/internal/base/plain"
@@ -16,94 +17,114 @@ import (
 type Measure struct {
 	Key   string // in [gates]
 	Title string
-	Floor bool // whether more is better, so that its limit is a minimum
+	Floor bool                            // whether more is better, so that its limit is a minimum
+	Of    func(*quality.Measures) float64 // returns the figure for one chunk
 
 	inBytes bool
 	seams   []quality.SeamKind // the kinds that it sums up, for which waivers count
 	// ofMap is set for the seams of a map, which a chunk need not have.
 	ofMap func(*quality.Seams) *quality.MapSeams
-	value func(*quality.Measures) float64
 	limit func(*config.Gates) float64
+
+	// blame scores an object. A failure is placed at the one with the highest score.
+	blame         func(quality.Usage) float64
+	cause, remedy string
 }
 
 // The measures. A seam's is its shipped 99th percentile, but for WorstSeam.
 var (
 	BorderSeam = &Measure{
 		Key: "border_seam", Title: "Border seams", seams: []quality.SeamKind{quality.ChunkBorder},
-		value: func(m *quality.Measures) float64 { return m.Seams.Border.Shipped.P99 },
+		Of:    func(m *quality.Measures) float64 { return m.Seams.Border.Shipped.P99 },
 		limit: func(g *config.Gates) float64 { return g.BorderSeam },
 	}
 	JointSeam = &Measure{
 		Key: "joint_seam", Title: "Joint seams", seams: []quality.SeamKind{quality.ObjectJoint},
-		value: func(m *quality.Measures) float64 { return m.Seams.Joint.Shipped.P99 },
+		Of:    func(m *quality.Measures) float64 { return m.Seams.Joint.Shipped.P99 },
 		limit: func(g *config.Gates) float64 { return g.JointSeam },
 	}
 	ChartSeam = &Measure{
 		Key: "chart_seam", Title: "Chart seams", seams: []quality.SeamKind{quality.ChartEdge},
-		value: func(m *quality.Measures) float64 { return m.Seams.Chart.Shipped.P99 },
+		Of:    func(m *quality.Measures) float64 { return m.Seams.Chart.Shipped.P99 },
 		limit: func(g *config.Gates) float64 { return g.ChartSeam },
 	}
 	WorstSeam = &Measure{
 		Key: "worst_seam", Title: "Worst seam", seams: []quality.SeamKind{quality.ChunkBorder, quality.ObjectJoint},
-		value: func(m *quality.Measures) float64 {
+		Of: func(m *quality.Measures) float64 {
 			return max(m.Seams.Border.Shipped.Worst, m.Seams.Joint.Shipped.Worst)
 		},
 		limit: func(g *config.Gates) float64 { return g.WorstSeam },
 	}
-	DirectionSeam = mapSeam("direction_seam", "Direction seams",
-		func(s *quality.Seams) *quality.MapSeams { return &s.Direction },
-		func(g *config.Gates) float64 { return g.DirectionSeam })
-	ShadowmaskSeam = mapSeam("shadowmask_seam", "Shadowmask seams",
-		func(s *quality.Seams) *quality.MapSeams { return &s.Shadowmask },
-		func(g *config.Gates) float64 { return g.ShadowmaskSeam })
+	DirectionSeam = &Measure{
+		Key: "direction_seam", Title: "Direction seams",
+		ofMap: func(s *quality.Seams) *quality.MapSeams { return &s.Direction },
+		Of:    func(m *quality.Measures) float64 { return m.Seams.Direction.Border.P99 },
+		limit: func(g *config.Gates) float64 { return g.DirectionSeam },
+		cause: "Along its border, this chunk and its neighbours differ on where the light comes from. " +
+			"Normal maps will show a line.",
+		remedy: "Raise trace.samples or lightmap.texels_per_meter, or soften sharp shadows with a radius or an angle.",
+	}
+	ShadowmaskSeam = &Measure{
+		Key: "shadowmask_seam", Title: "Shadowmask seams",
+		ofMap: func(s *quality.Seams) *quality.MapSeams { return &s.Shadowmask },
+		Of:    func(m *quality.Measures) float64 { return m.Seams.Shadowmask.Border.P99 },
+		limit: func(g *config.Gates) float64 { return g.ShadowmaskSeam },
+		cause: "The shadow of a mixed light crosses its border, and the two sides' texels cut it at different places.",
+		remedy: `Soften the light with a radius or an angle, set maps.shadowmask = "distance", ` +
+			"or raise lightmap.texels_per_meter.",
+	}
 	Noise = &Measure{
 		Key: "noise", Title: "Noise",
-		value: func(m *quality.Measures) float64 { return m.Noise },
+		Of:    func(m *quality.Measures) float64 { return m.Noise },
 		limit: func(g *config.Gates) float64 { return g.Noise },
 	}
 	Coverage = &Measure{
 		Key: "min_coverage", Title: "Coverage", Floor: true,
-		value: func(m *quality.Measures) float64 { return m.Texels.Coverage() },
+		Of:    func(m *quality.Measures) float64 { return m.Texels.Coverage() },
 		limit: func(g *config.Gates) float64 { return g.MinCoverage },
+		blame: func(u quality.Usage) float64 { return float64(u.Texels - u.Mapped) },
+		remedy: `Lower lightmap.padding or lightmap.mip_level, set uv2 = "generate" on a loose layout, ` +
+			`or give small props receive = "probes".`,
 	}
 	Density = &Measure{
 		Key: "min_density", Title: "Density", Floor: true,
-		value: func(m *quality.Measures) float64 { return m.Texels.Density },
+		Of:    func(m *quality.Measures) float64 { return m.Texels.Density },
 		limit: func(g *config.Gates) float64 { return g.MinDensity },
+		blame: func(u quality.Usage) float64 { return -u.Density },
+		remedy: "Raise lightmap.page_size, split the mesh or drop its keep_whole, " +
+			"or ask for less with its lightmap_scale.",
 	}
 	Buried = &Measure{
 		Key: "buried", Title: "Buried texels",
-		value: func(m *quality.Measures) float64 { return share(m.Texels.Buried, m.Texels.Mapped) },
-		limit: func(g *config.Gates) float64 { return g.Buried },
+		Of:     func(m *quality.Measures) float64 { return share(m.Texels.Buried, m.Texels.Mapped) },
+		limit:  func(g *config.Gates) float64 { return g.Buried },
+		blame:  func(u quality.Usage) float64 { return float64(u.Buried) },
+		remedy: `Delete faces that lie inside other geometry, or set receive = "nothing" on hidden objects.`,
 	}
 	GPUMemory = &Measure{
-		Key: "gpu_memory", Title: "GPU memory", inBytes: true,
-		value: func(m *quality.Measures) float64 { return float64(m.Memory.GPU) },
+		Key: "gpu_memory", Title: "GPU memory", inBytes: true, blame: texels, remedy: useFewerTexels,
+		Of:    func(m *quality.Measures) float64 { return float64(m.Memory.GPU) },
 		limit: func(g *config.Gates) float64 { return float64(g.GPUMemory) },
 	}
 	BakeMemory = &Measure{
-		Key: "bake_memory", Title: "Bake memory", inBytes: true,
-		value: func(m *quality.Measures) float64 { return float64(m.Memory.Bake) },
+		Key: "bake_memory", Title: "Bake memory", inBytes: true, blame: texels, remedy: useFewerTexels,
+		Of:    func(m *quality.Measures) float64 { return float64(m.Memory.Bake) },
 		limit: func(g *config.Gates) float64 { return float64(g.BakeMemory) },
 	}
 
 	// Measures lists them all, in the order that they are shown.
 	Measures = []*Measure{
-		BorderSeam, JointSeam, ChartSeam, WorstSeam, DirectionSeam, ShadowmaskSeam, Noise, Coverage, Density, Buried, GPUMemory, BakeMemory,
+		BorderSeam, JointSeam, ChartSeam, WorstSeam, DirectionSeam, ShadowmaskSeam,
+		Noise, Coverage, Density, Buried, GPUMemory, BakeMemory,
 	}
 )
 
-func mapSeam(key, title string, ofMap func(*quality.Seams) *quality.MapSeams, limit func(*config.Gates) float64) *Measure {
-	return &Measure{
-		Key: key, Title: title, ofMap: ofMap, limit: limit,
-		value: func(m *quality.Measures) float64 { return ofMap(&m.Seams).Border.P99 },
-	}
-}
+func texels(u quality.Usage) float64 { return float64(u.Texels) }
+
+const useFewerTexels = "Lower lightmap_scale on this object, which uses the most texels, " +
+	"or lower lightmap.texels_per_meter or chunks.size."
 
 func share(part, whole int) float64 { return float64(part) / float64(max(whole, 1)) }
-
-// Of returns the figure for one chunk.
-func (x *Measure) Of(m *quality.Measures) float64 { return x.value(m) }
 
 // Limit returns the gate's limit, which is 0 if the gate is off.
 func (x *Measure) Limit(c *config.Config) float64 { return x.limit(&c.Gates) }
@@ -146,9 +167,6 @@ const (
 	Fail    Status = "fail"
 )
 
-// Over reports whether the chunk fails this gate. m may be nil.
-func (x *Measure) Over(c *config.Config, m *quality.Measures) bool { return x.Judge(c, m) == Fail }
-
 // Judge holds one chunk to the gate. m may be nil.
 func (x *Measure) Judge(c *config.Config, m *quality.Measures) Status {
 	switch limit := x.Limit(c); {
@@ -165,26 +183,26 @@ func (x *Measure) Judge(c *config.Config, m *quality.Measures) Status {
 // excused reports whether waivers account for every seam over the limit. A full list that is all
 // over the limit may have left some out, so it excuses nothing.
 func (x *Measure) excused(c *config.Config, m *quality.Measures) bool {
-	total := 0
-	for _, kind := range x.seams {
-		waived, open := seamsOver(c, m, kind, x.Limit(c))
-		if len(open) > 0 || waived >= quality.MostListed {
+	waived, open := x.seamsOver(c, m)
+	for _, count := range waived {
+		if count >= quality.MostListed {
 			return false
 		}
-		total += waived
 	}
-	return total > 0
+	return len(waived) > 0 && len(open) == 0
 }
 
-// seamsOver counts the waived seams of a kind that are over a limit, and returns the others.
-func seamsOver(c *config.Config, m *quality.Measures, kind quality.SeamKind, limit float64) (waived int, open []*quality.Seam) {
+// seamsOver counts the waived seams that are over the limit, by kind, and returns the others.
+func (x *Measure) seamsOver(c *config.Config, m *quality.Measures) (map[quality.SeamKind]int, []*quality.Seam) {
+	waived := map[quality.SeamKind]int{}
+	var open []*quality.Seam
 	for i := range m.Seams.Worst {
 		seam := &m.Seams.Worst[i]
-		if seam.Kind != kind || seam.Shipped <= limit {
+		if !slices.Contains(x.seams, seam.Kind) || seam.Shipped <= x.Limit(c) {
 			continue
 		}
 		if _, ok := waiverFor(c, seam); ok {
-			waived++
+			waived[seam.Kind]++
 		} else {
 			open = append(open, seam)
 		}
@@ -193,7 +211,7 @@ func seamsOver(c *config.Config, m *quality.Measures, kind quality.SeamKind, lim
 }
 
 func waiverFor(c *config.Config, seam *quality.Seam) (reason string, ok bool) {
-	if len(c.Waivers) == 0 {
+	if len(c.Waivers) == 0 { // spares normalising the names
 		return "", false
 	}
 	return c.Waived(seam.Sides[0].Object, seam.Sides[1].Object)

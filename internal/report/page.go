@@ -20,12 +20,12 @@ import (
 
 // The most rows and pictures that the page holds, so that it stays small for any world.
 const (
-	mostRows     = 200
-	mostChunks   = 2048
-	mostObjects  = 50
-	mostCloseUps = 12
-	mostPages    = 24
-	pagesBudget  = 3 << 20 // bytes of pictures
+	maxRows     = 200
+	maxChunks   = 2048
+	maxObjects  = 50
+	maxCloseUps = 12
+	maxPages    = 24
+	pagesBudget = 3 << 20 // bytes of pictures
 )
 
 //go:generate npx --yes --package typescript@5.9 tsc --project page
@@ -39,85 +39,58 @@ var (
 	script string
 )
 
-// page is all that the template shows.
+// page is what the template shows. It calls the exported methods for the tables.
 type page struct {
-	Project, Written, About string
-	Passed                  bool
-	Headline                string
-	Tiles                   []tile
+	Project, Written string
+	Verdict          *Verdict
+	Chunks           table
+	Map              worldMap
+	CloseUps         []closeUp
+	Pages            []pagePicture
+	PagesLeft        string
+	Fault            error // the first reason why a picture was left out
 
-	Gates, Failures table
-	Map             worldMap
-	Changes         *changes
-	CloseUps        []closeUp
-	Seams, Waived   table
-	Unused          []config.Waiver
-	Chunks          table
-	Problems        table
-	Objects         table
-	Pages           []pagePicture
-	PagesLeft       string
-	Fault           error // why a picture could not be drawn
+	Style      template.CSS
+	Script     template.JS
+	ScriptHash string
 
-	Style  template.CSS
-	Script template.JS
-	Policy string
-}
-
-// author holds what the page is made from.
-type author struct {
-	*artist
+	viewer   *render.Viewer
 	config   *config.Config
 	now, old *bake
-	verdict  *Verdict
 	failures map[string]int    // by chunk
 	anchors  map[string]string // the chunks that have a row
 }
 
 func writePage(ctx context.Context, dir string, c *config.Config, now, old *bake, v *Verdict) ([]byte, error) {
-	a := &author{
-		artist: &artist{viewer: render.NewViewer(now.dir, 0)},
-		config: c, now: now, old: old, verdict: v, failures: map[string]int{}, anchors: map[string]string{},
-	}
-	for _, f := range v.All() {
-		a.failures[f.Chunk]++
-	}
 	if abs, err := filepath.Abs(dir); err == nil {
 		dir = abs
 	}
 	hash := sha256.Sum256([]byte(script))
-	p := page{
-		Project: filepath.Base(dir), Written: time.Now().Format("2 January 2006, 15:04 MST"),
-		Passed: v.Passed(), Unused: v.Unused,
-		Style: template.CSS(style) + layerRules(), Script: template.JS(script),
-		Policy: "default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'sha256-" + base64.StdEncoding.EncodeToString(hash[:]) + "'",
+	a := &page{
+		Project: filepath.Base(dir), Written: time.Now().Format("2 January 2006, 15:04 MST"), Verdict: v,
+		Style:  template.CSS(style) + layerRules(),
+		Script: template.JS(script), ScriptHash: base64.StdEncoding.EncodeToString(hash[:]),
+		viewer: render.NewViewer(now.dir, 0), config: c, now: now, old: old,
+		failures: map[string]int{}, anchors: map[string]string{},
 	}
-	p.Chunks = a.chunkTable() // first, as the other tables link to its rows
-	p.About, p.Headline, p.Tiles = a.about(), a.headline(), a.tiles()
-	p.Gates, p.Failures, p.Problems, p.Objects = a.gateTable(), a.failureTable(), a.problemTable(), a.objectTable()
-	p.Seams, p.Waived = a.seamTable(), a.waivedTable()
-	if old != nil {
-		p.Changes = a.changes()
+	for _, f := range v.All() {
+		a.failures[f.Chunk]++
 	}
-	p.Map = a.worldMap(ctx) // first of the pictures, as it settles the exposure
-	p.CloseUps = a.closeUps(ctx)
-	p.Pages, p.PagesLeft = a.pages(ctx)
-	p.Fault = a.fault
+	a.Chunks = a.chunkTable() // first, as all else links to its rows
+	a.Map = a.worldMap(ctx)   // first of the pictures, as it settles the exposure
+	a.CloseUps = a.closeUps(ctx)
+	a.Pages, a.PagesLeft = a.pages(ctx)
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-
-	t, err := template.New("report").Funcs(template.FuncMap{"text": plain.Text}).Parse(layout)
-	if err != nil {
-		return nil, err
-	}
+	t := template.Must(template.New("report").Funcs(template.FuncMap{"text": plain.Text}).Parse(layout))
 	var html bytes.Buffer
-	err = t.Execute(&html, p)
+	err := t.Execute(&html, a)
 	return html.Bytes(), err
 }
 
-// about describes the bake, whatever kiln.toml now says.
-func (a *author) about() string {
+// About describes the bake, whatever kiln.toml now says.
+func (a *page) About() string {
 	objects := 0
 	var densities, samples, bounces []float64
 	for _, chunk := range measured(a.now.chunks) {
@@ -147,12 +120,12 @@ func span(values []float64, noun string) string {
 	return fmt.Sprintf("%g %ss", low, noun)
 }
 
-func (a *author) headline() string {
+func (a *page) Headline() string {
 	line := "Every chunk is current and within every gate."
-	if !a.verdict.Passed() {
-		line = a.verdict.Summary(len(a.now.chunks))
+	if !a.Verdict.Passed() {
+		line = a.Verdict.Summary(len(a.now.chunks))
 	}
-	if n := len(a.verdict.Waived()); n > 0 {
+	if n := len(a.Verdict.Waived()); n > 0 {
 		line += fmt.Sprintf(" Waivers cover %s.", plain.Count(n, "seam"))
 	}
 	return line
@@ -161,7 +134,7 @@ func (a *author) headline() string {
 // tile is one headline figure.
 type tile struct{ Title, Figure, Note string }
 
-func (a *author) tiles() []tile {
+func (a *page) Tiles() []tile {
 	sum := Sum(a.now.chunks)
 	raw := func(p99 float64) string { return "worst chunk; " + plain.Percent(p99) + " raw" }
 	return []tile{

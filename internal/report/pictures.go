@@ -21,16 +21,11 @@ const pagePixels = 768 // along the longer side
 // backdrop lies behind every picture, and is --stage in the style sheet.
 var backdrop = color.RGBA{R: 0x14, G: 0x16, B: 0x1a, A: 0xff}
 
-// artist draws the page's pictures. One that cannot be drawn is left out, and the page says why.
-type artist struct {
-	viewer *render.Viewer
-	fault  error // the first
-}
-
-func (a *artist) note(err error) { a.fault = cmp.Or(a.fault, err) }
+// note keeps the first reason why a picture is left out, for the page to tell.
+func (a *page) note(err error) { a.Fault = cmp.Or(a.Fault, err) }
 
 // embed returns a frame as a data URL.
-func (a *artist) embed(frame render.Frame, err error) template.URL {
+func (a *page) embed(frame render.Frame, err error) template.URL {
 	a.note(frame.Damage)
 	if err != nil {
 		a.note(err)
@@ -52,7 +47,7 @@ type pagePicture struct {
 }
 
 // pages draws the pages of the failing chunks first, and says what it left out.
-func (a *author) pages(ctx context.Context) (pictures []pagePicture, left string) {
+func (a *page) pages(ctx context.Context) (pictures []pagePicture, left string) {
 	chunks := a.failingFirst(measured(a.now.chunks))
 	spent := 0
 	for done, chunk := range chunks {
@@ -62,13 +57,16 @@ func (a *author) pages(ctx context.Context) (pictures []pagePicture, left string
 			continue
 		}
 		for i, size := range model.Pages() {
-			if len(pictures) == mostPages || spent > pagesBudget {
-				return pictures, fmt.Sprintf("Pages of %s more are left out. Failing chunks come first; kiln render draws any page.", plain.Count(len(chunks)-done, "chunk"))
+			if len(pictures) == maxPages || spent > pagesBudget {
+				return pictures, fmt.Sprintf("Pages of %s more are left out. "+
+					"Failing chunks come first; kiln render draws any page.", plain.Count(len(chunks)-done, "chunk"))
 			}
 			long := max(size.X, size.Y)
 			film := render.Film{Width: max(pagePixels*size.X/long, 1), Height: max(pagePixels*size.Y/long, 1)}
-			picture := a.embed(a.viewer.DrawPage(ctx, render.PageView{Film: film, Chunk: chunk.ID, Page: i, Outlines: true}))
-			pictures = append(pictures, pagePicture{a.chunkCell(chunk.ID), fmt.Sprintf("page %d · %d × %d", i, size.X, size.Y), picture})
+			view := render.PageView{Film: film, Chunk: chunk.ID, Page: i, Outlines: true}
+			picture := a.embed(a.viewer.DrawPage(ctx, view))
+			caption := fmt.Sprintf("page %d · %d × %d", i, size.X, size.Y)
+			pictures = append(pictures, pagePicture{a.chunkCell(chunk.ID), caption, picture})
 			spent += len(picture)
 		}
 	}

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/go-gl/mathgl/mgl64"
@@ -29,26 +30,22 @@ type cell struct {
 	Link       string // an anchor
 }
 
-// tabulate makes rows of the first most items, and notes that the file named has the rest.
-func tabulate[T any](items []T, most int, file string, heads []string, cells func(T) []cell) table {
+// tabulate makes rows of the first limit items, and notes that the file named has the rest.
+func tabulate[T any](items []T, limit int, file string, heads []string, cells func(T) []cell) table {
 	t := table{Heads: heads}
-	for _, item := range items[:min(len(items), most)] {
+	for _, item := range items[:min(len(items), limit)] {
 		t.Rows = append(t.Rows, row{Cells: cells(item)})
 	}
-	if len(items) > most {
-		t.Left = fmt.Sprintf("These are the first %s of %s. All are in %s.", plain.Number(most), plain.Number(len(items)), file)
+	if len(items) > limit {
+		t.Left = fmt.Sprintf("These are the first %s of %s. All are in %s.",
+			plain.Number(limit), plain.Number(len(items)), file)
 	}
 	return t
 }
 
 // Numeric reports whether a column holds figures.
 func (t table) Numeric(column int) bool {
-	for _, r := range t.Rows {
-		if r.Cells[column].Sort != "" {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(t.Rows, func(r row) bool { return r.Cells[column].Sort != "" })
 }
 
 func words(text string) cell { return cell{Text: text} }
@@ -70,6 +67,14 @@ func named(o quality.Object) cell { return cell{Text: o.Name, Note: o.File, Clas
 func badge(s Status) cell { return cell{Text: string(s), Class: "badge " + string(s)} }
 
 func (x *Measure) cell(value float64) cell { return figure(x.Format(value), value) }
+
+// judged returns a chunk's figure, flagged if it is past its gate.
+func (a *page) judged(x *Measure, m *quality.Measures) cell {
+	if !x.applies(m) {
+		return blank
+	}
+	return x.cell(x.Of(m)).marked(x.Judge(a.config, m))
+}
 
 // marked flags a figure that is past its gate.
 func (c cell) marked(s Status) cell {

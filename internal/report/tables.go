@@ -5,17 +5,16 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"kiln/internal/base/plain"
 	"kiln/internal/build"
 	"kiln/scene/quality"
 )
 
-func (a *author) chunkCell(id string) cell { return cell{Text: id, Link: a.anchors[id], Class: "id"} }
+func (a *page) chunkCell(id string) cell { return cell{Text: id, Link: a.anchors[id], Class: "id"} }
 
 // failingFirst returns the chunks with the most failures first.
-func (a *author) failingFirst(chunks []build.ChunkPlan) []build.ChunkPlan {
+func (a *page) failingFirst(chunks []build.ChunkPlan) []build.ChunkPlan {
 	chunks = slices.Clone(chunks)
 	slices.SortStableFunc(chunks, func(x, y build.ChunkPlan) int { return a.failures[y.ID] - a.failures[x.ID] })
 	return chunks
@@ -24,24 +23,21 @@ func (a *author) failingFirst(chunks []build.ChunkPlan) []build.ChunkPlan {
 // shownMeasures leaves out the seams of maps that no chunk has.
 func shownMeasures(chunks []build.ChunkPlan) []*Measure {
 	return slices.DeleteFunc(slices.Clone(Measures), func(x *Measure) bool {
-		return x.Absent(nil) && !slices.ContainsFunc(chunks, func(c build.ChunkPlan) bool { return !x.Absent(c.Measures) })
+		has := func(c build.ChunkPlan) bool { return !x.Absent(c.Measures) }
+		return x.Absent(nil) && !slices.ContainsFunc(chunks, has)
 	})
 }
 
-func (a *author) chunkTable() table {
+func (a *page) chunkTable() table {
 	heads, shown := []string{"Chunk", "Verdict"}, shownMeasures(a.now.chunks)
 	for _, x := range shown {
 		heads = append(heads, x.Title)
 	}
 	chunks := a.failingFirst(a.now.chunks)
-	t := tabulate(chunks, mostChunks, "chunks.csv", heads, func(chunk build.ChunkPlan) []cell {
+	t := tabulate(chunks, maxChunks, "chunks.csv", heads, func(chunk build.ChunkPlan) []cell {
 		cells := []cell{a.chunkCell(chunk.ID), a.chunkBadge(chunk)}
 		for _, x := range shown {
-			if x.applies(chunk.Measures) {
-				cells = append(cells, x.cell(x.Of(chunk.Measures)).marked(x.Judge(a.config, chunk.Measures)))
-			} else {
-				cells = append(cells, blank)
-			}
+			cells = append(cells, a.judged(x, chunk.Measures))
 		}
 		return cells
 	})
@@ -52,7 +48,7 @@ func (a *author) chunkTable() table {
 	return t
 }
 
-func (a *author) chunkBadge(chunk build.ChunkPlan) cell {
+func (a *page) chunkBadge(chunk build.ChunkPlan) cell {
 	if a.failures[chunk.ID] == 0 {
 		return badge(Pass)
 	}
@@ -80,12 +76,12 @@ func (x *Measure) extremes(chunks []build.ChunkPlan) (best, worst *build.ChunkPl
 	return best, worst
 }
 
-func (a *author) gateTable() table {
+func (a *page) Gates() table {
 	heads := []string{"Gate", "Result", "Limit", "Worst figure", "In chunk", "Chunks failing"}
 	t := tabulate(Measures, len(Measures), "", heads, a.gateRow)
-	failing := func(title, key string, on bool, counts func(*quality.Failure) bool) row {
+	add := func(title, key string, on bool, counts func(*quality.Failure) bool) {
 		chunks := map[string]bool{}
-		for _, f := range a.verdict.All() {
+		for _, f := range a.Verdict.All() {
 			if counts(&f) {
 				chunks[f.Chunk] = true
 			}
@@ -96,16 +92,20 @@ func (a *author) gateTable() table {
 		} else if on {
 			status = Pass
 		}
-		return row{Cells: []cell{{Text: title, Note: key, Class: "gate"}, badge(status), blank, blank, {}, number(len(chunks))}}
+		t.Rows = append(t.Rows, row{Cells: gateCells(title, key, status, len(chunks))})
 	}
-	t.Rows = append(t.Rows,
-		failing("Problems", "problems", len(a.config.Gates.Problems) > 0, func(f *quality.Failure) bool { return f.Gate == "problems" }),
-		failing("The bake is current", "", true, (*quality.Failure).Outdated),
-		failing("Exports", "[[export]]", len(a.config.Exports) > 0, func(f *quality.Failure) bool { return strings.HasPrefix(f.Gate, "export.") }))
+	type failure = *quality.Failure
+	add("Problems", "problems", len(a.config.Gates.Problems) > 0, func(f failure) bool { return f.Gate == "problems" })
+	add("The bake is current", "", true, failure.Outdated)
+	add("Exports", "[[export]]", len(a.config.Exports) > 0, func(f failure) bool { return f.Profile != "" })
 	return t
 }
 
-func (a *author) gateRow(x *Measure) []cell {
+func gateCells(title, key string, status Status, failing int) []cell {
+	return []cell{{Text: title, Note: key, Class: "gate"}, badge(status), blank, blank, {}, number(failing)}
+}
+
+func (a *page) gateRow(x *Measure) []cell {
 	counts := map[Status]int{}
 	for _, chunk := range a.now.chunks {
 		counts[x.Judge(a.config, chunk.Measures)]++
@@ -116,22 +116,23 @@ func (a *author) gateRow(x *Measure) []cell {
 			status = s
 		}
 	}
-	cells := []cell{{Text: x.Title, Note: x.Key, Class: "gate"}, badge(status), blank, blank, {}, number(counts[Fail])}
+	cells := gateCells(x.Title, x.Key, status, counts[Fail])
 	if limit := x.Limit(a.config); limit > 0 && x.Floor {
 		cells[2] = figure("≥ "+x.Format(limit), limit)
 	} else if limit > 0 {
 		cells[2] = figure("≤ "+x.Format(limit), limit)
 	}
 	if _, worst := x.extremes(a.now.chunks); worst != nil {
-		cells[3], cells[4] = x.cell(x.Of(worst.Measures)).marked(x.Judge(a.config, worst.Measures)), a.chunkCell(worst.ID)
+		cells[3], cells[4] = a.judged(x, worst.Measures), a.chunkCell(worst.ID)
 	}
 	return cells
 }
 
-func (a *author) failureTable() table {
-	groups := Group(a.verdict.All())
+func (a *page) Failures() table {
+	groups := Group(a.Verdict.All())
 	slices.SortStableFunc(groups, func(x, y *Failures) int { return cmp.Compare(y.excess(), x.excess()) })
-	return tabulate(groups, mostRows, "failures.csv", []string{"Chunk", "What fails, and where", "What to try, and why"}, func(g *Failures) []cell {
+	heads := []string{"Chunk", "What fails, and where", "What to try, and why"}
+	return tabulate(groups, maxRows, "failures.csv", heads, func(g *Failures) []cell {
 		chunks := a.chunkCell(g.Chunk)
 		if len(g.Chunks) > 1 {
 			chunks.Note = "and " + plain.Number(len(g.Chunks)-1) + " more"
@@ -176,7 +177,7 @@ func gather[T any](chunks []build.ChunkPlan, list func(*quality.Measures) []T) (
 	return all
 }
 
-func (a *author) problemTable() table {
+func (a *page) Problems() table {
 	problems := Problems(a.now.chunks)
 	// The gated kinds go first, then the rarest, so that a flood of one kind hides no other.
 	rank := map[quality.ProblemKind]int{}
@@ -186,59 +187,66 @@ func (a *author) problemTable() table {
 		}
 	}
 	slices.SortStableFunc(problems, func(x, y InChunk[quality.Problem]) int {
-		return cmp.Or(rank[x.Item.Kind]-rank[y.Item.Kind], cmp.Compare(x.Item.Object.File, y.Item.Object.File), cmp.Compare(x.Item.Object.Name, y.Item.Object.Name))
+		return cmp.Or(rank[x.Item.Kind]-rank[y.Item.Kind],
+			cmp.Compare(x.Item.Object.File, y.Item.Object.File), cmp.Compare(x.Item.Object.Name, y.Item.Object.Name))
 	})
-	return tabulate(problems, mostRows, "problems.csv", []string{"Object", "Problem", "Chunk", "Position", "Detail"}, func(p InChunk[quality.Problem]) []cell {
+	heads := []string{"Object", "Problem", "Chunk", "Position", "Detail"}
+	return tabulate(problems, maxRows, "problems.csv", heads, func(p InChunk[quality.Problem]) []cell {
 		kind := badge(Ungated)
 		if rank[p.Item.Kind] == 0 {
 			kind = badge(Fail)
 		}
 		kind.Text = string(p.Item.Kind)
-		return []cell{named(p.Item.Object), kind, a.chunkCell(p.Chunk), position(p.Item.Position), prose(p.Item.Detail, "")}
+		return []cell{named(p.Item.Object), kind, a.chunkCell(p.Chunk), position(p.Item.Position),
+			prose(p.Item.Detail, "")}
 	})
 }
 
-func (a *author) objectTable() table {
+func (a *page) Objects() table {
 	objects := Objects(a.now.chunks)
 	total := Sum(a.now.chunks).Texels.Total()
 	heads := []string{"Object", "Chunk", "Texels", "Of all pages", "Coverage", "Buried", "Charts", "Density", "Noise"}
-	return tabulate(objects, mostObjects, "objects.csv", heads, func(o InChunk[quality.Usage]) []cell {
+	return tabulate(objects, maxObjects, "objects.csv", heads, func(o InChunk[quality.Usage]) []cell {
 		u := o.Item
 		return []cell{named(u.Object), a.chunkCell(o.Chunk), number(u.Texels), percent(share(u.Texels, total)),
-			percent(share(u.Mapped, u.Texels)), percent(share(u.Buried, u.Mapped)), number(u.Charts), percent(u.Density), percent(u.Noise)}
+			percent(share(u.Mapped, u.Texels)), percent(share(u.Buried, u.Mapped)), number(u.Charts),
+			percent(u.Density), percent(u.Noise)}
 	})
 }
 
 var seamHeads = []string{"Object", "Meets", "Kind", "Chunk", "Position", "Raw", "Shipped"}
 
-func (a *author) seamCells(s ListedSeam) []cell {
+func (a *page) seamCells(s ListedSeam) []cell {
 	return []cell{named(s.Sides[0].Object), named(s.Sides[1].Object), words(string(s.Kind)), a.chunkCell(s.Chunk),
 		position(s.Position), percent(s.Raw), percent(s.Shipped).marked(a.seamStatus(s))}
 }
 
 // seamStatus is Fail for a seam that is over the limit of a gate that its chunk fails.
-func (a *author) seamStatus(s ListedSeam) Status {
+func (a *page) seamStatus(s ListedSeam) Status {
 	if s.Waiver != "" {
 		return Waived
 	}
 	for _, x := range Measures {
-		if slices.Contains(x.seams, s.Kind) && s.Shipped > x.Limit(a.config) && x.Over(a.config, s.Measures) {
+		if slices.Contains(x.seams, s.Kind) && s.Shipped > x.Limit(a.config) &&
+			x.Judge(a.config, s.Measures) == Fail {
 			return Fail
 		}
 	}
 	return Pass
 }
 
-func (a *author) seamTable() table {
-	t := tabulate(a.pickSeams(mostRows), mostRows, "", seamHeads, a.seamCells)
-	if listed := len(a.verdict.Seams) - len(a.verdict.Waived()); listed > len(t.Rows) {
-		t.Left = fmt.Sprintf("These are %d of %s: those that fail a gate, then the worst of each kind. All are in seams.csv.", len(t.Rows), plain.Number(listed))
+func (a *page) Seams() table {
+	t := tabulate(a.pickSeams(maxRows), maxRows, "", seamHeads, a.seamCells)
+	if listed := len(a.Verdict.Seams) - len(a.Verdict.Waived()); listed > len(t.Rows) {
+		t.Left = fmt.Sprintf("These are %d of %s: those that fail a gate, then the worst of each kind. "+
+			"All are in seams.csv.", len(t.Rows), plain.Number(listed))
 	}
 	return t
 }
 
-func (a *author) waivedTable() table {
-	return tabulate(a.verdict.Waived(), mostRows, "seams.csv", append(slices.Clip(seamHeads), "Reason"), func(s ListedSeam) []cell {
+func (a *page) Waived() table {
+	heads := append(slices.Clip(seamHeads), "Reason")
+	return tabulate(a.Verdict.Waived(), maxRows, "seams.csv", heads, func(s ListedSeam) []cell {
 		return append(a.seamCells(s), prose(s.Waiver, ""))
 	})
 }

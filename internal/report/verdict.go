@@ -46,9 +46,7 @@ func Review(s build.Standing) *Verdict {
 		v.Failures = append(v.Failures, ReviewChunk(c, chunk)...)
 	}
 	if s.Manifest != "" {
-		v.Failures = append(v.Failures, quality.Failure{
-			Chunk: manifestName, Gate: "stale", What: "The bake is stale", Cause: s.Manifest, Remedy: "Run kiln bake.",
-		})
+		v.Failures = append(v.Failures, stale(manifestName, s.Manifest))
 	}
 	waived := v.Waived()
 	for _, w := range c.Waivers {
@@ -91,11 +89,16 @@ func (v *Verdict) Waived() []ListedSeam {
 	return slices.DeleteFunc(slices.Clone(v.Seams), func(s ListedSeam) bool { return s.Waiver == "" })
 }
 
+func stale(chunk, why string) quality.Failure {
+	return quality.Failure{Chunk: chunk, Gate: "stale", What: "The bake is stale", Cause: why, Remedy: "Run kiln bake."}
+}
+
 func notCurrent(chunk build.ChunkPlan) quality.Failure {
-	f := quality.Failure{Chunk: chunk.ID, Gate: "stale", What: "The bake is stale", Cause: chunk.Reason, Remedy: "Run kiln bake."}
+	f := stale(chunk.ID, chunk.Reason)
 	switch {
 	case chunk.State == build.Locked:
-		f.Gate, f.What, f.Remedy = "locked", "The bake is stale, and locked", "Take it out of chunks.locked and run kiln bake, or undo the change."
+		f.Gate, f.What = "locked", "The bake is stale, and locked"
+		f.Remedy = "Take it out of chunks.locked and run kiln bake, or undo the change."
 	case chunk.Measures == nil:
 		f.Gate, f.What = "missing", "The bake is missing"
 	}
@@ -105,10 +108,7 @@ func notCurrent(chunk build.ChunkPlan) quality.Failure {
 // ListSeams returns the seams that chunks list, worst first.
 func ListSeams(c *config.Config, chunks []build.ChunkPlan) []ListedSeam {
 	var seams []ListedSeam
-	for _, chunk := range chunks {
-		if chunk.Measures == nil {
-			continue
-		}
+	for _, chunk := range measured(chunks) {
 		for i := range chunk.Measures.Seams.Worst {
 			seam := &chunk.Measures.Seams.Worst[i]
 			reason, _ := waiverFor(c, seam)
@@ -160,24 +160,24 @@ func Group(failures []quality.Failure) []*Failures {
 }
 
 // Sum returns the figures of a whole world. Texels and the pages' sizes are totals, and density and
-// noise are means over the mapped texels. Seams and the bake's memory are the worst chunk's.
+// noise are means over the mapped texels. The light's seams and the bake's memory are the worst chunk's.
 func Sum(chunks []build.ChunkPlan) *quality.Measures {
 	sum := new(quality.Measures)
-	for _, chunk := range chunks {
+	t, seams := &sum.Texels, &sum.Seams
+	for _, chunk := range measured(chunks) {
 		m := chunk.Measures
-		if m == nil {
-			continue
-		}
-		t, weight := &sum.Texels, float64(m.Texels.Mapped)
-		t.Mapped, t.Padding, t.Empty, t.Buried = t.Mapped+m.Texels.Mapped, t.Padding+m.Texels.Padding, t.Empty+m.Texels.Empty, t.Buried+m.Texels.Buried
-		t.Density += weight * m.Texels.Density
-		sum.Noise += weight * m.Noise
-		sum.Memory = quality.Memory{Bake: max(sum.Memory.Bake, m.Memory.Bake), Disk: sum.Memory.Disk + m.Memory.Disk, GPU: sum.Memory.GPU + m.Memory.GPU}
-		keepWorse(&sum.Seams.Border, m.Seams.Border)
-		keepWorse(&sum.Seams.Joint, m.Seams.Joint)
-		keepWorse(&sum.Seams.Chart, m.Seams.Chart)
-		keepWorseMap(&sum.Seams.Direction, m.Seams.Direction)
-		keepWorseMap(&sum.Seams.Shadowmask, m.Seams.Shadowmask)
+		t.Mapped += m.Texels.Mapped
+		t.Padding += m.Texels.Padding
+		t.Empty += m.Texels.Empty
+		t.Buried += m.Texels.Buried
+		t.Density += float64(m.Texels.Mapped) * m.Texels.Density
+		sum.Noise += float64(m.Texels.Mapped) * m.Noise
+		sum.Memory.Bake = max(sum.Memory.Bake, m.Memory.Bake)
+		sum.Memory.Disk += m.Memory.Disk
+		sum.Memory.GPU += m.Memory.GPU
+		addSeams(&seams.Border, m.Seams.Border)
+		addSeams(&seams.Joint, m.Seams.Joint)
+		addSeams(&seams.Chart, m.Seams.Chart)
 	}
 	mapped := float64(max(sum.Texels.Mapped, 1))
 	sum.Texels.Density /= mapped
@@ -185,12 +185,9 @@ func Sum(chunks []build.ChunkPlan) *quality.Measures {
 	return sum
 }
 
-func keepWorse(sum *quality.SeamErrors, e quality.SeamErrors) {
-	*sum = quality.SeamErrors{Length: sum.Length + e.Length, Raw: worseOf(sum.Raw, e.Raw), Shipped: worseOf(sum.Shipped, e.Shipped)}
-}
-
-func keepWorseMap(sum *quality.MapSeams, s quality.MapSeams) {
-	*sum = quality.MapSeams{Border: worseOf(sum.Border, s.Border), Joint: worseOf(sum.Joint, s.Joint)}
+func addSeams(sum *quality.SeamErrors, e quality.SeamErrors) {
+	sum.Length += e.Length
+	sum.Raw, sum.Shipped = worseOf(sum.Raw, e.Raw), worseOf(sum.Shipped, e.Shipped)
 }
 
 func worseOf(a, b quality.Spread) quality.Spread {

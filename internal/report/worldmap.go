@@ -16,8 +16,8 @@ import (
 
 const (
 	mapPixels = 1400 // along the longer side
-	// mostLabelled is the most chunks whose cells have room for figures.
-	mostLabelled = 144
+	// maxLabelled is the most chunks whose cells have room for figures.
+	maxLabelled = 144
 )
 
 // worldMap is the lit world from above, under a cell for each chunk. Each cell carries its colour
@@ -51,12 +51,13 @@ func layerRules() template.CSS {
 	var css strings.Builder
 	for i := range Measures {
 		fmt.Fprintf(&css, "#layer-%d:checked ~ * .cell { --fill: var(--c%[1]d); --label: var(--v%[1]d); }\n", i)
-		fmt.Fprintf(&css, "#layer-%d:checked ~ * .over-%[1]d::before, #layer-%[1]d:checked ~ * .legend-%[1]d { display: block; }\n", i)
+		fmt.Fprintf(&css, "#layer-%d:checked ~ * .over-%[1]d::before, "+
+			"#layer-%[1]d:checked ~ * .legend-%[1]d { display: block; }\n", i)
 	}
 	return template.CSS(css.String())
 }
 
-func (a *author) worldMap(ctx context.Context) (m worldMap) {
+func (a *page) worldMap(ctx context.Context) (m worldMap) {
 	area := scene.EmptyBox()
 	shown := a.now.inWorld()
 	for _, chunk := range shown {
@@ -76,7 +77,8 @@ func (a *author) worldMap(ctx context.Context) (m worldMap) {
 	m.Light = a.embed(a.viewer.DrawMap(ctx, render.MapView{Film: film, Area: area}))
 	m.Frame = template.CSS(fmt.Sprintf("--aspect:%.4f", size.X()/size.Z()))
 	m.Extent = fmt.Sprintf("X runs right, from %d to %d m. Z runs down, from %d to %d m.",
-		int(math.Round(area.Min.X())), int(math.Round(area.Max.X())), int(math.Round(area.Min.Z())), int(math.Round(area.Max.Z())))
+		int(math.Round(area.Min.X())), int(math.Round(area.Max.X())),
+		int(math.Round(area.Min.Z())), int(math.Round(area.Max.Z())))
 	for _, x := range shownMeasures(a.now.chunks) {
 		m.Layers = append(m.Layers, a.layer(x))
 	}
@@ -88,7 +90,7 @@ func (a *author) worldMap(ctx context.Context) (m worldMap) {
 
 // inWorld returns the chunks, and then each prefab once for every copy, with that copy's bounds.
 func (b *bake) inWorld() (shown []build.ChunkPlan) {
-	const mostCopies = 2000 // so that the page stays light
+	const maxCopies = 2000 // so that the page stays light
 	prefabs := map[string]build.ChunkPlan{}
 	for _, chunk := range b.chunks {
 		if baked.IsPrefab(chunk.ID) {
@@ -97,7 +99,7 @@ func (b *bake) inWorld() (shown []build.ChunkPlan) {
 			shown = append(shown, chunk)
 		}
 	}
-	for _, placed := range b.copies[:min(len(b.copies), mostCopies)] {
+	for _, placed := range b.copies[:min(len(b.copies), maxCopies)] {
 		chunk := prefabs[placed.Prefab]
 		chunk.Bounds = placed.Bounds
 		shown = append(shown, chunk)
@@ -105,7 +107,7 @@ func (b *bake) inWorld() (shown []build.ChunkPlan) {
 	return shown
 }
 
-func (a *author) layer(x *Measure) layer {
+func (a *page) layer(x *Measure) layer {
 	l := layer{Title: x.Title, measure: x}
 	limit := x.Limit(a.config)
 	if best, worst := x.extremes(a.now.chunks); x.Floor && worst != nil {
@@ -138,12 +140,12 @@ func heat(t float64) string {
 	return fmt.Sprintf("#%02x%02x%02x", c.R, c.G, c.B)
 }
 
-func (a *author) mapCell(chunk build.ChunkPlan, area scene.Box, layers []layer) mapCell {
+func (a *page) mapCell(chunk build.ChunkPlan, area scene.Box, layers []layer) mapCell {
 	c := mapCell{Tip: chunk.ID + ": " + a.chunkBadge(chunk).Text, Link: a.anchors[chunk.ID], Class: "cell"}
 	if a.failures[chunk.ID] > 0 {
 		c.Class += " failing"
 	}
-	labelled := len(a.now.chunks) <= mostLabelled && !baked.IsPrefab(chunk.ID)
+	labelled := len(a.now.chunks) <= maxLabelled && !baked.IsPrefab(chunk.ID)
 	if labelled {
 		c.Label = chunk.ID
 	}
@@ -163,7 +165,7 @@ func (a *author) mapCell(chunk build.ChunkPlan, area scene.Box, layers []layer) 
 		if labelled {
 			css += fmt.Sprintf(";--v%d:'%s'", i, x.Format(value))
 		}
-		if x.Over(a.config, chunk.Measures) {
+		if x.Judge(a.config, chunk.Measures) == Fail {
 			c.Class += fmt.Sprint(" over-", i)
 			c.Tip += " · " + x.Title + " " + x.Format(value)
 		}

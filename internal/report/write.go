@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -40,7 +41,8 @@ func Write(ctx context.Context, r Request) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	now.chunks = slices.SortedFunc(slices.Values(r.Chunks), func(x, y build.ChunkPlan) int { return cmp.Compare(x.ID, y.ID) })
+	now.chunks = slices.Clone(r.Chunks)
+	slices.SortFunc(now.chunks, func(x, y build.ChunkPlan) int { return cmp.Compare(x.ID, y.ID) })
 	to := ledger.Open(cmp.Or(r.To, filepath.Join(r.Dir, "kiln-report")), "report")
 	if err := claim(to, r.Dir, now); err != nil {
 		return "", err
@@ -65,17 +67,14 @@ func Write(ctx context.Context, r Request) (string, error) {
 
 // claim refuses a folder in which a report would replace anything but one of the same project.
 func claim(to *ledger.Folder, project string, now *bake) error {
-	names := []string{pageName}
-	for name := range sheetHeads {
-		names = append(names, name)
-	}
+	names := slices.AppendSeq([]string{pageName}, maps.Keys(sheetHeads))
 	slices.Sort(names)
 	// A report with no ledger, as in a clone, is known by how its files start.
 	if len(to.Names()) == 0 {
 		to.Adopt(pageName, func(text []byte) bool { return bytes.Contains(text, []byte(" · Kiln report</title>")) })
 		for name, head := range sheetHeads {
-			start := byteOrderMark + head
-			to.Adopt(name, func(text []byte) bool { return len(to.Names()) > 0 && bytes.HasPrefix(text, []byte(start)) })
+			start := []byte(byteOrderMark + head)
+			to.Adopt(name, func(text []byte) bool { return len(to.Names()) > 0 && bytes.HasPrefix(text, start) })
 		}
 	}
 	own := func() (sources []ledger.Source) {

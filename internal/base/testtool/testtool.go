@@ -56,9 +56,11 @@ func Run(t testing.TB, name string, args ...string) []byte {
 const validate = `const fs = require('fs'), path = require('path'), validator = require('gltf-validator');
 (async () => {
 	for (const file of process.argv.slice(1)) {
-		const externalResourceFunction = async uri => fs.readFileSync(path.resolve(path.dirname(file), decodeURIComponent(uri)));
-		const {issues} = await validator.validateBytes(new Uint8Array(fs.readFileSync(file)), {externalResourceFunction, maxIssues: 0});
-		for (const m of issues.messages.filter(m => m.severity == 0).slice(0, 10)) console.log(file, m.code, m.pointer, m.message);
+		const read = uri => fs.readFileSync(path.resolve(path.dirname(file), decodeURIComponent(uri)));
+		const options = {externalResourceFunction: async uri => read(uri), maxIssues: 0};
+		const {issues} = await validator.validateBytes(new Uint8Array(fs.readFileSync(file)), options);
+		const errors = issues.messages.filter(m => m.severity == 0);
+		for (const m of errors.slice(0, 10)) console.log(file, m.code, m.pointer, m.message);
 	}
 })();`
 

@@ -34,7 +34,7 @@ func Write(dir string) error {
 	if err := writeIfMissing(filepath.Join(dir, config.FileName), settings); err != nil {
 		return err
 	}
-	files := buildTown().files
+	files := buildTown()
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		data, err := gltf.Encode(files[name], nil)
 		if err != nil {
@@ -61,7 +61,8 @@ func claim(dir string) error {
 	for _, entry := range entries {
 		// File browsers leave these in folders that look empty.
 		if !slices.Contains([]string{".DS_Store", "Thumbs.db", "desktop.ini"}, entry.Name()) {
-			return fmt.Errorf("%s already holds %q, and is not the demo's folder: name a new or empty one", dir, entry.Name())
+			return fmt.Errorf("%s already holds %q, and is not the demo's folder: name a new or empty one",
+				dir, entry.Name())
 		}
 	}
 	return os.WriteFile(filepath.Join(dir, marker), []byte(markerText), 0o666)

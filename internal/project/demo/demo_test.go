@@ -73,7 +73,7 @@ func TestSolidsAreClosedAndFaceOutward(t *testing.T) {
 	}{
 		"box":          {func(s *shape) { s.box(p, vec{1, 1, 1}, vec{3, 4, 5}) }, 24},
 		"box reversed": {func(s *shape) { s.box(p, vec{3, 1, 1}, vec{1, 4, 5}) }, 24},
-		"pyramid":      {func(s *shape) { s.turned(p, vec{7, 0, 0}, 4, 1, 0, 0, 3) }, 4},
+		"pyramid":      {func(s *shape) { s.lathe(p, vec{7, 0, 0}, 4, 1, 0, 0, 3) }, 4},
 		"beam":         {func(s *shape) { s.beam(p, vec{}, vec{3, 4, 0}, 0.5) }, 1.25},
 		"upright beam": {func(s *shape) { s.beam(p, vec{}, vec{0, 4, 0}, 0.5) }, 1},
 	} {
@@ -99,7 +99,7 @@ func TestSolidsAreClosedAndFaceOutward(t *testing.T) {
 }
 
 func TestEveryTriangleFacesAsItsNormals(t *testing.T) {
-	for _, file := range buildTown().files {
+	for _, file := range buildTown() {
 		for _, o := range file.Objects {
 			for i, triangle := range o.Mesh.Triangles {
 				a, b, c := o.Mesh.Corners(i)

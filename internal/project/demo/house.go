@@ -15,9 +15,9 @@ type house struct {
 	x, z, heading        float64 // of the middle of its front
 	width, depth         float64
 	floors               int
-	wall, roof, woodwork *paint
-	awning               *paint // over a shop window, if it has one
-	gabled               bool   // its ridge runs from front to back
+	wall, roof, woodwork *material
+	awning               *material // over a shop window, if it has one
+	gabled               bool      // its ridge runs from front to back
 	timbered             bool
 	open                 string // the other walls that have windows: Left, Right and Back
 }
@@ -62,8 +62,9 @@ func (t *town) raise(h house, s *shape, from float64) {
 	// Walls and roof are one solid, so that no texels are spent between them.
 	solid := new(shape)
 	solid.prism(h.wall, ring{
-		{0, ridge, back}, {-edge, eaves + fascia, back}, {-edge, eaves, back}, {-half, eaves, back}, {-half, from, back},
-		{half, from, back}, {half, eaves, back}, {edge, eaves, back}, {edge, eaves + fascia, back},
+		{0, ridge, back}, {-edge, eaves + fascia, back}, {-edge, eaves, back}, {-half, eaves, back},
+		{-half, from, back}, {half, from, back}, {half, eaves, back}, {edge, eaves, back},
+		{edge, eaves + fascia, back},
 	}, vec{0, 0, length})
 	body := solid.topped(h.roof)
 	for _, z := range []float64{back - 0.1, 0.1 - back} {
@@ -84,8 +85,8 @@ func (t *town) raise(h house, s *shape, from float64) {
 	}
 
 	t.repeat("Chimney", h.place().Mul4(turn).Mul4(shift(-0.9, ridge-1.6, back*0.45)), func(s *shape) {
-		s.turned(t.stone, vec{}, 4, 0.36, 0, 0.36, 2.2, 0.46, 2.2, 0.46, 2.4)
-		s.turned(t.russet, vec{}, 6, 0.18, 2.3, 0.14, 2.85)
+		s.lathe(t.stone, vec{}, 4, 0.36, 0, 0.36, 2.2, 0.46, 2.2, 0.46, 2.4)
+		s.lathe(t.russet, vec{}, 6, 0.18, 2.3, 0.14, 2.85)
 	})
 	if h.gabled {
 		t.window(h.place().Mul4(shift(0, eaves+0.25, 0)).Mul4(mgl64.Scale3D(0.75, 0.75, 1)), nil, h.floors%2 == 1)
@@ -119,8 +120,10 @@ func (t *town) dormers(h house) {
 	for _, side := range []float64{-1, 1} {
 		at := h.place().Mul4(shift(side*h.width/4.4, h.eaves()+0.75, -0.5))
 		t.repeat("Dormer", at, func(s *shape) {
-			s.prism(h.wall, ring{{-0.6, 0, 0}, {0.6, 0, 0}, {0.6, 1.25, 0}, {0, 1.75, 0}, {-0.6, 1.25, 0}}, vec{0, 0, -2})
-			s.loft(h.roof, slice(-0.8, 1.05, 1.22, -2.1, 0.2), slice(0, 1.72, 1.89, -2.1, 0.2), slice(0.8, 1.05, 1.22, -2.1, 0.2))
+			s.prism(h.wall, ring{{-0.6, 0, 0}, {0.6, 0, 0}, {0.6, 1.25, 0}, {0, 1.75, 0}, {-0.6, 1.25, 0}},
+				vec{0, 0, -2})
+			s.loft(h.roof, slice(-0.8, 1.05, 1.22, -2.1, 0.2), slice(0, 1.72, 1.89, -2.1, 0.2),
+				slice(0.8, 1.05, 1.22, -2.1, 0.2))
 		}, h.wall, h.roof)
 		t.window(at.Mul4(shift(0, 0.4, 0)).Mul4(mgl64.Scale3D(0.65, 0.6, 1)), nil, side > 0)
 	}
@@ -147,7 +150,8 @@ func (t *town) glaze(h house, fromFloor int) {
 		for floor := fromFloor; floor < h.floors; floor++ {
 			for bay := range wall.bays {
 				x := wall.width * ((float64(bay)+0.5)/float64(wall.bays) - 0.5)
-				t.opening(h, h.place().Mul4(wall.at).Mul4(shift(x, float64(floor)*storey, 0)), wall.letter == "", floor, bay)
+				at := h.place().Mul4(wall.at).Mul4(shift(x, float64(floor)*storey, 0))
+				t.opening(h, at, wall.letter == "", floor, bay)
 			}
 		}
 	}
@@ -158,7 +162,7 @@ func (t *town) glaze(h house, fromFloor int) {
 
 // opening places what belongs in one bay of one floor.
 func (t *town) opening(h house, at mgl64.Mat4, front bool, floor, bay int) {
-	sill, luck := at.Mul4(shift(0, 1.15, 0)), chance(t.placed["Window"], len(h.name))
+	sill, luck := at.Mul4(shift(0, 1.15, 0)), hash01(t.placed["Window"], len(h.name))
 	switch {
 	case !front:
 		t.window(sill, nil, luck < 0.35)
@@ -181,27 +185,27 @@ func (t *town) opening(h house, at mgl64.Mat4, front bool, floor, bay int) {
 }
 
 // window places a window by the middle of its sill. Its shutters may be nil.
-func (t *town) window(at mgl64.Mat4, shutters *paint, lit bool) {
-	paints := []*paint{t.darkGlass}
+func (t *town) window(at mgl64.Mat4, shutters *material, lit bool) {
+	materials := []*material{t.darkGlass}
 	if lit {
-		paints[0] = t.litGlass
+		materials[0] = t.litGlass
 	}
 	if shutters != nil {
-		paints = append(paints, shutters)
+		materials = append(materials, shutters)
 	}
 	t.repeat("Window", at, func(s *shape) {
 		s.block(t.trim, vec{0, 0, 0.02}, 0.98, 1.44, 0.1)
 		s.block(t.trim, vec{0, -0.08, 0.07}, 1.14, 0.1, 0.24)
-		s.card(paints[0], upright(vec{0, 0.1, 0.08}, 0.78, 1.24))
+		s.card(materials[0], upright(vec{0, 0.1, 0.08}, 0.78, 1.24))
 		if shutters != nil {
 			s.block(shutters, vec{-0.69, 0.04, 0.02}, 0.36, 1.36, 0.08)
 			s.block(shutters, vec{0.69, 0.04, 0.02}, 0.36, 1.36, 0.08)
 		}
-	}, paints...)
+	}, materials...)
 }
 
 // awning returns a canvas that hangs from the origin and slopes towards +Z.
-func awning(canvas *paint, width, reach float64) *shape {
+func awning(canvas *material, width, reach float64) *shape {
 	s, x, drop := new(shape), -width/2, -0.45*reach
 	s.prism(canvas, ring{{x, 0, -0.02}, {x, drop, reach}, {x, drop - 0.05, reach}, {x, -0.05, -0.02}}, vec{width, 0, 0})
 	s.box(canvas, vec{x, drop - 0.26, reach}, vec{-x, drop, reach + 0.04})

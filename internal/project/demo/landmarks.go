@@ -16,9 +16,9 @@ func (t *town) tower() {
 	const half, belfry, cornice = 2.1, 13.4, 16.2
 	at := shift(towerX, 0, towerZ)
 	shaft := new(shape)
-	shaft.turned(t.stone, vec{}, 4, half+0.3, -0.1, half+0.3, 1, half, 1.3, half, belfry-0.2)
+	shaft.lathe(t.stone, vec{}, 4, half+0.3, -0.1, half+0.3, 1, half, 1.3, half, belfry-0.2)
 	for _, y := range []float64{4.6, 9.2, belfry - 0.3} {
-		shaft.turned(t.trim, vec{0, y, 0}, 4, half+0.05, 0, half+0.22, 0.16, half+0.22, 0.32)
+		shaft.lathe(t.trim, vec{0, y, 0}, 4, half+0.05, 0, half+0.22, 0.16, half+0.22, 0.32)
 	}
 	shaft.prism(t.trim, arch(vec{0, 0, half - 0.1}, 2, 3.2), vec{0, 0, 0.5})
 	shaft.prism(t.wine, arch(vec{0, 0.05, half + 0.3}, 1.5, 2.9), vec{0, 0, 0.14})
@@ -40,13 +40,13 @@ func (t *town) tower() {
 	}
 
 	spire := new(shape)
-	spire.turned(t.trim, vec{0, cornice, 0}, 4, half-0.05, 0, half+0.3, 0.3)
-	spire.turned(t.copper, vec{0, cornice + 0.3, 0}, 4, half+0.5, 0, half-0.5, 1, 0.08, 4.8)
-	spire.turned(t.ochre, vec{0, cornice + 5, 0}, 6, 0.05, 0, 0.05, 0.3, 0.22, 0.5, 0.05, 0.7, 0, 1.4)
+	spire.lathe(t.trim, vec{0, cornice, 0}, 4, half-0.05, 0, half+0.3, 0.3)
+	spire.lathe(t.copper, vec{0, cornice + 0.3, 0}, 4, half+0.5, 0, half-0.5, 1, 0.08, 4.8)
+	spire.lathe(t.ochre, vec{0, cornice + 5, 0}, 6, 0.05, 0, 0.05, 0.3, 0.22, 0.5, 0.05, 0.7, 0, 1.4)
 	t.put("Tower_spire", spire, at)
 
 	bell := new(shape)
-	bell.turned(t.ochre, vec{0, belfry + 1, 0}, 10, 0.7, 0, 0.48, 0.3, 0.4, 0.9, 0.08, 1.15, 0.08, 1.85)
+	bell.lathe(t.ochre, vec{0, belfry + 1, 0}, 10, 0.7, 0, 0.48, 0.3, 0.4, 0.9, 0.08, 1.15, 0.08, 1.85)
 	t.put("Bell", bell, at)
 }
 
@@ -58,7 +58,9 @@ func (t *town) canal() {
 		t.repeat("Quay", stand(canalX+3, 0, z, west), quay)
 		for _, x := range []float64{canalX - 3.4, canalX + 3.4} {
 			if z != streetZ {
-				t.repeat("Bollard", shift(x, 0.1, z), func(s *shape) { s.turned(t.iron, vec{}, 6, 0.13, 0, 0.1, 0.45, 0.17, 0.5, 0.1, 0.66) })
+				t.repeat("Bollard", shift(x, 0.1, z), func(s *shape) {
+					s.lathe(t.iron, vec{}, 6, 0.13, 0, 0.1, 0.45, 0.17, 0.5, 0.1, 0.66)
+				})
 			}
 		}
 	}
@@ -88,34 +90,40 @@ func (t *town) bridge() {
 		stations = append(stations, -span*math.Cos(math.Pi*float64(i)/steps))
 	}
 	stations = append(stations, 4, 5, bridgeReach)
-	along := func(section func(x float64) ring) (rings []ring) {
-		for _, x := range stations {
-			rings = append(rings, section(x))
-		}
-		return rings
-	}
 	s := new(shape)
-	s.loft(t.cobbles, along(func(x float64) ring { return slice(x, underside(x), deck(x), -bridgeHalf, bridgeHalf) })...)
+	// strip runs along the bridge between two Zs, from a bottom to some height over the road.
+	strip := func(p *material, bottom func(x float64) float64, top, back, front float64) {
+		var rings []ring
+		for _, x := range stations {
+			rings = append(rings, slice(x, bottom(x), deck(x)+top, back, front))
+		}
+		s.loft(p, rings...)
+	}
+	strip(t.cobbles, underside, 0, -bridgeHalf, bridgeHalf)
 	for _, side := range []float64{-1, 1} {
 		inner, outer := side*bridgeHalf, side*(bridgeHalf+0.4)
-		s.loft(t.stone, along(func(x float64) ring { return slice(x, underside(x), deck(x)+0.65, inner, outer) })...)
-		s.loft(t.trim, along(func(x float64) ring { return slice(x, deck(x)+0.65, deck(x)+0.79, inner-side*0.06, outer+side*0.06) })...)
+		strip(t.stone, underside, 0.65, inner, outer)
+		strip(t.trim, func(x float64) float64 { return deck(x) + 0.65 }, 0.79, inner-side*0.06, outer+side*0.06)
 		for _, x := range []float64{-bridgeReach, bridgeReach} {
-			s.turned(t.stone, vec{x, 0, side * (bridgeHalf + 0.2)}, 4, 0.34, -0.1, 0.34, 1, 0.42, 1, 0.42, 1.12, 0, 1.34)
+			foot := vec{x, 0, side * (bridgeHalf + 0.2)}
+			s.lathe(t.stone, foot, 4, 0.34, -0.1, 0.34, 1, 0.42, 1, 0.42, 1.12, 0, 1.34)
 		}
 	}
 	t.put("Bridge", s, shift(canalX, 0, streetZ))
 }
 
 // boat places a rowing boat, which is built along X.
-func (t *town) boat(at mgl64.Mat4, hull *paint) {
+func (t *town) boat(at mgl64.Mat4, hull *material) {
 	t.repeat("Boat", at, func(s *shape) {
 		var body, left, right []ring
-		for _, station := range [][3]float64{{-1.7, 0.4, 0.5}, {-0.9, 0.62, 0.42}, {0.2, 0.66, 0.4}, {1.2, 0.44, 0.48}, {2, 0.1, 0.66}} {
-			x, half, y := station[0], station[1], station[2]
+		stations := []vec{{-1.7, 0.4, 0.5}, {-0.9, 0.62, 0.42}, {0.2, 0.66, 0.4}, {1.2, 0.44, 0.48}, {2, 0.1, 0.66}}
+		for _, station := range stations {
+			x, half, y := station.Elem()
 			keel := x * 0.85
-			body = append(body, ring{{keel, -0.1, -half * 0.6}, {keel, -0.1, half * 0.6}, {x * 0.93, 0.2, half * 0.8}, {x * 0.93, 0.2, -half * 0.8}})
-			plank := ring{{keel, -0.1, half * 0.6}, {keel, -0.1, half*0.6 + 0.1}, {x, y, half + 0.04}, {x, y, half - 0.08}}
+			body = append(body, ring{{keel, -0.1, -half * 0.6}, {keel, -0.1, half * 0.6},
+				{x * 0.93, 0.2, half * 0.8}, {x * 0.93, 0.2, -half * 0.8}})
+			plank := ring{{keel, -0.1, half * 0.6}, {keel, -0.1, half*0.6 + 0.1},
+				{x, y, half + 0.04}, {x, y, half - 0.08}}
 			left, right = append(left, plank), append(right, plank.moved(mgl64.Scale3D(1, 1, -1)))
 		}
 		s.loft(t.boards, body...)

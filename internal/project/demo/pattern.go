@@ -9,7 +9,7 @@ import (
 )
 
 // pattern gives the sRGB colour of a texture at a place from 0 to 1. Most are pale, and take their
-// colour from a paint.
+// colour from a material.
 type pattern func(u, v float64) color.NRGBA
 
 func (p pattern) encode() []byte {
@@ -25,8 +25,8 @@ func (p pattern) encode() []byte {
 	return file.Bytes()
 }
 
-// chance returns a number from 0 to 1 that is fixed by its keys.
-func chance(keys ...int) float64 {
+// hash01 returns a number from 0 to 1 that is fixed by its keys.
+func hash01(keys ...int) float64 {
 	h := uint32(0x2545F491)
 	for _, key := range keys {
 		h = (h ^ uint32(key)) * 0x9E3779B1
@@ -54,7 +54,7 @@ func cobbles(u, v float64) color.NRGBA {
 	if math.Pow(x, 6)+math.Pow(y, 4) > 0.72 {
 		return shade(0.74, 0)
 	}
-	return shade(0.86+0.12*chance(stone), 0.05*(chance(stone, 1)-0.5))
+	return shade(0.86+0.12*hash01(stone), 0.05*(hash01(stone, 1)-0.5))
 }
 
 func masonry(u, v float64) color.NRGBA {
@@ -62,7 +62,7 @@ func masonry(u, v float64) color.NRGBA {
 	if math.Abs(x) > 0.96 || math.Abs(y) > 0.9 {
 		return shade(0.76, 0)
 	}
-	return shade(0.86+0.13*chance(stone), 0.04*(chance(stone, 1)-0.5))
+	return shade(0.86+0.13*hash01(stone), 0.04*(hash01(stone, 1)-0.5))
 }
 
 func shingles(u, v float64) color.NRGBA {
@@ -70,7 +70,7 @@ func shingles(u, v float64) color.NRGBA {
 	if y > 0.95-0.55*x*x*x*x {
 		return shade(0.64, 0)
 	}
-	return shade(0.8+0.13*chance(tile)+0.06*y, 0.08*(chance(tile, 1)-0.5))
+	return shade(0.8+0.13*hash01(tile)+0.06*y, 0.08*(hash01(tile, 1)-0.5))
 }
 
 func planks(u, v float64) color.NRGBA {
@@ -78,27 +78,27 @@ func planks(u, v float64) color.NRGBA {
 	if math.Abs(y) > 0.88 || math.Abs(x) > 0.99 {
 		return shade(0.68, 0)
 	}
-	return shade(0.86+0.13*chance(board), 0)
+	return shade(0.86+0.13*hash01(board), 0)
 }
 
-// mottle is smooth noise from 0 to 1 that repeats with the texture.
-func mottle(u, v float64, columns, rows int) float64 {
+// valueNoise is smooth noise from 0 to 1 that repeats with the texture.
+func valueNoise(u, v float64, columns, rows int) float64 {
 	i, x := math.Modf(u * float64(columns))
 	j, y := math.Modf(v * float64(rows))
 	x, y = x*x*(3-2*x), y*y*(3-2*y)
-	at := func(di, dj int) float64 { return chance((int(i)+di)%columns, (int(j)+dj)%rows) }
+	at := func(di, dj int) float64 { return hash01((int(i)+di)%columns, (int(j)+dj)%rows) }
 	return (at(0, 0)*(1-x)+at(1, 0)*x)*(1-y) + (at(0, 1)*(1-x)+at(1, 1)*x)*y
 }
 
 func turf(u, v float64) color.NRGBA {
-	if x, y := int(u*96), int(v*96); chance(x, y) > 0.995 {
+	if x, y := int(u*96), int(v*96); hash01(x, y) > 0.995 {
 		return color.NRGBA{255, 255, 255, 255}
 	}
-	return shade(0.72+0.1*mottle(u, v, 5, 5)+0.08*mottle(u, v, 40, 40), 0.14*(mottle(v, u, 3, 3)-0.5))
+	return shade(0.72+0.1*valueNoise(u, v, 5, 5)+0.08*valueNoise(u, v, 40, 40), 0.14*(valueNoise(v, u, 3, 3)-0.5))
 }
 
 func ripples(u, v float64) color.NRGBA {
-	swell := 0.55*mottle(u, v, 4, 14) + 0.45*mottle(u, v, 9, 30)
+	swell := 0.55*valueNoise(u, v, 4, 14) + 0.45*valueNoise(u, v, 9, 30)
 	if swell > 0.74 {
 		return shade(1, 0)
 	}
@@ -158,8 +158,8 @@ func foliage() pattern {
 	leaves := make([]leaf, 46)
 	for i := range leaves {
 		angle, radius := 2.4*float64(i), 0.39*math.Sqrt(1-float64(i)/float64(len(leaves)))
-		sin, cos := math.Sincos(angle + 1.6*(chance(i)-0.5))
-		leaves[i] = leaf{0.5 + radius*math.Cos(angle), 0.5 + radius*math.Sin(angle), sin, cos, 0.8 + 0.2*chance(i, 1)}
+		sin, cos := math.Sincos(angle + 1.6*(hash01(i)-0.5))
+		leaves[i] = leaf{0.5 + radius*math.Cos(angle), 0.5 + radius*math.Sin(angle), sin, cos, 0.8 + 0.2*hash01(i, 1)}
 	}
 	return func(u, v float64) color.NRGBA {
 		c := color.NRGBA{230, 230, 230, 0}

@@ -14,10 +14,10 @@ type vec = mgl64.Vec3
 // ring is a flat outline, all of which can be seen from its first corner.
 type ring []vec
 
-// shape is a mesh in the making: flat faces, sorted by what they are painted with.
+// shape is a mesh in the making: flat faces, sorted by what they are made of.
 type shape struct {
-	paints []*paint
-	faces  map[*paint][]polygon
+	materials []*material
+	faces     map[*material][]polygon
 
 	mesh *scene.Mesh // made when it is first placed, and shared by its instances
 }
@@ -27,23 +27,23 @@ type polygon struct {
 	uv []scene.Vec2 // nil lays the texture on at its size in metres
 }
 
-func (s *shape) add(p *paint, face polygon) {
+func (s *shape) add(p *material, face polygon) {
 	if s.faces == nil {
-		s.faces = map[*paint][]polygon{}
+		s.faces = map[*material][]polygon{}
 	}
 	if s.faces[p] == nil {
-		s.paints = append(s.paints, p)
+		s.materials = append(s.materials, p)
 	}
 	s.faces[p] = append(s.faces[p], face)
 }
 
 // card adds a four-sided face that shows all of its texture, counter-clockwise from the bottom left.
-func (s *shape) card(p *paint, corners ring) {
+func (s *shape) card(p *material, corners ring) {
 	s.add(p, polygon{corners, []scene.Vec2{{X: 0, Y: 1}, {X: 1, Y: 1}, {X: 1, Y: 0}, {X: 0, Y: 0}}})
 }
 
 // loft adds the closed solid whose cross-sections are the rings. It faces outward whichever way they wind.
-func (s *shape) loft(p *paint, rings ...ring) {
+func (s *shape) loft(p *material, rings ...ring) {
 	last := len(rings) - 1
 	faces := []ring{slices.Clone(rings[0]), slices.Clone(rings[last])}
 	slices.Reverse(faces[0][1:])
@@ -72,22 +72,22 @@ func (s *shape) loft(p *paint, rings ...ring) {
 }
 
 // prism adds the solid that a ring sweeps out.
-func (s *shape) prism(p *paint, r ring, sweep vec) {
-	s.loft(p, r, r.moved(shift(sweep[0], sweep[1], sweep[2])))
+func (s *shape) prism(p *material, r ring, sweep vec) {
+	s.loft(p, r, r.moved(shift(sweep.Elem())))
 }
 
 // box adds a box between two corners.
-func (s *shape) box(p *paint, a, b vec) {
+func (s *shape) box(p *material, a, b vec) {
 	s.prism(p, ring{a, {b[0], a[1], a[2]}, {b[0], a[1], b[2]}, {a[0], a[1], b[2]}}, vec{0, b[1] - a[1], 0})
 }
 
 // block adds a box of the given size that stands on a point.
-func (s *shape) block(p *paint, foot vec, width, height, depth float64) {
+func (s *shape) block(p *material, foot vec, width, height, depth float64) {
 	s.box(p, foot.Sub(vec{width / 2, 0, depth / 2}), foot.Add(vec{width / 2, height, depth / 2}))
 }
 
 // beam adds a square bar between two points.
-func (s *shape) beam(p *paint, from, to vec, thickness float64) {
+func (s *shape) beam(p *material, from, to vec, thickness float64) {
 	along := to.Sub(from).Normalize()
 	side := along.Cross(vec{0, 1, 0})
 	if side.Len() < 1e-6 {
@@ -95,11 +95,16 @@ func (s *shape) beam(p *paint, from, to vec, thickness float64) {
 	}
 	side = side.Normalize().Mul(thickness / 2)
 	up := side.Cross(along)
-	s.prism(p, ring{from.Sub(side).Sub(up), from.Add(side).Sub(up), from.Add(side).Add(up), from.Sub(side).Add(up)}, to.Sub(from))
+	s.prism(p, rectangle(from, side, up), to.Sub(from))
 }
 
-// turned adds an upright solid with some sides. Its profile is pairs of a half-width and a height.
-func (s *shape) turned(p *paint, foot vec, sides int, profile ...float64) {
+// rectangle returns the outline that reaches so far to each side of a point, and so far up and down.
+func rectangle(at, side, up vec) ring {
+	return ring{at.Sub(side).Sub(up), at.Add(side).Sub(up), at.Add(side).Add(up), at.Sub(side).Add(up)}
+}
+
+// lathe adds an upright solid with some sides. Its profile is pairs of a half-width and a height.
+func (s *shape) lathe(p *material, foot vec, sides int, profile ...float64) {
 	var rings []ring
 	for pair := range slices.Chunk(profile, 2) {
 		r := make(ring, sides)
@@ -113,10 +118,10 @@ func (s *shape) turned(p *paint, foot vec, sides int, profile ...float64) {
 	s.loft(p, rings...)
 }
 
-// topped returns the shape with the faces that look up in another paint.
-func (s *shape) topped(top *paint) *shape {
+// topped returns the shape with the faces that look up in another material.
+func (s *shape) topped(top *material) *shape {
 	out := new(shape)
-	for _, p := range s.paints {
+	for _, p := range s.materials {
 		for _, face := range s.faces[p] {
 			if face.area().Normalize()[1] > 0.1 {
 				out.add(top, face)
@@ -130,7 +135,7 @@ func (s *shape) topped(top *paint) *shape {
 
 // merge adds another shape's faces, moved by m.
 func (s *shape) merge(other *shape, m mgl64.Mat4) {
-	for _, p := range other.paints {
+	for _, p := range other.materials {
 		for _, face := range other.faces[p] {
 			s.add(p, polygon{face.moved(m), face.uv})
 		}
@@ -150,7 +155,8 @@ func arch(foot vec, width, height float64) ring {
 
 // upright returns the outline of a rectangle that stands on a point and faces +Z.
 func upright(foot vec, width, height float64) ring {
-	return ring{{-width / 2, 0, 0}, {width / 2, 0, 0}, {width / 2, height, 0}, {-width / 2, height, 0}}.moved(shift(foot[0], foot[1], foot[2]))
+	half := width / 2
+	return ring{{-half, 0, 0}, {half, 0, 0}, {half, height, 0}, {-half, height, 0}}.moved(shift(foot.Elem()))
 }
 
 // slice returns the outline of an upright rectangle across X.
@@ -189,11 +195,11 @@ func (r ring) area() (sum vec) {
 	return sum
 }
 
-// finished returns the shape as a mesh with a part for each paint.
+// finished returns the shape as a mesh with a part for each material.
 func (s *shape) finished() *scene.Mesh {
 	if s.mesh == nil {
 		s.mesh = new(scene.Mesh)
-		for _, p := range s.paints {
+		for _, p := range s.materials {
 			for _, face := range s.faces[p] {
 				face.appendTo(s.mesh, p.size)
 			}
@@ -214,7 +220,8 @@ func (face polygon) appendTo(m *scene.Mesh, textureSize float64) {
 		if face.uv != nil {
 			uv = face.uv[i]
 		}
-		m.Positions, m.Normals, m.UV0 = append(m.Positions, scene.Narrow(p)), append(m.Normals, scene.Narrow(normal)), append(m.UV0, uv)
+		m.Positions, m.Normals = append(m.Positions, scene.Narrow(p)), append(m.Normals, scene.Narrow(normal))
+		m.UV0 = append(m.UV0, uv)
 		if i >= 2 {
 			m.Triangles = append(m.Triangles, [3]uint32{first, first + uint32(i) - 1, first + uint32(i)})
 		}

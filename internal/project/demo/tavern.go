@@ -65,7 +65,8 @@ func (t *town) tavernShell(h house) {
 	t.put("Tavern_joinery", joinery, h.place())
 
 	floor := new(shape)
-	floor.box(t.boards, vec{wallThickness - half, -0.1, back + wallThickness}, vec{half - wallThickness, floorY, -wallThickness})
+	floor.box(t.boards, vec{wallThickness - half, -0.1, back + wallThickness},
+		vec{half - wallThickness, floorY, -wallThickness})
 	t.put("Tavern_floor", floor, h.place())
 }
 
@@ -77,7 +78,7 @@ func (t *town) tavernFurniture(room mgl64.Mat4) {
 	hearth.block(t.stone, vec{0, 1.35, 0.25}, 1.7, ceilingY-1.35, 0.5)
 	hearth.block(t.soot, vec{0, 0, 0.05}, 1.35, 1.15, 0.1)
 	for i, x := range []float64{-0.3, 0, 0.28} {
-		hearth.turned(t.fire, vec{x, 0, 0.32}, 5, 0.1, 0, 0.17, 0.16, 0, 0.5+0.25*float64(i%2))
+		hearth.lathe(t.fire, vec{x, 0, 0.32}, 5, 0.1, 0, 0.17, 0.16, 0, 0.5+0.25*float64(i%2))
 	}
 	t.put("Tavern_hearth", hearth, room.Mul4(stand(-4.1, floorY, -3.6, east)))
 
@@ -91,8 +92,8 @@ func (t *town) tavernFurniture(room mgl64.Mat4) {
 	for shelf, y := range []float64{1.4, 2} {
 		bar.block(t.timber, vec{0, y, -1}, 3.4, 0.06, 0.3)
 		for i := range 7 {
-			glass := []*paint{t.teal, t.ochre, t.wine, t.navy}[(i+2*shelf)%4]
-			bar.turned(glass, vec{0.45 * float64(i-3), y + 0.05, -1}, 5, 0.07, 0, 0.07, 0.2, 0.02, 0.36)
+			glass := []*material{t.teal, t.ochre, t.wine, t.navy}[(i+2*shelf)%4]
+			bar.lathe(glass, vec{0.45 * float64(i-3), y + 0.05, -1}, 5, 0.07, 0, 0.07, 0.2, 0.02, 0.36)
 		}
 	}
 	t.put("Tavern_bar", bar, room.Mul4(shift(-0.4, floorY, -5.45)))

@@ -20,14 +20,15 @@ const (
 // town is the world in the making.
 type town struct {
 	palette
-	files  map[string]*scene.Scene
 	file   *scene.Scene      // where things are put
 	kit    map[string]*shape // the modular pieces, by kind
 	placed map[string]int    // how many objects have each name
 }
 
-func buildTown() *town {
-	t := &town{palette: newPalette(), files: map[string]*scene.Scene{}, kit: map[string]*shape{}, placed: map[string]int{}}
+// buildTown returns the scenes by their files' names.
+func buildTown() map[string]*scene.Scene {
+	t := &town{palette: newPalette(), kit: map[string]*shape{}, placed: map[string]int{}}
+	files := map[string]*scene.Scene{}
 	for _, part := range []struct {
 		file  string
 		build func()
@@ -37,16 +38,16 @@ func buildTown() *town {
 		{"cameras.glb", t.cameras}, {"prefabs/street-lamp.glb", t.streetLamp},
 	} {
 		t.file = &scene.Scene{Images: map[scene.Hash][]byte{}}
-		t.files[part.file] = t.file
+		files[part.file] = t.file
 		part.build()
 	}
-	return t
+	return files
 }
 
 // put places a shape in the current file.
 func (t *town) put(name string, s *shape, at mgl64.Mat4) {
 	object := scene.Object{Name: name, Mesh: s.finished(), Transform: at}
-	for _, p := range s.paints {
+	for _, p := range s.materials {
 		object.Materials = append(object.Materials, &p.Material)
 		if p.image != nil {
 			t.file.Images[p.BaseTexture.Image] = p.image
@@ -61,10 +62,10 @@ func (t *town) numbered(name string) string {
 	return fmt.Sprintf("%s_%02d", name, t.placed[name])
 }
 
-// repeat places an instance of a modular piece. Only the first of each name and paints is built.
-func (t *town) repeat(name string, at mgl64.Mat4, build func(*shape), paints ...*paint) {
+// repeat places an instance of a modular piece. Only the first of each name and materials is built.
+func (t *town) repeat(name string, at mgl64.Mat4, build func(*shape), materials ...*material) {
 	kind := name
-	for _, p := range paints {
+	for _, p := range materials {
 		kind += "/" + p.Name
 	}
 	if t.kit[kind] == nil {
@@ -95,10 +96,6 @@ const (
 	rimDepth = -2.2
 )
 
-func level(x0, z0, x1, z1, y float64) polygon {
-	return polygon{ring: ring{{x0, y, z0}, {x0, y, z1}, {x1, y, z1}, {x1, y, z0}}}
-}
-
 // ground lays the tiles, and a stone rim round the edge of the world.
 func (t *town) ground() {
 	for row, letters := range groundPlan {
@@ -111,7 +108,7 @@ func (t *town) ground() {
 				name, p, y = "Water", t.water, waterY
 			}
 			t.repeat(name, shift(float64(column*tileSide), y, float64(row*tileSide)), func(s *shape) {
-				s.add(p, level(0, 0, tileSide, tileSide, 0))
+				s.add(p, polygon{ring: ring{{}, {0, 0, tileSide}, {tileSide, 0, tileSide}, {tileSide, 0, 0}}})
 			})
 		}
 	}
@@ -123,7 +120,9 @@ func (t *town) ground() {
 				t.weir(at, x+half < canalX)
 				continue
 			}
-			t.repeat("Rim", at, func(s *shape) { s.box(t.quay, vec{-length / 2, rimDepth, -0.4}, vec{length / 2, 0.22, 0.1}) })
+			t.repeat("Rim", at, func(s *shape) {
+				s.box(t.quay, vec{-length / 2, rimDepth, -0.4}, vec{length / 2, 0.22, 0.1})
+			})
 		}
 		t.repeat("Rim_corner", stand(half, 0, half, heading).Mul4(shift(half, 0, half)), func(s *shape) {
 			s.box(t.quay, vec{-0.6, rimDepth - 0.05, -0.6}, vec{0.25, 0.45, 0.25})

@@ -114,18 +114,12 @@ func (p *seamPane) drawPlots(c canvas.Canvas, seam *quality.Seam) {
 		heading.Write(1, 0, th.Strong.Span(title), styles[0].Span(" A"), styles[1].Span(" B"), th.Faint.Span(notes[i]))
 		rule, area := area.SplitX(1)
 		rule.Repeat("│", th.Border)
-		area.Sub(int(worstAlong(seam)*float64(area.W-1)), 0, 1, area.H).Repeat("┊", th.Border)
+		area.Sub(int(report.WorstAlong(seam)*float64(area.W-1)), 0, 1, area.H).Repeat("┊", th.Border)
 		plot := widget.NewPlot(area, th)
 		for side, values := range profiles[i] {
 			plot.Line(values, low, high, styles[side])
 		}
 	}
-}
-
-// worstAlong returns how far along its stretch of edge a seam is at its worst, from 0 to 1.
-func worstAlong(seam *quality.Seam) float64 {
-	edge := seam.To.Sub(seam.From)
-	return min(max(seam.Position.Sub(seam.From).Dot(edge)/max(edge.LenSqr(), 1e-12), 0), 1)
 }
 
 func luminances(profile [][3]float32) []float64 {

@@ -17,24 +17,25 @@ const (
 	closeUpTexels = 16 // across a side's picture
 )
 
-// photograph draws a seam in the world, and each side on its page.
-func (a *artist) photograph(ctx context.Context, seam *quality.Seam, c *closeUp) {
-	page := func(side quality.SeamSide, film render.Film, outlines bool) (render.Frame, error) {
+// drawCloseUp draws a seam in the world, and each side on its page.
+func (a *page) drawCloseUp(ctx context.Context, seam *quality.Seam, c *closeUp) {
+	drawSide := func(side quality.SeamSide, film render.Film, outlines bool) (render.Frame, error) {
 		return a.viewer.DrawPage(ctx, render.PageView{
 			Film: film, Chunk: side.Chunk, Page: side.Page, Outlines: outlines,
-			Zoom: float64(film.Width) / closeUpTexels, Center: [2]float64{float64(side.Texel[0]), float64(side.Texel[1])},
+			Zoom:   float64(film.Width) / closeUpTexels,
+			Center: [2]float64{float64(side.Texel[0]), float64(side.Texel[1])},
 		})
 	}
 	// The sides share an exposure, so that they can be compared.
-	film := exposedFor(func(f render.Film) (render.Frame, error) { return page(seam.Sides[0], f, false) })
+	film := exposedFor(func(f render.Film) (render.Frame, error) { return drawSide(seam.Sides[0], f, false) })
 	for i, side := range seam.Sides {
 		c.Sides[i] = closeUpSide{
 			Object: side.Object, Detail: fmt.Sprintf("%s · %.3g cm texels", side.Chunk, 100*side.TexelSize),
-			Picture: a.embed(page(side, film, true)),
+			Picture: a.embed(drawSide(side, film, true)),
 		}
 	}
 	var camera render.Camera
-	camera, c.Hidden = a.vantage(ctx, seam)
+	camera, c.Hidden = a.clearView(ctx, seam)
 	world := func(f render.Film) (render.Frame, error) {
 		return a.viewer.Draw(ctx, render.View{Film: f, Camera: camera, Mode: render.Light, Only: spaceOf(seam)})
 	}
@@ -49,13 +50,14 @@ func spaceOf(seam *quality.Seam) string {
 	return ""
 }
 
-// vantage finds a camera with a clear view of a seam, by trying closer and from the sides.
-func (a *artist) vantage(ctx context.Context, seam *quality.Seam) (camera render.Camera, hidden bool) {
+// clearView finds a camera with a clear view of a seam, by trying closer and from the sides.
+func (a *page) clearView(ctx context.Context, seam *quality.Seam) (camera render.Camera, hidden bool) {
 	first := render.Camera{}.AtSeam(*seam)
 	for _, zoom := range []float64{1, 3, 9} {
 		for _, swing := range [][2]float64{{0, 0}, {0.9, 0}, {-0.9, 0}, {0, 0.9}, {0, -0.9}} {
 			camera = first.Zoom(zoom).Orbit(swing[0], swing[1])
-			spot, err := a.viewer.Pick(ctx, render.View{Film: render.Film{Width: 1, Height: 1}, Camera: camera, Only: spaceOf(seam)}, image.Point{})
+			view := render.View{Film: render.Film{Width: 1, Height: 1}, Camera: camera, Only: spaceOf(seam)}
+			spot, err := a.viewer.Pick(ctx, view, image.Point{})
 			if err != nil {
 				return first, false // drawing it will tell of the fault
 			}
@@ -70,7 +72,7 @@ func (a *artist) vantage(ctx context.Context, seam *quality.Seam) (camera render
 // exposedFor returns a close-up's film, with an exposure at which the middle of the picture is well
 // lit. A seam in a dark corner would not show at the world's exposure.
 func exposedFor(draw func(render.Film) (render.Frame, error)) render.Film {
-	const side, bright, gamma, mostStops = 16, 190, 2.2, 5
+	const side, bright, gamma, maxStops = 16, 190, 2.2, 5
 	film := render.Film{Width: side, Height: side}
 	for range 4 {
 		frame, err := draw(film)
@@ -86,7 +88,7 @@ func exposedFor(draw func(render.Film) (render.Frame, error)) render.Film {
 		}
 		slices.Sort(levels)
 		stops := gamma * math.Log2(bright/float64(levels[len(levels)*3/4]))
-		film.Exposure = min(film.Exposure+stops, mostStops)
+		film.Exposure = min(film.Exposure+stops, maxStops)
 	}
 	film.Width, film.Height = closeUpPixels, closeUpPixels
 	return film
