@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"kiln/bake"
-	"kiln/bake/plan"
+	"kiln/config"
 	"kiln/scene"
 )
 
@@ -15,7 +15,7 @@ import (
 func TestEitherMethodHasEveryBounceOnce(t *testing.T) {
 	for bounces := range 5 {
 		w := newWorld()
-		w.Bounces, w.TexelsPerMeter = bounces, 3
+		w.Trace.Bounces, w.Lightmap.TexelsPerMeter = bounces, 3
 		w.add("room", flipped(box(vec{1, 0, 1}, vec{5, 4, 5}))).material().Emission = scene.Grey(1)
 		want := 2 - math.Pow(0.5, float64(bounces))
 		for _, pathTrace := range []bool{false, true} {
@@ -27,7 +27,7 @@ func TestEitherMethodHasEveryBounceOnce(t *testing.T) {
 // porch returns a floor under a roof, which gets most of its light by bounces.
 func porch() *world {
 	w := newWorld()
-	w.Bounces, w.TexelsPerMeter, w.sky.Color = 3, 3, scene.Grey(0.2)
+	w.Trace.Bounces, w.Lightmap.TexelsPerMeter, w.sky.Color = 3, 3, scene.Grey(0.2)
 	w.add("floor", floor(0, 0, 6, 6, 0))
 	w.add("wall", box(vec{0, 0, 0}, vec{6, 3, 1}))
 	w.add("roof", box(vec{0, 2, 2}, vec{6, 2.5, 6}))
@@ -53,7 +53,7 @@ func TestTheMethodsAgree(t *testing.T) {
 		"with a lamp that bounces double": func(w *world) { w.shine(scene.Point, vec{3, 1, 4}, down, 1).Indirect = 2 },
 		"with a mixed sun":                func(w *world) { w.lights[0].Mode = scene.Shadowmask },
 		"with the most groups, and every map": func(w *world) {
-			w.Maps = plan.Maps{Direction: true, AODistance: 1, SkyOcclusion: true}
+			w.Maps = config.Maps{Direction: true, AO: true, AODistance: 1, SkyOcclusion: true}
 			for i := range 8 {
 				w.shine(scene.Point, vec{1 + float64(i)/2, 1, 4}, down, 0.1).Group = fmt.Sprint("lamp ", i)
 			}
@@ -71,7 +71,7 @@ func TestTheMethodsAgree(t *testing.T) {
 func TestDenoisingIsWorthEightTimesThePaths(t *testing.T) {
 	w := porch()
 	truth, plain := underPorch(w.with(t, 2048, true)), underPorch(w.with(t, 256, true))
-	w.Denoise = plan.BuiltinDenoiser
+	w.Trace.Denoise = config.DenoiseBuiltin
 	if denoised := relativeError(underPorch(w.with(t, 32, false)), truth); denoised > relativeError(plain, truth) {
 		t.Errorf("32 samples denoised are off by %.4f, and 256 paths by only %.4f", denoised, relativeError(plain, truth))
 	}
@@ -80,9 +80,9 @@ func TestDenoisingIsWorthEightTimesThePaths(t *testing.T) {
 func TestANoiseTargetSavesRaysAndIsMet(t *testing.T) {
 	w := porch()
 	full := w.with(t, 1024, false)
-	w.Noise = 0.04
+	w.Trace.Noise = 0.04
 	thrifty := w.bake(t)
-	if got := relativeError(underPorch(thrifty), underPorch(full)); got > w.Noise || got < w.Noise/5 || thrifty.rays > full.rays/2 {
+	if got := relativeError(underPorch(thrifty), underPorch(full)); got > w.Trace.Noise || got < w.Trace.Noise/5 || thrifty.rays > full.rays/2 {
 		t.Errorf("the error is %.4f, with %g rays of %g", got, thrifty.rays, full.rays)
 	}
 }
@@ -117,9 +117,9 @@ func TestTheCacheHoldsAtTheLimits(t *testing.T) {
 		"with the most samples": {4, 1, 65536, 0},
 	} {
 		w := newWorld()
-		w.Bounces, w.ChunkSize, w.TexelsPerMeter, w.Denoise = c.bounces, max(4*c.side, 1), 6/c.side, plan.BuiltinDenoiser
+		w.Trace.Bounces, w.Chunks.Size, w.Lightmap.TexelsPerMeter, w.Trace.Denoise = c.bounces, max(4*c.side, 1), 6/c.side, config.DenoiseBuiltin
 		if c.samples > 1000 {
-			w.TexelsPerMeter /= 24
+			w.Lightmap.TexelsPerMeter /= 24
 		}
 		w.add("room", flipped(box(vec{}, vec{c.side, c.side, c.side}))).material().Emission = scene.Grey(float32(c.glow))
 		b, want := w.with(t, c.samples, false), c.glow*(2-math.Pow(0.5, float64(c.bounces)))
@@ -130,7 +130,7 @@ func TestTheCacheHoldsAtTheLimits(t *testing.T) {
 
 func TestRaysAreGuidedToAWindow(t *testing.T) {
 	w := windowRoom()
-	w.TexelsPerMeter, w.Bounces = 2, 0
+	w.Lightmap.TexelsPerMeter, w.Trace.Bounces = 2, 0
 	truth, guided := w.with(t, 8192, true).texels(), w.with(t, 128, false)
 	plain := w.with(t, int(guided.rays)/len(truth), true)
 	if ours, theirs := relativeError(guided.texels(), truth), relativeError(plain.texels(), truth); ours > 0.7*theirs {
@@ -140,7 +140,7 @@ func TestRaysAreGuidedToAWindow(t *testing.T) {
 
 func TestAThousandLampsTakeFewMoreRaysThanTen(t *testing.T) {
 	few, many := lampStreet(10), lampStreet(1000)
-	few.TexelsPerMeter, many.TexelsPerMeter = 0.5, 0.5
+	few.Lightmap.TexelsPerMeter, many.Lightmap.TexelsPerMeter = 0.5, 0.5
 	fast, plain := many.with(t, 64, false), many.with(t, 256, true).texels()
 	near(t, "their light", mean(fast.texels()), mean(plain), 0.01*mean(plain))
 	if ten := few.with(t, 64, false).rays; fast.rays > 1.5*ten {
@@ -151,7 +151,7 @@ func TestAThousandLampsTakeFewMoreRaysThanTen(t *testing.T) {
 func TestTracingAllocatesNothingPerTexelOrRay(t *testing.T) {
 	allocations := func(samples int, block vec) float64 {
 		w := porch()
-		w.Samples, w.TexelsPerMeter, w.threads = samples, 6, 1
+		w.Trace.Samples, w.Lightmap.TexelsPerMeter, w.threads = samples, 6, 1
 		w.shine(scene.Point, vec{3, 1, 4}, down, 1)
 		w.prop("block", box(vec{1, -1, 2}, block))
 		b, err := w.plan(t)

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"kiln/bake/plan"
+	"kiln/config"
 	"kiln/scene"
 )
 
@@ -15,7 +16,7 @@ import (
 //
 // A light that comes with a channel has it in a prefab's pages. Those choose in the order given, after
 // the suns, and can have no other. If it is taken, the light does what those pages still allow.
-func AssignChannels(s *plan.Settings, lights []scene.Light) (assigned []scene.Light, warnings []scene.Warning) {
+func AssignChannels(s *config.Bake, lights []scene.Light) (assigned []scene.Light, warnings []scene.Warning) {
 	assigned = slices.Clone(lights)
 	var masked []*scene.Light
 	for i := range assigned {
@@ -37,7 +38,7 @@ func AssignChannels(s *plan.Settings, lights []scene.Light) (assigned []scene.Li
 	var clashes []*scene.Light
 	reach := make([]float64, len(masked))
 	for i, l := range masked {
-		reach[i] = float64(s.Reach(l))
+		reach[i] = float64(plan.Reach(s, l))
 		if l.Type == scene.Directional || reach[i] == 0 {
 			reach[i] = 1e30
 		}

@@ -6,7 +6,7 @@ import (
 	"kiln/bake/internal/filter"
 	"kiln/bake/internal/surface"
 	"kiln/bake/internal/texel"
-	"kiln/bake/plan"
+	"kiln/config"
 	"kiln/internal/base/pool"
 	"kiln/scene"
 )
@@ -58,11 +58,11 @@ func (j *tracing) denoiseLight() (groups []plane, err error) {
 		}
 		return all
 	}
-	switch j.job.Settings.Denoise {
-	case plan.BuiltinDenoiser:
+	switch j.job.Settings.Trace.Denoise {
+	case config.DenoiseBuiltin:
 		j.filterPlanes()
 		return sums(), nil
-	case plan.OIDN:
+	case config.DenoiseOIDN:
 		groups = sums()
 		j.filterPlanes()
 		for i := 0; i < len(groups) && err == nil; i++ {

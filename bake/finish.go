@@ -37,7 +37,7 @@ func (b *Baker) Finish(ctx context.Context, job *plan.Job, raw *Raw, neighbours 
 		if err != nil {
 			return nil, err
 		}
-		if job.Settings.Stitch {
+		if job.Settings.Lightmap.Stitch {
 			seam.Stitch(own, others)
 		}
 		done := &Finished{Chunk: &scene.Chunk{ID: job.ID, Pages: finalPages(job, raw, own)}}

@@ -11,7 +11,7 @@ func TestPagesHoldLightOfAnyStrength(t *testing.T) {
 		w := junction(32)
 		w.sky.Color = w.sky.Color.Scale(gain)
 		w.lights[0].Intensity *= gain
-		w.LightCutoff *= float64(gain)
+		w.Chunks.LightCutoff *= float64(gain)
 		b := w.bake(t)
 		for _, at := range []vec{{31, 0, 2}, {32, 0, 2}, {32, 0, 4.5}} {
 			want := plain.light("west", at)

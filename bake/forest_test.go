@@ -38,7 +38,7 @@ func plantings(rows int, spacing float64) (places []mgl64.Mat4) {
 
 func TestAForestCostsLittleMemoryAndLeavesTheGroundDark(t *testing.T) {
 	w, mesh := newWorld(), treeMesh(5000)
-	w.Samples, w.Bounces, w.TexelsPerMeter, w.ChunkSize, w.Probes.Spacing = 8, 2, 0.5, 64, 16
+	w.Trace.Samples, w.Trace.Bounces, w.Lightmap.TexelsPerMeter, w.Chunks.Size, w.Probes.Spacing = 8, 2, 0.5, 64, 16
 	w.sky.Color = scene.Grey(1)
 	w.add("ground", floor(0, 0, 60, 60, 0))
 	for _, place := range plantings(20, 2) {

@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"kiln/bake"
-	"kiln/bake/plan"
+	"kiln/config"
 	"kiln/scene"
 )
 
@@ -22,7 +22,7 @@ func street() *world {
 	w.add("ball", ball(vec{31, 0.3, 3}, 0.6, 12)).material().Emission = scene.RGB{B: 2}
 	veil := w.add("veil", floor(32, 1, 34, 3, 1)).material()
 	veil.AlphaMode, veil.BaseColor.A = scene.AlphaBlend, 0.5
-	w.TexelsPerMeter = 10
+	w.Lightmap.TexelsPerMeter = 10
 	return w
 }
 
@@ -45,7 +45,7 @@ func TestThreadsAndOrderChangeNoByte(t *testing.T) {
 // level of an earlier texel would guide its rays elsewhere.
 func TestLevelsOfDetailAreTheSameOnAnyNumberOfThreads(t *testing.T) {
 	w := windowRoom()
-	w.threads, w.Samples = 1, 64
+	w.threads, w.Trace.Samples = 1, 64
 	for _, thing := range w.things {
 		thing.Receive = scene.ReceiveNothing
 	}
@@ -54,7 +54,7 @@ func TestLevelsOfDetailAreTheSameOnAnyNumberOfThreads(t *testing.T) {
 		fine, coarse := w.prop("case", box(vec{x, y, 4.9}, vec{x + 0.9, y + 0.9, 5.1})), w.add("panel", quad(vec{x + 0.05, y + 0.05, 5}, vec{0, 0.8, 0}, vec{0.8, 0, 0}))
 		fine.LODGroup, coarse.LODGroup, coarse.LODLevel = fmt.Sprint(i), fmt.Sprint(i), 1
 	}
-	w.TexelsPerMeter = 12
+	w.Lightmap.TexelsPerMeter = 12
 	want := w.bake(t).texels()
 	for _, w.threads = range []int{3, 7} {
 		if !slices.Equal(w.bake(t).texels(), want) {
@@ -65,6 +65,7 @@ func TestLevelsOfDetailAreTheSameOnAnyNumberOfThreads(t *testing.T) {
 
 func TestAJobFromOutsideIsRefusedWithTooManyGroups(t *testing.T) {
 	w := newWorld()
+	w.Bake = config.Default().Bake
 	w.add("floor", floor(0, 0, 2, 2, 0))
 	for groups := 1; groups <= 9; groups++ {
 		w.sun(down).Group = fmt.Sprint("group ", groups)
@@ -78,7 +79,7 @@ func TestAJobFromOutsideIsRefusedWithTooManyGroups(t *testing.T) {
 
 func TestCancellingStopsTracing(t *testing.T) {
 	w := street()
-	w.Samples, w.TexelsPerMeter = 4096, 60
+	w.Trace.Samples, w.Lightmap.TexelsPerMeter = 4096, 60
 	b, err := w.plan(t)
 	must(t, err)
 	ctx, cancel := context.WithCancel(t.Context())
@@ -98,7 +99,7 @@ func TestCancellingStopsTracing(t *testing.T) {
 func TestGuardBandIsSampledAndNeverExported(t *testing.T) {
 	rays := func(band float64) (uint64, *bake.Finished) {
 		w := junction(32)
-		w.GuardBand, w.Denoise = band, plan.BuiltinDenoiser
+		w.Chunks.GuardBand, w.Trace.Denoise = band, config.DenoiseBuiltin
 		b, meter := w.bake(t), &bake.Meter{}
 		_, err := b.baker.Trace(t.Context(), b.jobs[0], meter)
 		must(t, err)
@@ -130,7 +131,7 @@ func TestATowerShadesChunksBeyondTheRings(t *testing.T) {
 
 func TestTerrainIsSharedOutWithoutSeams(t *testing.T) {
 	w := newWorld()
-	w.PageSize, w.ChunkSize, w.TexelsPerMeter, w.Samples = 64, 8, 3, 4
+	w.Lightmap.PageSize, w.Chunks.Size, w.Lightmap.TexelsPerMeter, w.Trace.Samples = 64, 8, 3, 4
 	w.add("ground", floor(-11, -11, 11, 11, 0))
 	bulb := vec{1, 6, -2}
 	w.shine(scene.Point, bulb, down, 100).Range = 1000

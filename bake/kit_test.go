@@ -13,6 +13,7 @@ import (
 
 	"kiln/bake"
 	"kiln/bake/plan"
+	"kiln/config"
 	"kiln/scene"
 	"kiln/scene/quality"
 )
@@ -52,7 +53,7 @@ func (s *memoryStore) Denoise(context.Context, *scene.Picture) (*scene.Picture, 
 
 // world is a scene with its settings. A new one is dark, and has no bounces and no denoiser.
 type world struct {
-	plan.Settings
+	config.Bake
 	things  []*thing
 	lights  []scene.Light
 	markers []scene.Marker
@@ -68,9 +69,11 @@ type thing struct {
 }
 
 func newWorld() *world {
-	return &world{threads: 2, Settings: plan.Settings{
-		Scale: 1, ChunkSize: 32, Rings: 1, GuardBand: 2, FarField: true, LightCutoff: 0.02,
-		TexelsPerMeter: 4, PageSize: 1024, Padding: 2, Stitch: true, Samples: 32, Denoise: plan.NoDenoiser,
+	return &world{threads: 2, Bake: config.Bake{
+		Scale:    1,
+		Chunks:   config.Chunks{Size: 32, ContextRings: 1, GuardBand: 2, FarField: true, LightCutoff: 0.02},
+		Lightmap: config.Lightmap{TexelsPerMeter: 4, PageSize: 1024, Padding: 2, Stitch: true},
+		Trace:    config.Trace{Samples: 32, Denoise: config.DenoiseOff},
 	}}
 }
 
@@ -141,13 +144,13 @@ func (w *world) plan(t testing.TB) (*baked, error) {
 	for _, thing := range w.things {
 		objects, options = append(objects, thing.Object), append(options, thing.Options)
 	}
-	prepared, warnings, err := b.baker.Prepare(&w.Settings, objects, options)
+	prepared, warnings, err := b.baker.Prepare(&w.Bake, objects, options)
 	if err != nil {
 		return nil, err
 	}
-	lights, more := bake.AssignChannels(&w.Settings, w.lights)
+	lights, more := bake.AssignChannels(&w.Bake, w.lights)
 	b.warnings = append(warnings, more...)
-	b.jobs, err = bake.Plan(&w.Settings, prepared, lights, w.markers, bake.NewSky(w.sky))
+	b.jobs, err = bake.Plan(&w.Bake, prepared, lights, w.markers, bake.NewSky(w.sky))
 	return b, err
 }
 

@@ -44,7 +44,7 @@ func fromBulb(p, bulb vec) float64 {
 // stage returns a world with one floor, 4 m across and centred on the origin.
 func stage() *world {
 	w := newWorld()
-	w.LightCutoff = 0
+	w.Chunks.LightCutoff = 0
 	w.add("floor", floor(-2, -2, 2, 2, 0))
 	return w
 }
@@ -81,7 +81,7 @@ func TestFalloffs(t *testing.T) {
 		t.Run(fmt.Sprint("area ", falloff), func(t *testing.T) {
 			w := stage()
 			l := w.shine(scene.Area, vec{0, 2, 0}, down, 10)
-			l.Range, l.Falloff, w.Samples = reach, falloff, 128
+			l.Range, l.Falloff, w.Trace.Samples = reach, falloff, 128
 			w.bake(t).holds(func(p vec) float64 {
 				return 10 * integrate(func(u, v float64) float64 {
 					to := vec{u - 0.5, 2, v - 0.5}.Sub(p)
@@ -95,7 +95,7 @@ func TestFalloffs(t *testing.T) {
 func TestSpotCone(t *testing.T) {
 	const inner, outer = 0.2, 0.55
 	w := stage()
-	w.TexelsPerMeter = 8
+	w.Lightmap.TexelsPerMeter = 8
 	l := w.shine(scene.Spot, vec{0, 3, 0}, down, 10)
 	l.InnerCone, l.OuterCone = inner, outer
 	w.bake(t).holds(func(p vec) float64 {
@@ -106,7 +106,7 @@ func TestSpotCone(t *testing.T) {
 
 func TestAreaLightLiesAlongItsUpAndShinesOneWay(t *testing.T) {
 	w := stage()
-	w.Samples = 128
+	w.Trace.Samples = 128
 	w.add("ceiling", flipped(floor(-2, -2, 2, 2, 3)))
 	l := w.shine(scene.Area, vec{0, 1.5, 0}, down, 3)
 	l.Up, l.Size = scene.Vec3{Z: 1}, scene.Vec2{X: 0.5, Y: 3}
@@ -128,7 +128,7 @@ func TestSizeSoftensShadowsAndKeepsBrightness(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := stage()
-			w.Samples, w.TexelsPerMeter = 128, 6
+			w.Trace.Samples, w.Lightmap.TexelsPerMeter = 128, 6
 			w.prop("roof", floor(-9, -9, 0, 9, 2))
 			add(w)
 			b := w.bake(t)
@@ -153,7 +153,7 @@ func TestManyLampsAddUp(t *testing.T) {
 		}
 		want = append(want, sum)
 	}
-	w.Samples = 128
+	w.Trace.Samples = 128
 	got := w.bake(t).along("floor", vec{-1.5, 0, 0}, vec{1.5, 0, 0}, 31)
 	near(t, "the mean", mean(got)/mean(want), 1, 0.015)
 	for i := range got {
@@ -164,7 +164,7 @@ func TestManyLampsAddUp(t *testing.T) {
 // globe returns a world inside a sphere of radius 1 about the origin, where all light has a closed form.
 func globe(albedo float32, bounces int) (*world, *thing) {
 	w := newWorld()
-	w.Bounces, w.LightCutoff, w.TexelsPerMeter = bounces, 0, 3
+	w.Trace.Bounces, w.Chunks.LightCutoff, w.Lightmap.TexelsPerMeter = bounces, 0, 3
 	shell := w.add("globe", flipped(ball(vec{}, 1, 48)))
 	shell.material().BaseColor.RGB = scene.Grey(albedo)
 	return w, shell

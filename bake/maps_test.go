@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"kiln/bake"
-	"kiln/bake/plan"
+	"kiln/config"
 	"kiln/scene"
 )
 
@@ -36,10 +36,10 @@ func nearVector(t *testing.T, what string, got, want vec, tolerance float64) {
 }
 
 func withEachDenoiser(t *testing.T, test func(t *testing.T, w *world)) {
-	for _, denoiser := range []plan.Denoiser{plan.NoDenoiser, plan.BuiltinDenoiser} {
+	for _, denoiser := range []string{config.DenoiseOff, config.DenoiseBuiltin} {
 		t.Run(string(denoiser), func(t *testing.T) {
 			w := newWorld()
-			w.Denoise, w.Bounces, w.Samples, w.TexelsPerMeter = denoiser, 1, 256, 2
+			w.Trace.Denoise, w.Trace.Bounces, w.Trace.Samples, w.Lightmap.TexelsPerMeter = denoiser, 1, 256, 2
 			test(t, w)
 		})
 	}
@@ -62,7 +62,7 @@ func TestDirectionMap(t *testing.T) {
 
 func TestOcclusionMaps(t *testing.T) {
 	withEachDenoiser(t, func(t *testing.T, w *world) {
-		w.Maps.AODistance, w.Maps.SkyOcclusion, w.Samples = 2, true, 128
+		w.Maps.AO, w.Maps.AODistance, w.Maps.SkyOcclusion, w.Trace.Samples = true, 2, true, 128
 		w.add("floor", floor(1, 1, 5, 5, 0))
 		w.prop("ceiling", flipped(floor(-500, -500, 500, 500, 1)))
 		b := w.bake(t)
@@ -84,7 +84,7 @@ func TestOcclusionMaps(t *testing.T) {
 // courtyard has a sun and a lamp that both cast shadows and bounce, across a chunk border.
 func courtyard(mode scene.LightMode) *world {
 	w := newWorld()
-	w.ChunkSize, w.Bounces, w.Samples, w.Denoise = 4, 2, 64, plan.BuiltinDenoiser
+	w.Chunks.Size, w.Trace.Bounces, w.Trace.Samples, w.Trace.Denoise = 4, 2, 64, config.DenoiseBuiltin
 	w.add("floor", floor(0, 0, 4, 4, 0))
 	w.add("floor", floor(4, 0, 8, 4, 0))
 	w.add("wall", quad(vec{0, 0, 0}, vec{8, 0, 0}, vec{0, 2, 0}))
@@ -128,7 +128,7 @@ func fromBulbAt(p, bulb vec) float64 { return bulb[1] / math.Pow(bulb.Sub(p).Len
 
 func TestShadowDistance(t *testing.T) {
 	w := newWorld()
-	w.ChunkSize, w.Maps.ShadowRange = 4, 4
+	w.Chunks.Size, w.Maps.ShadowDistance, w.Maps.ShadowRange = 4, true, 4
 	w.add("floor", floor(0, 0, 4, 4, 0))
 	w.add("floor", floor(4, 0, 8, 4, 0))
 	const edge = 3.8 // the distance has to cross the border, through the guard band
@@ -136,7 +136,7 @@ func TestShadowDistance(t *testing.T) {
 	w.sun(vec{0, -1, 0}).Mode = scene.Shadowmask
 	b := w.bake(t)
 	for x := 2.0; x < 6; x += 0.13 {
-		want := min(max(0.5+(x-edge)*w.TexelsPerMeter/(2*w.Maps.ShadowRange), 0), 1)
+		want := min(max(0.5+(x-edge)*w.Lightmap.TexelsPerMeter/(2*w.Maps.ShadowRange), 0), 1)
 		near(t, fmt.Sprintf("the distance at x = %.2f", x), b.mapAt(scene.ShadowDistanceMap, "", "floor", vec{x, 0, 2})[0], want, 0.04)
 	}
 }
@@ -144,7 +144,7 @@ func TestShadowDistance(t *testing.T) {
 func TestMapSeamsAreStitchedAndMeasured(t *testing.T) {
 	figures := func(stitch bool) (direction, mask float64) {
 		w := courtyard(scene.Subtractive)
-		w.Maps.Direction, w.Stitch = true, stitch
+		w.Maps.Direction, w.Lightmap.Stitch = true, stitch
 		w.things[1].LightmapScale = 1.3 // so that the grids do not line up
 		seams := w.bake(t).chunks[0].Measures.Seams
 		return seams.Direction.Border.P99, seams.Shadowmask.Border.P99
@@ -192,7 +192,7 @@ func TestLightGroupsAreEachTheirOwnLightAndAddUp(t *testing.T) {
 func TestAGroupIsNoNoisierForBeingFaintBesideTheSun(t *testing.T) {
 	build := func(sun float32) *baked {
 		w := newWorld()
-		w.Bounces = 0
+		w.Trace.Bounces = 0
 		w.add("floor", floor(0, 0, 6, 6, 0))
 		w.prop("post", box(vec{2.5, 0, 2.5}, vec{3.5, 1, 3.5}))
 		w.sun(down).Intensity = sun
@@ -217,7 +217,7 @@ func TestOverlappingMixedLightsGetChannels(t *testing.T) {
 	}
 	w.sun(vec{0, -1, 0}).Mode = scene.Shadowmask
 	for range 2 {
-		lights, warnings := bake.AssignChannels(&w.Settings, w.lights)
+		lights, warnings := bake.AssignChannels(&w.Bake, w.lights)
 		channels := map[string]int{}
 		for _, l := range lights {
 			channels[l.Name] = l.Channel

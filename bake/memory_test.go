@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"testing"
 
-	"kiln/bake/plan"
+	"kiln/config"
 	"kiln/scene"
 )
 
@@ -12,12 +12,12 @@ import (
 func TestMemoryEstimateCoversEveryMapAndGroup(t *testing.T) {
 	for _, everything := range []bool{false, true} {
 		w := newWorld()
-		w.Samples, w.Bounces, w.Denoise = 8, 1, plan.BuiltinDenoiser
+		w.Trace.Samples, w.Trace.Bounces, w.Trace.Denoise = 8, 1, config.DenoiseBuiltin
 		w.add("floor", floor(1, 1, 21, 21, 0))
 		w.add("crate", box(vec{4, 0, 4}, vec{8, 3, 8}))
 		w.sun(vec{0.3, -1, 0.2})
 		for i := 0; everything && i < 8; i++ {
-			w.Maps, w.lights[0].Mode = plan.Maps{Direction: true, AODistance: 1, SkyOcclusion: true}, scene.Shadowmask
+			w.Maps, w.lights[0].Mode = config.Maps{Direction: true, AO: true, AODistance: 1, SkyOcclusion: true}, scene.Shadowmask
 			w.shine(scene.Point, vec{float64(2 * i), 4, 10}, vec{0, -1, 0}, 5).Group = fmt.Sprint("group", i)
 		}
 		b := w.bake(t)

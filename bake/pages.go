@@ -121,7 +121,7 @@ func finalPages(job *plan.Job, raw *Raw, stitched *seam.Sheet) []*scene.Page {
 		if job.Groups != nil {
 			addUpGroups(page)
 		}
-		page.Dilate(max(job.Settings.Padding, 1) << job.Settings.MipLevel)
+		page.Dilate(max(job.Settings.Lightmap.Padding, 1) << job.Settings.Lightmap.MipLevel)
 		roundAsStored(page)
 	}
 	return pages

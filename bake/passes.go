@@ -15,15 +15,18 @@ func (j *tracing) traceTexels() error {
 	settings := &j.job.Settings
 	lights := light.NewSet(j.job.Lights, j.job.Origin, j.world, j.job.Sky, j.job.Groups)
 	options := trace.Options{
-		Samples: settings.Samples, Bounces: settings.Bounces, Noise: float32(settings.Noise), Plain: settings.PathTrace,
-		Direction: settings.Maps.Direction, AODistance: float32(settings.Maps.AODistance), SkyOcclusion: settings.Maps.SkyOcclusion,
+		Samples: settings.Trace.Samples, Bounces: settings.Trace.Bounces, Noise: float32(settings.Trace.Noise), Plain: settings.Trace.PathTrace,
+		Direction: settings.Maps.Direction, SkyOcclusion: settings.Maps.SkyOcclusion,
+	}
+	if settings.Maps.AO {
+		options.AODistance = float32(settings.Maps.AODistance)
 	}
 	j.tracers = make([]*trace.Tracer, j.task.Workers())
 	for i := range j.tracers {
 		j.tracers[i] = trace.New(j.world, lights, options)
 	}
 	j.newPlanes(len(lights.Masked) > 0)
-	if settings.PathTrace || settings.Samples < leastToCache {
+	if settings.Trace.PathTrace || settings.Trace.Samples < leastToCache {
 		j.tracePaths(options)
 	} else {
 		j.traceCached(options, lights.Groups)

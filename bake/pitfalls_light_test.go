@@ -29,7 +29,7 @@ func TestEnergy(t *testing.T) {
 	}
 	t.Run("white things vanish under an even sky", func(t *testing.T) {
 		w := newWorld()
-		w.sky.Color, w.Bounces = scene.Grey(1), 40
+		w.sky.Color, w.Trace.Bounces = scene.Grey(1), 40
 		w.add("floor", floor(-2, -2, 2, 2, 0))
 		w.add("ball", ball(vec{1, 0.7, 1}, 0.6, 8))
 		w.add("table", box(vec{-1.5, 0.5, -1.5}, vec{0, 0.7, 1}))
@@ -44,13 +44,13 @@ func TestEnergy(t *testing.T) {
 func TestSmallStrongLight(t *testing.T) {
 	t.Run("a lantern", func(t *testing.T) {
 		w := stage()
-		w.Samples = 128
+		w.Trace.Samples = 128
 		w.prop("lantern", box(vec{-0.01, 2, -0.01}, vec{0.01, 2.0001, 0.01})).material().Emission = scene.Grey(1e4)
 		w.bake(t).holds(func(p vec) float64 { return 1e4 * fromAbove(p, -0.01, -0.01, 0.01, 0.01, 2) }, 0.06)
 	})
 	t.Run("one bright texel of an emissive map", func(t *testing.T) {
 		w := stage()
-		w.Samples, w.Denoise = 128, "builtin"
+		w.Trace.Samples, w.Trace.Denoise = 128, "builtin"
 		m := w.prop("panel", flipped(floor(-2, -2, 2, 2, 2))).material()
 		m.Emission, m.EmissionTexture = scene.Grey(1e4), w.texture(256, 256, func(x, y int) (pixel [4]uint8) {
 			if x == 160 && y == 64 {
@@ -72,14 +72,14 @@ func TestSmallStrongLight(t *testing.T) {
 	} {
 		t.Run(name+" against a wall", func(t *testing.T) {
 			w := stage()
-			w.Samples = 128
+			w.Trace.Samples = 128
 			add(w)
 			allNear(t, "the wall", w.bake(t).along("floor", vec{-1, 0, -1}, vec{1, 0, 0.9}, 40), 1, 0.08)
 		})
 	}
 	t.Run("an area light on a wall", func(t *testing.T) {
 		w := stage()
-		w.Samples = 128
+		w.Trace.Samples = 128
 		w.prop("ceiling", flipped(floor(-2, -2, 2, 2, 2)))
 		w.shine(scene.Area, vec{0, 2, 0}, down, 1)
 		w.bake(t).holds(func(p vec) float64 { return fromAbove(p, -0.5, -0.5, 0.5, 0.5, 2) }, 0.02)
@@ -177,7 +177,7 @@ func TestLODsAndFlags(t *testing.T) {
 	})
 	t.Run("props without a lightmap bounce", func(t *testing.T) {
 		w := newWorld()
-		w.Bounces, w.Samples = 1, 128
+		w.Trace.Bounces, w.Trace.Samples = 1, 128
 		w.sun(down)
 		w.prop("carpet", floor(-2, -2, 2, 2, 0)).material().BaseColor.RGB = scene.RGB{R: 0.8}
 		w.add("shelf", flipped(floor(-0.05, -0.05, 0.05, 0.05, 1)))
@@ -204,7 +204,7 @@ func TestLODsAndFlags(t *testing.T) {
 	}
 	t.Run("a window without a shadow or a bounce passes bounced light", func(t *testing.T) {
 		w := newWorld()
-		w.Bounces = 1
+		w.Trace.Bounces = 1
 		w.sun(down)
 		w.prop("ground", floor(-60, -60, 60, 60, 0))
 		window := w.prop("window", box(vec{-30, 1, -30}, vec{30, 1.1, 30}))
@@ -239,7 +239,7 @@ func TestConventions(t *testing.T) {
 	for _, doubleSided := range []bool{false, true} {
 		t.Run(fmt.Sprint("the back of a face, double-sided ", doubleSided), func(t *testing.T) {
 			w := stage()
-			w.Bounces = 1
+			w.Trace.Bounces = 1
 			m := w.prop("roof", floor(-90, -90, 90, 90, 1)).material()
 			m.Emission, m.DoubleSided, w.things[0].Bounce = scene.RGB{R: 1}, doubleSided, false
 			w.things[0].CastShadows = false

@@ -38,7 +38,7 @@ func TestScale(t *testing.T) {
 	}
 	t.Run("zero", func(t *testing.T) {
 		w := stage()
-		w.sky.Color, w.Bounces = scene.Grey(1), 2
+		w.sky.Color, w.Trace.Bounces = scene.Grey(1), 2
 		w.add("point", box(vec{0, 1, 0}, vec{1, 2, 1})).Transform = mgl64.Scale3D(0, 0, 0)
 		w.add("line", box(vec{0, 1, 0}, vec{1, 2, 1})).Transform = mgl64.Scale3D(0, 1, 0)
 		b := w.bake(t)
@@ -127,7 +127,7 @@ func TestCharts(t *testing.T) {
 
 // daylight makes the outside of a world bright, and turns on all that could carry light inside.
 func daylight(w *world) *world {
-	w.sky.Color, w.Bounces, w.Denoise, w.Samples = scene.Grey(1), 2, "builtin", 16
+	w.sky.Color, w.Trace.Bounces, w.Trace.Denoise, w.Trace.Samples = scene.Grey(1), 2, "builtin", 16
 	w.sun(vec{0.4, -1, 0.3})
 	return w
 }
@@ -157,7 +157,7 @@ func TestLeaks(t *testing.T) {
 		for _, doubleSided := range []bool{false, true} {
 			t.Run(fmt.Sprint("a block sunk in the ground, turned ", turn, ", double-sided ", doubleSided), func(t *testing.T) {
 				w := newWorld()
-				w.sky.Color, w.Samples = scene.Grey(1), 64
+				w.sky.Color, w.Trace.Samples = scene.Grey(1), 64
 				w.add("ground", floor(-3, -3, 3, 3, 0))
 				block := w.prop("block", box(vec{-1.1, -1, -1.1}, vec{1.1, 2, 1.1}))
 				block.Transform, block.material().DoubleSided = turned, doubleSided
@@ -197,7 +197,7 @@ func TestLeaks(t *testing.T) {
 func TestFilters(t *testing.T) {
 	t.Run("neighbours on a page", func(t *testing.T) {
 		w := daylight(newWorld())
-		w.Padding = 0
+		w.Lightmap.Padding = 0
 		w.prop("vault", box(vec{10, -1, 0}, vec{20, 1, 3}))
 		w.prop("awning", floor(0, 0, 9, 1.5, 1))
 		for i := range 6 {
@@ -219,7 +219,7 @@ func TestFilters(t *testing.T) {
 	})
 	t.Run("a modular floor", func(t *testing.T) {
 		w := newWorld()
-		w.sky.Color, w.Samples, w.Denoise = scene.Grey(1), 16, "builtin"
+		w.sky.Color, w.Trace.Samples, w.Trace.Denoise = scene.Grey(1), 16, "builtin"
 		w.prop("canopy", floor(29, -3, 35, 3, 3))
 		tile := floor(-0.5, -0.5, 0.5, 0.5, 0)
 		center := func(i int) vec { return vec{29.5 + float64(i%6), 0, float64(i/6) - 2.5} }
@@ -245,7 +245,7 @@ func TestFilters(t *testing.T) {
 			return w.bake(t).along("floor", vec{-1, 0, 0}, vec{1, 0, 0}, 21)
 		}
 		long := daylight(stage())
-		long.Samples, long.Denoise = 512, "off"
+		long.Trace.Samples, long.Trace.Denoise = 512, "off"
 		want := across(long)
 		for i, got := range across(daylight(stage())) {
 			near(t, fmt.Sprint("step ", i), got, want[i], 0.05)
@@ -261,7 +261,7 @@ func TestTerminator(t *testing.T) {
 		}
 		for _, turn := range []float64{0.1, 0.3, 0.6} {
 			w, towards := newWorld(), vec{math.Cos(turn), 0, math.Sin(turn)}
-			w.TexelsPerMeter = 16
+			w.Lightmap.TexelsPerMeter = 16
 			w.add("column", patch(8, 1, rim))
 			w.sun(towards.Mul(-1))
 			b := w.bake(t)

@@ -7,13 +7,14 @@ import (
 	"kiln/bake/internal/atlas"
 	"kiln/bake/internal/surface"
 	"kiln/bake/plan"
+	"kiln/config"
 	"kiln/scene"
 )
 
 // Prepare turns one file's objects, each with its options, into objects to plan with, and leaves
 // their meshes in the store. The store must already have their textures. It also returns warnings.
 func (b *Baker) Prepare(
-	s *plan.Settings, objects []scene.Object, options []scene.Options,
+	s *config.Bake, objects []scene.Object, options []scene.Options,
 ) ([]*plan.Object, []scene.Warning, error) {
 	return plan.Prepare(s, library{b}, objects, options)
 }
@@ -25,7 +26,7 @@ func PrepareBytes(objects []scene.Object, options []scene.Options) int64 {
 
 // Plan returns a job for each chunk of a world, in order of their IDs. The lights must have
 // been through AssignChannels.
-func Plan(s *plan.Settings, objects []*plan.Object, lights []scene.Light, markers []scene.Marker, sky *Sky) ([]*plan.Job, error) {
+func Plan(s *config.Bake, objects []*plan.Object, lights []scene.Light, markers []scene.Marker, sky *Sky) ([]*plan.Job, error) {
 	return PlanSpaces(s, Space{objects, lights, markers, sky})
 }
 
@@ -39,7 +40,7 @@ type Space struct {
 
 // PlanSpaces is Plan for a world and its prefabs. All their jobs have the same light groups, and the
 // sky of each prefab must be in the group of the world's.
-func PlanSpaces(s *plan.Settings, world Space, prefabs ...Space) (jobs []*plan.Job, err error) {
+func PlanSpaces(s *config.Bake, world Space, prefabs ...Space) (jobs []*plan.Job, err error) {
 	objects, lights := slices.Clip(world.Objects), slices.Clip(world.Lights)
 	for _, p := range prefabs {
 		objects, lights = append(objects, p.Objects...), append(lights, p.Lights...)
@@ -68,7 +69,7 @@ func (b *Baker) PageSizes(job *plan.Job) ([][2]int, error) {
 			sizes = append(sizes, [2]int{u.raster.Width, u.raster.Height})
 		}
 	}
-	_, pages := atlas.Pack(sizes, job.Settings.PageSize, job.Settings.Padding, job.Settings.MipLevel)
+	_, pages := atlas.Pack(sizes, job.Settings.Lightmap.PageSize, job.Settings.Lightmap.Padding, job.Settings.Lightmap.MipLevel)
 	return pages, nil
 }
 

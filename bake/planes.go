@@ -39,7 +39,7 @@ func (j *tracing) newPlanes(masked bool) {
 		p.groups = append(p.groups, parts{wanted(true), wanted(true)})
 	}
 	p.towards = parts{wanted(maps.Direction), wanted(maps.Direction)}
-	p.open, p.sky, p.bent = wanted(maps.AODistance > 0), wanted(maps.SkyOcclusion), wanted(maps.SkyOcclusion)
+	p.open, p.sky, p.bent = wanted(maps.AO), wanted(maps.SkyOcclusion), wanted(maps.SkyOcclusion)
 	if masked {
 		p.mask = make([][4]float32, len(j.texels))
 	}
@@ -149,9 +149,9 @@ func (j *tracing) layers(groups []plane) (layers []layer) {
 	}
 	if p.mask != nil {
 		kind := scene.ShadowmaskMap
-		if reach := j.job.Settings.Maps.ShadowRange; reach > 0 {
+		if maps := &j.job.Settings.Maps; maps.ShadowDistance {
 			kind = scene.ShadowDistanceMap
-			j.graph().ShadowDistance(j.task, p.mask, float32(reach))
+			j.graph().ShadowDistance(j.task, p.mask, float32(maps.ShadowRange))
 		}
 		add(kind, func(i int) scene.RGBA {
 			m := &p.mask[i]

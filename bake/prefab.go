@@ -6,11 +6,12 @@ import (
 	"github.com/go-gl/mathgl/mgl64"
 
 	"kiln/bake/plan"
+	"kiln/config"
 	"kiln/scene"
 )
 
 // Scenery returns objects moved by a transform, as things that block, bounce and give light, and that no chunk owns.
-func Scenery(s *plan.Settings, objects []*plan.Object, by *mgl64.Mat4) []*plan.Object {
+func Scenery(s *config.Bake, objects []*plan.Object, by *mgl64.Mat4) []*plan.Object {
 	return plan.Scenery(s, objects, by)
 }
 

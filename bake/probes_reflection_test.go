@@ -4,7 +4,7 @@ import (
 	"math"
 	"testing"
 
-	"kiln/bake/plan"
+	"kiln/config"
 	"kiln/scene"
 )
 
@@ -19,7 +19,7 @@ func TestCubemapFacesLieAsKTX2HasThem(t *testing.T) {
 	}
 	w.prop("speck", floor(0, 0, 0.01, 0.01, 0))
 	want := scene.Box{Min: vec{-1, -2, -3}, Max: vec{9, 8, 7}}
-	w.Probes.ReflectionSize, w.markers = size, []scene.Marker{{Name: "here", Position: vec{5, 5, 5}, Reflection: true, Box: want}}
+	w.Reflections.Size, w.markers = size, []scene.Marker{{Name: "here", Position: vec{5, 5, 5}, Reflection: true, Box: want}}
 	r := w.bake(t).chunks[0].Chunk.Reflections[0]
 	if r.Name != "here" || r.Box != want || len(r.Mips) != 4 {
 		t.Fatalf("got %q in %v with %d mips", r.Name, r.Box, len(r.Mips))
@@ -34,9 +34,9 @@ func TestCubemapFacesLieAsKTX2HasThem(t *testing.T) {
 }
 
 func TestAChunksOwnReflectionProbeFindsItsRoomAndLight(t *testing.T) {
-	for _, denoiser := range []plan.Denoiser{plan.NoDenoiser, plan.BuiltinDenoiser} {
+	for _, denoiser := range []string{config.DenoiseOff, config.DenoiseBuiltin} {
 		w := newWorld()
-		w.Bounces, w.Denoise, w.Probes = 1, denoiser, plan.Probes{PerChunk: true, ReflectionSize: 16, Height: 6}
+		w.Trace.Bounces, w.Trace.Denoise, w.Probes.Height, w.Reflections = 1, denoiser, 6, config.Reflections{PerChunk: true, Size: 16}
 		want := scene.Box{Min: vec{2, 0, 3}, Max: vec{12, 3, 9}}
 		w.prop("room", flipped(box(want.Min, want.Max)))
 		w.prop("pillar", box(vec{6.6, -1, 5.6}, vec{7.4, 4, 6.4}))
@@ -55,7 +55,7 @@ func TestAChunksOwnReflectionProbeFindsItsRoomAndLight(t *testing.T) {
 
 func TestAChunksOwnReflectionProbePrefersASmallRoomToItsRoof(t *testing.T) {
 	w := newWorld()
-	w.Probes = plan.Probes{PerChunk: true, ReflectionSize: 8, Height: 6}
+	w.Probes.Height, w.Reflections = 6, config.Reflections{PerChunk: true, Size: 8}
 	w.prop("room", flipped(box(vec{1, 0, 1}, vec{2.5, 2, 2.5}))).material().DoubleSided = true
 	if at := w.bake(t).chunks[0].Chunk.Reflections[0].Position; !within(at, vec{1, 0, 1}, vec{2.5, 2, 2.5}) {
 		t.Errorf("it stands at %v", at)

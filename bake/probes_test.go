@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"kiln/bake/plan"
+	"kiln/config"
 	"kiln/probe"
 	"kiln/scene"
 )
@@ -43,8 +44,8 @@ func within(p, low, high vec) bool {
 // probeTown is 2 × 2 chunks of 8 m that see little of each other, with a house across a border.
 func probeTown() *world {
 	w := newWorld()
-	w.ChunkSize, w.Rings, w.GuardBand, w.TexelsPerMeter, w.Samples, w.Bounces = 8, 0, 0, 1, 16, 1
-	w.Probes = plan.Probes{Spacing: 3, Height: 4, Dering: true, VolumeSpacing: 2}
+	w.Chunks.Size, w.Chunks.ContextRings, w.Chunks.GuardBand, w.Lightmap.TexelsPerMeter, w.Trace.Samples, w.Trace.Bounces = 8, 0, 0, 1, 16, 1
+	w.Probes = config.Probes{Spacing: 3, Height: 4, Dering: true, VolumeSpacing: 2}
 	for i := range 4 {
 		x, z := float64(i%2*8-8), float64(i/2*8-8)
 		w.add(fmt.Sprint("ground", i), floor(x, z, x+8, z+8, 0))
@@ -73,7 +74,7 @@ func TestProbesMatchClosedForms(t *testing.T) {
 	}
 
 	w = ground()
-	w.Bounces = 1
+	w.Trace.Bounces = 1
 	w.sun(down)
 	p = w.bake(t).probeAt(at)
 	for _, n := range normals {
@@ -84,7 +85,7 @@ func TestProbesMatchClosedForms(t *testing.T) {
 
 func TestAFarMarkerHasItsOwnLightsAndShadows(t *testing.T) {
 	w := newWorld()
-	w.FarField = false
+	w.Chunks.FarField = false
 	w.add("ground", floor(0, 0, 4, 4, 0))
 	w.prop("screen", quad(vec{1001, -5, 0.5}, vec{0, 10, 0}, vec{0, 0, 90}))
 	w.prop("nearest", floor(998, -5, 999, -4, -1)).Chunk = "far"
@@ -102,7 +103,7 @@ func TestAFarMarkerHasItsOwnLightsAndShadows(t *testing.T) {
 func TestProbesStandOnEveryFloorAndInNoSolid(t *testing.T) {
 	for _, doubleSided := range []bool{false, true} {
 		w := newWorld()
-		w.Samples, w.Bounces, w.Probes = 8, 1, plan.Probes{Spacing: 2, Height: 3}
+		w.Trace.Samples, w.Trace.Bounces, w.Probes = 8, 1, config.Probes{Spacing: 2, Height: 3}
 		w.sky.Color = scene.Grey(1)
 		solids := [][2]vec{{{2, -0.5, 2}, {8, 4, 8}}, {{7, 1, 7}, {10, 3, 10}}, {{10, 5, 2}, {15, 5.3, 8}}, {{10, 8, 2}, {15, 8.3, 8}}}
 		w.prop("ground", floor(0, 0, 16, 16, 0)).material().DoubleSided = doubleSided
@@ -132,7 +133,7 @@ func TestProbesStandOnEveryFloorAndInNoSolid(t *testing.T) {
 
 func TestProbesAreDenserWhereLightChanges(t *testing.T) {
 	w := newWorld()
-	w.Probes = plan.Probes{Spacing: 4}
+	w.Probes = config.Probes{Spacing: 4}
 	w.prop("ground", floor(0, 0, 32, 32, 0))
 	w.prop("awning", flipped(floor(0, 0, 9, 32, 20)))
 	w.sun(down)
@@ -151,7 +152,7 @@ func TestProbesAreDenserWhereLightChanges(t *testing.T) {
 
 func TestProbeLightStaysOnItsSideOfAWall(t *testing.T) {
 	w := newWorld()
-	w.Bounces, w.Probes = 1, plan.Probes{Spacing: 3, Height: 3, Dering: true}
+	w.Trace.Bounces, w.Probes = 1, config.Probes{Spacing: 3, Height: 3, Dering: true}
 	w.prop("rooms", flipped(box(vec{1, 0, 1}, vec{15, 3, 8})))
 	w.prop("wall", box(vec{7.9, -1, 0}, vec{8.1, 4, 9}))
 	w.shine(scene.Point, vec{5, 2, 4}, down, 20)
@@ -198,7 +199,7 @@ func TestChunksAgreeOnTheirBorderProbes(t *testing.T) {
 
 func TestVolumeProbesInSolidsTakeTheirNeighboursLight(t *testing.T) {
 	w := newWorld()
-	w.Bounces, w.Probes = 1, plan.Probes{Height: 2, VolumeSpacing: 1}
+	w.Trace.Bounces, w.Probes = 1, config.Probes{Height: 2, VolumeSpacing: 1}
 	w.sky.Color = scene.Grey(1)
 	w.prop("ground", floor(0, 0, 8, 8, 0.5))
 	w.prop("block", box(vec{1.5, 0.4, 1.5}, vec{6, 4.5, 6.5}))
@@ -256,7 +257,7 @@ func TestProbesAreTheSameOnAnyNumberOfThreads(t *testing.T) {
 	var results [2][]any
 	for i, threads := range [2]int{1, 5} {
 		w := probeTown()
-		w.threads, w.Denoise, w.Probes.PerChunk, w.Probes.ReflectionSize = threads, plan.BuiltinDenoiser, true, 8
+		w.threads, w.Trace.Denoise, w.Reflections.PerChunk, w.Reflections.Size = threads, config.DenoiseBuiltin, true, 8
 		for _, done := range w.bake(t).chunks {
 			results[i] = append(results[i], done.Chunk.Probes, done.Chunk.Volume, done.Chunk.Reflections)
 		}
@@ -269,7 +270,7 @@ func TestProbesAreTheSameOnAnyNumberOfThreads(t *testing.T) {
 func TestKeysCoverWhatChangesProbesAndNoMore(t *testing.T) {
 	plan := func(change func(w *world)) *plan.Job {
 		w := probeTown()
-		w.Probes.ReflectionSize, w.markers = 8, []scene.Marker{{Name: "hall", Position: vec{-4, 1, -4}, Reflection: true}}
+		w.Reflections.Size, w.markers = 8, []scene.Marker{{Name: "hall", Position: vec{-4, 1, -4}, Reflection: true}}
 		change(w)
 		b, err := w.plan(t)
 		must(t, err)
@@ -280,16 +281,16 @@ func TestKeysCoverWhatChangesProbesAndNoMore(t *testing.T) {
 		change      func(w *world)
 		key, export bool
 	}{
-		"spacing":             {func(w *world) { w.Probes.Spacing = 2 }, true, false},
-		"height":              {func(w *world) { w.Probes.Height = 3.9 }, true, false},
-		"volume spacing":      {func(w *world) { w.Probes.VolumeSpacing = 4 }, true, false},
-		"reflection size":     {func(w *world) { w.Probes.ReflectionSize = 16 }, true, false},
-		"a box":               {func(w *world) { w.markers[0].Box.Max = vec{1, 1, 1} }, true, false},
-		"a point":             {func(w *world) { w.mark(vec{-1, 1, -1}) }, true, true},
-		"a name":              {func(w *world) { w.markers[0].Name = "porch" }, false, true},
-		"deringing":           {func(w *world) { w.Probes.Dering = false }, false, true},
-		"a point elsewhere":   {func(w *world) { w.mark(vec{5, 1, 5}) }, false, false},
-		"a needless fallback": {func(w *world) { w.Probes.PerChunk = true }, false, false},
+		"spacing":           {func(w *world) { w.Probes.Spacing = 2 }, true, false},
+		"height":            {func(w *world) { w.Probes.Height = 3.9 }, true, false},
+		"volume spacing":    {func(w *world) { w.Probes.VolumeSpacing = 4 }, true, false},
+		"reflection size":   {func(w *world) { w.Reflections.Size = 16 }, true, false},
+		"a box":             {func(w *world) { w.markers[0].Box.Max = vec{1, 1, 1} }, true, false},
+		"a point":           {func(w *world) { w.mark(vec{-1, 1, -1}) }, true, true},
+		"a name":            {func(w *world) { w.markers[0].Name = "porch" }, false, true},
+		"deringing":         {func(w *world) { w.Probes.Dering = false }, false, true},
+		"a point elsewhere": {func(w *world) { w.mark(vec{5, 1, 5}) }, false, false},
+		"a probe per chunk": {func(w *world) { w.Reflections.PerChunk = true }, true, false},
 	} {
 		if after := plan(c.change); (after.Key != before.Key) != c.key || (after.Export != before.Export) != c.export {
 			t.Errorf("%s changes the key: %v, and the export: %v", name, after.Key != before.Key, after.Export != before.Export)
@@ -298,9 +299,9 @@ func TestKeysCoverWhatChangesProbesAndNoMore(t *testing.T) {
 }
 
 func TestAbsurdProbeSettingsAreRefusedByName(t *testing.T) {
-	for setting, probes := range map[string]plan.Probes{
+	for setting, probes := range map[string]config.Probes{
 		"[probes] spacing": {Spacing: 1e-300}, "[probes] height": {Spacing: 3, Height: 1e30},
-		"[probes] volume_spacing": {VolumeSpacing: 0.01}, "[reflections] size": {PerChunk: true, ReflectionSize: 1 << 20},
+		"[probes] volume_spacing": {VolumeSpacing: 0.01},
 	} {
 		w := probeTown()
 		w.Probes = probes
@@ -312,7 +313,7 @@ func TestAbsurdProbeSettingsAreRefusedByName(t *testing.T) {
 
 func TestVastGroundGetsFewProbesAndWhatStandsOnItEnough(t *testing.T) {
 	w := newWorld()
-	w.ChunkSize, w.Samples, w.Probes = 1e5, 1, plan.Probes{Spacing: 3, Height: 2}
+	w.Chunks.Size, w.Trace.Samples, w.Probes = 1e5, 1, config.Probes{Spacing: 3, Height: 2}
 	w.prop("ground", floor(0, 0, 2e4, 2e4, 0))
 	w.prop("hut", flipped(box(vec{9000, -1, 9000}, vec{9010, 3, 9010})))
 	w.shine(scene.Point, vec{9005, 2, 9005}, down, 5)

@@ -61,7 +61,7 @@ func isWitness(target *texel.Target, index int32) bool {
 }
 
 func (j *tracing) noteWitnesses(luminance func(texel int) float32) {
-	band := j.localBounds(j.sampled[j.own:], j.job.Settings.GuardBand)
+	band := j.localBounds(j.sampled[j.own:], j.job.Settings.Chunks.GuardBand)
 	var found []int32
 	for i, at := range j.texels {
 		if !isWitness(&j.targets[at.Target], at.Index) || at.State == texel.Buried {

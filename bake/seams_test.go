@@ -9,7 +9,7 @@ import (
 	"github.com/go-gl/mathgl/mgl64"
 
 	"kiln/bake"
-	"kiln/bake/plan"
+	"kiln/config"
 	"kiln/scene"
 	"kiln/scene/quality"
 )
@@ -18,7 +18,7 @@ import (
 // one tile, and the east side two, at densities whose grids do not line up.
 func junction(x float64) *world {
 	w := newWorld()
-	w.sky.Color, w.Samples = scene.RGB{R: 0.3, G: 0.5, B: 1}, 16
+	w.sky.Color, w.Trace.Samples = scene.RGB{R: 0.3, G: 0.5, B: 1}, 16
 	w.shine(scene.Point, vec{x + 0.5, 1.5, 2}, down, 5).Color = scene.RGB{R: 1, G: 0.3}
 	w.prop("canopy", floor(x-2, 1, x+1, 5, 2))
 	w.add("west", floor(x-2, 1, x, 5, 0))
@@ -43,7 +43,7 @@ func TestBorderFiguresAgreeWithThePages(t *testing.T) {
 	var figures [2]quality.SeamErrors
 	for i, stitch := range []bool{false, true} {
 		w := junction(32)
-		w.Stitch = stitch
+		w.Lightmap.Stitch = stitch
 		b := w.bake(t)
 		read, seams := b.steps(32), b.chunks[0].Measures.Seams
 		figures[i] = seams.Border
@@ -71,7 +71,7 @@ func TestTJunctionsAreStitched(t *testing.T) {
 			w := junction(x)
 			b := w.bake(t)
 			near(t, "the 99th percentile", b.steps(x)[792], 0, 0.012)
-			w.Stitch = false
+			w.Lightmap.Stitch = false
 			across := func(b *baked) float64 {
 				return mean(b.along("west", vec{x, 0, 1}, vec{x, 0, 5}, 99)) + mean(b.along("east", vec{x, 0, 1}, vec{x, 0, 5}, 99))
 			}
@@ -100,7 +100,7 @@ func TestTJunctionsAreStitched(t *testing.T) {
 func TestCreasesStayHard(t *testing.T) {
 	for _, angle := range []float64{0.15, math.Pi / 2} {
 		w := newWorld()
-		w.Denoise = plan.BuiltinDenoiser
+		w.Trace.Denoise = config.DenoiseBuiltin
 		w.sun(vec{-0.3, -1, 0})
 		slope := vec{math.Cos(angle), -math.Sin(angle), 0}
 		w.add("west", floor(30, 0, 32, 2, 0))
@@ -116,7 +116,7 @@ func TestCreasesStayHard(t *testing.T) {
 func TestCuttingTheContextShows(t *testing.T) {
 	measure := func(rings int, farField bool) quality.Seams {
 		w := newWorld()
-		w.ChunkSize, w.Rings, w.FarField, w.GuardBand, w.Samples, w.sky.Color = 8, rings, farField, 1, 64, scene.Grey(1)
+		w.Chunks.Size, w.Chunks.ContextRings, w.Chunks.FarField, w.Chunks.GuardBand, w.Trace.Samples, w.sky.Color = 8, rings, farField, 1, 64, scene.Grey(1)
 		w.add("west", floor(6, 2, 8, 6, 0))
 		w.add("east", floor(8, 2, 10, 6, 0))
 		w.prop("cliff", box(vec{11.5, 0, 0}, vec{12, 20, 8}))

@@ -48,7 +48,7 @@ func (j *tracing) layOut() error {
 		sizes[i] = [2]int{s.raster.Width, s.raster.Height}
 	}
 	settings := &j.job.Settings
-	places, pages := atlas.Pack(sizes, settings.PageSize, settings.Padding, settings.MipLevel)
+	places, pages := atlas.Pack(sizes, settings.Lightmap.PageSize, settings.Lightmap.Padding, settings.Lightmap.MipLevel)
 	for _, place := range places {
 		j.raw.objects = append(j.raw.objects, rawObject{Page: int32(place.Page), X: int32(place.X), Y: int32(place.Y)})
 	}
@@ -154,7 +154,7 @@ func (j *tracing) localBounds(objects []sampled, margin float64) *boxtree.Tree {
 // listTexels lists the texels of the chunk's own objects, and those of the guard band.
 func (j *tracing) listTexels() error {
 	j.targets = make([]texel.Target, len(j.sampled))
-	band, lists := j.localBounds(j.sampled[:j.own], j.job.Settings.GuardBand), make([][]int32, len(j.sampled))
+	band, lists := j.localBounds(j.sampled[:j.own], j.job.Settings.Chunks.GuardBand), make([][]int32, len(j.sampled))
 	j.task.For(len(j.sampled), 1, func(_ *pool.Task, i, _ int) {
 		s, instance := &j.sampled[i], j.instances[j.sampled[i].member]
 		j.targets[i] = texel.Target{
@@ -188,7 +188,7 @@ func placeSeed(o *plan.Object) uint32 {
 
 func (j *tracing) wantedTexels(target *texel.Target, own bool, band *boxtree.Tree) (list []int32) {
 	settings := &j.job.Settings
-	if !own && settings.GuardBand == 0 {
+	if !own && settings.Chunks.GuardBand == 0 {
 		return nil
 	}
 	var found []int32

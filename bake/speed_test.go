@@ -13,7 +13,7 @@ import (
 // windowRoom returns a furnished room of 6 × 3 × 5 m, whose only light is the sky in a window of 0.6 m.
 func windowRoom() *world {
 	w := newWorld()
-	w.Bounces, w.sky.Color = 4, scene.Grey(100)
+	w.Trace.Bounces, w.sky.Color = 4, scene.Grey(100)
 	const left, right, sill, lintel = 3.7, 4.3, 1.4, 2
 	inside := w.add("room", merged(
 		floor(1, 1, 7, 6, 0), flipped(floor(1, 1, 7, 6, 3)),
@@ -30,7 +30,7 @@ func windowRoom() *world {
 // lampStreet returns a street of 60 m at night, hung with strings of small lamps.
 func lampStreet(lamps int) *world {
 	w, random := newWorld(), rand.New(rand.NewPCG(5, 6))
-	w.Bounces, w.TexelsPerMeter, w.ChunkSize = 4, 2, 64
+	w.Trace.Bounces, w.Lightmap.TexelsPerMeter, w.Chunks.Size = 4, 2, 64
 	w.add("road", floor(1, 1, 61, 17, 0))
 	for x := 1.0; x < 60; x += 10 {
 		w.add("house", box(vec{x, 0, 1}, vec{x + 8.5, 5 + 3*random.Float64(), 4}))
@@ -46,7 +46,7 @@ func lampStreet(lamps int) *world {
 
 // with bakes the world by one method.
 func (w *world) with(t testing.TB, samples int, pathTrace bool) *baked {
-	w.Samples, w.PathTrace = samples, pathTrace
+	w.Trace.Samples, w.Trace.PathTrace = samples, pathTrace
 	return w.bake(t)
 }
 

@@ -1,10 +1,13 @@
-// Package config reads a project's settings: kiln.toml, --set, and the controls that scenes carry
-// in their glTF extras. docs/settings.md is the reference for every key.
+// Package config reads a project's settings: kiln.toml, --set, and the controls that scenes carry in their glTF
+// extras. Each setting is declared once, with newKey, next to the struct that holds it.
+// docs/reference/settings.md is generated from those declarations.
 //
 // A Config is checked as it is loaded and never changed afterwards, so any goroutine may use it.
 package config
 
 import (
+	"slices"
+
 	"github.com/go-gl/mathgl/mgl64"
 
 	"kiln/scene"
@@ -16,145 +19,128 @@ const FileName = "kiln.toml"
 
 // Config is all of a project's settings, with defaults filled in.
 type Config struct {
-	Scene       Scene
-	Chunks      Chunks
-	Lightmap    Lightmap
-	Trace       Trace
-	Sky         Sky
-	Maps        Maps
-	Mixed       Mixed
-	Probes      Probes
-	Reflections Reflections
-	Cache       Cache
-	Gates       Gates
-	Waivers     []Waiver // [[waiver]]
-	Lights      []Light  // [[light]]
-	Rules       []Rule   // [[object]]
-	Exports     []Export // [[export]]
-	Prefabs     []Prefab // [[prefab]]
-	Places      []Place  // [[place]]
+	Bake
+	Scene     Scene
+	Locked    []string // see Locks
+	Sky       Sky
+	MixedMode scene.LightMode // Indirect, Shadowmask or Subtractive
+	CacheSize int64           // bytes
+	Gates     Gates
+	Waivers   []Waiver
+	Rules     []Rule
+	Exports   []Export
+	Prefabs   []Prefab
+	Places    []Place
+
+	lights           []scene.Light // see SceneLights
+	probePoints      []mgl64.Vec3  // see Markers
+	reflectionProbes []scene.Marker
 }
 
-// Scene says which files make the world and how to read them.
-type Scene struct {
-	Scale            float64  // metres per file unit
-	Include, Exclude []string // see Config.Includes
-	Up               string   // "y" or "z"; for OBJ files only
-	LightUnits       string   // "gltf" or "blender"; Config.Adjust applies it
-	AlbedoBoost      float64  // Config.Options applies this and EmissionScale
-	EmissionScale    float64
-
-	ScaleGiven, LightUnitsGiven bool // whether Scale and LightUnits were written
+// tables declares every [table], bound to c.
+func (c *Config) tables() []table {
+	return []table{
+		c.sceneTable(), c.chunksTable(), c.Lightmap.table(), c.Trace.table(), c.Sky.table(), c.Maps.table(),
+		c.mixedTable(), c.probesTable(), c.Reflections.table(), c.cacheTable(), c.Gates.table(),
+	}
 }
 
-// Chunks says how the world is divided, and how much of it each chunk sees.
-type Chunks struct {
-	Size         float64 // metres
-	ContextRings int
-	GuardBand    float64 // metres
-	By           string  // "grid" or "file"
-	FarField     bool
-	LightCutoff  float64  // lux at which a light without a range ends
-	Locked       []string // chunk IDs
+// allTables declares every [table] and [[table]].
+func (c *Config) allTables() []table {
+	return append(c.tables(), c.lightTable(), c.ruleTable(), c.reflectionTable(), c.waiverTable(), c.exportTable(),
+		c.prefabTable(), c.placeTable())
 }
 
-// Lightmap shapes the atlas.
-type Lightmap struct {
-	TexelsPerMeter float64
-	PageSize       int
-	Padding        int
-	MipLevel       int // the padding holds down to this level
-	UV2            scene.UV2
-	Stitch         bool
-}
-
-// Trace sets the effort of a bake.
-type Trace struct {
-	Samples int
-	Bounces int
-	Denoise string  // "builtin", "oidn" or "off"
-	Method  string  // "cached", or "path" for the plain path tracer
-	Noise   float64 // the relative noise at which a texel stops short of Samples; 0 for none
-}
-
-// Sky is the light from beyond the world. There is none unless Given is set.
-type Sky struct {
-	Given      bool      // whether [sky] or any of its keys was written
-	ColorGiven bool      // whether Color was written
-	Color      scene.RGB // the radiance, or the tint of Image; white by default
-	Image      string    // absolute or from the project's folder, with forward slashes
-	Intensity  float64   // multiplies Color
-	Rotation   float64   // degrees
-	Group      string    // its light group, if any
-	Model      string    // "none", or "gradient" or "daylight" in place of Image
-	Gradient   Gradient
-	Daylight   Daylight
-}
-
-// Maps chooses what is baked beside colour.
-type Maps struct {
-	Direction    bool
-	AO           bool
-	AODistance   float64 // metres
-	SkyOcclusion bool
-	Shadowmask   string  // "visibility" or "distance"
-	ShadowRange  float64 // texels
-}
-
-// Mixed says what is baked of the lights whose mode is "mixed".
-type Mixed struct {
-	Mode scene.LightMode // Indirect, Shadowmask or Subtractive
-}
-
-// Probes places light probes. Its lengths are metres, and a spacing of 0 is off.
-type Probes struct {
-	Spacing       float64
-	Height        float64
-	Points        []mgl64.Vec3
-	Dering        bool
-	VolumeSpacing float64
-}
-
-// Reflections places reflection probes.
-type Reflections struct {
-	PerChunk bool
-	Size     int          // texels along a face
-	Placed   []Reflection // [[reflection]]
-}
-
-// Cache limits the cache of results.
-type Cache struct {
-	Size int64 // bytes
-}
-
-// Gates are the limits that a bake is held to. A limit of 0 is off. Shares are fractions.
-type Gates struct {
-	BorderSeam, JointSeam, ChartSeam float64 // on the shipped 99th percentile
-	DirectionSeam, ShadowmaskSeam    float64 // on the shipped 99th percentile between chunks
-	WorstSeam                        float64 // on any one shipped border or joint seam
-	Noise                            float64
-	MinCoverage, MinDensity          float64
-	Buried                           float64               // share of mapped texels
-	GPUMemory, BakeMemory            int64                 // bytes a chunk
-	Problems                         []quality.ProblemKind // the kinds that fail
+func (c *Config) table(name string) (table, bool) {
+	all := c.allTables()
+	if i := slices.IndexFunc(all, func(t table) bool { return t.name == name }); i >= 0 {
+		return all[i], true
+	}
+	return table{}, false
 }
 
 // Default returns the settings of a project that has no kiln.toml.
 func Default() *Config {
-	return &Config{
-		Scene:       Scene{Scale: 1, Up: "y", LightUnits: "gltf", AlbedoBoost: 1, EmissionScale: 1},
-		Chunks:      Chunks{Size: 32, ContextRings: 1, GuardBand: 2, By: "grid", FarField: true, LightCutoff: 0.02},
-		Lightmap:    Lightmap{TexelsPerMeter: 4, PageSize: 1024, Padding: 2, Stitch: true},
-		Trace:       Trace{Samples: 128, Bounces: 4, Denoise: "builtin", Method: "cached"},
-		Sky:         defaultSky(),
-		Maps:        Maps{AODistance: 1, Shadowmask: "visibility", ShadowRange: 4},
-		Mixed:       Mixed{Mode: scene.Shadowmask},
-		Probes:      Probes{Spacing: 3, Height: 6, Dering: true},
-		Reflections: Reflections{Size: 64},
-		Cache:       Cache{Size: 4 << 30},
-		Gates: Gates{
-			BorderSeam: 0.01, JointSeam: 0.01, DirectionSeam: 0.01, ShadowmaskSeam: 0.01, Noise: 0.05, MinDensity: 0.7,
-			Problems: []quality.ProblemKind{quality.InsideOut},
-		},
+	c := &Config{}
+	for _, t := range c.tables() {
+		t.keys.fillDefaults(nil)
 	}
+	return c
+}
+
+// Scene says which files make the world and how to read them. Its scale is in Bake.
+type Scene struct {
+	Include, Exclude           []string // see Config.Includes
+	Up, LightUnits             string
+	AlbedoBoost, EmissionScale float64
+
+	ScaleGiven, LightUnitsGiven bool // whether the scale and LightUnits were written
+}
+
+var (
+	lightUnits    = oneOf("gltf", "blender")
+	albedoBoost   = between(0.1, 10)
+	emissionScale = between(0, maxMultiplier)
+)
+
+func (c *Config) sceneTable() table {
+	s := &c.Scene
+	return table{name: "scene", keys: keys{
+		newKey(&c.Scale, "scale", 1, between(1e-6, 1e6)).readBy(StagePlan).noteGiven(&s.ScaleGiven).inTemplate(1).
+			doc("Metres per unit of the scene files. Use 0.01 for centimetres."),
+		newKey(&s.Include, "include", []any{}, listOf(fileGlob)).
+			doc("Globs of the scene files to read. An empty list reads them all."),
+		newKey(&s.Exclude, "exclude", []any{}, listOf(fileGlob)).inTemplate([]any{"drafts/**"}).
+			doc("Globs of scene files to leave out, even if `include` matches them."),
+		newKey(&s.Up, "up", "y", oneOf("y", "z")).readBy(StagePlan).
+			doc("The up axis of OBJ files. glTF is always Y up."),
+		newKey(&s.LightUnits, "light_units", "gltf", lightUnits).readBy(StagePlan).noteGiven(&s.LightUnitsGiven).
+			inTemplate("blender").
+			doc("`blender` divides the scenes' lights by 683, to match the emitters in Blender's default export."),
+		newKey(&s.AlbedoBoost, "albedo_boost", 1, albedoBoost).readBy(StagePlan).
+			doc("Strengthens bounced light, which uses albedo^(1/boost)."),
+		newKey(&s.EmissionScale, "emission_scale", 1, emissionScale).readBy(StagePlan).
+			doc("Multiplies the light of emissive materials."),
+	}}
+}
+
+func (c *Config) cacheTable() table {
+	return table{name: "cache", keys: keys{
+		newKey(&c.CacheSize, "size", "4GiB", byteSize).doc("The size limit of the cache in `.kiln/`."),
+	}}
+}
+
+// Gates are the limits that a bake is held to. A limit of 0 is off.
+type Gates struct {
+	BorderSeam, JointSeam, ChartSeam, DirectionSeam, ShadowmaskSeam, WorstSeam float64
+
+	Noise, MinCoverage, MinDensity, Buried float64
+	GPUMemory, BakeMemory                  int64                 // bytes for a chunk
+	Problems                               []quality.ProblemKind // the kinds that fail
+}
+
+var problemKind = oneOf(quality.InsideOut, quality.ReplacedLayout, quality.LowDensity, quality.WhollyBuried)
+
+func (g *Gates) table() table {
+	return table{name: "gates", keys: keys{
+		newKey(&g.BorderSeam, "border_seam", 0.01, fraction).
+			doc("The largest seam error between chunks, at the 99th percentile."),
+		newKey(&g.JointSeam, "joint_seam", 0.01, fraction).doc("The same limit between objects of one chunk."),
+		newKey(&g.ChartSeam, "chart_seam", 0, fraction).doc("The same limit between charts of one object."),
+		newKey(&g.DirectionSeam, "direction_seam", 0.01, fraction).
+			doc("The same limit between chunks in the direction map."),
+		newKey(&g.ShadowmaskSeam, "shadowmask_seam", 0.01, fraction).
+			doc("The same limit between chunks in the shadowmask."),
+		newKey(&g.WorstSeam, "worst_seam", 0, fraction).doc("The largest error of any single border or joint seam."),
+		newKey(&g.Noise, "noise", 0.05, fraction).doc("The most noise that may remain."),
+		newKey(&g.MinCoverage, "min_coverage", 0, fraction).
+			doc("The smallest fraction of a page's texels that lie on a surface."),
+		newKey(&g.MinDensity, "min_density", 0.7, fraction).
+			doc("The lowest density reached, as a fraction of the density asked for."),
+		newKey(&g.Buried, "buried", 0, fraction).doc("The largest fraction of mapped texels inside other geometry."),
+		newKey(&g.GPUMemory, "gpu_memory", 0, byteSize).doc("The most GPU memory that a chunk's pages may take."),
+		newKey(&g.BakeMemory, "bake_memory", 0, byteSize).doc("The most memory that baking a chunk may take."),
+		newKey(&g.Problems, "problems", []any{"inside-out"}, listOf(problemKind)).
+			doc("The kinds of problem that fail a chunk."),
+	}}
 }

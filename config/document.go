@@ -8,8 +8,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 	"unicode/utf8"
+
+	"kiln/internal/base/plain"
 
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
@@ -45,7 +46,7 @@ func parseDocument(file []byte) (*document, error) {
 }
 
 func syntaxError(source []byte, err error) error {
-	cause := printable(strings.TrimPrefix(err.Error(), "toml: "))
+	cause := plain.Text(strings.TrimPrefix(err.Error(), "toml: "))
 	var at *toml.DecodeError
 	if !errors.As(err, &at) {
 		return fmt.Errorf("%s: %s", FileName, cause)
@@ -53,7 +54,8 @@ func syntaxError(source []byte, err error) error {
 	row, _ := at.Position()
 	lines := strings.Split(string(source), "\n")
 	line := strings.TrimSpace(lines[min(max(row, 1), len(lines))-1])
-	return fmt.Errorf("%s:%d: %s, in `%.100s`; %s", FileName, row, cause, printable(line), syntaxAdvice(line, cause))
+	shown := plain.Text(strings.ReplaceAll(line, "\t", " "))
+	return fmt.Errorf("%s:%d: %s, in `%.100s`; %s", FileName, row, cause, shown, syntaxAdvice(line, cause))
 }
 
 func syntaxAdvice(line, cause string) string {
@@ -76,19 +78,6 @@ func syntaxAdvice(line, cause string) string {
 		return "write each key and each [table] once"
 	}
 	return `write key = value, with text in "quotes", decimals as 0.5, lists as [1, 2] and comments after #`
-}
-
-// printable makes text from a file safe to show in a terminal.
-func printable(s string) string {
-	return strings.Map(func(r rune) rune {
-		switch {
-		case r == '\t':
-			return ' '
-		case unicode.IsControl(r):
-			return utf8.RuneError
-		}
-		return r
-	}, s)
 }
 
 // findLines notes the line of every key and heading in valid TOML.
@@ -163,7 +152,6 @@ func join(path, name string) string {
 // A section is one table of a document.
 type section struct {
 	*document
-	table  string // "light"
 	path   string // "light.0"
 	values map[string]any
 }
@@ -177,11 +165,14 @@ func (s section) names() []string {
 
 func (s section) has(name string) bool { return s.values[name] != nil }
 
+// where names the section's place in the file, for a later message.
+func (s section) where() string { return FileName + ":" + strconv.Itoa(s.lines[s.path]) }
+
 // errorf returns an error placed at a key, or at the section's heading if the key was not written.
 func (s section) errorf(name, format string, args ...any) error {
 	place, path := FileName, join(s.path, name)
 	if set, ok := s.sets[path]; ok {
-		place = "--set " + printable(set)
+		place = "--set " + plain.Text(set)
 	} else if line := max(s.lines[path], s.lines[s.path]); line > 0 {
 		place += ":" + strconv.Itoa(line)
 	}

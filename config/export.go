@@ -8,138 +8,172 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"kiln/internal/base/plain"
 )
 
 // Export is one [[export]]: a folder that holds the bake in the form that an engine loads.
 type Export struct {
-	Name      string
-	Target    string  // "unity", "unreal" or "gltf"
-	To        string  // absolute or from the project's folder, with forward slashes
-	Encoding  string  // of the light
-	Container string  // "exr", "png", "ktx2" or "dds"
-	Block     string  // ASTC's, such as "6x6"
-	Range     float64 // the brightest light that RGBM or dLDR holds; 0 if it is to be fitted to the bake
-	Mips      bool
-	Unreal    Unreal
+	Name, Target    string
+	To              string // absolute or from the project's folder, with forward slashes
+	Encoding, Block string
+	Container       string  // "exr", "png", "ktx2" or "dds"
+	Range           float64 // 0 if it is to be fitted to the bake
+	Mips            bool
+	Unreal          Unreal
 
 	// The gates. A limit of 0 is off, but Clipped allows no texel at all unless it IsSet.
-	StreamRadius                           float64 // metres
-	TotalMemory, ChunkMemory, StreamMemory int64   // bytes: in all, a chunk, and loaded at once
+	StreamRadius                           float64
+	TotalMemory, ChunkMemory, StreamMemory int64
 	Seam, EncodingError, Clipped           float64
 
 	written map[string]any
 }
 
+// Unreal holds the keys of an [[export]] that only the unreal target has.
+type Unreal struct {
+	HQ, LQ, SkyOcclusion, AOMask, Shadow bool
+	Bottom, Alpha, SkyGroup, Debug       string
+}
+
 // IsSet reports whether the profile gives a key, rather than leaving it to its default.
 func (e *Export) IsSet(key string) bool { return e.written[key] != nil }
 
-// The ranges that Unity's shaders decode with.
-const rgbmRange, dldrRange = 34.493242, 4.59482
-
 var (
-	exportTargets = []string{"unity", "unreal", "gltf"}
-	lightCodes    = []string{"exr", "rgbm", "dldr", "bc6h", "astc", "astc-rgbm", "astc-dldr"}
-	profileName   = regexp.MustCompile(`^[\pL\pN][\pL\pN_-]{0,63}$`)
+	hdrEncodings = []string{"exr", "rgbm", "dldr", "bc6h", "astc", "astc-rgbm", "astc-dldr"}
 
-	// containers lists what can hold each encoding, with the default first.
+	// exportTargets lists each target with its encodings, the default first.
+	exportTargets = map[string][]string{"unity": hdrEncodings, "unreal": {"png", "astc"}, "gltf": hdrEncodings}
+	targetNames   = slices.Sorted(maps.Keys(exportTargets))
+
+	// containers lists what can hold each encoding, the default first.
 	containers = map[string][]string{
 		"exr": {"exr"}, "rgbm": {"png"}, "dldr": {"png"}, "png": {"png"}, "bc6h": {"ktx2", "dds"},
 		"astc": {"ktx2"}, "astc-rgbm": {"ktx2"}, "astc-dldr": {"ktx2"},
 	}
 
-	exportKeys = append(keys[Export]{
-		newKey("name", filled, func(e *Export) *string { return &e.Name }),
-		newKey("target", oneOf(exportTargets...), func(e *Export) *string { return &e.Target }),
-		newKey("to", filePath, func(e *Export) *string { return &e.To }),
-		newKey("encoding", oneOf(append(slices.Clip(lightCodes), "png")...), func(e *Export) *string { return &e.Encoding }),
-		newKey("container", oneOf("ktx2", "dds"), func(e *Export) *string { return &e.Container }),
-		newKey("block", oneOf("4x4", "5x5", "6x6", "8x8", "10x10", "12x12"), func(e *Export) *string { return &e.Block }),
-		newKey("range", between(1e-12, 1e12), func(e *Export) *float64 { return &e.Range }),
-		newKey("mips", boolean, func(e *Export) *bool { return &e.Mips }),
-		newKey("stream_radius", between(0, maxMetres), func(e *Export) *float64 { return &e.StreamRadius }),
-		newKey("total_memory", byteSize, func(e *Export) *int64 { return &e.TotalMemory }),
-		newKey("chunk_memory", byteSize, func(e *Export) *int64 { return &e.ChunkMemory }),
-		newKey("stream_memory", byteSize, func(e *Export) *int64 { return &e.StreamMemory }),
-		newKey("seam", share, func(e *Export) *float64 { return &e.Seam }),
-		newKey("encoding_error", share, func(e *Export) *float64 { return &e.EncodingError }),
-		newKey("clipped", share, func(e *Export) *float64 { return &e.Clipped }),
-	}, unrealKeys...)
+	// unityRanges are the ranges that Unity's shaders decode with.
+	unityRanges = map[string]float64{"rgbm": 34.493242, "dldr": 4.59482}
+
+	profileName = regexp.MustCompile(`^[\pL\pN][\pL\pN_-]{0,63}$`)
 )
 
-// readExports reads every [[export]].
-func readExports(top section, name string) ([]Export, error) {
-	var seen []Export
-	return readList(top, name, func(s section) (Export, error) {
-		e, err := readExport(s)
-		for i := 0; err == nil && i < len(seen); i++ {
-			if strings.EqualFold(seen[i].Name, e.Name) {
-				err = s.errorf("name", "two of [[export]] are called %s; give this one a name of its own", show(e.Name))
-			} else if a, b := strings.ToLower(seen[i].To)+"/", strings.ToLower(e.To)+"/"; strings.HasPrefix(a, b) || strings.HasPrefix(b, a) {
-				err = s.errorf("to", "export.to overlaps the folder of %s; give each profile its own", show(seen[i].Name))
-			}
-		}
-		seen = append(seen, e)
-		return e, err
-	})
+func (c *Config) exportTable() table {
+	e := &Export{}
+	ks := keys{
+		newKey(&e.Target, "target", nil, oneOf(targetNames...)).
+			required("a target; add target = " + series(quoted(targetNames), "or")).doc("The engine to export for."),
+		newKey(&e.Name, "name", nil, filled).doc("Its name in commands and messages. The default is the target."),
+		newKey(&e.To, "to", nil, filePath).
+			doc("Its own folder, `export/NAME` by default. Kiln deletes only its own files there."),
+		newKey(&e.Encoding, "encoding", nil, oneOf(slices.Sorted(maps.Keys(containers))...)).
+			doc("How the light is stored. The default is `png` for Unreal and otherwise `exr`, " +
+				"or `rgbm` for a glTF export that gives a `range`."),
+		newKey(&e.Container, "container", nil, oneOf("ktx2", "dds")).
+			doc("The file format for BC6H. The default is `ktx2`, which the Unity package reads."),
+		newKey(&e.Block, "block", "4x4", oneOf("4x4", "5x5", "6x6", "8x8", "10x10", "12x12")).
+			doc("The block size for ASTC."),
+		newKey(&e.Range, "range", nil, between(1e-12, 1e12)).
+			doc("The brightest light that RGBM or dLDR holds. By default it is fitted to the bake. Unity fixes it."),
+		newKey(&e.Mips, "mips", nil, boolean).
+			doc("Whether to write mip levels. They are on by default in KTX2 and DDS files, and for Unreal."),
+		newKey(&e.StreamRadius, "stream_radius", 100, between(0, maxMetres)).
+			doc("How far from the viewer chunks stay loaded, in metres."),
+		newKey(&e.TotalMemory, "total_memory", 0, byteSize).doc("Gate on the GPU memory of all chunks and prefabs."),
+		newKey(&e.ChunkMemory, "chunk_memory", 0, byteSize).doc("Gate on the GPU memory of any one of them."),
+		newKey(&e.StreamMemory, "stream_memory", 0, byteSize).
+			doc("Gate on the GPU memory of the worst set within `stream_radius`."),
+		newKey(&e.Seam, "seam", 0.03, fraction).
+			doc("Gate on what encoding adds to any chunk's seams. Unreal's encodings have defaults of their own."),
+		newKey(&e.EncodingError, "encoding_error", 0, fraction).doc("Gate on any chunk's encoding error."),
+		newKey(&e.Clipped, "clipped", nil, fraction).
+			doc("Gate on the fraction of any chunk's texels too bright to encode. By default none may clip."),
+	}
+	for _, k := range e.Unreal.keys() {
+		ks = append(ks, k.onlyFor("target", "unreal"))
+	}
+	return table{name: "export", keys: ks, next: c.exportTable, finish: func(s section) error {
+		e.written = s.values
+		err := cmp.Or(e.settleFolder(s, c.Exports), e.settleEncoding(s))
+		c.Exports = append(c.Exports, *e)
+		return err
+	}}
 }
 
-func readExport(s section) (Export, error) {
-	e := Export{Block: "4x4", StreamRadius: 100, Seam: 0.03, Unreal: unrealDefaults, written: s.values}
-	if err := read(s, exportKeys, &e); err != nil {
-		return e, err
+func (u *Unreal) keys() keys {
+	return keys{
+		newKey(&u.HQ, "hq", true, boolean).doc("Writes the high-quality set: RGB colour, and log luminance in alpha."),
+		newKey(&u.LQ, "lq", true, boolean).doc("Writes the low-quality set, logarithmic RGB. One set must be on."),
+		newKey(&u.Bottom, "bottom", "none", oneOf("none", "direction", "shadow", "ao")).
+			doc("What lies under the colour, in a texture twice as tall. `direction` and `ao` need that map."),
+		newKey(&u.Alpha, "alpha", "none", oneOf("none", "ao")).doc("What the low-quality set holds in its alpha."),
+		newKey(&u.SkyOcclusion, "sky_occlusion", false, boolean).
+			doc("Writes a texture of the bent normal and sky visibility. It needs `[maps] sky_occlusion`."),
+		newKey(&u.AOMask, "ao_mask", false, boolean).doc("Writes a one-channel AO texture. It needs `[maps] ao`."),
+		newKey(&u.Shadow, "shadow", false, boolean).
+			doc("Writes a texture of mixed lights' shadows, with as many channels as they use."),
+		newKey(&u.SkyGroup, "sky_group", nil, groupName).
+			doc("A light group, usually the sky's, that gets its own texture beside each set, so it can be tinted."),
+		newKey(&u.Debug, "debug", "none", oneOf("none", "allocations", "flat")).
+			doc("Replaces the light. `allocations` paints each object's rectangle green with a red border of " +
+				"two texels. `flat` gives each page one colour."),
 	}
-	if !s.has("target") {
-		return e, s.errorf("", `[[export]] needs a target; add target = "unity", "unreal" or "gltf"`)
-	}
-	if !s.has("name") {
-		e.Name = e.Target
-	}
+}
+
+// settleFolder fills in the name and the folder, which must differ from those of the other exports.
+func (e *Export) settleFolder(s section, others []Export) error {
+	e.Name = cmp.Or(e.Name, e.Target)
 	if !profileName.MatchString(e.Name) {
-		return e, s.errorf("name", "export.name %w", mustBe("up to 64 letters, digits, - and _", e.Name))
+		return s.errorf("name", "export.name %w", mustBe("up to 64 letters, digits, - and _", e.Name))
 	}
 	if !s.has("to") {
 		e.To = "export/" + e.Name
 	}
 	e.To = path.Clean(e.To)
 	if e.To == "." {
-		return e, s.errorf("to", "export.to is the project's own folder; give the export one of its own")
+		return s.errorf("to", "export.to is the project's own folder; give the export one of its own")
 	}
-	return e, cmp.Or(refuseUnrealKeys(s, e.Target), e.settleEncoding(s))
+	for _, other := range others {
+		a, b := strings.ToLower(other.To)+"/", strings.ToLower(e.To)+"/"
+		switch {
+		case strings.EqualFold(other.Name, e.Name):
+			return s.errorf("name", "two of [[export]] are called %s; give this one a name of its own", show(e.Name))
+		case strings.HasPrefix(a, b) || strings.HasPrefix(b, a):
+			return s.errorf("to", "export.to overlaps the folder of %s; give each profile its own", show(other.Name))
+		}
+	}
+	return nil
 }
 
 // settleEncoding fills in what the target implies, and refuses keys that would do nothing.
 func (e *Export) settleEncoding(s section) error {
-	allowed, usual := lightCodes, "exr"
-	if e.Target == "unreal" {
-		allowed, usual = []string{"png", "astc"}, "png"
-	} else if e.Target == "gltf" && s.has("range") {
-		usual = "rgbm"
+	allowed := exportTargets[e.Target]
+	if e.Target == "gltf" && s.has("range") {
+		e.Encoding = cmp.Or(e.Encoding, "rgbm")
 	}
-	if !s.has("encoding") {
-		e.Encoding = usual
-	}
+	e.Encoding = cmp.Or(e.Encoding, allowed[0])
 	holders := containers[e.Encoding]
-	if !s.has("container") {
-		e.Container = holders[0]
-	}
+	e.Container = cmp.Or(e.Container, holders[0])
 	if !s.has("mips") {
 		e.Mips = e.Container == "ktx2" || e.Container == "dds" || e.Target == "unreal"
 	}
-	fixed := map[string]float64{"rgbm": rgbmRange, "dldr": dldrRange}[strings.TrimPrefix(e.Encoding, "astc-")]
-	if !s.has("range") && e.Target == "unity" {
-		e.Range = fixed
+	fixed := unityRanges[strings.TrimPrefix(e.Encoding, "astc-")]
+	if e.Target == "unity" {
+		e.Range = cmp.Or(e.Range, fixed)
 	}
 	switch {
 	case !slices.Contains(allowed, e.Encoding):
-		return s.errorf("encoding", "the %s target has no encoding %s; use %s", e.Target, show(e.Encoding), series(allowed, "or"))
+		return s.errorf("encoding", "the %s target has no encoding %q; use %s",
+			e.Target, e.Encoding, series(allowed, "or"))
 	case !slices.Contains(holders, e.Container):
-		return s.errorf("container", "encoding %s is always in %s files; leave container out", show(e.Encoding), holders[0])
+		return s.errorf("container", "encoding %q is always in %s files; leave container out", e.Encoding, holders[0])
 	case s.has("block") && !strings.HasPrefix(e.Encoding, "astc"):
-		return s.errorf("block", "export.block is for ASTC, not for %s; leave it out", show(e.Encoding))
+		return s.errorf("block", "export.block is for ASTC, not for %q; leave it out", e.Encoding)
 	case s.has("range") && fixed == 0:
-		return s.errorf("range", "export.range is for RGBM and dLDR, not for %s; leave it out", show(e.Encoding))
+		return s.errorf("range", "export.range is for RGBM and dLDR, not for %q; leave it out", e.Encoding)
 	case e.Range != fixed && e.Target == "unity":
-		return s.errorf("range", `Unity's shaders fix the range at %s; leave range out, or use encoding "exr", "bc6h" or "astc"`, decimal(fixed))
+		return s.errorf("range", `Unity's shaders fix the range at %s; leave range out, `+
+			`or use encoding "exr", "bc6h" or "astc"`, decimal(fixed))
 	}
 	return nil
 }
@@ -147,7 +181,7 @@ func (e *Export) settleEncoding(s section) error {
 // Profile returns the [[export]] of that name, or else a plain one for that target, with sets of the
 // form export.key=value laid over it.
 func (c *Config) Profile(name string, sets []string) (Export, error) {
-	values, names := map[string]any{"target": name}, slices.Clone(exportTargets)
+	values, names := map[string]any{"target": name}, slices.Clone(targetNames)
 	for _, e := range c.Exports {
 		if e.Name == name {
 			values = maps.Clone(e.written)
@@ -160,18 +194,22 @@ func (c *Config) Profile(name string, sets []string) (Export, error) {
 	if !slices.Contains(names, name) {
 		return Export{}, fmt.Errorf("there is no target or profile %s; give %s", show(name), series(names, "or"))
 	}
-	d := &document{sets: map[string]string{}}
+	var alone Config
+	t, d := alone.exportTable(), &document{sets: map[string]string{}}
 	for _, set := range sets {
 		setting, word, ok := strings.Cut(set, "=")
-		setting = strings.TrimSpace(setting)
 		if !ok {
-			return Export{}, fmt.Errorf("--set %s: write export.key=value, as in export.encoding=bc6h", printable(set))
+			return Export{}, fmt.Errorf("--set %s: write export.key=value, as in export.encoding=bc6h", plain.Text(set))
 		}
-		name := strings.TrimPrefix(setting, "export.")
-		values[name], d.sets[setting] = setValue(nil, strings.TrimSpace(word)), set
+		name := strings.TrimPrefix(strings.TrimSpace(setting), "export.")
+		values[name] = setValue(nil, strings.TrimSpace(word))
 		if name == "to" || name == "name" {
 			values[name] = word // 2026 is a folder, not a number
 		}
+		d.sets[strings.TrimSpace(setting)] = set
 	}
-	return readExport(section{d, "export", "export", values})
+	if err := t.read(section{d, t.name, values}); err != nil {
+		return Export{}, err
+	}
+	return alone.Exports[0], nil
 }

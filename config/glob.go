@@ -25,7 +25,7 @@ func fileGlob(v any) (string, error) {
 		return "", err
 	}
 	if strings.Contains(glob, `\`) || strings.ContainsFunc(glob, unicode.IsControl) {
-		return "", fmt.Errorf(`has a backslash, in %s; write paths with forward slashes, as in "levels/*.glb"`, show(glob))
+		return "", fmt.Errorf(`has a backslash, in %s; write forward slashes, as in "levels/*.glb"`, show(glob))
 	}
 	if strings.HasSuffix(glob, "/") || glob == "." {
 		glob += "/**"

@@ -18,8 +18,9 @@ func matchID(written, id string) bool {
 // Locks reports whether [chunks] locked has a chunk's ID, or that of an object which was baked in it. The objects are
 // those of the bake and not of the scenes, since a lock must hold when its object is moved or deleted.
 func (c *Config) Locks(chunk string, baked []quality.Usage) bool {
-	return slices.ContainsFunc(c.Chunks.Locked, func(written string) bool {
-		return written == chunk || slices.ContainsFunc(baked, func(u quality.Usage) bool { return matchID(written, u.Object.ID) })
+	return slices.ContainsFunc(c.Locked, func(written string) bool {
+		isObject := func(u quality.Usage) bool { return matchID(written, u.Object.ID) }
+		return written == chunk || slices.ContainsFunc(baked, isObject)
 	})
 }
 

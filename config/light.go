@@ -1,181 +1,166 @@
 package config
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/go-gl/mathgl/mgl64"
 
 	"kiln/scene"
 )
 
-// Light is one [[light]]. Its lengths are metres whatever the scale of the scenes.
-type Light struct {
-	Name                   string
-	Type                   scene.LightType
-	Position               mgl64.Vec3
-	Direction, Up          mgl64.Vec3 // unit length; Up is zero unless it was written
-	Size                   [2]float64
-	Color                  scene.RGB
-	Intensity              float64
-	Range                  float64
-	Falloff                scene.Falloff
-	InnerAngle, OuterAngle float64 // half-angles in degrees
-	Radius                 float64
-	Angle                  float64 // angular diameter in degrees
-	Indirect               float64
-	Mode                   scene.LightMode // scene.Indirect stands for "mixed"; SceneLights applies [mixed]
-	Group                  string
-	Important              bool
+// lightTypes lists each type of light with the keys that it has beyond those of every light.
+var lightTypes = []struct{ name, keys string }{
+	scene.Directional: {"directional", "direction angle"},
+	scene.Point:       {"point", "position range falloff radius"},
+	scene.Spot:        {"spot", "position direction range falloff radius inner_angle outer_angle"},
+	scene.Area:        {"area", "position direction range falloff size up"},
 }
 
-var (
-	lightTypes    = []string{scene.Directional: "directional", scene.Point: "point", scene.Spot: "spot", scene.Area: "area"}
-	falloffChoice = enum[scene.Falloff]("gltf", "urp", "legacy")
-	lightLength   = between(0, 1e6)
-	sunAngle      = between(0, 180)
-	bounceScale   = between(0, 100)
-	lightMode     = enum[scene.LightMode]("baked", "realtime", "mixed")
-	groupPattern  = regexp.MustCompile(`^[a-z0-9_-]{0,32}$`)
-)
-
-// mixed is what lightMode reads "mixed" as, until [mixed] says which kind.
-const mixed = scene.Indirect
-
-func mixedMode(v any) (scene.LightMode, error) {
-	kind, err := enum[scene.LightMode]("indirect", "shadowmask", "subtractive")(v)
-	return mixed + kind, err
-}
-
-func (c *Config) modeOf(written scene.LightMode) scene.LightMode {
-	if written == mixed {
-		return c.Mixed.Mode
-	}
-	return written
-}
-
-// groupName reads a name that is safe in a file's, even where letter case does not count.
-func groupName(v any) (string, error) {
-	s, ok := v.(string)
-	switch {
-	case !ok || !groupPattern.MatchString(s):
-		return "", refusal{`a name in quotes of up to 32 small letters, digits, - and _, such as "street_lamps"`, shape{"type": "string", "pattern": groupPattern.String()}, v}
-	case s == scene.BaseGroup:
-		return "", nil
-	}
-	return s, nil
-}
-
-var lightKeys = keys[Light]{
-	newKey("name", text, func(l *Light) *string { return &l.Name }),
-	newKey("type", enum[scene.LightType](lightTypes...), func(l *Light) *scene.LightType { return &l.Type }),
-	newKey("position", vector, func(l *Light) *mgl64.Vec3 { return &l.Position }),
-	newKey("direction", direction, func(l *Light) *mgl64.Vec3 { return &l.Direction }),
-	newKey("up", direction, func(l *Light) *mgl64.Vec3 { return &l.Up }),
-	newKey("size", rectangle, func(l *Light) *[2]float64 { return &l.Size }),
-	newKey("color", color, func(l *Light) *scene.RGB { return &l.Color }),
-	newKey("intensity", between(0, maxIntensity), func(l *Light) *float64 { return &l.Intensity }),
-	newKey("range", lightLength, func(l *Light) *float64 { return &l.Range }),
-	newKey("falloff", falloffChoice, func(l *Light) *scene.Falloff { return &l.Falloff }),
-	newKey("inner_angle", between(0, 90), func(l *Light) *float64 { return &l.InnerAngle }),
-	newKey("outer_angle", positive(90), func(l *Light) *float64 { return &l.OuterAngle }),
-	newKey("radius", lightLength, func(l *Light) *float64 { return &l.Radius }),
-	newKey("angle", sunAngle, func(l *Light) *float64 { return &l.Angle }),
-	newKey("indirect", bounceScale, func(l *Light) *float64 { return &l.Indirect }),
-	newKey("mode", lightMode, func(l *Light) *scene.LightMode { return &l.Mode }),
-	newKey("group", groupName, func(l *Light) *string { return &l.Group }),
-	newKey("important", boolean, func(l *Light) *bool { return &l.Important }),
-}
-
-// onlyFor holds the keys that some types of light lack, with the types that have them.
-var onlyFor = map[string][]string{
-	"position":    {"point", "spot", "area"},
-	"direction":   {"directional", "spot", "area"},
-	"up":          {"area"},
-	"size":        {"area"},
-	"range":       {"point", "spot", "area"},
-	"falloff":     {"point", "spot", "area"},
-	"inner_angle": {"spot"},
-	"outer_angle": {"spot"},
-	"radius":      {"point", "spot"},
-	"angle":       {"directional"},
-}
-
-func appliesTo(name string, t scene.LightType) bool {
-	types, limited := onlyFor[name]
-	return !limited || slices.Contains(types, lightTypes[t])
-}
-
-func readLight(s section) (Light, error) {
-	l := Light{
-		Direction: mgl64.Vec3{0, -1, 0}, Size: [2]float64{1, 1},
-		Color: scene.Grey(1), Intensity: 1, OuterAngle: 45, Indirect: 1,
-	}
-	if err := read(s, lightKeys, &l); err != nil {
-		return l, err
-	}
-	if !s.has("type") {
-		return l, s.errorf("type", `[[light]] needs a type: "directional", "point", "spot" or "area"`)
-	}
-	for _, name := range s.names() {
-		if !appliesTo(name, l.Type) {
-			return l, s.errorf(name, "light.%s is for %s lights, and this one is %s; remove the key or change the type",
-				name, series(onlyFor[name], "and"), lightTypes[l.Type])
+// lightTypeNames holds the types' names in order, and lightTypesWith those that have each key of the table above.
+var lightTypeNames, lightTypesWith = func() (names []string, with map[string][]string) {
+	with = map[string][]string{}
+	for _, t := range lightTypes {
+		names = append(names, t.name)
+		for name := range strings.FieldsSeq(t.keys) {
+			with[name] = append(with[name], t.name)
 		}
 	}
-	switch {
-	case l.Falloff == scene.FalloffLegacy && float32(l.Range) == 0:
-		return l, s.errorf("falloff", `light.falloff "legacy" needs a range; add one, in metres`)
-	case l.InnerAngle > l.OuterAngle:
-		return l, s.errorf("inner_angle", "light.inner_angle %v is wider than outer_angle %v; lower it", l.InnerAngle, l.OuterAngle)
-	case s.has("up") && l.Up.Cross(l.Direction).Len() < 1e-6:
-		return l, s.errorf("up", "light.up lies along the light's direction; point it across, or remove it")
+	return names, with
+}()
+
+func lightHas(t scene.LightType, key string) bool {
+	return lightTypesWith[key] == nil || slices.Contains(lightTypesWith[key], lightTypeNames[t])
+}
+
+// lightTable declares a [[light]]. Its lengths are metres whatever the scale of the scenes.
+func (c *Config) lightTable() table {
+	l := &scene.Light{File: FileName}
+	towards, up := mgl64.Vec3{0, -1, 0}, mgl64.Vec3{}
+	var size mgl64.Vec2
+	ks := slices.Concat(keys{
+		newKey(&l.Type, "type", nil, enum[scene.LightType](lightTypeNames...)).
+			required("a type: " + series(quoted(lightTypeNames), "or")).doc("The kind of light."),
+		newKey(&l.Name, "name", nil, text).doc("Its name in messages. The default is its type and number."),
+		newKey(&l.Position, "position", origin, vector).doc("Its centre."),
+		newKey(&towards, "direction", []any{0, -1, 0}, direction).
+			doc("The way the light travels. Its length is ignored."),
+		newKey(&up, "up", nil, direction).doc("The axis of its height, which is made perpendicular to the direction. " +
+			"The default is +Y, or +Z for a light that faces straight up or down."),
+		newKey(&l.InnerCone, "inner_angle", 0, radians(between(0, 90), 1)).
+			doc("The half-angle where the light starts to fade. It cannot exceed the outer angle."),
+		newKey(&l.OuterCone, "outer_angle", 45, radians(positive(90), 1)).doc("The half-angle where the light ends."),
+	}, emitterKeys(l, &size), lightControls(l))
+	for _, k := range ks {
+		if types := lightTypesWith[k.name]; types != nil {
+			k.onlyFor("type", types...)
+		}
 	}
-	return l, nil
+	return table{name: "light", keys: ks, next: c.lightTable, finish: func(s section) error {
+		switch {
+		case l.Falloff == scene.FalloffLegacy && l.Range == 0:
+			return s.errorf("falloff", `light.falloff "legacy" needs a range; add one, in metres`)
+		case l.InnerCone > l.OuterCone:
+			return s.errorf("inner_angle", "light.inner_angle %v is wider than outer_angle %v; lower it",
+				s.values["inner_angle"], cmp.Or(s.values["outer_angle"], ks.find("outer_angle").byDefault))
+		case s.has("up") && up.Cross(towards).Len() < 1e-6:
+			return s.errorf("up", "light.up lies along the light's direction; point it across, or remove it")
+		}
+		l.Direction, l.Up = scene.Narrow(towards), scene.Narrow(perpendicularUp(towards, up))
+		l.Size = scene.Vec2{X: float32(size[0]), Y: float32(size[1])}
+		c.lights = append(c.lights, *l)
+		return nil
+	}}
+}
+
+// emitterKeys are the keys that a [[light]] shares with an area light in extras.
+func emitterKeys(l *scene.Light, size *mgl64.Vec2) keys {
+	return keys{
+		newKey(size, "size", []any{1, 1}, rectangle).doc("The width and height of its one-sided rectangle."),
+		newKey(&l.Color, "color", white, color).doc("Multiplies the intensity."),
+		newKey(&l.Intensity, "intensity", 1, narrow(between(0, maxIntensity))).
+			doc("Lux for a directional light, candela for a point or spot light, and nits for an area light."),
+	}
+}
+
+// lightControls are the keys of a [[light]] that rules and extras can also set on a scene's light.
+func lightControls(l *scene.Light) keys {
+	return keys{
+		newKey(&l.Range, "range", 0, narrow(between(0, 1e6))).doc("The distance at which it ends. 0 sets no range."),
+		newKey(&l.Falloff, "falloff", "gltf", enum[scene.Falloff]("gltf", "urp", "legacy")).
+			doc("How it fades with distance."),
+		newKey(&l.Radius, "radius", 0, narrow(between(0, 1e6))).doc("Its size, which softens shadows."),
+		newKey(&l.Radius, "angle", 0, radians(between(0, 180), 0.5)).
+			doc("Its angular diameter, which softens shadows. The sun's is 0.53."),
+		newKey(&l.Indirect, "indirect", 1, narrow(between(0, 100))).doc("Multiplies its bounced light."),
+		newKey(&l.Mode, "mode", "baked", enum[scene.LightMode]("baked", "realtime", "mixed")).
+			doc("How much of its light is baked."),
+		newKey(&l.Group, "group", nil, groupName).doc("Its light group."),
+		newKey(&l.Important, "important", false, flag).
+			doc("Tells an engine to shade a mixed or real-time light per pixel, however dim it is."),
+	}
+}
+
+// perpendicularUp returns up, or its default if it is zero, made perpendicular to a direction.
+func perpendicularUp(direction, up mgl64.Vec3) mgl64.Vec3 {
+	if up == (mgl64.Vec3{}) {
+		up = mgl64.Vec3{0, 1, 0}
+		if math.Abs(direction.Y()) > 0.9999 {
+			up = mgl64.Vec3{0, 0, 1}
+		}
+	}
+	return up.Sub(direction.Mul(up.Dot(direction))).Normalize()
+}
+
+// radians reads degrees, and returns that part of the angle in radians.
+func radians(parse parser[float64], part float64) parser[float32] {
+	return convert(parse, func(degrees float64) float32 { return float32(mgl64.DegToRad(degrees * part)) })
 }
 
 // SceneLights returns the lights that kiln.toml adds to the world. One with no name is called after
 // its type and its place in the file, as "spot 2".
 func (c *Config) SceneLights() []scene.Light {
-	var lights []scene.Light
-	ids := settingsIDs{}
-	for i, l := range c.Lights {
-		placed := scene.Light{
-			Name: l.Name, File: FileName, Type: l.Type,
-			Position: l.Position, Direction: scene.Narrow(l.Direction), Up: scene.Narrow(l.squareUp()),
-			Color: l.Color, Intensity: float32(l.Intensity), Range: float32(l.Range), Falloff: l.Falloff,
-			Radius: float32(l.Radius), Indirect: float32(l.Indirect), Mode: c.modeOf(l.Mode), Group: l.Group, Important: l.Important,
-		}
-		if placed.Name == "" {
-			placed.Name = fmt.Sprintf("%s %d", lightTypes[l.Type], i+1)
-		}
-		placed.ID = ids.next(placed.Name)
-		switch l.Type {
-		case scene.Directional:
-			placed.Radius = radians(l.Angle / 2)
-		case scene.Spot:
-			placed.InnerCone, placed.OuterCone = radians(l.InnerAngle), radians(l.OuterAngle)
-		case scene.Area:
-			placed.Size = scene.Vec2{X: float32(l.Size[0]), Y: float32(l.Size[1])}
-		}
-		lights = append(lights, placed)
+	lights, ids := slices.Clone(c.lights), settingsIDs{}
+	for i := range lights {
+		l := &lights[i]
+		l.Name = cmp.Or(l.Name, fmt.Sprint(lightTypeNames[l.Type], " ", i+1))
+		l.ID = ids.next(l.Name)
+		l.Mode = c.modeOf(l.Mode)
 	}
 	return lights
 }
 
-// squareUp returns Up made square to Direction. It is +Y by default, or +Z for a light that faces
-// straight up or down.
-func (l Light) squareUp() mgl64.Vec3 {
-	up := l.Up
-	if up == (mgl64.Vec3{}) {
-		up = mgl64.Vec3{0, 1, 0}
-		if math.Abs(l.Direction.Y()) > 0.9999 {
-			up = mgl64.Vec3{0, 0, 1}
-		}
-	}
-	return up.Sub(l.Direction.Mul(up.Dot(l.Direction))).Normalize()
+// mixed is what a light's mode "mixed" is read as, until [mixed] says which kind.
+const mixed = scene.Indirect
+
+var mixedMode = convert(enum[scene.LightMode]("indirect", "shadowmask", "subtractive"),
+	func(kind scene.LightMode) scene.LightMode { return mixed + kind })
+
+func (c *Config) mixedTable() table {
+	return table{name: "mixed", keys: keys{
+		newKey(&c.MixedMode, "mode", "shadowmask", mixedMode).readBy(StagePlan).
+			doc("What is baked of the lights whose mode is `mixed`."),
+	}}
 }
 
-func radians(degrees float64) float32 { return float32(mgl64.DegToRad(degrees)) }
+func (c *Config) modeOf(written scene.LightMode) scene.LightMode {
+	if written == mixed {
+		return c.MixedMode
+	}
+	return written
+}
+
+var groupPattern = regexp.MustCompile(`^[a-z0-9_-]{0,32}$`)
+
+// groupName reads a name that is safe in a file's name, even where letter case does not count.
+func groupName(v any) (string, error) {
+	name, err := matching(groupPattern, `up to 32 small letters, digits, - and _, such as "street_lamps"`)(v)
+	if name == scene.BaseGroup {
+		name = ""
+	}
+	return name, err
+}

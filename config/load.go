@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 
+	"kiln/internal/base/plain"
+
 	"github.com/pelletier/go-toml/v2"
 )
 
@@ -30,7 +32,7 @@ func readFile(path string) ([]byte, error) {
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		if target, err := os.Readlink(path); err == nil {
-			return nil, fmt.Errorf("%s is a link to %s, which is missing; mend or remove the link", FileName, show(target))
+			return nil, fmt.Errorf("%s is a link to %s, which is missing; mend or remove it", FileName, show(target))
 		}
 		return nil, nil
 	case err != nil:
@@ -50,7 +52,7 @@ func parse(file []byte, sets []string) (*Config, error) {
 	}
 	for _, set := range sets {
 		if err := d.apply(set); err != nil {
-			return nil, fmt.Errorf("--set %s: %w", printable(set), err)
+			return nil, fmt.Errorf("--set %s: %w", plain.Text(set), err)
 		}
 	}
 	c, top := Default(), section{document: d, values: d.values}
@@ -59,6 +61,7 @@ func parse(file []byte, sets []string) (*Config, error) {
 			return nil, err
 		}
 	}
+	c.Sky.Given = top.has("sky")
 	return c, nil
 }
 
@@ -66,28 +69,30 @@ func parse(file []byte, sets []string) (*Config, error) {
 func (d *document) apply(set string) error {
 	path, word, hasValue := strings.Cut(set, "=")
 	path, word = strings.TrimSpace(path), strings.TrimSpace(word)
-	table, name, hasTable := strings.Cut(path, ".")
+	tableName, name, hasTable := strings.Cut(path, ".")
+	t, known := new(Config).table(tableName)
 	switch {
 	case !hasValue || !hasTable:
 		return errors.New("write table.key=value, as in trace.samples=64")
-	case keyNames()[table] == nil:
-		return fmt.Errorf("unknown table %s; %s", show(table), wrongTable(table))
-	case tables[table] == nil:
-		return fmt.Errorf("there can be many of %s, so write it in %s", heading(table), FileName)
+	case !known:
+		return fmt.Errorf("unknown table %s; %s", show(tableName), wrongTable(tableName))
+	case t.next != nil:
+		return fmt.Errorf("there can be many of %s, so write it in %s", t.heading(), FileName)
 	}
-	if d.values[table] == nil {
-		d.values[table] = map[string]any{}
+	if d.values[t.name] == nil {
+		d.values[t.name] = map[string]any{}
 	}
 	// If the file has something else by this name, reading it will say so.
-	if values, ok := d.values[table].(map[string]any); ok {
-		values[name], d.sets[path] = setValue(tables[table].find(name), word), set
+	if values, ok := d.values[t.name].(map[string]any); ok {
+		values[name] = setValue(t.keys.find(name), word)
+		d.sets[path] = set
 	}
 	return nil
 }
 
 // setValue reads word as TOML, unless it is not TOML or only suits the key as a string, as the
 // chunk 1_0 does.
-func setValue(k *key[Config], word string) any {
+func setValue(k *key, word string) any {
 	var line map[string]any
 	if toml.Unmarshal([]byte("v = "+word), &line) != nil || len(line) != 1 {
 		if strings.IndexAny(word, `["'`) == 0 {
@@ -108,112 +113,35 @@ func setValue(k *key[Config], word string) any {
 type malformed string
 
 func (m malformed) String() string {
-	return "`" + printable(string(m)) + "`, which is not valid TOML (did the shell remove quotes?)"
+	return "`" + plain.Text(string(m)) + "`, which is not valid TOML (did the shell remove quotes?)"
 }
 
 // readTop reads one [table], or all of one kind of [[table]].
-func (c *Config) readTop(top section, name string) (err error) {
-	switch name {
-	case "light":
-		c.Lights, err = readList(top, name, readLight)
-	case "object":
-		c.Rules, err = readList(top, name, readRule)
-	case "reflection":
-		c.Reflections.Placed, err = readList(top, name, readReflection)
-	case "export":
-		c.Exports, err = readExports(top, name)
-	case "prefab":
-		c.Prefabs, err = readList(top, name, readPrefab)
-	case "place":
-		c.Places, err = readList(top, name, readPlace)
-	case "waiver":
-		c.Waivers, err = readList(top, name, readWaiver)
-	default:
-		err = c.readTable(top, name)
-	}
-	return err
-}
-
-func (c *Config) readTable(top section, name string) error {
-	if tables[name] == nil {
+func (c *Config) readTop(top section, name string) error {
+	t, known := c.table(name)
+	if !known {
 		return top.errorf(name, "unknown table or key %s; %s", show(name), wrongTable(name))
 	}
-	values, ok := top.values[name].(map[string]any)
-	if !ok {
-		return top.errorf(name, "%s is one table; write [%[1]s] on a line, and its keys below", name)
+	if t.next == nil {
+		values, ok := top.values[name].(map[string]any)
+		if !ok {
+			return top.errorf(name, "%s is one table; write [%[1]s] on a line, and its keys below", name)
+		}
+		return t.read(section{top.document, name, values})
 	}
-	s := section{top.document, name, name, values}
-	if err := read(s, tables[name], c); err != nil {
-		return err
-	}
-	switch name {
-	case "scene":
-		c.Scene.ScaleGiven, c.Scene.LightUnitsGiven = s.has("scale"), s.has("light_units")
-	case "sky":
-		c.Sky.Given, c.Sky.ColorGiven = true, s.has("color")
-		return c.Sky.check(s)
-	case "lightmap":
-		return c.Lightmap.check(s)
-	}
-	return nil
-}
-
-func readList[T any](top section, name string, readItem func(section) (T, error)) ([]T, error) {
 	misshapen := top.errorf(name, "there can be many of %s; start each with [[%[1]s]], in double brackets", name)
 	items, ok := top.values[name].([]any)
 	if !ok {
-		return nil, misshapen
+		return misshapen
 	}
-	var list []T
 	for i, item := range items {
 		values, ok := item.(map[string]any)
 		if !ok {
-			return nil, misshapen
+			return misshapen
 		}
-		parsed, err := readItem(section{top.document, name, join(name, strconv.Itoa(i)), values})
-		if err != nil {
-			return nil, err
+		if err := t.next().read(section{top.document, join(name, strconv.Itoa(i)), values}); err != nil {
+			return err
 		}
-		list = append(list, parsed)
-	}
-	return list, nil
-}
-
-// read checks and stores every value in a section.
-func read[T any](s section, ks keys[T], into *T) error {
-	for _, name := range s.names() {
-		k := ks.find(name)
-		if k == nil {
-			return s.errorf(name, "%s has no key %s; %s", heading(s.table), show(name), wrongKey(s.table, name))
-		}
-		parsed, err := k.parse(s.values[name])
-		if err != nil {
-			return s.errorf(name, "%s.%s %w", s.table, name, err)
-		}
-		k.store(into, parsed)
-	}
-	return nil
-}
-
-// check holds the page's size against the keys that depend on it.
-func (l Lightmap) check(s section) error {
-	step := max(4, 1<<l.MipLevel)
-	if l.PageSize%step != 0 {
-		why := ""
-		if step > 4 {
-			why = fmt.Sprintf(" for mip_level %d", l.MipLevel)
-		}
-		return s.errorf("page_size", "lightmap.page_size must be a multiple of %d%s, not %d; try %d",
-			step, why, l.PageSize, (l.PageSize/step+1)*step)
-	}
-	// The smallest chart is two texels and the padding at the last level. Two must fit side by side.
-	if least := 2 * (l.Padding + 2) << l.MipLevel; l.PageSize < least {
-		blamed := "page_size"
-		if !s.has(blamed) {
-			blamed = "padding"
-		}
-		return s.errorf(blamed, "lightmap.page_size %d leaves no room for charts with padding %d at mip_level %d; "+
-			"raise it to %d or more, or lower those", l.PageSize, l.Padding, l.MipLevel, (least+step-1)/step*step)
 	}
 	return nil
 }

@@ -44,6 +44,12 @@ func mentions(t *testing.T, message any, words string) {
 	}
 }
 
+// options is OptionsOf for one object.
+func (c *Config) options(o *scene.Object) (scene.Options, []scene.Warning, error) {
+	all, warnings, err := c.OptionsOf([]scene.Object{*o})
+	return append(all, scene.Options{})[0], warnings, err
+}
+
 const everyTable = `# 灯光设置
 scene = {scale = 2, include = ["a/**"], exclude = "./b/", up = "z", light_units = "blender", albedo_boost = 3, emission_scale = 4}
 probes = {spacing = 0.0, height = 2, points = [[1, 2, 3]], dering = false, volume_spacing = 5}
@@ -96,17 +102,25 @@ problems = ["buried"]
 
 func TestEveryKeyReachesItsField(t *testing.T) {
 	equal(t, mustParse(t, everyTable), &Config{
-		Scene:       Scene{2, []string{"a/**"}, []string{"b/**"}, "z", "blender", 3, 4, true, true},
-		Chunks:      Chunks{8, 2, 0.5, "file", false, 1, []string{"0_0"}},
-		Lightmap:    Lightmap{0.5, 256, 3, 1, scene.UV2Generate, false},
-		Trace:       Trace{1000, 0, "off", "path", 0.02},
-		Sky:         Sky{true, true, scene.RGB{R: 1, G: 0.5, B: 2}, "skies/noon.hdr", 5, -90, "day", "none", defaultSky().Gradient, defaultSky().Daylight},
-		Maps:        Maps{true, true, 2, true, "distance", 8},
-		Mixed:       Mixed{scene.Subtractive},
-		Probes:      Probes{0, 2, []mgl64.Vec3{{1, 2, 3}}, false, 5},
-		Reflections: Reflections{true, 16, nil},
-		Cache:       Cache{1.5e9},
+		Bake: Bake{
+			Scale:       2,
+			Chunks:      Chunks{Size: 8, ContextRings: 2, GuardBand: 0.5, ByFile: true, LightCutoff: 1},
+			Lightmap:    Lightmap{0.5, 256, 3, 1, scene.UV2Generate, false},
+			Trace:       Trace{1000, 0, "off", true, 0.02},
+			Maps:        Maps{true, true, true, true, 2, 8},
+			Probes:      Probes{0, 2, 5, false},
+			Reflections: Reflections{true, 16},
+		},
+		Scene:  Scene{[]string{"a/**"}, []string{"b/**"}, "z", "blender", 3, 4, true, true},
+		Locked: []string{"0_0"},
+		Sky: Sky{
+			Given: true, ColorGiven: true, Color: scene.RGB{R: 1, G: 0.5, B: 2}, Image: "skies/noon.hdr",
+			Intensity: 5, Rotation: -90, Group: "day", Model: "none",
+		},
+		MixedMode:   scene.Subtractive,
+		CacheSize:   1.5e9,
 		Gates:       Gates{0.02, 0, 0.03, 0.1, 0.2, 0.04, 0.5, 0.6, 1, 0.08, 2048, 3e6, []quality.ProblemKind{quality.WhollyBuried}},
+		probePoints: []mgl64.Vec3{{1, 2, 3}},
 	})
 }
 
@@ -154,38 +168,43 @@ func TestSkyKnowsWhatWasGiven(t *testing.T) {
 func TestRefusals(t *testing.T) {
 	const spot = "[[light]]\ntype = 'spot'\n"
 	for file, words := range map[string]string{
-		"[trace]\nsmaples = 1":                                   `:2:|"smaples"|mean samples?`,
-		"[lightmap]\ntexelsPerMetre = 1":                         "mean texels_per_meter?",
-		"[sky]\ncolour = 1":                                      "mean color?",
-		"[sky]\nsamples = 1":                                     "under [trace]",
-		"[sky]\nzzz = 1":                                         "color, intensity, rotation, group, model, image",
-		"\nsamples = 1":                                          ":2:|under [trace]",
-		"[[lights]]":                                             ":1:|mean [[light]]?",
-		"[light]":                                                "double brackets",
-		"[[sky]]":                                                "one table",
-		"[trace]\nsamples = 1.5":                                 ":2:|trace.samples|whole number from 1 to 65536|1.5",
-		"[trace]\nsamples = '8'\nbounces = -1":                   `:2:|"8"`,
-		"[trace]\ndenoise = false":                               `"builtin", "oidn" or "off"`,
-		"[trace]\ndenoise = off":                                 ":2:|quotes",
-		"[trace]\ndenoise = “off”":                               "straight quotes",
-		"[trace]\nsamples = 1\nsamples = 2":                      ":3:|once",
-		"[trace]\rsamples = 1":                                   "CR alone",
-		"trace.samples =\u00a01":                                 "no-break",
-		"# caf\xe9":                                              ":1:|UTF-8",
-		"version https://git-lfs.github.com/spec/v1":             "LFS",
-		"lightmap.texels_per_meter = 1000000":                    "texels_per_meter|at most 1024",
-		"lightmap.page_size = 102":                               "multiple of 4|104",
-		"[lightmap]\nmip_level = 3\npage_size = 100":             ":3:|multiple of 8",
-		"[lightmap]\nmip_level = 4\npage_size = 64":              "no room|128",
-		"sky.color = [1, 1]":                                     "three numbers",
-		`sky.image = "C:\Users\me\sky.hdr"`:                      "forward slashes",
-		`sky.image = "skies\noon.hdr"`:                           "forward slashes",
-		`scene.exclude = ['old\*.glb']`:                          "forward slashes",
-		`scene.include = ["C:/levels"]`:                          "project's folder",
-		`scene.include = ["a["]`:                                 "glob",
-		"probes.spacing = 0.001":                                 "0 for none",
-		"probes.points = [1, 2, 3]":                              "three numbers",
-		"reflections.size = 48":                                  "32, 64",
+		"[trace]\nsmaples = 1":                            `:2:|"smaples"|mean samples?`,
+		"[lightmap]\ntexelsPerMetre = 1":                  "mean texels_per_meter?",
+		"[sky]\ncolour = 1":                               "mean color?",
+		"[sky]\nsamples = 1":                              "under [trace]",
+		"[sky]\nzzz = 1":                                  "color, intensity, rotation, group, model, image",
+		"\nsamples = 1":                                   ":2:|under [trace]",
+		"[[lights]]":                                      ":1:|mean [[light]]?",
+		"[light]":                                         "double brackets",
+		"[[sky]]":                                         "one table",
+		"[trace]\nsamples = 1.5":                          ":2:|trace.samples|whole number from 1 to 65536|1.5",
+		"[trace]\nsamples = '8'\nbounces = -1":            `:2:|"8"`,
+		"[trace]\ndenoise = false":                        `"builtin", "oidn" or "off"`,
+		"[trace]\ndenoise = off":                          ":2:|quotes",
+		"[trace]\ndenoise = “off”":                        "straight quotes",
+		"[trace]\nsamples = 1\nsamples = 2":               ":3:|once",
+		"[trace]\rsamples = 1":                            "CR alone",
+		"trace.samples =\u00a01":                          "no-break",
+		"# caf\xe9":                                       ":1:|UTF-8",
+		"version https://git-lfs.github.com/spec/v1":      "LFS",
+		"lightmap.texels_per_meter = 1000000":             "texels_per_meter|at most 1024",
+		"lightmap.page_size = 102":                        "multiple of 4|104",
+		"[lightmap]\nmip_level = 3\npage_size = 100":      ":3:|multiple of 8",
+		"[lightmap]\nmip_level = 4\npage_size = 64":       "no room|128",
+		"sky.color = [1, 1]":                              "three numbers",
+		`sky.image = "C:\Users\me\sky.hdr"`:               "forward slashes",
+		`sky.image = "skies\noon.hdr"`:                    "forward slashes",
+		`scene.exclude = ['old\*.glb']`:                   "forward slashes",
+		`scene.include = ["C:/levels"]`:                   "project's folder",
+		`scene.include = ["a["]`:                          "glob",
+		"probes.spacing = 0.001":                          "0 for none",
+		"probes.points = [1, 2, 3]":                       "three numbers",
+		"reflections.size = 48":                           "32, 64",
+		"sky.turbidity = 3":                               `for model = "daylight"|is "none"`,
+		"prefab = [{name = 'a', at = 'b'}]":               `for surrounding = "world"|is "sky"`,
+		"export = [{target = 'gltf', hq = true}]":         `for target = "unreal"|is "gltf"`,
+		"export = [{target = 'gltf'}, {target = 'gltf'}]": "name of its own",
+		"export = [{target = 'gltf'}, {target = 'unity', to = 'Export'}]": "overlaps",
 		"mixed.mode = 'baked'":                                   "subtractive",
 		"sky.group = '../day'":                                   "small letters",
 		"sky.group = 'Day'":                                      "small letters",
@@ -197,7 +216,7 @@ func TestRefusals(t *testing.T) {
 		"gates.problems = ['ugly']":                   "inside-out",
 		"cache.size = 4":                              "unit",
 		spot + "[[light]]\nintensity = 1":             ":3:|needs a type",
-		spot + spot + "size = [1, 1]":                 ":5:|for area lights",
+		spot + spot + "size = [1, 1]":                 `:5:|for type = "area"|is "spot"`,
 		spot + "direction = [0, 0, 0]":                ":3:|direction",
 		spot + "falloff = 'legacy'":                   "needs a range",
 		spot + "inner_angle = 50":                     "outer_angle 45",
@@ -216,11 +235,11 @@ func TestRefusals(t *testing.T) {
 }
 
 func TestNoKeyTakesWhatIsNotFinite(t *testing.T) {
-	for table, names := range keyNames() {
-		for _, name := range names {
+	for _, table := range new(Config).allTables() {
+		for _, name := range table.keys.names() {
 			for _, value := range []string{"nan", "inf", "-inf", "1e300", "[1, nan]", "[1, 1, inf]", "2020-01-01", "{}"} {
-				_, err := parse(fmt.Appendf(nil, "%s\n%s = %s", heading(table), name, value), nil)
-				mentions(t, err, "kiln.toml:2: "+table+"."+name)
+				_, err := parse(fmt.Appendf(nil, "%s\n%s = %s", table.heading(), name, value), nil)
+				mentions(t, err, "kiln.toml:2: "+table.name+"."+name)
 			}
 		}
 	}
@@ -229,8 +248,8 @@ func TestNoKeyTakesWhatIsNotFinite(t *testing.T) {
 func TestSets(t *testing.T) {
 	c := mustParse(t, "trace.samples = 0", "trace.samples=4", "trace.samples = 16", "trace.denoise=off",
 		`sky.image=C:\my skies\a=b.hdr`, "chunks.locked=1_0", "gates.noise=2%", `scene.include=["a", "b"]`, "chunks.far_field=false")
-	equal(t, []any{c.Trace, c.Sky.Image, c.Chunks.Locked, c.Gates.Noise, c.Scene.Include, c.Chunks.FarField},
-		[]any{Trace{16, 4, "off", "cached", 0}, "C:/my skies/a=b.hdr", []string{"1_0"}, 0.02, []string{"a", "b"}, false})
+	equal(t, []any{c.Trace, c.Sky.Image, c.Locked, c.Gates.Noise, c.Scene.Include, c.Chunks.FarField},
+		[]any{Trace{16, 4, "off", false, 0}, "C:/my skies/a=b.hdr", []string{"1_0"}, 0.02, []string{"a", "b"}, false})
 	for set, words := range map[string]string{
 		"samples=1":           "table.key=value",
 		"trace.samples":       "table.key=value",
@@ -263,8 +282,9 @@ func TestManual(t *testing.T) {
 	file, err := os.ReadFile("../docs/settings.md")
 	equal(t, err, nil)
 	manual := strings.ReplaceAll(string(file), "\r", "")
-	for table, names := range keyNames() {
-		_, part, _ := strings.Cut(manual, "## `"+heading(table)+"`")
+	for _, declared := range new(Config).allTables() {
+		table, names := declared.name, declared.keys.names()
+		_, part, _ := strings.Cut(manual, "## `"+declared.heading()+"`")
 		part, _, _ = strings.Cut(part, "\n## ")
 		if !strings.Contains(part, "\n| ") { // its keys are on the pages that it links to
 			for _, link := range regexp.MustCompile(`\]\(([\w-]+\.md)`).FindAllStringSubmatch(part, -1) {
@@ -279,7 +299,7 @@ func TestManual(t *testing.T) {
 			}
 		}
 		for _, row := range regexp.MustCompile("(?m)^\\| `(\\w+)` \\| `([^`]+)` \\|").FindAllStringSubmatch(part, -1) {
-			if tables[table] != nil {
+			if declared.next == nil {
 				c := mustParse(t, "", table+"."+row[1]+"="+row[2])
 				c.Sky.Given, c.Sky.ColorGiven, c.Scene.ScaleGiven, c.Scene.LightUnitsGiven = false, false, false, false
 				equal(t, c, Default())
@@ -313,7 +333,7 @@ func FuzzExtras(f *testing.F) {
 			return
 		}
 		_, _, asScene := c.ForScene("a.glb", node.Extras)
-		_, _, asObject := c.Options(&node)
+		_, _, asObject := c.options(&node)
 		_, _, asLight := c.Adjust(scene.Light{Extras: node.Extras})
 		_, _, asProbe := Marked(&node)
 		_, asPanel := AreaLights([]scene.Object{node})

@@ -2,8 +2,7 @@ package config
 
 import (
 	"fmt"
-	"maps"
-	"slices"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -16,45 +15,68 @@ const (
 	lumensPerWatt = 683
 )
 
-// Options returns an object's controls. Each of these wins over those before it: the [scene] and
-// [lightmap] values, a name that ends in _LOD<n>, its extras, and the matching rules in order.
-// Warnings and the error name the object and its file.
-func (c *Config) Options(o *scene.Object) (scene.Options, []scene.Warning, error) {
-	return c.options(o, indexRules(c.Rules))
+var (
+	// chunkID reads a name that is safe as a folder's. An empty one takes a pin away.
+	chunkID = matching(regexp.MustCompile(`^[A-Za-z0-9_-]{0,64}$`), `up to 64 letters, digits, - and _, such as "2_-1"`)
+
+	objectControlNames = objectControls(new(scene.Options)).names()
+	lightControlNames  = lightControls(new(scene.Light)).names()
+)
+
+// objectControls are what rules and extras can set on an object.
+func objectControls(o *scene.Options) keys {
+	return keys{
+		newKey(&o.LightmapScale, "lightmap_scale", 1, positive(1024)).doc("Multiplies the object's texel density."),
+		newKey(&o.Receive, "receive", "lightmap", enum[scene.Receive]("lightmap", "probes", "nothing")).
+			doc("Where its light comes from. With `probes` it gets no lightmap, and the engine lights it from probes."),
+		newKey(&o.CastShadows, "cast_shadows", true, flag).doc("Whether it blocks light."),
+		newKey(&o.Bounce, "bounce", true, flag).doc("Whether it reflects light onto other objects."),
+		newKey(&o.UV2, "uv2", nil, uv2Choice).doc("Replaces `[lightmap] uv2`."),
+		newKey(&o.AlbedoBoost, "albedo_boost", nil, narrow(albedoBoost)).doc("Replaces `[scene] albedo_boost`."),
+		newKey(&o.EmissionScale, "emission_scale", nil, narrow(emissionScale)).
+			doc("Replaces `[scene] emission_scale`."),
+		newKey(&o.LODGroup, "lod_group", nil, text).
+			doc("Objects in one file with the same group are levels of detail of one thing. " +
+				"Each level is lit as if the others were absent. Empty text means no group."),
+		newKey(&o.LODLevel, "lod_level", nil, whole(0, maxLODLevel)).
+			doc("Its level of detail. The rest of the world sees level 0."),
+		newKey(&o.Chunk, "chunk", nil, chunkID).
+			doc("Pins it to a chunk, named by up to 64 letters, digits, `-` and `_`. Empty text removes a pin."),
+		newKey(&o.KeepWhole, "keep_whole", false, flag).
+			doc("If it is too large for a page, lowers its density instead of splitting it among chunks."),
+		newKey(&o.ProxyFor, "proxy_for", nil, text).
+			doc("The name or ID of an object in the same file, which this one replaces in the far field."),
+		newKey(&o.LightGroup, "group", nil, groupName).doc("The light group of what it emits."),
+	}
 }
 
-// OptionsOf is Options for many objects. It stops at the first error.
+// OptionsOf returns each object's controls. Each of these wins over those before it: the [scene] and [lightmap]
+// values, a name that ends in _LOD<n>, its extras, and the matching rules in order. Warnings and the error name the
+// object and its file. It stops at the first error.
 func (c *Config) OptionsOf(objects []scene.Object) (all []scene.Options, warnings []scene.Warning, err error) {
-	rules := indexRules(c.Rules)
+	var options scene.Options
+	ks, rules := objectControls(&options), indexRules(c.Rules)
+	ks.fillDefaults(nil)
+	defaults := options
+	defaults.UV2 = c.Lightmap.UV2
+	defaults.AlbedoBoost, defaults.EmissionScale = float32(c.Scene.AlbedoBoost), float32(c.Scene.EmissionScale)
 	for i := range objects {
-		opts, more, err := c.options(&objects[i], rules)
+		o := &objects[i]
+		options = defaults
+		options.LODGroup, options.LODLevel = lodFromName(o.Name)
+		more, err := readExtras(o.Extras, ks, o.File, o.Name, false)
 		if err != nil {
 			return nil, warnings, err
 		}
-		all, warnings = append(all, opts), append(warnings, more...)
+		for _, i := range rules.candidates(o.ID, o.Name) {
+			if r := &c.Rules[i]; r.matchesObject(o) {
+				ks.apply(r.forObjects)
+			}
+		}
+		all = append(all, options)
+		warnings = append(warnings, more...)
 	}
 	return all, warnings, nil
-}
-
-func (c *Config) options(o *scene.Object, rules *ruleIndex) (opts scene.Options, warnings []scene.Warning, err error) {
-	opts = scene.DefaultOptions()
-	opts.UV2 = c.Lightmap.UV2
-	opts.AlbedoBoost, opts.EmissionScale = float32(c.Scene.AlbedoBoost), float32(c.Scene.EmissionScale)
-	opts.LODGroup, opts.LODLevel = lodFromName(o.Name)
-
-	controls, warnings, err := readExtras(o.Extras, objectKeys, o.File, o.Name, false)
-	if err != nil {
-		return opts, warnings, err
-	}
-	for _, i := range rules.candidates(o.ID, o.Name) {
-		if r := &c.Rules[i]; r.matchesObject(o) {
-			controls = append(controls, r.object...)
-		}
-	}
-	for _, set := range controls {
-		objectKeys.find(set.name).store(&opts, set.value)
-	}
-	return opts, warnings, nil
 }
 
 // Adjust returns a scene's light with light_units, its extras and the matching rules applied. The
@@ -68,24 +90,25 @@ func (c *Config) Adjust(l scene.Light) (scene.Light, []scene.Warning, error) {
 	if c.Scene.LightUnits == "blender" && l.Type != scene.Area {
 		l.Intensity /= lumensPerWatt
 	}
-	controls, warnings, err := readExtras(l.Extras, lampKeys, l.File, l.Name, l.Type == scene.Area)
+	ks := lightControls(&l)
+	for _, k := range ks {
+		if !lightHas(l.Type, k.name) {
+			k.store = func(any) {}
+		}
+	}
+	warnings, err := readExtras(l.Extras, ks, l.File, l.Name, l.Type == scene.Area)
 	if err != nil {
 		return l, warnings, err
 	}
 	for i := range c.Rules {
 		if r := &c.Rules[i]; r.matchesLight(&l) {
-			controls = append(controls, r.light...)
-		}
-	}
-	for _, set := range controls {
-		if appliesTo(set.name, l.Type) {
-			lampKeys.find(set.name).store(&l, set.value)
+			ks.apply(r.forLights)
 		}
 	}
 	l.Mode = c.modeOf(l.Mode)
 	if l.Falloff == scene.FalloffLegacy && l.Range == 0 {
-		err = fmt.Errorf(`%s: falloff "legacy" needs a range; give the light one in the scene, or set range in an [[object]] rule`,
-			subject(l.File, l.Name))
+		err = fmt.Errorf(`%s: falloff "legacy" needs a range; give the light one in the scene, `+
+			"or set range in an [[object]] rule", subject(l.File, l.Name))
 	}
 	return l, warnings, err
 }
@@ -99,63 +122,4 @@ func lodFromName(name string) (group string, level int) {
 		}
 	}
 	return "", 0
-}
-
-func subject(file, name string) string { return printable(file) + ": " + show(name) }
-
-var extrasNames = slices.Concat(objectKeys.names(), lampKeys.names(), markerKeys.names(), areaKeys.names(), []string{"prefab"})
-
-// readExtras returns the values that extras give for ks. Objects, lights and points inherit extras
-// from the same parents, so none takes another's keys for unknown ones. Empty says that the node holds nothing.
-func readExtras[T any](
-	extras map[string]any, ks keys[T], file, name string, empty bool,
-) (controls []control, warnings []scene.Warning, err error) {
-	written, ok := kilnExtras(extras)
-	if !ok {
-		return nil, nil, fmt.Errorf("%s: kiln in its extras %w", subject(file, name),
-			mustBe(`an object such as {"lightmap_scale": 2}`, extras["kiln"]))
-	}
-	for _, w := range written {
-		bare := w.name[len("kiln_"):]
-		if k := ks.find(bare); k != nil {
-			parsed, err := k.parse(w.value)
-			if err != nil {
-				return nil, warnings, fmt.Errorf("%s: %s in its extras %w", subject(file, name), w.name, err)
-			}
-			controls = append(controls, control{bare, parsed})
-		} else if marks, _ := flag(w.value); !empty && (marks && markerKeys.find(bare) != nil || areaKeys.find(bare) != nil) {
-			warnings = append(warnings, scene.Warnf("%s: %s in its extras is ignored; put it on a node that holds nothing, such as an Empty",
-				subject(file, name), w.name))
-		} else if !slices.Contains(extrasNames, bare) {
-			advice := "the keys are " + series(ks.names(), "and")
-			if near := nearest(bare, extrasNames); near != "" {
-				advice = "did you mean " + w.name[:len("kiln_")] + near + "?"
-			}
-			warnings = append(warnings, scene.Warnf("%s: unknown key %s in its extras is ignored; %s",
-				subject(file, name), show(w.name), advice).About(advice))
-		}
-	}
-	return controls, warnings, nil
-}
-
-// kilnExtras lists Kiln's extras, unchecked and in a fixed order: "kiln.KEY" for each nested one,
-// then "kiln_KEY" for each flat one. It fails if "kiln" is not an object.
-func kilnExtras(extras map[string]any) (written []control, ok bool) {
-	if value, given := extras["kiln"]; given {
-		nested, ok := value.(map[string]any)
-		if !ok {
-			return nil, false
-		}
-		for _, name := range slices.Sorted(maps.Keys(nested)) {
-			written = append(written, control{"kiln." + name, nested[name]})
-		}
-	}
-	flat := len(written)
-	for name, value := range extras {
-		if strings.HasPrefix(name, "kiln_") {
-			written = append(written, control{name, value})
-		}
-	}
-	slices.SortFunc(written[flat:], func(a, b control) int { return strings.Compare(a.name, b.name) })
-	return written, true
 }

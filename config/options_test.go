@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/go-gl/mathgl/mgl64"
@@ -86,7 +87,7 @@ func TestOptionsPrecedence(t *testing.T) {
 	want := scene.DefaultOptions()
 	check := func() {
 		t.Helper()
-		got, warnings, err := c.Options(o)
+		got, warnings, err := c.options(o)
 		equal(t, []any{got, len(warnings), err}, []any{want, 0, nil})
 	}
 	want.AlbedoBoost, want.UV2, want.LODGroup, want.LODLevel = 2, scene.UV2Keep, "Tree", 2
@@ -115,7 +116,7 @@ func TestNamesThatAreNotLODs(t *testing.T) {
 
 func TestFaultyExtras(t *testing.T) {
 	options := func(text string) ([]scene.Warning, error) {
-		_, warnings, err := Default().Options(&scene.Object{Name: "Crate", File: "a.glb", Extras: extras(t, text)})
+		_, warnings, err := Default().options(&scene.Object{Name: "Crate", File: "a.glb", Extras: extras(t, text)})
 		return warnings, err
 	}
 	warnings, err := options(`{"kiln_cast_shadow": 0, "kiln": {"": 1}}`)
@@ -169,15 +170,16 @@ func TestIncludes(t *testing.T) {
 	}
 }
 
-// BenchmarkOptions is one object against fifty rules.
+// BenchmarkOptions is a thousand objects against fifty rules.
 func BenchmarkOptions(b *testing.B) {
 	var file string
 	for i := range 25 {
 		file += fmt.Sprintf("[[object]]\nname = 'Crate_%d*'\nbounce = false\n[[object]]\nname = '*_%[1]d'\nbounce = true\n", i)
 	}
 	c, o := mustParse(b, file), &scene.Object{Name: "Crate_12", File: "docks.glb", Extras: extras(b, `{"kiln_lightmap_scale": 2}`)}
+	objects := slices.Repeat([]scene.Object{*o}, 1000)
 	for b.Loop() {
-		if _, _, err := c.Options(o); err != nil {
+		if _, _, err := c.OptionsOf(objects); err != nil {
 			b.Fatal(err)
 		}
 	}

@@ -3,41 +3,73 @@ package config
 import (
 	"fmt"
 	"math"
-	"strconv"
 
 	"github.com/go-gl/mathgl/mgl64"
 
 	"kiln/scene"
 )
 
-// Prefab is one [[prefab]]: what a prefab is baked in.
+// Prefab is one [[prefab]]: what a prefab is baked in. A pointer is nil unless its key was written.
 type Prefab struct {
-	Name        string
-	Where       string // its place in kiln.toml, for a message
-	Surrounding string // "sky", "ground" or "world"
+	Name, Surrounding, At string
+	Where                 string // its place in kiln.toml, for a message
+	Sun, SunGiven         bool
+	SkyColor              *scene.RGB
+	GroundColor           scene.RGB
+	GroundHeight          *float64
+	Position              *mgl64.Vec3
+	Rotation              float64
+}
 
-	Sun          bool       // whether the world's directional lights shine on it
-	SunGiven     bool       // whether Sun was written
-	SkyColor     *scene.RGB // in place of the world's sky
-	GroundColor  scene.RGB
-	GroundHeight *float64 // nil for just under its lowest point
+func (p *Prefab) keys() keys {
+	const in = "surrounding"
+	return keys{
+		newKey(&p.Name, "name", nil, prefabName).required(`a name; for prefabs/house.glb, add name = "house"`).
+			doc("The prefab that these settings are for."),
+		newKey(&p.Surrounding, in, "sky", oneOf("sky", "ground", "world")).doc("What the prefab is baked in."),
+		newKey(&p.Sun, "sun", true, boolean).onlyFor(in, "sky", "ground").noteGiven(&p.SunGiven).
+			doc("Whether the world's directional lights shine on it. " +
+				"Baked sunlight turns with a copy, and Kiln warns of that until you write this key."),
+		newKey(&p.SkyColor, "sky_color", nil, optional(color)).onlyFor(in, "sky", "ground").
+			doc("A plain sky to use instead of the world's. Black leaves only suns and the prefab's own lights."),
+		newKey(&p.GroundColor, "ground_color", []any{0.3, 0.3, 0.3}, rgb(1)).onlyFor(in, "ground").
+			doc("The floor's albedo."),
+		newKey(&p.GroundHeight, "ground_height", nil, optional(between(-1e6, 1e6))).onlyFor(in, "ground").
+			doc("The floor's Y in the prefab's space. By default it lies just under the prefab."),
+		newKey(&p.At, "at", nil, filled).onlyFor(in, "world").
+			doc("The name of the copy at whose place it is baked. The default is its first copy."),
+		newKey(&p.Position, "position", nil, optional(vector)).onlyFor(in, "world").
+			doc("A place to bake it at, instead of `at`."),
+		newKey(&p.Rotation, "rotation", 0, degrees).onlyFor(in, "world").doc("Its turn about +Y at that `position`."),
+	}
+}
 
-	// In the world, it is baked at Position if that is set, or else where the copy called At stands, or else its first.
-	At       string
-	Position *mgl64.Vec3
-	Rotation float64 // degrees about +Y
+func (c *Config) prefabTable() table {
+	var p Prefab
+	return table{name: "prefab", keys: p.keys(), next: c.prefabTable, finish: func(s section) error {
+		switch {
+		case s.has("at") && s.has("position"):
+			return s.errorf("at", "prefab.at and prefab.position both say where it is baked; remove one")
+		case s.has("rotation") && !s.has("position"):
+			return s.errorf("rotation", "prefab.rotation needs a position; to turn a copy, set its [[place]] rotation")
+		}
+		p.Where = s.where()
+		c.Prefabs = append(c.Prefabs, p)
+		return nil
+	}}
 }
 
 // DefaultPrefab returns the settings of a prefab that has no [[prefab]].
-func DefaultPrefab() Prefab {
-	return Prefab{Surrounding: "sky", Sun: true, GroundColor: scene.Grey(0.3)}
+func DefaultPrefab() (p Prefab) {
+	p.keys().fillDefaults(nil)
+	return p
 }
 
-// Site returns the transform that Position, which must be set, and Rotation stand for.
-func (p *Prefab) Site() mgl64.Mat4 {
-	site := about(1, p.Rotation)
-	site.SetCol(3, p.Position.Vec4(1))
-	return site
+// Transform returns the placement that Position, which must be set, and Rotation stand for.
+func (p *Prefab) Transform() mgl64.Mat4 {
+	m := about(1, p.Rotation)
+	m.SetCol(3, p.Position.Vec4(1))
+	return m
 }
 
 // Place is one copy of a prefab, from a [[place]] or a marked node.
@@ -49,44 +81,42 @@ type Place struct {
 	Transform mgl64.Mat4
 }
 
-// placing is a [[place]] as it is written.
-type placing struct {
-	prefab, name              string
-	position, rotation, scale mgl64.Vec3
-}
-
 // A copy may be this many times larger or smaller than its prefab.
 const maxStretch = 1e4
 
 var (
-	degrees = between(-3600, 3600)
-
-	prefabKeys = keys[Prefab]{
-		newKey("name", prefabName, func(p *Prefab) *string { return &p.Name }),
-		newKey("surrounding", oneOf("sky", "ground", "world"), func(p *Prefab) *string { return &p.Surrounding }),
-		newKey("sun", boolean, func(p *Prefab) *bool { return &p.Sun }),
-		newKey("sky_color", ifWritten(color), func(p *Prefab) **scene.RGB { return &p.SkyColor }),
-		newKey("ground_color", reflectance, func(p *Prefab) *scene.RGB { return &p.GroundColor }),
-		newKey("ground_height", ifWritten(between(-maxMultiplier, maxMultiplier)), func(p *Prefab) **float64 { return &p.GroundHeight }),
-		newKey("at", filled, func(p *Prefab) *string { return &p.At }),
-		newKey("position", ifWritten(vector), func(p *Prefab) **mgl64.Vec3 { return &p.Position }),
-		newKey("rotation", degrees, func(p *Prefab) *float64 { return &p.Rotation }),
-	}
-
-	placeKeys = keys[placing]{
-		newKey("prefab", prefabName, func(p *placing) *string { return &p.prefab }),
-		newKey("name", text, func(p *placing) *string { return &p.name }),
-		newKey("position", vector, func(p *placing) *mgl64.Vec3 { return &p.position }),
-		newKey("rotation", eulerAngles, func(p *placing) *mgl64.Vec3 { return &p.rotation }),
-		newKey("scale", stretch, func(p *placing) *mgl64.Vec3 { return &p.scale }),
-	}
+	eulerAngles = numberOrTriple(degrees, mgl64.Vec3{0, 1, 0}, "degrees about +Y, or about each axis as [x, y, z]")
+	stretch     = numberOrTriple(between(-maxStretch, maxStretch), mgl64.Vec3{1, 1, 1},
+		"a number up to "+decimal(maxStretch)+", or one for each axis as [x, y, z]")
 )
 
-func ifWritten[V any](parse parser[V]) parser[*V] {
-	return func(v any) (*V, error) {
-		parsed, err := parse(v)
-		return &parsed, err
+func (c *Config) placeTable() table {
+	p := Place{File: FileName}
+	var position, rotation, scale mgl64.Vec3
+	add := func(s section) error {
+		p.Where = s.where()
+		p.Transform = mgl64.Translate3D(position.Elem())
+		for _, step := range []mgl64.Mat4{
+			about(1, rotation[1]), about(0, rotation[0]), about(2, rotation[2]), mgl64.Scale3D(scale.Elem()),
+		} {
+			p.Transform = scene.Compose(&p.Transform, &step)
+		}
+		if !keepsVolume(&p.Transform) {
+			return s.errorf("scale", "place.scale flattens the copy; keep each factor %g or more from 0", 1/maxStretch)
+		}
+		c.Places = append(c.Places, p)
+		return nil
 	}
+	return table{name: "place", next: c.placeTable, finish: add, keys: keys{
+		newKey(&p.Prefab, "prefab", nil, prefabName).required(`a prefab; for prefabs/house.glb, add prefab = "house"`).
+			doc("The prefab's name. Letter case, `prefabs/` and the file's extension do not matter."),
+		newKey(&p.Name, "name", nil, text).
+			doc("The copy's name in messages and engines, by default the prefab's. A repeated name gains a number."),
+		newKey(&position, "position", origin, vector).doc("Where the copy stands."),
+		newKey(&rotation, "rotation", 0, eulerAngles).
+			doc("Degrees about +Y, or `[x, y, z]`, which turns about Z, then X, then Y."),
+		newKey(&scale, "scale", 1, stretch).doc("A factor, or `[x, y, z]`. A negative factor mirrors the copy."),
+	}}
 }
 
 func prefabName(v any) (string, error) {
@@ -96,80 +126,18 @@ func prefabName(v any) (string, error) {
 	return filePath(v)
 }
 
-func reflectance(v any) (scene.RGB, error) {
-	c, err := tuple(v, 3, "three numbers, [red, green, blue]", narrow(between(0, 1)))
-	return scene.RGB{R: c[0], G: c[1], B: c[2]}, err
-}
-
-// numberOrTriple is the schema of a key that takes one number or three.
-var numberOrTriple = shape{"type": []string{"number", "array"}, "items": shape{"type": "number"}, "minItems": 3, "maxItems": 3}
-
-func eulerAngles(v any) (mgl64.Vec3, error) {
-	if yaw, err := degrees(v); err == nil {
-		return mgl64.Vec3{0, yaw, 0}, nil
-	}
-	if angles, err := tuple(v, 3, "", degrees); err == nil {
-		return mgl64.Vec3(angles), nil
-	}
-	return mgl64.Vec3{}, refusal{"degrees about +Y, or about each axis as [x, y, z]", numberOrTriple, v}
-}
-
-func stretch(v any) (mgl64.Vec3, error) {
-	factor := between(-maxStretch, maxStretch)
-	if n, err := factor(v); err == nil {
-		return mgl64.Vec3{n, n, n}, nil
-	}
-	if factors, err := tuple(v, 3, "", factor); err == nil {
-		return mgl64.Vec3(factors), nil
-	}
-	return mgl64.Vec3{}, refusal{"a number up to " + decimal(maxStretch) + ", or one for each axis as [x, y, z]", numberOrTriple, v}
-}
-
-func (s section) where() string { return FileName + ":" + strconv.Itoa(s.lines[s.path]) }
-
-func readPrefab(s section) (Prefab, error) {
-	p := DefaultPrefab()
-	if err := read(s, prefabKeys, &p); err != nil {
-		return p, err
-	}
-	p.Where, p.SunGiven = s.where(), s.has("sun")
-	suits := map[string]bool{
-		"sun": p.Surrounding != "world", "sky_color": p.Surrounding != "world",
-		"ground_color": p.Surrounding == "ground", "ground_height": p.Surrounding == "ground",
-		"at": p.Surrounding == "world", "position": p.Surrounding == "world", "rotation": p.Surrounding == "world",
-	}
-	for _, name := range s.names() {
-		if ok, limited := suits[name]; limited && !ok {
-			return p, s.errorf(name, "prefab.%s does nothing with surrounding = %q; remove the key or change the surrounding", name, p.Surrounding)
+// numberOrTriple reads three numbers, or one number as that multiple of unit.
+func numberOrTriple(parse parser[float64], unit mgl64.Vec3, want string) parser[mgl64.Vec3] {
+	return func(v any) (mgl64.Vec3, error) {
+		if n, err := parse(v); err == nil {
+			return unit.Mul(n).Add(mgl64.Vec3{}), nil // adding zero turns −0 into 0
 		}
+		if three, err := triple(parse)(v); err == nil {
+			return three, nil
+		}
+		either := shape{"type": []string{"number", "array"}, "items": shapeOf(parse), "minItems": 3, "maxItems": 3}
+		return mgl64.Vec3{}, refusal{want, either, v}
 	}
-	switch {
-	case !s.has("name"):
-		return p, s.errorf("", `[[prefab]] needs a name; for prefabs/house.glb, add name = "house"`)
-	case s.has("at") && s.has("position"):
-		return p, s.errorf("at", "prefab.at and prefab.position both say where it is baked; remove one")
-	case s.has("rotation") && !s.has("position"):
-		return p, s.errorf("rotation", "prefab.rotation needs a position; to turn a copy, set rotation in its [[place]]")
-	}
-	return p, nil
-}
-
-func readPlace(s section) (Place, error) {
-	p := placing{scale: mgl64.Vec3{1, 1, 1}}
-	if err := read(s, placeKeys, &p); err != nil {
-		return Place{}, err
-	}
-	if !s.has("prefab") {
-		return Place{}, s.errorf("", `[[place]] needs a prefab; for prefabs/house.glb, add prefab = "house"`)
-	}
-	transform := mgl64.Translate3D(p.position.Elem())
-	for _, step := range []mgl64.Mat4{about(1, p.rotation[1]), about(0, p.rotation[0]), about(2, p.rotation[2]), mgl64.Scale3D(p.scale.Elem())} {
-		transform = scene.Compose(&transform, &step)
-	}
-	if !keepsVolume(&transform) {
-		return Place{}, s.errorf("scale", "place.scale flattens the copy; keep each factor %s or more from 0", decimal(1/maxStretch))
-	}
-	return Place{p.prefab, p.name, FileName, s.where(), transform}, nil
 }
 
 // about returns a rotation about an axis. It is rounded, so that a quarter turn is exact and every CPU agrees.
@@ -193,15 +161,17 @@ func keepsVolume(m *mgl64.Mat4) bool {
 func (c *Config) Placed(node *scene.Object) (Place, error) {
 	p := Place{Name: node.Name, File: node.File, Where: subject(node.File, node.Name), Transform: node.Transform}
 	var err error
-	if p.Prefab, err = prefabName(node.Extras["kiln_prefab"]); err != nil {
+	p.Prefab, err = prefabName(node.Extras["kiln_prefab"])
+	if err != nil {
 		return p, fmt.Errorf("%s: the prefab in its extras %w", p.Where, err)
 	}
 	// The prefab is itself scaled to metres as it is read.
 	for i := range 12 {
-		p.Transform[i] /= c.Scene.Scale
+		p.Transform[i] /= c.Scale
 	}
 	if !keepsVolume(&p.Transform) {
-		return p, fmt.Errorf("%s: a copy of a prefab needs a scale from %s to %s along each axis", p.Where, decimal(1/maxStretch), decimal(maxStretch))
+		return p, fmt.Errorf("%s: a copy of a prefab needs a scale from %g to %g along each axis",
+			p.Where, 1/maxStretch, maxStretch)
 	}
 	return p, nil
 }

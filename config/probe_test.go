@@ -35,7 +35,7 @@ func TestMarkedNodes(t *testing.T) {
 		{Name: "Empty", File: "a.glb", Position: at, Box: scene.EmptyBox()},
 		{Name: "Empty", File: "a.glb", Position: at, Reflection: true, Box: scene.Box{Max: at.Mul(2)}},
 	})
-	_, warnings, _ = Default().Options(point)
+	_, warnings, _ = Default().options(point)
 	mentions(t, warnings, "kiln_probe|holds nothing")
 
 	point.Extras = map[string]any{"kiln_prob": true}
@@ -58,7 +58,7 @@ object = [{name = "Lamp*", group = "street", mode = "mixed"}, {material = "Neon"
 		equal(t, got, []any{mode, "lamps", true, scene.Realtime, "", false, mode, "street", true})
 	}
 	for material, group := range map[string]string{"Brass": "street", "Neon": "signs"} {
-		options, _, _ := mustParse(t, file).Options(&scene.Object{Name: "Lamp", Materials: []*scene.Material{{Name: material}}})
+		options, _, _ := mustParse(t, file).options(&scene.Object{Name: "Lamp", Materials: []*scene.Material{{Name: material}}})
 		equal(t, options.LightGroup, group)
 	}
 }

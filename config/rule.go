@@ -2,116 +2,73 @@ package config
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"kiln/scene"
 )
 
-// Rule is one [[object]]. Config.Options and Config.Adjust apply it.
+// Rule is one [[object]]. Config.OptionsOf and Config.Adjust apply it.
 type Rule struct {
 	File, Name, Material string // globs; an empty one matches everything
 	ID                   string // not a glob
 	Line                 int    // of its heading in kiln.toml
 
-	object, light []control
+	forObjects, forLights []control
 }
 
-// A control is a checked value for one of objectKeys or lampKeys.
+// A control is a checked value for one of objectControls or lightControls.
 type control struct {
 	name  string
 	value any
 }
 
-// objectKeys are what rules and extras can set on an object.
-var objectKeys = keys[scene.Options]{
-	newKey("lightmap_scale", positive(1024), func(o *scene.Options) *float64 { return &o.LightmapScale }),
-	newKey("receive", enum[scene.Receive]("lightmap", "probes", "nothing"), func(o *scene.Options) *scene.Receive { return &o.Receive }),
-	newKey("cast_shadows", flag, func(o *scene.Options) *bool { return &o.CastShadows }),
-	newKey("bounce", flag, func(o *scene.Options) *bool { return &o.Bounce }),
-	newKey("uv2", uv2Choice, func(o *scene.Options) *scene.UV2 { return &o.UV2 }),
-	newKey("albedo_boost", narrow(between(0.1, maxBoost)), func(o *scene.Options) *float32 { return &o.AlbedoBoost }),
-	newKey("emission_scale", narrow(between(0, maxMultiplier)), func(o *scene.Options) *float32 { return &o.EmissionScale }),
-	newKey("lod_group", text, func(o *scene.Options) *string { return &o.LODGroup }),
-	newKey("lod_level", whole(0, maxLODLevel), func(o *scene.Options) *int { return &o.LODLevel }),
-	newKey("chunk", chunkID, func(o *scene.Options) *string { return &o.Chunk }),
-	newKey("keep_whole", flag, func(o *scene.Options) *bool { return &o.KeepWhole }),
-	newKey("proxy_for", text, func(o *scene.Options) *string { return &o.ProxyFor }),
-	newKey("group", groupName, func(o *scene.Options) *string { return &o.LightGroup }),
-}
-
-// lampKeys are what rules and extras can set on a scene's light.
-var lampKeys = keys[scene.Light]{
-	newKey("falloff", falloffChoice, func(l *scene.Light) *scene.Falloff { return &l.Falloff }),
-	newKey("range", narrow(lightLength), func(l *scene.Light) *float32 { return &l.Range }),
-	newKey("radius", narrow(lightLength), func(l *scene.Light) *float32 { return &l.Radius }),
-	newKey("angle", halfAngle, func(l *scene.Light) *float32 { return &l.Radius }),
-	newKey("indirect", narrow(bounceScale), func(l *scene.Light) *float32 { return &l.Indirect }),
-	newKey("mode", lightMode, func(l *scene.Light) *scene.LightMode { return &l.Mode }),
-	newKey("group", groupName, func(l *scene.Light) *string { return &l.Group }),
-	newKey("important", flag, func(l *scene.Light) *bool { return &l.Important }),
-}
-
-var ruleKeys = slices.Concat(
-	keys[Rule]{
-		newKey("id", filled, func(r *Rule) *string { return &r.ID }),
-		newKey("file", fileGlob, func(r *Rule) *string { return &r.File }),
-		newKey("name", nameGlob, func(r *Rule) *string { return &r.Name }),
-		newKey("material", nameGlob, func(r *Rule) *string { return &r.Material }),
-	},
-	keptIn(objectKeys, func(r *Rule) *[]control { return &r.object }),
-	// A key that objects have too is read as theirs, and readRule passes it on to lights.
-	keptIn(slices.DeleteFunc(slices.Clone(lampKeys), func(k key[scene.Light]) bool { return objectKeys.find(k.name) != nil }),
-		func(r *Rule) *[]control { return &r.light }),
-)
-
-// keptIn turns keys into ones that keep their values in a rule, to be stored when it matches.
-func keptIn[T any](ks keys[T], list func(*Rule) *[]control) keys[Rule] {
-	var kept keys[Rule]
-	for _, k := range ks {
-		kept = append(kept, key[Rule]{k.name, k.parse, func(r *Rule, parsed any) {
-			*list(r) = append(*list(r), control{k.name, parsed})
-		}})
+func (ks keys) apply(controls []control) {
+	for _, c := range controls {
+		ks.find(c.name).store(c.value)
 	}
-	return kept
 }
 
-func halfAngle(v any) (float32, error) {
-	degrees, err := sunAngle(v)
-	return radians(degrees / 2), err
-}
-
-var chunkPattern = regexp.MustCompile(`^[A-Za-z0-9_-]{0,64}$`)
-
-// chunkID reads a name that is safe as a folder's. An empty one takes a pin away.
-func chunkID(v any) (string, error) {
-	if s, ok := v.(string); ok && chunkPattern.MatchString(s) {
-		return s, nil
-	}
-	return "", refusal{`a name in quotes of up to 64 letters, digits, - and _, such as "2_-1"`, shape{"type": "string", "maxLength": 64}, v}
-}
-
-func readRule(s section) (Rule, error) {
-	r := Rule{Line: s.lines[s.path]}
-	if err := read(s, ruleKeys, &r); err != nil {
-		return r, err
-	}
-	switch {
-	case r.ID == "" && r.File == "" && r.Name == "" && r.Material == "":
-		return r, s.errorf("", `[[object]] needs an id, file, name or material to match; name = "*" matches everything`)
-	case len(r.object)+len(r.light) == 0:
-		return r, s.errorf("", "[[object]] sets nothing; add a key such as lightmap_scale, or remove the rule")
-	case r.Material != "" && len(r.light) > 0:
-		name := r.light[0].name
-		return r, s.errorf(name, "object.%s is for lights, which have no material; match them by file or name", name)
-	}
-	for _, set := range r.object {
-		if r.Material == "" && lampKeys.find(set.name) != nil {
-			r.light = append(r.light, set)
+// controls returns the values that a section, once it has been read, gives for ks.
+func (ks keys) controls(s section) (controls []control) {
+	for _, name := range s.names() {
+		if k := ks.find(name); k != nil {
+			value, _ := k.parse(s.values[name])
+			controls = append(controls, control{name, value})
 		}
 	}
-	return r, nil
+	return controls
+}
+
+func (c *Config) ruleTable() table {
+	var r Rule
+	object, light := objectControls(new(scene.Options)), lightControls(new(scene.Light))
+	lightOnly := slices.DeleteFunc(slices.Clone(light), func(k *key) bool { return object.find(k.name) != nil })
+	ks := slices.Concat(keys{
+		newKey(&r.ID, "id", nil, filled).doc("Matches the ID of an object or light. It is not a glob."),
+		newKey(&r.File, "file", nil, fileGlob).doc("A glob that matches the scene file's path."),
+		newKey(&r.Name, "name", nil, nameGlob).doc("A glob that matches the name of an object or light."),
+		newKey(&r.Material, "material", nil, nameGlob).
+			doc("A glob that matches any of an object's materials. The rule then applies to the whole object."),
+	}, object, lightOnly)
+	return table{name: "object", keys: ks, next: c.ruleTable, finish: func(s section) error {
+		r.Line = s.lines[s.path]
+		r.forObjects = object.controls(s)
+		if r.Material == "" {
+			r.forLights = light.controls(s)
+		} else if stray := lightOnly.controls(s); stray != nil {
+			return s.errorf(stray[0].name,
+				"object.%s is for lights, which have no material; match them by file or name", stray[0].name)
+		}
+		switch {
+		case r.ID == "" && r.File == "" && r.Name == "" && r.Material == "":
+			return s.errorf("", `[[object]] needs an id, file, name or material to match; name = "*" matches all`)
+		case r.forObjects == nil && r.forLights == nil:
+			return s.errorf("", "[[object]] sets nothing; add a key such as lightmap_scale, or remove the rule")
+		}
+		c.Rules = append(c.Rules, r)
+		return nil
+	}}
 }
 
 // String names the rule for a message, as `kiln.toml:12: [[object]] name = "Crate*"`.
@@ -126,17 +83,19 @@ func (r Rule) String() string {
 }
 
 func (r *Rule) matches(id, file, name string) bool {
-	return (r.ID == "" || matchID(r.ID, id)) && (r.Name == "" || matchName(r.Name, name)) && (r.File == "" || matchFile(r.File, file))
+	return (r.ID == "" || matchID(r.ID, id)) && (r.Name == "" || matchName(r.Name, name)) &&
+		(r.File == "" || matchFile(r.File, file))
 }
 
 func (r *Rule) matchesObject(o *scene.Object) bool {
-	return len(r.object) > 0 && r.matches(o.ID, o.File, o.Name) && (r.Material == "" ||
-		slices.ContainsFunc(o.Materials, func(m *scene.Material) bool { return m != nil && matchName(r.Material, m.Name) }))
+	isNamed := func(m *scene.Material) bool { return m != nil && matchName(r.Material, m.Name) }
+	return len(r.forObjects) > 0 && r.matches(o.ID, o.File, o.Name) &&
+		(r.Material == "" || slices.ContainsFunc(o.Materials, isNamed))
 }
 
 func (r *Rule) matchesLight(l *scene.Light) bool {
 	return l.File != FileName && r.matches(l.ID, l.File, l.Name) &&
-		slices.ContainsFunc(r.light, func(c control) bool { return appliesTo(c.name, l.Type) })
+		slices.ContainsFunc(r.forLights, func(c control) bool { return lightHas(l.Type, c.name) })
 }
 
 // Unmatched returns the rules that set nothing on any of these objects and lights. For a world that

@@ -36,11 +36,12 @@ func TestSchemaAllowsWhatLoadAllows(t *testing.T) {
 	needs := map[string]map[string]string{
 		"light": {"type": `"spot"`}, "reflection": {"position": "[1,2,3]"},
 		"waiver": {"objects": `["a","b"]`, "reason": `"r"`}, "object": {"name": `"a"`, "bounce": "true"},
-		"prefab": {"name": `"a"`}, "place": {"prefab": `"a"`},
+		"export": {"target": `"unreal"`}, "prefab": {"name": `"a"`}, "place": {"prefab": `"a"`},
 	}
-	for table, names := range keyNames() {
-		for _, name := range names {
-			start, refused := heading(table)+"\n", 0
+	for _, declared := range new(Config).allTables() {
+		table := declared.name
+		for _, name := range declared.keys.names() {
+			start, refused := declared.heading()+"\n", 0
 			for needed, value := range needs[table] {
 				if needed != name {
 					start += needed + " = " + value + "\n"

@@ -43,7 +43,8 @@ func byteSize(v any) (int64, error) {
 	}
 	size, err := ParseSize(s)
 	if err != nil {
-		return 0, refusal{`a size with a unit, such as "512MiB" or "1.5GB"`, shape{"type": []string{"number", "string"}, "minimum": 0}, v}
+		return 0, refusal{`a size with a unit, such as "512MiB" or "1.5GB"`,
+			shape{"type": []string{"number", "string"}, "minimum": 0}, v}
 	}
 	return size, nil
 }

@@ -1,10 +1,17 @@
 package config
 
-import (
-	"slices"
+import "kiln/scene"
 
-	"kiln/scene"
-)
+// Sky is the light from beyond the world. There is none unless Given is set.
+type Sky struct {
+	Given, ColorGiven   bool // whether [sky] was written, and its colour
+	Color               scene.RGB
+	Intensity, Rotation float64
+	Group, Model        string
+	Image               string // absolute or from the project's folder, with forward slashes
+	Gradient            Gradient
+	Daylight            Daylight
+}
 
 // Gradient is a sky of three radiances.
 type Gradient struct {
@@ -13,56 +20,37 @@ type Gradient struct {
 
 // Daylight is a clear sky with its sun.
 type Daylight struct {
-	Elevation, Azimuth float64 // degrees above the horizon, and from −Z towards +X
-	Turbidity          float64
-	GroundAlbedo       float64
-	Sun                string // "baked", "mixed", "realtime" or "off"
+	Elevation, Azimuth, Turbidity, GroundAlbedo float64
+	Sun                                         string
 }
 
-// skyModelKeys are the keys of [sky] that only one model has.
-var skyModelKeys = map[string]keys[Config]{
-	"none": {
-		newKey("image", filePath, func(c *Config) *string { return &c.Sky.Image }),
-	},
-	"gradient": {
-		newKey("zenith", color, func(c *Config) *scene.RGB { return &c.Sky.Gradient.Zenith }),
-		newKey("horizon", color, func(c *Config) *scene.RGB { return &c.Sky.Gradient.Horizon }),
-		newKey("ground", color, func(c *Config) *scene.RGB { return &c.Sky.Gradient.Ground }),
-	},
-	"daylight": {
-		newKey("sun_elevation", between(0, 90), func(c *Config) *float64 { return &c.Sky.Daylight.Elevation }),
-		newKey("sun_azimuth", between(-360, 360), func(c *Config) *float64 { return &c.Sky.Daylight.Azimuth }),
-		newKey("turbidity", between(2, 10), func(c *Config) *float64 { return &c.Sky.Daylight.Turbidity }),
-		newKey("ground_albedo", between(0, 1), func(c *Config) *float64 { return &c.Sky.Daylight.GroundAlbedo }),
-		newKey("sun", oneOf("baked", "mixed", "realtime", "off"), func(c *Config) *string { return &c.Sky.Daylight.Sun }),
-	},
-}
-
-var skyKeys = slices.Concat(keys[Config]{
-	newKey("color", color, func(c *Config) *scene.RGB { return &c.Sky.Color }),
-	newKey("intensity", between(0, maxIntensity), func(c *Config) *float64 { return &c.Sky.Intensity }),
-	newKey("rotation", between(-3600, 3600), func(c *Config) *float64 { return &c.Sky.Rotation }),
-	newKey("group", groupName, func(c *Config) *string { return &c.Sky.Group }),
-	newKey("model", oneOf("none", "gradient", "daylight"), func(c *Config) *string { return &c.Sky.Model }),
-}, skyModelKeys["none"], skyModelKeys["gradient"], skyModelKeys["daylight"])
-
-func defaultSky() Sky {
-	return Sky{
-		Color: scene.Grey(1), Intensity: 1, Model: "none",
-		Gradient: Gradient{Zenith: scene.RGB{R: 0.2, G: 0.35, B: 0.7}, Horizon: scene.RGB{R: 0.7, G: 0.75, B: 0.8}, Ground: scene.Grey(0.15)},
-		Daylight: Daylight{Elevation: 45, Azimuth: 225, Turbidity: 3, GroundAlbedo: 0.2, Sun: "baked"},
-	}
-}
-
-// check refuses a key that the sky's model would ignore.
-func (sky Sky) check(s section) error {
-	for _, name := range s.names() {
-		for model, ks := range skyModelKeys {
-			// An empty image is how --set takes an image away.
-			if model != sky.Model && ks.find(name) != nil && (name != "image" || sky.Image != "") {
-				return s.errorf(name, "sky.%s is for model = %q, and the model is %q; remove the key or change the model", name, model, sky.Model)
-			}
-		}
-	}
-	return nil
+func (s *Sky) table() table {
+	g, d := &s.Gradient, &s.Daylight
+	return table{name: "sky", keys: keys{
+		newKey(&s.Color, "color", white, color).noteGiven(&s.ColorGiven).
+			doc("The sky's radiance, or the tint of its image or model."),
+		newKey(&s.Intensity, "intensity", 1, between(0, maxIntensity)).doc("Multiplies the sky."),
+		newKey(&s.Rotation, "rotation", 0, degrees).doc("Turns the sky about +Y, counter-clockwise seen from above."),
+		newKey(&s.Group, "group", nil, groupName).doc("The sky's light group."),
+		newKey(&s.Model, "model", "none", oneOf("none", "gradient", "daylight")).
+			doc("A procedural sky to use instead of an image."),
+		newKey(&s.Image, "image", nil, filePath).onlyFor("model", "none").
+			doc("An equirectangular `.hdr` or `.exr` file whose top row is +Y. The path may be absolute."),
+		newKey(&g.Zenith, "zenith", []any{0.2, 0.35, 0.7}, color).onlyFor("model", "gradient").
+			doc("The radiance straight up."),
+		newKey(&g.Horizon, "horizon", []any{0.7, 0.75, 0.8}, color).onlyFor("model", "gradient").
+			doc("The radiance at the horizon. It blends into the other two with the sine of the elevation."),
+		newKey(&g.Ground, "ground", []any{0.15, 0.15, 0.15}, color).onlyFor("model", "gradient").
+			doc("The radiance straight down."),
+		newKey(&d.Elevation, "sun_elevation", 45, between(0, 90)).onlyFor("model", "daylight").
+			doc("The sun's angle above the horizon."),
+		newKey(&d.Azimuth, "sun_azimuth", 225, between(-360, 360)).onlyFor("model", "daylight").
+			doc("The sun's compass bearing, with north at −Z and east at +X."),
+		newKey(&d.Turbidity, "turbidity", 3, between(2, 10)).onlyFor("model", "daylight").
+			doc("The amount of haze. 2 is mountain air."),
+		newKey(&d.GroundAlbedo, "ground_albedo", 0.2, between(0, 1)).onlyFor("model", "daylight").
+			doc("How much the ground below the horizon reflects."),
+		newKey(&d.Sun, "sun", "baked", oneOf("baked", "mixed", "realtime", "off")).onlyFor("model", "daylight").
+			doc("The sun's mode. Use `off` to add a sun of your own."),
+	}}
 }

@@ -2,21 +2,19 @@ package config
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 )
 
 // wrongKey says what to write instead of a key that a table does not have.
-func wrongKey(table, name string) string {
-	known := keyNames()
+func wrongKey(t table, name string) string {
 	if homes := homesOf(name); homes != "" {
 		return "it belongs under " + homes
 	}
-	if near := nearest(name, known[table]); near != "" {
+	if near := nearest(name, t.keys.names()); near != "" {
 		return "did you mean " + near + "?"
 	}
-	return "the keys are " + series(known[table], "and")
+	return "the keys are " + series(t.keys.names(), "and")
 }
 
 // wrongTable says what to write instead of a name that has no place at the top of the file.
@@ -24,44 +22,37 @@ func wrongTable(name string) string {
 	if homes := homesOf(name); homes != "" {
 		return "it belongs under " + homes
 	}
-	known := slices.Sorted(maps.Keys(keyNames()))
-	if near := nearest(name, known); near != "" {
-		return "did you mean " + heading(near) + "?"
+	var names, headings []string
+	for _, t := range new(Config).allTables() {
+		names = append(names, t.name)
+		headings = append(headings, t.heading())
 	}
-	for i, table := range known {
-		known[i] = heading(table)
+	if near := nearest(name, names); near != "" {
+		return "did you mean " + headings[slices.Index(names, near)] + "?"
 	}
-	return "the tables are " + series(known, "and")
+	return "the tables are " + series(headings, "and")
 }
 
 // homesOf lists the tables that have a key of this name.
 func homesOf(name string) string {
 	var homes []string
-	for table, names := range keyNames() {
-		if slices.Contains(names, name) {
-			homes = append(homes, heading(table))
+	for _, t := range new(Config).allTables() {
+		if t.keys.find(name) != nil {
+			homes = append(homes, t.heading())
 		}
 	}
-	slices.Sort(homes)
 	return series(homes, "or")
-}
-
-func heading(table string) string {
-	if _, single := tables[table]; single {
-		return "[" + table + "]"
-	}
-	return "[[" + table + "]]"
 }
 
 // nearest returns the choice that word is most likely a slip for, or "" if none is close.
 func nearest(word string, choices []string) string {
 	word = strings.ToLower(fmt.Sprintf("%.64s", word))
-	best, least := "", 0
+	best, bestDistance := "", 0
 	for _, choice := range choices {
 		d := editDistance(word, choice)
 		part := min(len(word), len(choice)) >= 3 && (strings.Contains(choice, word) || strings.Contains(word, choice))
-		if (part || d <= max(len(word), len(choice))/3+1 && d < len(choice)) && (best == "" || d < least) {
-			best, least = choice, d
+		if (part || d <= max(len(word), len(choice))/3+1 && d < len(choice)) && (best == "" || d < bestDistance) {
+			best, bestDistance = choice, d
 		}
 	}
 	return best

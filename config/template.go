@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"strings"
@@ -18,31 +19,43 @@ type Fit struct {
 
 // Template returns a commented kiln.toml that suits the scenes.
 func Template(fit Fit) []byte {
-	d := Default()
-	scale, density, size := d.Scene.Scale, d.Lightmap.TexelsPerMeter, d.Chunks.Size
-	var note string
+	fitted := map[string]any{}
+	var out strings.Builder
+	out.WriteString("# Kiln's settings. Every key is optional; docs/reference/settings.md in the manual lists them.\n")
 	if extent := fit.Bounds.Size(); fit.measurable() {
-		var unit string
-		scale, unit = fit.Units()
+		scale, unit := fit.Units()
+		// In metres the scale stays unwritten, so that a later scene in other units gets a warning.
 		if unit != "" {
-			note = fmt.Sprintf("# The scenes measure %.0f x %.0f x %.0f units, which suggests %s.\n"+
-				"# If that is wrong, use 1 for metres, 0.01 for centimetres or 0.001 for millimetres.\n",
+			fitted["scene.scale"] = scale
+			fmt.Fprintf(&out, "\n# The scenes measure %.0f x %.0f x %.0f units, which suggests %s.\n"+
+				"# If that is wrong, set scale to 1 for metres, 0.01 for centimetres or 0.001 for millimetres.\n",
 				extent.X(), extent.Y(), extent.Z(), unit)
 		}
-		density = densityFor(fit.Area * scale * scale)
-		size = chunkSizeFor(max(extent.X(), extent.Z())*scale, density)
+		density := densityFor(fit.Area * scale * scale)
+		fitted["lightmap.texels_per_meter"] = density
+		fitted["chunks.size"] = chunkSizeFor(max(extent.X(), extent.Z())*scale, density)
+	}
+	for _, t := range new(Config).tables() {
+		heading := "\n" + t.heading() + "\n"
+		for _, k := range t.keys {
+			if !k.starter {
+				continue
+			}
+			value, comment := fitted[t.name+"."+k.name], ""
+			if value == nil && k.example != nil {
+				comment = "# "
+			}
+			value = cmp.Or(value, k.example, k.byDefault)
+			fmt.Fprintf(&out, "%s# %s\n%s%s = %s\n", heading, k.description, comment, k.name, show(value))
+			heading = ""
+		}
 	}
 	lighting := "# The scenes have no light of their own, so here are a sky and a sun.\n" + daylight
 	if fit.Lit {
 		lighting = "# The scenes have their own light. For a sky and a sun too, uncomment these.\n# " +
 			strings.NewReplacer("\n\n", "\n\n# ", "\n", "\n# ").Replace(daylight)
 	}
-	units := "scale = " + decimal(scale)
-	if note == "" {
-		units = "# " + units // unwritten, it lets a later scene in other units get a warning
-	}
-	return fmt.Appendf(nil, template, note, units, "size = "+decimal(size),
-		"texels_per_meter = "+decimal(density), lighting)
+	return fmt.Appendf(nil, "%s\n%s\n\n%s", &out, lighting, ruleExample)
 }
 
 func (f Fit) measurable() bool {
@@ -87,31 +100,7 @@ color = [1, 0.95, 0.85]
 intensity = 6  # lux
 angle = 0.5    # degrees across; larger gives softer shadows`
 
-const template = `# Kiln's settings. Every key is optional; docs/settings.md in Kiln's manual lists them all.
-
-[scene]
-%s%-26s # metres per file unit
-# exclude = ["drafts/**"]  # scene files to leave out
-# light_units = "blender"  # if lights from Blender are 683 times too bright
-
-[chunks]
-%-26s # metres
-context_rings = 1          # rings of neighbours that take part in full detail
-
-[lightmap]
-%-26s # twice this takes four times the time and memory
-page_size = 1024           # the largest page; a page shrinks to fit
-
-[trace]
-samples = 128              # noise falls as this rises
-bounces = 4
-
-[probes]
-spacing = 3                # metres between light probes, for things that move; 0 for none
-
-%s
-
-# Rules change objects by file, name or material. Later ones win.
+const ruleExample = `# Rules change objects by file, name or material. Later ones win.
 # [[object]]
 # name = "Rock*"
 # lightmap_scale = 0.5

@@ -29,17 +29,17 @@ func TestTemplateFits(t *testing.T) {
 	} {
 		file := string(Template(c.fit))
 		got := mustParse(t, file)
-		equal(t, []any{name, got.Scene.Scale, got.Chunks.Size, got.Lightmap.TexelsPerMeter}, []any{name, c.scale, c.size, c.density})
+		equal(t, []any{name, got.Scale, got.Chunks.Size, got.Lightmap.TexelsPerMeter}, []any{name, c.scale, c.size, c.density})
 		equal(t, strings.Contains(file, "suggests"), c.scale != 1)
 	}
 }
 
 func TestTemplateLightsOnlyWhatIsDark(t *testing.T) {
 	dark, lit := mustParse(t, string(Template(Fit{}))), string(Template(Fit{Lit: true}))
-	equal(t, []any{dark.Sky.Given, len(dark.Lights)}, []any{true, 1})
+	equal(t, []any{dark.Sky.Given, len(dark.lights)}, []any{true, 1})
 	equal(t, mustParse(t, lit), Default())
 	uncommented := mustParse(t, regexp.MustCompile(`(?m)^# (\[|\w+ =)`).ReplaceAllString(lit, "$1"))
-	equal(t, []any{uncommented.Sky, uncommented.Lights, len(uncommented.Rules)}, []any{dark.Sky, dark.Lights, 1})
+	equal(t, []any{uncommented.Sky, uncommented.lights, len(uncommented.Rules)}, []any{dark.Sky, dark.lights, 1})
 }
 
 func TestTemplateAlwaysLoads(t *testing.T) {

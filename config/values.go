@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,6 +14,16 @@ import (
 
 	"kiln/scene"
 )
+
+// These bounds lie far above real values and keep a bake's arithmetic finite.
+const (
+	maxMetres     = 1e9
+	maxIntensity  = 1e9
+	maxMultiplier = 1e6
+)
+
+// Common defaults, as they are written.
+var white, origin = []any{1, 1, 1}, []any{0, 0, 0}
 
 // A parser checks a value from TOML or JSON. Its error reads on from the name of the key.
 type parser[V any] func(written any) (V, error)
@@ -37,7 +48,7 @@ func show(v any) string {
 		}
 		return strconv.Quote(v)
 	case float64:
-		return decimal(v)
+		return decimal(v + 0) // adding zero turns −0 into 0
 	case []any:
 		var items []string
 		for _, item := range v[:min(len(v), 5)] {
@@ -80,7 +91,8 @@ func between(low, high float64) parser[float64] {
 		if n, ok := number(v); ok && n >= low && n <= high {
 			return n, nil
 		}
-		return 0, refusal{fmt.Sprintf("a number from %s to %s", decimal(low), decimal(high)), shape{"type": "number", "minimum": low, "maximum": high}, v}
+		want := fmt.Sprintf("a number from %s to %s", decimal(low), decimal(high))
+		return 0, refusal{want, shape{"type": "number", "minimum": low, "maximum": high}, v}
 	}
 }
 
@@ -90,7 +102,8 @@ func positive(high float64) parser[float64] {
 		if n, ok := number(v); ok && n <= high && float32(n) > 0 {
 			return n, nil
 		}
-		return 0, refusal{"a number above 0 and at most " + decimal(high), shape{"type": "number", "exclusiveMinimum": 0, "maximum": high}, v}
+		want := "a number above 0 and at most " + decimal(high)
+		return 0, refusal{want, shape{"type": "number", "exclusiveMinimum": 0, "maximum": high}, v}
 	}
 }
 
@@ -99,19 +112,31 @@ func whole(low, high int) parser[int] {
 		if n, ok := number(v); ok && n == math.Trunc(n) && n >= float64(low) && n <= float64(high) {
 			return int(n), nil
 		}
-		return 0, refusal{fmt.Sprintf("a whole number from %d to %d", low, high), shape{"type": "integer", "minimum": low, "maximum": high}, v}
+		want := fmt.Sprintf("a whole number from %d to %d", low, high)
+		return 0, refusal{want, shape{"type": "integer", "minimum": low, "maximum": high}, v}
+	}
+}
+
+// convert changes what a parser gives.
+func convert[V, W any](parse parser[V], change func(V) W) parser[W] {
+	return func(v any) (changed W, err error) {
+		parsed, err := parse(v)
+		if err == nil {
+			changed = change(parsed)
+		}
+		return changed, err
 	}
 }
 
 func narrow(parse parser[float64]) parser[float32] {
-	return func(v any) (float32, error) {
-		n, err := parse(v)
-		return float32(n), err
-	}
+	return convert(parse, func(n float64) float32 { return float32(n) })
 }
 
-// share reads a fraction, or a percentage in a string.
-func share(v any) (float64, error) {
+// optional is for a variable that stays nil unless its key is written.
+func optional[V any](parse parser[V]) parser[*V] { return convert(parse, func(v V) *V { return &v }) }
+
+// fraction reads a number from 0 to 1, or a percentage in a string.
+func fraction(v any) (float64, error) {
 	n, ok := number(v)
 	if s, isText := v.(string); isText {
 		digits, percent := strings.CutSuffix(strings.TrimSpace(s), "%")
@@ -163,35 +188,39 @@ const slashAdvice = `write a path with forward slashes, as in "skies/noon.hdr"`
 func filePath(v any) (string, error) {
 	s, err := text(v)
 	if strings.ContainsFunc(s, unicode.IsControl) {
-		return "", fmt.Errorf("is %s, where a backslash in double quotes made a control character; %s", show(s), slashAdvice)
+		return "", fmt.Errorf("is %s, where a backslash in double quotes made a control character; %s",
+			show(s), slashAdvice)
 	}
 	return strings.ReplaceAll(s, `\`, "/"), err
 }
 
-func oneOf[S ~string](choices ...S) parser[S] {
-	words := make([]string, len(choices))
-	for i, c := range choices {
-		words[i] = strconv.Quote(string(c))
+// matching reads a name that fits a pattern.
+func matching(pattern *regexp.Regexp, want string) parser[string] {
+	return func(v any) (string, error) {
+		if s, ok := v.(string); ok && pattern.MatchString(s) {
+			return s, nil
+		}
+		return "", refusal{"a name in quotes of " + want, shape{"type": "string", "pattern": pattern.String()}, v}
 	}
-	want := series(words, "or")
+}
+
+func oneOf[S ~string](choices ...S) parser[S] {
 	return func(v any) (S, error) {
 		if s, ok := v.(string); ok && slices.Contains(choices, S(s)) {
 			return S(s), nil
 		}
-		return "", refusal{want, shape{"enum": choices}, v}
+		return "", refusal{series(quoted(choices), "or"), shape{"enum": choices}, v}
 	}
 }
 
 // enum reads one of the names of an enumeration, given in the order of its values.
 func enum[E ~uint8](names ...string) parser[E] {
-	parse := oneOf(names...)
-	return func(v any) (E, error) {
-		name, err := parse(v)
-		if err != nil {
-			return 0, err
-		}
-		return E(slices.Index(names, name)), nil
-	}
+	return convert(oneOf(names...), func(name string) E { return E(slices.Index(names, name)) })
+}
+
+// either reads a choice of two as a boolean.
+func either(off, on string) parser[bool] {
+	return convert(oneOf(off, on), func(name string) bool { return name == on })
 }
 
 // listOf reads an array. A lone item stands for an array of one.
@@ -219,40 +248,38 @@ type badItem struct{ error }
 func (b badItem) Error() string { return "has an item that " + b.error.Error() }
 
 // tuple reads an array of a fixed length.
-func tuple[V any](v any, length int, want string, parse parser[V]) ([]V, error) {
-	if items, ok := v.([]any); !ok || len(items) != length {
-		return make([]V, length), refusal{want, shape{"type": "array", "minItems": length, "maxItems": length, "items": shapeOf(parse)}, v}
-	}
-	list, err := listOf(parse)(v)
-	if err != nil {
-		return make([]V, length), err
-	}
-	return list, nil
+func tuple[V, T any](length int, want string, parse parser[V], join func([]V) T) parser[T] {
+	return convert(func(v any) ([]V, error) {
+		if items, ok := v.([]any); ok && len(items) == length {
+			return listOf(parse)(v)
+		}
+		array := shape{"type": "array", "minItems": length, "maxItems": length, "items": shapeOf(parse)}
+		return nil, refusal{want, array, v}
+	}, join)
 }
 
-func color(v any) (scene.RGB, error) {
-	c, err := tuple(v, 3, "three numbers, [red, green, blue]", narrow(between(0, maxMultiplier)))
-	return scene.RGB{R: c[0], G: c[1], B: c[2]}, err
+func triple(parse parser[float64]) parser[mgl64.Vec3] {
+	return tuple(3, "three numbers, [x, y, z]", parse, func(n []float64) mgl64.Vec3 { return mgl64.Vec3(n) })
 }
 
-func vector(v any) (mgl64.Vec3, error) {
-	p, err := tuple(v, 3, "three numbers, [x, y, z]", between(-maxMetres, maxMetres))
-	return mgl64.Vec3(p), err
+func rgb(high float64) parser[scene.RGB] {
+	return tuple(3, "three numbers, [red, green, blue]", narrow(between(0, high)),
+		func(c []float32) scene.RGB { return scene.RGB{R: c[0], G: c[1], B: c[2]} })
 }
+
+var (
+	degrees   = between(-3600, 3600)
+	color     = rgb(maxMultiplier)
+	vector    = triple(between(-maxMetres, maxMetres))
+	rectangle = tuple(2, "two numbers, [width, height]", between(1e-6, 1e6),
+		func(n []float64) mgl64.Vec2 { return mgl64.Vec2(n) })
+)
 
 // direction reads a vector and brings it to length one.
 func direction(v any) (mgl64.Vec3, error) {
 	d, err := vector(v)
-	if err != nil {
-		return d, err
+	if err == nil && d.Len() < 1e-30 {
+		err = mustBe("a direction with some length, such as [0, -1, 0]", v)
 	}
-	if d.Len() < 1e-30 {
-		return d, mustBe("a direction with some length, such as [0, -1, 0]", v)
-	}
-	return d.Normalize(), nil
-}
-
-func rectangle(v any) ([2]float64, error) {
-	s, err := tuple(v, 2, "two numbers, [width, height]", between(1e-6, 1e6))
-	return [2]float64(s), err
+	return d.Normalize(), err
 }

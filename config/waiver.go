@@ -21,26 +21,22 @@ type Waiver struct {
 	Reason  string
 }
 
-var waiverKeys = keys[Waiver]{
-	newKey("objects", twoNames, func(w *Waiver) *[2]string { return &w.Objects }),
-	newKey("reason", filled, func(w *Waiver) *string { return &w.Reason }),
-}
+var twoNames = tuple(2, `two names, such as ["Road", "docks.glb:Pier"]`, filled,
+	func(names []string) [2]string { return [2]string(names) })
 
-func twoNames(v any) ([2]string, error) {
-	names, err := tuple(v, 2, `two names, such as ["Road", "docks.glb:Pier"]`, filled)
-	return [2]string(names), err
-}
-
-func readWaiver(s section) (w Waiver, err error) {
-	err = read(s, waiverKeys, &w)
-	switch {
-	case err != nil:
-	case !s.has("objects"):
-		err = s.errorf("", `[[waiver]] needs the seam's two objects; add objects = ["A", "B"]`)
-	case !s.has("reason"):
-		err = s.errorf("", `[[waiver]] needs a reason; add reason = "why this seam is accepted"`)
+func (c *Config) waiverTable() table {
+	var w Waiver
+	add := func(section) error {
+		c.Waivers = append(c.Waivers, w)
+		return nil
 	}
-	return w, err
+	return table{name: "waiver", next: c.waiverTable, finish: add, keys: keys{
+		newKey(&w.Objects, "objects", nil, twoNames).required(`the seam's two objects; add objects = ["A", "B"]`).
+			doc("The seam's two objects, in either order. Each is a name or an ID, not a glob. " +
+				"To limit one to a file, write `path/file.glb:Name`."),
+		newKey(&w.Reason, "reason", nil, filled).required(`a reason; add reason = "why this seam is accepted"`).
+			doc("Why the seam is accepted."),
+	}}
 }
 
 // Waived returns the reason of the first waiver for the seam between two objects, in either order.
@@ -129,7 +125,8 @@ func appendLines(file []byte, lines string) ([]byte, error) {
 	if bytes.Contains(source, []byte("\r\n")) {
 		lines = strings.ReplaceAll(lines, "\n", "\r\n")
 	}
-	for mark, order := range map[string]encodings.Endianness{"\xff\xfe": encodings.LittleEndian, "\xfe\xff": encodings.BigEndian} {
+	orders := map[string]encodings.Endianness{"\xff\xfe": encodings.LittleEndian, "\xfe\xff": encodings.BigEndian}
+	for mark, order := range orders {
 		if bytes.HasPrefix(file, []byte(mark)) {
 			lines, err = encodings.UTF16(order, encodings.IgnoreBOM).NewEncoder().String(lines)
 		}

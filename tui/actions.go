@@ -136,7 +136,7 @@ func (m *model) controlChunk(action keys.Action) pane.Request {
 	switch d, chunk := m.shared, m.shared.Chunk(); {
 	case chunk == nil:
 		return pane.Refusal("There is no chunk yet")
-	case slices.Contains(d.World.Config.Chunks.Locked, chunk.ID):
+	case slices.Contains(d.World.Config.Locked, chunk.ID):
 		return pane.Refusal("Chunk " + chunk.ID + " is locked in kiln.toml")
 	case action == keys.Rebake:
 		d.Controls.Rebake(chunk.ID)

@@ -20,23 +20,23 @@ type casting struct {
 }
 
 func (p *planner) job(plan *probing, own []int) *Job {
-	c := &casting{planner: p, Job: &Job{ID: plan.id, Settings: *p.Settings, Sky: p.sky, Groups: p.groups, Bounds: plan.bounds, Probes: plan.ProbePlan}, roles: map[int]Role{}}
+	c := &casting{planner: p, Job: &Job{ID: plan.id, Settings: *p.Bake, Sky: p.sky, Groups: p.groups, Bounds: plan.bounds, Probes: plan.ProbePlan}, roles: map[int]Role{}}
 	for _, i := range own {
 		c.roles[i] = Own
 	}
 	for axis, v := range c.Bounds.Center() {
 		c.Origin[axis] = math.Round(v)
 	}
-	c.sampled = plan.lit(c.Bounds, max(p.GuardBand, touching), p.ChunkSize)
+	c.sampled = plan.lit(c.Bounds, max(p.Chunks.GuardBand, touching), p.Chunks.Size)
 
 	footprint := c.footprint()
-	rings := footprint.grow(p.Rings)
-	c.Rings = rings.column(p.ChunkSize, c.Bounds.Min[1], c.Bounds.Max[1])
+	rings := footprint.grow(p.Chunks.ContextRings)
+	c.Rings = rings.column(p.Chunks.Size, c.Bounds.Min[1], c.Bounds.Max[1])
 	c.castNeighbours(own, plan.sharers)
 	c.castRings(rings)
 	lights := c.castLights(rings)
 	var standIns []*Object
-	if p.FarField {
+	if p.Chunks.FarField {
 		c.Plates, standIns = farPlates(nil, p.blocks, footprint, rings), c.standIns()
 	}
 	c.list(standIns)
@@ -48,12 +48,12 @@ func (c *casting) cast(object int, role Role) { c.roles[object] = max(c.roles[ob
 
 // footprint returns the cells that the chunk's own objects cover, not counting what just pokes out.
 func (c *casting) footprint() cells {
-	middle, slack := c.Bounds.Center(), c.ChunkSize/4
+	middle, slack := c.Bounds.Center(), c.Chunks.Size/4
 	low, high := c.Bounds.Min, c.Bounds.Max
 	for axis := range middle {
 		low[axis], high[axis] = min(low[axis]+slack, middle[axis]), max(high[axis]-slack, middle[axis])
 	}
-	return cells{cellOf(low, c.ChunkSize), cellOf(high, c.ChunkSize)}
+	return cells{cellOf(low, c.Chunks.Size), cellOf(high, c.Chunks.Size)}
 }
 
 // castNeighbours finds the other chunks' objects that reach into the guard band.
@@ -78,7 +78,7 @@ func (c *casting) castNeighbours(own []int, sharers []string) {
 			return
 		}
 		c.cast(i, Context)
-		if !o.Lightmapped() || !within(o, max(c.GuardBand, touching)) {
+		if !o.Lightmapped() || !within(o, max(c.Chunks.GuardBand, touching)) {
 			return
 		}
 		c.cast(i, Guard)
@@ -91,7 +91,7 @@ func (c *casting) castNeighbours(own []int, sharers []string) {
 
 func (c *casting) castRings(rings cells) {
 	search(c.blocks, func(b *block) bool { return b.gap(rings) < 0 }, func(i int) { c.cast(i, Context) })
-	column := rings.column(c.ChunkSize, -farthest, farthest)
+	column := rings.column(c.Chunks.Size, -farthest, farthest)
 	for _, i := range c.landmarks {
 		if c.objects[i].Bounds.Overlaps(column) {
 			c.cast(i, Context)
@@ -101,7 +101,7 @@ func (c *casting) castRings(rings cells) {
 
 // castLights chooses the lights, and whatever can come between one of them and the chunk.
 func (c *casting) castLights(rings cells) (keys []scene.Hash) {
-	column := rings.column(c.ChunkSize, -farthest, farthest)
+	column := rings.column(c.Chunks.Size, -farthest, farthest)
 	for i := range c.lights {
 		l := &c.lights[i]
 		// One within the rings that does not reach the chunk still lights it by way of them.
@@ -137,7 +137,7 @@ func (c *casting) sources(space scene.Box) (sources []scene.Box) {
 	}
 	for _, i := range c.glowing {
 		o := c.objects[i]
-		if gap := o.Bounds.Distance(space); c.roles[i] == 0 && gap*gap*c.LightCutoff < o.glow {
+		if gap := o.Bounds.Distance(space); c.roles[i] == 0 && gap*gap*c.Chunks.LightCutoff < o.glow {
 			c.cast(i, Context)
 			sources = append(sources, o.Bounds)
 		}

@@ -26,7 +26,7 @@ func (j *Job) Memory() int64 { return j.Cost().Total() }
 func (j *Job) Cost() Cost {
 	const perTriangle, perOwnTriangle, perTexel, perMapTexel = 250, 300, 400, 140
 	c := Cost{Maps: int64(j.Texels()) * int64(perMapTexel*j.maps()), Distant: 2 * perTriangle * int64(len(j.Plates))}
-	near, rings := j.Bounds.Grow(j.Settings.GuardBand), j.Rings
+	near, rings := j.Bounds.Grow(j.Settings.Chunks.GuardBand), j.Rings
 	rings.Min[1], rings.Max[1] = -farthest, farthest
 	for i, stored := range j.stored() {
 		m := j.Members[i]
@@ -43,7 +43,7 @@ func (j *Job) Cost() Cost {
 		case m.Role == Guard || m.Role == Context && m.Bounds.Overlaps(near):
 			c.Adjacent += triangles
 			c.GuardTexels += texels
-		case m.Role == Context && j.Settings.Rings > 0 && m.Bounds.Overlaps(rings):
+		case m.Role == Context && j.Settings.Chunks.ContextRings > 0 && m.Bounds.Overlaps(rings):
 			c.Rings += triangles
 		default:
 			c.Distant += triangles
@@ -58,7 +58,7 @@ func (j *Job) addProbes(c *Cost) {
 	each, volume := int64(perProbe+perGroup*len(j.Groups)), j.Probes.Volume.Count()
 	c.Probes = int64(j.Probes.count(&j.Settings.Probes)-volume) * each
 	c.Volume = int64(volume) * each
-	side, cubes := int64(j.Settings.Probes.ReflectionSize), int64(j.Probes.cubemaps())
+	side, cubes := int64(j.Settings.Reflections.Size), int64(j.Probes.cubemaps())
 	c.Reflections = 6 * side * side * (cubes*perCubeTexel + min(cubes, 1)*perWorkingTexel)
 }
 

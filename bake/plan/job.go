@@ -6,8 +6,13 @@ import (
 	"github.com/go-gl/mathgl/mgl64"
 
 	"kiln/bake/light"
+	"kiln/config"
 	"kiln/scene"
 )
+
+// Revision is part of every hash. Raise it with any change to Kiln that changes what a job gives,
+// so that older results are not taken for current ones.
+const Revision = 4
 
 // Role is the part that an object plays in a job.
 type Role uint8
@@ -37,7 +42,7 @@ type Job struct {
 
 	Bounds, Rings scene.Box // of its own objects, and of its context rings
 	Origin        mgl64.Vec3
-	Settings      Settings
+	Settings      config.Bake
 	Members       []Member // in an order that names do not change
 	Duplicates    []Duplicate
 	Plates        []Plate
@@ -91,7 +96,7 @@ func (j *Job) sampledShare(m Member) float64 {
 	}
 	share := 1.0
 	if m.Role == Guard {
-		band := j.Bounds.Grow(j.Settings.GuardBand)
+		band := j.Bounds.Grow(j.Settings.Chunks.GuardBand)
 		for axis, size := range m.Bounds.Size() {
 			if size > 0 {
 				share *= max(min(m.Bounds.Max[axis], band.Max[axis])-max(m.Bounds.Min[axis], band.Min[axis]), 0) / size
@@ -105,7 +110,7 @@ func (j *Job) sampledShare(m Member) float64 {
 func (j *Job) maps() int {
 	count, wanted := len(j.Groups), &j.Settings.Maps
 	masked := slices.ContainsFunc(j.Lights, func(l scene.Light) bool { return l.Channel > 0 })
-	for _, has := range []bool{wanted.Direction, wanted.AODistance > 0, wanted.SkyOcclusion, masked} {
+	for _, has := range []bool{wanted.Direction, wanted.AO, wanted.SkyOcclusion, masked} {
 		if has {
 			count++
 		}
@@ -117,26 +122,31 @@ func (j *Job) maps() int {
 func (j *Job) Draft(share float64) *Job {
 	draft := *j
 	draft.Probes = ProbePlan{}
-	draft.Settings.Samples = min(max(int(share*float64(j.Settings.Samples)), 4), j.Settings.Samples)
-	draft.Settings.Denoise, draft.Settings.GuardBand = BuiltinDenoiser, 0
-	draft.Key = NewDigest("draft").Hashes(j.Key).Ints(draft.Settings.Samples).Sum()
+	draft.Settings.Trace.Samples = min(max(int(share*float64(j.Settings.Trace.Samples)), 4), j.Settings.Trace.Samples)
+	draft.Settings.Trace.Denoise = config.DenoiseBuiltin
+	draft.Settings.Chunks.GuardBand = 0
+	draft.Key = NewDigest("draft").Hashes(j.Key).Ints(draft.Settings.Trace.Samples).Sum()
 	return &draft
 }
 
 func (j *Job) name(lights []scene.Hash, sky scene.Hash) {
-	key := NewDigest("job").tracing(&j.Settings).Numbers(j.Origin[:]...).Hashes(sky).Ints(len(lights), len(j.Members)).Hashes(lights...)
+	key := NewDigest("job").Ints(Revision)
+	for stage := config.StageLayout; stage <= config.StageFilter; stage++ {
+		key = key.Hashes(j.Settings.Hash(stage))
+	}
+	key = key.Numbers(j.Origin[:]...).Hashes(sky).Ints(len(lights), len(j.Members)).Hashes(lights...)
 	for _, group := range j.Groups {
 		key = key.Text(group)
 	}
-	key = key.probes(&j.Probes, &j.Settings.Probes)
-	export := NewDigest("export").Text(j.ID).Flags(j.Settings.Stitch).exportedProbes(&j.Probes, &j.Settings.Probes)
+	key = key.probes(&j.Probes)
+	export := NewDigest("export").Text(j.ID).Hashes(j.Settings.Hash(config.StageStitch)).exportedProbes(&j.Probes)
 	for _, m := range j.Members {
 		key = key.Ints(int(m.Role))
 		switch m.Role {
 		case Own:
 			key, export = key.Hashes(m.Key), export.exported(m.Object)
 		case Guard:
-			key = key.Hashes(m.Key).Numbers(j.Settings.GuardBand)
+			key = key.Hashes(m.Key).Numbers(j.Settings.Chunks.GuardBand)
 		default:
 			key = key.Hashes(m.Look)
 		}

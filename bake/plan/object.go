@@ -7,6 +7,7 @@ import (
 	"github.com/go-gl/mathgl/mgl64"
 
 	"kiln/bake/internal/atlas"
+	"kiln/config"
 	"kiln/scene"
 )
 
@@ -124,8 +125,8 @@ func stretch(m *mgl64.Mat4) (lengths [3]float64) {
 
 // layoutOptions returns how to unwrap a mesh under a transform. Node scales are rounded to eighths
 // of an octave, so that instances of nearly one size share a layout and so a mesh.
-func (s *Settings) layoutOptions(o *Object) atlas.Options {
-	layout := atlas.Options{MaxSize: s.PageSize, Padding: s.Padding, MipLevel: s.MipLevel, UV2: o.Options.UV2}
+func layoutOptions(s *config.Bake, o *Object) atlas.Options {
+	layout := atlas.Options{MaxSize: s.Lightmap.PageSize, Padding: s.Lightmap.Padding, MipLevel: s.Lightmap.MipLevel, UV2: o.Options.UV2}
 	lengths := stretch(&o.Transform)
 	least := 1e-6 * max(lengths[0], lengths[1], lengths[2])
 	for i, length := range lengths {

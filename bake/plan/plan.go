@@ -1,3 +1,5 @@
+// Package plan cuts a world into jobs. It decides which chunk owns each object, what each chunk
+// must see of the others, and names each job by a hash of all that can change its result.
 package plan
 
 import (
@@ -11,6 +13,7 @@ import (
 	"strings"
 
 	"kiln/bake/light"
+	"kiln/config"
 	"kiln/scene"
 )
 
@@ -24,7 +27,7 @@ const (
 const touching = 0.05
 
 type planner struct {
-	*Settings
+	*config.Bake
 	objects   []*Object
 	owners    []string
 	blocks    []*block
@@ -43,8 +46,8 @@ type namedLight struct {
 }
 
 // Plan returns a job for each chunk of a world, in order of their IDs. Groups must have all of the world's.
-func Plan(s *Settings, objects []*Object, lights []scene.Light, markers []scene.Marker, sky *light.Sky, skyKey scene.Hash, groups []string) ([]*Job, error) {
-	p := &planner{Settings: s, sky: sky, skyKey: skyKey, groups: groups}
+func Plan(s *config.Bake, objects []*Object, lights []scene.Light, markers []scene.Marker, sky *light.Sky, skyKey scene.Hash, groups []string) ([]*Job, error) {
+	p := &planner{Bake: s, sky: sky, skyKey: skyKey, groups: groups}
 	// Sorting by content makes a job the same however its files order or name things.
 	p.objects = slices.SortedFunc(slices.Values(objects), func(a, b *Object) int {
 		if order := compareHashes(a.Look, b.Look); order != 0 {
@@ -54,7 +57,7 @@ func Plan(s *Settings, objects []*Object, lights []scene.Light, markers []scene.
 	})
 	for _, l := range lights {
 		if l.Color.Peak()*l.Intensity > 0 && l.Mode != scene.Realtime {
-			l.Range = s.Reach(&l)
+			l.Range = Reach(s, &l)
 			p.lights = append(p.lights, namedLight{l, HashLight(&l)})
 		}
 	}
@@ -65,7 +68,7 @@ func Plan(s *Settings, objects []*Object, lights []scene.Light, markers []scene.
 		return nil, err
 	}
 	p.repeated = repeatedSurfaces(p.objects)
-	p.blocks = newQuadtree(p.objects, s.ChunkSize)
+	p.blocks = newQuadtree(p.objects, s.Chunks.Size)
 	plans, err := p.planProbes(slices.Sorted(maps.Keys(owned)), owned, markers)
 	if err != nil {
 		return nil, err
@@ -79,16 +82,16 @@ func Plan(s *Settings, objects []*Object, lights []scene.Light, markers []scene.
 
 // Reach returns a light's range. One that has none is given the distance at which it is negligible,
 // and fades out towards it, so that no chunk's border shows where it ends.
-func (s *Settings) Reach(l *scene.Light) float32 {
+func Reach(s *config.Bake, l *scene.Light) float32 {
 	const leastReach = 30
-	if l.Range > 0 || l.Type == scene.Directional || s.LightCutoff == 0 {
+	if l.Range > 0 || l.Type == scene.Directional || s.Chunks.LightCutoff == 0 {
 		return l.Range
 	}
 	candela := l.Color.Peak() * l.Intensity
 	if l.Type == scene.Area {
 		candela *= l.Size.X * l.Size.Y
 	}
-	return max(float32(math.Sqrt(float64(candela)/s.LightCutoff)), leastReach+l.Size.Len())
+	return max(float32(math.Sqrt(float64(candela)/s.Chunks.LightCutoff)), leastReach+l.Size.Len())
 }
 
 // assign gives each object its owner, and returns each chunk's objects.
@@ -132,10 +135,10 @@ func (p *planner) owner(o *Object) string {
 	switch {
 	case o.Options.Chunk != "":
 		return o.Options.Chunk
-	case p.ByFile:
+	case p.Chunks.ByFile:
 		return unsafeInID.ReplaceAllString(strings.TrimSuffix(o.File, path.Ext(o.File)), "-")
 	default:
-		home := cellOf(o.home, p.ChunkSize)
+		home := cellOf(o.home, p.Chunks.Size)
 		return fmt.Sprintf("%d_%d", home.x, home.z)
 	}
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/go-gl/mathgl/mgl64"
 
+	"kiln/config"
 	"kiln/scene"
 )
 
@@ -13,7 +14,7 @@ const nobody = "."
 
 // Scenery returns objects moved by a transform, as things that block, bounce and give light in any job,
 // and that no job samples or exports. Their coarser levels of detail are left out.
-func Scenery(s *Settings, objects []*Object, by *mgl64.Mat4) (scenery []*Object) {
+func Scenery(s *config.Bake, objects []*Object, by *mgl64.Mat4) (scenery []*Object) {
 	side := math.Cbrt(math.Abs(by.Det()))
 	move := func(o *Object) *Object {
 		moved := *o
@@ -33,7 +34,7 @@ func Scenery(s *Settings, objects []*Object, by *mgl64.Mat4) (scenery []*Object)
 		}
 		moved := move(o)
 		moved.standIn = standIns[o.standIn]
-		if moved.standIn == nil && s.outgrowsCell(moved) {
+		if moved.standIn == nil && outgrowsCell(s, moved) {
 			moved.standIn = new(*moved)
 		}
 		scenery = append(scenery, moved)
@@ -52,7 +53,7 @@ func Pinned(objects []*Object, id string) []*Object {
 }
 
 // outgrowsCell reports whether an object is too large to be counted into one cell of the far field.
-func (s *Settings) outgrowsCell(o *Object) bool {
+func outgrowsCell(s *config.Bake, o *Object) bool {
 	size := o.Bounds.Size()
-	return max(size[0], size[2]) > 1.5*s.ChunkSize || size[1] > 8*s.ChunkSize
+	return max(size[0], size[2]) > 1.5*s.Chunks.Size || size[1] > 8*s.Chunks.Size
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/go-gl/mathgl/mgl64"
 
+	"kiln/config"
 	"kiln/scene"
 )
 
@@ -23,7 +24,7 @@ type Library interface {
 const farthest = 1e9
 
 type preparer struct {
-	*Settings
+	*config.Bake
 	library  Library
 	hashes   map[*scene.Mesh]scene.Hash
 	origins  map[*scene.Mesh]Origin
@@ -40,10 +41,10 @@ type placing struct {
 // Prepare turns one file's objects, with their options, into objects to plan with. A mesh that is too
 // large for a page comes back in pieces.
 func Prepare(
-	s *Settings, library Library, objects []scene.Object, options []scene.Options,
+	s *config.Bake, library Library, objects []scene.Object, options []scene.Options,
 ) ([]*Object, []scene.Warning, error) {
 	p := &preparer{
-		Settings: s, library: library,
+		Bake: s, library: library,
 		hashes: map[*scene.Mesh]scene.Hash{}, origins: map[*scene.Mesh]Origin{}, areas: map[placing]float64{},
 	}
 	var whole []*Object
@@ -91,7 +92,7 @@ func (p *preparer) warn(format string, args ...any) {
 func (p *preparer) describe(source *scene.Object, options scene.Options) (*Object, error) {
 	o := &Object{
 		ID: source.ID, Name: source.Name, File: source.File, Materials: source.Materials, Transform: source.Transform,
-		Extras: source.Extras, Options: options, Paint: hashPaint(source.Materials, &options), Density: p.TexelsPerMeter * options.LightmapScale,
+		Extras: source.Extras, Options: options, Paint: hashPaint(source.Materials, &options), Density: p.Lightmap.TexelsPerMeter * options.LightmapScale,
 	}
 	p.measure(o, source.Mesh)
 	if o.Triangles > 0 && !(max(o.Bounds.Min.Len(), o.Bounds.Max.Len()) < farthest) {
@@ -111,7 +112,7 @@ func (p *preparer) measure(o *Object, mesh *scene.Mesh) {
 		p.areas[placed] = mesh.Area(&o.Transform)
 	}
 	o.Mesh, o.Triangles, o.Area, o.Bounds = p.hashes[mesh], len(mesh.Triangles), p.areas[placed], mesh.Bounds(&o.Transform)
-	o.home, o.Layout, o.Glowing = o.Bounds.Center(), p.layoutOptions(o), glowingTriangles(o, mesh)
+	o.home, o.Layout, o.Glowing = o.Bounds.Center(), layoutOptions(p.Bake, o), glowingTriangles(o, mesh)
 	o.name()
 }
 
@@ -154,7 +155,7 @@ func (p *preparer) survey(o *Object, mesh *scene.Mesh) (err error) {
 	}
 	o.glow = o.shape.Glow * o.Area
 	size := o.Bounds.Size()
-	if o.standIn != nil || max(size[0], size[2]) <= 1.5*p.ChunkSize && size[1] <= 8*p.ChunkSize {
+	if o.standIn != nil || max(size[0], size[2]) <= 1.5*p.Chunks.Size && size[1] <= 8*p.Chunks.Size {
 		return nil
 	}
 	// It is too large to be counted into one cell of the far field.

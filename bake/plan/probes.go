@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-gl/mathgl/mgl64"
 
+	"kiln/config"
 	"kiln/scene"
 )
 
@@ -15,7 +16,6 @@ import (
 const (
 	mostProbesInChunk = 1 << 19
 	mostProbes        = 1 << 28
-	largestReflection = 2048
 )
 
 // ProbePlan is where a chunk's probes are to go.
@@ -44,7 +44,7 @@ func (p *ProbePlan) cubemaps() int {
 }
 
 // count returns about how many light probes there are, with those of the volume.
-func (p *ProbePlan) count(s *Probes) int {
+func (p *ProbePlan) count(s *config.Probes) int {
 	count := len(p.Points) + p.Volume.Count()
 	if p.Light.Divisions > 0 {
 		count += 2 * len(p.Lines[0]) * len(p.Lines[1]) * int(s.Height/p.Light.Step()+2)
@@ -69,8 +69,8 @@ func (p *planner) planProbes(ids []string, owned map[string][]int, markers []sce
 		for _, k := range owned[id] {
 			o := p.objects[k]
 			plans[i].bounds = plans[i].bounds.Union(o.Bounds)
-			if o.Options.Chunk == "" && !p.ByFile {
-				home := cellOf(o.home, p.ChunkSize)
+			if o.Options.Chunk == "" && !p.Chunks.ByFile {
+				home := cellOf(o.home, p.Chunks.Size)
 				byCell[home], homes[plans[i]] = plans[i], home
 			}
 		}
@@ -105,7 +105,7 @@ func (p *planner) handOut(markers []scene.Marker, plans []*probing, byCell map[c
 		if len(plans) == 0 {
 			continue
 		}
-		plan, at := byCell[cellOf(m.Position, p.ChunkSize)], scene.Box{Min: m.Position, Max: m.Position}
+		plan, at := byCell[cellOf(m.Position, p.Chunks.Size)], scene.Box{Min: m.Position, Max: m.Position}
 		if plan == nil {
 			// Of several that hold it, the smallest is the most particular to the place.
 			plan = slices.MinFunc(plans, func(a, b *probing) int {
@@ -117,7 +117,7 @@ func (p *planner) handOut(markers []scene.Marker, plans []*probing, byCell map[c
 		}
 		if last := len(plan.Points) - 1; !m.Reflection && (last < 0 || plan.Points[last] != m.Position) {
 			plan.Points = append(plan.Points, m.Position)
-		} else if m.Reflection && p.Probes.ReflectionSize > 0 {
+		} else if m.Reflection {
 			plan.Reflections = append(plan.Reflections, m)
 		}
 	}
@@ -138,12 +138,12 @@ func intersection(a, b scene.Box) scene.Box {
 
 // territory returns a chunk's cell, stretched over the cells that its objects reach and no chunk has.
 func (p *planner) territory(home cell, own []int, byCell map[cell]*probing) scene.Box {
-	column := func(c cell) scene.Box { return cells{c, c}.column(p.ChunkSize, -farthest, farthest) }
+	column := func(c cell) scene.Box { return cells{c, c}.column(p.Chunks.Size, -farthest, farthest) }
 	space := column(home)
 	for _, i := range own {
 		bounds := p.objects[i].Bounds
 		inner := bounds.Grow(-touching)
-		from, to := cellOf(inner.Min, p.ChunkSize), cellOf(inner.Max, p.ChunkSize)
+		from, to := cellOf(inner.Min, p.Chunks.Size), cellOf(inner.Max, p.Chunks.Size)
 		if float64(to.x-from.x+1)*float64(to.z-from.z+1) > float64(4*len(byCell)+64) {
 			space = space.Union(bounds)
 			continue
@@ -177,10 +177,7 @@ func (p *planner) occupied(space scene.Box) (all, core scene.Box) {
 // fill lays a chunk's lattices over its space.
 func (p *planner) fill(plan *probing, space scene.Box) error {
 	s := &p.Probes
-	plan.Roving = s.PerChunk && s.ReflectionSize > 0 && len(plan.Reflections) == 0
-	if size := s.ReflectionSize; plan.cubemaps() > 0 && (size > largestReflection || size&(size-1) != 0) {
-		return fmt.Errorf("[reflections] size is %d, and must be a power of two up to %d", size, largestReflection)
-	}
+	plan.Roving = p.Reflections.PerChunk && len(plan.Reflections) == 0
 	space, core := p.occupied(space)
 	if space.Empty() {
 		space = plan.bounds
@@ -193,20 +190,20 @@ func (p *planner) fill(plan *probing, space scene.Box) error {
 		if err := p.checkCount(plan.id, even, s.Spacing, "raise [probes] spacing, or lower [probes] height"); err != nil {
 			return err
 		}
-		plan.Light = newLattice(p.ChunkSize, s.Spacing, space)
+		plan.Light = newLattice(p.Chunks.Size, s.Spacing, space)
 		plan.Lines = [2][]int{plan.Light.lines(0, core), plan.Light.lines(2, core)}
 	}
 	if s.VolumeSpacing > 0 {
 		if err := p.checkCount(plan.id, size, s.VolumeSpacing, "raise [probes] volume_spacing, or make the chunk smaller"); err != nil {
 			return err
 		}
-		plan.Volume = newLattice(p.ChunkSize, s.VolumeSpacing, space)
+		plan.Volume = newLattice(p.Chunks.Size, s.VolumeSpacing, space)
 	}
 	return nil
 }
 
 func (p *planner) checkCount(id string, size mgl64.Vec3, spacing float64, remedy string) error {
-	step, count := latticeStep(p.ChunkSize, spacing), 1.0
+	step, count := latticeStep(p.Chunks.Size, spacing), 1.0
 	for _, length := range size {
 		count *= math.Ceil(length/step) + 1
 	}
@@ -261,12 +258,9 @@ func (p *ProbePlan) lit(own scene.Box, margin, near float64) []scene.Box {
 }
 
 // probes adds what a job's raw probes depend on, beside its objects and lights.
-func (d Digest) probes(p *ProbePlan, s *Probes) Digest {
+func (d Digest) probes(p *ProbePlan) Digest {
 	d = d.lattice(&p.Light).lattice(&p.Volume).Ints(len(p.Lines[0]), len(p.Lines[1]), len(p.Points), len(p.Reflections)).
 		Ints(p.Lines[0]...).Ints(p.Lines[1]...).Flags(p.Roving)
-	if p.Light.Divisions > 0 {
-		d = d.Numbers(s.Height)
-	}
 	for _, point := range p.Points {
 		d = d.Numbers(point[:]...)
 	}
@@ -274,15 +268,15 @@ func (d Digest) probes(p *ProbePlan, s *Probes) Digest {
 		d = d.Numbers(m.Position[:]...).box(m.Box)
 	}
 	if p.cubemaps() > 0 {
-		d = d.Ints(s.ReflectionSize).box(p.Space)
+		d = d.box(p.Space)
 	}
 	return d
 }
 
-// exportedProbes adds what is done to probes after they are traced.
-func (d Digest) exportedProbes(p *ProbePlan, s *Probes) Digest {
+// exportedProbes adds the names that probes are written out with.
+func (d Digest) exportedProbes(p *ProbePlan) Digest {
 	for _, m := range slices.Concat(p.Reflections, p.Placed) {
 		d = d.Text(m.ID).Text(m.Name).Text(m.File)
 	}
-	return d.Flags(s.Dering && p.count(s) > 0)
+	return d
 }

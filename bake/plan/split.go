@@ -28,7 +28,7 @@ func (p *preparer) shareOut(o *Object, mesh *scene.Mesh) ([]*Object, error) {
 		}
 		return []*Object{o}, p.survey(o, mesh)
 	}
-	side := float64(p.PageSize)
+	side := float64(p.Lightmap.PageSize)
 	if pages := o.Area * o.Density * o.Density / (side * side); pages > mostPieces/8 {
 		return nil, fmt.Errorf("it would fill %.0f pages, and the limit for one mesh is %d: lower texels_per_meter or its lightmap_scale, "+
 			"or set [scene] scale if the file is not in metres", pages, mostPieces/8)
@@ -51,8 +51,8 @@ func (p *preparer) fitsPage(o *Object) (bool, error) {
 	if !o.Lightmapped() {
 		return true, nil
 	}
-	side, size := float64(p.PageSize), o.Bounds.Size()
-	texels, perChart := o.Area*o.Density*o.Density, float64((p.Padding+3)<<p.MipLevel)
+	side, size := float64(p.Lightmap.PageSize), o.Bounds.Size()
+	texels, perChart := o.Area*o.Density*o.Density, float64((p.Lightmap.Padding+3)<<p.Lightmap.MipLevel)
 	switch {
 	case o.Options.UV2 == scene.UV2Keep: // it cannot be cut, and a bad layout is best refused now
 	case texels > side*side:
@@ -107,11 +107,11 @@ func (c *cutter) cut(shards []shard, halvings int) error {
 // gridLine returns the middle one of the grid's lines that cross bounds. A line that would cut off a
 // strip under two texels wide does not count.
 func (c *cutter) gridLine(bounds scene.Box) (axis int, at float64, found bool) {
-	margin, most := min(2/c.whole.Density, c.ChunkSize/8), 0.0
+	margin, most := min(2/c.whole.Density, c.Chunks.Size/8), 0.0
 	for _, a := range [2]int{0, 2} {
-		first, last := math.Floor((bounds.Min[a]+margin)/c.ChunkSize), math.Floor((bounds.Max[a]-margin)/c.ChunkSize)
+		first, last := math.Floor((bounds.Min[a]+margin)/c.Chunks.Size), math.Floor((bounds.Max[a]-margin)/c.Chunks.Size)
 		if last-first > most {
-			axis, at, most = a, math.Ceil((first+last)/2)*c.ChunkSize, last-first
+			axis, at, most = a, math.Ceil((first+last)/2)*c.Chunks.Size, last-first
 		}
 	}
 	return axis, at, most > 0

@@ -7,13 +7,14 @@ import (
 	"slices"
 
 	"kiln/bake/light"
+	"kiln/config"
 	"kiln/scene"
 )
 
 // Verify makes sure that a job from outside is within the bounds that planning keeps to, and is what
 // its Key says. Sky is the hash of its sky.
 func (j *Job) Verify(sky scene.Hash) error {
-	if err := errors.Join(j.Settings.verify(), j.Probes.verify(&j.Settings.Probes)); err != nil {
+	if err := errors.Join(j.Settings.Check(), j.Probes.verify(&j.Settings.Probes)); err != nil {
 		return err
 	}
 	if len(j.Groups) > light.MostGroups {
@@ -54,17 +55,7 @@ func within(bounds ...bound) error {
 	return nil
 }
 
-func (s *Settings) verify() error {
-	return within(
-		bound{"page size", float64(s.PageSize), 16, 8192}, bound{"padding", float64(s.Padding), 0, 32},
-		bound{"mip level", float64(s.MipLevel), 0, 4}, bound{"guard band", s.GuardBand, 0, 1000},
-		bound{"number of samples", float64(s.Samples), 1, 65536}, bound{"number of bounces", float64(s.Bounces), 0, 64},
-		bound{"AO distance", s.Maps.AODistance, 0, 1000}, bound{"shadow range", s.Maps.ShadowRange, 0, 16},
-		bound{"probe height", s.Probes.Height, 0, 1000}, bound{"noise target", s.Noise, 0, 1},
-	)
-}
-
-func (p *ProbePlan) verify(s *Probes) error {
+func (p *ProbePlan) verify(s *config.Probes) error {
 	// These are counted in floating point, which cannot wrap round.
 	volume, columns := 0.0, 0.0
 	if p.Volume.Divisions != 0 {
@@ -78,14 +69,13 @@ func (p *ProbePlan) verify(s *Probes) error {
 	}
 	// Planning limits them by an estimate, which the lattices can pass by a step along each axis.
 	const most = 32 * mostProbesInChunk
-	return within(bound{"number of volume probes", volume, 0, most}, bound{"number of light probes", columns, 0, most},
-		bound{"reflection size", float64(min(p.cubemaps(), 1) * s.ReflectionSize), 0, largestReflection})
+	return within(bound{"number of volume probes", volume, 0, most}, bound{"number of light probes", columns, 0, most})
 }
 
 // Sampled reports whether the job gives the object texels.
 func (m Member) Sampled() bool { return m.Role >= Guard && m.Lightmapped() }
 
-func (m Member) verify(s *Settings) error {
+func (m Member) verify(s *config.Bake) error {
 	again := *m.Object
 	again.Paint = hashPaint(m.Materials, &m.Options)
 	again.name()
@@ -103,7 +93,7 @@ func (m Member) verify(s *Settings) error {
 		return nil
 	}
 	l := &m.Layout
-	return within(bound{"layout size", float64(l.MaxSize), 1, float64(s.PageSize)}, bound{"layout padding", float64(l.Padding), 0, 32},
+	return within(bound{"layout size", float64(l.MaxSize), 1, float64(s.Lightmap.PageSize)}, bound{"layout padding", float64(l.Padding), 0, 32},
 		bound{"layout mip level", float64(l.MipLevel), 0, 4}, bound{"number of texels", m.Texels(), 0, mostTexels},
 		bound{"layout scale", slices.Min(l.Scale[:]), math.SmallestNonzeroFloat64, math.MaxFloat64})
 }

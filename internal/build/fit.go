@@ -107,7 +107,7 @@ func orDivide(job *plan.Job) string {
 		return ""
 	case pinned > whole/2:
 		return ", or pin fewer objects to it"
-	case job.Settings.ByFile:
+	case job.Settings.Chunks.ByFile:
 		return ", or split its file"
 	default:
 		return ", or lower [chunks] size"

@@ -16,6 +16,7 @@ import (
 
 	"kiln/bake"
 	"kiln/bake/plan"
+	"kiln/config"
 	"kiln/formats/texture"
 	"kiln/internal/base/plain"
 	"kiln/internal/build/internal/assets"
@@ -119,7 +120,7 @@ func (g *Guest) Workers() []bake.WorkerStats { return g.baker.Workers() }
 
 // Trace returns the encoded result of a job that bake.Adopt has passed.
 func (g *Guest) Trace(ctx context.Context, job *plan.Job, meter *bake.Meter) ([]byte, error) {
-	if job.Settings.Denoise == plan.OIDN {
+	if job.Settings.Trace.Denoise == config.DenoiseOIDN {
 		if err := oidn.Find(); err != nil {
 			return nil, err
 		}

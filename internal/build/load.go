@@ -35,27 +35,6 @@ type world struct {
 	inputs   []string // every file that went into it, or would have
 }
 
-func settingsOf(c *config.Config) *plan.Settings {
-	s := &plan.Settings{
-		Scale: c.Scene.Scale, ChunkSize: c.Chunks.Size, Rings: c.Chunks.ContextRings, GuardBand: c.Chunks.GuardBand,
-		ByFile: c.Chunks.By == "file", FarField: c.Chunks.FarField, LightCutoff: c.Chunks.LightCutoff,
-		TexelsPerMeter: c.Lightmap.TexelsPerMeter, PageSize: c.Lightmap.PageSize, Padding: c.Lightmap.Padding,
-		MipLevel: c.Lightmap.MipLevel, Stitch: c.Lightmap.Stitch,
-		Samples: c.Trace.Samples, Bounces: c.Trace.Bounces, Denoise: plan.Denoiser(c.Trace.Denoise),
-		Noise: c.Trace.Noise, PathTrace: c.Trace.Method == "path",
-	}
-	s.Maps.Direction, s.Maps.SkyOcclusion = c.Maps.Direction, c.Maps.SkyOcclusion
-	if c.Maps.AO {
-		s.Maps.AODistance = c.Maps.AODistance
-	}
-	if c.Maps.Shadowmask == "distance" {
-		s.Maps.ShadowRange = c.Maps.ShadowRange
-	}
-	s.Probes.Spacing, s.Probes.Height, s.Probes.Dering = c.Probes.Spacing, c.Probes.Height, c.Probes.Dering
-	s.Probes.VolumeSpacing, s.Probes.PerChunk, s.Probes.ReflectionSize = c.Probes.VolumeSpacing, c.Reflections.PerChunk, c.Reflections.Size
-	return s
-}
-
 // load reads the project, but for the files that have not changed, and plans it. Even with an error
 // it returns a world, for its warnings and inputs.
 func (w *Workspace) load(ctx context.Context) (*world, error) {
@@ -74,8 +53,8 @@ func (w *Workspace) fill(ctx context.Context, world *world) error {
 		return err
 	}
 	world.config, world.lights, world.markers = c, c.SceneLights(), c.Markers()
-	settings := settingsOf(c)
-	if settings.Denoise == plan.OIDN {
+	settings := &c.Bake
+	if settings.Trace.Denoise == config.DenoiseOIDN {
 		if err := oidn.Find(); err != nil {
 			return err
 		}
@@ -109,7 +88,7 @@ func (w *Workspace) fill(ctx context.Context, world *world) error {
 // mostGroups bounds the light groups beside the base one, each of which costs a layer in every page and probe.
 const mostGroups = 8
 
-func (w *Workspace) plan(world *world, settings *plan.Settings) error {
+func (w *Workspace) plan(world *world, settings *config.Bake) error {
 	for _, p := range world.prefabs {
 		world.lightPrefab(settings, p)
 	}

@@ -33,7 +33,7 @@ type chunk struct {
 
 // work is about how long the chunk takes to trace, in samples of one texel.
 func work(job *plan.Job) float64 {
-	return float64(job.Texels())*float64(job.Settings.Samples+10) + float64(job.Triangles())
+	return float64(job.Texels())*float64(job.Settings.Trace.Samples+10) + float64(job.Triangles())
 }
 
 // publishKey covers a chunk's own job and what it is stitched to: its neighbours' jobs or, where one
@@ -52,7 +52,7 @@ func (w *Workspace) publishKey(c *chunk) scene.Hash {
 
 func effortOf(job *plan.Job) baked.Settings {
 	s := &job.Settings
-	return baked.Settings{TexelsPerMeter: s.TexelsPerMeter, Samples: s.Samples, Bounces: s.Bounces, Denoise: string(s.Denoise)}
+	return baked.Settings{TexelsPerMeter: s.Lightmap.TexelsPerMeter, Samples: s.Trace.Samples, Bounces: s.Trace.Bounces, Denoise: string(s.Trace.Denoise)}
 }
 
 // compare finds how each of the world's chunks stands to baked/, and why.
@@ -205,7 +205,7 @@ func (w *Workspace) describe(world *world, chunks []*chunk, edits []history.Edit
 	p.Prefabs, p.Placements = world.listing()
 	for _, c := range chunks {
 		plan := ChunkPlan{
-			ID: c.ID, State: c.state, Reason: c.reason, Bounds: c.Bounds, Guard: c.Bounds.Grow(c.Settings.GuardBand), Context: c.Rings,
+			ID: c.ID, State: c.state, Reason: c.reason, Bounds: c.Bounds, Guard: c.Bounds.Grow(c.Settings.Chunks.GuardBand), Context: c.Rings,
 			Objects: len(c.Exported()), Triangles: c.Triangles(), Lights: len(c.Lights), Texels: c.Texels(), Memory: c.memory.peak(),
 		}
 		if c.prefab != nil {

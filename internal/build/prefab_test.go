@@ -139,11 +139,11 @@ func TestFaultsOfPrefabsNameTheirCause(t *testing.T) {
 			s.save("prefabs/a b.glb", hut)
 			s.save("prefabs/a/b.glb", hut)
 		},
-		"prefabs/junk.glb: ":                 func(s *studio) { s.write("prefabs/junk.glb", []byte("junk")) },
-		"hut already has a [[prefab]]":       func(s *studio) { s.settings("[[prefab]]\nname = \"hut\"\n[[prefab]]\nname = \"Hut.glb\"") },
-		`no copy of hut is called "Nowhere"`: func(s *studio) { s.settings("[[prefab]]\nname = \"hut\"\nsurrounding = \"world\"\nat = \"Nowhere\"") },
-		"prefab.ground_color does nothing":   func(s *studio) { s.settings("[[prefab]]\nname = \"hut\"\nground_color = [1, 1, 1]") },
-		"place.scale flattens":               func(s *studio) { s.settings(placing("hut", "", 0, 0) + "scale = [1, 0, 1]") },
+		"prefabs/junk.glb: ":                     func(s *studio) { s.write("prefabs/junk.glb", []byte("junk")) },
+		"hut already has a [[prefab]]":           func(s *studio) { s.settings("[[prefab]]\nname = \"hut\"\n[[prefab]]\nname = \"Hut.glb\"") },
+		`no copy of hut is called "Nowhere"`:     func(s *studio) { s.settings("[[prefab]]\nname = \"hut\"\nsurrounding = \"world\"\nat = \"Nowhere\"") },
+		"prefab.ground_color is for surrounding": func(s *studio) { s.settings("[[prefab]]\nname = \"hut\"\nground_color = [1, 1, 1]") },
+		"place.scale flattens":                   func(s *studio) { s.settings(placing("hut", "", 0, 0) + "scale = [1, 0, 1]") },
 		"the limit of 100,000 copies": func(s *studio) {
 			for i := range 9 {
 				s.save(fmt.Sprint("prefabs/", i, ".glb"), slices.Repeat([]scene.Object{marked("Next", fmt.Sprint(i+1), 0, 0)}, 10)...)

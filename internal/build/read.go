@@ -16,7 +16,8 @@ import (
 // refresh reads the scene files that are new or changed, as many at a time as the memory allows.
 func (w *Workspace) refresh(ctx context.Context, c *config.Config, names []string) {
 	if old := w.loaded; old == nil || old.Chunks.Size != c.Chunks.Size || old.Lightmap != c.Lightmap ||
-		old.Mixed != c.Mixed || !reflect.DeepEqual(old.Scene, c.Scene) || !reflect.DeepEqual(old.Rules, c.Rules) {
+		old.Scale != c.Scale || old.MixedMode != c.MixedMode ||
+		!reflect.DeepEqual(old.Scene, c.Scene) || !reflect.DeepEqual(old.Rules, c.Rules) {
 		clear(w.files)
 	}
 	files := make([]*sceneFile, len(names))

@@ -191,7 +191,7 @@ func (r *round) settle(busy time.Duration) error {
 		return err
 	}
 	r.warn(kept)
-	r.cache.Trim(r.world.config.Cache.Size)
+	r.cache.Trim(r.world.config.CacheSize)
 	if len(r.options.Only) > 0 {
 		return nil
 	}

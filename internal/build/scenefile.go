@@ -44,7 +44,7 @@ func (p *project) open(c *config.Config, name string) (*scene.Scene, error) {
 
 func (p *project) openWithin(c *config.Config, name string, reserve scene.Reserve) (*scene.Scene, error) {
 	s, err := readers[extension(name)](filepath.Join(p.dir, name), reserve)
-	scale := c.Scene.Scale
+	scale := c.Scale
 	toWorld := mgl64.Scale3D(scale, scale, scale)
 	if c.Scene.Up == "z" && extension(name) == ".obj" {
 		toWorld = mgl64.Mat4{scale, 0, 0, 0, 0, 0, -scale, 0, 0, scale, 0, 0, 0, 0, 0, 1}
@@ -135,7 +135,7 @@ func (w *Workspace) prepare(c *config.Config, name string, s *scene.Scene, file 
 		return err
 	}
 	defer w.assets.Lend(bitmaps)()
-	objects, warnings, err := w.baker.Prepare(settingsOf(c), s.Objects, options)
+	objects, warnings, err := w.baker.Prepare(&c.Bake, s.Objects, options)
 	file.objects, file.warnings = objects, append(file.warnings, warnings...)
 	if err != nil {
 		return err

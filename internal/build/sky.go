@@ -66,7 +66,7 @@ func (w *Workspace) light(world *world) (err error) {
 	}
 	w.sky, world.sky = now, now.sky
 	if settings.Model == "daylight" && settings.Daylight.Sun != "off" {
-		world.lights = append(world.lights, now.sun(world.config.Mixed.Mode))
+		world.lights = append(world.lights, now.sun(world.config.MixedMode))
 	}
 	return nil
 }

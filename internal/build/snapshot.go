@@ -17,24 +17,10 @@ func hashOfText(parts ...any) scene.Hash { return scene.HashOf(fmt.Appendln(nil,
 
 // snapshot returns what later worlds are compared with, to say what was edited.
 func (world *world) snapshot() *history.Snapshot {
-	s := settingsOf(world.config)
-	snapshot := &history.Snapshot{Settings: map[string]string{"the sky": world.sky.Key.String()}}
-	for name, value := range map[string]any{
-		"scene.scale": s.Scale, "scene.up": world.config.Scene.Up, "scene.light_units": world.config.Scene.LightUnits,
-		"scene.albedo_boost": world.config.Scene.AlbedoBoost, "scene.emission_scale": world.config.Scene.EmissionScale,
-		"chunks.size": s.ChunkSize, "chunks.context_rings": s.Rings, "chunks.guard_band": s.GuardBand,
-		"chunks.by": s.ByFile, "chunks.far_field": s.FarField, "chunks.light_cutoff": s.LightCutoff,
-		"lightmap.texels_per_meter": s.TexelsPerMeter, "lightmap.page_size": s.PageSize, "lightmap.padding": s.Padding,
-		"lightmap.mip_level": s.MipLevel, "lightmap.uv2": world.config.Lightmap.UV2, "lightmap.stitch": s.Stitch,
-		"trace.samples": s.Samples, "trace.bounces": s.Bounces, "trace.denoise": s.Denoise, "trace.noise": s.Noise, "trace.method": s.PathTrace,
-		"maps.direction": s.Maps.Direction, "maps.ao or ao_distance": s.Maps.AODistance, "maps.sky_occlusion": s.Maps.SkyOcclusion,
-		"maps.shadowmask or shadow_range": s.Maps.ShadowRange, "mixed.mode": world.config.Mixed.Mode,
-		"probes.spacing": s.Probes.Spacing, "probes.height": s.Probes.Height, "probes.dering": s.Probes.Dering,
-		"probes.volume_spacing": s.Probes.VolumeSpacing, "reflections.per_chunk": s.Probes.PerChunk, "reflections.size": s.Probes.ReflectionSize,
-		"the set of light groups": world.groups, "an [[object]] rule in kiln.toml": rulesKey(world.config.Rules),
-	} {
-		snapshot.Settings[name] = fmt.Sprint(value)
-	}
+	snapshot := &history.Snapshot{Settings: world.config.Values()}
+	snapshot.Settings["the sky"] = world.sky.Key.String()
+	snapshot.Settings["the set of light groups"] = fmt.Sprint(world.groups)
+	snapshot.Settings["an [[object]] rule in kiln.toml"] = rulesKey(world.config.Rules).String()
 	snapshot.Things = append(thingsOf(world.objects, world.lights, world.markers), world.prefabThings()...)
 	return snapshot
 }

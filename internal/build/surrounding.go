@@ -43,7 +43,7 @@ func lampsOf(copies []placed) (lamps []scene.Light) {
 	return lamps
 }
 
-func sceneryOf(s *plan.Settings, copies []placed) (scenery []*plan.Object) {
+func sceneryOf(s *config.Bake, copies []placed) (scenery []*plan.Object) {
 	for _, c := range copies {
 		scenery = append(scenery, bake.Scenery(s, c.file.objects, &c.matrix)...)
 	}
@@ -52,7 +52,7 @@ func sceneryOf(s *plan.Settings, copies []placed) (scenery []*plan.Object) {
 
 // lightPrefab gives a prefab its lamps. Their shadowmask channels are in its pages, so every copy has the same,
 // and they keep clear of those of the world's suns.
-func (world *world) lightPrefab(s *plan.Settings, p *prefab) {
+func (world *world) lightPrefab(s *config.Bake, p *prefab) {
 	if p.lit {
 		return
 	}
@@ -65,7 +65,7 @@ func (world *world) lightPrefab(s *plan.Settings, p *prefab) {
 }
 
 // surround returns a prefab in what it is baked in. The world must have its lights, and those of its copies.
-func (w *Workspace) surround(world *world, s *plan.Settings, p *prefab) (space bake.Space, err error) {
+func (w *Workspace) surround(world *world, s *config.Bake, p *prefab) (space bake.Space, err error) {
 	space = bake.Space{
 		Objects: append(bake.Pinned(p.file.objects, p.id), sceneryOf(s, p.parts)...),
 		Lights:  slices.Concat(p.lamps, lampsOf(p.parts)), Markers: p.file.markers, Sky: world.sky,
@@ -116,7 +116,7 @@ func (world *world) siteOf(p *prefab) (others []placed, at mgl64.Mat4, inWorld b
 	first := slices.IndexFunc(world.copies, func(c placed) bool { return c.prefab == p && (settings.At == "" || c.label == settings.At) })
 	switch {
 	case settings.Position != nil:
-		at = settings.Site()
+		at = settings.Transform()
 	case first >= 0:
 		at = world.copies[first].matrix
 	case settings.At != "":
@@ -157,7 +157,7 @@ func (world *world) warnOfTurns(p *prefab) {
 }
 
 // groundFor returns a floor under a prefab that reaches as good as to the horizon.
-func (w *Workspace) groundFor(s *plan.Settings, p *prefab) ([]*plan.Object, error) {
+func (w *Workspace) groundFor(s *config.Bake, p *prefab) ([]*plan.Object, error) {
 	const reach, gap = 100, 1.0 / 2000 // of the prefab's size
 	bounds := p.bounds
 	for _, part := range p.parts {

@@ -96,7 +96,7 @@ func (r *round) rawOf(ctx context.Context, c *chunk, meter *bake.Meter, away boo
 		if err == nil {
 			err = r.cache.Put(c.Key, got.Result)
 		}
-		if limit := r.world.config.Cache.Size; r.cache.Written() > limit/4 {
+		if limit := r.world.config.CacheSize; r.cache.Written() > limit/4 {
 			r.cache.Trim(limit)
 		}
 		return raw, err

@@ -18,9 +18,9 @@ type parcel struct {
 // leftOut is all of a job that stays at home, since light does not depend on it. Any other field
 // travels, with no need to name it.
 var leftOut = []string{
-	"chunk.Job.Sky", "chunk.Job.Duplicates",
-	"chunk.Object.Name", "chunk.Object.File", "chunk.Object.Extras", "scene.Light.Extras",
-	"chunk.Object.shape", "chunk.Object.standIn", "chunk.Object.surface", // only planning reads these
+	"plan.Job.Sky", "plan.Job.Duplicates",
+	"plan.Object.Name", "plan.Object.File", "plan.Object.Extras", "scene.Light.Extras",
+	"plan.Object.shape", "plan.Object.standIn", "plan.Object.surface", // only planning reads these
 }
 
 var (

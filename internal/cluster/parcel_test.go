@@ -234,8 +234,8 @@ func TestAWorkerOutlivesBadJobs(t *testing.T) {
 		"damaged or cut short":        put([]byte("not a parcel")),
 		"holds no job":                put(sure(parcels.Marshal(new(parcel)))),
 		"not the job on its ticket":   altered(func(j *plan.Job) { j.Key[0]++ }),
-		"does not match its hash":     altered(func(j *plan.Job) { j.Settings.Samples++ }),
-		"its page size is":            altered(func(j *plan.Job) { j.Settings.PageSize = 1 << 40 }),
+		"does not match its hash":     altered(func(j *plan.Job) { j.Settings.Trace.Samples++ }),
+		"its page size is":            altered(func(j *plan.Job) { j.Settings.Lightmap.PageSize = 1 << 40 }),
 		"incomplete object":           altered(func(j *plan.Job) { j.Members[0].Object = nil }),
 		"raise the worker's --memory": altered(func(j *plan.Job) { j.Members[0].Triangles = 1 << 40 }),
 	} {

@@ -8,7 +8,7 @@ import (
 
 	"kiln/bake/internal/sample"
 	"kiln/bake/internal/surface"
-	"kiln/bake/plan"
+	"kiln/config"
 	"kiln/internal/base/pool"
 	"kiln/scene"
 )
@@ -113,8 +113,8 @@ type glimpse struct {
 
 // photograph returns the radiance that arrives at a place.
 func (t *tracing) photograph(at mgl64.Vec3) cube {
-	c, seed := newCube(t.Settings.Probes.ReflectionSize), seedAt(at)
-	glimpses, samples := make([]glimpse, len(c.pix)), max(t.Settings.Samples/4, 16)
+	c, seed := newCube(t.Settings.Reflections.Size), seedAt(at)
+	glimpses, samples := make([]glimpse, len(c.pix)), max(t.Settings.Trace.Samples/4, 16)
 	t.task.For(len(c.pix), max(1<<13/samples, 1), func(task *pool.Task, from, to int) {
 		s := &t.scouts[task.Worker()]
 		directions, found := make([]scene.Vec3, samples), make([]scene.RGB, samples*s.Groups())
@@ -130,7 +130,7 @@ func (t *tracing) photograph(at mgl64.Vec3) cube {
 			c.pix[i], glimpses[i].variance = average(found, samples)
 		}
 	})
-	if t.Settings.Denoise == plan.NoDenoiser {
+	if t.Settings.Trace.Denoise == config.DenoiseOff {
 		return c
 	}
 	return c.denoise(t.task, glimpses)
