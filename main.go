@@ -1,4 +1,4 @@
-// Kiln bakes light for large game worlds. Run "kiln help", or see docs/commands.md.
+// Kiln bakes light for large game worlds. Run "kiln help", or see docs/reference/commands.md.
 package main
 
 import (

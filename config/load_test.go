@@ -279,7 +279,7 @@ func TestParseSize(t *testing.T) {
 
 // The manual's tables must name every key under its own heading, with the true default.
 func TestManual(t *testing.T) {
-	file, err := os.ReadFile("../docs/settings.md")
+	file, err := os.ReadFile("../docs/reference/settings.md")
 	equal(t, err, nil)
 	manual := strings.ReplaceAll(string(file), "\r", "")
 	for _, declared := range new(Config).allTables() {
@@ -287,8 +287,8 @@ func TestManual(t *testing.T) {
 		_, part, _ := strings.Cut(manual, "## `"+declared.heading()+"`")
 		part, _, _ = strings.Cut(part, "\n## ")
 		if !strings.Contains(part, "\n| ") { // its keys are on the pages that it links to
-			for _, link := range regexp.MustCompile(`\]\(([\w-]+\.md)`).FindAllStringSubmatch(part, -1) {
-				page, err := os.ReadFile("../docs/" + link[1])
+			for _, link := range regexp.MustCompile(`\]\(([\w./-]+\.md)`).FindAllStringSubmatch(part, -1) {
+				page, err := os.ReadFile("../docs/reference/" + link[1])
 				equal(t, err, nil)
 				part += string(page)
 			}

@@ -33,7 +33,7 @@ func (m *Mesh) SourceVertex(v uint32) uint32 {
 }
 
 // Fingerprint names the mesh as its scene file has it, in a way that other programs can repeat.
-// docs/output.md gives the recipe.
+// docs/reference/output.md gives the recipe.
 func (m *Mesh) Fingerprint() string {
 	digest, batch := sha256.New(), make([]byte, 0, 48*64)
 	for _, triangle := range m.Triangles {

@@ -34,7 +34,7 @@ type Object struct {
 	Transform mgl64.Mat4
 	// Extras are the glTF extras of the node, laid over those of its mesh and its ancestors.
 	Extras map[string]any
-	// ID is unique among the file's objects; see docs/extras.md. A reader does not know File, so an ID
+	// ID is unique among the file's objects; see docs/reference/extras.md. A reader does not know File, so an ID
 	// that it derives starts with the # that File is to go before.
 	ID string
 }

@@ -1,4 +1,4 @@
-// Package blender holds the add-on, which docs/blender.md describes.
+// Package blender holds the add-on, which docs/guide/blender.md describes.
 package blender
 
 import (

@@ -1,4 +1,4 @@
-// Package three holds the three.js package and the fly-through, which docs/three.md describes.
+// Package three holds the three.js package and the fly-through, which docs/guide/three.md describes.
 package three
 
 import "embed"

@@ -1,4 +1,4 @@
-// Package unity holds the package for Unity, which docs/unity.md describes.
+// Package unity holds the package for Unity, which docs/guide/unity.md describes.
 package unity
 
 import (

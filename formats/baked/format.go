@@ -1,4 +1,4 @@
-// Package baked reads and writes Kiln's output folder, which docs/output.md describes.
+// Package baked reads and writes Kiln's output folder, which docs/reference/output.md describes.
 package baked
 
 import (

@@ -51,7 +51,7 @@ var (
 func triple(v scene.Vec3) [3]float32 { return [3]float32{v.X, v.Y, v.Z} }
 func vector(v [3]float32) scene.Vec3 { return scene.Vec3{X: v[0], Y: v[1], Z: v[2]} }
 
-// MarshalJSON writes the form that docs/output.md describes.
+// MarshalJSON writes the form that docs/reference/output.md describes.
 func (lights Lights) MarshalJSON() ([]byte, error) {
 	listed := make([]listedLight, len(lights))
 	for i, l := range lights {

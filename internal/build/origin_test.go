@@ -14,7 +14,7 @@ import (
 	"kiln/scene"
 )
 
-// sourceMesh is a mesh as another program holds it. These tests know of uvs.bin only what docs/output.md says.
+// sourceMesh is a mesh as another program holds it. These tests know of uvs.bin only what docs/reference/output.md says.
 type sourceMesh struct {
 	points  []scene.Vec3
 	indices []uint32

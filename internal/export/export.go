@@ -1,5 +1,5 @@
 // Package export turns an output folder into what an engine loads, and measures it as the engine will
-// decode it. docs/export.md describes the result.
+// decode it. docs/guide/export.md describes the result.
 package export
 
 import (

@@ -1,4 +1,4 @@
-"""Reads what a bake says of one scene file. docs/output.md describes the folder."""
+"""Reads what a bake says of one scene file. docs/reference/output.md describes the folder."""
 
 import json
 from collections import defaultdict

@@ -28,7 +28,7 @@ class Geometry:
 
     @cached_property
     def fingerprint(self) -> str:
-        """Follows the recipe in docs/output.md."""
+        """Follows the recipe in docs/reference/output.md."""
         rows = np.column_stack([self.indices, self.attributes["POSITION"].view("<u4")[self.indices]])
         return hashlib.sha256(rows.astype("<u4").tobytes()).hexdigest()
 

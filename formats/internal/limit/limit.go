@@ -1,4 +1,4 @@
-// Package limit holds the largest inputs that the readers accept. docs/scenes.md lists them.
+// Package limit holds the largest inputs that the readers accept. docs/reference/scenes.md lists them.
 package limit
 
 import (

@@ -1,5 +1,5 @@
 // Package unreal packs baked pages as Unreal lays out its lightmaps, with the choices that save memory on
-// phones. It touches no file. docs/unreal.md has the layouts, and engines/unreal the shaders that read them.
+// phones. It touches no file. docs/guide/unreal.md has the layouts, and engines/unreal the shaders that read them.
 package unreal
 
 import (

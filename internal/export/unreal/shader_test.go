@@ -25,7 +25,7 @@ func change(rest, sky scene.RGB, ao float32) scene.RGB {
 	return rest.Add(sky.Mul(scene.RGB{R: 2, G: 1, B: 0.5})).Mul(scene.Grey(1-occluded).AddScaled(scene.RGB{R: 0.5, G: 0.25}, occluded))
 }
 
-// decoding returns the calls that docs/unreal.md gives for a layout.
+// decoding returns the calls that docs/guide/unreal.md gives for a layout.
 func decoding(p *Page, set string, o Options) string {
 	s, upper := *p.set(set), strings.ToUpper(set)
 	direction, sky := cmp.Or(s.Direction, &Range{}), cmp.Or(s.Sky, &Range{})
