@@ -57,7 +57,8 @@ func (m *model) drawTabs(row canvas.Canvas) {
 		x = row.Text(1, 0, "kiln ", th.Title)
 	}
 	for i, s := range m.nav.screens {
-		start, key, name := x, th.Accent, th.Faint
+		start := x
+		key, name := th.Accent, th.Faint
 		if i == m.nav.screen {
 			key, name = th.Tab, th.Tab
 		}

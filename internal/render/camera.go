@@ -31,8 +31,8 @@ type Camera struct {
 	FieldOfView float64    // vertical; 0 is 45°
 }
 
-// CameraOf returns a scene's camera, with its target as far off as the middle of the world.
-func CameraOf(c scene.Camera, world scene.Box) Camera {
+// cameraOf returns a scene's camera, with its target as far off as the middle of the world.
+func cameraOf(c scene.Camera, world scene.Box) Camera {
 	forward, distance := c.Forward.Unit().Wide(), 1.0
 	if !world.Empty() {
 		distance = max(world.Center().Sub(c.Position).Dot(forward), world.Size().Len()/20, minDistance)

@@ -28,7 +28,7 @@ var bayer = [filterSide][filterSide]float32{{0, 8, 2, 10}, {12, 4, 14, 6}, {3, 1
 type cascades struct {
 	right, up, forward mgl64.Vec3 // the sun's own space
 	centre             mgl64.Vec3
-	depthOrigin        float64 // the depth that the maps' are measured from
+	depthOrigin        float64 // the depth that the maps' depths are measured from
 	maps               [len(splits)]shadowMap
 	casters            []caster
 }
@@ -113,7 +113,8 @@ func (c *cascades) filter(m *shadowMap, at, normal mgl64.Vec3) (lit float32) {
 	left, top := math.Floor(u), math.Floor(v)
 	fu, fv := float32(u-left), float32(v-top)
 	slope := m.texel / max(-normal[2], minCosine)
-	slopeU, slopeV, depth := float32(normal[0]*slope), float32(normal[1]*slope), float32(at[2]-c.depthOrigin-m.texel)
+	slopeU, slopeV := float32(normal[0]*slope), float32(normal[1]*slope)
+	depth := float32(at[2] - c.depthOrigin - m.texel)
 	for j, height := range [...]float32{1 - fv, 1, 1, 1, fv} {
 		for i, width := range [...]float32{1 - fu, 1, 1, 1, fu} {
 			plane := slopeU*(float32(i)+0.5-filterSide/2-fu) + slopeV*(float32(j)+0.5-filterSide/2-fv)

@@ -119,8 +119,8 @@ func meterOf(pages []*scene.Page) (m meter) {
 // typical is the square of the mean root, which neither a lamp's glare nor a black cellar sways much.
 func (m meter) typical() float64 { return m.roots * m.roots / (m.texels * m.texels) }
 
-// Under returns the meter with an estimate of the sunlight that the lightmaps leave to the engine.
-func (m meter) Under(lights []scene.Light) meter {
+// withSun returns the meter with an estimate of the sunlight that the lightmaps leave to the engine.
+func (m meter) withSun(lights []scene.Light) meter {
 	const sunlitShare, meanCosine = 0.25, 0.5
 	sun := mainSun(lights)
 	if sun == nil || sun.Mode == scene.Subtractive {
@@ -137,8 +137,8 @@ func (m meter) Under(lights []scene.Light) meter {
 // wellLit is the light that a typical texel is exposed to.
 const wellLit = 0.4
 
-// Stops returns the exposure that suits the light, or 0 if there is none.
-func (m meter) Stops() float64 {
+// stops returns the exposure that suits the light, or 0 if there is none.
+func (m meter) stops() float64 {
 	if m.texels == 0 {
 		return 0
 	}

@@ -139,7 +139,7 @@ var tierColors = [...]scene.RGB{
 	perPixel: {R: 0.1, G: 0.42, B: 0.95}, perVertex: {R: 1, G: 0.72, B: 0.06}, inSH: {R: 0.62, G: 0.02, B: 0.12},
 }
 
-// tierColor paints each tier's light over that of the dearer ones, however dim it is beside them.
+// tierColor paints each tier's light over that of the costlier ones, however dim it is beside them.
 func (l *lighting) tierColor(gain float32) scene.RGB {
 	const noticeable = 0.01 // on the screen
 	color := clay.Scale(0.3)

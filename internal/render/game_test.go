@@ -83,7 +83,7 @@ func TestFalloffsAgainstClosedForms(t *testing.T) {
 }
 
 func TestEachModeTakesItsShadowsWhereUnityDoes(t *testing.T) {
-	// Under a sun at 45°, a roof that is out of sight shades x < 2. The mask says that x > 6 is shaded.
+	// withSun a sun at 45°, a roof that is out of sight shades x < 2. The mask says that x > 6 is shaded.
 	// The test object shades the floor round (4, 2).
 	const bounced, direct = 0.2, 0.4
 	down := scene.Vec3{X: 1, Y: -1}.Unit()

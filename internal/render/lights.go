@@ -15,7 +15,7 @@ import (
 // Tier is how much care a forward renderer takes over a light, for one object.
 type Tier uint8
 
-// The tiers, the dearest first.
+// The tiers, the most expensive first.
 const (
 	perPixel Tier = iota
 	perVertex
@@ -90,7 +90,7 @@ type objectLights struct {
 	normals   mgl64.Mat3
 }
 
-// lightsOf returns the objectLights of a item's renderer. Threads that race to make it make the same.
+// lightsOf returns the lights of one of an item's renderers. Threads that race to find them find the same.
 func (sh *shader) lightsOf(s *visibleItem, index int) *objectLights {
 	r := s.lights[index].Load()
 	if r == nil {
@@ -160,7 +160,7 @@ func (r *objectLights) normal(n, side scene.Vec3) scene.Vec3 {
 	return scene.Narrow(turned.Mul(math.Copysign(1/length, turned.Dot(side.Wide()))))
 }
 
-// tiers returns the lights that reach the test object, the dearest first.
+// tiers returns the lights that reach the test object, the most expensive first.
 func (s *pass) tiers(list drawList) (ranked []RankedLight) {
 	if s.game.Object.Finish == "" {
 		return nil

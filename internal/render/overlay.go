@@ -124,7 +124,8 @@ func (o *overlay) drawBall(centre mgl64.Vec3, radius float64, shade func(normal 
 	if local[2] < 4*radius { // it would fill the picture
 		return
 	}
-	middle, wide, high := l.project(local), radius/local[2]/l.stepX, radius/local[2]/l.stepY
+	middle := l.project(local)
+	wide, high := radius/local[2]/l.stepX, radius/local[2]/l.stepY
 	toEye := l.eye.Sub(centre).Normalize()
 	right := l.up.Cross(toEye).Normalize()
 	up := toEye.Cross(right)
@@ -184,7 +185,8 @@ func (o *overlay) blend(pixel image.Point, ink color.RGBA, share float64) {
 // walk visits the pixels of the line from a to b that are within a picture of the given size, with
 // how far along the line each one is.
 func walk(a, b mgl64.Vec2, size image.Point, visit func(pixel image.Point, along float64)) {
-	step, first, last := b.Sub(a), 0.0, 1.0
+	step := b.Sub(a)
+	first, last := 0.0, 1.0
 	for axis, limit := range [...]float64{float64(size.X), float64(size.Y)} {
 		if max(a[axis], b[axis]) < 0 || min(a[axis], b[axis]) >= limit {
 			return

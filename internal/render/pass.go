@@ -41,7 +41,7 @@ type seamLine struct {
 	Error    float64
 }
 
-// pass is a view that has been checked and is ready to be taken.
+// pass is a view that has been checked and is ready to be drawn.
 type pass struct {
 	film      Film
 	proj      projection

@@ -62,7 +62,7 @@ func TestWhatARayPasses(t *testing.T) {
 			scene.RGB{G: 0.4}, scene.RGB{G: 0.4},
 		},
 	} {
-		under := floor("Under", 0, matte(green))
+		under := floor("withSun", 0, matte(green))
 		for _, list := range []drawList{
 			listOf(modelOf(evenly(1), c.top, under)),
 			listOf(modelOf(evenly(1), under, c.top)),

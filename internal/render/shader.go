@@ -26,7 +26,7 @@ type shader struct {
 	depths      []float32 // of each pixel, if anything is to be laid over the picture
 }
 
-// setUp returns the pass that draws a list, and the items that it sees with the test object among them.
+// setUp returns the shader that draws a list, and the items that it sees with the test object among them.
 func (s *pass) setUp(list drawList) (*shader, []*visibleItem) {
 	sh := &shader{pass: s, list: list, ball: s.game.Object.model()}
 	for _, item := range list.Items {
@@ -123,26 +123,27 @@ func (s *pass) neededUnseen(list drawList) func(bounds scene.Box) bool {
 	}
 }
 
-// collect is the pass between finding a tile's surfaces and shading them. From their depths it makes
+// collect is the step between finding a tile's surfaces and shading them. From their depths it makes
 // the screen-space mask of the sun's shadows, and keeps what overlays are tested against.
 func (t *tracer) collect() {
-	sh, n := t.shader, t.film.samples()
+	n := t.film.samples()
 	for i := range t.paths {
 		p := &t.paths[i]
-		if sh.depths != nil && p.layers == 0 && !p.done {
-			if x, y := t.tile.Min.X+i%t.tile.Dx(), t.tile.Min.Y+i/t.tile.Dx(); x%n == n/2 && y%n == n/2 {
-				sh.depths[y/n*t.film.Width+x/n] = p.hit.Distance
+		if t.depths != nil && p.layers == 0 && !p.done {
+			x, y := t.tile.Min.X+i%t.tile.Dx(), t.tile.Min.Y+i/t.tile.Dx()
+			if x%n == n/2 && y%n == n/2 {
+				t.depths[y/n*t.film.Width+x/n] = p.hit.Distance
 			}
 		}
-		if sh.shadows == nil || p.done || p.item == nil || p.item.Model == nil {
+		if t.shadows == nil || p.done || p.item == nil || p.item.Model == nil {
 			continue
 		}
-		at, normal := sh.proj.eye.Add(p.point().Wide()), p.facing().Wide()
-		if p.item.Model == sh.ball {
+		at, normal := t.proj.eye.Add(p.point().Wide()), p.facing().Wide()
+		if p.item.Model == t.ball {
 			// A ball shades itself only where it faces away, which is the shading model's business.
-			normal = sh.shadows.forward.Mul(-1)
-			at = at.Add(normal.Mul(TestObjectRadius - at.Sub(sh.game.Object.Position).Dot(normal)))
+			normal = t.shadows.forward.Mul(-1)
+			at = at.Add(normal.Mul(TestObjectRadius - at.Sub(t.game.Object.Position).Dot(normal)))
 		}
-		p.sunlight = sh.shadows.sunlight(at, normal)
+		p.sunlight = t.shadows.sunlight(at, normal)
 	}
 }

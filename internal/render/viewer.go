@@ -93,7 +93,7 @@ func (v *Viewer) Cameras() []Camera {
 	world := v.Bounds()
 	var cameras []Camera
 	for _, c := range v.currentStage().Cameras {
-		cameras = append(cameras, CameraOf(c, world))
+		cameras = append(cameras, cameraOf(c, world))
 	}
 	return cameras
 }
@@ -292,7 +292,7 @@ func (v *Viewer) Stops() float64 {
 	if count > v.metered {
 		tolerance, v.metered = 0.2, count
 	}
-	if stops := sum.Under(lights).Stops(); count > 0 && math.Abs(stops-v.stops) > tolerance {
+	if stops := sum.withSun(lights).stops(); count > 0 && math.Abs(stops-v.stops) > tolerance {
 		v.stops = math.Round(stops*4) / 4
 	}
 	return v.stops

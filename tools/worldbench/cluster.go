@@ -87,7 +87,8 @@ func (b *bench) cluster() {
 func printTraffic(workers [][]event, jobs int) {
 	total := map[string]int64{}
 	for i, events := range workers {
-		traced, bytes, maxFetches := 0, int64(0), 0
+		var traced, maxFetches int
+		var bytes int64
 		fetches := map[string]int{}
 		for _, e := range events {
 			total[e.Event] += e.Bytes

@@ -50,10 +50,11 @@ func (h house) eaves() float64 { return float64(h.floors)*storey + 0.5 }
 
 // raise adds a house's solid part to s, from a height up, and places what stands on its roof.
 func (t *town) raise(h house, s *shape, from float64) {
-	span, length, turn := h.width, h.depth, shift(0, 0, -h.depth/2)
-	pitch := 1.05
+	span, length, pitch := h.width, h.depth, 1.05
+	turn := shift(0, 0, -h.depth/2)
 	if !h.gabled {
-		span, length, turn, pitch = h.depth, h.width, stand(0, 0, -h.depth/2, east), 0.85
+		span, length, pitch = h.depth, h.width, 0.85
+		turn = stand(0, 0, -h.depth/2, east)
 	}
 	half, eaves := span/2, h.eaves()
 	const overhang, fascia = 0.35, 0.14
@@ -206,7 +207,8 @@ func (t *town) window(at mgl64.Mat4, shutters *material, lit bool) {
 
 // awning returns a canvas that hangs from the origin and slopes towards +Z.
 func awning(canvas *material, width, reach float64) *shape {
-	s, x, drop := new(shape), -width/2, -0.45*reach
+	s := new(shape)
+	x, drop := -width/2, -0.45*reach
 	s.prism(canvas, ring{{x, 0, -0.02}, {x, drop, reach}, {x, drop - 0.05, reach}, {x, -0.05, -0.02}}, vec{width, 0, 0})
 	s.box(canvas, vec{x, drop - 0.26, reach}, vec{-x, drop, reach + 0.04})
 	return s

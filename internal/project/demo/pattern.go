@@ -91,7 +91,7 @@ func valueNoise(u, v float64, columns, rows int) float64 {
 }
 
 func turf(u, v float64) color.NRGBA {
-	if x, y := int(u*96), int(v*96); hash01(x, y) > 0.995 {
+	if hash01(int(u*96), int(v*96)) > 0.995 {
 		return color.NRGBA{255, 255, 255, 255}
 	}
 	return shade(0.72+0.1*valueNoise(u, v, 5, 5)+0.08*valueNoise(u, v, 40, 40), 0.14*(valueNoise(v, u, 3, 3)-0.5))

@@ -93,7 +93,8 @@ func (p *figuresPane) gates(chunk *state.Chunk) []line {
 		}
 		value := p.figure(chunk, measure)
 		row := line{th.Text.Span(fmt.Sprintf("%-16s", measure.Title)), value.Style.Span(fmt.Sprintf("%9s", value.Text))}
-		if limit, bound := measure.Limit(settings), "≤"; limit != 0 {
+		if limit := measure.Limit(settings); limit != 0 {
+			bound := "≤"
 			if measure.Floor {
 				bound = "≥"
 			}

@@ -186,7 +186,8 @@ func (p *mapPane) drawMarks(c canvas.Canvas, under *image.RGBA) {
 
 // drawTag writes as much about a chunk as its size allows, and keeps out of the way of the light.
 func (p *mapPane) drawTag(c canvas.Canvas, under *image.RGBA, chunk *state.Chunk, r image.Rectangle) {
-	k, glyph, lit := colourings[p.colouring], p.status(chunk.Status()), p.colouring == 0
+	k, lit := colourings[p.colouring], p.colouring == 0
+	glyph := p.status(chunk.Status())
 	ink := p.Pictures.Terminal.Contrasting
 	if lit {
 		ink = p.Pictures.Terminal.Over

@@ -29,7 +29,7 @@ type Page struct {
 	slot  picture.Slot
 }
 
-// pageState is what a picture of a page state. Its Zoom is in cells across a texel, and a page that
+// pageState is what a picture of a page shows. Its Zoom is in cells across a texel, and a page that
 // is zoomed has the cursor in the middle.
 type pageState struct {
 	render.PageView
@@ -256,7 +256,8 @@ func (p *Page) drawReading(c canvas.Canvas, s pageState, texel *render.Texel) {
 	if texel == nil {
 		return
 	}
-	th, what, value := p.Theme, "RGB", lightText(texel.Light)
+	th := p.Theme
+	what, value := "RGB", lightText(texel.Light)
 	if texel.Single {
 		what, value = "value", fmt.Sprintf("%.4g", texel.Light.R)
 	}

@@ -1,4 +1,4 @@
-// Package pane holds the workstation's panes, one model each. A pane knows the shared [Shared] and no
+// Package pane holds the workstation's panes, one model each. A pane knows what is [Shared] and no
 // other pane: what it wants of the rest of the interface, it returns as a [Request].
 package pane
 

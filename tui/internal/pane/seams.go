@@ -74,7 +74,8 @@ var seamGates = map[quality.SeamKind]*report.Measure{
 
 // shipped returns a seam's error, marked if it is over the limit for its kind.
 func (p *seamsPane) shipped(s report.ListedSeam) canvas.Span {
-	switch limit, text := seamGates[s.Kind].Limit(p.World.Config), plain.Percent(s.Shipped); {
+	text := plain.Percent(s.Shipped)
+	switch limit := seamGates[s.Kind].Limit(p.World.Config); {
 	case s.Waiver != "":
 		return p.Theme.Warn.Span("~" + text)
 	case limit > 0 && s.Shipped > limit:

@@ -215,7 +215,8 @@ func (p *View) Draw(c canvas.Canvas, _ bool) Label {
 		p.show(p.spaceOf(p.alone)) // it may have been deleted
 	}
 	if !p.moved && p.alone == "" && p.plan != p.World.Plan {
-		p.plan, p.camera, p.next = p.World.Plan, render.Camera{}, 0
+		p.plan = p.World.Plan
+		p.camera, p.next = render.Camera{}, 0
 		if cameras := p.Viewer.Cameras(); len(cameras) > 0 {
 			p.camera, p.next = cameras[0], 1
 		}

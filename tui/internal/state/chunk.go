@@ -54,6 +54,9 @@ func (c *Chunk) Status() Status {
 	return c.status
 }
 
+// advance ends the work on the chunk, and gives it a new status.
+func (c *Chunk) advance(s Status) { c.status, c.Work = s, build.ChunkProgress{} }
+
 // Squares returns all its places on a map.
 func (c *Chunk) Squares() []scene.Box {
 	if c.Prefab != "" {

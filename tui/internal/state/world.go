@@ -2,6 +2,7 @@
 package state
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -182,7 +183,8 @@ func (w *World) plan(e build.Planned, at time.Time) {
 	}
 	round, old := w.Round(), w.byID
 	round.planned, round.Edits = true, e.Edits
-	w.Plan, w.Failure, w.Bounds = &e, "", scene.EmptyBox()
+	w.Plan, w.Failure = &e, ""
+	w.Bounds = scene.EmptyBox()
 	if e.Config != nil {
 		w.Config = e.Config
 	}
@@ -254,7 +256,8 @@ func (w *World) progress(e build.Progress) {
 
 func (w *World) drafted(e build.Drafted) {
 	c := w.chunk(e.Chunk)
-	c.status, c.Work, c.step.Draft = Drafted, build.ChunkProgress{}, e.Seconds
+	c.advance(Drafted)
+	c.step.Draft = e.Seconds
 	// Figures of what ships, however old, say more than a draft's.
 	if c.Measures == nil || c.Draft {
 		c.Measures, c.Draft = e.Measures, true
@@ -264,16 +267,16 @@ func (w *World) drafted(e build.Drafted) {
 
 func (w *World) traced(id, source string) *Chunk {
 	c := w.chunk(id)
-	c.status, c.Work, c.step.Source = Stitching, build.ChunkProgress{}, source
+	c.advance(Stitching)
+	c.step.Source = source
 	return c
 }
 
 func (w *World) published(e build.Published) {
 	c := w.chunk(e.Chunk)
-	c.status, c.State, c.Reason, c.Work = Current, build.Current, "", build.ChunkProgress{}
+	c.advance(Current)
+	c.State, c.Reason = build.Current, ""
 	c.judge(w.Config)
 	c.step.Final = e.Seconds
-	if c.step.Source == "" {
-		c.step.Source = "stitched"
-	}
+	c.step.Source = cmp.Or(c.step.Source, "stitched")
 }
