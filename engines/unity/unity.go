@@ -21,10 +21,10 @@ func Package() ([]byte, error) {
 	packer := gzip.NewWriter(&file)
 	archive := tar.NewWriter(packer)
 	add := func(path string, data []byte) error {
-		if err := archive.WriteHeader(&tar.Header{Name: "package/" + path, Mode: 0o644, Size: int64(len(data))}); err != nil {
-			return err
+		err := archive.WriteHeader(&tar.Header{Name: "package/" + path, Mode: 0o644, Size: int64(len(data))})
+		if err == nil {
+			_, err = archive.Write(data)
 		}
-		_, err := archive.Write(data)
 		return err
 	}
 	err := fs.WalkDir(sources, ".", func(path string, entry fs.DirEntry, err error) error {

@@ -31,7 +31,7 @@ func (e *Encoded) addVolume(v *probe.Volume) {
 		return
 	}
 	h := &volumeHeader{
-		Origin: v.Origin, Spacing: v.Spacing, Size: v.Size, Floats: VolumeNeedsFloats(v),
+		Origin: v.Origin, Spacing: v.Spacing, Size: v.Size, Floats: volumeNeedsFloats(v),
 		Light: "volume-light.bin", Occlusion: "volume-occlusion.bin", Validity: "volume-validity.bin",
 	}
 	number := halves.SizeFor(h.Floats)
@@ -53,8 +53,8 @@ func (e *Encoded) addVolume(v *probe.Volume) {
 	}
 }
 
-// VolumeNeedsFloats reports whether halves cannot hold a volume's light.
-func VolumeNeedsFloats(v *probe.Volume) bool {
+// volumeNeedsFloats reports whether halves cannot hold a volume's light.
+func volumeNeedsFloats(v *probe.Volume) bool {
 	// A probe's largest number stands for it. Rounding the smaller ones moves its light no more.
 	largest := func(sh *probe.SH) (peak float32) {
 		vectors := sh.Unity()
@@ -138,4 +138,13 @@ func (f *Folder) volume(id string, h *volumeHeader) (*probe.Volume, error) {
 		v.Valid[i] = halves.Half.Texel(validity, i)[0] > 0
 	}
 	return v, nil
+}
+
+// VolumeBytes returns what a GPU holds of a volume, which may be nil.
+func VolumeBytes(v *probe.Volume) int64 {
+	if v == nil {
+		return 0
+	}
+	light := lightTextures * (1 + len(v.Probes[0].Groups)) * halves.SizeFor(volumeNeedsFloats(v)).TexelBytes()
+	return int64(len(v.Probes) * (light + 2*halves.Half.TexelBytes())) // with occlusion and validity
 }

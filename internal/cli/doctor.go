@@ -12,7 +12,7 @@ import (
 
 	"kiln/internal/base/plain"
 	"kiln/internal/build"
-	"kiln/internal/export"
+	"kiln/internal/export/encode"
 	"kiln/tui"
 )
 
@@ -32,7 +32,7 @@ func (a *app) doctorCommand() *cobra.Command {
 			row("Memory", plain.Bytes(can.Memory)+" for a bake, unless --memory says otherwise")
 			row("Terminal", describeTerminal(cmd.Context()))
 			row("OIDN", foundOr("found", can.OIDN))
-			row("astcenc", foundOr(export.FindASTCEncoder()))
+			row("astcenc", foundOr(encode.FindASTCEncoder()))
 			lfs, err := exec.LookPath("git-lfs")
 			if err != nil {
 				lfs = "optional, and missing: the rules that kiln init writes keep baked/ in Git LFS; see git-lfs.com"

@@ -108,9 +108,7 @@ func (a *app) export(ctx context.Context, name, to string, o build.Options) erro
 		}
 	}
 	result, err := export.Run(ctx, r)
-	if errors.As(err, new(*export.ProfileError)) {
-		return &build.InputError{Err: err}
-	} else if err != nil {
+	if err != nil {
 		return err
 	}
 	if f != nil {

@@ -11,7 +11,7 @@ import (
 
 	"kiln/formats/exr"
 	"kiln/internal/base/testtool"
-	"kiln/internal/export/container"
+	"kiln/internal/export/bc6h"
 	"kiln/scene"
 )
 
@@ -68,8 +68,7 @@ func (p *project) viaKTXParse(name string) (k ktx) {
 func (p *project) level(k ktx, level int) []scene.RGBA {
 	width, height := max(k.PixelWidth>>level, 1), max(k.PixelHeight>>level, 1)
 	if k.VkFormat == 143 {
-		dds := container.Texture{Format: container.BC6H, Width: width, Height: height * k.FaceCount, Levels: [][][]byte{{k.Levels[level]}}}
-		p.write("level.dds", dds.DDS())
+		p.write("level.dds", bc6h.DDS(width, height*k.FaceCount, [][][]byte{{k.Levels[level]}}))
 		return p.viaOIIO("level.dds")
 	}
 	header := []byte{0x13, 0xab, 0xa1, 0x5c, byte(k.Block[0] + 1), byte(k.Block[1] + 1), 1}

@@ -1,5 +1,6 @@
 // Package export turns an output folder into what an engine loads, and measures it as the engine will
-// decode it. docs/guide/export.md describes the result.
+// decode it. This package keeps the folder whole and current, and judges the gates. Package encode makes each
+// chunk's files, and each engine is a package that is listed in targets.go.
 package export
 
 import (
@@ -19,27 +20,20 @@ import (
 	"kiln/config"
 	"kiln/formats/baked"
 	"kiln/internal/base/ledger"
-	"kiln/scene"
+	"kiln/internal/build"
+	"kiln/internal/export/encode"
 	"kiln/scene/quality"
 )
 
-// Request asks for one profile's export.
+// Request asks for one profile's export. A Threads of 0 is every core, and a Memory of 0 is a gibibyte for the chunks
+// in flight. An export never loses one of the Planned chunks to a bake that lacks it.
 type Request struct {
+	build.ExportSource
 	Profile config.Export
-	Config  *config.Config
-	Project string // the folder that Profile.To starts from
-	Baked   string
-
-	Threads int   // 0 is every core
-	Memory  int64 // for the chunks in flight; 0 is a gibibyte
-	// Alone is the scene file that was baked by itself, if one was.
-	Alone string
-	// Planned are the chunks of the world, if they are known. An export never loses one to a bake that lacks it.
-	Planned []string
-	// Ledger, if set, is that of the export's folder from an earlier request, which spares reading every file again.
-	Ledger *ledger.Folder
 	// Progress, if set, is told of each chunk that is finished. Any goroutine may call it.
 	Progress func(done, all int)
+
+	ledger *ledger.Folder // of its folder, which spares a later request from reading every file again
 }
 
 // Folder returns where the export goes.
@@ -50,22 +44,19 @@ func (r *Request) Folder() string {
 	return filepath.Join(r.Project, r.Profile.To)
 }
 
-// ProfileError is a fault in what was asked for, rather than in carrying it out.
-type ProfileError struct{ error }
-
-func (e *ProfileError) Unwrap() error { return e.error }
-
-func refuse(format string, args ...any) error { return &ProfileError{fmt.Errorf(format, args...)} }
+// refuse reports a fault in what was asked for, rather than in carrying it out.
+func refuse(format string, args ...any) error {
+	return &build.InputError{Err: fmt.Errorf(format, args...)}
+}
 
 // job is one export in hand.
 type job struct {
 	*Request
-	source *baked.Folder
-	to     *folder
-	chunks []*chunk
-	cores  *semaphore.Weighted
-	// borders has, for each chunk, the hashes of the neighbours' borders that it is stitched to.
-	borders map[string]map[string]scene.Hash
+	profile *encode.Profile // with its range, once that is fitted
+	source  *baked.Folder
+	to      *folder
+	chunks  []*chunk
+	cores   *semaphore.Weighted
 }
 
 func newJob(ctx context.Context, r *Request) (*job, error) {
@@ -73,10 +64,15 @@ func newJob(ctx context.Context, r *Request) (*job, error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, refuse("there is no bake in %s; run kiln bake first", r.Baked)
 	} else if err != nil {
-		return nil, &ProfileError{err}
+		return nil, refuse("%w", err)
 	}
-	j := &job{Request: r, source: source, to: openFolder(r)}
-	j.cores = semaphore.NewWeighted(int64(j.threads()))
+	if r.Threads <= 0 {
+		r.Threads = runtime.GOMAXPROCS(0)
+	}
+	j := &job{
+		Request: r, source: source, to: r.open(), cores: semaphore.NewWeighted(int64(r.Threads)),
+		profile: encode.NewProfile(r.Profile, targets[r.Profile.Target], r.Config, source),
+	}
 	for _, entry := range source.Entries() {
 		c, err := j.newChunk(entry)
 		if err != nil {
@@ -84,14 +80,7 @@ func newJob(ctx context.Context, r *Request) (*job, error) {
 		}
 		j.chunks = append(j.chunks, c)
 	}
-	return j, j.survey(ctx)
-}
-
-func (j *job) threads() int {
-	if j.Threads > 0 {
-		return j.Threads
-	}
-	return runtime.GOMAXPROCS(0)
+	return j, j.prepass(ctx)
 }
 
 // Run brings an export up to date. It encodes only the chunks that have changed, and a run that is stopped keeps those
@@ -101,10 +90,7 @@ func Run(ctx context.Context, r Request) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	var ids []string
-	for _, c := range j.chunks {
-		ids = append(ids, c.ID)
-	}
+	ids := encode.Each(j.chunks, func(c *chunk) string { return c.ID })
 	check := func() error {
 		if err := j.to.check(&r, ids, func() []ledger.Source { return baked.Sources(r.Baked) }); err != nil {
 			return err
@@ -136,17 +122,8 @@ func Run(ctx context.Context, r Request) (*Report, error) {
 	}
 	report := j.report()
 	report.Written = written
-	report.Kept, err = j.to.prune(j.chunks, j.rootFiles())
+	report.Kept, err = j.to.prune(j.chunks, rootFiles(r.Profile.Target))
 	return report, err
-}
-
-// Check refuses, before a bake that will have the given chunks and change some, what Run would refuse after it.
-func Check(r Request, chunks, changing []string, sources func() []ledger.Source) error {
-	to := openFolder(&r)
-	if err := to.check(&r, chunks, sources); err != nil {
-		return err
-	}
-	return to.checkWritable(changing)
 }
 
 // checkStale refuses if a chunk that has to be exported cannot be read, or cannot be written.
@@ -171,8 +148,8 @@ func (j *job) checkStale(ctx context.Context) error {
 	})
 }
 
-// Review returns the gates that an export fails as it stands, and writes nothing.
-func Review(r Request) []quality.Failure {
+// review returns the gates that an export fails as it stands, and writes nothing.
+func review(r Request) []quality.Failure {
 	j, err := newJob(context.Background(), &r)
 	if err != nil { // with no bake to be current with, it is stale
 		return []quality.Failure{staleFailure(r.Profile.Name, 0)}
@@ -192,17 +169,20 @@ func Review(r Request) []quality.Failure {
 
 // checkProfile refuses what cannot be done before anything is written.
 func (j *job) checkProfile() error {
-	if isASTC(&j.Profile) {
-		if _, err := FindASTCEncoder(); err != nil {
-			return err
+	if _, isASTC := encode.ASTC(&j.Profile); isASTC {
+		if _, err := encode.FindASTCEncoder(); err != nil {
+			return refuse("%w", err)
 		}
 	}
-	return j.checkUnreal()
+	if err := j.profile.Layout.Check(j.source); err != nil {
+		return refuse("%w", err)
+	}
+	return nil
 }
 
 func (j *job) each(ctx context.Context, do func(context.Context, *chunk) error) error {
 	group, inner := errgroup.WithContext(ctx)
-	group.SetLimit(j.threads())
+	group.SetLimit(j.Threads)
 	for _, c := range j.chunks {
 		group.Go(func() error {
 			if err := inner.Err(); err != nil {
@@ -218,13 +198,10 @@ func (j *job) each(ctx context.Context, do func(context.Context, *chunk) error) 
 func (j *job) writeChunks(ctx context.Context) (int, error) {
 	// Floats, their mips and their decoded copies take about this many times what a GPU holds of the bake.
 	workingCopies := int64(8)
-	if j.Profile.Target == "unreal" { // which has two sets
+	if j.profile.Restitches { // it holds the light in other forms too
 		workingCopies = 20
 	}
-	budget := j.Memory
-	if budget == 0 {
-		budget = 1 << 30
-	}
+	budget := cmp.Or(j.Memory, 1<<30)
 	memory := semaphore.NewWeighted(budget)
 	var done, written atomic.Int64
 	err := j.each(ctx, func(ctx context.Context, c *chunk) error {

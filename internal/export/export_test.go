@@ -143,7 +143,7 @@ func TestAnExportMendsItself(t *testing.T) {
 	}
 	p.write("out/chunks/0_0/mesh.glb", make([]byte, len(p.read("out/chunks/0_0/mesh.glb"))))
 	p.must(os.Remove(p.path("out/chunks/1_0/color-0.mip1.exr")))
-	if review := export.Review(p.request("unity", "mips=true")); len(review) != 1 || review[0].Value != 2 {
+	if review := reviewOf(p.request("unity", "mips=true")); len(review) != 1 || review[0].Value != 2 {
 		t.Errorf("the review of two damaged chunks: %+v", review)
 	}
 	if written := p.export("unity", "mips=true").Written; written != 2 {
@@ -170,7 +170,7 @@ func TestWhatCannotBeExportedIsRefusedAndLosesNothing(t *testing.T) {
 		"to=baked": "overlaps", "to=baked/unity": "overlaps", "to=link/unity": "overlaps", "to=..": "holds the project",
 		"to=Packages": "not written by Kiln", "to=other": "not written by Kiln", "to=street.glb": "not a directory", "encoding=astc": "KILN_ASTCENC",
 	} {
-		if _, err := export.Run(t.Context(), p.request("unity", key)); !errors.As(err, new(*export.ProfileError)) && !errors.As(err, new(*ledger.Refusal)) || !strings.Contains(err.Error(), says) {
+		if _, err := export.Run(t.Context(), p.request("unity", key)); !errors.As(err, new(*build.InputError)) && !errors.As(err, new(*ledger.Refusal)) || !strings.Contains(err.Error(), says) {
 			t.Errorf("%s: %v", key, err)
 		}
 	}

@@ -17,25 +17,25 @@ type Exporter struct {
 }
 
 func (e *Exporter) request(b build.ExportSource, profile config.Export) Request {
-	r := Request{
-		Profile: profile, Config: b.Config, Project: b.Project, Baked: b.Baked, Alone: b.Alone, Planned: b.Planned,
-		Threads: b.Threads, Memory: b.Memory,
-	}
+	r := Request{ExportSource: b, Profile: profile}
 	if e.ledgers == nil {
 		e.ledgers = map[string]*ledger.Folder{}
 	}
-	if e.ledgers[r.Folder()] == nil {
-		e.ledgers[r.Folder()] = NewLedger(r.Folder())
-	}
-	r.Ledger = e.ledgers[r.Folder()]
+	r.ledger = e.ledgers[r.Folder()]
+	e.ledgers[r.Folder()] = r.open().Folder
 	return r
 }
 
 // Check implements [build.Exporter].
 func (e *Exporter) Check(b build.ExportSource, chunks, changing []string, sources func() []ledger.Source) error {
 	for _, profile := range b.Config.Exports {
-		err := Check(e.request(b, profile), chunks, changing, sources)
-		if err != nil && !errors.Is(err, ErrPartial) {
+		r := e.request(b, profile)
+		to := r.open()
+		err := to.check(&r, chunks, sources)
+		if err == nil {
+			err = to.checkWritable(changing)
+		}
+		if err != nil && !errors.Is(err, errPartial) {
 			return fmt.Errorf("export %s: %w", profile.Name, err)
 		}
 	}
@@ -45,7 +45,7 @@ func (e *Exporter) Check(b build.ExportSource, chunks, changing []string, source
 // Review implements [build.Exporter].
 func (e *Exporter) Review(b build.ExportSource) (failures []quality.Failure) {
 	for _, profile := range b.Config.Exports {
-		failures = append(failures, Review(e.request(b, profile))...)
+		failures = append(failures, review(e.request(b, profile))...)
 	}
 	return failures
 }
@@ -60,9 +60,9 @@ func (e *Exporter) Update(
 		switch {
 		case ctx.Err() != nil:
 			return nil, ctx.Err()
-		case errors.Is(err, ErrPartial):
+		case errors.Is(err, errPartial):
 			emit(build.Warning{Message: fmt.Sprintf("the export %s is left as it is, since %v", profile.Name, err)})
-			failures = append(failures, Review(request)...)
+			failures = append(failures, review(request)...)
 		case err == nil:
 			if report.Kept != "" {
 				emit(build.Warning{Message: report.Kept})
@@ -71,7 +71,7 @@ func (e *Exporter) Update(
 			failures = append(failures, report.Failures...)
 		case failed == nil:
 			failed = fmt.Errorf("the bake is current, but not its export %s: %w", profile.Name, err)
-			if errors.As(err, new(*ProfileError)) {
+			if errors.As(err, new(*build.InputError)) {
 				failed = &build.InputError{Err: failed}
 			}
 		}

@@ -252,7 +252,7 @@ func TestAChunkIsEncodedAgainOnlyForWhatItTakesFromOthers(t *testing.T) {
 			t.Errorf("%+v: other chunks were written", edit)
 		}
 	}
-	if failures := export.Review(p.request("gltf", "encoding=rgbm", "to=rgbm")); len(failures) > 0 {
+	if failures := reviewOf(p.request("gltf", "encoding=rgbm", "to=rgbm")); len(failures) > 0 {
 		t.Errorf("%+v", failures)
 	}
 

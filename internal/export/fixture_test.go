@@ -21,6 +21,7 @@ import (
 	"kiln/internal/build"
 	"kiln/internal/export"
 	"kiln/scene"
+	"kiln/scene/quality"
 )
 
 // The street is three floors of 8 m along X, in chunks 0_0 to 2_0, each with a crate. It has every map, a volume and a
@@ -193,7 +194,7 @@ func (p *project) request(target string, keys ...string) export.Request {
 	p.must(err)
 	profile, err := c.Profile(target, append([]string{"to=out"}, keys...))
 	p.must(err)
-	return export.Request{Profile: profile, Config: c, Project: p.dir, Baked: p.path("baked")}
+	return export.Request{Profile: profile, ExportSource: build.ExportSource{Config: c, Project: p.dir, Baked: p.path("baked")}}
 }
 
 func (p *project) export(target string, keys ...string) *export.Report {
@@ -201,4 +202,9 @@ func (p *project) export(target string, keys ...string) *export.Report {
 	report, err := export.Run(p.Context(), p.request(target, keys...))
 	p.must(err)
 	return report
+}
+
+func reviewOf(r export.Request) []quality.Failure {
+	r.Config.Exports = []config.Export{r.Profile}
+	return new(export.Exporter).Review(r.ExportSource)
 }

@@ -11,7 +11,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -20,17 +19,12 @@ import (
 
 	"kiln/formats/baked"
 	"kiln/internal/base/ledger"
+	"kiln/internal/export/encode"
 	"kiln/scene"
 )
 
-const (
-	manifestName = "manifest.json"
-	chunksDir    = "chunks"
-	imagesDir    = "images"
-	imagesPrefix = "../../" + imagesDir + "/"
-	// The dot hides a receipt from engines' importers.
-	receiptName = ".export.json"
-)
+// The dot hides a receipt from engines' importers.
+const receiptName = ".export.json"
 
 // folder is an export's folder.
 type folder struct {
@@ -43,8 +37,8 @@ type receipt struct {
 	Key   scene.Hash        `json:"key"`
 	Files map[string]listed `json:"files"`
 	// Neighbours names the borders that the border seams were measured against.
-	Neighbours scene.Hash `json:"neighbours"`
-	Measures   Measures   `json:"measures"`
+	Neighbours scene.Hash      `json:"neighbours"`
+	Measures   encode.Measures `json:"measures"`
 }
 
 type listed struct {
@@ -53,39 +47,34 @@ type listed struct {
 }
 
 func (r *receipt) file(dir string) ledger.File {
-	return ledger.File{Name: dir + "/" + receiptName, Data: readable(r)}
+	return ledger.File{Name: dir + "/" + receiptName, Data: baked.IndentedJSON(r)}
 }
 
-func plainName(name string) bool {
-	return filepath.IsLocal(name) && name != "." && !strings.ContainsAny(name, `/\`)
-}
-
-func ownDir(id string) string { return chunksDir + "/" + id }
+func ownDir(id string) string { return baked.PathOf(id, ".") }
 
 // stagedDir is where a chunk waits while readers are still led to its own folder.
 func stagedDir(c *chunk) string {
-	return chunksDir + "/.kiln-" + scene.HashOf(append(c.key[:], c.ID...)).String()
+	return ownDir(".kiln-" + hashOf(c.key, c.ID).String())
 }
 
-// NewLedger returns that of an export's folder.
-func NewLedger(dir string) *ledger.Folder { return ledger.Open(dir, "export") }
-
-func openFolder(r *Request) *folder {
-	if r.Ledger != nil {
-		return &folder{Folder: r.Ledger}
+func (r *Request) open() *folder {
+	if r.ledger == nil {
+		r.ledger = ledger.Open(r.Folder(), "export")
 	}
-	return &folder{Folder: NewLedger(r.Folder())}
+	return &folder{Folder: r.ledger}
 }
 
-// within reports whether a path, which need not exist, is a folder or lies in it. It sees through links and letter case.
+// within reports whether a path, which need not exist, is a folder or lies in it.
+// It sees through links and letter case.
 func within(path, dir string) bool {
-	outer, err := os.Stat(dir)
+	outer, _ := os.Stat(dir)
 	dir, _ = filepath.Abs(dir)
 	for path, _ = filepath.Abs(path); ; path = filepath.Dir(path) {
 		if real, err := filepath.EvalSymlinks(path); err == nil {
 			path = real
 		}
-		if info, missing := os.Stat(path); path == dir || err == nil && missing == nil && os.SameFile(info, outer) {
+		info, _ := os.Stat(path) // no file is the same as one that is missing
+		if path == dir || os.SameFile(info, outer) {
 			return true
 		} else if path == filepath.Dir(path) {
 			return false
@@ -93,13 +82,8 @@ func within(path, dir string) bool {
 	}
 }
 
-// chunkFile matches the names that an export writes in a chunk's folder.
-var chunkFile = regexp.MustCompile(`^(\.export\.json|\.border-\w+\.bin|(chunk|probes|unreal-probes)\.json|mesh\.glb|` +
-	`(uvs|volume-[a-z0-9-]+)\.bin|(color|direction|ao|sky|shadowmask|shadow_distance|group-[a-z0-9_-]+|reflection|` +
-	`(hq|lq)(-sky)?|sky-occlusion|ao-mask|shadow|coverage)-\d+(\.mip\d+)?\.(exr|png|ktx2|dds))$`)
-
-// ErrPartial is what a refusal wraps when the bake has only a part of what the export holds.
-var ErrPartial = errors.New("the bake is of only a part of the world")
+// errPartial is what a refusal wraps when the bake has only a part of what the export holds.
+var errPartial = errors.New("the bake is of only a part of the world")
 
 // check reads the folder, and refuses if exporting these chunks into it would lose anything.
 func (f *folder) check(r *Request, chunks []string, sources func() []ledger.Source) error {
@@ -107,26 +91,27 @@ func (f *folder) check(r *Request, chunks []string, sources func() []ledger.Sour
 		return refuse("%s overlaps the bake or holds the project; give the export a folder of its own", dir)
 	}
 	if _, err := os.ReadDir(f.Dir()); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return &ProfileError{err}
+		return refuse("%w", err)
 	}
 	f.read(chunks)
-	if state, _ := f.Look(manifestName); state == ledger.Foreign {
-		return f.Check(manifestName)
+	if state, _ := f.Look(baked.ManifestName); state == ledger.Foreign {
+		return f.Check(baked.ManifestName)
 	}
 	held := func() []ledger.Source { return baked.Sources(f.Dir()) }
 	if err := f.Claim(ledger.Project{Dir: r.Project, Sources: sources}, held); err != nil {
 		return err
 	}
 	if err := f.Claim(ledger.Project{Dir: r.Project, Sources: sources, Alone: r.Alone}, held); err != nil {
-		return refuse("%w: %w", ErrPartial, err)
+		return refuse("%w: %w", errPartial, err)
 	}
 	for _, id := range r.Planned {
 		if _, has := slices.BinarySearch(chunks, id); !has && f.listed[id] != "" {
-			return refuse("%w: %s lacks chunk %s, which %s would lose; bake it all first", ErrPartial, r.Baked, id, f.Dir())
+			return refuse("%w: %s lacks chunk %s, which %s would lose; bake it all first",
+				errPartial, r.Baked, id, f.Dir())
 		}
 	}
 	var names []string
-	for _, file := range r.rootFiles() {
+	for _, file := range rootFiles(r.Profile.Target) {
 		names = append(names, file.Name)
 	}
 	for _, id := range chunks {
@@ -145,7 +130,7 @@ func (f *folder) checkWritable(changing []string) error {
 		names = append(names, f.filesIn(ownDir(id))...)
 	}
 	if len(changing) > 0 {
-		names = append(names, manifestName)
+		names = append(names, baked.ManifestName)
 	}
 	return f.Check(names...)
 }
@@ -165,24 +150,24 @@ func (f *folder) read(chunks []string) {
 	f.Reload()
 	f.listed = map[string]string{}
 	unledgered := len(f.Names()) == 0
-	f.Adopt(manifestName, func(text []byte) bool {
-		manifest, err := parseObject(text)
+	f.Adopt(baked.ManifestName, func(text []byte) bool {
+		manifest, err := encode.ParseObject(text)
 		if err != nil || manifest["target"] == nil || manifest["decode"] == nil {
 			return false
 		}
-		for _, entry := range slices.Concat(objects(manifest, "chunks"), objects(manifest, "prefabs")) {
+		for _, entry := range entriesOf(manifest) {
 			id, _ := entry["id"].(string)
 			file, _ := entry["file"].(string)
-			if plainName(id) {
+			if baked.IsPlainName(id) {
 				f.listed[id] = path.Dir(file)
 			}
 		}
-		for _, shader := range shaders() {
-			if manifest["target"] == "unreal" && unledgered {
-				f.Vouch(shader.Name, scene.HashOf(shader.Data))
+		if target, _ := manifest["target"].(string); unledgered {
+			for _, file := range rootFiles(target) {
+				f.Vouch(file.Name, scene.HashOf(file.Data))
 			}
 		}
-		return bytes.Equal(readable(manifest), text)
+		return bytes.Equal(baked.IndentedJSON(manifest), text)
 	})
 	for _, id := range slices.Concat(chunks, slices.Collect(maps.Keys(f.listed))) {
 		f.receipt(ownDir(id))
@@ -192,7 +177,7 @@ func (f *folder) read(chunks []string) {
 // lock waits for any other export into the folder.
 func (f *folder) lock(ctx context.Context) (release func(), waited bool, err error) {
 	if err := os.MkdirAll(f.Dir(), 0o777); err != nil {
-		return nil, false, &ProfileError{err}
+		return nil, false, refuse("%w", err)
 	}
 	lock := flock.New(f.Path(ledger.ExportMarker), flock.SetPermissions(0o666))
 	taken, err := lock.TryLock()
@@ -202,8 +187,6 @@ func (f *folder) lock(ctx context.Context) (release func(), waited bool, err err
 	return func() { _ = lock.Unlock() }, !taken, err // the lock ends with the process anyway
 }
 
-var sharedImage = regexp.MustCompile(`^\.\./\.\./images/[0-9a-f]{32}\.(png|jpg)$`)
-
 // receipt reads that of a chunk's folder, and vouches for the files that it lists. It returns nil if there is none.
 func (f *folder) receipt(dir string) (r *receipt) {
 	f.Adopt(dir+"/"+receiptName, func(text []byte) bool {
@@ -212,11 +195,11 @@ func (f *folder) receipt(dir string) (r *receipt) {
 			return false
 		}
 		for name, file := range r.Files {
-			if chunkFile.MatchString(name) || sharedImage.MatchString(name) {
+			if chunkFile.MatchString(name) || baked.SharedImage.MatchString(name) {
 				f.Vouch(path.Join(dir, name), file.Hash)
 			}
 		}
-		return bytes.Equal(readable(json.RawMessage(text)), text)
+		return bytes.Equal(baked.IndentedJSON(json.RawMessage(text)), text)
 	})
 	return r
 }
@@ -247,13 +230,13 @@ func (f *folder) find(c *chunk) {
 	}
 }
 
-func (f *folder) publish(c *chunk, d *draft) error {
+func (f *folder) publish(c *chunk, d *encode.Chunk) error {
 	r := &receipt{Key: c.key, Files: map[string]listed{}, Measures: d.Measures}
-	for name, data := range d.files {
+	for name, data := range d.Files {
 		r.Files[name] = listed{scene.HashOf(data), int64(len(data))}
 	}
 	c.receipt = r
-	return f.Write(filesOf(c.dir, d.files, r)...)
+	return f.Write(filesOf(c.dir, d.Files, r)...)
 }
 
 // filesOf lists a chunk's files in the order in which they are written.
@@ -282,7 +265,7 @@ func (f *folder) moveHome(c *chunk) (err error) {
 
 // prune deletes Kiln's files that the export no longer has, and returns a warning if it had to keep some.
 func (f *folder) prune(chunks []*chunk, root []ledger.File) (warning string, err error) {
-	wanted := map[string]bool{manifestName: true}
+	wanted := map[string]bool{baked.ManifestName: true}
 	for _, file := range root {
 		wanted[file.Name] = true
 	}

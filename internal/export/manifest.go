@@ -3,73 +3,62 @@ package export
 import (
 	"context"
 	"errors"
-	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 
-	"kiln/engines/unreal"
+	"kiln/formats/baked"
 	"kiln/internal/base/ledger"
+	"kiln/internal/export/encode"
 	"kiln/scene"
 )
 
-// manifest returns the bake's, with the export's keys added.
-func (j *job) manifest() ([]byte, error) {
-	data, err := os.ReadFile(filepath.Join(j.Baked, manifestName))
+func entriesOf(manifest encode.Object) []encode.Object {
+	return slices.Concat(encode.Objects(manifest, "chunks"), encode.Objects(manifest, "prefabs"))
+}
+
+// root returns the target's files, and last the manifest, which is the bake's with the export's keys added.
+func (j *job) root() ([]ledger.File, error) {
+	data, err := os.ReadFile(filepath.Join(j.Baked, baked.ManifestName))
 	if err != nil {
 		return nil, err
 	}
-	manifest, err := parseObject(data)
+	manifest, err := encode.ParseObject(data)
 	if err != nil {
 		return nil, err
 	}
-	manifest["target"], manifest["encoding"], manifest["decode"] = j.Profile.Target, j.Profile.Encoding, decodeOf(&j.Profile)
-	if j.Profile.Range > 0 {
-		manifest["range"] = j.Profile.Range
+	p := j.profile
+	maps.Copy(manifest, encode.Object{"target": p.Target, "encoding": p.Encoding, "decode": p.Layout.Name()})
+	if p.Range > 0 {
+		manifest["range"] = p.Range
 	}
 	chunks := map[any]*chunk{}
 	for _, c := range j.chunks {
 		chunks[c.ID] = c
 	}
-	for _, entry := range slices.Concat(objects(manifest, "chunks"), objects(manifest, "prefabs")) {
+	for _, entry := range entriesOf(manifest) {
 		c := chunks[entry["id"]]
 		if c == nil {
 			return nil, errors.New("the bake gained a chunk during the export; export again")
 		}
 		r := c.receipt
-		entry["file"] = c.dir + "/" + recordName
+		entry["file"] = c.dir + "/" + baked.RecordName
 		shipped := maps.Clone(r.Files)
-		maps.DeleteFunc(shipped, func(name string, _ listed) bool { return isBorder(name) })
-		entry["hash"], entry["memory"] = scene.HashOf(readable(shipped)), r.Measures.Memory.Total()
+		for form := range r.Measures.Lights {
+			delete(shipped, encode.BorderName(form))
+		}
+		entry["hash"], entry["memory"] = scene.HashOf(baked.IndentedJSON(shipped)), r.Measures.Memory.Total()
 	}
-	return readable(manifest), nil
-}
-
-// shaders returns the files that lie beside an unreal export's manifest.
-func shaders() (files []ledger.File) {
-	names, _ := fs.Glob(unreal.Shaders(), "*") // they are in the binary
-	for _, name := range names {
-		data, _ := fs.ReadFile(unreal.Shaders(), name)
-		files = append(files, ledger.File{Name: name, Data: data})
-	}
-	return files
-}
-
-// rootFiles returns those that the export has beside its manifest.
-func (r *Request) rootFiles() []ledger.File {
-	if r.Profile.Target == "unreal" {
-		return shaders()
-	}
-	return nil
+	return append(rootFiles(p.Target), ledger.File{Name: baked.ManifestName, Data: baked.IndentedJSON(manifest)}), nil
 }
 
 func (j *job) writeRoot() error {
-	manifest, err := j.manifest()
+	files, err := j.root()
 	if err != nil {
 		return err
 	}
-	return j.to.Write(append(j.rootFiles(), ledger.File{Name: manifestName, Data: manifest})...)
+	return j.to.Write(files...)
 }
 
 // commit switches readers to the new export with one rename of the manifest. Chunks that wait in hidden folders are
@@ -86,7 +75,6 @@ func (j *job) commit(ctx context.Context) error {
 }
 
 func (j *job) rootIsCurrent() bool {
-	manifest, err := j.manifest()
-	files := append(j.rootFiles(), ledger.File{Name: manifestName, Data: manifest})
+	files, err := j.root()
 	return err == nil && !slices.ContainsFunc(files, func(file ledger.File) bool { return !j.to.Holds(file) })
 }

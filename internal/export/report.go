@@ -8,10 +8,10 @@ import (
 	"strings"
 
 	"kiln/bake/seam"
-	"kiln/config"
 	"kiln/formats/baked"
 	"kiln/internal/base/plain"
 	"kiln/internal/build"
+	"kiln/internal/export/encode"
 	"kiln/scene"
 	"kiln/scene/quality"
 )
@@ -33,7 +33,7 @@ type Report struct {
 // ChunkReport is the figures of a chunk or a prefab.
 type ChunkReport struct {
 	Chunk string `json:"chunk"`
-	Measures
+	encode.Measures
 
 	// steps has the largest Light.Step of each form, in the chunk and in those that it touches.
 	steps map[string]float64
@@ -46,33 +46,23 @@ type Figure struct {
 }
 
 // EncodingError returns that of the worse form of the light.
-func (m *Measures) EncodingError() (worst Figure) {
-	for _, name := range slices.Sorted(maps.Keys(m.Lights)) {
-		if light := m.Lights[name]; light.Error.P99 > worst.Value {
+func (c *ChunkReport) EncodingError() (worst Figure) {
+	for _, name := range slices.Sorted(maps.Keys(c.Lights)) {
+		if light := c.Lights[name]; light.Error.P99 > worst.Value {
 			worst = Figure{Value: light.Error.P99, Place: light.Worst}
 		}
 	}
 	return worst
 }
 
-// Seam returns the worse of the seams inside the chunk and at its border.
-func (m *Measures) Seam() (worst Figure) {
-	for _, name := range slices.Sorted(maps.Keys(m.Lights)) {
-		light := m.Lights[name]
-		for _, seam := range []Figure{
-			{light.Inside.Shipped.P99, light.Inside.Raw.P99, light.Inside.Worst}, {light.Border.Shipped.P99, light.Border.Raw.P99, light.Border.Worst},
-		} {
-			worst.Baked = max(worst.Baked, seam.Baked)
-			if seam.Value > worst.Value {
-				worst.Value, worst.Place = seam.Value, seam.Place
-			}
-		}
+// Seam returns the worse of the seams inside the chunk and at its border, without a place.
+func (c *ChunkReport) Seam() (worst Figure) {
+	for _, light := range c.Lights {
+		worst.Baked = max(worst.Baked, light.Inside.Raw.P99, light.Border.Raw.P99)
+		worst.Value = max(worst.Value, light.Inside.Shipped.P99, light.Border.Shipped.P99)
 	}
 	return worst
 }
-
-// ClippedShare returns the share of the mapped texels that are clipped.
-func (m *Measures) ClippedShare() float64 { return float64(m.Clipped) / float64(max(m.Mapped, 1)) }
 
 func (j *job) report() *Report {
 	r := &Report{Profile: j.Profile.Name, Folder: j.to.Dir()}
@@ -80,29 +70,30 @@ func (j *job) report() *Report {
 	for _, p := range j.source.Placements() {
 		copies[p.Prefab] = append(copies[p.Prefab], p.Bounds)
 	}
-	var sites []*site
+	var footprints []*footprint
 	for _, c := range j.chunks {
 		m := c.receipt.Measures
-		r.Chunks, r.Memory = append(r.Chunks, ChunkReport{c.ID, m, j.stepsNear(c)}), r.Memory+m.Memory.Total()
+		r.Chunks = append(r.Chunks, ChunkReport{c.ID, m, j.stepsNear(c)})
+		r.Memory += m.Memory.Total()
 		if !baked.IsPrefab(c.ID) {
 			copies[c.ID] = []scene.Box{c.Bounds}
 		}
 		for _, bounds := range copies[c.ID] {
-			sites = append(sites, &site{c.ID, bounds, m.Memory.Total()})
+			footprints = append(footprints, &footprint{c.ID, bounds, m.Memory.Total()})
 		}
 	}
-	r.Stream = worstStream(sites, j.Profile.StreamRadius)
-	r.judge(&j.Profile, j.Config.Lightmap.MipLevel)
-	r.noteClipping(&j.Profile)
+	r.Stream = worstStream(footprints, j.Profile.StreamRadius)
+	r.judge(j.profile)
+	r.noteClipping(j.profile)
 	return r
 }
 
 func (j *job) stepsNear(c *chunk) map[string]float64 {
-	if j.Profile.Target != "unreal" {
+	if !j.profile.Restitches {
 		return nil
 	}
 	steps := map[string]float64{}
-	for _, member := range append(j.touching(c.ID, c.Bounds), c) {
+	for _, member := range append(j.touching(c), c) {
 		for name, light := range member.receipt.Measures.Lights {
 			steps[name] = max(steps[name], light.Step)
 		}
@@ -110,9 +101,9 @@ func (j *job) stepsNear(c *chunk) map[string]float64 {
 	return steps
 }
 
-// reopened returns the seams that are furthest over their limit, or nearest to it. By default, the limit of one of
-// Unreal's sets is no less than a step of its bytes.
-func (c *ChunkReport) reopened(p *config.Export) (worst quality.Failure) {
+// reopened returns the seams that are furthest over their limit, or nearest to it. By default, the limit of a
+// form of the light is no less than its Step.
+func (c *ChunkReport) reopened(p *encode.Profile) (worst quality.Failure) {
 	for _, name := range slices.Sorted(maps.Keys(c.Lights)) {
 		light, limit := c.Lights[name], p.Seam
 		if !p.IsSet("seam") {
@@ -127,7 +118,7 @@ func (c *ChunkReport) reopened(p *config.Export) (worst quality.Failure) {
 	return worst
 }
 
-func (r *Report) noteClipping(p *config.Export) {
+func (r *Report) noteClipping(p *encode.Profile) {
 	var peak float64
 	for _, c := range r.Chunks {
 		if p.IsSet("clipped") && p.Clipped == 0 && c.Clipped > 0 && c.Peak > peak {
@@ -138,93 +129,88 @@ func (r *Report) noteClipping(p *config.Export) {
 	}
 }
 
-func (r *Report) judge(p *config.Export, mipLevel int) {
-	hold := func(f quality.Failure, what string, show func(float64) string) {
+func (r *Report) judge(p *encode.Profile) {
+	gate := func(f quality.Failure, what string, show func(float64) string) {
 		if f.Limit > 0 && f.Value > f.Limit {
-			f.Profile, f.What = p.Name, fmt.Sprintf("%s %s, over export.%s of %s", what, show(f.Value), f.Gate, show(f.Limit))
+			f.Profile = p.Name
+			f.What = fmt.Sprintf("%s %s, over export.%s of %s", what, show(f.Value), f.Gate, show(f.Limit))
 			r.Failures = append(r.Failures, f)
 		}
 	}
-	bytes := func(n float64) string { return plain.Bytes(int64(n)) }
-	smaller, finer := remedies(p, mipLevel)
+	memoryGate := func(key, chunk, what string, value, limit int64, remedy string) {
+		f := quality.Failure{Gate: key, Chunk: chunk, Value: float64(value), Limit: float64(limit), Remedy: remedy}
+		gate(f, what, func(n float64) string { return plain.Bytes(int64(n)) })
+	}
 	var peak, reopened float64
 	for _, c := range r.Chunks {
 		peak, reopened = max(peak, c.Peak), max(reopened, c.reopened(p).Value)
 	}
-	if p.IsSet("range") && p.Target == "gltf" && p.Range > 4*peak {
-		finer = fmt.Sprintf("Leave export.range out, since the light reaches only %.3g.", peak)
-	}
+	smaller, finer := remedies(p, peak)
 	accept := fmt.Sprintf(" To accept such seams, set export.seam = %g.", min(math.Ceil(100*reopened)/100, 1))
-	hold(quality.Failure{Gate: "total_memory", Value: float64(r.Memory), Limit: float64(p.TotalMemory), Remedy: smaller}, "GPU memory is", bytes)
-	hold(quality.Failure{Gate: "stream_memory", Value: float64(r.Stream.Memory), Limit: float64(p.StreamMemory), Remedy: smaller + " Or stream a shorter way."},
-		fmt.Sprintf("a viewer at X %.0f, Z %.0f loads", r.Stream.At[0], r.Stream.At[1]), bytes)
+	memoryGate("total_memory", "", "GPU memory is", r.Memory, p.TotalMemory, smaller)
+	viewer := fmt.Sprintf("a viewer at X %.0f, Z %.0f loads", r.Stream.At[0], r.Stream.At[1])
+	memoryGate("stream_memory", "", viewer, r.Stream.Memory, p.StreamMemory, smaller+" Or stream a shorter way.")
 	for _, c := range r.Chunks {
-		seam, encoding, truer := c.reopened(p), c.EncodingError(), finer
+		memoryGate("chunk_memory", c.Chunk, "GPU memory is", c.Memory.Total(), p.ChunkMemory, smaller)
+		remedy := finer
 		if c.Clipped > 0 {
-			truer = widerRange(p, peak) + " If this remains: " + finer
+			remedy = widerRange(p, peak) + " If this remains: " + finer
 		}
-		seam.Remedy = truer + accept
-		hold(quality.Failure{Gate: "chunk_memory", Chunk: c.Chunk, Value: float64(c.Memory.Total()), Limit: float64(p.ChunkMemory), Remedy: smaller},
-			"GPU memory is", bytes)
-		hold(seam, "encoding reopens seams by", plain.Percent)
-		hold(quality.Failure{Gate: "encoding_error", Chunk: c.Chunk, Value: encoding.Value, Limit: p.EncodingError, Remedy: truer}.At(encoding.Place),
-			"encoding error is", plain.Percent)
-		clipped := quality.Failure{
-			Gate: "clipped", Chunk: c.Chunk, Value: c.ClippedShare(), Limit: p.Clipped,
-			Remedy: widerRange(p, peak),
-		}.At(c.Brightest)
-		hold(clipped, "clipped texels are", plain.Percent)
+		f := c.reopened(p)
+		f.Remedy = remedy + accept
+		gate(f, "encoding reopens seams by", plain.Percent)
+
+		worst := c.EncodingError()
+		f = quality.Failure{Gate: "encoding_error", Chunk: c.Chunk, Value: worst.Value, Limit: p.EncodingError}
+		f.Remedy = remedy
+		gate(f.At(worst.Place), "encoding error is", plain.Percent)
+
+		share := float64(c.Clipped) / float64(max(c.Mapped, 1))
+		f = quality.Failure{Gate: "clipped", Chunk: c.Chunk, Value: share, Limit: p.Clipped}.At(c.Brightest)
+		f.Remedy = widerRange(p, peak)
+		gate(f, "clipped texels are", plain.Percent)
 		if c.Clipped > 0 && !p.IsSet("clipped") {
-			clipped.Profile, clipped.What = p.Name, "light is clipped in "+plain.Count(c.Clipped, "texel")
-			clipped.Remedy += " To accept that, set export.clipped = 0."
-			r.Failures = append(r.Failures, clipped)
+			f.Profile = p.Name
+			f.What = "light is clipped in " + plain.Count(c.Clipped, "texel")
+			f.Remedy += " To accept that, set export.clipped = 0."
+			r.Failures = append(r.Failures, f)
 		}
 	}
 }
 
-// remedies says how to make a profile's textures smaller, and how to make them truer.
-func remedies(p *config.Export, mipLevel int) (smaller, finer string) {
+// remedies says how to make a profile's textures smaller, and how to make them more accurate.
+func remedies(p *encode.Profile, peak float64) (smaller, finer string) {
 	const fewer = "lightmap.texels_per_meter, or bake fewer maps."
-	finer = `Use encoding "exr".`
-	switch {
-	case p.Target == "unreal" && isASTC(p):
-		finer = `Use encoding "png".`
-	case p.Target == "unreal":
-		finer = "These layouts filter logarithms, which bends sharp shadow edges: give lights an angle or a radius."
-		if u := &p.Unreal; u.LQ || u.Bottom != "ao" && u.Bottom != "direction" {
-			finer += ` Dim light is held best with lq = false and bottom = "ao" or "direction".`
-		}
-	case decodeOf(p) == "dldr" || isASTC(p):
-		finer = `Use encoding "rgbm" or "exr".`
+	smaller, finer = p.Layout.Advice()
+	_, isASTC := encode.ASTC(&p.Export)
+	if isASTC {
+		smaller = "Use a larger block, lower " + fewer
+	} else if p.Encoding == "bc6h" {
+		smaller = "Lower " + fewer
 	}
-	if isASTC(p) && p.Block != "4x4" {
+	switch {
+	case p.IsSet("range") && !p.FixedRange && p.Range > 4*peak:
+		finer = fmt.Sprintf("Leave export.range out, since the light reaches only %.3g.", peak)
+	case isASTC && p.Block != "4x4":
 		finer += " A smaller block helps."
-	} else if (isASTC(p) || p.Encoding == "bc6h") && mipLevel < 2 {
+	case (isASTC || p.Encoding == "bc6h") && p.Config.Lightmap.MipLevel < 2:
 		finer += " With lightmap.mip_level = 2, charts share no block of 4×4, which helps."
 	}
-	switch {
-	case isASTC(p):
-		return "Use a larger block, lower " + fewer, finer
-	case p.Encoding == "bc6h":
-		return "Lower " + fewer, finer
-	case p.Target == "unreal":
-		return `Use encoding "astc", drop a set or the bottom half, or lower lightmap.texels_per_meter.`, finer
-	default:
-		return `Use encoding "bc6h" or "astc", lower ` + fewer, finer
-	}
+	return smaller, finer
 }
 
 // widerRange says how to hold light that is clipped.
-func widerRange(p *config.Export, peak float64) string {
+func widerRange(p *encode.Profile, peak float64) string {
 	advice := `Use encoding "exr", or dim it.`
-	if isRanged(p) && p.Target == "gltf" {
+	if p.IsRanged() && !p.FixedRange {
 		advice = "Leave export.range out, and it is fitted to the light."
 	}
-	return fmt.Sprintf("The light reaches %.6g, and this encoding holds %.6g. %s", peak, ceilingOf(p), advice)
+	return fmt.Sprintf("The light reaches %.6g, and this encoding holds %.6g. %s", peak, p.Ceiling(), advice)
 }
 
 func staleFailure(profile string, chunks int) quality.Failure {
-	f := quality.Failure{Profile: profile, Gate: "stale", Value: float64(chunks), What: "it is stale or missing", Remedy: "Run kiln bake."}
+	f := quality.Failure{Profile: profile, Gate: "stale", Value: float64(chunks), Remedy: "Run kiln bake."}
+	f.What = "it is stale or missing"
 	if chunks > 0 {
 		f.What += " in " + plain.Count(chunks, "chunk")
 	}
@@ -234,11 +220,14 @@ func staleFailure(profile string, chunks int) quality.Failure {
 // Summary sums up all the chunks.
 func (r *Report) Summary() build.Exported {
 	s := build.Exported{
-		Profile: r.Profile, Folder: r.Folder, Chunks: len(r.Chunks), Written: r.Written, Memory: r.Memory, Failures: []string{},
-		StreamMemory: r.Stream.Memory, StreamRadius: r.Stream.Radius, StreamAt: r.Stream.At, StreamChunks: r.Stream.Chunks,
+		Profile: r.Profile, Folder: r.Folder, Chunks: len(r.Chunks), Written: r.Written, Memory: r.Memory,
+		StreamMemory: r.Stream.Memory, StreamRadius: r.Stream.Radius, StreamAt: r.Stream.At,
+		StreamChunks: r.Stream.Chunks, Failures: []string{},
 	}
 	for _, c := range r.Chunks {
-		s.EncodingError, s.Seam, s.Clipped = max(s.EncodingError, c.EncodingError().Value), max(s.Seam, c.Seam().Value), s.Clipped+c.Clipped
+		s.EncodingError = max(s.EncodingError, c.EncodingError().Value)
+		s.Seam = max(s.Seam, c.Seam().Value)
+		s.Clipped += c.Clipped
 	}
 	for _, f := range r.Failures {
 		s.Failures = append(s.Failures, strings.TrimPrefix(f.Chunk+": "+f.What, ": "))

@@ -16,29 +16,29 @@ type Stream struct {
 	Chunks []string   `json:"chunks"` // and prefabs
 }
 
-// site is where a chunk, or one copy of a prefab, is. Copies have the same id, and load it once.
-type site struct {
+// footprint is where a chunk, or one copy of a prefab, is. Copies have the same id, and load it once.
+type footprint struct {
 	id     string
 	bounds scene.Box
 	memory int64
 }
 
-// cell is a square of ground, with the sites that any viewer on it might load.
+// cell is a square of ground, with the footprints that any viewer on it might load.
 type cell struct {
 	x, z, half float64
-	sites      []*site // in order of id
+	footprints []*footprint // in order of id
 	memory     int64
 }
 
-func (c *cell) keep(sites []*site, radius float64) *cell {
-	for _, s := range sites {
+func (c *cell) keep(footprints []*footprint, radius float64) *cell {
+	for _, s := range footprints {
 		dx := max(s.bounds.Min[0]-c.x-c.half, c.x-c.half-s.bounds.Max[0], 0)
 		dz := max(s.bounds.Min[2]-c.z-c.half, c.z-c.half-s.bounds.Max[2], 0)
 		if dx*dx+dz*dz <= radius*radius {
-			if len(c.sites) == 0 || c.sites[len(c.sites)-1].id != s.id {
+			if len(c.footprints) == 0 || c.footprints[len(c.footprints)-1].id != s.id {
 				c.memory += s.memory
 			}
-			c.sites = append(c.sites, s)
+			c.footprints = append(c.footprints, s)
 		}
 	}
 	return c
@@ -61,10 +61,10 @@ func (h *cells) Pop() any {
 
 // worstStream searches all of the ground, and ignores height, so no viewer loads more. It always quarters the
 // cell that might load the most, until that is so small that its figure holds at a radius 1% greater.
-// The sites must be in order of id.
-func worstStream(sites []*site, radius float64) Stream {
+// The footprints must be in order of id.
+func worstStream(footprints []*footprint, radius float64) Stream {
 	world := scene.EmptyBox()
-	for _, s := range sites {
+	for _, s := range footprints {
 		world = world.Union(s.bounds)
 	}
 	if world.Empty() {
@@ -72,15 +72,17 @@ func worstStream(sites []*site, radius float64) Stream {
 	}
 	// The worst place is never outside the world's box, since a step towards that comes nearer to all.
 	root := &cell{x: world.Center()[0], z: world.Center()[2], half: max(world.Size()[0], world.Size()[2]) / 2}
-	queue, finest := cells{root.keep(sites, radius)}, max(radius/100, 0.01)/math.Sqrt2
+	queue := cells{root.keep(footprints, radius)}
+	finest := max(radius/100, 0.01) / math.Sqrt2
 	for queue[0].half > finest {
 		c := heap.Pop(&queue).(*cell)
 		for _, to := range [][2]float64{{-1, -1}, {1, -1}, {-1, 1}, {1, 1}} {
-			heap.Push(&queue, (&cell{x: c.x + to[0]*c.half/2, z: c.z + to[1]*c.half/2, half: c.half / 2}).keep(c.sites, radius))
+			quarter := &cell{x: c.x + to[0]*c.half/2, z: c.z + to[1]*c.half/2, half: c.half / 2}
+			heap.Push(&queue, quarter.keep(c.footprints, radius))
 		}
 	}
 	worst := Stream{Radius: radius, Memory: queue[0].memory, At: [2]float64{queue[0].x, queue[0].z}}
-	for _, s := range queue[0].sites {
+	for _, s := range queue[0].footprints {
 		worst.Chunks = append(worst.Chunks, s.id)
 	}
 	worst.Chunks = slices.Compact(worst.Chunks)

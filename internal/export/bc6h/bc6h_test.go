@@ -12,15 +12,13 @@ import (
 
 	"kiln/formats/exr"
 	"kiln/internal/base/testtool"
-	"kiln/internal/export/container"
 	"kiln/scene"
 )
 
 func decodeElsewhere(t *testing.T, width, height int, blocks []byte) *scene.Picture {
 	t.Helper()
 	in, out := filepath.Join(t.TempDir(), "in.dds"), filepath.Join(t.TempDir(), "out.exr")
-	file := container.Texture{Format: container.BC6H, Width: width, Height: height, Levels: [][][]byte{{blocks}}}
-	if err := os.WriteFile(in, file.DDS(), 0o600); err != nil {
+	if err := os.WriteFile(in, DDS(width, height, [][][]byte{{blocks}}), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	testtool.Run(t, "oiiotool", in, "-d", "half", "--compression", "zip", "-o", out)
@@ -35,9 +33,9 @@ func decodeElsewhere(t *testing.T, width, height int, blocks []byte) *scene.Pict
 func TestEveryModeAndShapeDecodesElsewhereAsItDoesHere(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	var blocks []block
-	for _, m := range slices.Concat(wholeModes, splitModes) {
-		for shape := range shapes {
-			b := block{mode: m, shape: shape}
+	for _, m := range slices.Concat(oneRegionModes, twoRegionModes) {
+		for partition := range partitions {
+			b := block{mode: m, partition: partition}
 			for c := range 3 {
 				b.ends[0][c] = random.Int32N(1 << m.precision)
 				low, high := b.reach(c)
@@ -47,24 +45,24 @@ func TestEveryModeAndShapeDecodesElsewhereAsItDoesHere(t *testing.T) {
 			}
 			for i := range b.indices {
 				b.indices[i] = uint8(random.IntN(len(blends[m.regions])))
-				if b.division().anchors(i) {
+				if b.split().anchors(i) {
 					b.indices[i] /= 2
 				}
 			}
 			blocks = append(blocks, b)
 		}
 	}
-	data := make([]byte, BlockBytes*len(blocks))
+	data := make([]byte, blockBytes*len(blocks))
 	for i := range blocks {
-		blocks[i].pack(data[BlockBytes*i:])
+		blocks[i].pack(data[blockBytes*i:])
 	}
 	theirs := decodeElsewhere(t, 4, 4*len(blocks), data)
 	for n, b := range blocks {
 		for i, index := range b.indices {
 			var palette [16][3]float32
-			b.palette(b.division().region(i), &palette)
+			b.palette(b.split().region(i), &palette)
 			if got := theirs.Pix[16*n+i]; [3]float32{got.R, got.G, got.B} != palette[index] {
-				t.Fatalf("mode %d, shape %d, texel %d: OpenImageIO reads %v, want %v", b.mode.code, b.shape, i, got, palette[index])
+				t.Fatalf("mode %d, partition %d, texel %d: OpenImageIO reads %v, want %v", b.mode.code, b.partition, i, got, palette[index])
 			}
 		}
 	}

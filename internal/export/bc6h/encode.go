@@ -9,10 +9,10 @@ import (
 	"kiln/scene"
 )
 
-const largestHalf = 0x7BFF
+const maxHalf = 0x7BFF
 
-var halves = sync.OnceValue(func() *[largestHalf + 1]float32 {
-	var table [largestHalf + 1]float32
+var halves = sync.OnceValue(func() *[maxHalf + 1]float32 {
+	var table [maxHalf + 1]float32
 	for i := range table {
 		table[i] = float16.Frombits(uint16(i)).Float32()
 	}
@@ -21,12 +21,12 @@ var halves = sync.OnceValue(func() *[largestHalf + 1]float32 {
 
 // Encode returns a picture's blocks, row by row, and the picture that a GPU reads from them.
 //
-// It seeks the least squared error as a share of each texel's luminance, or of floor if that is more.
+// It seeks the minCost squared error as a share of each texel's luminance, or of floor if that is more.
 // Weights say how much each texel counts: one of zero may come out as anything. If they are nil, all
 // count the same.
 func Encode(ctx context.Context, p *scene.Picture, weights []float32, floor float32) ([]byte, *scene.Picture, error) {
 	across, down := (p.Width+3)/4, (p.Height+3)/4
-	out, decoded := make([]byte, across*down*BlockBytes), scene.NewPicture(p.Width, p.Height)
+	out, decoded := make([]byte, across*down*blockBytes), scene.NewPicture(p.Width, p.Height)
 	for row := 0; row < down && ctx.Err() == nil; row++ {
 		for column := range across {
 			var at [16]int
@@ -44,13 +44,13 @@ func Encode(ctx context.Context, p *scene.Picture, weights []float32, floor floa
 				}
 			}
 			b := t.compress()
-			b.pack(out[(row*across+column)*BlockBytes:])
+			b.pack(out[(row*across+column)*blockBytes:])
 			var palettes [2][16][3]float32
 			for region := range b.mode.regions {
 				b.palette(region, &palettes[region])
 			}
 			for i, index := range b.indices {
-				if c := palettes[b.division().region(i)][index]; at[i] >= 0 {
+				if c := palettes[b.split().region(i)][index]; at[i] >= 0 {
 					decoded.Pix[at[i]] = scene.RGB{R: c[0], G: c[1], B: c[2]}
 				}
 			}
@@ -79,7 +79,8 @@ func (t *tile) set(i int, c scene.RGB, weight, floor float32) {
 	}
 	light := t.light[i]
 	level := max(scene.RGB{R: light[0], G: light[1], B: light[2]}.Luminance(), floor, 1e-4)
-	t.cost[i], t.total = weight/(level*level), t.total+weight
+	t.cost[i] = weight / (level * level)
+	t.total += weight
 	for k, v := range light {
 		t.code[i][k] = codeOf(v)
 		share := max(v/level, 0.2)
@@ -88,7 +89,7 @@ func (t *tile) set(i int, c scene.RGB, weight, floor float32) {
 }
 
 func codeOf(light float32) float32 {
-	return (float32(min(float16.Fromfloat32(light).Bits(), largestHalf)) + 0.5) * 64 / 31
+	return (float32(min(float16.Fromfloat32(light).Bits(), maxHalf)) + 0.5) * 64 / 31
 }
 
 // liftBlacks keeps a channel that is next to nothing from drawing a line out over many octaves in
@@ -103,26 +104,26 @@ func (t *tile) liftBlacks() {
 			}
 		}
 		for i, light := range t.light {
-			if least := unseen * max(light[0], light[1], light[2]); light[k] < least {
-				t.code[i][k] = max(t.code[i][k], min(codeOf(least), brightest))
+			if floor := unseen * max(light[0], light[1], light[2]); light[k] < floor {
+				t.code[i][k] = max(t.code[i][k], min(codeOf(floor), brightest))
 			}
 		}
 	}
 }
 
-// compress tries one region, and then two in the most promising shapes, unless one is close enough.
+// compress tries one region, and then two in the most promising partitions, unless one is close enough.
 func (t *tile) compress() block {
-	const closeEnough, shapesTried = 0.002, 4
-	best := search{tile: t, best: block{mode: wholeModes[0]}}
+	const closeEnough, partitionsTried = 0.002, 4
+	best := search{tile: t, best: block{mode: oneRegionModes[0]}}
 	if t.total == 0 {
 		return best.best
 	}
 	t.liftBlacks()
-	best.least = t.choose(&best.best)
-	best.try(wholeModes, 0, shape{})
-	if best.least > t.total*closeEnough*closeEnough {
-		for _, s := range t.rankShapes()[:shapesTried] {
-			best.try(splitModes, s, shapes[s])
+	best.minCost = t.choose(&best.best)
+	best.try(oneRegionModes, 0, partition{})
+	if best.minCost > t.total*closeEnough*closeEnough {
+		for _, s := range t.rankPartitions()[:partitionsTried] {
+			best.try(twoRegionModes, s, partitions[s])
 		}
 		best.polish()
 	}
@@ -140,7 +141,7 @@ func (t *tile) choose(b *block) (cost float32) {
 func (t *tile) chooseIn(b *block, region int) (cost float32) {
 	var palette [16][3]float32
 	b.palette(region, &palette)
-	s := b.division()
+	s := b.split()
 	for i := range t.light {
 		if s.region(i) != region {
 			continue
@@ -149,14 +150,16 @@ func (t *tile) chooseIn(b *block, region int) (cost float32) {
 		if s.anchors(i) {
 			count /= 2
 		}
-		red, green, blue, least, chosen := t.light[i][0], t.light[i][1], t.light[i][2], float32(1e30), 0
+		red, green, blue := t.light[i][0], t.light[i][1], t.light[i][2]
+		minCost, chosen := float32(1e30), 0
 		for index := range palette[:count] {
 			c := &palette[index]
-			if d := (c[0]-red)*(c[0]-red) + (c[1]-green)*(c[1]-green) + (c[2]-blue)*(c[2]-blue); d < least {
-				least, chosen = d, index
+			if d := (c[0]-red)*(c[0]-red) + (c[1]-green)*(c[1]-green) + (c[2]-blue)*(c[2]-blue); d < minCost {
+				minCost, chosen = d, index
 			}
 		}
-		b.indices[i], cost = uint8(chosen), cost+least*t.cost[i]
+		b.indices[i] = uint8(chosen)
+		cost += minCost * t.cost[i]
 	}
 	return cost
 }
@@ -164,20 +167,20 @@ func (t *tile) chooseIn(b *block, region int) (cost float32) {
 // search holds the best block so far.
 type search struct {
 	*tile
-	best  block
-	least float32
+	best    block
+	minCost float32
 }
 
 // try fits a line to each region, and codes those in the finest modes that can hold them. A mode that
 // falls just short is tried too, since finer endpoints can be worth a shorter line.
-func (s *search) try(modes []*mode, index int, division shape) {
+func (s *search) try(modes []*mode, index int, split partition) {
 	const slack, refits = 1.5, 2
 	var lines [2]line
 	for region := range modes[0].regions {
-		lines[region] = s.fit(division, region)
+		lines[region] = s.fit(split, region)
 	}
 	for _, m := range modes {
-		b := block{mode: m, shape: index}
+		b := block{mode: m, partition: index}
 		excess := b.quantize(&lines)
 		if excess > slack {
 			continue
@@ -195,8 +198,8 @@ func (s *search) try(modes []*mode, index int, division shape) {
 			}
 			b, cost = next, nextCost
 		}
-		if cost < s.least {
-			s.best, s.least = b, cost
+		if cost < s.minCost {
+			s.best, s.minCost = b, cost
 		}
 		if excess <= 1 {
 			return
@@ -207,7 +210,7 @@ func (s *search) try(modes []*mode, index int, division shape) {
 // polish nudges each number of each endpoint, keeping what helps.
 func (s *search) polish() {
 	for region := range s.best.mode.regions {
-		least := s.chooseIn(&s.best, region)
+		minCost := s.chooseIn(&s.best, region)
 		for n := range 6 {
 			for _, step := range [2]int32{-1, 1} {
 				next := s.best
@@ -215,8 +218,8 @@ func (s *search) polish() {
 				if !next.holds(n % 3) {
 					continue
 				}
-				if cost := s.chooseIn(&next, region); cost < least {
-					s.best, least = next, cost
+				if cost := s.chooseIn(&next, region); cost < minCost {
+					s.best, minCost = next, cost
 					break
 				}
 			}

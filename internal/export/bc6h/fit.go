@@ -2,8 +2,9 @@ package bc6h
 
 import (
 	"cmp"
-	"math"
 	"slices"
+
+	"github.com/go-gl/mathgl/mgl64"
 )
 
 // line is a region's two endpoints, as codes.
@@ -26,45 +27,36 @@ func (m *moments) add(other *moments) {
 }
 
 // axis returns the mean, the direction of most spread, and the spread along that and across it.
-func (m *moments) axis() (mean, axis [3]float64, along, across float64) {
+func (m *moments) axis() (mean, axis mgl64.Vec3, along, across float64) {
 	if m[0] <= 0 {
 		return mean, axis, 0, 0
 	}
-	mean = [3]float64{m[1] / m[0], m[2] / m[0], m[3] / m[0]}
+	mean = mgl64.Vec3{m[1] / m[0], m[2] / m[0], m[3] / m[0]}
 	rr, gg, bb := m[4]-m[1]*mean[0], m[5]-m[2]*mean[1], m[6]-m[3]*mean[2]
 	rg, rb, gb := m[7]-m[1]*mean[1], m[8]-m[1]*mean[2], m[9]-m[2]*mean[2]
-	switch max(rr, gg, bb) {
-	case rr:
-		axis = [3]float64{rr, rg, rb}
-	case gg:
-		axis = [3]float64{rg, gg, gb}
-	default:
-		axis = [3]float64{rb, gb, bb}
-	}
-	times := func(v [3]float64) [3]float64 {
-		return [3]float64{rr*v[0] + rg*v[1] + rb*v[2], rg*v[0] + gg*v[1] + gb*v[2], rb*v[0] + gb*v[1] + bb*v[2]}
-	}
-	axis = times(times(axis))
-	length := math.Sqrt(axis[0]*axis[0] + axis[1]*axis[1] + axis[2]*axis[2])
+	// Power iteration, from the channel that varies most.
+	covariance := mgl64.Mat3{rr, rg, rb, rg, gg, gb, rb, gb, bb}
+	axis = covariance.Col(slices.Index([]float64{rr, gg, bb}, max(rr, gg, bb)))
+	axis = covariance.Mul3x1(covariance.Mul3x1(axis))
+	length := axis.Len()
 	if length < 1e-9 {
-		return mean, [3]float64{}, 0, 0
+		return mean, mgl64.Vec3{}, 0, 0
 	}
-	axis = [3]float64{axis[0] / length, axis[1] / length, axis[2] / length}
-	spread := times(axis)
-	along = spread[0]*axis[0] + spread[1]*axis[1] + spread[2]*axis[2]
+	axis = mgl64.Vec3{axis[0] / length, axis[1] / length, axis[2] / length}
+	along = covariance.Mul3x1(axis).Dot(axis)
 	return mean, axis, along, rr + gg + bb - along
 }
 
-// rankShapes sorts the shapes by an estimate of their error: what lies off each region's line, and
+// rankPartitions sorts the partitions by an estimate of their error: what lies off each region's line, and
 // what is lost by having only eight steps along it.
-func (t *tile) rankShapes() []int {
+func (t *tile) rankPartitions() []int {
 	var each [16]moments
 	for i := range each {
 		each[i] = t.moments(i)
 	}
-	var estimates [len(shapes)]float64
-	order := make([]int, len(shapes))
-	for index, s := range shapes {
+	var estimates [len(partitions)]float64
+	order := make([]int, len(partitions))
+	for index, s := range partitions {
 		var regions [2]moments
 		for i := range each {
 			regions[s.region(i)].add(&each[i])
@@ -80,7 +72,7 @@ func (t *tile) rankShapes() []int {
 }
 
 // fit spans a region's texels along their axis, starting from the end that is nearer its anchor.
-func (t *tile) fit(s shape, region int) (l line) {
+func (t *tile) fit(s partition, region int) (l line) {
 	var sum moments
 	for i := range t.code {
 		if s.region(i) == region {
@@ -94,7 +86,7 @@ func (t *tile) fit(s shape, region int) (l line) {
 	var from, to, anchor float64
 	for i, c := range t.code {
 		if s.region(i) == region && t.cost[i] > 0 {
-			at := (float64(c[0])-mean[0])*axis[0] + (float64(c[1])-mean[1])*axis[1] + (float64(c[2])-mean[2])*axis[2]
+			at := mgl64.Vec3{float64(c[0]), float64(c[1]), float64(c[2])}.Sub(mean).Dot(axis)
 			from, to = min(from, at), max(to, at)
 			if s.anchors(i) {
 				anchor = at
@@ -112,12 +104,13 @@ func (t *tile) fit(s shape, region int) (l line) {
 
 // refit moves a region's line to where it best suits the indices that its texels have.
 func (t *tile) refit(b *block, region int, l *line) {
-	s := b.division()
+	s := b.split()
 	for c := range 3 {
 		var weight, u, uu, v, uv float64
 		for i, index := range b.indices {
 			if s.region(i) == region {
-				w, blend, code := float64(t.pull[i][c]), float64(blends[b.mode.regions][index])/64, float64(t.code[i][c])
+				w, code := float64(t.pull[i][c]), float64(t.code[i][c])
+				blend := float64(blends[b.mode.regions][index]) / 64
 				weight, u, uu, v, uv = weight+w, u+w*blend, uu+w*blend*blend, v+w*code, uv+w*blend*code
 			}
 		}

@@ -3,14 +3,12 @@ package unreal
 import (
 	"encoding/json"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
 
-	shaders "kiln/engines/unreal"
 	"kiln/internal/base/testtool"
 	"kiln/scene"
 )
@@ -25,7 +23,7 @@ type job struct {
 
 func shipped(t *testing.T, name string) string {
 	t.Helper()
-	text, err := fs.ReadFile(shaders.Shaders(), name)
+	text, err := shaders.ReadFile(name)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -4,6 +4,7 @@ import (
 	"image"
 	"math"
 
+	"kiln/internal/export/encode"
 	"kiln/scene"
 )
 
@@ -34,11 +35,12 @@ func debugView(chunk *scene.Chunk, index int, view string) *scene.Page {
 	return page
 }
 
-func allocation(scaleOffset [4]float32, width, height int) image.Rectangle {
+// allocation returns the texels under a scale and offset.
+func allocation(st [4]float32, width, height int) image.Rectangle {
 	at := func(u, v float32) image.Point {
 		return image.Pt(int(math.Round(float64(u)*float64(width))), int(math.Round(float64(v)*float64(height))))
 	}
-	return image.Rectangle{at(scaleOffset[2], scaleOffset[3]), at(scaleOffset[2]+scaleOffset[0], scaleOffset[3]+scaleOffset[1])}
+	return image.Rectangle{at(st[2], st[3]), at(st[2]+st[0], st[3]+st[1])}
 }
 
 // flatColor gives each chunk a hue of its own, and turns it by the golden angle for each page.
@@ -52,8 +54,8 @@ func flatColor(chunk string, page int) scene.RGB {
 // show puts a view in place of all the light.
 func (s *source) show(view *scene.Page) {
 	s.levels = view.Mips()
-	s.rest = opaque(s.levels)
+	s.rest = encode.Each(s.levels, encode.ImageOf)
 	for _, level := range s.sky {
-		clear(level)
+		clear(level.Pix)
 	}
 }

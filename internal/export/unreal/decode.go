@@ -1,53 +1,51 @@
 package unreal
 
 import (
-	"image"
 	"image/color"
 	"strings"
 
+	"kiln/bake/seam"
+	"kiln/internal/export/encode"
 	"kiln/scene"
 )
 
 // Blended returns what a GPU filters for a set, HQ or LQ, as Decoder takes it: the directionality along each
 // surface's own normal, the set's light and any sky's. It takes the largest level of the textures by name, as they
 // are after compression.
-func (p *Page) Blended(name string, textures map[string]*image.NRGBA) [][]scene.RGBA {
-	set, width, height := *p.set(name), p.Size[0], p.Size[1]
-	facing := make([]scene.RGBA, width*height)
+func (p *Page) Blended(name string, textures map[string]encode.Bytes) [][]scene.RGBA {
+	set := *p.set(name)
+	facing := make([]scene.RGBA, p.Size[0]*p.Size[1])
 	for i := range facing {
 		facing[i].A = undirected
 		if set.Direction != nil {
-			bottom := texelOf(textures[name].NRGBAAt(i%width, height+i/width))
+			bottom := texelOf(textures[name].Pix[len(facing)+i])
 			facing[i].A = shippedDirectionality(p.direction[i], set.Direction.expand(bottom))
 		}
 	}
 	blended := [][]scene.RGBA{facing}
 	for _, part := range []string{name, name + skySuffix} {
-		if texture := textures[part]; texture != nil {
-			texels := make([]scene.RGBA, len(facing))
-			for i := range texels {
-				texels[i] = p.BlendedTexel(part, texture, i, texture.NRGBAAt(i%width, i/width))
-			}
-			blended = append(blended, texels)
+		if texture, ok := textures[part]; ok {
+			texel := func(i int) scene.RGBA { return p.BlendedTexel(part, texture, i, texture.Pix[i]) }
+			blended = append(blended, encode.Paint(p.Size[0], p.Size[1], texel).Pix)
 		}
 	}
 	return blended
 }
 
 // BlendedTexel returns what a texture of light would give a GPU to filter, with the given bytes at an index.
-func (p *Page) BlendedTexel(name string, texture *image.NRGBA, index int, bytes color.NRGBA) scene.RGBA {
+func (p *Page) BlendedTexel(name string, texture encode.Bytes, index int, bytes color.NRGBA) scene.RGBA {
 	set, texel := *p.set(name), texelOf(bytes)
 	fitted := set.Color
 	if strings.HasSuffix(name, skySuffix) {
 		fitted = *set.Sky
 	} else if name == HQ && hasResidual(p.Bottom) {
-		texel[3] += (texelOf(texture.NRGBAAt(index%p.Size[0], p.Size[1]+index/p.Size[0]))[3] - 0.5) / 255
+		texel[3] += (texelOf(texture.Pix[p.Size[0]*p.Size[1]+index])[3] - 0.5) / 255
 	}
 	return CodingOf(name).blended(texel, fitted)
 }
 
 // Decoder returns what a shader makes of a filtered read of Blended.
-func Decoder(set string) func(blended []scene.RGBA) scene.RGB {
+func (Options) Decoder(set string) seam.Decoder {
 	coding := CodingOf(set)
 	return func(blended []scene.RGBA) (light scene.RGB) {
 		for _, part := range blended[1:] {

@@ -4,6 +4,7 @@ import (
 	"math"
 	"strings"
 
+	"kiln/internal/export/encode"
 	"kiln/scene"
 )
 
@@ -94,7 +95,7 @@ func (c Coding) texel(value Vector, fitted Range) Vector {
 // roundHQ rounds the luminance to a byte, and scales the hue to make up for that, since its steps are far finer.
 func roundHQ(value Vector, fitted Range) Vector {
 	light := exp2(value[3]) - hqBlack
-	nearest := toByte(fitted.shrink(value)[3])
+	nearest := encode.ToByte(fitted.shrink(value)[3])
 	for code := int(nearest); code <= min(int(nearest)+1, 255); code++ {
 		alpha := float32(code) / 255
 		rounded := exp2(alpha*fitted.Scale[3]+fitted.Add[3]) - hqBlack
@@ -118,7 +119,7 @@ func roundLQ(value Vector, fitted Range) (best Vector) {
 	var codes, offs [3][3]float32 // for each channel: the nearest code and those beside it, and how far off they are
 	for c := range codes {
 		for k, step := range [3]int{0, -1, 1} {
-			codes[c][k] = float32(min(max(int(toByte(exact[c]))+step, 0), 255)) / 255
+			codes[c][k] = float32(min(max(int(encode.ToByte(exact[c]))+step, 0), 255)) / 255
 			offs[c][k] = (codes[c][k] - exact[c]) * fitted.Scale[c]
 		}
 	}
@@ -129,13 +130,13 @@ func roundLQ(value Vector, fitted Range) (best Vector) {
 	power := exp2(16*y - 8)
 	gain := (power - lqBlack) / y
 	slope := (16*math.Ln2*power - gain) / y
-	least := float32(math.Inf(1))
+	minMiss := float32(math.Inf(1))
 	for n := range 27 {
 		r, g, b := n%3, n/3%3, n/9
 		off := scene.RGB{R: offs[0][r], G: offs[1][g], B: offs[2][b]}
 		off = off.Scale(gain).AddScaled(color, slope*luminance(off))
-		if miss := off.R*off.R + off.G*off.G + off.B*off.B; miss < least {
-			best, least = Vector{codes[0][r], codes[1][g], codes[2][b]}, miss
+		if miss := off.R*off.R + off.G*off.G + off.B*off.B; miss < minMiss {
+			best, minMiss = Vector{codes[0][r], codes[1][g], codes[2][b]}, miss
 		}
 	}
 	return best
@@ -156,7 +157,7 @@ type Range struct {
 	Add   Vector `json:"add"`
 }
 
-// fitRange returns the least range that holds every texel that is ever read, so nothing clips.
+// fitRange returns the smallest range that holds every texel that is ever read, so nothing clips.
 func fitRange(levels []*scene.Page, values [][]Vector) Range {
 	var low, high Vector
 	first := true
@@ -192,7 +193,5 @@ func (r Range) expand(texel Vector) (v Vector) {
 	return v
 }
 
-func toByte(v float32) uint8 { return uint8(min(max(v, 0), 1)*255 + 0.5) }
-
 // residual is what rounding to a byte loses of v, in steps and about 0.5.
-func residual(v float32) float32 { return v*255 - float32(toByte(v)) + 0.5 }
+func residual(v float32) float32 { return v*255 - float32(encode.ToByte(v)) + 0.5 }

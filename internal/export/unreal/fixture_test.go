@@ -1,10 +1,11 @@
 package unreal
 
 import (
-	"image"
 	"math"
 	"testing"
 
+	"kiln/config"
+	"kiln/internal/export/encode"
 	"kiln/scene"
 )
 
@@ -77,8 +78,8 @@ func options(change func(*Options)) Options {
 
 // layouts are all the choices that share a set's texture, each without and with every texture of its own.
 func layouts() (all []Options) {
-	for _, bottom := range Bottoms {
-		for _, alpha := range Alphas {
+	for _, bottom := range []string{None, Direction, Shadow, AO} {
+		for _, alpha := range []string{None, AO} {
 			all = append(all, options(func(o *Options) { o.Bottom, o.Alpha = bottom, alpha }))
 		}
 		all = append(all, options(func(o *Options) { o.Bottom, o.AOMask, o.Shadow, o.SkyOcclusion = bottom, true, true, true }))
@@ -89,16 +90,15 @@ func layouts() (all []Options) {
 
 func mustPack(t testing.TB, chunk *scene.Chunk, o Options) *Page {
 	t.Helper()
-	p, err := Pack(chunk, 0, o, nil)
-	if err != nil {
+	if err := o.check(chunk.Pages...); err != nil {
 		t.Fatal(err)
 	}
-	return p
+	return o.pack(chunk, 0, nil)
 }
 
 // level returns one mip level of each texture that has it.
-func level(p *Page, level int) map[string]*image.NRGBA {
-	textures := map[string]*image.NRGBA{}
+func level(p *Page, level int) map[string]encode.Bytes {
+	textures := map[string]encode.Bytes{}
 	for _, texture := range p.Textures {
 		if level < len(texture.Mips) {
 			textures[texture.Name] = texture.Mips[level]
@@ -115,12 +115,12 @@ func decoded(p *Page, set string) *scene.Picture {
 		for _, texture := range textures {
 			texels = append(texels, texture[i])
 		}
-		picture.Pix[i] = Decoder(set)(texels)
+		picture.Pix[i] = Options{}.Decoder(set)(texels)
 	}
 	return picture
 }
 
-func texelAt(from *image.NRGBA, x, y int) Vector { return texelOf(from.NRGBAAt(x, y)) }
+func texelAt(from encode.Bytes, x, y int) Vector { return texelOf(from.Pix[y*from.Width+x]) }
 
 func abs(v float32) float32 { return max(v, -v) }
 
@@ -131,4 +131,6 @@ func miss(got, want scene.RGB) float32 {
 }
 
 // defaults returns the layout that any bake can fill.
-func defaults() Options { return Options{HQ: true, LQ: true, Bottom: None, Alpha: None, Debug: None} }
+func defaults() Options {
+	return Options{Unreal: config.Unreal{HQ: true, LQ: true, Bottom: None, Alpha: None, Debug: None}}
+}

@@ -1,5 +1,3 @@
-// Package unreal packs baked pages as Unreal lays out its lightmaps, with the choices that save memory on
-// phones. It touches no file. docs/guide/unreal.md has the layouts, and engines/unreal the shaders that read them.
 package unreal
 
 import (
@@ -7,8 +5,10 @@ import (
 	"fmt"
 	"math/bits"
 	"slices"
-	"strings"
 
+	"kiln/config"
+	"kiln/formats/baked"
+	"kiln/internal/export/encode"
 	"kiln/scene"
 )
 
@@ -22,13 +22,6 @@ const (
 	Flat        = "flat"
 )
 
-// The choices for each option that is a word.
-var (
-	Bottoms = []string{None, Direction, Shadow, AO}
-	Alphas  = []string{None, AO}
-	Debugs  = []string{None, Allocations, Flat}
-)
-
 // The names of textures. A set's part of the sky's light is its name and skySuffix.
 const (
 	HQ           = "hq"
@@ -40,49 +33,59 @@ const (
 	coverageMap  = "coverage"
 )
 
-// Options choose a layout.
+// Options choose a layout, which is the same for every chunk and prefab so that one material reads them all.
+// They implement [encode.Layout].
 type Options struct {
-	HQ, LQ bool
-	Bottom string // what lies under the colour
-	Alpha  string // what rides in the LQ colour's alpha; HQ's holds its luminance
-	// These are textures of their own.
-	SkyOcclusion, AOMask, Shadow bool
-	// SkyGroup is a light group to keep apart from the colour, so that it can be tinted.
-	SkyGroup string
-	Debug    string
-	// Compressed is whether the textures go on to a block compressor.
-	Compressed bool
+	config.Unreal
+	Compressed bool // the textures go on to a block compressor
 
 	// These two describe the bake.
 	ShadowChannels int
 	AODistance     float32
 }
 
-// ShadowChannels counts the channels up to the last that a light has.
-func ShadowChannels(lights []scene.Light) (channels int) {
-	for i := range lights {
-		channels = max(channels, lights[i].Channel)
+func newOptions(e *config.Export, bake *baked.Folder) Options {
+	o := Options{Unreal: e.Unreal}
+	_, o.Compressed = encode.ASTC(e)
+	lights := slices.Clone(bake.Stage().Lights)
+	for _, prefab := range bake.Prefabs() {
+		lights = append(lights, prefab.Lights...)
 	}
-	return channels
+	for _, light := range lights {
+		o.ShadowChannels = max(o.ShadowChannels, light.Channel)
+	}
+	return o
 }
 
-// Check returns an error if the options describe no layout.
-func (o Options) Check() error {
-	for _, word := range []struct {
-		key, value string
-		choices    []string
-	}{{"bottom", o.Bottom, Bottoms}, {"alpha", o.Alpha, Alphas}, {"debug", o.Debug, Debugs}} {
-		if !slices.Contains(word.choices, word.value) {
-			return fmt.Errorf("%s is %.40q, and must be one of %s", word.key, word.value, strings.Join(word.choices, ", "))
-		}
-	}
+// check refuses options that describe no layout, or that need a map that one of the pages lacks.
+func (o Options) check(pages ...*scene.Page) error {
 	switch {
 	case !o.HQ && !o.LQ:
 		return errors.New("hq and lq are both off, which leaves no lightmap: turn one on")
 	case o.Alpha == AO && !o.LQ:
-		return errors.New(`alpha = "ao" needs lq, since HQ's alpha holds its luminance: for HQ, use bottom = "ao" or ao_mask`)
+		return errors.New(`alpha = "ao" needs lq, since HQ's alpha holds its luminance: ` +
+			`for HQ, use bottom = "ao" or ao_mask`)
+	}
+	const unbaked = "this layout needs a map that was not baked: set %s = true under [maps], and bake again"
+	for _, page := range pages {
+		lacks := func(kind scene.MapKind, group string) bool { return findMap(page, kind, group) == nil }
+		switch {
+		case o.Bottom == Direction && lacks(scene.DirectionMap, ""):
+			return fmt.Errorf(unbaked, "direction")
+		case o.hasAO() && lacks(scene.AOMap, ""):
+			return fmt.Errorf(unbaked, "ao")
+		case o.SkyOcclusion && lacks(scene.SkyMap, ""):
+			return fmt.Errorf(unbaked, "sky_occlusion")
+		case o.SkyGroup != "" && lacks(scene.GroupMap, o.SkyGroup):
+			return errNoGroup(o.SkyGroup)
+		}
 	}
 	return nil
+}
+
+func errNoGroup(name string) error {
+	return fmt.Errorf("sky_group is %.40q, and the bake has no such light group: "+
+		"set group = %.40[1]q under [sky], and bake again", name)
 }
 
 func (o Options) sets() (names []string) {
@@ -112,11 +115,11 @@ func (o Options) Shapes(width, height int) (shapes []Shape) {
 		return Shape{name, width, height, channels, bits.Len(uint(max(width, height)))}
 	}
 	for _, set := range o.sets() {
-		plain := 3
+		channels := 3
 		if set == HQ {
-			plain = 4
+			channels = 4
 		}
-		shape := whole(set, plain)
+		shape := whole(set, channels)
 		if o.Alpha == AO || o.Bottom == Shadow && o.ShadowChannels == 4 {
 			shape.Channels = 4
 		}
@@ -126,7 +129,7 @@ func (o Options) Shapes(width, height int) (shapes []Shape) {
 		}
 		shapes = append(shapes, shape)
 		if o.SkyGroup != "" {
-			shapes = append(shapes, whole(set+skySuffix, plain))
+			shapes = append(shapes, whole(set+skySuffix, channels))
 		}
 	}
 	if o.SkyOcclusion {

@@ -1,9 +1,10 @@
 package unreal
 
 import (
-	"image"
+	"image/color"
 	"strings"
 
+	"kiln/internal/export/encode"
 	"kiln/scene"
 )
 
@@ -11,15 +12,15 @@ import (
 type Texture struct {
 	Name     string
 	Channels int // as in Shape; a channel that it lacks is filled as in a grey or an opaque image
-	Mips     []*image.NRGBA
-	Aside    bool // it is for tools, and no shader reads it
+	Mips     []encode.Bytes
 	// Exact is the first level of a texture of light before rounding, in the form that is blended.
 	Exact []scene.RGBA
 }
 
 // Page is one packed lightmap. As JSON it is what a shader needs beside the textures.
 type Page struct {
-	Textures []Texture `json:"-"`
+	Textures []Texture      `json:"-"`
+	coverage []encode.Bytes // for tools: how much of each texel is mapped
 
 	HQ     *Set   `json:"hq,omitempty"`
 	LQ     *Set   `json:"lq,omitempty"`
@@ -45,29 +46,20 @@ type Set struct {
 // painter gives the texel at an index of a mip level.
 type painter func(level, i int) Vector
 
-// Stitches are the texels of a page that were moved to close seams, by texture and index, in the form that is blended.
-type Stitches map[string]map[int]scene.RGBA
-
-// Pack lays out one of a chunk's pages.
-func Pack(chunk *scene.Chunk, index int, o Options, stitches Stitches) (*Page, error) {
-	if err := o.Check(); err != nil {
-		return nil, err
-	}
+// pack lays out one of a chunk's pages, which must pass check.
+func (o Options) pack(chunk *scene.Chunk, index int, moved stitches) *Page {
 	page := chunk.Pages[index]
-	s, err := newSource(page, o)
-	if err != nil {
-		return nil, err
-	}
-	s.stitches = stitches
+	s := newSource(page, o)
+	s.stitches = moved
 	shapes := o.Shapes(page.Width, page.Height)
 	p := &Page{Bottom: o.Bottom, Alpha: o.Alpha, Size: [3]int{page.Width, page.Height, shapes[0].Levels}}
-	coverage := p.cover(page)
+	p.cover(page)
 	if o.Debug != None {
 		p.Debug = o.Debug
 		s.show(debugView(chunk, index, o.Debug))
 	}
 	if s.direction != nil {
-		p.direction = s.direction[0]
+		p.direction = s.direction[0].Pix
 	}
 	if s.distances {
 		p.Shadow = "distance"
@@ -77,8 +69,7 @@ func Pack(chunk *scene.Chunk, index int, o Options, stitches Stitches) (*Page, e
 	for _, shape := range shapes {
 		p.Textures = append(p.Textures, s.texture(shape, p.halves(s, shape.Name)...))
 	}
-	p.Textures = append(p.Textures, coverage)
-	return p, nil
+	return p
 }
 
 // set returns where the vectors of a set, or of its sky, are kept.
@@ -114,15 +105,16 @@ func (p *Page) setHalves(s *source, name string) []painter {
 	var bottom painter
 	switch p.Bottom {
 	case Direction:
-		set.Direction = new(Range)
-		bottom, *set.Direction = s.fit(func(level, i int) Vector { return directionTerms(s.direction[level][i]) })
+		terms := encode.Each(s.direction, func(d encode.Image) []Vector { return encode.Each(d.Pix, directionTerms) })
+		set.Direction = new(fitRange(s.levels, terms))
+		bottom = func(level, i int) Vector { return set.Direction.shrink(terms[level][i]) }
 	case AO:
 		bottom = s.aoTexel
 	case Shadow:
 		bottom = s.shadowTexel
 	}
-	if luminous := top; name == HQ && hasResidual(p.Bottom) {
-		bottom = withAlpha(bottom, func(level, i int) float32 { return residual(luminous(level, i)[3]) })
+	if name == HQ && hasResidual(p.Bottom) {
+		bottom = withAlpha(bottom, func(level, i int) float32 { return residual(top(level, i)[3]) })
 	} else if p.Bottom == Direction {
 		bottom = withAlpha(bottom, func(int, int) float32 { return 1 })
 	}
@@ -152,12 +144,13 @@ func withAlpha(paint painter, alpha func(level, i int) float32) painter {
 }
 
 // light encodes the layer of a texture so that, times its directionality, it is what was baked.
-func (s *source) light(l layer, name string) (painter, Range) {
-	coding, values := CodingOf(name), make([][]Vector, len(l))
+func (s *source) light(l []encode.Image, name string) (painter, Range) {
+	coding := CodingOf(name)
+	values := make([][]Vector, len(l))
 	for level := range l {
-		var direction []scene.RGBA
+		var direction *encode.Image
 		if s.direction != nil {
-			direction = s.direction[level]
+			direction = &s.direction[level]
 		}
 		blended := coding.encodeAll(l[level], direction)
 		if level == 0 {
@@ -166,10 +159,7 @@ func (s *source) light(l layer, name string) (painter, Range) {
 			}
 			s.exact[name] = blended
 		}
-		values[level] = make([]Vector, len(blended))
-		for i, texel := range blended {
-			values[level][i] = coding.shaderValue(texel)
-		}
+		values[level] = encode.Each(blended, coding.shaderValue)
 	}
 	fitted := fitRange(s.levels, values)
 	for c := 0; coding.HQ && c < 3; c++ {
@@ -178,10 +168,10 @@ func (s *source) light(l layer, name string) (painter, Range) {
 		fitted.Add[c] = 0
 	}
 	// A compressor would take the choice of bytes for noise, and a residual makes it needless.
-	plain := s.options.Compressed || name == HQ && hasResidual(s.options.Bottom)
+	roundEach := s.Compressed || name == HQ && hasResidual(s.Bottom)
 	return func(level, i int) Vector {
 		switch value := values[level][i]; {
-		case plain || s.levels[level].Coverage[i] == scene.Empty:
+		case roundEach || s.levels[level].Coverage[i] == scene.Empty:
 			return coding.texel(value, fitted)
 		case coding.HQ:
 			return roundHQ(value, fitted)
@@ -192,45 +182,30 @@ func (s *source) light(l layer, name string) (painter, Range) {
 }
 
 // encodeAll encodes light over its directionality. Direction is nil if the layout has none.
-func (c Coding) encodeAll(light, direction []scene.RGBA) []scene.RGBA {
-	blended := make([]scene.RGBA, len(light))
-	for i, texel := range light {
+func (c Coding) encodeAll(light encode.Image, direction *encode.Image) []scene.RGBA {
+	return encode.Paint(light.Width, light.Height, func(i int) scene.RGBA {
 		facing := float32(undirected)
 		if direction != nil {
-			facing = directionality(direction[i])
+			facing = directionality(direction.Pix[i])
 		}
-		blended[i] = c.Encode(texel.Scale(1 / facing))
-	}
-	return blended
-}
-
-// fit brings values between 0 and 1, and returns the range that brings them back.
-func (s *source) fit(value painter) (painter, Range) {
-	values := make([][]Vector, len(s.levels))
-	for level, page := range s.levels {
-		values[level] = make([]Vector, len(page.Pix))
-		for i := range page.Pix {
-			values[level][i] = value(level, i)
-		}
-	}
-	fitted := fitRange(s.levels, values)
-	return func(level, i int) Vector { return fitted.shrink(values[level][i]) }, fitted
+		return c.Encode(light.Pix[i].Scale(1 / facing))
+	}).Pix
 }
 
 func (s *source) aoTexel(level, i int) Vector {
-	v := root(s.ao[level][i].R)
+	v := root(s.ao[level].Pix[i].R)
 	return Vector{v, v, v, 1}
 }
 
 // skyTexel has the bent normal on Unreal's axes.
 func (s *source) skyTexel(level, i int) Vector {
-	c := s.openSky[level][i]
+	c := s.openSky[level].Pix[i]
 	return Vector{c.R, c.B, c.G, root(c.A)}
 }
 
 // shadowTexel holds the root of a visibility, since Unreal squares what it reads.
 func (s *source) shadowTexel(level, i int) Vector {
-	c := s.shadowing[level][i]
+	c := s.shadowing[level].Pix[i]
 	if s.distances {
 		return Vector{c.R, c.G, c.B, c.A}
 	}
@@ -240,25 +215,49 @@ func (s *source) shadowTexel(level, i int) Vector {
 func (s *source) texture(shape Shape, halves ...painter) Texture {
 	t := Texture{Name: shape.Name, Channels: shape.Channels, Exact: s.exact[shape.Name]}
 	for level, page := range s.levels[:shape.Levels] {
-		mip := image.NewNRGBA(image.Rect(0, 0, page.Width, len(halves)*page.Height))
-		for half, paint := range halves {
-			for i := range page.Pix {
-				putTexel(mip.Pix[4*(half*len(page.Pix)+i):], paint(level, i), shape.Channels)
-			}
-		}
-		t.Mips = append(t.Mips, mip)
+		t.Mips = append(t.Mips, encode.Paint(page.Width, len(halves)*page.Height, func(i int) color.NRGBA {
+			return halves[i/len(page.Pix)](level, i%len(page.Pix)).bytes(shape.Channels)
+		}))
 	}
 	return t
 }
 
-func putTexel(into []uint8, texel Vector, channels int) {
+func (v Vector) bytes(channels int) color.NRGBA {
 	if channels == 1 {
-		texel[1], texel[2] = texel[0], texel[0]
+		v[1], v[2] = v[0], v[0]
 	}
 	if channels < 4 {
-		texel[3] = 1
+		v[3] = 1
 	}
-	for c, v := range texel {
-		into[c] = toByte(v)
+	return encode.ToBytes(scene.RGBA{RGB: v.rgb(), A: v[3]})
+}
+
+// Count divides the texels of one mip level. A texel is mapped if any surface that can be seen lies in it.
+type Count struct {
+	Mapped   int `json:"mapped"`
+	Unmapped int `json:"unmapped"`
+}
+
+// cover counts the texels at every level, and makes a texture of how much of each is mapped.
+func (p *Page) cover(page *scene.Page) {
+	// With every texel given a say, a mip is the plain mean.
+	shares := scene.NewPage(page.Width, page.Height)
+	for i, c := range page.Coverage {
+		shares.Coverage[i] = scene.Mapped
+		if c == scene.Mapped {
+			shares.Pix[i].R = 1
+		}
+	}
+	for _, level := range shares.Mips() {
+		mapped := 0
+		p.coverage = append(p.coverage, encode.Paint(level.Width, level.Height, func(i int) color.NRGBA {
+			share := level.Pix[i].R
+			if share > 0 {
+				mapped++
+				share = max(share, 1.0/255) // 0 is kept for the unmapped
+			}
+			return Vector{share}.bytes(1)
+		}))
+		p.Texels = append(p.Texels, Count{mapped, len(level.Pix) - mapped})
 	}
 }

@@ -3,6 +3,7 @@ package unreal
 import (
 	"encoding/json"
 	"image"
+	"image/color"
 	"slices"
 	"strings"
 	"testing"
@@ -61,15 +62,13 @@ func TestShapesAreWhatIsPacked(t *testing.T) {
 		for o.ShadowChannels = range 5 {
 			var got []Shape
 			for _, texture := range mustPack(t, testChunk(), o).Textures {
-				size := texture.Mips[0].Rect.Size()
+				size := image.Pt(texture.Mips[0].Width, texture.Mips[0].Height)
 				for n, mip := range texture.Mips {
-					if mip.Rect.Size() != image.Pt(max(size.X>>n, 1), max(size.Y>>n, 1)) || texture.Channels < 4 && !mip.Opaque() {
-						t.Fatalf("level %d of %s in %+v is %v, or has alpha", n, texture.Name, o, mip.Rect)
+					if image.Pt(mip.Width, mip.Height) != image.Pt(max(size.X>>n, 1), max(size.Y>>n, 1)) || texture.Channels < 4 && slices.ContainsFunc(mip.Pix, func(c color.NRGBA) bool { return c.A < 255 }) {
+						t.Fatalf("level %d of %s in %+v is %d × %d, or has alpha", n, texture.Name, o, mip.Width, mip.Height)
 					}
 				}
-				if !texture.Aside {
-					got = append(got, Shape{texture.Name, size.X, size.Y, texture.Channels, len(texture.Mips)})
-				}
+				got = append(got, Shape{texture.Name, size.X, size.Y, texture.Channels, len(texture.Mips)})
 			}
 			if want := o.Shapes(testWidth, testHeight); !slices.Equal(got, want) {
 				t.Fatalf("%+v: got %v, want %v", o, got, want)
@@ -118,8 +117,8 @@ func TestMipsAverageOnlyWhatIsMapped(t *testing.T) {
 	p := mustPack(t, sparseChunk(), options(func(o *Options) { o.Bottom = AO }))
 	for n := range p.Size[2] {
 		texture := level(p, n)[LQ]
-		light := Coding{}.Decode(p.BlendedTexel(LQ, texture, 0, texture.NRGBAAt(0, 0))).Scale(undirected)
-		if ao := texelAt(texture, 0, texture.Rect.Dy()/2)[0]; miss(light, scene.Grey(0.5)) > 0.01 || abs(ao*ao-0.25) > 0.005 {
+		light := Coding{}.Decode(p.BlendedTexel(LQ, texture, 0, texture.Pix[0])).Scale(undirected)
+		if ao := texelAt(texture, 0, texture.Height/2)[0]; miss(light, scene.Grey(0.5)) > 0.01 || abs(ao*ao-0.25) > 0.005 {
 			t.Errorf("level %d has light %v and AO %g", n, light, ao*ao)
 		}
 	}
@@ -134,7 +133,7 @@ func TestCoverageOfEveryMip(t *testing.T) {
 		level, x, y int
 		want        float32
 	}{{0, 2, 2, 1}, {0, 3, 2, 0}, {1, 1, 0, 0.5}, {1, 1, 1, 0.25}, {2, 0, 0, 9.0 / 16}, {4, 0, 0, 9.0 / 384}} {
-		if got := texelAt(level(p, c.level)[coverageMap], c.x, c.y)[0]; abs(got-c.want) > 0.002 {
+		if got := texelAt(p.coverage[c.level], c.x, c.y)[0]; abs(got-c.want) > 0.002 {
 			t.Errorf("%+v: got %g", c, got)
 		}
 	}
@@ -162,7 +161,7 @@ func TestDebugViews(t *testing.T) {
 
 	var flats []scene.RGB
 	for index := range chunk.Pages {
-		p, _ := Pack(chunk, index, options(func(o *Options) { o.Debug = Flat }), nil)
+		p := options(func(o *Options) { o.Debug = Flat }).pack(chunk, index, nil)
 		pix := decoded(p, LQ).Pix
 		flats = append(flats, slices.Compact(pix)...)
 	}
@@ -197,7 +196,7 @@ func TestShadowsOfEachKind(t *testing.T) {
 	}
 	*maps = nil
 	p = mustPack(t, chunk, o)
-	if pix := level(p, 0)[shadowMap].Pix; p.Shadow != "visibility" || slices.Min(pix) != 255 {
+	if pix := level(p, 0)[shadowMap].Pix; p.Shadow != "visibility" || slices.ContainsFunc(pix, func(c color.NRGBA) bool { return c != color.NRGBA{255, 255, 255, 255} }) {
 		t.Errorf("with no mixed light there is a shadow of %s", p.Shadow)
 	}
 }
@@ -212,9 +211,8 @@ func TestErrorsNameTheSetting(t *testing.T) {
 		`group = "dusk"`:       func(o *Options) { o.SkyGroup = "dusk" },
 		"both off":             func(o *Options) { o.HQ, o.LQ = false, false },
 		"needs lq":             func(o *Options) { o.Alpha, o.LQ = AO, false },
-		`bottom is "top"`:      func(o *Options) { o.Bottom = "top" },
 	} {
-		if _, err := Pack(chunk, 0, options(change), nil); err == nil || !strings.Contains(err.Error(), want) {
+		if err := options(change).check(chunk.Pages...); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
 		}
 	}

@@ -8,13 +8,13 @@ import (
 	"kiln/config"
 	"kiln/internal/base/plain"
 	"kiln/internal/build"
-	"kiln/internal/export"
+	"kiln/internal/export/unreal"
 	"kiln/tui/internal/canvas"
 	"kiln/tui/internal/widget"
 )
 
 type choice struct {
-	export.Choice
+	unreal.Choice
 	profile string
 	saves   int64
 }
@@ -64,7 +64,7 @@ func (p *Packing) Wanted() bool { return len(p.profiles()) > 0 }
 
 func choicesOf(dir string, profiles []config.Export) (rows []choice, err error) {
 	for _, profile := range profiles {
-		choices, err := export.UnrealChoices(dir, profile)
+		choices, err := unreal.Choices(dir, profile)
 		if err != nil {
 			return nil, err
 		}

@@ -1,22 +1,23 @@
-package export
+package encode
 
 import (
 	"math"
 	"math/rand/v2"
 	"slices"
-	"strings"
 	"testing"
+
+	"github.com/go-gl/mathgl/mgl64"
 
 	"kiln/scene"
 )
 
 func TestRangedLightKeepsItsValueOrItsHue(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
-	code := ranged{34.493242, 16}
-	roundTrip := func(c scene.RGB) scene.RGB { return decodeRGBM(code.blended(code.encode(c, code.least(c)))) }
+	code := rgbm{34.493242, 16}
+	roundTrip := func(c scene.RGB) scene.RGB { return decodeRGBM(code.blended(code.encode(c, code.multiplierFor(c)))) }
 	for range 5000 {
 		c := scene.RGB{R: random.Float32(), G: 0.5 + random.Float32()/2, B: random.Float32()}.Scale(float32(math.Exp2(12*random.Float64() - 3)))
-		want := c.Scale(min(code.most/max(c.R, c.G, c.B), 1))
+		want := c.Scale(min(code.limit/max(c.R, c.G, c.B), 1))
 		if got := roundTrip(c); lightError(want, got, 0) > 0.012 {
 			t.Fatalf("%v became %v, want %v", c, got, want)
 		}
@@ -28,17 +29,17 @@ func TestRangedLightKeepsItsValueOrItsHue(t *testing.T) {
 
 func TestEveryChannelOfAMapsMipsComesFromMappedTexelsAlone(t *testing.T) {
 	random, inside := rand.New(rand.NewPCG(2, 2)), scene.RGBA{RGB: scene.RGB{R: 0.25, G: 0.5, B: 0.75}, A: 0.125}
-	from, coverage := raster[scene.RGBA]{20, 12, make([]scene.RGBA, 240)}, make([]scene.Coverage, 240)
+	from, coverage := Image{20, 12, make([]scene.RGBA, 240)}, make([]scene.Coverage, 240)
 	for i := range coverage {
 		coverage[i] = []scene.Coverage{scene.Empty, scene.Mapped, scene.Buried}[random.IntN(3)]
 		if coverage[i] == scene.Mapped {
-			from.pix[i] = inside
+			from.Pix[i] = inside
 		}
 	}
-	levels := mapChain(from, coverage)
+	levels := MapMips(from, coverage)
 	for k, level := range levels[1:] {
-		if i := slices.IndexFunc(level.pix, func(c scene.RGBA) bool { return mapError(c, inside) > 1e-6 }); i >= 0 || len(levels) != 5 {
-			t.Fatalf("level %d of %d is %v", k+1, len(levels), level.pix)
+		if i := slices.IndexFunc(level.Pix, func(c scene.RGBA) bool { return mapError(c, inside) > 1e-6 }); i >= 0 || len(levels) != 5 {
+			t.Fatalf("level %d of %d is %v", k+1, len(levels), level.Pix)
 		}
 	}
 }
@@ -47,13 +48,13 @@ func TestSamplesAreThePointsInATriangle(t *testing.T) {
 	random := rand.New(rand.NewPCG(4, 4))
 	for range 500 {
 		s := samples{9, 7, make([]bool, 63)}
-		var corners [3][2]float64
+		var corners [3]mgl64.Vec2
 		for k := range corners {
 			// Quarters put many corners and edges exactly on points, and some beyond the page.
 			corners[k] = [2]float64{float64(random.IntN(52)-8) / 4, float64(random.IntN(44)-8) / 4}
 		}
 		s.fill(corners)
-		for i, got := range s.pix {
+		for i, got := range s.Pix {
 			var sides [3]float64
 			for k, a := range corners {
 				b := corners[(k+1)%3]
@@ -105,22 +106,5 @@ func TestAMirroredCubemapShowsEachDirectionWithXNegated(t *testing.T) {
 				t.Errorf("face %d, texel %d looks along %v and shows %v", f, i, want, got)
 			}
 		}
-	}
-}
-
-func TestNamesForUnityAreUniqueAndOutlastOtherObjects(t *testing.T) {
-	var renderers []scene.Renderer
-	for _, o := range [][2]string{{"Door", "1"}, {"a/b", "2"}, {"Crate", "3"}, {"crate", "4"}, {"", "5"}, {"Road", "6"}, {"Road", "6"}, {"Crate", "7"}} {
-		renderers = append(renderers, scene.Renderer{Object: scene.Object{Name: o[0], ID: o[1]}})
-	}
-	names, seen := uniqueNames(renderers), map[string]bool{"": true}
-	for _, name := range names {
-		if seen[strings.ToLower(name)] {
-			t.Errorf("%q is in %q twice, or is empty", name, names)
-		}
-		seen[strings.ToLower(name)] = true
-	}
-	if fewer := uniqueNames(renderers[3:]); names[0] != "Door" || names[1] != "a_b" || !slices.Equal(fewer, names[3:]) {
-		t.Errorf("got %q, and %q without the first three", names, fewer)
 	}
 }
