@@ -39,12 +39,25 @@ type Unreal struct {
 // IsSet reports whether the profile gives a key, rather than leaving it to its default.
 func (e *Export) IsSet(key string) bool { return e.written[key] != nil }
 
+// target is what settings must know of an engine. The rest is in its package under internal/export.
+type target struct {
+	encodings []string           // the default first
+	mips      bool               // whether they are on by default in any container
+	ranges    map[string]float64 // of RGBM and dLDR, if its shaders fix them
+	keys      func(*Export) keys // its own, if it has any
+}
+
+var targets = map[string]target{
+	"gltf":   {encodings: hdrEncodings},
+	"unity":  {encodings: hdrEncodings, ranges: map[string]float64{"rgbm": 34.493242, "dldr": 4.59482}},
+	"unreal": {encodings: []string{"png", "astc"}, mips: true, keys: unrealKeys},
+}
+
+// TargetNames lists the engines that can be exported for.
+var TargetNames = slices.Sorted(maps.Keys(targets))
+
 var (
 	hdrEncodings = []string{"exr", "rgbm", "dldr", "bc6h", "astc", "astc-rgbm", "astc-dldr"}
-
-	// exportTargets lists each target with its encodings, the default first.
-	exportTargets = map[string][]string{"unity": hdrEncodings, "unreal": {"png", "astc"}, "gltf": hdrEncodings}
-	targetNames   = slices.Sorted(maps.Keys(exportTargets))
 
 	// containers lists what can hold each encoding, the default first.
 	containers = map[string][]string{
@@ -52,17 +65,14 @@ var (
 		"astc": {"ktx2"}, "astc-rgbm": {"ktx2"}, "astc-dldr": {"ktx2"},
 	}
 
-	// unityRanges are the ranges that Unity's shaders decode with.
-	unityRanges = map[string]float64{"rgbm": 34.493242, "dldr": 4.59482}
-
 	profileName = regexp.MustCompile(`^[\pL\pN][\pL\pN_-]{0,63}$`)
 )
 
 func (c *Config) exportTable() table {
 	e := &Export{}
 	ks := keys{
-		newKey(&e.Target, "target", nil, oneOf(targetNames...)).
-			required("a target; add target = " + series(quoted(targetNames), "or")).doc("The engine to export for."),
+		newKey(&e.Target, "target", nil, oneOf(TargetNames...)).
+			required("a target; add target = " + series(quoted(TargetNames), "or")).doc("The engine to export for."),
 		newKey(&e.Name, "name", nil, filled).doc("Its name in commands and messages. The default is the target."),
 		newKey(&e.To, "to", nil, filePath).
 			doc("Its own folder, `export/NAME` by default. Kiln deletes only its own files there."),
@@ -89,8 +99,12 @@ func (c *Config) exportTable() table {
 		newKey(&e.Clipped, "clipped", nil, fraction).
 			doc("Gate on the fraction of any chunk's texels too bright to encode. By default none may clip."),
 	}
-	for _, k := range e.Unreal.keys() {
-		ks = append(ks, k.onlyFor("target", "unreal"))
+	for _, name := range TargetNames {
+		if own := targets[name].keys; own != nil {
+			for _, k := range own(e) {
+				ks = append(ks, k.onlyFor("target", name))
+			}
+		}
 	}
 	return table{name: "export", keys: ks, next: c.exportTable, finish: func(s section) error {
 		e.written = s.values
@@ -100,7 +114,8 @@ func (c *Config) exportTable() table {
 	}}
 }
 
-func (u *Unreal) keys() keys {
+func unrealKeys(e *Export) keys {
+	u := &e.Unreal
 	return keys{
 		newKey(&u.HQ, "hq", true, boolean).doc("Writes the high-quality set: RGB colour, and log luminance in alpha."),
 		newKey(&u.LQ, "lq", true, boolean).doc("Writes the low-quality set, logarithmic RGB. One set must be on."),
@@ -147,20 +162,20 @@ func (e *Export) settleFolder(s section, others []Export) error {
 
 // settleEncoding fills in what the target implies, and refuses keys that would do nothing.
 func (e *Export) settleEncoding(s section) error {
-	allowed := exportTargets[e.Target]
-	if e.Target == "gltf" && s.has("range") {
+	t := targets[e.Target]
+	allowed := t.encodings
+	if s.has("range") && t.ranges == nil && slices.Contains(allowed, "rgbm") {
 		e.Encoding = cmp.Or(e.Encoding, "rgbm")
 	}
 	e.Encoding = cmp.Or(e.Encoding, allowed[0])
 	holders := containers[e.Encoding]
 	e.Container = cmp.Or(e.Container, holders[0])
 	if !s.has("mips") {
-		e.Mips = e.Container == "ktx2" || e.Container == "dds" || e.Target == "unreal"
+		e.Mips = e.Container == "ktx2" || e.Container == "dds" || t.mips
 	}
-	fixed := unityRanges[strings.TrimPrefix(e.Encoding, "astc-")]
-	if e.Target == "unity" {
-		e.Range = cmp.Or(e.Range, fixed)
-	}
+	code := strings.TrimPrefix(e.Encoding, "astc-")
+	fixed := t.ranges[code]
+	e.Range = cmp.Or(e.Range, fixed)
 	switch {
 	case !slices.Contains(allowed, e.Encoding):
 		return s.errorf("encoding", "the %s target has no encoding %q; use %s",
@@ -169,11 +184,11 @@ func (e *Export) settleEncoding(s section) error {
 		return s.errorf("container", "encoding %q is always in %s files; leave container out", e.Encoding, holders[0])
 	case s.has("block") && !strings.HasPrefix(e.Encoding, "astc"):
 		return s.errorf("block", "export.block is for ASTC, not for %q; leave it out", e.Encoding)
-	case s.has("range") && fixed == 0:
+	case s.has("range") && code != "rgbm" && code != "dldr":
 		return s.errorf("range", "export.range is for RGBM and dLDR, not for %q; leave it out", e.Encoding)
-	case e.Range != fixed && e.Target == "unity":
-		return s.errorf("range", `Unity's shaders fix the range at %s; leave range out, `+
-			`or use encoding "exr", "bc6h" or "astc"`, decimal(fixed))
+	case fixed != 0 && e.Range != fixed:
+		return s.errorf("range", `%s's shaders fix the range at %s; leave range out, `+
+			`or use encoding "exr", "bc6h" or "astc"`, strings.ToUpper(e.Target[:1])+e.Target[1:], decimal(fixed))
 	}
 	return nil
 }
@@ -181,7 +196,7 @@ func (e *Export) settleEncoding(s section) error {
 // Profile returns the [[export]] of that name, or else a plain one for that target, with sets of the
 // form export.key=value laid over it.
 func (c *Config) Profile(name string, sets []string) (Export, error) {
-	values, names := map[string]any{"target": name}, slices.Clone(targetNames)
+	values, names := map[string]any{"target": name}, slices.Clone(TargetNames)
 	for _, e := range c.Exports {
 		if e.Name == name {
 			values = maps.Clone(e.written)

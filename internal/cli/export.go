@@ -23,20 +23,21 @@ import (
 
 func (a *app) exportCommand() *cobra.Command {
 	var to string
+	targets := strings.Join(config.TargetNames, ", ") + ", or the name of an [[export]]"
 	cmd := &cobra.Command{
 		Use:   "export TARGET [DIR or FILE]",
 		Short: "Write the bake as an engine loads it",
 		Long: `Write baked/ in the form that an engine loads, measure it as the engine will decode it, and exit with
 status 1 if it fails a gate. Nothing is baked.
 
-TARGET is unity, unreal, gltf, or the name of an [[export]] in kiln.toml. "kiln bake" and "kiln watch" keep
+TARGET is ` + targets + ` in kiln.toml. "kiln bake" and "kiln watch" keep
 every [[export]] current by themselves.`,
 		Example: `  kiln export unity --to ../Game/Assets/Light
   kiln export gltf --set export.encoding=bc6h --set export.container=dds
   kiln export unity --set export.encoding=astc --set export.stream_memory=48MiB`,
 		Args: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 0 {
-				return errors.New("give a target: unity, unreal, gltf, or the name of an [[export]]")
+				return errors.New("give a target: " + targets)
 			}
 			return onePath(cmd, args[1:])
 		},
@@ -44,7 +45,7 @@ every [[export]] current by themselves.`,
 			if len(args) > 0 {
 				return nil, cobra.ShellCompDirectiveFilterDirs
 			}
-			return []cobra.Completion{"unity", "unreal", "gltf"}, cobra.ShellCompDirectiveNoFileComp
+			return config.TargetNames, cobra.ShellCompDirectiveNoFileComp
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return a.export(cmd.Context(), args[0], to, a.project(args[1:]))

@@ -1,6 +1,8 @@
 // Package export turns an output folder into what an engine loads, and measures it as the engine will
-// decode it. This package keeps the folder whole and current, and judges the gates. Package encode makes each
-// chunk's files, and each engine is a package that is listed in targets.go.
+// decode it. docs/guide/export.md describes the result.
+//
+// This package keeps the folder whole and current, and judges the gates. Package encode makes each chunk's files,
+// and each engine is a package that is listed in targets.go.
 package export
 
 import (

@@ -1,5 +1,5 @@
 // Package unreal is the export target for Unreal. It packs pages as Unreal lays out its lightmaps, with the choices
-// that save memory on phones, and holds the shaders that read them.
+// that save memory on phones, and holds the shaders that read them. docs/guide/unreal.md has the layouts.
 package unreal
 
 import (
