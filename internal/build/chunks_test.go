@@ -16,7 +16,7 @@ func TestFarFieldHidesTheSky(t *testing.T) {
 		towers = append(towers, crate("Tower", 16, z, 8, 40))
 	}
 	light := func(settings string) float64 {
-		s := newStudio(t)
+		s := newFixture(t)
 		s.settings(settings)
 		s.options.Only, s.options.Sets = []string{"0_0"}, []string{"trace.samples=64", "trace.bounces=0"}
 		s.save("world.glb", append(towers, slab("Floor", 0, 0, 8, 8))...)
@@ -29,8 +29,8 @@ func TestFarFieldHidesTheSky(t *testing.T) {
 	}
 }
 
-func TestArtistsProxyStandsInFarAway(t *testing.T) {
-	s := newStudio(t)
+func TestUsersProxyStandsInFarAway(t *testing.T) {
+	s := newFixture(t)
 	s.options.Sets = []string{"trace.samples=64", "trace.bounces=0"}
 	// The proxy is a roof over the floor, which nothing else could be mistaken for.
 	floor, hut, proxy := slab("Floor", 0, 0, 8, 8), crate("Hut", 40, 2, 2, 2), slab("Hut_far", -40, -40, 90, 90)
@@ -63,7 +63,7 @@ func TestPinsAndChunksByFile(t *testing.T) {
 }
 
 // shipped returns a chunk's files but for its stamp, whose border seams are measured afresh.
-func (s *studio) shipped(id string) map[string]string {
+func (s *fixture) shipped(id string) map[string]string {
 	files := s.files("baked/chunks/" + id)
 	delete(files, "bake.json")
 	return files
@@ -131,7 +131,7 @@ func TestLockKeepsRetouchedFilesAndRestoresMissingOnes(t *testing.T) {
 }
 
 func TestLargeMeshIsSharedOutWithoutASeam(t *testing.T) {
-	s := newStudio(t)
+	s := newFixture(t)
 	s.options.Sets = []string{"lightmap.page_size=32", "lightmap.texels_per_meter=2"}
 	s.save("land.glb", slab("Land", 0, 0, 24, 8), crate("Rock", 5, 3, 2, 3))
 	s.bake()
@@ -157,7 +157,7 @@ func TestPlanForetellsAndOnlyLimits(t *testing.T) {
 	s, _ := newStreet(t, 5)
 	forecast, err := Plan(t.Context(), s.options, true)
 	s.must(err)
-	if _, err := os.Stat(s.path("baked")); err == nil || len(forecast.Chunks) != 5 || forecast.Estimate <= 0 {
+	if _, err := os.Stat(s.path("baked")); err == nil || len(forecast.Chunks) != 5 || forecast.Cost.Estimate <= 0 {
 		t.Fatalf("the plan wrote output (%v), or is %+v", err == nil, forecast)
 	}
 
@@ -170,8 +170,8 @@ func TestPlanForetellsAndOnlyLimits(t *testing.T) {
 	}
 	pages, err := s.output().Pages("3_0")
 	s.must(err)
-	if forecast.Pages["3_0"][0] != [2]int{pages[0].Width, pages[0].Height} {
-		t.Errorf("planned pages %v, and got %d × %d", forecast.Pages["3_0"], pages[0].Width, pages[0].Height)
+	if forecast.Cost.Pages["3_0"][0] != [2]int{pages[0].Width, pages[0].Height} {
+		t.Errorf("planned pages %v, and got %d × %d", forecast.Cost.Pages["3_0"], pages[0].Width, pages[0].Height)
 	}
 	for only, message := range map[string]string{"9_9": "matches no chunk", "1,2:3": "is not a region"} {
 		s.options.Only = []string{only}
@@ -185,7 +185,7 @@ func TestPlanForetellsAndOnlyLimits(t *testing.T) {
 	forecast, err = Plan(t.Context(), s.options, true)
 	s.must(w.Close())
 	s.must(err)
-	if forecast.Estimate != 0 || forecast.Chunks[2].State != Current {
+	if forecast.Cost.Estimate != 0 || forecast.Chunks[2].State != Current {
 		t.Errorf("after a bake the plan is %+v", forecast)
 	}
 }

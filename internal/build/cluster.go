@@ -2,21 +2,23 @@ package build
 
 import (
 	"context"
-	"slices"
 
 	"kiln/bake/plan"
+	"kiln/internal/build/machine"
 	"kiln/scene"
 )
 
-// Cluster is other machines that trace jobs, and the cache that a team shares. A result is an encoded
-// bake.Raw, named by its job's key. The methods are called from many goroutines.
+// Cluster is other machines that trace jobs, and the cache that a team shares. A result is an encoded bake.Raw.
+// The methods are called from many goroutines.
 type Cluster interface {
-	// Fetch returns a result from the team's cache, or none if it is not to be had.
-	Fetch(ctx context.Context, key scene.Hash) Delivery
+	// Candidates returns the results that may stand for a job: this machine's, and then those of the workers' flavors.
+	Candidates(ctx context.Context, job *plan.Job) []machine.ResultID
+	// Fetch returns the first of those that is in the team's cache, or no result.
+	Fetch(ctx context.Context, job *plan.Job) Delivery
 	// Share puts a result in the team's cache, if it is not there and read gives one.
-	Share(ctx context.Context, key scene.Hash, read func() []byte) error
+	Share(ctx context.Context, id machine.ResultID, read func() []byte) error
 	// Forget takes a result out of the team's cache.
-	Forget(ctx context.Context, key scene.Hash)
+	Forget(ctx context.Context, id machine.ResultID)
 	// Trace has a worker trace a job, which is withdrawn if ctx ends first.
 	Trace(ctx context.Context, order Order) (Delivery, error)
 	// Machines says how the cluster stands. It does not block.
@@ -32,6 +34,7 @@ type Order struct {
 
 // Delivery is the answer to an Order.
 type Delivery struct {
+	ID      machine.ResultID
 	Result  []byte
 	Machine string // the one that traced it; empty if the team's cache had it all along
 	Rays    uint64
@@ -68,45 +71,4 @@ type MachineJob struct {
 	Done  float64    `json:"done"`
 }
 
-func (Machines) event() string { return "machines" }
-
-// room returns how many jobs to have out, so that no worker waits for its next.
-func (m *Machines) room() (jobs int) {
-	for _, worker := range m.Workers {
-		if worker.Problem == "" {
-			jobs += 3 + worker.Threads/4 // those being traced, one being fetched, and one in the queue
-		}
-	}
-	return jobs
-}
-
-// progress returns how far each job that a worker has taken has come.
-func (m *Machines) progress() map[scene.Hash]MachineJob {
-	taken := map[scene.Hash]MachineJob{}
-	for _, worker := range m.Workers {
-		for _, job := range worker.Jobs {
-			taken[job.Key] = job
-		}
-	}
-	return taken
-}
-
-// assetsOf returns the meshes and the images that tracing a job reads.
-func assetsOf(job *plan.Job) (meshes, images []scene.Hash) {
-	seen := map[scene.Hash]bool{}
-	var materials [][]*scene.Material
-	for _, m := range job.Members {
-		if !seen[m.Mesh] {
-			seen[m.Mesh], meshes = true, append(meshes, m.Mesh)
-		}
-		if !seen[m.Paint] {
-			seen[m.Paint], materials = true, append(materials, m.Materials)
-		}
-	}
-	return meshes, imagesOf(lighting, materials...)
-}
-
-func (w *Workspace) order(job *plan.Job) Order {
-	meshes, images := assetsOf(job)
-	return Order{Job: job, Assets: slices.Concat(meshes, images), Read: w.assets.Encoded}
-}
+func (Machines) Kind() string { return "machines" }

@@ -23,7 +23,7 @@ func glowingCrate() scene.Object {
 }
 
 func TestCoincidentCopiesShareOneRectangle(t *testing.T) {
-	s, floor := newStudio(t), slab("Floor", 0, 0, 8, 8)
+	s, floor := newFixture(t), slab("Floor", 0, 0, 8, 8)
 	s.save("yard.glb", floor, glowingCrate())
 	s.bake()
 	page := s.files("baked")["chunks/0_0/color-0.exr"]
@@ -48,7 +48,7 @@ func TestCoincidentCopiesShareOneRectangle(t *testing.T) {
 
 func TestCoincidentEmittersCountOnce(t *testing.T) {
 	lightWith := func(settings string, files ...[]scene.Object) float64 {
-		s := newStudio(t)
+		s := newFixture(t)
 		s.settings(settings)
 		s.options.Sets = []string{"sky.color=[0,0,0]", "trace.samples=64", "lightmap.texels_per_meter=2"}
 		s.save("floor.glb", slab("Floor", 0, 0, 8, 8))
@@ -60,7 +60,7 @@ func TestCoincidentEmittersCountOnce(t *testing.T) {
 	}
 	const byFile = "by = \"file\"\n"
 	lamps := copiesOf(glowingCrate(), 2)
-	want, s := lightWith(byFile, lamps[:1]), newStudio(t)
+	want, s := lightWith(byFile, lamps[:1]), newFixture(t)
 	s.wantNear("in two chunks", lightWith(byFile, lamps[:1], lamps[1:]), want, 0.01)
 	for _, rule := range []string{"lightmap_scale = 3", `receive = "probes"`, `uv2 = "generate"`} {
 		s.wantNear(rule, lightWith(byFile+"[[object]]\nname = \"Lamp_1\"\n"+rule, lamps), want, 0.01)
@@ -68,7 +68,7 @@ func TestCoincidentEmittersCountOnce(t *testing.T) {
 }
 
 func TestCoincidentCopiesKeepTheirOwnMaterials(t *testing.T) {
-	s, copies := newStudio(t), copiesOf(crate("Crate", 3, 3, 1, 1), 4)
+	s, copies := newFixture(t), copiesOf(crate("Crate", 3, 3, 1, 1), 4)
 	copies[1].Materials = coat(scene.RGB{R: 1})
 	copies[2].Materials = glowingCrate().Materials
 	s.settings("[[object]]\nname = \"Crate_3\"\nreceive = \"probes\"")

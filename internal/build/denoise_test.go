@@ -4,14 +4,16 @@ import (
 	"math"
 	"testing"
 
-	"kiln/internal/build/internal/oidn"
+	"kiln/internal/build/machine"
+
+	"kiln/config"
 	"kiln/scene"
 )
 
 func TestMissingOIDNSaysHowToGetIt(t *testing.T) {
 	t.Setenv("PATH", t.TempDir())
 	t.Setenv("KILN_OIDN", "")
-	if oidn.Find() == nil {
+	if machine.CheckDenoiser(config.DenoiseOIDN) == nil {
 		t.Skip("Open Image Denoise is already loaded, or is found without the PATH")
 	}
 	s, _ := newStreet(t, 1)
@@ -20,10 +22,10 @@ func TestMissingOIDNSaysHowToGetIt(t *testing.T) {
 }
 
 func TestOIDNCarriesNoLightIntoADarkChart(t *testing.T) {
-	if oidn.Find() != nil {
+	if machine.CheckDenoiser(config.DenoiseOIDN) != nil {
 		t.Skip("Open Image Denoise is not installed")
 	}
-	s := newStudio(t)
+	s := newFixture(t)
 	// The cellar's floor is shut in a box, and shares a page with the open ground.
 	box, cellar := crate("Box", 2, 2, 4, 3), slab("Cellar", 2.5, 2.5, 3, 3)
 	nudge(&cellar, 0, 1, 0)

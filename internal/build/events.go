@@ -1,12 +1,13 @@
 package build
 
 import (
-	"encoding/json"
-	"fmt"
+	"slices"
+	"sync"
 	"time"
 
 	"kiln/config"
 	"kiln/formats/baked"
+	"kiln/internal/project"
 	"kiln/scene"
 	"kiln/scene/quality"
 )
@@ -14,15 +15,33 @@ import (
 // Event is one thing that happened. The workstation, the progress bar and --json all read the same
 // events. A round runs from Planned to Idle, Stopped or Failed, unless a newer Planned cuts it short.
 // Times in seconds count from the start of the round: the save, or the start of the program.
-type Event interface{ event() string }
+type Event interface {
+	Kind() string // its name in JSON
+}
 
-// MarshalEvent returns e as one line of JSON, with its kind under "event".
-func MarshalEvent(e Event) ([]byte, error) {
-	fields, err := json.Marshal(e)
-	if err != nil {
-		return nil, err
+// emitter passes events on one at a time.
+type emitter struct {
+	mu     sync.Mutex
+	sink   func(Event)
+	warned map[string]bool // by the last load
+}
+
+func (e *emitter) emit(event Event) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.sink(event)
+}
+
+// warnOfNew passes on the warnings of a load that the last one did not have.
+func (e *emitter) warnOfNew(warnings []scene.Warning) {
+	news := slices.DeleteFunc(slices.Clone(warnings), func(w scene.Warning) bool { return e.warned[w.Text] })
+	for _, message := range project.Summarize(news) {
+		e.emit(Warning{message})
 	}
-	return fmt.Appendf(nil, `{"event":%q,%s`+"\n", e.event(), fields[1:]), nil
+	e.warned = map[string]bool{}
+	for _, w := range warnings {
+		e.warned[w.Text] = true
+	}
 }
 
 // Changed says that files were saved and have settled.
@@ -129,17 +148,6 @@ type MemoryUse struct {
 	Results int64 `json:"results"` // traced chunks, kept for stitching
 }
 
-// Drafted carries a quick, rough result, which is not written to baked/.
-type Drafted struct {
-	Chunk   string  `json:"chunk"`
-	Seconds float64 `json:"seconds"`
-
-	Data     *scene.Chunk      `json:"-"`
-	Measures *quality.Measures `json:"-"` // without border seams
-	// Texture decodes an image that Data's materials name. It may be called from any goroutine.
-	Texture func(scene.Hash) (*scene.Bitmap, error) `json:"-"`
-}
-
 // Baked says that a chunk was traced to final quality.
 type Baked struct {
 	Chunk   string  `json:"chunk"`
@@ -206,15 +214,14 @@ type Stopped struct {
 	Reason string `json:"reason"`
 }
 
-func (Changed) event() string   { return "changed" }
-func (Planned) event() string   { return "planned" }
-func (Progress) event() string  { return "progress" }
-func (Drafted) event() string   { return "drafted" }
-func (Baked) event() string     { return "baked" }
-func (Cached) event() string    { return "cached" }
-func (Published) event() string { return "published" }
-func (Measured) event() string  { return "measured" }
-func (Warning) event() string   { return "warning" }
-func (Failed) event() string    { return "failed" }
-func (Idle) event() string      { return "idle" }
-func (Stopped) event() string   { return "stopped" }
+func (Changed) Kind() string   { return "changed" }
+func (Planned) Kind() string   { return "planned" }
+func (Progress) Kind() string  { return "progress" }
+func (Baked) Kind() string     { return "baked" }
+func (Cached) Kind() string    { return "cached" }
+func (Published) Kind() string { return "published" }
+func (Measured) Kind() string  { return "measured" }
+func (Warning) Kind() string   { return "warning" }
+func (Failed) Kind() string    { return "failed" }
+func (Idle) Kind() string      { return "idle" }
+func (Stopped) Kind() string   { return "stopped" }

@@ -2,10 +2,10 @@ package build
 
 import (
 	"context"
-	"path/filepath"
 
 	"kiln/config"
 	"kiln/internal/base/ledger"
+	"kiln/internal/project"
 	"kiln/scene/quality"
 )
 
@@ -33,12 +33,7 @@ type Exported struct {
 	Failures []string `json:"failures"` // the gates that it fails
 }
 
-func (Exported) event() string { return "exported" }
-
-// isExport reports whether a folder is an export's, finished or not.
-func isExport(dir string) bool {
-	return stateOf(filepath.Join(dir, ledger.ExportMarker)) != fileState{}
-}
+func (Exported) Kind() string { return "exported" }
 
 // Exporter keeps a project's [[export]] profiles current with its bake. One goroutine calls it at a time.
 type Exporter interface {
@@ -60,26 +55,21 @@ type ExportSource struct {
 	Memory         int64
 }
 
-func (w *Workspace) exportSource(world *world) ExportSource {
-	return ExportSource{world.config, w.dir, w.out, w.single, world.chunkIDs(), w.options.Threads, w.budget.jobs}
+func (o *output) exportSource(world *project.World) ExportSource {
+	p := o.project
+	return ExportSource{world.Config, p.Dir, p.Out, p.Alone, world.IDs(), o.budget.Threads, o.budget.Jobs}
 }
 
-func (w *Workspace) reviewExports(world *world) []quality.Failure {
-	if w.options.Exporter == nil {
+func (o *output) reviewExports(world *project.World) []quality.Failure {
+	if o.exporter == nil {
 		return nil
 	}
-	return w.options.Exporter.Review(w.exportSource(world))
+	return o.exporter.Review(o.exportSource(world))
 }
 
-func (r *round) export(ctx context.Context) ([]quality.Failure, error) {
-	if r.options.Exporter == nil || len(r.output.Folder().Entries()) == 0 {
-		return r.reviewExports(r.world), nil
+func (o *output) export(ctx context.Context, world *project.World, emit func(Event)) ([]quality.Failure, error) {
+	if o.exporter == nil || len(o.writer.Folder().Entries()) == 0 {
+		return o.reviewExports(world), nil
 	}
-	return r.options.Exporter.Update(ctx, r.exportSource(r.world), func(e Event) {
-		if exported, ok := e.(Exported); ok {
-			exported.Seconds = r.seconds()
-			e = exported
-		}
-		r.emit(e)
-	})
+	return o.exporter.Update(ctx, o.exportSource(world), emit)
 }

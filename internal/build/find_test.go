@@ -8,14 +8,14 @@ import (
 	"time"
 )
 
-func (s *studio) link(name, target string) {
+func (s *fixture) link(name, target string) {
 	s.must(os.MkdirAll(filepath.Dir(s.path(name)), 0o777))
 	if err := os.Symlink(target, s.path(name)); err != nil {
 		s.Skip("links cannot be made:", err)
 	}
 }
 
-func (s *studio) wantOwned(want string) {
+func (s *fixture) wantOwned(want string) {
 	s.Helper()
 	if s.owned() != want {
 		s.Fatalf("the bake holds %q, want %q", s.owned(), want)
@@ -23,7 +23,7 @@ func (s *studio) wantOwned(want string) {
 }
 
 func TestLinkedFoldersAreBakedOnce(t *testing.T) {
-	s, library := newStudio(t), newStudio(t)
+	s, library := newFixture(t), newFixture(t)
 	s.save("home/west.glb", slab("West", 0, 0, 8, 8))
 	s.bake()
 	library.save("east/east.glb", slab("East", 40, 0, 8, 8))
@@ -46,7 +46,7 @@ func TestLinkedFoldersAreBakedOnce(t *testing.T) {
 	world, err := s.read()
 	s.must(err)
 	var files []string
-	for _, o := range world.objects {
+	for _, o := range world.Objects() {
 		files = append(files, o.File)
 	}
 	if got := strings.Join(files, " "); got != "home/west.glb districts/east.glb districts/north/north.glb" {
@@ -54,27 +54,9 @@ func TestLinkedFoldersAreBakedOnce(t *testing.T) {
 	}
 }
 
-func TestLinksThatAreNotFollowedAreNamed(t *testing.T) {
-	for name, target := range map[string]string{"gone": "nowhere", "gone.glb": "nowhere.glb", "loop": "loop", "up": ".."} {
-		s, _ := newStreet(t, 1)
-		s.link(name, target)
-		s.wantWarning(name + " is a link to")
-		s.settings("[scene]\nexclude = [\"" + name + "\"]\n")
-		s.wantWarning("")
-	}
-}
-
-func TestPathsClimbOutOfALinkedFolderAsTheSystemDoes(t *testing.T) {
-	s, library := newStudio(t), newStudio(t)
-	library.write("models/sign.obj", []byte("mtllib ../paint.mtl\nusemtl red\nv 0 1 0\nv 0 1 1\nv 1 1 0\nf 1 2 3\n"))
-	library.write("paint.mtl", []byte("newmtl red\nKd 1 0 0\n"))
-	s.link("models", library.path("models"))
-	s.wantWarning("")
-}
-
 func TestWatchFollowsLinkedFolders(t *testing.T) {
 	for _, poll := range []time.Duration{0, 20 * time.Millisecond} {
-		s, library := newStudio(t), newStudio(t)
+		s, library := newFixture(t), newFixture(t)
 		s.options.Poll = poll
 		s.save("west.glb", slab("West", 0, 0, 8, 8))
 		library.save("one/east.glb", slab("East", 40, 0, 8, 8))

@@ -8,6 +8,9 @@ import (
 	"kiln/bake/plan"
 	"kiln/formats/baked"
 	"kiln/internal/base/plain"
+	"kiln/internal/build/machine"
+	"kiln/internal/project"
+	"kiln/internal/project/assets"
 	"kiln/scene"
 )
 
@@ -21,40 +24,37 @@ func (f footprint) tracing() int64    { return f.cost.Total() + f.textures }
 func (f footprint) publishing() int64 { return f.cost.Total()/2 + f.exports }
 func (f footprint) peak() int64       { return max(f.tracing(), f.publishing()) }
 
-func (w *Workspace) footprintOf(job *plan.Job) footprint {
-	_, images := assetsOf(job)
-	textures, _ := w.assets.Decoding(images)
-	return footprint{job.Cost(), textures, w.assets.Exporting(exportedImages(job))}
+func estimateMemory(chunks []*chunk, store *assets.Store) {
+	for _, c := range chunks {
+		_, images := assets.OfJob(c.Job)
+		textures, _ := store.Decoding(images)
+		c.memory = footprint{c.Cost(), textures, store.Exporting(exportedImages(c.Job))}
+	}
 }
 
 func exportedImages(job *plan.Job) []scene.Hash {
-	var materials [][]*scene.Material
-	for _, o := range job.Exported() {
-		materials = append(materials, o.Materials)
-	}
-	return imagesOf((*scene.Material).Textures, materials...)
+	return assets.Images((*scene.Material).Textures, assets.MaterialsOf(job.Exported())...)
 }
-
-const skyRemedy = "use a smaller image for the sky"
 
 // checkFit refuses a world in which the budget cannot hold one of the chunks that are to be traced. It
 // names the largest, the setting that would help that most, and a budget that would do for them all.
-func (w *Workspace) checkFit(world *world, chunks []*chunk) error {
+func checkFit(m *machine.Machine, world *project.World, chunks []*chunk, cached func(*plan.Job) bool) error {
 	large := slices.DeleteFunc(slices.Clone(chunks), func(c *chunk) bool {
-		return c.memory.peak()+world.skyBytes <= w.budget.largestJob || w.cache.Has(c.Key)
+		return c.memory.peak()+world.SkyBytes <= m.Budget.LargestJob || cached(c.Job)
 	})
 	if len(large) == 0 {
 		return nil
 	}
 	c := slices.MaxFunc(large, func(a, b *chunk) int { return cmp.Compare(a.memory.peak(), b.memory.peak()) })
-	need, name := c.memory.peak()+world.skyBytes, "chunk "+c.ID
+	need := c.memory.peak() + world.SkyBytes
+	name := "chunk " + c.ID
 	if len(large) > 1 {
 		name += fmt.Sprintf(", the largest of %s that do not fit,", plain.Number(len(large)))
 	}
-	most := slices.MaxFunc(w.partsOf(world, c), func(a, b part) int { return cmp.Compare(a.bytes, b.bytes) })
+	largest := slices.MaxFunc(partsOf(m.Assets, world, c), func(a, b part) int { return cmp.Compare(a.bytes, b.bytes) })
 	return fmt.Errorf("%s needs about %s, more than a budget of %s leaves for one chunk: the largest part is %s, "+
 		"so %s; or raise --memory to %dMiB",
-		name, plain.Bytes(need), plain.Bytes(w.budget.total), most.what, most.remedy, enoughFor(need)>>20)
+		name, plain.Bytes(need), plain.Bytes(m.Budget.Total), largest.what, largest.remedy, machine.MiBFor(need))
 }
 
 // part is some of a chunk's memory, and how to lower it.
@@ -63,7 +63,7 @@ type part struct {
 	what, remedy string
 }
 
-func (w *Workspace) partsOf(world *world, c *chunk) []part {
+func partsOf(store *assets.Store, world *project.World, c *chunk) []part {
 	cost, divide := c.memory.cost, orDivide(c.Job)
 	parts := []part{
 		{cost.Texels, "texels", "lower [lightmap] texels_per_meter" + divide},
@@ -78,15 +78,15 @@ func (w *Workspace) partsOf(world *world, c *chunk) []part {
 		{cost.Rings, "the triangles of its context", "lower [chunks] context_rings"},
 		{cost.Distant, "distant triangles that may shadow it",
 			"give its lights a range, or set cast_shadows = false for small objects"},
-		{world.skyBytes, "the sky, " + world.config.Sky.Image, skyRemedy},
+		{world.SkyBytes, "the sky, " + world.SkyImage, project.SkyRemedy},
 	}
-	_, images := assetsOf(c.Job)
+	_, images := assets.OfJob(c.Job)
 	textures := c.memory.textures
 	if c.memory.publishing() > c.memory.tracing() {
 		images, textures = exportedImages(c.Job), c.memory.exports
 	}
 	if len(images) > 0 {
-		what := "textures, such as " + w.locateImage(w.largestImage(images))
+		what := "textures, such as " + world.DescribeImage(store.Largest(images))
 		parts = append(parts, part{textures, what, "scale them down"})
 	}
 	return parts
@@ -97,7 +97,8 @@ func orDivide(job *plan.Job) string {
 	var whole, largest, pinned float64
 	for _, o := range job.Own() {
 		size := o.Texels() + float64(o.Triangles)
-		whole, largest = whole+size, max(largest, size)
+		whole += size
+		largest = max(largest, size)
 		if o.Options.Chunk != "" {
 			pinned += size
 		}

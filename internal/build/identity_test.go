@@ -32,7 +32,7 @@ type listedNode struct {
 }
 
 // listing joins the lists of all the chunks.
-func (s *studio) listing() (all listed) {
+func (s *fixture) listing() (all listed) {
 	files := s.files("baked/chunks")
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		if path.Base(name) != "chunk.json" {
@@ -51,7 +51,7 @@ func (s *studio) listing() (all listed) {
 	return all
 }
 
-func (s *studio) wantIDs(nodes []listedNode, want ...string) {
+func (s *fixture) wantIDs(nodes []listedNode, want ...string) {
 	var got []string
 	for _, n := range nodes {
 		got = append(got, strings.TrimPrefix(n.chunk+" "+n.ID, " "))
@@ -69,7 +69,7 @@ func withID(o scene.Object, id string) scene.Object {
 }
 
 func TestIDsOutlastNamesAndOrderAndTraceNothing(t *testing.T) {
-	s, objects := newStudio(t), streetOf(2)
+	s, objects := newFixture(t), streetOf(2)
 	objects[1], objects[3] = withID(objects[1], "a"), withID(objects[3], "b")
 	s.save("street.glb", objects...)
 	s.bake()
@@ -89,7 +89,7 @@ func TestIDsOutlastNamesAndOrderAndTraceNothing(t *testing.T) {
 }
 
 func TestDuplicatesAreToldApartAndNamed(t *testing.T) {
-	s, objects := newStudio(t), streetOf(2)
+	s, objects := newFixture(t), streetOf(2)
 	objects[0].Name, objects[2].Name = "Floor", "Floor"
 	objects[1], objects[3] = withID(objects[1], "a"), withID(objects[3], "a")
 	s.save("street.glb", objects...)
@@ -114,7 +114,7 @@ func TestDuplicatesAreToldApartAndNamed(t *testing.T) {
 }
 
 func TestRulesAndProxiesFindIDs(t *testing.T) {
-	s := newStudio(t)
+	s := newFixture(t)
 	s.settings(`
 [[object]]
 id = "a"
@@ -141,7 +141,7 @@ bounce = false
 }
 
 func TestALockByIDHoldsWhenItsObjectGoes(t *testing.T) {
-	s, objects := newStudio(t), streetOf(2)
+	s, objects := newFixture(t), streetOf(2)
 	objects[1] = withID(objects[1], "a")
 	s.save("street.glb", objects...)
 	s.bake()
@@ -179,25 +179,8 @@ func TestLightsAndProbesHaveIDs(t *testing.T) {
 	}
 }
 
-func TestMessagesAboutExtrasNameTheFileOnce(t *testing.T) {
-	s := newStudio(t)
-	for _, key := range []string{"kiln_lightmap_scale", "kiln_unheard_of"} {
-		box := crate("Box", 0, 0, 1, 1)
-		box.Extras = map[string]any{key: "big"}
-		s.save("yard.glb", box)
-		world, err := s.read()
-		said := fmt.Sprint(err)
-		if err == nil {
-			said = fmt.Sprint(world.warnings)
-		}
-		if strings.Count(said, "yard.glb") != 1 || !strings.Contains(said, key) {
-			t.Errorf("%s gives %q", key, said)
-		}
-	}
-}
-
 func TestTheFirstSkyWins(t *testing.T) {
-	s := newStudio(t)
+	s := newFixture(t)
 	for name, sky := range map[string]float64{"a.glb": 0.25, "b.glb": 0.5} {
 		data, err := gltf.Encode(&scene.Scene{
 			Objects: []scene.Object{slab("Floor", 8*sky, 0, 2, 2)},

@@ -9,27 +9,17 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
-	"github.com/KimMachineGun/automemlimit/memlimit"
+	"kiln/internal/build/machine"
+	"kiln/internal/project"
+
 	"github.com/go-gl/mathgl/mgl64"
 	"golang.org/x/image/bmp"
 
-	"kiln/bake"
 	"kiln/formats/gltf"
 	"kiln/scene"
 )
-
-func TestDefaultBudgetHonoursAContainer(t *testing.T) {
-	none := func() (uint64, error) { return 0, memlimit.ErrNoLimit }
-	machine := memlimit.Limit(64 << 30)
-	for want, container := range map[int64]memlimit.Provider{
-		32 << 30: none, 1 << 30: memlimit.Limit(2 << 30), leastMemory: memlimit.Limit(200 << 20),
-	} {
-		if got := defaultMemory(machine, container); got != want {
-			t.Errorf("the budget is %d, want %d", got, want)
-		}
-	}
-}
 
 func greyPNG(side int, grey uint8) []byte {
 	picture := image.NewGray(image.Rect(0, 0, side, side))
@@ -40,7 +30,7 @@ func greyPNG(side int, grey uint8) []byte {
 }
 
 // saveTiles writes a scene with a tile for each image file, some metres apart.
-func (s *studio) saveTiles(name string, apart float64, images ...string) {
+func (s *fixture) saveTiles(name string, apart float64, images ...string) {
 	var tiles []scene.Object
 	for i := range images {
 		tiles = append(tiles, slab(fmt.Sprint("Tile_", i), apart*float64(i), 0, 1, 1))
@@ -53,15 +43,13 @@ func (s *studio) saveTiles(name string, apart float64, images ...string) {
 }
 
 // misfit returns why the project cannot be baked within its budget, or nothing, without tracing it.
-func (s *studio) misfit() string {
+func (s *fixture) misfit() string {
 	w := s.open()
 	defer func() { s.must(w.Close()) }()
-	world, err := w.load(s.Context())
+	w.events.sink = func(Event) {}
+	world, err := w.load(s.Context(), project.Hooks{})
 	if err == nil {
-		var chunks []*chunk
-		chunks, err = w.compare(world, nil, nil)
-		s.must(err)
-		err = w.checkFit(world, chunks)
+		_, err = w.newRound(world, time.Now(), nil, noDrafts)
 	}
 	if err == nil {
 		return ""
@@ -69,7 +57,7 @@ func (s *studio) misfit() string {
 	return err.Error()
 }
 
-func (s *studio) suggestedMemory(message string) int64 {
+func (s *fixture) suggestedMemory(message string) int64 {
 	s.Helper()
 	found := regexp.MustCompile(`--memory (?:to )?(\d+)MiB`).FindStringSubmatch(message)
 	if found == nil {
@@ -119,10 +107,10 @@ func TestEachRemedyMakesTheChunkFit(t *testing.T) {
 			objects: append(heap(50, 25, 3, 2), heap(50, 49, 3, 2)...)},
 	} {
 		t.Run(c.says, func(t *testing.T) {
-			s := newStudio(t)
+			s := newFixture(t)
 			s.save("yard.glb", append(c.objects, slab("Floor", 0, 0, 8, 8))...)
 			s.settings(c.settings)
-			s.options.Memory, s.options.Sets = leastMemory, append(c.sets, "lightmap.page_size=1024")
+			s.options.Memory, s.options.Sets = machine.MinMemory, append(c.sets, "lightmap.page_size=1024")
 			message := s.misfit()
 			s.wantText(message, "chunk 0_0", c.says)
 
@@ -130,7 +118,7 @@ func TestEachRemedyMakesTheChunkFit(t *testing.T) {
 			if again := s.misfit(); again != "" {
 				t.Errorf("with the budget that it suggested: %s", again)
 			}
-			s.options.Memory = leastMemory
+			s.options.Memory = machine.MinMemory
 			if strings.HasSuffix(c.remedy, "\n") {
 				s.settings(c.settings + c.remedy)
 			} else {
@@ -146,7 +134,7 @@ func TestEachRemedyMakesTheChunkFit(t *testing.T) {
 func TestSuggestedBudgetHoldsEveryChunk(t *testing.T) {
 	s, _ := newStreet(t, 3)
 	s.settings("[[object]]\nname = \"Floor_0\"\nlightmap_scale = 50\n[[object]]\nname = \"Floor_2\"\nlightmap_scale = 90")
-	s.options.Memory, s.options.Sets = leastMemory, []string{"lightmap.page_size=4096"}
+	s.options.Memory, s.options.Sets = machine.MinMemory, []string{"lightmap.page_size=4096"}
 	message := s.misfit()
 	s.wantText(message, "chunk 2_0, the largest of")
 	s.options.Memory = s.suggestedMemory(message)
@@ -160,8 +148,8 @@ func TestSuggestedBudgetHoldsEveryChunk(t *testing.T) {
 }
 
 func TestTexturesCountAgainstTheBudget(t *testing.T) {
-	s := newStudio(t)
-	s.options.Memory = leastMemory
+	s := newFixture(t)
+	s.options.Memory = machine.MinMemory
 	s.write("vast.png", greyPNG(4096, 0))
 	s.saveTiles("yard.glb", 1, "vast.png")
 	message := s.misfit()
@@ -172,7 +160,7 @@ func TestTexturesCountAgainstTheBudget(t *testing.T) {
 	}
 
 	// Each of these fits, and no two do.
-	s.options.Memory = leastMemory
+	s.options.Memory = machine.MinMemory
 	s.write("a.png", greyPNG(2048, 1))
 	s.write("b.png", greyPNG(2048, 2))
 	s.saveTiles("yard.glb", 1, "a.png", "b.png")
@@ -183,34 +171,6 @@ func TestTexturesCountAgainstTheBudget(t *testing.T) {
 	s.wantClean()
 }
 
-func TestAFileTooLargeToReadIsRefused(t *testing.T) {
-	s := newStudio(t)
-	s.options.Memory = leastMemory
-	s.write("paving.obj", []byte("v 0 0 0\nv 0 0 1\nv 1 0 0\n"+strings.Repeat("f 1 2 3\n", 300_000)))
-	s.save("crates.glb", crates(40_000)...)
-	s.wantText(s.misfit(), "paving.obj: reading it needs", "crates.glb: reading it needs", "split it")
-}
-
-func TestALargeSaveStopsTheRoundAndASmallOneDoesNot(t *testing.T) {
-	s, _ := newStreet(t, 1)
-	s.options.Memory = leastMemory
-	w := s.open()
-	defer func() { s.must(w.Close()) }()
-	yields := 0
-	w.yield = func() { yields++ }
-	_, err := w.load(t.Context())
-	s.must(err)
-	if yields != 0 {
-		t.Error("a small file stopped the round")
-	}
-	s.save("crates.glb", crates(10_000)...)
-	world, err := w.load(t.Context())
-	s.must(err)
-	if yields != 1 || len(world.objects) != 10_002 {
-		t.Errorf("it stopped the round %d times, and read %d objects", yields, len(world.objects))
-	}
-}
-
 // wideSky is a Radiance file of 4096 × 2048 pixels, each of radiance 1.
 func wideSky() []byte {
 	const row = "\x80\x80\x80\x81\x01\x01\x01\xff\x01\x01\x01\x0f"
@@ -218,24 +178,17 @@ func wideSky() []byte {
 }
 
 func TestALargeSkyIsReducedAndCounted(t *testing.T) {
-	s := newStudio(t)
+	s := newFixture(t)
 	s.save("yard.glb", slab("Floor", 0, 0, 8, 8))
 	s.write("noon.hdr", wideSky())
-	s.options.Memory, s.options.Sets = leastMemory, []string{"sky.image=noon.hdr"}
+	s.options.Memory, s.options.Sets = machine.MinMemory, []string{"sky.image=noon.hdr"}
 	s.bake()
 	s.wantNear("the floor", s.light("0_0"), 1, 0.01)
 	s.options.Memory = 0
 	s.wantTraced(s.bake(), "")
 
-	s.options.Memory, s.options.Sets = leastMemory, append(s.options.Sets, "lightmap.page_size=512", "lightmap.texels_per_meter=20")
+	s.options.Memory, s.options.Sets = machine.MinMemory, append(s.options.Sets, "lightmap.page_size=512", "lightmap.texels_per_meter=20")
 	s.wantText(s.misfit(), "the sky, noon.hdr")
-
-	world, err := s.read()
-	s.must(err)
-	turned, tilted := world.sky.SeenFrom(mgl64.Rotate3DY(1)), world.sky.SeenFrom(mgl64.Rotate3DX(1))
-	if bake.SkyBytes(world.sky, turned) != 32<<20 || bake.SkyBytes(world.sky, turned, tilted) != 64<<20 {
-		t.Errorf("the skies hold %d bytes", bake.SkyBytes(world.sky, turned, tilted))
-	}
 }
 
 func TestADamagedTextureIsNamedWithAWarmCache(t *testing.T) {
@@ -256,7 +209,9 @@ func TestADamagedTextureIsNamedWithAWarmCache(t *testing.T) {
 		}
 		s.write("paint.png", c.image)
 		for range 2 {
-			s.wantWarning("")
+			if warnings := s.bake().warnings(); warnings != nil {
+				t.Errorf("the warnings are %q", warnings)
+			}
 		}
 	}
 }

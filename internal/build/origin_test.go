@@ -64,7 +64,7 @@ func (m sourceMesh) obj() []byte {
 }
 
 // wantMapped holds that uvs.bin leads from each baked corner to the same place in the source, and covers the source once.
-func (s *studio) wantMapped(m sourceMesh, id string) (renderers int) {
+func (s *fixture) wantMapped(m sourceMesh, id string) (renderers int) {
 	s.Helper()
 	covered := make([]float64, len(m.indices)/3)
 	for _, r := range s.listing().Renderers {
@@ -112,7 +112,7 @@ func (s *studio) wantMapped(m sourceMesh, id string) (renderers int) {
 }
 
 // drawn returns the mesh in mesh.glb of the renderer that r is.
-func (s *studio) drawn(r listedNode, triangles [][3]uint32) *scene.Mesh {
+func (s *fixture) drawn(r listedNode, triangles [][3]uint32) *scene.Mesh {
 	chunk, _, err := s.output().Chunk(r.chunk)
 	s.must(err)
 	mesh := chunk.Renderers[r.index].Mesh
@@ -124,7 +124,7 @@ func (s *studio) drawn(r listedNode, triangles [][3]uint32) *scene.Mesh {
 
 func TestUVsLeadBackToTheSourceMesh(t *testing.T) {
 	for _, side := range []float32{2, 70} {
-		s, m := newStudio(t), tent(side)
+		s, m := newFixture(t), tent(side)
 		s.write("kiln.toml", []byte(strings.NewReplacer("size = 8", "size = 64", "samples = 4", "samples = 1").Replace(quickSettings)+"[probes]\nspacing = 0"))
 		s.write("a.gltf", m.gltf())
 		s.write("b.obj", m.obj())
@@ -138,8 +138,8 @@ func TestUVsLeadBackToTheSourceMesh(t *testing.T) {
 }
 
 func TestTheFingerprintFollowsTheSourceMesh(t *testing.T) {
-	s, m := newStudio(t), tent(2)
-	rebake := func() story {
+	s, m := newFixture(t), tent(2)
+	rebake := func() eventLog {
 		s.write("a.gltf", m.gltf())
 		defer s.wantMapped(m, "a.gltf#Tent")
 		return s.bake()

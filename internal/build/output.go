@@ -5,133 +5,81 @@ import (
 	"slices"
 	"strings"
 
-	"kiln/config"
+	"kiln/bake"
 	"kiln/formats/baked"
 	"kiln/internal/base/ledger"
+	"kiln/internal/build/machine"
+	"kiln/internal/project"
 	"kiln/scene"
 	"kiln/scene/quality"
 )
 
-// Standing is how baked/ and the exports compare with the scenes and settings. It is all that a verdict is made from.
-type Standing struct {
-	Config *config.Config
-	// Chunks are those of the plan, and those that baked/ has and the scenes no longer do.
-	Chunks   []ChunkPlan
-	Manifest string // why manifest.json is stale, if it is and no chunk is
-	Exports  []quality.Failure
-	Fault    string // why the scenes or settings could not be read, if they could not
+// output is the output folder, and the exports that are made from it. In a round, compare and claim come first, then
+// publish and measure from any goroutine, and then settle and export.
+type output struct {
+	project  project.Project
+	only     []string // see Options
+	budget   machine.Budget
+	writer   *baked.Writer
+	exporter Exporter // may be nil
 }
 
-func (w *Workspace) standing(world *world, planned []ChunkPlan, exports []quality.Failure) Standing {
-	s := Standing{Config: world.config, Chunks: slices.Clone(planned), Exports: exports}
-	ids, folder := world.chunkIDs(), w.output.Folder()
-	listed := map[string]bool{}
-	for _, entry := range folder.Entries() {
-		listed[entry.ID] = true
-		if _, found := slices.BinarySearch(ids, entry.ID); found {
-			continue
-		}
-		gone := ChunkPlan{ID: entry.ID, State: Stale, Reason: "it is no longer in the scenes", Bounds: entry.Bounds}
-		if stamp := w.output.Condition(entry.ID).Stamp; stamp != nil {
-			gone.Measures, gone.Baked = &stamp.Measures, stamp.Settings
-		}
-		if w.locked(entry.ID, world.config) {
-			gone.State = Locked
-		}
-		s.Chunks = append(s.Chunks, gone)
-	}
-	switch {
-	case slices.ContainsFunc(planned, func(c ChunkPlan) bool { return c.State == Stale || c.State == Restitch }):
-	case slices.ContainsFunc(planned, func(c ChunkPlan) bool { return !listed[c.ID] }):
-		s.Manifest = "it is missing, or does not list every chunk"
-	default:
-		s.Manifest = world.staleManifest(folder)
-	}
-	return s
-}
-
-// chunkIDs returns those of the world's chunks and prefabs, in order.
-func (world *world) chunkIDs() []string {
-	ids := make([]string, len(world.jobs))
-	for i, job := range world.jobs {
-		ids[i] = job.ID
-	}
-	return ids
-}
-
-func (world *world) sources() (sources []ledger.Source) {
-	for _, job := range world.jobs {
-		for _, o := range job.Exported() {
-			sources = append(sources, baked.SourceOf(o.File, o.ID, o.Origin.Fingerprint))
-		}
-	}
-	return sources
-}
-
-// checkOutput refuses, before anything is written, a round that would lose a file which is not Kiln's.
-func (r *round) checkOutput() error {
-	if r.preset != Production {
-		return nil
-	}
-	if err := r.output.Claim(ledger.Project{Dir: r.dir, Sources: r.world.sources, Alone: r.single}); err != nil {
+// claim takes the folder for a world. It refuses, before anything is written, if a file that is not Kiln's would go.
+func (o *output) claim(world *project.World, chunks []*chunk) error {
+	o.writer.SetStage(world.Stage)
+	o.writer.SetPrefabs(world.Prefabs, world.Placements)
+	err := o.writer.Claim(ledger.Project{Dir: o.project.Dir, Sources: world.Sources, Alone: o.project.Alone})
+	if err != nil {
 		return err
 	}
-	if err := r.checkLinks(); err != nil {
-		return err
+	// A share that is not mounted must not be taken for scenes that were deleted.
+	for _, link := range world.BrokenLinks {
+		behind := func(s ledger.Source) bool { return strings.HasPrefix(s.File+"/", link+"/") }
+		if slices.ContainsFunc(baked.Sources(o.project.Out), behind) {
+			return fmt.Errorf("%s is a link that cannot be reached, and the bake has scenes from it: mend the link, "+
+				"or remove it to drop them", link)
+		}
 	}
 	var due, ids []string
-	for _, c := range r.chunks {
+	for _, c := range chunks {
 		if c.fault != nil {
-			return fmt.Errorf("chunk %s is locked, and cannot be read: %w; restore it, or delete its folder", c.ID, c.fault)
+			return fmt.Errorf("chunk %s is locked, and cannot be read: %w; restore it, or delete its folder",
+				c.ID, c.fault)
 		}
 		if c.due() {
 			due = append(due, c.ID)
 		}
 	}
-	entries := r.entries()
-	if err := r.output.Check(due, entries); err != nil {
+	entries := o.entries(world, chunks)
+	if err := o.writer.Check(due, entries); err != nil || o.exporter == nil {
 		return err
 	}
 	for _, entry := range entries {
 		ids = append(ids, entry.ID)
 	}
-	if r.options.Exporter == nil {
-		return nil
-	}
-	return r.options.Exporter.Check(r.exportSource(r.world), ids, due, r.world.sources)
-}
-
-// checkLinks keeps a share that is not mounted from being taken for scenes that were deleted.
-func (r *round) checkLinks() error {
-	for _, link := range r.world.warnings {
-		behind := func(s ledger.Source) bool { return strings.HasPrefix(s.File+"/", link.File+"/") }
-		if link.Cause == brokenLink && slices.ContainsFunc(baked.Sources(r.out), behind) {
-			return fmt.Errorf("%s is a link that cannot be reached, and the bake has scenes from it: mend the link, "+
-				"or remove it to drop them", link.File)
-		}
-	}
-	return nil
+	return o.exporter.Check(o.exportSource(world), ids, due, world.Sources)
 }
 
 // entries returns what the manifest is to list when the round has ended.
-func (r *round) entries() (entries []baked.Entry) {
-	folder := r.output.Folder()
-	listed, planned := map[string]baked.Entry{}, map[string]*chunk{}
+func (o *output) entries(world *project.World, chunks []*chunk) (entries []baked.Entry) {
+	folder := o.writer.Folder()
+	listed := map[string]baked.Entry{}
 	for _, entry := range folder.Entries() {
 		listed[entry.ID] = entry
 	}
-	for _, c := range r.chunks {
+	planned := map[string]*chunk{}
+	for _, c := range chunks {
 		planned[c.ID] = c
 	}
-	for _, id := range r.output.IDs() {
-		c, files := planned[id], r.output.Condition(id)
+	for _, id := range o.writer.IDs() {
+		c, files := planned[id], o.writer.Condition(id)
 		entry, isListed := listed[id]
 		var objects []quality.Usage
 		if files.Stamp != nil {
 			objects = files.Stamp.Measures.Objects
 		}
 		switch {
-		case c == nil && len(r.options.Only) == 0 && !r.world.config.Locks(id, objects):
+		case c == nil && len(o.only) == 0 && !world.Config.Locks(id, objects):
 		case c != nil && (c.due() || files.Complete() && files.Stamp.Job == c.Key):
 			entries = append(entries, baked.NewEntry(id, c.Bounds))
 		case isListed:
@@ -153,8 +101,85 @@ func boundsOf(folder *baked.Folder, id string) scene.Box {
 	return bounds
 }
 
-func (r *round) warn(message string) {
-	if message != "" {
-		r.emit(Warning{message})
+func (o *output) publish(
+	c *chunk, done *bake.Finished, image func(scene.Hash) (baked.Image, error),
+) (*baked.Stamp, error) {
+	files, err := baked.Encode(done.Chunk, done.Border, image)
+	if err != nil {
+		return nil, err
 	}
+	stamp := &baked.Stamp{Job: c.Key, Key: c.key, Settings: effortOf(c.Job), Measures: done.Measures}
+	stamp.Measures.Memory.Disk = files.PageBytes
+	return stamp, o.writer.Publish(files, c.Bounds, stamp)
+}
+
+// border returns the light that a chunk ships along its border, which is on its pages if they were retouched.
+func (o *output) border(id string) ([]byte, error) {
+	folder := o.writer.Folder()
+	border, err := folder.Border(id)
+	if err != nil || o.writer.Condition(id).Intact() {
+		return border, err
+	}
+	pages, err := folder.Pages(id)
+	if err != nil {
+		return nil, err
+	}
+	return bake.BorderOn(pages, border)
+}
+
+// borders returns a chunk's neighbours that are in baked/, and a hash of the borders that they ship.
+func (o *output) borders(c *chunk) (ids []string, key scene.Hash) {
+	var parts []byte
+	if own := o.writer.Condition(c.ID); !own.Intact() {
+		parts = own.BorderKey[:]
+	}
+	for _, n := range c.neighbours {
+		if files := o.writer.Condition(n.ID); files.Intact() || n.fixed {
+			ids = append(ids, n.ID)
+			parts = append(parts, files.BorderKey[:]...)
+		}
+	}
+	return ids, scene.HashOf(parts)
+}
+
+func (o *output) borderIsStale(c *chunk) bool {
+	_, key := o.borders(c)
+	files := o.writer.Condition(c.ID)
+	return (files.Intact() || c.fixed) && files.Stamp.Neighbours != key
+}
+
+// measure measures a chunk's border seams from the files that it and its neighbours shipped.
+func (o *output) measure(c *chunk) (*baked.Stamp, error) {
+	ids, key := o.borders(c)
+	var borders [][]byte
+	for _, id := range append([]string{c.ID}, ids...) {
+		border, err := o.border(id)
+		if err != nil {
+			return nil, err
+		}
+		borders = append(borders, border)
+	}
+	stamp := *o.writer.Condition(c.ID).Stamp
+	stamp.Neighbours = key
+	if err := bake.MeasureBorder(borders[0], borders[1:], &stamp.Measures); err != nil {
+		return nil, fmt.Errorf("cannot measure its border: %w", err)
+	}
+	return &stamp, o.writer.Restamp(c.ID, &stamp)
+}
+
+// settle writes the manifest, removes what the world no longer has, and marks the due chunks as current.
+func (o *output) settle(world *project.World, chunks []*chunk, emit func(Event)) error {
+	if len(chunks)+len(o.writer.Folder().Entries()) == 0 {
+		return nil // an empty folder gets no output
+	}
+	kept, err := o.writer.Settle(o.entries(world, chunks))
+	if kept != "" {
+		emit(Warning{kept})
+	}
+	for _, c := range chunks {
+		if c.due() {
+			c.state, c.reason = Current, ""
+		}
+	}
+	return err
 }

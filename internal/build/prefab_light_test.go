@@ -30,9 +30,9 @@ spacing = 0
 [sky]
 `
 
-func (s *studio) plain(more string) { s.write("kiln.toml", []byte(plainSettings+more)) }
+func (s *fixture) plain(more string) { s.write("kiln.toml", []byte(plainSettings+more)) }
 
-func (s *studio) saveLit(name string, objects []scene.Object, lights ...scene.Light) {
+func (s *fixture) saveLit(name string, objects []scene.Object, lights ...scene.Light) {
 	data, err := gltf.Encode(&scene.Scene{Objects: objects, Lights: lights}, nil)
 	s.must(err)
 	s.write(name, data)
@@ -43,7 +43,7 @@ func bulb(name string, at mgl64.Vec3, candela float32) scene.Light {
 }
 
 // faceLights returns the baked light in the middle of each quad of an object.
-func (s *studio) faceLights(id, object string) (lights []float64) {
+func (s *fixture) faceLights(id, object string) (lights []float64) {
 	chunk, _, err := s.output().Chunk(id)
 	s.must(err)
 	r := chunk.Renderers[slices.IndexFunc(chunk.Renderers, func(r scene.Renderer) bool { return r.Name == object })]
@@ -61,14 +61,14 @@ func (s *studio) faceLights(id, object string) (lights []float64) {
 }
 
 // lightBelow returns the baked light of what lies under a point.
-func (s *studio) lightBelow(x, y, z float64) float64 {
+func (s *fixture) lightBelow(x, y, z float64) float64 {
 	camera := render.Camera{Eye: mgl64.Vec3{x, y, z}, Target: mgl64.Vec3{x, y - 1, z}}
 	spot, err := render.NewViewer(s.path("baked"), 0).Pick(s.Context(), render.View{Film: render.Film{Width: 1, Height: 1}, Camera: camera}, image.Point{})
 	s.must(err)
 	return float64(spot.Light.Luminance())
 }
 
-func (s *studio) wantNear(what string, got, want, tolerance float64) {
+func (s *fixture) wantNear(what string, got, want, tolerance float64) {
 	s.Helper()
 	if !(math.Abs(got-want) <= tolerance) {
 		s.Errorf("%s is %.4g, want %.4g within %.2g", what, got, want, tolerance)
@@ -93,7 +93,7 @@ func TestPrefabsAreLitByTheirSurrounding(t *testing.T) {
 		"surrounding = \"ground\"\nground_color = [0.2, 0.2, 0.2]\nground_height = -40": {3, 0.5 + 0.2*3/2, 0.2 * 3},
 		"surrounding = \"ground\"\nground_color = [0, 0, 0]":                            {3, 0.5, 0},
 	} {
-		s := newStudio(t)
+		s := newFixture(t)
 		s.save("prefabs/crate.glb", crate("Crate", 0, 0, 2, 2))
 		s.plain("color = [1, 1, 1]\n" + sun + "[[prefab]]\nname = \"crate\"\n" + settings)
 		s.bake()
@@ -105,7 +105,7 @@ func TestPrefabsAreLitByTheirSurrounding(t *testing.T) {
 }
 
 func TestCopiesShadowAndLightTheWorld(t *testing.T) {
-	s := newStudio(t)
+	s := newFixture(t)
 	s.save("floor.glb", slab("Floor", 0, 0, 16, 16))
 	shade := slab("Shade", 2, -1, 2, 2)
 	shade.Materials = coat(scene.RGB{})
@@ -154,8 +154,8 @@ intensity = 12
 	panel.Materials[0].Emission = scene.Grey(5)
 	objects := []scene.Object{crate("Crate", 0, 0, 2, 2), panel}
 	for _, place := range []string{"rotation = 130", "rotation = [30, 50, 10]\nscale = [-1.25, 1.25, 1.25]"} {
-		copied, inline := newStudio(t), newStudio(t)
-		for _, s := range []*studio{copied, inline} {
+		copied, inline := newFixture(t), newFixture(t)
+		for _, s := range []*fixture{copied, inline} {
 			s.write("sky.exr", exr.Encode(sky))
 			s.save("floor.glb", slab("Floor", 0, 0, 16, 16))
 		}
@@ -181,7 +181,7 @@ intensity = 12
 }
 
 func TestCopiesKeepTheirPrefabsShadowmaskChannels(t *testing.T) {
-	s := newStudio(t)
+	s := newFixture(t)
 	s.save("floor.glb", slab("Floor", 0, 0, 8, 8))
 	lamp := bulb("Bulb", mgl64.Vec3{0, 2, 0}, 5)
 	lamp.Range, lamp.Extras = 3, map[string]any{"kiln_mode": "mixed", "kiln_group": "lamps"}

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"kiln/internal/project"
+
 	"github.com/go-gl/mathgl/mgl64"
 
 	"kiln/internal/render"
@@ -19,7 +21,7 @@ func placing(prefab, name string, x, z float64) string {
 	return fmt.Sprintf("[[place]]\nprefab = %q\nname = %q\nposition = [%v, 0, %v]\n", prefab, name, x, z)
 }
 
-// marked returns a node that places a prefab, with a stand-in for the artist to see.
+// marked returns a node that places a prefab, with a stand-in for the user to see.
 func marked(name string, prefab any, x, z float64) scene.Object {
 	o := crate(name, x, z, 1, 1)
 	o.Extras = map[string]any{"kiln": map[string]any{"prefab": prefab}}
@@ -27,7 +29,7 @@ func marked(name string, prefab any, x, z float64) scene.Object {
 }
 
 // placements returns each copy as "Name: prefab.id at x z".
-func (s *studio) placements() string {
+func (s *fixture) placements() string {
 	var parts []string
 	for _, p := range s.output().Placements() {
 		parts = append(parts, fmt.Sprintf("%s: %s at %.4g %.4g", p.Name, p.Prefab, p.Matrix[12], p.Matrix[14]))
@@ -35,7 +37,7 @@ func (s *studio) placements() string {
 	return strings.Join(parts, "; ")
 }
 
-func (s *studio) wantPlacements(want string) {
+func (s *fixture) wantPlacements(want string) {
 	s.Helper()
 	if s.placements() != want {
 		s.Errorf("placed %q, want %q", s.placements(), want)
@@ -78,11 +80,11 @@ func TestOnlyWhatAPrefabsEditReachesIsTraced(t *testing.T) {
 }
 
 func TestNodesPlacePrefabsAndPrefabsHoldOthers(t *testing.T) {
-	s := newStudio(t)
+	s := newFixture(t)
 	s.settings("[scene]\nscale = 0.5\ninclude = [\"town.glb\"]\nexclude = [\"prefabs/old/\"]\n" + placing(` Prefabs\Street/Caf`+"e\u0301.GLB", "Door 2", 1, 1))
 	s.save("prefabs/street/café.glb", crate("Sign", 0, 0, 1, 1))
 	s.write("prefabs/old/broken.glb", []byte("junk"))
-	// An artist may export the marked node itself as the prefab.
+	// A user may export the marked node itself as the prefab.
 	s.save("prefabs/house.glb", marked("Walls", "house", 0, 0), marked("Sign", "street/café", 4, 0))
 	turned := marked("Door", "house", 8, 8)
 	turned.Transform = turned.Transform.Mul4(mgl64.HomogRotate3DY(mgl64.DegToRad(90)))
@@ -95,7 +97,7 @@ func TestNodesPlacePrefabsAndPrefabsHoldOthers(t *testing.T) {
 }
 
 func TestOneFileBakesOnlyThePrefabsThatItPlaces(t *testing.T) {
-	s := newStudio(t)
+	s := newFixture(t)
 	s.save("town.glb", slab("Floor", 0, 0, 4, 4), marked("Hut", "hut", 1, 1))
 	s.save("other.glb", slab("Far", 40, 0, 4, 4))
 	s.save("prefabs/hut.glb", crate("Hut", 0, 0, 1, 1))
@@ -125,37 +127,37 @@ func TestPrefabsCanBeChosenAndLocked(t *testing.T) {
 
 func TestFaultsOfPrefabsNameTheirCause(t *testing.T) {
 	hut := crate("Hut", 0, 0, 1, 1)
-	for want, arrange := range map[string]func(*studio){
-		`kiln.toml:13: there is no prefab "hot"; save it as prefabs/hot.glb, or name one of these: hut`: func(s *studio) {
+	for want, arrange := range map[string]func(*fixture){
+		`kiln.toml:13: there is no prefab "hot"; save it as prefabs/hot.glb, or name one of these: hut`: func(s *fixture) {
 			s.settings(placing("hot", "", 0, 0))
 		},
-		`town.glb: "Inn": there is no prefab "inn"`:    func(s *studio) { s.save("town.glb", marked("Inn", "inn", 0, 0)) },
-		`"Inn": the prefab in its extras must be text`: func(s *studio) { s.save("town.glb", marked("Inn", 3, 0, 0)) },
-		"inside itself": func(s *studio) {
+		`town.glb: "Inn": there is no prefab "inn"`:    func(s *fixture) { s.save("town.glb", marked("Inn", "inn", 0, 0)) },
+		`"Inn": the prefab in its extras must be text`: func(s *fixture) { s.save("town.glb", marked("Inn", 3, 0, 0)) },
+		"inside itself": func(s *fixture) {
 			s.save("prefabs/a.glb", hut, marked("B", "b", 0, 0))
 			s.save("prefabs/b.glb", hut, marked("A", "a", 0, 0))
 		},
-		"would both be baked as prefab.a-b": func(s *studio) {
+		"would both be baked as prefab.a-b": func(s *fixture) {
 			s.save("prefabs/a b.glb", hut)
 			s.save("prefabs/a/b.glb", hut)
 		},
-		"prefabs/junk.glb: ":                     func(s *studio) { s.write("prefabs/junk.glb", []byte("junk")) },
-		"hut already has a [[prefab]]":           func(s *studio) { s.settings("[[prefab]]\nname = \"hut\"\n[[prefab]]\nname = \"Hut.glb\"") },
-		`no copy of hut is called "Nowhere"`:     func(s *studio) { s.settings("[[prefab]]\nname = \"hut\"\nsurrounding = \"world\"\nat = \"Nowhere\"") },
-		"prefab.ground_color is for surrounding": func(s *studio) { s.settings("[[prefab]]\nname = \"hut\"\nground_color = [1, 1, 1]") },
-		"place.scale flattens":                   func(s *studio) { s.settings(placing("hut", "", 0, 0) + "scale = [1, 0, 1]") },
-		"the limit of 100,000 copies": func(s *studio) {
+		"prefabs/junk.glb: ":                     func(s *fixture) { s.write("prefabs/junk.glb", []byte("junk")) },
+		"hut already has a [[prefab]]":           func(s *fixture) { s.settings("[[prefab]]\nname = \"hut\"\n[[prefab]]\nname = \"Hut.glb\"") },
+		`no copy of hut is called "Nowhere"`:     func(s *fixture) { s.settings("[[prefab]]\nname = \"hut\"\nsurrounding = \"world\"\nat = \"Nowhere\"") },
+		"prefab.ground_color is for surrounding": func(s *fixture) { s.settings("[[prefab]]\nname = \"hut\"\nground_color = [1, 1, 1]") },
+		"place.scale flattens":                   func(s *fixture) { s.settings(placing("hut", "", 0, 0) + "scale = [1, 0, 1]") },
+		"the limit of 100,000 copies": func(s *fixture) {
 			for i := range 9 {
 				s.save(fmt.Sprint("prefabs/", i, ".glb"), slices.Repeat([]scene.Object{marked("Next", fmt.Sprint(i+1), 0, 0)}, 10)...)
 			}
 			s.save("prefabs/9.glb", hut)
 		},
 	} {
-		s := newStudio(t)
+		s := newFixture(t)
 		s.save("prefabs/hut.glb", hut)
 		arrange(s)
 		_, err := s.bakeIn(s.open())
-		if !errors.As(err, new(*InputError)) || !strings.Contains(err.Error(), want) {
+		if !errors.As(err, new(*project.InputError)) || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
@@ -172,7 +174,7 @@ func TestDoubtfulPrefabsAreWarnedOf(t *testing.T) {
 		hut + `surrounding = "world"`:     "placed nowhere",
 		"[[prefab]]\nname = \"shed\"":     `there is no prefab "shed"`,
 	} {
-		s := newStudio(t)
+		s := newFixture(t)
 		s.save("prefabs/hut.glb", crate("Hut", 0, 0, 1, 1))
 		s.settings(settings)
 		forecast, err := Plan(t.Context(), s.options, false)
@@ -184,7 +186,7 @@ func TestDoubtfulPrefabsAreWarnedOf(t *testing.T) {
 }
 
 func TestViewerFollowsCopies(t *testing.T) {
-	s := newStudio(t)
+	s := newFixture(t)
 	s.save("prefabs/hut.glb", crate("Hut", 0, 0, 2, 2))
 	v := render.NewViewer(s.path("baked"), 0)
 	rebake := func(settings string) {

@@ -9,106 +9,119 @@ import (
 	"github.com/shirou/gopsutil/v4/process"
 
 	"kiln/bake"
+	"kiln/internal/build/machine"
 )
 
-const progressEvery = 200 * time.Millisecond
+// stages are in the order in which a chunk goes through them.
+var stages = []string{"unwrap", "tree", "texels", "trace", "probes", "denoise", "stitch", "write", "measure"}
 
-// gauge turns running totals into rates.
-type gauge struct {
-	baker       *bake.Baker
-	self        *process.Process
-	total, done float64 // work
-	rays        uint64  // of the tasks that have ended
-	first       []bake.WorkerStats
-	firstStages map[string]time.Duration
+// progressMeter turns a round's running totals into Progress events.
+type progressMeter struct {
+	machine  *machine.Machine
+	results  *results
+	skyBytes int64
+
+	total, done float64       // work
+	rays        uint64        // of the tasks that have ended
 	active      time.Duration // not paused
 
-	// As they were at the last reading.
-	at       time.Time
-	lastRays uint64
-	workers  []bake.WorkerStats
+	firstWorkers, lastWorkers []bake.WorkerStats // at the start of the round, and at the last reading
+	firstStages               map[string]time.Duration
+	lastTime                  time.Time
+	lastRays                  uint64
 }
 
-func newGauge(r *round) *gauge {
-	g := &gauge{baker: r.baker, self: &process.Process{Pid: int32(os.Getpid())}, first: r.baker.Workers(), at: time.Now()}
-	g.workers, g.firstStages = g.first, r.baker.Stages()
-	for _, t := range r.tasks {
-		g.total += t.work
+func newProgressMeter(m *machine.Machine, results *results, skyBytes int64, tasks []*task) *progressMeter {
+	workers := m.Baker.Workers()
+	p := &progressMeter{
+		machine: m, results: results, skyBytes: skyBytes,
+		firstWorkers: workers, lastWorkers: workers, firstStages: m.Baker.Stages(), lastTime: time.Now(),
 	}
-	return g
+	for _, t := range tasks {
+		p.total += t.work
+	}
+	return p
 }
 
-func (g *gauge) finished(t *task) {
+func (m *progressMeter) finished(t *task) {
 	_, _, rays := t.meter.Read()
-	g.done, g.rays = g.done+t.work, g.rays+rays
+	m.done += t.work
+	m.rays += rays
 }
 
-func (g *gauge) busy() (total time.Duration) {
-	for i, worker := range g.baker.Workers() {
-		total += worker.Busy - g.first[i].Busy
+// busy returns the time that the threads have worked in this round.
+func (m *progressMeter) busy() (total time.Duration) {
+	for i, worker := range m.machine.Baker.Workers() {
+		total += worker.Busy - m.firstWorkers[i].Busy
 	}
 	return total
 }
 
-func (g *gauge) stages() (times []StageTime) {
-	spent := g.baker.Stages()
-	for _, stage := range []string{"unwrap", "tree", "texels", "trace", "probes", "denoise", "stitch", "write", "measure"} {
-		times = append(times, StageTime{stage, (spent[stage] - g.firstStages[stage]).Seconds()})
-	}
-	return times
-}
-
-func (s *scheduler) progress() Progress {
-	g, now := s.gauge, time.Now()
-	p := Progress{Seconds: s.seconds(), Paused: s.controls.isPaused(), Done: 1, Active: []ChunkProgress{}, Stages: g.stages()}
-	done, rays := g.done, g.rays
-	for _, t := range s.running {
+func (m *progressMeter) read(seconds float64, paused bool, here *scheduler, away *offload) Progress {
+	p := Progress{Seconds: seconds, Paused: paused, Done: 1, Active: []ChunkProgress{}}
+	done, rays := m.done, m.rays
+	for _, t := range here.running {
 		stage, share, cast := t.meter.Read()
-		done, rays = done+share*t.work, rays+cast
-		if cmp.Or(stage, t.stage) != "" {
-			p.Active = append(p.Active, ChunkProgress{t.chunk.ID, t.draft, cmp.Or(stage, t.stage), share})
+		done += share * t.work
+		rays += cast
+		if stage := cmp.Or(stage, t.stage); stage != "" {
+			p.Active = append(p.Active, ChunkProgress{t.chunk.ID, t.draft, stage, share})
 		}
 	}
-	waiting, taken := map[*chunk]bool{}, s.machines.progress()
-	for _, t := range s.away {
-		if job, ok := taken[t.chunk.Key]; ok {
-			done, p.Active = done+job.Done*t.work, append(p.Active, ChunkProgress{t.chunk.ID, false, job.Stage, job.Done})
+	queued := map[*chunk]bool{}
+	started := away.started()
+	for _, t := range away.tasks {
+		if job, ok := started[t.chunk.Key]; ok {
+			done += job.Done * t.work
+			p.Active = append(p.Active, ChunkProgress{t.chunk.ID, false, job.Stage, job.Done})
 		} else {
-			waiting[t.chunk] = true
+			queued[t.chunk] = true
 		}
 	}
-	for _, t := range s.queue {
+	for _, t := range here.queue {
 		if t.work > 0 && t.stage == "" {
-			waiting[t.chunk] = true
+			queued[t.chunk] = true
 		}
 	}
-	p.Queued = len(waiting)
+	p.Queued = len(queued)
 
-	interval := max(now.Sub(g.at), time.Millisecond)
-	if !p.Paused {
-		g.active += interval
+	now := time.Now()
+	interval := max(now.Sub(m.lastTime), time.Millisecond)
+	if !paused {
+		m.active += interval
 	}
-	if g.total > 0 {
-		p.Done = min(done/g.total, 1)
+	if m.total > 0 {
+		p.Done = min(done/m.total, 1)
 	}
-	if done > 0 && g.active > time.Second/2 {
-		p.Left = g.active.Seconds() * (1 - p.Done) / p.Done
+	if done > 0 && m.active > time.Second/2 {
+		p.Left = m.active.Seconds() * (1 - p.Done) / p.Done
 	}
-	p.RaysPerSecond = float64(rays-g.lastRays) / interval.Seconds()
-	for _, machine := range s.machines.Workers {
-		if slices.ContainsFunc(machine.Jobs, s.ordered) {
-			p.RaysPerSecond += machine.RaysPerSecond
+	p.RaysPerSecond = float64(rays-m.lastRays) / interval.Seconds()
+	ours := func(job MachineJob) bool {
+		return slices.ContainsFunc(away.tasks, func(t *task) bool { return t.chunk.Key == job.Key })
+	}
+	for _, worker := range away.machines.Workers {
+		if slices.ContainsFunc(worker.Jobs, ours) {
+			p.RaysPerSecond += worker.RaysPerSecond
 		}
 	}
-	workers := g.baker.Workers()
+	baker := m.machine.Baker
+	workers := baker.Workers()
 	for i, worker := range workers {
-		p.Workers = append(p.Workers, WorkerLoad{min(max(float64(worker.Busy-g.workers[i].Busy)/float64(interval), 0), 1), worker.Tasks, worker.Steals})
+		load := float64(worker.Busy-m.lastWorkers[i].Busy) / float64(interval)
+		p.Workers = append(p.Workers, WorkerLoad{min(max(load, 0), 1), worker.Tasks, worker.Steals})
 	}
-	g.at, g.lastRays, g.workers = now, rays, workers
+	m.lastTime, m.lastRays, m.lastWorkers = now, rays, workers
 
-	p.Memory = MemoryUse{Budget: s.budget.total, Jobs: s.reserved, Assets: s.assets.Bytes() + s.baker.Bytes(), Results: s.raws.Bytes()}
-	p.Memory.Assets += s.world.skyBytes
-	if info, err := g.self.MemoryInfo(); err == nil {
+	spent := baker.Stages()
+	for _, stage := range stages {
+		p.Stages = append(p.Stages, StageTime{stage, (spent[stage] - m.firstStages[stage]).Seconds()})
+	}
+	p.Memory = MemoryUse{
+		Budget: m.machine.Budget.Total, Jobs: here.reserved, Results: m.results.recent.Bytes(),
+		Assets: m.machine.Assets.Bytes() + baker.Bytes() + m.skyBytes,
+	}
+	if info, err := (&process.Process{Pid: int32(os.Getpid())}).MemoryInfo(); err == nil {
 		p.Memory.Process = int64(info.RSS)
 	}
 	return p

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"kiln/scene"
@@ -12,7 +13,7 @@ import (
 
 // editor makes random edits, each to one file.
 type editor struct {
-	*studio
+	*fixture
 	random  *rand.Rand
 	scenes  [2][]scene.Object
 	lamp    [3]float64
@@ -21,7 +22,7 @@ type editor struct {
 }
 
 func newEditor(t *testing.T, seed uint64) *editor {
-	e := &editor{studio: newStudio(t), random: rand.New(rand.NewPCG(seed, 0)), lamp: [3]float64{4, 4, 20}}
+	e := &editor{fixture: newFixture(t), random: rand.New(rand.NewPCG(seed, 0)), lamp: [3]float64{4, 4, 20}}
 	e.scenes = [2][]scene.Object{streetOf(4), {slab("Yard", 0, 8, 8, 8), crate("Tower", 2, 10, 2, 9), crate("Shed", 40, 12, 3, 2)}}
 	e.write("paint.png", pixel(200))
 	e.saveScene(0)
@@ -191,5 +192,39 @@ func TestEditRestitchesNeighboursAndLeavesTheRestAlone(t *testing.T) {
 	}
 	if want := (map[string]ChunkState{"0_0": Stale, "1_0": Stale, "2_0": Restitch, "3_0": Current, "4_0": Current}); !maps.Equal(states, want) {
 		t.Errorf("states are %v, want %v", states, want)
+	}
+}
+
+func TestUntidyTextGivesTheSameBake(t *testing.T) {
+	files := map[string]string{
+		"kiln.toml": quickSettings,
+		"tent.gltf": string(tent(2).gltf()),
+		"floor.obj": "# A floor and a lamp.\nmtllib floor.mtl\nv 0 0 0\nv 0 0 4\nv 4 0 4\nv 4 0 0\nv 1 2 1\nv 3 2 1\nv 1 2 3\nvt 0 0\n" +
+			"o Floor\nusemtl Wood\ns 1\nf 1/1 2/1 3/1 4/1\n\no Lamp\nusemtl Glow\ns off\nf -3 -2 -1\n",
+		"floor.mtl": "newmtl Wood\nKd 0.8 0.4 0.2\nmap_Kd -s 2 2 paint.png\nnewmtl Glow\nKe 5 4 3\nd 0.5\n",
+	}
+	bake := func(saved func(string) string) map[string]string {
+		s := newFixture(t)
+		s.write("paint.png", pixel(200))
+		for name, text := range files {
+			s.write(name, []byte(saved(text)))
+		}
+		if warnings := eventsOf[Warning](s.bake()); len(warnings) > 0 {
+			t.Errorf("%v", warnings)
+		}
+		return s.files("baked")
+	}
+	clean := bake(func(text string) string { return text })
+	for name, saved := range map[string]func(string) string{
+		"byte-order mark": func(text string) string { return "\uFEFF" + text },
+		"CRLF":            strings.NewReplacer("\n", "\r\n").Replace,
+		"tabs":            strings.NewReplacer(" ", "\t", "\n", "\n\t").Replace,
+		"trailing blanks": strings.NewReplacer("\n", "  \t\n").Replace,
+		"no last newline": strings.TrimSpace,
+		"all": func(text string) string {
+			return "\uFEFF" + strings.NewReplacer(" ", " \t", "\n", " \r\n").Replace(text)
+		},
+	} {
+		t.Run(name, func(t *testing.T) { (&fixture{T: t}).wantFiles(bake(saved), clean) })
 	}
 }

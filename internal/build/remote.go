@@ -6,233 +6,221 @@ import (
 	"reflect"
 	"slices"
 	"sync"
-	"time"
-
-	"golang.org/x/sync/errgroup"
 
 	"kiln/bake"
+	"kiln/bake/plan"
+	"kiln/internal/build/machine"
+	"kiln/internal/project/assets"
 	"kiln/scene"
 )
 
-// This file is a round's dealings with its cluster: which tasks go there, and what is told of it.
+// errTraceHere ends a task on the cluster, so that it is run on this machine instead.
+var errTraceHere = errors.New("the job is to be traced here")
 
-// errComeHome ends a task on the cluster, so that it is run on this machine instead.
-var errComeHome = errors.New("the job is to be traced here")
+// remote gets results from a cluster, gives it others, and tells the user how it stands. It is safe for concurrent
+// use. A nil remote has no results, and tells nothing.
+type remote struct {
+	cluster Cluster
+	only    bool // whether this machine must not trace
+	assets  *assets.Store
+	emit    func(Event)
 
-// liaison is what a workspace remembers of its cluster from round to round.
-type liaison struct {
+	warned sync.Map // the causes warned of since the cluster was last well
+	shared sync.Map // the results that the team's cache has been offered
 	mu     sync.Mutex
 	told   Machines
-	said   map[string]bool     // the causes warned of since the cluster was last well
-	shared map[scene.Hash]bool // the results that the team's cache has been offered
 }
 
-// warnOnce gives the first warning of each cause.
-func (w *Workspace) warnOnce(emit func(Event), warning scene.Warning) {
-	w.liaison.mu.Lock()
-	defer w.liaison.mu.Unlock()
-	if !w.liaison.said[warning.Cause] {
-		w.liaison.said[warning.Cause] = true
-		emit(Warning{warning.Text})
+func newRemote(cluster Cluster, only bool, store *assets.Store, emit func(Event)) *remote {
+	if cluster == nil {
+		return nil
+	}
+	return &remote{cluster: cluster, only: only, assets: store, emit: emit}
+}
+
+func (r *remote) warnOnce(warning scene.Warning) {
+	if _, warned := r.warned.LoadOrStore(warning.Cause, true); !warned {
+		r.emit(Warning{warning.Text})
 	}
 }
 
-// tellMachines returns how the cluster stands, and tells of it if that is news.
-func (w *Workspace) tellMachines(emit func(Event)) Machines {
-	if w.options.Cluster == nil {
-		return Machines{}
+// tellMachines tells how the cluster stands if that is news, and returns why it can take no job, if it cannot.
+func (r *remote) tellMachines() (problem string) {
+	if r == nil {
+		return ""
 	}
-	w.liaison.mu.Lock()
-	now, before := w.options.Cluster.Machines(), w.liaison.told
-	w.liaison.told = now
-	if !reflect.DeepEqual(now, before) {
-		emit(now)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	now := r.cluster.Machines()
+	if !reflect.DeepEqual(now, r.told) {
+		r.emit(now)
 	}
-	if now.Problem == "" && before.Problem != "" {
-		clear(w.liaison.said)
+	if now.Problem == "" && r.told.Problem != "" {
+		r.warned.Clear()
 	}
-	w.liaison.mu.Unlock()
+	r.told = now
 	for _, worker := range now.Workers {
 		if worker.Problem != "" {
 			warning := scene.Warnf("worker %s is left out: %s", worker.Name, worker.Problem)
-			w.warnOnce(emit, warning.About(warning.Text))
+			r.warnOnce(warning.About(warning.Text))
 		}
 	}
-	return now
+	return now.Problem
 }
 
-// followMachines tells of the cluster between rounds too, until stop is called.
-func (w *Workspace) followMachines(emit func(Event)) (stop func()) {
-	if w.options.Cluster == nil {
-		return func() {}
-	}
-	stopped := make(chan struct{})
-	go func() {
-		ticker := time.NewTicker(time.Second)
-		defer ticker.Stop()
-		for {
-			select {
-			case <-stopped:
-				return
-			case <-ticker.C:
-				w.tellMachines(emit)
-			}
-		}
-	}()
-	return func() { stopped <- struct{}{} }
-}
-
-// keepsHome reports whether this machine may start a task. While there are workers it takes only as
-// many jobs as keep its threads busy, or a large machine would leave them none.
-func (s *scheduler) keepsHome() func(*task) bool {
-	tracing := 0
-	for _, t := range s.running {
-		if t.portable {
-			tracing++
-		}
-	}
-	open := !s.options.RemoteOnly && (s.machines.Problem != "" || tracing < 2+s.options.Threads/8)
-	return func(t *task) bool { return open || !t.portable }
-}
-
-// nextAway takes the task to send to the cluster now, if there is one.
-func (s *scheduler) nextAway() *task {
-	room := s.machines.room()
-	if s.options.RemoteOnly {
-		const fetchesAtOnce = 4 // the team's cache serves even where there is no worker
-		room = max(room, fetchesAtOnce)
-	}
-	if len(s.away) >= room || s.controls.isPaused() {
+func (r *remote) candidates(ctx context.Context, job *plan.Job) []machine.ResultID {
+	if r == nil {
 		return nil
 	}
-	preferred := s.controls.preferred()
-	at := slices.IndexFunc(s.queue, func(t *task) bool { return t.portable && t.waiting == 0 && t.chunk.ID == preferred })
-	if at < 0 {
-		at = slices.IndexFunc(s.queue, func(t *task) bool { return t.portable && t.waiting == 0 })
-	}
-	if at < 0 {
-		return nil
-	}
-	t := s.queue[at]
-	s.queue, s.away = slices.Delete(s.queue, at, at+1), append(s.away, t)
-	return t
+	return r.cluster.Candidates(ctx, job)
 }
 
-// recallOne takes back the last job that no worker has started, if this machine has nothing to do.
-func (s *scheduler) recallOne() {
-	if s.options.RemoteOnly || len(s.running) > 0 || len(s.away) == 0 || s.controls.isPaused() {
-		return
-	}
-	taken := s.machines.progress()
-	var last *task
-	for _, t := range s.away {
-		if _, started := taken[t.chunk.Key]; t.recalled {
-			return
-		} else if !started {
-			last = t
-		}
-	}
-	if last != nil {
-		last.recalled = true
-		last.recall(errComeHome)
-	}
-}
-
-// endAway notes the end of a task on the cluster, and returns its error unless it is to be run here.
-func (s *scheduler) endAway(t *task, err error) error {
-	t.recall(nil)
-	s.away, t.recall = slices.DeleteFunc(s.away, func(other *task) bool { return other == t }), nil
-	if errors.Is(err, errComeHome) {
-		t.portable, s.queue = false, slices.Insert(s.queue, 0, t)
-		return nil
-	}
-	s.dropDraft(t.chunk)
-	s.end(t)
-	return err
-}
-
-// fromCluster returns a chunk's light from the team's cache or, if away is set, from a worker. It
-// returns nil if the chunk is to be traced here.
-func (r *round) fromCluster(ctx context.Context, c *chunk, away bool) (*bake.Raw, Delivery, error) {
-	cluster, raw := r.options.Cluster, new(bake.Raw)
-	if cluster == nil {
+// get returns a job's result from the team's cache or, if away is set, from a worker. It returns nil if the job is
+// to be traced here.
+func (r *remote) get(ctx context.Context, job *plan.Job, away bool) (*bake.Raw, Delivery, error) {
+	if r == nil {
 		return nil, Delivery{}, nil
 	}
-	if found := cluster.Fetch(ctx, c.Key); found.Result != nil {
-		if raw.UnmarshalBinary(found.Result) == nil {
-			r.noteShared(c.Key)
+	if found := r.cluster.Fetch(ctx, job); found.Result != nil {
+		if raw := r.accept(ctx, found); raw != nil {
 			return raw, found, nil
 		}
-		cluster.Forget(ctx, c.Key)
 	}
-	if problem := r.tellMachines(r.emit).Problem; problem != "" && ctx.Err() == nil {
-		if r.options.RemoteOnly {
-			r.warnOnce(r.emit, scene.Warnf("%s; waiting", problem).About(problem))
-		} else {
-			r.warnOnce(r.emit, scene.Warnf("%s; going on with this machine alone", problem).About(problem))
+	if problem := r.tellMachines(); problem != "" && ctx.Err() == nil {
+		then := "going on with this machine alone"
+		if r.only {
+			then = "waiting"
 		}
+		r.warnOnce(scene.Warnf("%s; %s", problem, then).About(problem))
 	}
-	if !away {
+	if !away && !r.only {
 		return nil, Delivery{}, nil
 	}
-	delivery, err := cluster.Trace(ctx, r.order(c.Job))
-	if err == nil && raw.UnmarshalBinary(delivery.Result) != nil {
-		cluster.Forget(ctx, c.Key)
+	meshes, images := assets.OfJob(job)
+	got, err := r.cluster.Trace(ctx, Order{job, slices.Concat(meshes, images), r.assets.Encoded})
+	if err == nil {
+		if raw := r.accept(ctx, got); raw != nil {
+			return raw, got, nil
+		}
 		err = errors.New("a worker sent a result that cannot be read")
 	}
-	switch {
-	case err == nil:
-		r.noteShared(c.Key)
-		return raw, delivery, nil
-	case ctx.Err() != nil:
-		return nil, Delivery{}, context.Cause(ctx)
-	case r.options.RemoteOnly:
-		return nil, Delivery{}, err
+	if ctx.Err() != nil {
+		err = context.Cause(ctx)
+	} else if !r.only {
+		r.warnOnce(scene.Warnf("chunk %s: %v; tracing it on this machine", job.ID, err))
+		err = errTraceHere
 	}
-	r.warnOnce(r.emit, scene.Warnf("chunk %s: %v; tracing it on this machine", c.ID, err))
-	return nil, Delivery{}, errComeHome
+	return nil, Delivery{}, err
 }
 
-func (w *Workspace) noteShared(key scene.Hash) {
-	w.liaison.mu.Lock()
-	defer w.liaison.mu.Unlock()
-	w.liaison.shared[key] = true
+// accept decodes a result from the team's cache, or else drops it there and returns nil.
+func (r *remote) accept(ctx context.Context, d Delivery) *bake.Raw {
+	raw := decodeResult(d.Result)
+	if raw == nil {
+		r.cluster.Forget(ctx, d.ID)
+	} else {
+		r.shared.Store(d.ID, true)
+	}
+	return raw
 }
 
 // share offers a result to the team's cache. If that fails, the bake is no worse for it.
-func (r *round) share(ctx context.Context, key scene.Hash, read func() []byte) error {
-	if r.options.Cluster == nil {
-		return nil
-	}
-	err := r.options.Cluster.Share(ctx, key, read)
+func (r *remote) share(ctx context.Context, id machine.ResultID, read func() []byte) error {
+	err := r.cluster.Share(ctx, id, read)
 	if err == nil {
-		r.noteShared(key)
+		r.shared.Store(id, true)
 	} else if ctx.Err() == nil {
-		r.warnOnce(r.emit, scene.Warnf("not all of this bake is in the team's cache: %v", err))
+		r.warnOnce(scene.Warnf("not all of this bake is in the team's cache: %v", err))
 	}
 	return err
 }
 
-// shareRest offers the team what was traced before the cluster was set, or while it was away.
-func (r *round) shareRest(ctx context.Context) {
-	if r.options.Cluster == nil || r.preset != Production {
-		return
-	}
-	const atOnce = 4
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(atOnce)
-	for _, c := range r.chunks {
-		r.liaison.mu.Lock()
-		shared := r.liaison.shared[c.Key]
-		r.liaison.mu.Unlock()
-		if !shared && ctx.Err() == nil && r.cache.Has(c.Key) {
-			group.Go(func() error { return r.share(ctx, c.Key, func() []byte { return r.cache.Get(c.Key) }) })
-		}
-	}
-	_ = group.Wait() // it has been told
+// offload shares a round's portable tasks between this machine's scheduler and the cluster.
+type offload struct {
+	remote    *remote // nil if no task is portable
+	scheduler *scheduler
+
+	machines Machines
+	tasks    []*task // on the cluster
+	recalled *task   // one of those that has been asked back
 }
 
-// ordered reports whether a worker's job is one of this round's.
-func (s *scheduler) ordered(job MachineJob) bool {
-	return slices.ContainsFunc(s.away, func(t *task) bool { return t.chunk.Key == job.Key })
+func (o *offload) update() {
+	if o.remote != nil {
+		o.machines = o.remote.cluster.Machines()
+	}
+}
+
+// allowedHere returns which tasks this machine may start. While there are workers it takes only as
+// many jobs as keep its threads busy, or a large machine would leave them none.
+func (o *offload) allowedHere() func(*task) bool {
+	room := 2 + o.scheduler.threads/8
+	for _, t := range o.scheduler.running {
+		if t.portable {
+			room--
+		}
+	}
+	return func(t *task) bool { return !t.portable || !o.remote.only && (room > 0 || o.machines.Problem != "") }
+}
+
+// balance starts as many tasks on the cluster as keep its workers busy. If this machine has nothing to do, it asks
+// for the last one back that no worker has started.
+func (o *offload) balance(ctx context.Context, run func(context.Context, *task)) {
+	if o.remote == nil {
+		return
+	}
+	room := 0
+	for _, worker := range o.machines.Workers {
+		if worker.Problem == "" {
+			room += 3 + worker.Threads/4 // those being traced, one being fetched, and one in the queue
+		}
+	}
+	if o.remote.only {
+		const fetchesAtOnce = 4 // the team's cache serves even where there is no worker
+		room = max(room, fetchesAtOnce)
+	}
+	for len(o.tasks) < room {
+		t := o.scheduler.steal(func(t *task) bool { return t.portable })
+		if t == nil {
+			break
+		}
+		var own context.Context
+		own, t.recall = context.WithCancelCause(ctx)
+		o.tasks = append(o.tasks, t)
+		go run(own, t)
+	}
+	if o.remote.only || len(o.scheduler.running) > 0 || o.recalled != nil {
+		return
+	}
+	started := o.started()
+	for _, t := range slices.Backward(o.tasks) {
+		if _, ok := started[t.chunk.Key]; !ok {
+			o.recalled = t
+			t.recall(errTraceHere)
+			return
+		}
+	}
+}
+
+// end notes that a task is no longer on the cluster, if it was.
+func (o *offload) end(t *task) {
+	if t.recall != nil {
+		t.recall(nil)
+		t.recall = nil
+		o.tasks = without(o.tasks, t)
+	}
+	if o.recalled == t {
+		o.recalled = nil
+	}
+}
+
+// started returns how far each job that a worker has taken has come.
+func (o *offload) started() map[scene.Hash]MachineJob {
+	jobs := map[scene.Hash]MachineJob{}
+	for _, worker := range o.machines.Workers {
+		for _, job := range worker.Jobs {
+			jobs[job.Key] = job
+		}
+	}
+	return jobs
 }

@@ -7,24 +7,26 @@ import (
 	"maps"
 	"math"
 	"os"
+	"reflect"
 	"runtime"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
-	"kiln/bake"
-	"kiln/config"
-	"kiln/internal/base/lru"
-	"kiln/internal/build/internal/assets"
+	"kiln/internal/base/cache"
+	"kiln/internal/build/machine"
+	"kiln/internal/project"
+
+	"kiln/formats/gltf"
 	"kiln/scene"
 )
 
 // wantRefusal holds that a bake ends as bad input, before any work, with a message.
-func (s *studio) wantRefusal(parts ...string) {
+func (s *fixture) wantRefusal(parts ...string) {
 	s.Helper()
 	events, err := s.bakeIn(s.open())
-	if _, ok := errors.AsType[*InputError](err); !ok || len(eventsOf[Failed](events)) != 1 || len(eventsOf[Planned](events)) > 0 {
+	if _, ok := errors.AsType[*project.InputError](err); !ok || len(eventsOf[Failed](events)) != 1 || len(eventsOf[Planned](events)) > 0 {
 		s.Fatalf("the bake ended with %v after %d events, want a refusal", err, len(events))
 	}
 	s.wantText(err.Error(), parts...)
@@ -38,17 +40,14 @@ func TestTightMemorySpillsAndGivesTheSameBytes(t *testing.T) {
 	s.save("street.glb", street...)
 
 	// No world that bakes quickly fills the least budget, so its shares are cut to nothing.
-	w := s.open()
-	w.baker.Close()
-	w.assets, w.raws, w.budget.jobs = assets.New(w.scratch, 1), lru.New[scene.Hash](1, (*bake.Raw).Bytes, nil), 1
-	w.baker = bake.New(store{w.assets, w.cache}, w.options.Threads, 1)
-	var events story
+	w := s.openWithin(func(b *machine.Budget) { b.Assets, b.Unwraps, b.Results, b.Jobs = 1, 1, 1, 1 })
+	var events eventLog
 	s.must(w.Bake(t.Context(), func(e Event) { events = append(events, e) }))
-	if sizeOnDisk(w.scratch) == 0 || w.assets.Bytes() > 0 {
-		t.Errorf("%d bytes were spilled and %d held", sizeOnDisk(w.scratch), w.assets.Bytes())
+	if cache.SizeOf(w.scratch) == 0 || w.machine.Assets.Bytes() > 0 {
+		t.Errorf("%d bytes were spilled and %d held", cache.SizeOf(w.scratch), w.machine.Assets.Bytes())
 	}
 	s.must(w.Close())
-	if sizeOnDisk(w.scratch) > 0 {
+	if cache.SizeOf(w.scratch) > 0 {
 		t.Error("what was spilled is still there")
 	}
 	s.wantTraced(events, "0_0 1_0 2_0")
@@ -58,7 +57,7 @@ func TestTightMemorySpillsAndGivesTheSameBytes(t *testing.T) {
 func TestChunkThatCannotFitIsNamedBeforeTracing(t *testing.T) {
 	s, _ := newStreet(t, 3)
 	s.settings("[[object]]\nname = \"Floor_2\"\nlightmap_scale = 60")
-	s.options.Memory, s.options.Sets = leastMemory, []string{"lightmap.page_size=4096"}
+	s.options.Memory, s.options.Sets = machine.MinMemory, []string{"lightmap.page_size=4096"}
 	s.wantRefusal("chunk 2_0", "texels_per_meter", "--memory")
 }
 
@@ -75,10 +74,10 @@ func TestCacheIsCappedMendedAndCleaned(t *testing.T) {
 	s.wantTraced(s.bake(), "0_0 1_0 2_0")
 	s.wantFiles(s.files("baked"), want)
 
-	held := sizeOnDisk(s.path(".kiln/cache"))
+	held := cache.SizeOf(s.path(".kiln/cache"))
 	freed, err := Clean(s.dir)
 	s.must(err)
-	if freed != held || held == 0 || sizeOnDisk(s.path(".kiln/cache")) > 0 {
+	if freed != held || held == 0 || cache.SizeOf(s.path(".kiln/cache")) > 0 {
 		t.Errorf("cleaning freed %d of %d bytes", freed, held)
 	}
 	s.wantFiles(s.files("baked"), want)
@@ -86,7 +85,7 @@ func TestCacheIsCappedMendedAndCleaned(t *testing.T) {
 	s.must(os.RemoveAll(s.path("baked")))
 	s.options.Sets = []string{"cache.size=0"}
 	s.bake()
-	if sizeOnDisk(s.path(".kiln/cache")) > 0 {
+	if cache.SizeOf(s.path(".kiln/cache")) > 0 {
 		t.Error("a cache of size 0 holds something")
 	}
 	s.wantFiles(s.files("baked"), want)
@@ -96,7 +95,7 @@ func TestInterruptedBakeGoesOnFromFinishedChunks(t *testing.T) {
 	s, _ := newStreet(t, 8)
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	w, first := s.open(), story{}
+	w, first := s.open(), eventLog{}
 	err := w.Bake(ctx, func(e Event) {
 		first = append(first, e)
 		if is[Published](e) {
@@ -159,7 +158,9 @@ func TestUnchangedFilesKeepTheirTimes(t *testing.T) {
 		t.Fatal("the rebake changed nothing, or changed the files' names")
 	}
 	for name := range after {
-		if after[name] == before[name] && !stateOf(s.path("baked/"+name)).modified.Equal(past) {
+		info, err := os.Stat(s.path("baked/" + name))
+		s.must(err)
+		if after[name] == before[name] && !info.ModTime().Equal(past) {
 			t.Errorf("%s has the same bytes and a new time", name)
 		}
 	}
@@ -239,34 +240,10 @@ func TestBrokenSceneLeavesTheOutput(t *testing.T) {
 	s.wantFiles(s.files("baked"), before)
 }
 
-func TestInitAddsWhatIsMissingOnce(t *testing.T) {
-	s, _ := newStreet(t, 2)
-	s.must(os.Remove(s.path("kiln.toml")))
-	s.write(".gitignore", []byte("\uFEFF/.kiln/\r\nLibrary/"))
-	written, err := Init(s.dir)
-	s.must(err)
-	if len(written) != 3 {
-		t.Errorf("wrote %v", written)
-	}
-	_, err = config.Load(s.dir, nil)
-	s.must(err)
-	files := s.files(".")
-	if want := "\uFEFF/.kiln/\r\nLibrary/\r\n\r\n# Kiln\r\n.kiln-*\r\n/kiln-report/\r\n"; files[".gitignore"] != want {
-		t.Errorf(".gitignore is %q, want %q", files[".gitignore"], want)
-	}
-	s.wantText(files[".gitattributes"], "*.exr filter=lfs")
-	written, err = Init(s.dir)
-	if err != nil || written != nil {
-		t.Errorf("a second time it wrote %v, with error %v", written, err)
-	}
-	s.wantFiles(s.files("."), files)
-}
-
 func TestFinishedJobsAreLetGoWithinARound(t *testing.T) {
 	s, _ := newStreet(t, 8)
 	s.options.Threads, s.options.Sets = 1, []string{"trace.samples=1", "lightmap.texels_per_meter=10", "lightmap.page_size=256"}
-	w := s.open()
-	w.raws = lru.New[scene.Hash](1, (*bake.Raw).Bytes, nil)
+	w := s.openWithin(func(b *machine.Budget) { b.Results = 1 })
 	before, grown := liveHeap(), int64(0)
 	s.must(w.Bake(t.Context(), func(e Event) {
 		if m, ok := e.(Measured); ok && m.Complete {
@@ -285,4 +262,35 @@ func liveHeap() int64 {
 	runtime.GC() // pools empty in two steps
 	runtime.ReadMemStats(&stats)
 	return int64(stats.HeapAlloc)
+}
+
+func TestABakeChangesNothingInItsWorld(t *testing.T) {
+	s, street := newStreet(t, 2)
+	data, err := gltf.Encode(&scene.Scene{
+		Objects: street, Extras: map[string]any{"kiln_sky": map[string]any{"color": []float64{1, 2, 3}}},
+	}, nil)
+	s.must(err)
+	s.write("street.glb", data)
+	s.save("prefabs/hut.glb", crate("Hut", 0, 0, 1, 1))
+	s.write("kiln.toml", []byte(strings.Replace(quickSettings, "[sky]\ncolor = [1, 1, 1]\n", "", 1)+
+		"[[light]]\ntype = 'point'\nmode = 'mixed'\n"+placing("hut", "Hut", 5, 5)))
+	untouched, err := s.read()
+	s.must(err)
+
+	w := s.open()
+	defer func() { s.must(w.Close()) }()
+	w.events.sink = func(Event) {}
+	world, err := w.load(t.Context(), project.Hooks{})
+	s.must(err)
+	r, err := w.newRound(world, time.Now(), nil, Production)
+	s.must(err)
+	s.must(r.run(t.Context()))
+	s.settings(placing("hut", "Inn", 9, 5))
+	s.must(w.Bake(t.Context(), func(Event) {}))
+	if !reflect.DeepEqual(world.Chunks, untouched.Chunks) || !world.Same(untouched) {
+		t.Error("the world has changed")
+	}
+	if world.Config.Sky.Given || world.Stage.Sky.B < 2.9 {
+		t.Errorf("the scene's sky should light the world, and stay out of its settings: %+v", world.Config.Sky)
+	}
 }

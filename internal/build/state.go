@@ -1,12 +1,11 @@
 package build
 
 import (
-	"bytes"
 	"crypto/rand"
-	"encoding/gob"
 	"errors"
 	"fmt"
 	"io/fs"
+	"math"
 	"os"
 	"os/user"
 	"path/filepath"
@@ -16,7 +15,10 @@ import (
 	"github.com/gofrs/flock"
 
 	"kiln/internal/base/atomicfile"
-	"kiln/internal/build/internal/history"
+	"kiln/internal/base/cache"
+	"kiln/internal/base/codec"
+	"kiln/internal/project"
+	"kiln/internal/project/history"
 )
 
 // What is in .kiln, all of which can be made again.
@@ -29,97 +31,118 @@ const (
 	scratchPrefix = "scratch-"
 )
 
-func (p *project) state() string { return filepath.Join(p.dir, stateDir) }
+func statePath(p project.Project, name string) string { return filepath.Join(p.Dir, stateDir, name) }
 
-func (p *project) newScratch() string { return filepath.Join(p.state(), scratchPrefix+rand.Text()[:8]) }
+func newScratch(p project.Project) string { return statePath(p, scratchPrefix+rand.Text()[:8]) }
 
-// sweepScratch deletes the scratch folders that killed runs left. A recent one may be that of a plan,
+// removeOldScratch deletes the scratch folders that killed runs left. A recent one may be that of a plan,
 // which takes no lock.
-func (p *project) sweepScratch() {
-	entries, _ := os.ReadDir(p.state()) // the lock was just taken there
+func removeOldScratch(p project.Project) {
+	entries, _ := os.ReadDir(statePath(p, "")) // the lock was just taken there
 	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil && strings.HasPrefix(entry.Name(), scratchPrefix) && time.Since(info.ModTime()) > time.Hour {
-			_ = os.RemoveAll(filepath.Join(p.state(), entry.Name()))
+		info, err := entry.Info()
+		if err == nil && strings.HasPrefix(entry.Name(), scratchPrefix) && time.Since(info.ModTime()) > time.Hour {
+			_ = os.RemoveAll(statePath(p, entry.Name()))
 		}
 	}
 }
 
 // takeLock makes this the only Kiln that writes to a project. The system frees it however the process ends.
-func takeLock(state string) (*flock.Flock, error) {
-	if err := os.MkdirAll(state, 0o777); err != nil {
+func takeLock(p project.Project) (*flock.Flock, error) {
+	if err := os.MkdirAll(statePath(p, ""), 0o777); err != nil {
 		return nil, fmt.Errorf("cannot make the project's cache: %w", err)
 	}
-	lock, holder := flock.New(filepath.Join(state, lockName)), filepath.Join(state, holderName)
+	lock := flock.New(statePath(p, lockName))
 	taken, err := lock.TryLock()
 	if err != nil {
 		return nil, fmt.Errorf("cannot lock the project: %w", err)
 	}
 	if !taken {
-		who, _ := os.ReadFile(holder) // the message holds without it
-		return nil, fmt.Errorf("another Kiln has this project open%s: quit that one first", who)
+		holder, _ := os.ReadFile(statePath(p, holderName)) // the message holds without it
+		return nil, fmt.Errorf("another Kiln has this project open%s: quit that one first", holder)
 	}
 	name := "someone"
 	if current, err := user.Current(); err == nil {
 		name = current.Username
 	}
 	host, _ := os.Hostname()
-	// On a full disk the bake itself will say so, and more usefully.
-	_ = atomicfile.WriteUnsynced(holder, fmt.Appendf(nil, " (%s on %s, process %d, since %s)", name, host, os.Getpid(), time.Now().Format(time.DateTime)))
+	since := time.Now().Format(time.DateTime)
+	holder := fmt.Appendf(nil, " (%s on %s, process %d, since %s)", name, host, os.Getpid(), since)
+	_ = atomicfile.WriteUnsynced(statePath(p, holderName), holder) // on a full disk the bake itself will say so
 	return lock, nil
-}
-
-// memo is what one bake leaves for the next: the world to tell edits from, and a pace to estimate by.
-type memo struct {
-	World history.Snapshot
-	Pace  float64 // work a second a thread
-}
-
-func (p *project) readMemo() (m memo, found bool) {
-	data, err := os.ReadFile(filepath.Join(p.state(), memoName))
-	if err != nil || gob.NewDecoder(bytes.NewReader(data)).Decode(&m) != nil {
-		return memo{}, false
-	}
-	return m, true
-}
-
-func (p *project) writeMemo(m memo) error {
-	var data bytes.Buffer
-	if err := gob.NewEncoder(&data).Encode(m); err != nil {
-		return err
-	}
-	return atomicfile.WriteUnsynced(filepath.Join(p.state(), memoName), data.Bytes())
 }
 
 // Clean empties a project's cache, and returns how many bytes that freed.
 func Clean(dir string) (freed int64, err error) {
-	p, err := findProject(Options{Dir: dir})
-	if err != nil {
-		return 0, &InputError{err}
-	}
-	if _, err := os.Stat(p.state()); errors.Is(err, fs.ErrNotExist) {
-		return 0, nil
-	}
-	lock, err := takeLock(p.state())
+	p, err := project.Find(dir, "")
 	if err != nil {
 		return 0, err
 	}
-	defer func() { err = errors.Join(err, lock.Unlock()) }()
-	entries, err := os.ReadDir(p.state())
+	entries, err := os.ReadDir(statePath(p, ""))
+	if errors.Is(err, fs.ErrNotExist) {
+		return 0, nil
+	}
+	lock, lockErr := takeLock(p)
+	if lockErr != nil {
+		return 0, lockErr
+	}
 	for _, entry := range entries {
 		if name := entry.Name(); name == cacheDir || strings.HasPrefix(name, scratchPrefix) {
-			freed += sizeOnDisk(filepath.Join(p.state(), name))
-			err = errors.Join(err, os.RemoveAll(filepath.Join(p.state(), name)))
+			freed += cache.SizeOf(statePath(p, name))
+			err = errors.Join(err, os.RemoveAll(statePath(p, name)))
 		}
 	}
-	return freed, err
+	return freed, errors.Join(err, lock.Unlock())
 }
 
-func sizeOnDisk(dir string) (bytes int64) {
-	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() {
-			bytes += stateOf(path).size
-		}
-		return nil
-	})
-	return bytes
+// memo is what one round leaves for the next: the worlds to tell edits from, and a pace to estimate by.
+type memo struct {
+	path    string
+	planned *history.Snapshot // the world of the last plan
+	saved   savedMemo
+}
+
+// savedMemo is the part of a memo that outlasts the process.
+type savedMemo struct {
+	Settled *history.Snapshot // the world that baked/ was last current with
+	Pace    float64           // work a second a thread
+}
+
+var (
+	memoCodec  = codec.New[savedMemo]()
+	memoSchema = memoCodec.Schema()
+)
+
+func readMemo(p project.Project) *memo {
+	const usualPace = 5e6 // until a bake of the project has shown better
+	m := &memo{path: statePath(p, memoName), saved: savedMemo{Pace: usualPace}}
+	// A file that is missing, damaged or another version's leaves no data, which does not decode.
+	packed, _ := os.ReadFile(m.path)
+	data, _ := cache.Unpack(memoSchema[:], packed, math.MaxInt64)
+	if saved, err := memoCodec.Unmarshal(data); err == nil {
+		m.saved, m.planned = *saved, saved.Settled
+	}
+	return m
+}
+
+// editsTo returns what differs in a world from the last plan, and from what baked/ was last current with.
+func (m *memo) editsTo(now *history.Snapshot) (sincePlanned, sinceSettled []history.Edit) {
+	sincePlanned = history.Compare(m.planned, now)
+	if m.saved.Settled == m.planned {
+		return sincePlanned, sincePlanned
+	}
+	return sincePlanned, history.Compare(m.saved.Settled, now)
+}
+
+// settle notes that baked/ is current with the last plan, after some work that kept the threads busy for a time.
+func (m *memo) settle(work float64, busy time.Duration) error {
+	m.saved.Settled = m.planned
+	if work > 0 {
+		m.saved.Pace = work / max(busy.Seconds(), 1e-3)
+	}
+	data, err := memoCodec.Marshal(&m.saved)
+	if err != nil {
+		return err
+	}
+	return atomicfile.WriteUnsynced(m.path, cache.Pack(memoSchema[:], data))
 }

@@ -5,247 +5,228 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"kiln/bake"
 	"kiln/formats/baked"
-	"kiln/scene"
 )
 
 // task is one step for one chunk.
 type task struct {
-	chunk  *chunk
-	run    func(context.Context, *task) error
-	draft  bool
-	stage  string  // shown while it runs, if its meter has none
-	work   float64 // zero if it is quick
-	memory int64
-	meter  bake.Meter
+	run     func(context.Context, *task) error
+	memory  int64
+	waiting int // how many tasks must end before it starts
+	next    []*task
+	ended   atomic.Bool
+
+	// What progress shows of it.
+	chunk         *chunk
+	traces, draft bool
+	stage         string  // while it runs, if its meter has none
+	work          float64 // zero if it is quick
+	meter         bake.Meter
 
 	portable bool                    // whether it may go to the cluster
 	recall   context.CancelCauseFunc // set while it is there
-	recalled bool
-
-	waiting int // how many tasks must end before it starts
-	next    []*task
 }
 
-// after makes the task wait for those of a chunk and its neighbours, where they have one.
-func (t *task) after(earlier map[*chunk]*task, c *chunk) *task {
-	for _, other := range append([]*chunk{c}, c.neighbours...) {
-		if before := earlier[other]; before != nil {
-			before.next = append(before.next, t)
-			t.waiting++
+// listTasks makes the round's tasks, given the chunks whose light is needed. A chunk is published
+// once it and its neighbours are traced, and measured once they are all published.
+func (r *round) listTasks(traced []*chunk) []*task {
+	var traces, publishes, measures []*task
+	tracing, publishing := map[*chunk]*task{}, map[*chunk]*task{}
+	afterAll := func(earlier map[*chunk]*task, t *task) *task {
+		t.after(earlier[t.chunk])
+		for _, n := range t.chunk.neighbours {
+			t.after(earlier[n])
 		}
+		return t
+	}
+	for _, c := range traced {
+		tracing[c] = r.traceTask(c)
+		traces = append(traces, tracing[c])
+	}
+	for _, c := range traced {
+		if c.due() {
+			publishing[c] = afterAll(tracing, &task{
+				run: r.publish, memory: c.memory.publishing(), chunk: c, stage: "stitch", work: float64(c.Texels()),
+			})
+			publishes = append(publishes, publishing[c])
+		}
+	}
+	for _, c := range r.chunks {
+		measure := afterAll(publishing, &task{run: r.measure, chunk: c})
+		if c.state != Locked && (measure.waiting > 0 || r.output.borderIsStale(c)) {
+			measures = append(measures, measure)
+		}
+	}
+	return slices.Concat(measures, publishes, traces)
+}
+
+func (r *round) traceTask(c *chunk) *task {
+	t := &task{run: r.trace, chunk: c, traces: true}
+	if c.forced {
+		r.results.forget(c.Job)
+	}
+	if !r.results.cached(c.Job) {
+		t.work, t.memory = work(c.Job), c.memory.tracing()
+		t.portable = r.results.remote != nil
 	}
 	return t
 }
 
-// The share of the samples that each preset drafts with.
-var draftShare = map[Preset]float64{Production: 1.0 / 32, Draft: 1.0 / 16, Preview: 1.0 / 4}
-
-func (r *round) draftTask(c *chunk) *task {
-	job := c.Draft(draftShare[r.preset])
-	return &task{chunk: c, draft: true, work: work(job), memory: c.memory.tracing(), run: func(ctx context.Context, t *task) error {
-		raw, err := r.baker.Trace(ctx, job, &t.meter)
-		if err != nil {
-			return err
-		}
-		done, err := r.baker.Finish(ctx, job, raw, nil)
-		if err != nil {
-			return err
-		}
-		r.emit(Drafted{Chunk: c.ID, Seconds: r.seconds(), Data: done.Chunk, Measures: &done.Measures, Texture: r.assets.Texture})
-		return nil
-	}}
-}
-
-func (r *round) traceTask(c *chunk, cached bool) *task {
-	t := &task{chunk: c, run: func(ctx context.Context, t *task) error {
-		if cluster := r.options.Cluster; cluster != nil && c.state == Stale && slices.Contains(r.forced, c.ID) {
-			cluster.Forget(ctx, c.Key)
-		}
-		_, traced, err := r.rawOf(ctx, c, &t.meter, t.recall != nil)
-		if err == nil && !traced && c.state == Stale {
-			r.count(&r.tally.Cached, 0)
-			r.emit(Cached{c.ID, c.reason, r.seconds()})
-		}
-		return err
-	}}
-	if !cached {
-		t.work, t.memory, t.portable = work(c.Job), c.memory.tracing(), r.options.Cluster != nil
+func (r *round) trace(ctx context.Context, t *task) error {
+	c := t.chunk
+	if c.forced {
+		r.results.forgetShared(ctx, c.Job)
 	}
-	return t
+	_, traced, err := r.light(ctx, c, &t.meter, t.recall != nil)
+	if err == nil && !traced && c.state == Stale {
+		r.cached.Add(1)
+		r.emit(Cached{c.ID, c.reason, r.seconds()})
+	}
+	return err
 }
 
-// rawOf returns a chunk's light: from memory, from a cache, or else by tracing it, here or away.
-func (r *round) rawOf(ctx context.Context, c *chunk, meter *bake.Meter, away bool) (raw *bake.Raw, traced bool, err error) {
+// light returns a chunk's result, and tells of it if it had to be traced.
+func (r *round) light(ctx context.Context, c *chunk, meter *bake.Meter, away bool) (*bake.Raw, bool, error) {
 	start := time.Now()
-	var got Delivery
-	raw, err = r.raws.Get(c.Key, func() (*bake.Raw, error) {
-		if cached := new(bake.Raw); cached.UnmarshalBinary(r.cache.Get(c.Key)) == nil {
-			return cached, nil
-		}
-		var raw *bake.Raw
-		var err error
-		raw, got, err = r.fromCluster(ctx, c, away || r.options.RemoteOnly)
-		if raw == nil && err == nil {
-			raw, got, err = r.traceHere(ctx, c, meter)
-			traced = true
-		}
-		if err == nil {
-			err = r.cache.Put(c.Key, got.Result)
-		}
-		if limit := r.world.config.CacheSize; r.cache.Written() > limit/4 {
-			r.cache.Trim(limit)
-		}
-		return raw, err
-	})
-	if errors.Is(err, errComeHome) && !away {
-		return r.rawOf(ctx, c, meter, false) // it was waiting on another chunk with the same job
-	}
-	if err != nil || !traced && got.Machine == "" {
+	raw, by, err := r.results.get(ctx, c.Job, meter, away)
+	if err != nil || by == nil {
 		return raw, false, err
 	}
 	reason := c.reason
 	if c.state != Stale {
 		reason = "its light is needed for stitching, and is not in the cache"
 	}
-	if got.Machine == "" {
-		r.count(&r.tally.Traced, work(c.Job))
-	} else {
-		r.count(&r.tally.Traced, 0) // it says nothing of this machine's pace
+	r.traced.Add(1)
+	if by.Machine == "" {
+		r.work.Add(int64(work(c.Job)))
 	}
-	r.emit(Baked{Chunk: c.ID, Reason: reason, Seconds: r.seconds(), Took: time.Since(start).Seconds(), Rays: got.Rays, Machine: got.Machine})
+	r.emit(Baked{c.ID, reason, r.seconds(), time.Since(start).Seconds(), by.Rays, by.Machine})
 	return raw, true, nil
 }
 
-func (r *round) traceHere(ctx context.Context, c *chunk, meter *bake.Meter) (*bake.Raw, Delivery, error) {
-	raw, err := r.baker.Trace(ctx, c.Job, meter)
-	if err != nil {
-		return nil, Delivery{}, err
-	}
-	data, err := raw.MarshalBinary()
-	if err == nil {
-		_ = r.share(ctx, c.Key, func() []byte { return data }) // shareRest tries again
-	}
-	_, _, rays := meter.Read()
-	return raw, Delivery{Result: data, Rays: rays}, err
-}
-
-func (r *round) publishTask(c *chunk) *task {
-	return &task{chunk: c, stage: "stitch", work: float64(c.Texels()), memory: c.memory.publishing(), run: func(ctx context.Context, _ *task) error {
-		done, err := r.finish(ctx, c)
-		if err != nil {
-			return err
-		}
-		return r.baker.Do(ctx, "write", func() error { return r.publish(c, done) })
-	}}
-}
-
-func (r *round) finish(ctx context.Context, c *chunk) (*bake.Finished, error) {
-	own, _, err := r.rawOf(ctx, c, new(bake.Meter), false)
+// publish stitches a chunk to its neighbours, and writes its files.
+func (r *round) publish(ctx context.Context, t *task) error {
+	c := t.chunk
+	own, _, err := r.light(ctx, c, new(bake.Meter), false)
 	neighbours := make([]bake.Neighbour, len(c.neighbours))
 	for i := 0; i < len(neighbours) && err == nil; i++ {
 		n := c.neighbours[i]
 		neighbours[i].Job = n.Job
 		if n.fixed {
-			neighbours[i].Border, err = r.border(n.ID)
+			neighbours[i].Border, err = r.output.border(n.ID)
 		} else {
-			neighbours[i].Raw, _, err = r.rawOf(ctx, n, new(bake.Meter), false)
+			neighbours[i].Raw, _, err = r.light(ctx, n, new(bake.Meter), false)
 		}
 	}
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return r.baker.Finish(ctx, c.Job, own, neighbours)
-}
-
-func (r *round) publish(c *chunk, done *bake.Finished) error {
-	files, err := baked.Encode(done.Chunk, done.Border, r.assets.Export)
+	done, err := r.machine.Baker.Finish(ctx, c.Job, own, neighbours)
 	if err != nil {
 		return err
 	}
-	stamp := &baked.Stamp{Job: c.Key, Key: c.key, Settings: effortOf(c.Job), Measures: done.Measures}
-	stamp.Measures.Memory.Disk = files.PageBytes
-
-	if err := r.output.Publish(files, c.Bounds, stamp); err != nil {
+	return r.machine.Baker.Do(ctx, "write", func() error {
+		stamp, err := r.output.publish(c, done, r.machine.Assets.Export)
+		if err == nil {
+			r.published.Add(1)
+			r.emit(Published{c.ID, r.seconds()})
+			r.emit(measured(c.ID, stamp, false))
+		}
 		return err
+	})
+}
+
+func (r *round) measure(ctx context.Context, t *task) error {
+	if !r.output.borderIsStale(t.chunk) {
+		return nil
 	}
-	r.count(&r.tally.Published, 0)
-	r.emit(Published{c.ID, r.seconds()})
-	r.emit(measured(c.ID, stamp, false))
-	return nil
+	return r.machine.Baker.Do(ctx, "measure", func() error {
+		stamp, err := r.output.measure(t.chunk)
+		if err == nil {
+			r.emit(measured(t.chunk.ID, stamp, true))
+		}
+		return err
+	})
 }
 
 func measured(id string, stamp *baked.Stamp, complete bool) Measured {
 	m := &stamp.Measures
-	return Measured{
-		Chunk: id, Texels: m.Texels, Border: m.Seams.Border.Shipped, Joint: m.Seams.Joint.Shipped, Noise: m.Noise, Memory: m.Memory,
-		Complete: complete, Measures: m,
-	}
+	return Measured{id, m.Texels, m.Seams.Border.Shipped, m.Seams.Joint.Shipped, m.Noise, m.Memory, complete, m}
 }
 
-// border returns the light that a chunk ships along its border, which is on its pages if they were retouched.
-func (r *round) border(id string) ([]byte, error) {
-	folder := r.output.Folder()
-	border, err := folder.Border(id)
-	if err != nil || r.output.Condition(id).Intact() {
-		return border, err
+// runTasks runs the tasks, here and on the cluster, until all have ended or one fails.
+func (r *round) runTasks(ctx context.Context, progress *progressMeter) error {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	type outcome struct {
+		task *task
+		err  error
 	}
-	pages, err := folder.Pages(id)
-	if err != nil {
-		return nil, err
+	outcomes := make(chan outcome)
+	run := func(ctx context.Context, t *task) { outcomes <- outcome{t, t.run(ctx, t)} }
+	budget := r.machine.Budget
+	s := &scheduler{threads: budget.Threads, memory: budget.Jobs - r.world.SkyBytes, queue: slices.Clone(r.tasks)}
+	away := &offload{remote: r.results.remote, scheduler: s}
+	ticker := time.NewTicker(200 * time.Millisecond)
+	defer ticker.Stop()
+	report := func() {
+		paused, _ := r.controls.state()
+		r.emit(progress.read(r.seconds(), paused, s, away))
 	}
-	return bake.BorderOn(pages, border)
-}
-
-// borders returns the neighbours that are in baked/, and a hash of the borders that they ship.
-func (r *round) borders(c *chunk) (ids []string, key scene.Hash) {
-	var parts []byte
-	if own := r.output.Condition(c.ID); !own.Intact() {
-		parts = own.BorderKey[:]
-	}
-	for _, n := range c.neighbours {
-		if files := r.output.Condition(n.ID); files.Intact() || n.fixed {
-			ids, parts = append(ids, n.ID), append(parts, files.BorderKey[:]...)
-		}
-	}
-	return ids, scene.HashOf(parts)
-}
-
-func (r *round) borderIsStale(c *chunk) bool {
-	_, key := r.borders(c)
-	files := r.output.Condition(c.ID)
-	return (files.Intact() || c.fixed) && files.Stamp.Neighbours != key
-}
-
-// measureTask measures a chunk's border seams from the files that it and its neighbours shipped.
-func (r *round) measureTask(c *chunk) *task {
-	measure := func() error {
-		stamp := *r.output.Condition(c.ID).Stamp
-		var ids []string
-		ids, stamp.Neighbours = r.borders(c)
-		borders := make([][]byte, len(ids)+1)
-		for i, id := range append([]string{c.ID}, ids...) {
-			var err error
-			if borders[i], err = r.border(id); err != nil {
-				return err
+	for {
+		paused, preferred := r.controls.state()
+		s.priority = preferring(preferred)
+		away.update()
+		if ctx.Err() == nil {
+			for t := s.start(away.allowedHere()); t != nil; t = s.start(away.allowedHere()) {
+				go run(ctx, t)
+			}
+			if !paused {
+				away.balance(ctx, run)
 			}
 		}
-		if err := bake.MeasureBorder(borders[0], borders[1:], &stamp.Measures); err != nil {
-			return fmt.Errorf("cannot measure its border: %w", err)
+		if len(s.running)+len(away.tasks) == 0 && (len(s.queue) == 0 || ctx.Err() != nil) {
+			if len(r.tasks) > 0 && ctx.Err() == nil {
+				report()
+			}
+			return context.Cause(ctx)
 		}
-		if err := r.output.Restamp(c.ID, &stamp); err != nil {
-			return err
+		select {
+		case <-ticker.C:
+			r.results.remote.tellMachines()
+			report()
+		case o := <-outcomes:
+			t := o.task
+			away.end(t)
+			if errors.Is(o.err, errTraceHere) {
+				t.portable = false
+				s.giveBack(t)
+				continue
+			}
+			s.end(t)
+			t.ended.Store(true)
+			progress.finished(t)
+			t.meter = bake.Meter{} // a task lasts the whole round, and must keep nothing of its job alive
+			if o.err != nil {
+				cancel(fmt.Errorf("chunk %s: %w", t.chunk.ID, o.err))
+			}
 		}
-		r.emit(measured(c.ID, &stamp, true))
-		return nil
 	}
-	return &task{chunk: c, run: func(ctx context.Context, _ *task) error {
-		if !r.borderIsStale(c) {
-			return nil
+}
+
+// preferring returns a priority that puts one chunk first, and then the neighbours that it is stitched to.
+func preferring(id string) func(*task) int {
+	return func(t *task) int {
+		switch {
+		case id == "" || t.chunk.ID == id:
+			return 0
+		case slices.Contains(t.chunk.Neighbours, id):
+			return 1
 		}
-		return r.baker.Do(ctx, "measure", measure)
-	}}
+		return 2
+	}
 }

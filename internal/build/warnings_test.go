@@ -11,7 +11,7 @@ import (
 	"kiln/scene"
 )
 
-func (events story) warnings() (messages []string) {
+func (events eventLog) warnings() (messages []string) {
 	for _, w := range eventsOf[Warning](events) {
 		messages = append(messages, w.Message)
 	}

@@ -34,7 +34,7 @@ func TestWatchDraftsFirstAndNearestFirst(t *testing.T) {
 	}
 }
 
-func (s *studio) wantNoLateDraft(events story) {
+func (s *fixture) wantNoLateDraft(events eventLog) {
 	s.Helper()
 	for i, e := range events {
 		if draft, ok := e.(Drafted); ok && slices.ContainsFunc(eventsOf[Baked](events[:i]), func(b Baked) bool { return b.Chunk == draft.Chunk }) {
@@ -84,7 +84,7 @@ func evenSky(radiance float32) []byte {
 func TestWatchSeesEveryKindOfChange(t *testing.T) {
 	for _, poll := range []time.Duration{0, 10 * time.Millisecond} {
 		t.Run(fmt.Sprint("poll ", poll), func(t *testing.T) {
-			s := newStudio(t)
+			s := newFixture(t)
 			s.options.Poll = poll
 			floor := slab("Floor", 0, 0, 8, 8)
 			floor.Materials = textured()
@@ -124,7 +124,7 @@ func TestWatchSeesEveryKindOfChange(t *testing.T) {
 func TestPauseCancelAndRebake(t *testing.T) {
 	s, street := newStreet(t, 3)
 	v := s.watch(func(w *Workspace) { w.SetPaused(true) })
-	paused := func() story {
+	paused := func() eventLog {
 		return v.until(func(e Event) bool {
 			p, ok := e.(Progress)
 			return ok && p.Paused
@@ -182,7 +182,7 @@ func TestSavesDuringRoundsEndCurrent(t *testing.T) {
 func TestWatchLeaksNothing(t *testing.T) {
 	const warm, edits, ballast = 2, 12, 1 << 20
 	atRest := runtime.NumGoroutine()
-	s := newStudio(t)
+	s := newFixture(t)
 	floor := slab("Floor", 0, 0, 8, 8)
 	floor.Materials = textured()
 	s.save("floor.glb", floor)

@@ -1,26 +1,25 @@
-// Package build is the conductor of a project. It loads the scenes, plans the chunks, schedules
-// their jobs, keeps the cache, publishes to baked/, and tells of it all in one stream of events.
+// Package build brings a project's output folder up to date, once or after each save, and tells of it in one stream
+// of events.
+//
+// A round takes a project.World, compares it with the output, and lists tasks: trace, publish and measure, for each
+// chunk that needs them. The scheduler starts those as threads and memory allow, and some may go to a cluster.
 package build
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
-	"path/filepath"
-	"sync"
 	"time"
 
 	"github.com/gofrs/flock"
 
-	"kiln/bake"
 	"kiln/config"
 	"kiln/formats/baked"
-	"kiln/internal/base/lru"
-	"kiln/internal/build/internal/assets"
-	"kiln/internal/build/internal/cache"
-	"kiln/internal/build/internal/history"
-	"kiln/internal/build/internal/oidn"
-	"kiln/scene"
+	"kiln/internal/base/cache"
+	"kiln/internal/build/machine"
+	"kiln/internal/project"
+	"kiln/scene/quality"
 )
 
 // Options say which project to open, and with how much of the machine.
@@ -38,83 +37,63 @@ type Options struct {
 	RemoteOnly bool     // leave all tracing but drafts to the cluster
 }
 
-// InputError is a fault in a project's files or in the options, rather than in the bake.
-type InputError struct{ Err error }
-
-func (e *InputError) Error() string { return e.Err.Error() }
-func (e *InputError) Unwrap() error { return e.Err }
-
 // Workspace is an open project. Only one of Bake and Watch may run at a time.
 type Workspace struct {
-	project
-	options Options
-	budget  budget
+	controls
+
+	project project.Project
+	poll    time.Duration
 	lock    *flock.Flock
 	scratch string // the folder of what does not fit in memory
 
-	cache  *cache.Cache
-	assets *assets.Store
-	baker  *bake.Baker
-	raws   *lru.Cache[scene.Hash, *bake.Raw]
-
-	// These belong to the goroutine that runs Bake or Watch.
-	files    map[string]*sceneFile
-	sky      skyFile
-	skies    turnedSkies
-	loaded   *config.Config    // what files were prepared with
-	planned  *history.Snapshot // the world of the last plan
-	settled  *history.Snapshot // the world that baked/ was last current with
-	warned   map[string]bool
-	yield    func() // set while a round runs beside a load: it stops the round, to free its memory
-	output   *baked.Writer
-	controls controls
-	liaison  liaison
-	emitting sync.Mutex
-	restore  func()
+	machine *machine.Machine
+	loader  *project.Loader
+	results *results
+	output  *output
+	memo    *memo
+	events  *emitter
 }
 
 // Open opens a project and takes its lock. It reads no scene, so it is quick.
 func Open(o Options) (*Workspace, error) {
-	w, err := newWorkspace(o)
+	w, err := open(o, machine.NewBudget)
 	if err != nil {
 		return nil, err
 	}
-	if w.lock, err = takeLock(w.state()); err != nil {
+	if w.lock, err = takeLock(w.project); err != nil {
 		return nil, errors.Join(err, w.Close())
 	}
-	w.sweepScratch()
+	removeOldScratch(w.project)
 	return w, nil
 }
 
-func newWorkspace(o Options) (*Workspace, error) {
-	p, err := findProject(o)
-	if err != nil {
-		return nil, &InputError{err}
-	}
-	if o.Threads, err = threadCount(o.Threads); err != nil {
-		return nil, &InputError{err}
+func open(o Options, newBudget func(threads int, memory int64) (machine.Budget, error)) (*Workspace, error) {
+	p, badPath := project.Find(o.Dir, o.Out)
+	budget, badBudget := newBudget(o.Threads, o.Memory)
+	if err := cmp.Or(badPath, badBudget); err != nil {
+		return nil, err
 	}
 	if o.RemoteOnly && o.Cluster == nil {
-		return nil, &InputError{errors.New("--remote-only needs --cluster")}
+		return nil, project.BadInputf("--remote-only needs --cluster")
 	}
-	w := &Workspace{project: p, options: o, files: map[string]*sceneFile{}, controls: newControls()}
-	if w.budget, err = newBudget(o.Memory); err != nil {
-		return nil, &InputError{err}
-	}
-	w.scratch = w.newScratch()
-	w.output = baked.NewWriter(w.out)
-	w.cache, w.assets = cache.New(filepath.Join(w.state(), cacheDir)), assets.New(w.scratch, w.budget.assets)
-	w.baker = bake.New(store{w.assets, w.cache}, o.Threads, w.budget.unwraps)
-	w.raws = lru.New[scene.Hash](w.budget.results, (*bake.Raw).Bytes, nil)
-	w.liaison.said, w.liaison.shared = map[string]bool{}, map[scene.Hash]bool{}
-	w.restore = w.budget.impose()
-	return w, nil
+	scratch := newScratch(p)
+	m := machine.Open(budget, cache.New(statePath(p, cacheDir)), cache.New(scratch), nil)
+	events := new(emitter)
+	return &Workspace{
+		controls: controls{wake: make(chan struct{}, 1), pause: m.Baker.SetPaused, preset: Production},
+		project:  p, poll: o.Poll, scratch: scratch, machine: m, memo: readMemo(p), events: events,
+		loader: &project.Loader{
+			Project: p, Sets: o.Sets, Threads: budget.Threads, Limits: budget.Limits(),
+			Assets: m.Assets, Cache: m.Cache, Prepare: m.Prepare,
+		},
+		results: newResults(m, newRemote(o.Cluster, o.RemoteOnly, m.Assets, events.emit)),
+		output:  &output{p, o.Only, budget, baked.NewWriter(p.Out), o.Exporter},
+	}, nil
 }
 
 // Close stops the workspace's threads and gives up its lock.
 func (w *Workspace) Close() error {
-	w.baker.Close()
-	w.restore()
+	w.machine.Close()
 	err := os.RemoveAll(w.scratch)
 	if w.lock != nil {
 		err = errors.Join(err, w.lock.Unlock())
@@ -123,72 +102,55 @@ func (w *Workspace) Close() error {
 }
 
 // Dir returns the project's folder.
-func (w *Workspace) Dir() string { return w.dir }
+func (w *Workspace) Dir() string { return w.project.Dir }
 
 // Out returns the output folder.
-func (w *Workspace) Out() string { return w.out }
+func (w *Workspace) Out() string { return w.project.Out }
 
 // SettingsFile returns the path of kiln.toml, which need not exist.
-func (w *Workspace) SettingsFile() string { return filepath.Join(w.dir, config.FileName) }
+func (w *Workspace) SettingsFile() string { return w.project.SettingsFile() }
+
+// Waive notes in kiln.toml that the seam between two objects is accepted.
+func (w *Workspace) Waive(a, b quality.Object, reason string) error {
+	return config.AddWaiver(w.project.Dir, a, b, reason)
+}
 
 // Bake brings the output folder up to date. Emit is called by one goroutine at a time, and must not
 // block for long.
 func (w *Workspace) Bake(ctx context.Context, emit func(Event)) error {
-	emit = w.serial(emit)
-	start := time.Now()
-	world, err := w.load(ctx)
-	if err == nil && len(world.jobs) == 0 {
-		err = &InputError{w.nothingToBake(world)}
-	}
-	w.tell(world, emit)
-	if err == nil {
-		var r *round
-		r, err = w.newRound(world, start, roundOptions{preset: Production}, emit)
-		if err == nil {
-			err = r.run(ctx)
-		}
-	}
+	w.events.sink = emit
+	err := w.bake(ctx)
 	if err != nil && ctx.Err() == nil {
 		emit(Failed{err.Error()})
 	}
 	return err
 }
 
-func (w *Workspace) serial(emit func(Event)) func(Event) {
-	return func(e Event) {
-		w.emitting.Lock()
-		defer w.emitting.Unlock()
-		emit(e)
+func (w *Workspace) bake(ctx context.Context) error {
+	start := time.Now()
+	world, err := w.load(ctx, project.Hooks{})
+	w.events.warnOfNew(world.Warnings)
+	switch {
+	case err != nil:
+		return err
+	case world.Files == 0:
+		return project.BadInputf("there is no .glb, .gltf or .obj file in %s, or [scene] include and exclude "+
+			"leave none: export a scene there, or try `kiln demo`", w.Dir())
+	case len(world.Chunks) == 0:
+		return project.BadInputf("the scenes in %s have no triangles to bake", w.Dir())
 	}
+	r, err := w.newRound(world, start, nil, noDrafts)
+	if err != nil {
+		return err
+	}
+	return r.run(ctx)
 }
 
-// tell passes on the warnings that the last load did not have.
-func (w *Workspace) tell(world *world, emit func(Event)) {
-	before := w.warned
-	w.warned = map[string]bool{}
-	var news []scene.Warning
-	for _, warning := range world.warnings {
-		if !before[warning.Text] {
-			news = append(news, warning)
-		}
-		w.warned[warning.Text] = true
+// load also refuses a world that this machine cannot denoise.
+func (w *Workspace) load(ctx context.Context, hooks project.Hooks) (*project.World, error) {
+	world, err := w.loader.Load(ctx, hooks)
+	if err != nil {
+		return world, err
 	}
-	for _, message := range summarize(news) {
-		emit(Warning{message})
-	}
-}
-
-// store is all that the baker asks of the outside.
-type store struct {
-	*assets.Store
-	cache *cache.Cache
-}
-
-func (s store) Recall(key scene.Hash) []byte { return s.cache.Get(key) }
-
-// Remember may fail, on a full or read-only disk. That costs only time.
-func (s store) Remember(key scene.Hash, data []byte) { _ = s.cache.Put(key, data) }
-
-func (store) Denoise(ctx context.Context, page *scene.Picture) (*scene.Picture, error) {
-	return oidn.Denoise(ctx, page)
+	return world, project.BadInput(machine.CheckDenoiser(world.Config.Trace.Denoise))
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"kiln/internal/build"
+	"kiln/internal/project"
 	"kiln/internal/project/demo"
 	"kiln/tui"
 )
@@ -50,7 +51,7 @@ func (a *app) demoCommand() *cobra.Command {
 			o := a.options
 			o.Dir = pathOr(args, "kiln-demo")
 			if err := demo.Write(o.Dir); err != nil {
-				return &build.InputError{Err: err}
+				return project.BadInput(err)
 			}
 			a.say("The demo is in %s.", o.Dir)
 			return a.open(cmd.Context(), o)

@@ -15,6 +15,7 @@ import (
 	"kiln/internal/base/ledger"
 	"kiln/internal/build"
 	"kiln/internal/export"
+	"kiln/internal/project"
 )
 
 // The exit statuses.
@@ -61,7 +62,7 @@ func run(ctx context.Context, c *console, args []string) int {
 	case !a.running:
 		a.fail(fmt.Sprintf("%v; see %s --help", err, cmd.CommandPath()))
 		return exitBadInput
-	case errors.As(err, new(*build.InputError)), errors.As(err, new(*ledger.Refusal)):
+	case errors.As(err, new(*project.InputError)), errors.As(err, new(*ledger.Refusal)):
 		a.fail(err.Error())
 		return exitBadInput
 	case errors.Is(err, context.Canceled):
@@ -133,5 +134,5 @@ func version() string {
 }
 
 func badInput(format string, args ...any) error {
-	return &build.InputError{Err: fmt.Errorf(format, args...)}
+	return project.BadInput(fmt.Errorf(format, args...))
 }

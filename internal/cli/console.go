@@ -96,7 +96,7 @@ func (c *console) fail(message string) {
 // send prints one of the workspace's events, if --json asks for them.
 func (c *console) send(e build.Event) {
 	if c.json {
-		c.sendLine(build.MarshalEvent(e))
+		c.sendOwn(e.Kind(), e)
 	}
 }
 

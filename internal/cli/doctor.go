@@ -10,8 +10,10 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"kiln/bake"
+	"kiln/config"
 	"kiln/internal/base/plain"
-	"kiln/internal/build"
+	"kiln/internal/build/machine"
 	"kiln/internal/export/encode"
 	"kiln/tui"
 )
@@ -23,15 +25,14 @@ func (a *app) doctorCommand() *cobra.Command {
 		Args:  cobra.NoArgs, ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			row := func(topic, finding string) { a.say("%-9s %s", topic, finding) }
-			can := build.Survey()
 			row("Kiln", fmt.Sprintf("%s for %s/%s, built with %s", version(), runtime.GOOS, runtime.GOARCH, runtime.Version()))
-			row("CPU", fmt.Sprintf("%s, with the %s ray kernel", plain.Count(runtime.GOMAXPROCS(0), "thread"), can.Kernel))
-			if can.Kernel == "portable" {
+			row("CPU", fmt.Sprintf("%s, with the %s ray kernel", plain.Count(runtime.GOMAXPROCS(0), "thread"), bake.Kernel()))
+			if bake.Kernel() == "portable" {
 				row("", "That is several times slower than the kernels for AVX2 and NEON. On Apple silicon, use the arm64 build.")
 			}
-			row("Memory", plain.Bytes(can.Memory)+" for a bake, unless --memory says otherwise")
+			row("Memory", plain.Bytes(machine.DefaultMemory())+" for a bake, unless --memory says otherwise")
 			row("Terminal", describeTerminal(cmd.Context()))
-			row("OIDN", foundOr("found", can.OIDN))
+			row("OIDN", foundOr("found", machine.CheckDenoiser(config.DenoiseOIDN)))
 			row("astcenc", foundOr(encode.FindASTCEncoder()))
 			lfs, err := exec.LookPath("git-lfs")
 			if err != nil {

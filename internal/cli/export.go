@@ -18,6 +18,7 @@ import (
 	"kiln/internal/base/plain"
 	"kiln/internal/build"
 	"kiln/internal/export"
+	"kiln/internal/project"
 	"kiln/scene/quality"
 )
 
@@ -92,7 +93,7 @@ func (a *app) export(ctx context.Context, name, to string, o build.Options) erro
 	start := time.Now()
 	r, err := exportRequest(name, to, &o)
 	if err != nil {
-		return &build.InputError{Err: err}
+		return project.BadInput(err)
 	}
 	f := standingOf(ctx, o)
 	if f != nil {

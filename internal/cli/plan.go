@@ -49,11 +49,7 @@ func (a *app) forecast(ctx context.Context, o build.Options, estimate bool) (*bu
 
 func (c *console) showPlan(f *build.Forecast) {
 	c.send(f.Planned)
-	c.sendOwn("forecast", struct {
-		Pages    map[string][][2]int `json:"pages"`
-		Estimate float64             `json:"estimate"`
-		Budget   int64               `json:"budget"`
-	}{f.Pages, f.Estimate, f.Budget})
+	c.send(f.Cost)
 
 	c.say("%s", world(f.Planned))
 	c.say("")
@@ -62,23 +58,23 @@ func (c *console) showPlan(f *build.Forecast) {
 	var largest int64
 	for _, chunk := range f.Chunks {
 		rows = append(rows, []string{chunk.ID, string(chunk.State), plain.Number(chunk.Objects), plain.Number(chunk.Texels),
-			plain.Bytes(chunk.Memory), pageSizes(f.Pages[chunk.ID]), chunk.Reason})
+			plain.Bytes(chunk.Memory), pageSizes(f.Cost.Pages[chunk.ID]), chunk.Reason})
 		largest = max(largest, chunk.Memory)
-		for _, size := range f.Pages[chunk.ID] {
+		for _, size := range f.Cost.Pages[chunk.ID] {
 			pages, pageTexels = pages+1, pageTexels+size[0]*size[1]
 		}
 	}
 	c.table(rows, 2, 3, 4)
 	c.say("")
 	c.say("Pages   %s, with %s in all", plain.Number(pages), plain.Count(pageTexels, "texel"))
-	c.say("Memory  %s for the largest job, of a budget of %s", plain.Bytes(largest), plain.Bytes(f.Budget))
+	c.say("Memory  %s for the largest job, of a budget of %s", plain.Bytes(largest), plain.Bytes(f.Cost.Budget))
 	if f.Standing.Manifest != "" {
 		c.say("Stale   manifest.json: %s", f.Standing.Manifest)
 	}
 	if len(inState(f.Chunks, build.Stale))+len(inState(f.Chunks, build.Restitch)) == 0 {
 		c.say("Time    none: there is nothing to bake")
 	} else {
-		c.say("Time    about %s", plain.Seconds(f.Estimate))
+		c.say("Time    about %s", plain.Seconds(f.Cost.Estimate))
 	}
 }
 

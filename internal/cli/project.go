@@ -6,6 +6,7 @@ import (
 	"kiln/config"
 	"kiln/internal/base/plain"
 	"kiln/internal/build"
+	"kiln/internal/project"
 )
 
 func (a *app) initCommand() *cobra.Command {
@@ -14,8 +15,8 @@ func (a *app) initCommand() *cobra.Command {
 		Short: "Write a commented kiln.toml, and rules for Git",
 		Long:  "Write a commented kiln.toml fitted to the scenes in DIR, with ignore and LFS rules for Git.",
 		Args:  onePath, ValidArgsFunction: completeFolders,
-		RunE: func(_ *cobra.Command, args []string) error {
-			written, err := build.Init(pathOr(args, "."))
+		RunE: func(cmd *cobra.Command, args []string) error {
+			written, err := project.Init(cmd.Context(), pathOr(args, "."))
 			for _, path := range written {
 				a.say("Wrote %s", path)
 			}

@@ -15,6 +15,7 @@ import (
 
 	"kiln/formats/gltf"
 	"kiln/internal/build"
+	"kiln/internal/project"
 	"kiln/scene"
 )
 
@@ -104,7 +105,7 @@ func TestRenderRefusesBadInput(t *testing.T) {
 	refused := func(dir, flags, message string) {
 		t.Helper()
 		picture, err := rendered(t, dir, strings.Fields(flags)...)
-		if picture != nil || !errors.As(err, new(*build.InputError)) || !strings.Contains(err.Error(), message) {
+		if picture != nil || !errors.As(err, new(*project.InputError)) || !strings.Contains(err.Error(), message) {
 			t.Errorf("%q: got %v, and want bad input that says %s", flags, err, message)
 		}
 	}

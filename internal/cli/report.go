@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"kiln/internal/build"
+	"kiln/internal/project"
 	"kiln/internal/report"
 )
 
@@ -27,7 +27,7 @@ pages. The same tables go beside it in full, as CSV. The exit status is 0 whatev
 			r.Dir, r.Baked = folders(o)
 			path, err := report.Write(cmd.Context(), r)
 			if errors.Is(err, report.ErrNoBake) {
-				return &build.InputError{Err: err}
+				return project.BadInput(err)
 			} else if err != nil {
 				return err
 			}

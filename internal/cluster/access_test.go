@@ -145,9 +145,9 @@ func TestCredentialsFilesAndNKeys(t *testing.T) {
 	const needed = `["kiln.>", "$O.kiln-inputs.>", "$O.kiln-results.>", "$JS.>", "_INBOX.>"]`
 	url = serve("authorization { users = [{nkey: %s, permissions: {publish: %s, subscribe: %[2]s}}] }", name(user), needed)
 	lets(t, Access{URL: url, NKey: fileOf(t, sure(sure(nkeys.CreateUser()).Seed()))}, refused)
-	s := &studio{T: t, terms: quickTerms(longLease), access: Access{URL: url, NKey: fileOf(t, sure(user.Seed()))}}
+	s := &team{T: t, terms: quickTerms(longLease), access: Access{URL: url, NKey: fileOf(t, sure(user.Seed()))}}
 	s.worker(role{})
-	s.bake(newProject(t), remoteOnly).succeeds()
+	s.bake(newCheckout(t), remoteOnly).succeeds()
 }
 
 func TestAServerWithoutJetStreamIsNamedAsSuch(t *testing.T) {
@@ -188,7 +188,7 @@ func TestOnlyLoopbackIsServedWithoutCredentials(t *testing.T) {
 func TestTheCommandsWorkTogetherAndTellNoSecret(t *testing.T) {
 	t.Parallel()
 	cert, key := certify(t)
-	kiln, p, kept := testtool.Kiln(t), newProject(t), t.TempDir()
+	kiln, p, kept := testtool.Kiln(t), newCheckout(t), t.TempDir()
 	token := []string{"NATS_TOKEN=" + secret + "\n"}
 	server := start(t, token, kiln, "serve", "--json", "--listen", "127.0.0.1:0", "--store", kept, "--tlscert", cert, "--tlskey", key, "--cache-age", "7d")
 	var serving struct{ URL string }

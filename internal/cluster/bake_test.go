@@ -3,6 +3,8 @@ package cluster
 import (
 	"context"
 	"io/fs"
+	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -17,10 +19,10 @@ import (
 )
 
 func TestWorkersBakeTheSameBytesAndTheTeamSharesThem(t *testing.T) {
-	onEachServer(t, longLease, func(s *studio) {
+	onEachServer(t, longLease, func(s *team) {
 		// Each holds its first job, so that both get one.
 		workers := []*process{s.worker(role{Name: "a", Fault: holds}), s.worker(role{Name: "b", Fault: holds})}
-		p := newProject(s.T)
+		p := newCheckout(s.T)
 		r := s.bake(p, remoteOnly)
 		awaitEvent(r, 1, func(m build.Machines) bool {
 			return len(m.Workers) == 2 && len(m.Workers[0].Jobs) == 1 && len(m.Workers[1].Jobs) == 1 && m.Workers[1].Received > 0
@@ -49,7 +51,7 @@ func TestWorkersBakeTheSameBytesAndTheTeamSharesThem(t *testing.T) {
 			s.Errorf("%d jobs were traced, and %d tickets are left", traced, s.tickets())
 		}
 
-		colleague := newProject(s.T)
+		colleague := newCheckout(s.T)
 		r = s.bake(colleague, remoteOnly).succeeds()
 		if len(r.tracedBy()) > 0 || len(eventsOf[build.Cached](r)) != chunks || len(eventsOf[build.Warning](r)) > 0 {
 			s.Errorf("a second checkout: %+v", r.all())
@@ -60,9 +62,9 @@ func TestWorkersBakeTheSameBytesAndTheTeamSharesThem(t *testing.T) {
 
 func TestAWorkersCacheOutlastsItAndKeepsToItsSize(t *testing.T) {
 	t.Parallel()
-	s, cache := newStudio(t, embedded, longLease), t.TempDir()
+	s, cache := newTeam(t, embedded, longLease), t.TempDir()
 	bake := func(samples string, size int64) (fetched int) {
-		w, p := s.worker(role{Cache: cache, CacheSize: size}), newProject(t, "trace.samples="+samples)
+		w, p := s.worker(role{Cache: cache, CacheSize: size}), newCheckout(t, "trace.samples="+samples)
 		s.bake(p, remoteOnly).succeeds()
 		p.isRight()
 		w.stop()
@@ -87,14 +89,14 @@ func TestAWorkersCacheOutlastsItAndKeepsToItsSize(t *testing.T) {
 
 func TestThisMachineWorksTooAndTakesBackWhatNoWorkerHasStarted(t *testing.T) {
 	t.Parallel()
-	s, p := newStudio(t, embedded, longLease), newProject(t)
+	s, p := newTeam(t, embedded, longLease), newCheckout(t)
 	for i := range p.objects {
 		p.objects[i].Transform = mgl64.Translate3D(-80, 0, 0).Mul4(p.objects[i].Transform)
 	}
 	p.save()
 	// The worker is busy with another project, and never starts on this one.
 	w := s.worker(role{Fault: holds})
-	s.bake(newProject(t), remoteOnly)
+	s.bake(newCheckout(t), remoteOnly)
 	w.awaitNote(struck, 1)
 	tickets := s.overhear(ticketSubject + ">")
 	bake, goOn := s.slowBake(p)
@@ -108,17 +110,17 @@ func TestThisMachineWorksTooAndTakesBackWhatNoWorkerHasStarted(t *testing.T) {
 
 func TestWhatWasBakedAloneIsSharedOnceThereIsACluster(t *testing.T) {
 	t.Parallel()
-	s, p := newStudio(t, embedded, longLease), newProject(t)
+	s, p := newTeam(t, embedded, longLease), newCheckout(t)
 	p.launch(build.Options{}, (*build.Workspace).Bake).succeeds()
 	s.bake(p, localToo).succeeds()
-	if by := s.bake(newProject(t), localToo).succeeds().tracedBy(); len(by) > 0 {
+	if by := s.bake(newCheckout(t), localToo).succeeds().tracedBy(); len(by) > 0 {
 		t.Errorf("a colleague traced %v", by)
 	}
 }
 
 func TestAWatchDraftsHereAndWithdrawsStaleJobs(t *testing.T) {
-	onEachServer(t, longLease, func(s *studio) {
-		w, p := s.worker(role{Fault: holds}), newProject(s.T)
+	onEachServer(t, longLease, func(s *team) {
+		w, p := s.worker(role{Fault: holds}), newCheckout(s.T)
 		tickets, withdrawals := s.overhear(ticketSubject+">"), s.overhear(withdrawalSubject+">")
 		r := s.launch(p, remoteOnly, (*build.Workspace).Watch)
 		awaitEvent[build.Drafted](r, chunks, nil)
@@ -147,9 +149,9 @@ func TestAWatchDraftsHereAndWithdrawsStaleJobs(t *testing.T) {
 
 func TestAJobThatTheNextRoundStillWantsIsLeftRunning(t *testing.T) {
 	t.Parallel()
-	s := newStudio(t, embedded, longLease)
+	s := newTeam(t, embedded, longLease)
 	s.linger = never
-	w, p := s.worker(role{Fault: holds}), newProject(t)
+	w, p := s.worker(role{Fault: holds}), newCheckout(t)
 	r := s.launch(p, remoteOnly, (*build.Workspace).Watch)
 	w.awaitNote(struck, 1)
 	p.objects[1].Name = "Renamed"
@@ -164,11 +166,11 @@ func TestAJobThatTheNextRoundStillWantsIsLeftRunning(t *testing.T) {
 }
 
 func TestAnInterruptedBakeLeavesNoJobs(t *testing.T) {
-	onEachServer(t, longLease, func(s *studio) {
+	onEachServer(t, longLease, func(s *team) {
 		s.linger = never
 		w := s.worker(role{Fault: holds})
 		tickets := s.overhear(ticketSubject + ">")
-		r := s.bake(newProject(s.T), remoteOnly)
+		r := s.bake(newCheckout(s.T), remoteOnly)
 		w.awaitNote(struck, 1)
 		tickets.await(s.T, chunks, anyMessage)
 		r.interrupt()
@@ -184,7 +186,7 @@ func TestTheTeamsCacheDropsItsOldest(t *testing.T) {
 	server, err := Serve(ServerOptions{Listen: "0", Dir: t.TempDir(), Limits: Limits{Size: leastCache, Age: time.Hour}, Warn: func(string) {}})
 	must(t, err)
 	defer func() { must(t, server.Close()) }()
-	results := (&studio{T: t, access: Access{URL: server.URL}}).session().results
+	results := (&team{T: t, access: Access{URL: server.URL}}).session().results
 	results.piece = 16 << 10
 	noise := func(seed byte) (data []byte) {
 		for h := scene.HashOf([]byte{seed}); len(data) < 300<<10; h = scene.HashOf(h[:]) {
@@ -199,7 +201,7 @@ func TestTheTeamsCacheDropsItsOldest(t *testing.T) {
 	}
 	// The first has gone, and the second has lost its start.
 	for i := range byte(4) {
-		_, err := results.get(t.Context(), string('a'+i), 1<<20, func(data []byte) error {
+		_, _, err := results.get(t.Context(), string('a'+i), 1<<20, func(data []byte) error {
 			if !slices.Equal(data, noise(i)) {
 				t.Errorf("object %d has changed", i)
 			}
@@ -214,7 +216,7 @@ func TestTheTeamsCacheDropsItsOldest(t *testing.T) {
 
 func TestAServerTakesNewLimitsAndResultsGrowOld(t *testing.T) {
 	t.Parallel()
-	s := newStudio(t, embedded, longLease)
+	s := newTeam(t, embedded, longLease)
 	_, err := s.session().results.offer(t.Context(), "a", func() ([]byte, error) { return []byte("light"), nil })
 	must(t, err)
 	s.stopServer()
@@ -228,4 +230,30 @@ func TestAServerTakesNewLimitsAndResultsGrowOld(t *testing.T) {
 		there, err = results.has(ctx, "a")
 		must(t, err)
 	}
+}
+
+func TestAnotherKindOfMachineServesButNeverPassesForThisOne(t *testing.T) {
+	t.Parallel()
+	s, p := newTeam(t, embedded, longLease), newCheckout(t)
+	w := s.worker(role{Name: "farm", Flavor: "another kernel"})
+	wantTraced := func(what string, r *run, want map[string]int) {
+		t.Helper()
+		if got := r.succeeds().tracedBy(); !maps.Equal(got, want) {
+			t.Errorf("%s: traced by %v, want %v", what, got, want)
+		}
+	}
+	wantTraced("the first bake", s.bake(p, remoteOnly), map[string]int{"farm": chunks})
+	wantTraced("a colleague", s.bake(newCheckout(t), remoteOnly), nil)
+
+	// This machine keeps the farm's results, and offers them again as the farm's.
+	must(t, s.session().results.stream.Purge(t.Context()))
+	must(t, os.RemoveAll(filepath.Join(p.dir, "baked")))
+	wantTraced("with the team's cache emptied", s.bake(p, remoteOnly), nil)
+	wantTraced("a colleague after that", s.bake(newCheckout(t), remoteOnly), nil)
+
+	w.stop()
+	s.rollCall = s.beat
+	wantTraced("a colleague with no farm", s.bake(newCheckout(t), localToo), map[string]int{"": chunks})
+	must(t, os.RemoveAll(filepath.Join(p.dir, "baked")))
+	wantTraced("with no cluster", p.launch(build.Options{}, (*build.Workspace).Bake), map[string]int{"": chunks})
 }

@@ -57,7 +57,7 @@ func (w *worker) beatUntil(ctx context.Context) error {
 // count that grows with any progress, and whether there should be some.
 func (w *worker) renew() (rays, steps uint64, busy bool) {
 	steps = uint64(w.received.Load() + w.sent.Load())
-	for _, thread := range w.guest.Workers() {
+	for _, thread := range w.machine.Baker.Workers() {
 		steps += thread.Tasks
 	}
 	s, _, _ := w.current()
@@ -78,8 +78,9 @@ func (w *worker) renew() (rays, steps uint64, busy bool) {
 func (w *worker) report(raysPerSecond float64) report {
 	w.books.Lock()
 	defer w.books.Unlock()
-	r := report{Format: w.format, Machine: build.Machine{
-		ID: w.id, Name: w.options.Name, Version: w.options.Version, Threads: len(w.guest.Workers()), Jobs: []build.MachineJob{},
+	r := report{Format: w.format, Flavors: w.flavors, Machine: build.Machine{
+		ID: w.id, Name: w.options.Name, Version: w.options.Version, Threads: w.machine.Budget.Threads,
+		Jobs:          []build.MachineJob{},
 		RaysPerSecond: raysPerSecond, Traced: w.traced, Failures: w.failures, Received: w.received.Load(), Sent: w.sent.Load(),
 	}}
 	for _, j := range w.held {

@@ -12,7 +12,9 @@ import (
 	"github.com/nats-io/nats.go"
 	"golang.org/x/sync/semaphore"
 
+	"kiln/bake/plan"
 	"kiln/internal/build"
+	"kiln/internal/build/machine"
 	"kiln/scene"
 )
 
@@ -86,7 +88,7 @@ func (c *Coordinator) Close() {
 	c.close()
 }
 
-// Machines implements [workspace.Cluster].
+// Machines implements [build.Cluster].
 func (c *Coordinator) Machines() build.Machines {
 	m, able := build.Machines{Server: c.server, Workers: []build.Machine{}}, false
 	if _, _, fault := c.current(); fault != nil {
@@ -113,12 +115,22 @@ func (c *Coordinator) noWorker() error {
 	return fmt.Errorf("there is no worker at %s", c.server)
 }
 
-// transfer moves a result, if there is a server now.
-func (c *Coordinator) transfer(ctx context.Context, work func(context.Context, *session) error) error {
+// Candidates implements [build.Cluster].
+func (c *Coordinator) Candidates(ctx context.Context, job *plan.Job) []machine.ResultID {
+	c.awaitSettled(ctx)
+	return c.roster.candidates(job)
+}
+
+func (c *Coordinator) awaitSettled(ctx context.Context) {
 	select {
 	case <-ctx.Done():
 	case <-c.settled:
 	}
+}
+
+// transfer moves a result, if there is a server now.
+func (c *Coordinator) transfer(ctx context.Context, work func(context.Context, *session) error) error {
+	c.awaitSettled(ctx)
 	if err := c.transfers.Acquire(ctx, 1); err != nil {
 		return err
 	}
@@ -130,38 +142,42 @@ func (c *Coordinator) transfer(ctx context.Context, work func(context.Context, *
 	return s.do(ctx, work)
 }
 
-func (c *Coordinator) download(ctx context.Context, key scene.Hash) (result []byte, err error) {
-	err = c.transfer(ctx, func(ctx context.Context, s *session) error {
-		_, err := s.results.get(ctx, c.name(key), largestResult, func(data []byte) error {
-			result = data
-			return nil
+// download returns the first of a job's candidates that the server has, or else why not.
+func (c *Coordinator) download(ctx context.Context, job *plan.Job) (build.Delivery, error) {
+	failure := errAbsent
+	for _, id := range c.Candidates(ctx, job) {
+		var result []byte
+		err := c.transfer(ctx, func(ctx context.Context, s *session) (err error) {
+			result, _, err = s.results.get(ctx, c.name(id.Key()), largestResult, nil)
+			return err
 		})
-		return err
-	})
-	return result, err
-}
-
-// Fetch implements [workspace.Cluster].
-func (c *Coordinator) Fetch(ctx context.Context, key scene.Hash) build.Delivery {
-	result, err := c.download(ctx, key)
-	if err != nil {
-		return build.Delivery{}
+		if err == nil {
+			return c.deliver(id, result), nil
+		} else if !errors.Is(err, errAbsent) {
+			failure = err
+		}
 	}
-	return c.deliver(key, result)
+	return build.Delivery{}, failure
 }
 
-// Share implements [workspace.Cluster].
-func (c *Coordinator) Share(ctx context.Context, key scene.Hash, read func() []byte) error {
+// Fetch implements [build.Cluster].
+func (c *Coordinator) Fetch(ctx context.Context, job *plan.Job) build.Delivery {
+	delivery, _ := c.download(ctx, job) // whatever the fault, the job is then traced
+	return delivery
+}
+
+// Share implements [build.Cluster].
+func (c *Coordinator) Share(ctx context.Context, id machine.ResultID, read func() []byte) error {
 	return c.transfer(ctx, func(ctx context.Context, s *session) error {
-		_, err := s.results.offer(ctx, c.name(key), func() ([]byte, error) { return read(), nil })
+		_, err := s.results.offer(ctx, c.name(id.Key()), func() ([]byte, error) { return read(), nil })
 		return err
 	})
 }
 
-// Forget implements [workspace.Cluster].
-func (c *Coordinator) Forget(ctx context.Context, key scene.Hash) {
+// Forget implements [build.Cluster].
+func (c *Coordinator) Forget(ctx context.Context, id machine.ResultID) {
 	_ = c.transfer(ctx, func(ctx context.Context, s *session) error { // with no server there is nothing to forget
-		s.results.drop(ctx, c.name(key))
+		s.results.drop(ctx, c.name(id.Key()))
 		return nil
 	})
 }

@@ -10,13 +10,14 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
+	"kiln/internal/base/cache"
 	"kiln/internal/base/testtool"
 	"kiln/internal/build"
 )
 
 // loseAWorker has a worker meet its end in the middle of a job, and another finish the bake.
-func loseAWorker(s *studio, r role, end func(*process)) {
-	victim, p := s.worker(r), newProject(s.T)
+func loseAWorker(s *team, r role, end func(*process)) {
+	victim, p := s.worker(r), newCheckout(s.T)
 	bake := s.bake(p, remoteOnly)
 	// On a slow machine, one that is quick to give up may do so while it fetches.
 	if r.Stall == 0 {
@@ -29,12 +30,12 @@ func loseAWorker(s *studio, r role, end func(*process)) {
 }
 
 func TestAWorkerIsKilled(t *testing.T) {
-	onEachServer(t, shortLease, func(s *studio) { loseAWorker(s, role{Fault: holds}, (*process).kill) })
+	onEachServer(t, shortLease, func(s *team) { loseAWorker(s, role{Fault: holds}, (*process).kill) })
 }
 
 func TestAWorkerWhoseJobHangsGivesUp(t *testing.T) {
 	t.Parallel()
-	loseAWorker(newStudio(t, embedded, shortLease), role{Fault: hangs, Stall: shortLease / 2}, func(w *process) {
+	loseAWorker(newTeam(t, embedded, shortLease), role{Fault: hangs, Stall: shortLease / 2}, func(w *process) {
 		w.says("made no progress")
 		if w.status() != 1 {
 			t.Errorf("its status is %d", w.status())
@@ -44,8 +45,8 @@ func TestAWorkerWhoseJobHangsGivesUp(t *testing.T) {
 
 func TestAWorkerThatIsStoppedHandsItsJobBack(t *testing.T) {
 	// No lease ends in this test, and the job outlives more workers than a deadly one would.
-	onEachServer(t, time.Hour, func(s *studio) {
-		p := newProject(s.T, "chunks.size=100")
+	onEachServer(t, time.Hour, func(s *team) {
+		p := newCheckout(s.T, "chunks.size=100")
 		w := s.worker(role{Fault: holds})
 		bake := s.bake(p, remoteOnly)
 		for range mostDeaths {
@@ -61,8 +62,8 @@ func TestAWorkerThatIsStoppedHandsItsJobBack(t *testing.T) {
 }
 
 func TestASlowJobKeepsItsLease(t *testing.T) {
-	onEachServer(t, shortLease, func(s *studio) {
-		slow, p := s.worker(role{Fault: holds}), newProject(s.T, "chunks.size=100")
+	onEachServer(t, shortLease, func(s *team) {
+		slow, p := s.worker(role{Fault: holds}), newCheckout(s.T, "chunks.size=100")
 		bake := s.bake(p, remoteOnly)
 		slow.awaitNote(struck, 1)
 		// The test is an idle worker. A slow machine can let a lease end, but not every time.
@@ -82,8 +83,8 @@ func TestASlowJobKeepsItsLease(t *testing.T) {
 func TestTheServerRestarts(t *testing.T) {
 	for name, wiped := range map[string]bool{"with its store": false, "with nothing": true} {
 		t.Run(name, func(t *testing.T) {
-			onEachServer(t, 2*shortLease, func(s *studio) {
-				w, p := s.worker(role{Fault: holds}), newProject(s.T)
+			onEachServer(t, 2*shortLease, func(s *team) {
+				w, p := s.worker(role{Fault: holds}), newCheckout(s.T)
 				bake := s.bake(p, remoteOnly)
 				w.awaitNote(struck, 1)
 				s.stopServer()
@@ -101,8 +102,8 @@ func TestTheServerRestarts(t *testing.T) {
 }
 
 func TestTheQueueIsDeleted(t *testing.T) {
-	onEachServer(t, 2*shortLease, func(s *studio) {
-		w, p := s.worker(role{Fault: holds}), newProject(s.T)
+	onEachServer(t, 2*shortLease, func(s *team) {
+		w, p := s.worker(role{Fault: holds}), newCheckout(s.T)
 		bake := s.bake(p, remoteOnly)
 		w.awaitNote(struck, 1)
 		must(s, s.session().js.DeleteStream(s.Context(), queueStream))
@@ -113,8 +114,8 @@ func TestTheQueueIsDeleted(t *testing.T) {
 }
 
 func TestTheCoordinatorIsKilledAndRunAgain(t *testing.T) {
-	onEachServer(t, longLease, func(s *studio) {
-		w, p := s.worker(role{Fault: holds, Chunk: "3_0"}), newProject(s.T)
+	onEachServer(t, longLease, func(s *team) {
+		w, p := s.worker(role{Fault: holds, Chunk: "3_0"}), newCheckout(s.T)
 		first := start(s.T, nil, testtool.Kiln(s), "bake", p.dir, "--cluster", s.access.URL, "--remote-only")
 		w.awaitNote(struck, 1)
 		first.kill()
@@ -131,8 +132,8 @@ func TestTheCoordinatorIsKilledAndRunAgain(t *testing.T) {
 }
 
 func TestMessagesArriveTwice(t *testing.T) {
-	onEachServer(t, longLease, func(s *studio) {
-		w, p, own := s.worker(role{}), newProject(s.T), s.session()
+	onEachServer(t, longLease, func(s *team) {
+		w, p, own := s.worker(role{}), newCheckout(s.T), s.session()
 		tickets, verdicts := s.overhear(ticketSubject+">"), s.overhear(verdictSubject+">")
 		_, err := own.conn.Subscribe(verdictSubject+">", func(m *nats.Msg) {
 			if m.Header == nil {
@@ -157,7 +158,7 @@ func TestMessagesArriveTwice(t *testing.T) {
 }
 
 // spoil rewrites every object on a shelf.
-func spoil(s *studio, shelf *shelf, change func(name string, object, another []byte) []byte) {
+func spoil(s *team, shelf *shelf, change func(name string, object, another []byte) []byte) {
 	list, err := shelf.objects.List(s.Context())
 	must(s, err)
 	objects := make([][]byte, len(list))
@@ -172,13 +173,15 @@ func spoil(s *studio, shelf *shelf, change func(name string, object, another []b
 }
 
 func TestObjectsAreCorrupt(t *testing.T) {
-	onEachServer(t, longLease, func(s *studio) {
+	onEachServer(t, longLease, func(s *team) {
 		own := s.session()
 		flip := func(_ string, object, _ []byte) []byte {
 			return append([]byte{object[0], object[1] ^ 1}, object[2:]...)
 		}
 		swap := func(_ string, _, another []byte) []byte { return another }
-		forge := func(name string, _, _ []byte) []byte { return pack(name, []byte("well sealed, and not what it says")) }
+		forge := func(name string, _, _ []byte) []byte {
+			return cache.Pack([]byte(name), []byte("well sealed, and not what it says"))
+		}
 		lose := func() {
 			must(s, own.inputs.stream.Purge(s.Context(), jetstream.WithPurgeSubject("$O."+inputsBucket+".C.>")))
 			must(s, own.results.stream.Purge(s.Context(), jetstream.WithPurgeSubject("$O."+resultsBucket+".C.>")))
@@ -191,7 +194,7 @@ func TestObjectsAreCorrupt(t *testing.T) {
 		}
 		for i, damage := range []func(){func() {}, both(flip), both(swap), both(forge), lose} {
 			damage()
-			w, p := s.worker(role{}), newProject(s.T)
+			w, p := s.worker(role{}), newCheckout(s.T)
 			if bake := s.bake(p, remoteOnly).succeeds(); len(eventsOf[build.Baked](bake)) != chunks {
 				s.Errorf("after damage %d, only %v were traced", i, bake.tracedBy())
 			}
@@ -205,9 +208,9 @@ func TestObjectsAreCorrupt(t *testing.T) {
 }
 
 func TestAWorkerHasAnotherVersion(t *testing.T) {
-	onEachServer(t, longLease, func(s *studio) {
+	onEachServer(t, longLease, func(s *team) {
 		s.patience, s.rollCall = shortLease/2, shortLease/2
-		old, p := s.worker(role{Name: "old", Format: "other"}), newProject(s.T)
+		old, p := s.worker(role{Name: "old", Format: "other"}), newCheckout(s.T)
 		c := s.join()
 		for len(c.Machines().Workers) == 0 {
 			pause(s.Context(), s.beat)
@@ -228,13 +231,13 @@ func TestAWorkerHasAnotherVersion(t *testing.T) {
 }
 
 func TestAJobKillsEveryWorkerThatTakesIt(t *testing.T) {
-	onEachServer(t, shortLease, func(s *studio) {
+	onEachServer(t, shortLease, func(s *team) {
 		var workers []*process
 		for range mostDeaths + 1 {
 			workers = append(workers, s.worker(role{Fault: dies, Chunk: "1_0"}))
 		}
 		s.lease = longLease // for the coordinator alone
-		s.bake(newProject(s.T), remoteOnly).failsWith("chunk 1_0: 3 workers died or stalled while they had it")
+		s.bake(newCheckout(s.T), remoteOnly).failsWith("chunk 1_0: 3 workers died or stalled while they had it")
 		dead := 0
 		for _, w := range workers {
 			dead += len(w.notes(struck))
@@ -247,7 +250,7 @@ func TestAJobKillsEveryWorkerThatTakesIt(t *testing.T) {
 
 func TestThisMachineFinishesWhenItsLastWorkerDies(t *testing.T) {
 	t.Parallel()
-	s, p := newStudio(t, embedded, shortLease), newProject(t)
+	s, p := newTeam(t, embedded, shortLease), newCheckout(t)
 	w := s.worker(role{Fault: dies})
 	bake, goOn := s.slowBake(p)
 	w.awaitNote(struck, 1)
@@ -260,11 +263,11 @@ func TestThisMachineFinishesWhenItsLastWorkerDies(t *testing.T) {
 
 func TestAJobThatPanicsIsTracedHereOrNamed(t *testing.T) {
 	t.Parallel()
-	s, p := newStudio(t, embedded, longLease), newProject(t)
+	s, p := newTeam(t, embedded, longLease), newCheckout(t)
 	w := s.worker(role{Name: "shaky", Fault: panics})
 	s.bake(p, remoteOnly).failsWith("worker shaky: panic: a flaw in the tracer")
 
-	p = newProject(t, "trace.samples=3")
+	p = newCheckout(t, "trace.samples=3")
 	bake, goOn := s.slowBake(p)
 	awaitEvent(bake, 1, func(w build.Warning) bool {
 		return strings.HasSuffix(w.Message, "in the tracer; tracing it on this machine")
@@ -277,18 +280,18 @@ func TestAJobThatPanicsIsTracedHereOrNamed(t *testing.T) {
 
 func TestAJobTooLargeForOneWorkerGoesToAnother(t *testing.T) {
 	t.Parallel()
-	s := newStudio(t, embedded, longLease)
+	s := newTeam(t, embedded, longLease)
 	small := s.worker(role{Name: "small", Memory: 128 << 20})
 	large := []string{"chunks.size=100", "lightmap.texels_per_meter=16", "lightmap.page_size=1024", "trace.samples=1", "trace.denoise=off"}
-	s.bake(newProject(t, large...), remoteOnly).failsWith("raise the worker's --memory")
+	s.bake(newCheckout(t, large...), remoteOnly).failsWith("raise the worker's --memory")
 
 	// The large worker is busy at first, so the small one must get the job.
 	must(t, small.input.Close())
 	w := s.worker(role{Name: "large", Fault: holds})
-	s.bake(newProject(t, "chunks.size=100"), remoteOnly)
+	s.bake(newCheckout(t, "chunks.size=100"), remoteOnly)
 	w.awaitNote(struck, 1)
 	small = s.worker(role{Name: "small", Memory: 128 << 20})
-	bake := s.bake(newProject(t, large...), remoteOnly)
+	bake := s.bake(newCheckout(t, large...), remoteOnly)
 	small.awaitNote(Refused, 1)
 	w.release()
 	bake.succeeds()
@@ -299,12 +302,12 @@ func TestAJobTooLargeForOneWorkerGoesToAnother(t *testing.T) {
 }
 
 func TestTwoProjectsAndTwoCheckoutsShareAServer(t *testing.T) {
-	onEachServer(t, longLease, func(s *studio) {
+	onEachServer(t, longLease, func(s *team) {
 		w := s.worker(role{Fault: holds})
 		// Their chunks have the same names, and their meshes the same hashes.
-		projects := []*project{newProject(s.T), newProject(s.T), newProject(s.T, "sky.intensity=3")}
+		projects := []*checkout{newCheckout(s.T), newCheckout(s.T), newCheckout(s.T, "sky.intensity=3")}
 		tickets := s.overhear(ticketSubject + ">")
-		quitter := s.bake(newProject(s.T), remoteOnly)
+		quitter := s.bake(newCheckout(s.T), remoteOnly)
 		var bakes []*run
 		for _, p := range projects {
 			bakes = append(bakes, s.bake(p, remoteOnly))
@@ -325,10 +328,10 @@ func TestTwoProjectsAndTwoCheckoutsShareAServer(t *testing.T) {
 
 func TestThereIsNoWorkerOrNoServer(t *testing.T) {
 	t.Parallel()
-	s := newStudio(t, embedded, longLease)
+	s := newTeam(t, embedded, longLease)
 	s.patience, s.rollCall = shortLease/5, shortLease/5
 	for i, lack := range []string{"there is no worker at " + s.access.URL, "there is no server at " + s.access.URL} {
-		p := newProject(t, []string{"trace.samples=2", "trace.samples=3"}[i])
+		p := newCheckout(t, []string{"trace.samples=2", "trace.samples=3"}[i])
 		s.bake(p, remoteOnly).failsWith(lack)
 		s.bake(p, localToo).succeeds().warnedOnce(lack + "; going on with this machine alone")
 		p.isRight()
@@ -338,11 +341,11 @@ func TestThereIsNoWorkerOrNoServer(t *testing.T) {
 
 func TestAWorkerWaitsForItsServer(t *testing.T) {
 	t.Parallel()
-	s := newStudio(t, embedded, longLease)
+	s := newTeam(t, embedded, longLease)
 	s.stopServer()
 	w := start(t, []string{roleVariable + "=" + string(encode(role{Access: s.access, Cache: t.TempDir(), Lease: s.lease}))}, os.Args[0])
 	w.says("there is no server")
-	bake := s.bake(newProject(t), remoteOnly)
+	bake := s.bake(newCheckout(t), remoteOnly)
 	s.startServer()
 	bake.succeeds()
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime/debug"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -161,14 +160,11 @@ var errDeadly = fmt.Errorf("%d workers died or stalled while they had it, so no 
 
 // attempt puts a job's result on the server, and returns the bytes that that took.
 func (w *worker) attempt(j *job) (sent int64, err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("panic: %v\n\n%s", cause, debug.Stack())
-		}
-	}()
+	defer catchPanic(&err)
+	name := w.name(w.flavors.result(j.key, j.Denoiser).Key())
 	var done bool
 	if err := w.persist(j.ctx, func(ctx context.Context, s *session) (err error) {
-		done, err = s.results.has(ctx, w.name(j.key))
+		done, err = s.results.has(ctx, name)
 		return err
 	}); done || err != nil {
 		return 0, err
@@ -186,7 +182,7 @@ func (w *worker) attempt(j *job) (sent int64, err error) {
 	}
 	j.traced.Store(true)
 	err = w.persist(j.ctx, func(ctx context.Context, s *session) (err error) {
-		sent, err = s.results.offer(ctx, w.name(j.key), func() ([]byte, error) { return result, nil })
+		sent, err = s.results.offer(ctx, name, func() ([]byte, error) { return result, nil })
 		return err
 	})
 	w.sent.Add(sent)

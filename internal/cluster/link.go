@@ -12,7 +12,7 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
-	"kiln/internal/build"
+	"kiln/internal/project"
 )
 
 const (
@@ -51,7 +51,7 @@ type refusal struct{ error }
 func newLink(access Access, t terms) (*link, error) {
 	dial, err := access.dialer()
 	if err != nil {
-		return nil, &build.InputError{Err: err}
+		return nil, project.BadInput(err)
 	}
 	l := &link{terms: t, server: access.String(), dial: dial, changed: make(chan struct{})}
 	l.ctx, l.stop = context.WithCancel(context.Background())

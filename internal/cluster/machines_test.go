@@ -25,10 +25,10 @@ const roleVariable = "KILN_TEST_WORKER"
 
 // role is a worker, and the fault that it is to have.
 type role struct {
-	Name, Format, Cache string
-	Access              Access
-	Lease, Stall        time.Duration
-	Memory, CacheSize   int64
+	Name, Format, Flavor, Cache string
+	Access                      Access
+	Lease, Stall                time.Duration
+	Memory, CacheSize           int64
 	// Fault strikes as tracing starts: on Chunk, or else on every job.
 	Fault, Chunk string
 }
@@ -90,6 +90,7 @@ func (r role) play() error {
 	if err != nil {
 		return err
 	}
+	w.flavors.Plain = cmp.Or(r.Flavor, w.flavors.Plain)
 	w.trace = func(ctx context.Context, job *plan.Job, meter *bake.Meter) ([]byte, error) {
 		if r.Fault != "" && cmp.Or(r.Chunk, job.ID) == job.ID {
 			w.tell(Note{Kind: struck, Chunk: job.ID})
@@ -107,7 +108,7 @@ func (r role) play() error {
 				panic("a flaw in the tracer")
 			}
 		}
-		return w.guest.Trace(ctx, job, meter)
+		return w.traceJob(ctx, job, meter)
 	}
 	return w.run(ctx)
 }

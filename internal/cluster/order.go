@@ -11,6 +11,7 @@ import (
 	"github.com/nats-io/nats.go"
 
 	"kiln/internal/build"
+	"kiln/internal/build/machine"
 	"kiln/scene"
 )
 
@@ -106,11 +107,11 @@ func (c *Coordinator) hearVerdict(m *nats.Msg) {
 }
 
 // deliver says who traced a result, if that was done at this coordinator's request.
-func (c *Coordinator) deliver(key scene.Hash, result []byte) build.Delivery {
+func (c *Coordinator) deliver(id machine.ResultID, result []byte) build.Delivery {
 	c.books.Lock()
 	defer c.books.Unlock()
-	delivery := build.Delivery{Result: result}
-	if o := c.orders[key]; o != nil && o.queued.Load() {
+	delivery := build.Delivery{ID: id, Result: result}
+	if o := c.orders[id.Job]; o != nil && o.queued.Load() {
 		delivery.Machine, delivery.Rays = cmp.Or(o.success.Machine, "a worker"), o.success.Rays
 		// A ticket that is still there is cleared by the worker that takes it and finds the result.
 		o.queued.Store(false)

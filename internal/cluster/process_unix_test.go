@@ -16,7 +16,7 @@ import (
 )
 
 func TestAWorkerStallsAndWakesLate(t *testing.T) {
-	onEachServer(t, shortLease, func(s *studio) {
+	onEachServer(t, shortLease, func(s *team) {
 		var sleeper *process
 		loseAWorker(s, role{Fault: holds}, func(w *process) {
 			sleeper = w
@@ -26,7 +26,7 @@ func TestAWorkerStallsAndWakesLate(t *testing.T) {
 		sleeper.release()
 		sleeper.awaitNote(Traced, 1)
 
-		p := newProject(s.T)
+		p := newCheckout(s.T)
 		if by := s.bake(p, remoteOnly).succeeds().tracedBy(); len(by) > 0 {
 			s.Errorf("its late result has spoilt the cache: %v were traced again", by)
 		}
@@ -37,8 +37,8 @@ func TestAWorkerStallsAndWakesLate(t *testing.T) {
 func TestAServerThatFreezesForAWhileFailsNoJob(t *testing.T) {
 	t.Parallel()
 	url, server := natsServer(t, "-js", "-sd", t.TempDir(), "-p", "-1")
-	s := &studio{T: t, terms: quickTerms(longLease), access: Access{URL: url}}
-	w, p := s.worker(role{Fault: holds}), newProject(t, "chunks.size=100")
+	s := &team{T: t, terms: quickTerms(longLease), access: Access{URL: url}}
+	w, p := s.worker(role{Fault: holds}), newCheckout(t, "chunks.size=100")
 	bake := s.bake(p, remoteOnly)
 	w.awaitNote(struck, 1)
 	must(t, server.Process.Signal(syscall.SIGSTOP))
@@ -51,9 +51,9 @@ func TestAServerThatFreezesForAWhileFailsNoJob(t *testing.T) {
 
 func TestTheWorkerCommandHandsItsJobBackOnSIGTERM(t *testing.T) {
 	t.Parallel()
-	kiln, s := testtool.Kiln(t), newStudio(t, embedded, longLease)
+	kiln, s := testtool.Kiln(t), newTeam(t, embedded, longLease)
 	w := start(t, nil, kiln, "worker", "--json", "--cluster", s.access.URL, "--threads", "1", "--cache", t.TempDir())
-	s.bake(newProject(t, "chunks.size=100", "trace.samples=65536", "trace.noise=0"), remoteOnly)
+	s.bake(newCheckout(t, "chunks.size=100", "trace.samples=65536", "trace.noise=0"), remoteOnly)
 	w.awaitNote(Took, 1)
 	must(t, w.Process.Signal(syscall.SIGTERM))
 	if w.status() != 0 || len(w.notes(HandedBack)) != 1 || s.tickets() != 1 {
@@ -66,9 +66,9 @@ func TestWithoutAClusterNoSocketIsOpen(t *testing.T) {
 	if runtime.GOOS != "linux" {
 		t.Skip("it reads /proc")
 	}
-	kiln, s := testtool.Kiln(t), newStudio(t, embedded, longLease)
+	kiln, s := testtool.Kiln(t), newTeam(t, embedded, longLease)
 	sockets := func(flags ...string) (count int) {
-		watch := start(t, []string{"NATS_URL=" + s.access.URL}, kiln, append([]string{"watch", newProject(t).dir, "--json"}, flags...)...)
+		watch := start(t, []string{"NATS_URL=" + s.access.URL}, kiln, append([]string{"watch", newCheckout(t).dir, "--json"}, flags...)...)
 		watch.says(`"idle"`)
 		for _, file := range sure(filepath.Glob("/proc/" + strconv.Itoa(watch.Process.Pid) + "/fd/*")) {
 			if target, _ := os.Readlink(file); strings.HasPrefix(target, "socket:") {

@@ -14,19 +14,21 @@ import (
 	"time"
 
 	"kiln/bake"
+	"kiln/config"
 	"kiln/internal/base/codec"
 	"kiln/internal/build"
+	"kiln/internal/build/machine"
 	"kiln/scene"
 )
 
 // Raise protocolVersion with any change to the messages in this file but report, which every version
 // must be able to read.
-const protocolVersion = 1
+const protocolVersion = 2
 
 // ownFormat is the same in two programs that can share work. It is part of every name on the server,
 // so that they never meet the jobs or results of any other.
 var ownFormat = scene.HashOf(fmt.Append(nil, protocolVersion, bake.Revision(),
-	parcels.Schema(), skies.Schema(), codec.New[scene.Mesh]().Schema(), codec.New[bake.Raw]().Schema())).String()[:12]
+	payloads.Schema(), skies.Schema(), codec.New[scene.Mesh]().Schema(), codec.New[bake.Raw]().Schema())).String()[:12]
 
 // The subjects. Those that end in a dot go on with a format, a dot and a job's key.
 const (
@@ -70,10 +72,11 @@ const mostDeaths = 3
 
 // ticket is a job's place in the queue.
 type ticket struct {
-	Chunk  string     `json:"chunk"`
-	Parcel scene.Hash `json:"parcel"`
-	Avoid  []string   `json:"avoid,omitempty"`  // the workers that have failed at it
-	Deaths uint8      `json:"deaths,omitempty"` // before it was last handed back
+	Chunk    string     `json:"chunk"`
+	Payload  scene.Hash `json:"payload"`
+	Denoiser string     `json:"denoiser"`         // which the flavor of its result depends on
+	Avoid    []string   `json:"avoid,omitempty"`  // the workers that have failed at it
+	Deaths   uint8      `json:"deaths,omitempty"` // before it was last handed back
 }
 
 // verdict is what became of a ticket.
@@ -90,8 +93,25 @@ type verdict struct {
 // report is what a worker says of itself.
 type report struct {
 	build.Machine
-	Format  string `json:"format"`
-	Leaving bool   `json:"leaving,omitempty"`
+	Format  string  `json:"format"`
+	Flavors flavors `json:"flavors"`
+	Leaving bool    `json:"leaving,omitempty"`
+}
+
+// flavors are a machine's: for jobs that use Open Image Denoise, and for the others.
+type flavors struct {
+	Plain string `json:"plain"`
+	OIDN  string `json:"oidn"`
+}
+
+func ownFlavors() flavors { return flavors{machine.Flavor(""), machine.Flavor(config.DenoiseOIDN)} }
+
+// result names what a machine of these flavors makes of a job.
+func (f flavors) result(job scene.Hash, denoiser string) machine.ResultID {
+	if denoiser == config.DenoiseOIDN {
+		return machine.ResultID{Job: job, Flavor: f.OIDN}
+	}
+	return machine.ResultID{Job: job, Flavor: f.Plain}
 }
 
 func encode(message any) []byte {

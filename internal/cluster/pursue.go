@@ -34,7 +34,7 @@ type pursuit struct {
 	staffed, heeded time.Time
 }
 
-// Trace implements [workspace.Cluster].
+// Trace implements [build.Cluster].
 func (c *Coordinator) Trace(ctx context.Context, request build.Order) (build.Delivery, error) {
 	p := &pursuit{Coordinator: c, order: c.place(request.Job.Key), Order: request, staffed: time.Now(), heeded: time.Now()}
 	defer c.release(p.order)
@@ -45,7 +45,7 @@ func (c *Coordinator) Trace(ctx context.Context, request build.Order) (build.Del
 		if s == nil {
 			hopes = prospects{}
 		} else if result := p.step(ctx, s, hopes); result != nil {
-			return c.deliver(p.key, result), nil
+			return *result, nil
 		}
 		if err := cmp.Or(ctx.Err(), p.hopeless(hopes, fault)); err != nil {
 			return build.Delivery{}, err
@@ -70,16 +70,16 @@ func (c *Coordinator) Trace(ctx context.Context, request build.Order) (build.Del
 func (p *pursuit) setback(cause error) { p.setbacks, p.cause = p.setbacks+1, cause }
 
 // step returns the result if it is there, and else makes sure that the job is on its way.
-func (p *pursuit) step(ctx context.Context, s *session, hopes prospects) []byte {
+func (p *pursuit) step(ctx context.Context, s *session, hopes prospects) *build.Delivery {
 	if hopes.taken || !hopes.idle {
 		p.heeded = time.Now()
 	}
 	if hopes.taken && p.queued.Load() && !p.expected && !p.doubt {
 		return nil
 	}
-	result, err := p.download(ctx, p.key)
+	result, err := p.download(ctx, p.Job)
 	if err == nil {
-		return result
+		return &result
 	}
 	if p.expected || !errors.Is(err, errAbsent) {
 		p.setback(fmt.Errorf("its result could not be fetched: %w", err))
@@ -115,13 +115,14 @@ func (p *pursuit) send(ctx context.Context, s *session) error {
 		}
 		p.setback(errors.New("it keeps vanishing from the server's queue"))
 	}
-	parcel, err := p.supply(ctx, s, p.Order, p.missing, p.doubt)
+	payload, err := p.supply(ctx, s, p.Order, p.missing, p.doubt)
 	if err != nil {
 		return err
 	}
 	p.queued.Store(true)
 	p.doubt = false
-	_, err = s.enqueue(ctx, subject, ticket{Chunk: brief(p.Job.ID), Parcel: parcel, Avoid: p.avoid})
+	t := ticket{Chunk: brief(p.Job.ID), Payload: payload, Denoiser: p.Job.Settings.Trace.Denoise, Avoid: p.avoid}
+	_, err = s.enqueue(ctx, subject, t)
 	return err
 }
 

@@ -8,7 +8,9 @@ import (
 	"sync"
 	"time"
 
+	"kiln/bake/plan"
 	"kiln/internal/build"
+	"kiln/internal/build/machine"
 	"kiln/scene"
 )
 
@@ -17,6 +19,7 @@ type roster struct {
 	terms
 	mu      sync.Mutex
 	workers map[string]heard
+	flavors []flavors     // of every worker that could take jobs, whether or not it is still there
 	joined  chan struct{} // closed when a worker joins that can take jobs
 }
 
@@ -30,7 +33,7 @@ func newRoster(t terms) *roster {
 }
 
 func (r *roster) hear(data []byte) {
-	const mostWorkers, mostThreads = 10_000, 4096
+	const mostWorkers, mostThreads, maxFlavors = 10_000, 4096, 64
 	news, err := decode[report](data)
 	if err != nil || news.ID == "" {
 		return
@@ -52,9 +55,25 @@ func (r *roster) hear(data []byte) {
 	}
 	r.workers[news.ID] = (heard{news, time.Now()})
 	if !known && news.Problem == "" {
+		if !slices.Contains(r.flavors, news.Flavors) && len(r.flavors) < maxFlavors {
+			r.flavors = append(r.flavors, news.Flavors)
+		}
 		close(r.joined)
 		r.joined = make(chan struct{})
 	}
+}
+
+// candidates returns the results that this machine, and then the workers, make of a job.
+func (r *roster) candidates(job *plan.Job) []machine.ResultID {
+	ids := []machine.ResultID{machine.OwnResult(job)}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, f := range r.flavors {
+		if id := f.result(job.Key, job.Settings.Trace.Denoise); !slices.Contains(ids, id) {
+			ids = append(ids, id)
+		}
+	}
+	return ids
 }
 
 // arrival returns a channel that is closed when the next worker joins.

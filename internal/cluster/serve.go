@@ -19,7 +19,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"kiln/internal/base/plain"
-	"kiln/internal/build"
+	"kiln/internal/project"
 )
 
 // ServerOptions say where the embedded server listens, whom it lets in, and what it keeps.
@@ -45,10 +45,10 @@ type Server struct {
 func Serve(o ServerOptions) (*Server, error) {
 	options, err := o.translate()
 	if err != nil {
-		return nil, &build.InputError{Err: err}
+		return nil, project.BadInput(err)
 	}
 	if err := os.MkdirAll(o.Dir, 0o700); err != nil {
-		return nil, &build.InputError{Err: err}
+		return nil, project.BadInput(err)
 	}
 	s := &Server{lock: flock.New(filepath.Join(o.Dir, "lock"))}
 	if locked, err := s.lock.TryLock(); !locked {

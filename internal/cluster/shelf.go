@@ -10,8 +10,8 @@ import (
 	"github.com/klauspost/compress/s2"
 	"github.com/nats-io/nats.go/jetstream"
 
+	"kiln/internal/base/cache"
 	"kiln/internal/base/plain"
-	"kiln/scene"
 )
 
 // shelf is an object store whose objects are compressed, and sealed with their names.
@@ -22,40 +22,7 @@ type shelf struct {
 	piece   uint32 // bytes in a message
 }
 
-var (
-	errAbsent  = errors.New("it is not on the server")
-	errDamaged = errors.New("it was damaged on the server")
-)
-
-func seal(name string, packed []byte) []byte {
-	content := scene.HashOf(packed)
-	sum := scene.HashOf(append(content[:], name...))
-	return sum[:]
-}
-
-func pack(name string, data []byte) []byte {
-	packed := s2.Encode(nil, data)
-	return append(packed, seal(name, packed)...)
-}
-
-func unpack(name string, object []byte, most int64) ([]byte, error) {
-	end := len(object) - len(scene.Hash{})
-	if end < 0 || !bytes.Equal(object[end:], seal(name, object[:end])) {
-		return nil, errDamaged
-	}
-	if size, err := s2.DecodedLen(object[:end]); err == nil && int64(size) > most {
-		return nil, tooLarge(int64(size), most)
-	}
-	data, err := s2.Decode(nil, object[:end])
-	if err != nil {
-		return nil, errDamaged
-	}
-	return data, nil
-}
-
-func tooLarge(size, most int64) error {
-	return fmt.Errorf("it holds %s, and there is memory for %s", plain.Bytes(size), plain.Bytes(most))
-}
+var errAbsent = errors.New("it is not on the server")
 
 func (s *shelf) has(ctx context.Context, name string) (bool, error) {
 	_, err := s.objects.GetInfo(ctx, name)
@@ -77,7 +44,7 @@ func (s *shelf) offer(ctx context.Context, name string, read func() ([]byte, err
 	if s2.MaxEncodedLen(len(data)) < 0 {
 		return 0, fmt.Errorf("%s is too much to send in one piece", plain.Bytes(int64(len(data))))
 	}
-	object := pack(name, data)
+	object := cache.Pack([]byte(name), data)
 	if most := s.stream.CachedInfo().Config.MaxBytes; most > 0 && int64(len(object)) > most {
 		return 0, fmt.Errorf("%s is more than the server's %s holds, which is %s", plain.Bytes(int64(len(object))), s.bucket, plain.Bytes(most))
 	}
@@ -91,52 +58,53 @@ func (s *shelf) offer(ctx context.Context, name string, read func() ([]byte, err
 	return int64(len(object)), nil
 }
 
-// get gives accept an object of up to most bytes, and returns the bytes received. An object that is
-// damaged, or that accept refuses, is deleted so that it is stored again.
-func (s *shelf) get(ctx context.Context, name string, most int64, accept func([]byte) error) (received int64, err error) {
+// get returns an object of up to limit bytes, and the bytes received. An object that is damaged, or that check
+// refuses, is deleted so that it is stored again.
+func (s *shelf) get(
+	ctx context.Context, name string, limit int64, check func([]byte) error,
+) (data []byte, received int64, err error) {
 	var last string
 	for range 3 {
 		info, lookErr := s.objects.GetInfo(ctx, name)
 		if errors.Is(lookErr, jetstream.ErrObjectNotFound) {
-			return received, errAbsent
+			return nil, received, errAbsent
 		} else if lookErr != nil {
-			return received, lookErr
+			return nil, received, lookErr
 		}
 		// Otherwise another machine has stored it again, and that took away the pieces being read.
-		if info.NUID == last && err != nil {
+		if info.NUID == last {
 			break
 		}
 		last = info.NUID
-		var object []byte
-		object, err = s.read(ctx, info, most)
-		received += int64(len(object))
+		data, err = s.read(ctx, info, limit)
+		received += int64(len(data))
 		if err == nil {
-			object, err = unpack(name, object, most)
+			data, err = cache.Unpack([]byte(name), data, limit)
 		}
-		if err == nil {
-			if err = accept(object); err != nil {
-				err = fmt.Errorf("%w: %w", errDamaged, err)
+		if err == nil && check != nil {
+			if err = check(data); err != nil {
+				err = fmt.Errorf("%w: %w", cache.ErrDamaged, err)
 			}
 		}
-		if !errors.Is(err, errDamaged) {
-			return received, err
+		if !errors.Is(err, cache.ErrDamaged) {
+			return data, received, err
 		}
 	}
 	s.drop(ctx, name)
-	return received, err
+	return nil, received, fmt.Errorf("on the server, %w", err)
 }
 
 // read asks for an object's pieces one by one. The client's own reader waits for ever for a piece that
 // the size limit has dropped, and cannot be cancelled while it does.
 func (s *shelf) read(ctx context.Context, info *jetstream.ObjectInfo, most int64) (object []byte, err error) {
 	if info.Size > uint64(most) {
-		return nil, tooLarge(int64(min(info.Size, 1<<62)), most)
+		return nil, cache.TooLarge(int64(min(info.Size, 1<<62)), most)
 	}
 	pieces, next := jetstream.WithGetMsgSubject("$O."+s.bucket+".C."+info.NUID), uint64(1)
 	for object = make([]byte, 0, info.Size); len(object) < int(info.Size); {
 		piece, err := s.stream.GetMsg(ctx, next, pieces)
 		if errors.Is(err, jetstream.ErrMsgNotFound) || err == nil && len(piece.Data) == 0 {
-			return object, errDamaged
+			return object, cache.ErrDamaged
 		} else if err != nil {
 			return object, err
 		}

@@ -18,7 +18,7 @@ type upload struct {
 	done bool
 }
 
-// supply puts a job and all that it names on the server, and returns its parcel's hash. Asked are the
+// supply puts a job and all that it names on the server, and returns its payload's hash. Asked are the
 // inputs that workers have missed. With doubt, it looks again for those that it has seen there.
 func (c *Coordinator) supply(ctx context.Context, s *session, o build.Order, asked []scene.Hash, doubt bool) (scene.Hash, error) {
 	if err := c.packing.Acquire(ctx, 1); err != nil {
@@ -30,11 +30,11 @@ func (c *Coordinator) supply(ctx context.Context, s *session, o build.Order, ask
 	if err != nil {
 		return scene.Hash{}, err
 	}
-	data, err := parcels.Marshal(&parcel{o.Job, skyKey})
+	data, err := payloads.Marshal(&payload{o.Job, skyKey})
 	if err != nil {
 		return scene.Hash{}, err
 	}
-	parcelKey := scene.HashOf(data)
+	payloadKey := scene.HashOf(data)
 
 	const atOnce = 4
 	group, ctx := errgroup.WithContext(ctx)
@@ -52,20 +52,20 @@ func (c *Coordinator) supply(ctx context.Context, s *session, o build.Order, ask
 			return err
 		})
 	}
-	send(parcelKey, new(upload), func() ([]byte, error) { return data, nil })
+	send(payloadKey, new(upload), func() ([]byte, error) { return data, nil })
 	send(skyKey, c.uploadOf(skyKey), func() ([]byte, error) { return skies.Marshal(sky) })
 	for _, key := range o.Assets {
 		send(key, c.uploadOf(key), func() ([]byte, error) { return o.Read(key) })
 	}
 	for _, key := range asked {
-		if key != parcelKey && key != skyKey && !slices.Contains(o.Assets, key) {
+		if key != payloadKey && key != skyKey && !slices.Contains(o.Assets, key) {
 			send(key, new(upload), func() ([]byte, error) {
-				data, _ := o.Read(key) // it may be another coordinator's parcel, for the same job
+				data, _ := o.Read(key) // it may be another coordinator's payload, for the same job
 				return data, nil
 			})
 		}
 	}
-	return parcelKey, group.Wait()
+	return payloadKey, group.Wait()
 }
 
 func (c *Coordinator) uploadOf(key scene.Hash) *upload {

@@ -14,10 +14,16 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
+	"golang.org/x/sync/semaphore"
+
 	"kiln/bake"
 	"kiln/bake/plan"
+	"kiln/internal/base/cache"
 	"kiln/internal/base/lru"
 	"kiln/internal/build"
+	"kiln/internal/build/machine"
+	"kiln/internal/project"
+	"kiln/internal/project/assets"
 	"kiln/scene"
 )
 
@@ -50,7 +56,7 @@ type NoteKind string
 const (
 	Connected  NoteKind = "connected"
 	Warning    NoteKind = "warning"
-	Took       NoteKind = "took"        // Bytes are its parcel's
+	Took       NoteKind = "took"        // Bytes are its payload's
 	Fetched    NoteKind = "fetched"     // a mesh, an image or a sky
 	Traced     NoteKind = "traced"      // Bytes are its result's
 	Refused    NoteKind = "refused"     // the job could not be traced
@@ -60,14 +66,17 @@ const (
 
 type worker struct {
 	*link
-	options WorkerOptions
-	id      string
-	guest   *build.Guest
-	trace   func(context.Context, *plan.Job, *bake.Meter) ([]byte, error)
-	skies   *lru.Cache[scene.Hash, *bake.Sky]
-	jobs    sync.WaitGroup
-	news    chan struct{} // asks for a report now
-	telling sync.Mutex
+	options    WorkerOptions
+	id         string
+	flavors    flavors
+	machine    *machine.Machine
+	memory     *semaphore.Weighted // for the jobs being traced
+	fetchAsset assets.Fetch
+	trace      func(context.Context, *plan.Job, *bake.Meter) ([]byte, error)
+	skies      *lru.Cache[scene.Hash, *bake.Sky]
+	jobs       sync.WaitGroup
+	news       chan struct{} // asks for a report now
+	telling    sync.Mutex
 
 	received, sent atomic.Int64
 
@@ -88,19 +97,33 @@ func Work(ctx context.Context, o WorkerOptions) error {
 }
 
 func newWorker(ctx context.Context, o WorkerOptions, t terms) (*worker, error) {
-	l, err := newLink(o.Access, t)
-	if err != nil {
+	l, badAccess := newLink(o.Access, t)
+	budget, badBudget := machine.NewBudget(o.Threads, o.Memory)
+	if err := cmp.Or(badAccess, badBudget); err != nil {
 		return nil, err
 	}
-	w := &worker{link: l, options: o, id: rand.Text(), news: make(chan struct{}, 1)}
-	w.guest, err = build.NewGuest(ctx, build.GuestOptions{
-		Dir: o.CacheDir, CacheSize: o.CacheSize, Threads: o.Threads, Memory: o.Memory, Fetch: w.fetchAsset,
-	})
-	if err != nil {
-		return nil, err
+	disk := cache.New(o.CacheDir)
+	disk.SetLimit(o.CacheSize)
+	if err := disk.Put(cache.Key{}, []byte("a trial")); err != nil {
+		return nil, project.BadInputf("the worker cannot write to its cache (%w): give another folder with --cache", err)
 	}
-	const mostSkies = 2
-	w.trace, w.skies = w.guest.Trace, lru.New[scene.Hash](mostSkies, func(*bake.Sky) int64 { return 1 }, nil)
+	disk.Trim()
+	const maxSkies = 2
+	w := &worker{
+		link: l, options: o, id: rand.Text(), news: make(chan struct{}, 1), memory: semaphore.NewWeighted(budget.Jobs),
+		skies: lru.New[scene.Hash](maxSkies, func(*bake.Sky) int64 { return 1 }, nil), flavors: ownFlavors(),
+	}
+	w.trace = w.traceJob
+	// Jobs share assets, so fetching one does not end with the job that asked first.
+	w.fetchAsset = func(key scene.Hash, check func([]byte) error) ([]byte, error) {
+		data, received, err := w.fetch(ctx, key, assetShare, check)
+		if received > 0 {
+			w.tell(Note{Kind: Fetched, Input: key, Bytes: received})
+		}
+		return data, err
+	}
+	budget.Unwraps += budget.Results // a worker keeps no results
+	w.machine = machine.Open(budget, disk, disk, w.fetchAsset)
 	return w, nil
 }
 
@@ -123,7 +146,8 @@ func (w *worker) run(ctx context.Context) error {
 		return cause // its threads will not stop, and its jobs go to others when their leases end
 	}
 	w.jobs.Wait()
-	w.guest.Close()
+	w.machine.Close()
+	w.machine.Cache.Trim()
 	w.publish(report{Machine: build.Machine{ID: w.id}, Leaving: true})
 	if isRefusal(cause) {
 		return cause
@@ -197,7 +221,7 @@ func (w *worker) hasRoom() bool {
 	const nearEnd = 0.75
 	w.books.Lock()
 	defer w.books.Unlock()
-	early, wanted := 0, 1+len(w.guest.Workers())/4
+	early, wanted := 0, 1+w.machine.Budget.Threads/4
 	for _, j := range w.held {
 		if j.deaths > 0 {
 			return false // if it is deadly, it must not bring suspicion on others

@@ -9,7 +9,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"path/filepath"
 	"runtime"
@@ -24,6 +23,7 @@ import (
 	"kiln/internal/base/ledger"
 	"kiln/internal/build"
 	"kiln/internal/export/encode"
+	"kiln/internal/project"
 	"kiln/scene/quality"
 )
 
@@ -48,7 +48,7 @@ func (r *Request) Folder() string {
 
 // refuse reports a fault in what was asked for, rather than in carrying it out.
 func refuse(format string, args ...any) error {
-	return &build.InputError{Err: fmt.Errorf(format, args...)}
+	return project.BadInputf(format, args...)
 }
 
 // job is one export in hand.

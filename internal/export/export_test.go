@@ -21,6 +21,7 @@ import (
 	"kiln/internal/base/testtool"
 	"kiln/internal/build"
 	"kiln/internal/export"
+	projects "kiln/internal/project"
 	"kiln/scene"
 	"kiln/scene/quality"
 )
@@ -170,7 +171,7 @@ func TestWhatCannotBeExportedIsRefusedAndLosesNothing(t *testing.T) {
 		"to=baked": "overlaps", "to=baked/unity": "overlaps", "to=link/unity": "overlaps", "to=..": "holds the project",
 		"to=Packages": "not written by Kiln", "to=other": "not written by Kiln", "to=street.glb": "not a directory", "encoding=astc": "KILN_ASTCENC",
 	} {
-		if _, err := export.Run(t.Context(), p.request("unity", key)); !errors.As(err, new(*build.InputError)) && !errors.As(err, new(*ledger.Refusal)) || !strings.Contains(err.Error(), says) {
+		if _, err := export.Run(t.Context(), p.request("unity", key)); !errors.As(err, new(*projects.InputError)) && !errors.As(err, new(*ledger.Refusal)) || !strings.Contains(err.Error(), says) {
 			t.Errorf("%s: %v", key, err)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"kiln/config"
 	"kiln/internal/base/ledger"
 	"kiln/internal/build"
+	"kiln/internal/project"
 	"kiln/scene/quality"
 )
 
@@ -71,8 +72,8 @@ func (e *Exporter) Update(
 			failures = append(failures, report.Failures...)
 		case failed == nil:
 			failed = fmt.Errorf("the bake is current, but not its export %s: %w", profile.Name, err)
-			if errors.As(err, new(*build.InputError)) {
-				failed = &build.InputError{Err: failed}
+			if errors.As(err, new(*project.InputError)) {
+				failed = project.BadInput(failed)
 			}
 		}
 	}

@@ -77,7 +77,7 @@ func (f *Folder) compare(p Project, recorded string, held []Source) error {
 		}
 	}
 	owner := f.owner(recorded, filesOf(held))
-	if 2*sameObject > len(held) || owner == "" && sameFile > 0 || samePlace(owner, p.Dir) {
+	if 2*sameObject > len(held) || owner == "" && sameFile > 0 || SamePlace(owner, p.Dir) {
 		return nil
 	}
 	if owner != "" {

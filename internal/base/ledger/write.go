@@ -145,7 +145,7 @@ func (f *Folder) Prune(wanted func(name string) bool) (warning string, err error
 		folders[path.Dir(name)] = true
 		if !wanted(name) {
 			// Where letter case does not count, a chunk that was renamed only in case has the same files.
-			if other, ok := spellings[strings.ToLower(name)]; ok && samePlace(f.Path(name), f.Path(other)) {
+			if other, ok := spellings[strings.ToLower(name)]; ok && SamePlace(f.Path(name), f.Path(other)) {
 				continue
 			}
 			gone, failed := f.Remove(name)
@@ -185,8 +185,8 @@ func (f *Folder) tidy(folder string) (err error) {
 	return err
 }
 
-// samePlace sees through links and letter case.
-func samePlace(a, b string) bool {
+// SamePlace reports whether two paths exist and are one. It sees through links and letter case.
+func SamePlace(a, b string) bool {
 	infoA, errA := os.Stat(a)
 	infoB, errB := os.Stat(b)
 	return errA == nil && errB == nil && os.SameFile(infoA, infoB)

@@ -1,0 +1,193 @@
+package project
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"kiln/bake"
+	"kiln/bake/plan"
+	"kiln/config"
+	"kiln/internal/base/cache"
+	"kiln/internal/base/plain"
+	"kiln/internal/project/assets"
+	"kiln/scene"
+)
+
+// Loader loads a project again and again, and reads only the files that have changed. One goroutine uses it at a time.
+type Loader struct {
+	Project Project
+	Sets    []string // settings as table.key=value, laid over kiln.toml
+	Threads int
+	Limits  Limits
+	Assets  *assets.Store // is given the meshes and images
+	Cache   *cache.Cache  // remembers which images are damaged
+	Prepare func(
+		context.Context, *config.Bake, []scene.Object, []scene.Options,
+	) ([]*plan.Object, []scene.Warning, error)
+
+	config *config.Config // that files were prepared with
+	files  map[string]*sceneFile
+	sky    skyFile
+	skies  turnedSkies
+}
+
+// Limits are the bytes of memory that loading may take.
+type Limits struct {
+	Reading int64 // for scene files, while no job runs
+	Job     int64 // the most that one job may take, which has to hold the sky
+	// Refuse returns the error for something that needs more.
+	Refuse func(what string, need int64, remedy string) error
+}
+
+// Hooks let a watch take part in a load. Either may be nil.
+type Hooks struct {
+	// Enter is told of each link to a folder, before that is searched for scenes.
+	Enter func(link string)
+	// Yield is set while jobs are running. It stops them, if a file needs their memory.
+	Yield func()
+}
+
+// Forget has the files for which changed is true read again, whatever their sizes and times say.
+func (l *Loader) Forget(changed func(path string) bool) {
+	maps.DeleteFunc(l.files, func(_ string, file *sceneFile) bool {
+		return slices.ContainsFunc(slices.Collect(maps.Keys(file.inputs)), changed)
+	})
+	if changed(l.sky.path) {
+		l.sky = skyFile{}
+	}
+}
+
+// Load reads the project and plans it. Even with an error it returns a world, for its warnings and inputs.
+func (l *Loader) Load(ctx context.Context, hooks Hooks) (*World, error) {
+	w := &World{Inputs: []string{l.Project.SettingsFile()}}
+	err := l.fill(ctx, w, hooks)
+	return w, cmp.Or(ctx.Err(), BadInput(err))
+}
+
+func (l *Loader) fill(ctx context.Context, w *World, hooks Hooks) (err error) {
+	if w.Config, err = config.Load(l.Project.Dir, l.Sets); err != nil {
+		return err
+	}
+	w.Lights, w.markers = w.Config.SceneLights(), w.Config.Markers()
+	found, err := findScenes(ctx, l.Project, w.Config, hooks.Enter)
+	w.Files = len(found.files)
+	w.Warnings, w.BrokenLinks = found.warnings, found.broken
+	if err != nil {
+		return err
+	}
+	w.scenes = l.read(ctx, w.Config, found.files, hooks.Yield)
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	misplaced := w.placePrefabs(l.Project.Alone != "")
+	if err := cmp.Or(w.gather(), misplaced); err != nil {
+		return err
+	}
+	scenes := slices.DeleteFunc(slices.Clone(w.scenes), func(f *sceneFile) bool { return isPrefab(f.name) })
+	if len(scenes) == 0 {
+		scenes = w.scenes
+	}
+	w.warnOfSharedIDs(scenes)
+	if err := l.setSky(ctx, w, w.chooseSky(scenes)); err != nil {
+		return err
+	}
+	w.warnOfMistakes()
+	return l.plan(ctx, w)
+}
+
+// gather adds the files' contents to the world, and returns the faults of the first few that are broken.
+func (w *World) gather() error {
+	const maxFaults = 5
+	var faults []error
+	matched := map[int]bool{}
+	for _, file := range w.scenes {
+		w.Inputs = slices.AppendSeq(w.Inputs, maps.Keys(file.inputs))
+		for _, warning := range file.warnings {
+			warning.File = file.name
+			warning.Text = filePrefix(file.name, warning.Text) + warning.Text
+			w.Warnings = append(w.Warnings, warning)
+		}
+		if file.err != nil {
+			faults = append(faults, fmt.Errorf("%s%w", filePrefix(file.name, file.err.Error()), file.err))
+		}
+		maps.Copy(matched, file.rules)
+		if !isPrefab(file.name) {
+			w.objects = append(w.objects, file.objects...)
+			w.Lights = append(w.Lights, file.lights...)
+			w.markers = append(w.markers, file.markers...)
+			w.Stage.Cameras = append(w.Stage.Cameras, file.cameras...)
+		}
+	}
+	if len(faults) > maxFaults {
+		faults = append(faults[:maxFaults], fmt.Errorf("and %d more files cannot be read", len(faults)-maxFaults))
+	}
+	for _, rule := range w.Config.Rules {
+		if !matched[rule.Line] && len(faults) == 0 {
+			w.warn("%s matches nothing", rule)
+		}
+	}
+	return errors.Join(faults...)
+}
+
+// filePrefix returns what starts a message about a file. One about a node's extras has it already.
+func filePrefix(file, message string) string {
+	if prefix := plain.Text(file) + ": "; !strings.HasPrefix(message, prefix) {
+		return prefix
+	}
+	return ""
+}
+
+// maxGroups bounds the light groups beside the base one, each of which costs a layer in every page and probe.
+const maxGroups = 8
+
+func (l *Loader) plan(ctx context.Context, w *World) error {
+	settings := &w.Config.Bake
+	for _, p := range w.prefabs {
+		w.lightPrefab(p)
+	}
+	w.Lights = w.assignChannels(slices.Concat(w.Lights, lampsOf(w.copies)))
+
+	var prefabs []bake.Space
+	skies := []*bake.Sky{w.sky}
+	w.SkyBytes = bake.SkyBytes(skies...)
+	l.skies.age()
+	for _, p := range w.prefabs {
+		if len(p.file.objects) == 0 {
+			continue
+		}
+		space, err := l.surround(ctx, w, p)
+		if err := cmp.Or(err, ctx.Err()); err != nil {
+			return err
+		}
+		prefabs = append(prefabs, space)
+		skies = append(skies, space.Sky)
+		w.SkyBytes = bake.SkyBytes(skies...)
+		if w.SkyBytes > l.Limits.Job {
+			return l.Limits.Refuse(w.SkyImage+", with a copy for each tilted prefab,", w.SkyBytes, SkyRemedy)
+		}
+	}
+	objects := append(sceneryOf(settings, w.copies), w.objects...)
+	world := bake.Space{Objects: objects, Lights: w.Lights, Markers: w.markers, Sky: w.sky}
+	jobs, err := bake.PlanSpaces(settings, world, prefabs...)
+	if err != nil {
+		return err
+	}
+	w.setChunks(jobs)
+	if groups := w.Stage.Groups; len(groups) > 1+maxGroups {
+		return fmt.Errorf("the world has %d light groups (%.300s), and the most is %d: give some of them one name",
+			len(groups)-1, strings.Join(groups[1:], ", "), maxGroups)
+	}
+	return nil
+}
+
+// assignChannels gives lights their shadowmask channels, and warns of those that get none.
+func (w *World) assignChannels(lights []scene.Light) []scene.Light {
+	lights, warnings := bake.AssignChannels(&w.Config.Bake, lights)
+	w.Warnings = append(w.Warnings, warnings...)
+	return lights
+}

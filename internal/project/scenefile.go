@@ -1,0 +1,171 @@
+package project
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/go-gl/mathgl/mgl64"
+
+	"kiln/bake/plan"
+	"kiln/config"
+	"kiln/scene"
+)
+
+// sceneFile is one file, read and made ready for planning. Its meshes and images are in the asset store.
+// Worlds share it, so it does not change once it is read.
+type sceneFile struct {
+	name      string               // from the project's folder
+	inputs    map[string]fileState // the file, and the others that it names
+	objects   []*plan.Object
+	lights    []scene.Light
+	markers   []scene.Marker
+	cameras   []scene.Camera
+	copies    []config.Place
+	sky       config.Sky   // from its extras
+	rules     map[int]bool // the lines of the rules that match something in it
+	generator string       // empty if its extras say what its units are
+	fit       config.Fit
+	images    map[scene.Hash]string // each one's name and size
+	warnings  []scene.Warning
+	err       error
+}
+
+func (f *sceneFile) unchanged() bool {
+	for path, state := range f.inputs {
+		if stateOf(path) != state {
+			return false
+		}
+	}
+	return true
+}
+
+// note keeps the warnings of a step, and returns its error.
+func (f *sceneFile) note(warnings []scene.Warning, err error) error {
+	f.warnings = append(f.warnings, warnings...)
+	return err
+}
+
+// open reads a scene file, and puts it in metres with +Y up. The scene is never nil.
+func (p Project) open(c *config.Config, name string, reserve scene.Reserve) (*scene.Scene, error) {
+	s, err := readers[extension(name)](filepath.Join(p.Dir, name), reserve)
+	if err != nil {
+		return s, err
+	}
+	scale := c.Scale
+	toWorld := mgl64.Scale3D(scale, scale, scale)
+	if c.Scene.Up == "z" && extension(name) == ".obj" {
+		toWorld = mgl64.Mat4{scale, 0, 0, 0, 0, 0, -scale, 0, 0, scale, 0, 0, 0, 0, 0, 1}
+	}
+	// An ID that the reader derived starts with "#", and is unique only within its file.
+	fullID := func(id string) string {
+		if strings.HasPrefix(id, "#") {
+			return name + id
+		}
+		return id
+	}
+	for _, objects := range [][]scene.Object{s.Objects, s.Points, s.Copies} {
+		for i := range objects {
+			o := &objects[i]
+			o.ID, o.File = fullID(o.ID), name
+			o.Transform = toWorld.Mul4(o.Transform)
+		}
+	}
+	for i := range s.Lights {
+		l := &s.Lights[i]
+		l.ID, l.File = fullID(l.ID), name
+		l.Position, l.Range = l.Position.Mul(scale), l.Range*float32(scale)
+	}
+	for i := range s.Cameras {
+		s.Cameras[i].Position = s.Cameras[i].Position.Mul(scale)
+	}
+	areaLights, err := config.AreaLights(s.Points)
+	s.Lights = append(s.Lights, areaLights...)
+	return s, err
+}
+
+func (l *Loader) readScene(ctx context.Context, c *config.Config, name string, memory *reservation) *sceneFile {
+	path := filepath.Join(l.Project.Dir, name)
+	// Its state is noted first, so that a save during the reading is not missed.
+	file := &sceneFile{name: name, inputs: map[string]fileState{path: stateOf(path)}}
+	s, err := l.Project.open(c, name, memory.take)
+	for _, input := range s.Files {
+		file.inputs[input] = stateOf(input)
+	}
+	file.cameras = s.Cameras
+	file.err = file.note(s.Warnings, err)
+	if err == nil {
+		file.err = l.prepare(ctx, c, s, file, memory)
+	}
+	return file
+}
+
+// prepare fills in a file from its scene.
+func (l *Loader) prepare(
+	ctx context.Context, c *config.Config, s *scene.Scene, f *sceneFile, memory *reservation,
+) error {
+	c, warnings, err := c.ForScene(f.name, s.Extras)
+	if f.note(warnings, err) != nil {
+		return err
+	}
+	options, err := f.applySettings(c, s)
+	if err != nil {
+		return err
+	}
+	f.images = map[scene.Hash]string{}
+	for key, data := range s.Images {
+		l.Assets.KeepImage(key, data)
+		cost := l.Assets.Cost(key)
+		f.images[key] = fmt.Sprintf("%s of %d × %d", s.ImageNames[key], cost.Width, cost.Height)
+	}
+	s.Images = nil // the asset store has them now
+	bitmaps, err := l.reserveToPrepare(memory, f, s.Objects, options)
+	if err != nil {
+		return err
+	}
+	defer l.Assets.Grow(bitmaps)()
+	f.objects, warnings, err = l.Prepare(ctx, &c.Bake, s.Objects, options)
+	if f.note(warnings, err) != nil {
+		return err
+	}
+	return l.warnOfDamage(ctx, f, s.ImageNames)
+}
+
+// applySettings takes a scene's copies, sky, lights and markers, and returns the options of each of its objects.
+func (f *sceneFile) applySettings(c *config.Config, s *scene.Scene) ([]scene.Options, error) {
+	if err := f.takeCopies(c, s); err != nil {
+		return nil, err
+	}
+	f.sky = c.Sky
+	f.fit = roughFit(s.Objects)
+	if err := checkUnits(c, f.fit); err != nil {
+		return nil, err
+	}
+	if !config.StatesUnits(s.Extras) {
+		f.generator = s.Generator
+	}
+	for _, light := range s.Lights {
+		adjusted, warnings, err := c.Adjust(light)
+		if f.note(warnings, err) != nil {
+			return nil, err
+		}
+		f.lights = append(f.lights, adjusted)
+	}
+	for i := range s.Points {
+		markers, warnings, err := config.Marked(&s.Points[i])
+		if f.note(warnings, err) != nil {
+			return nil, err
+		}
+		f.markers = append(f.markers, markers...)
+	}
+	f.rules = map[int]bool{}
+	for _, rule := range c.Rules {
+		f.rules[rule.Line] = true
+	}
+	for _, rule := range config.Unmatched(c.Rules, s.Objects, s.Lights) {
+		delete(f.rules, rule.Line)
+	}
+	options, warnings, err := c.OptionsOf(s.Objects)
+	return options, f.note(warnings, err)
+}
