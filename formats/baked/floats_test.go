@@ -37,7 +37,7 @@ func TestLightThatHalvesCannotHoldComesBack(t *testing.T) {
 				}
 			}
 		}
-		folder, _ := shipped(t, want, baked.Stage{})
+		folder, _ := shipped(t, want, baked.World{})
 		got, _, err := folder.Chunk(want.ID)
 		readertest.Must(t, err)
 		if !reflect.DeepEqual(got, want) {

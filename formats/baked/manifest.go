@@ -16,14 +16,14 @@ import (
 // manifest is the list of chunks and prefabs. As everywhere, a path is relative to the file that holds it.
 type manifest struct {
 	Version int `json:"version"`
-	Stage
+	World
 	Chunks     []Entry     `json:"chunks"`
 	Prefabs    []Prefab    `json:"prefabs,omitempty"`
 	Placements []Placement `json:"placements,omitempty"`
 }
 
-// Stage is what a viewer needs to know of the world as a whole.
-type Stage struct {
+// World is what a viewer needs to know of the world as a whole.
+type World struct {
 	ChunkSize float64        `json:"chunk_size"` // metres
 	Sky       scene.RGB      `json:"sky"`        // its mean radiance
 	Cameras   []scene.Camera `json:"cameras,omitempty"`

@@ -31,7 +31,8 @@ var unoccluded = [4]float32{1, 1, 1, 1}
 
 // rounded keeps some significant digits of each value, which is what makes the file small.
 func rounded(values []float32, digits int) []float32 {
-	short, text := make([]float32, len(values)), make([]byte, 0, 16)
+	short := make([]float32, len(values))
+	text := make([]byte, 0, 16)
 	for i, v := range values {
 		if v != 0 {
 			parsed, _ := strconv.ParseFloat(string(strconv.AppendFloat(text, float64(v), 'e', digits-1, 32)), 32)

@@ -38,8 +38,8 @@ func Open(dir string) (*Folder, error) {
 // Chunks lists the chunks in order of their IDs.
 func (f *Folder) Chunks() []Entry { return slices.Clone(f.manifest.Chunks) }
 
-// Stage returns what the manifest says of the whole world.
-func (f *Folder) Stage() Stage { return f.manifest.Stage }
+// World returns what the manifest says of the whole world.
+func (f *Folder) World() World { return f.manifest.World }
 
 // Path returns that of a file that is named from a chunk's folder.
 func (f *Folder) Path(id, name string) string { return filepath.Join(f.dir, PathOf(id, name)) }

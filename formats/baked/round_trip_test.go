@@ -92,13 +92,13 @@ func fullChunk() *scene.Chunk {
 }
 
 // shipped writes a chunk, and returns the output folder and the chunk's own.
-func shipped(t *testing.T, c *scene.Chunk, stage baked.Stage) (folder *baked.Folder, home string) {
+func shipped(t *testing.T, c *scene.Chunk, world baked.World) (folder *baked.Folder, home string) {
 	t.Helper()
 	dir := t.TempDir()
 	w := baked.NewWriter(dir)
 	files, err := baked.Encode(c, []byte("border"), nil)
 	readertest.Must(t, err)
-	w.SetStage(stage)
+	w.SetWorld(world)
 	readertest.Must(t, w.Publish(files, scene.Box{}, &baked.Stamp{}))
 	folder, err = baked.Open(dir)
 	readertest.Must(t, err)
@@ -114,7 +114,7 @@ func contents(t *testing.T, path ...string) []byte {
 
 func TestAllOfAChunkComesBack(t *testing.T) {
 	for _, want := range []*scene.Chunk{fullChunk(), {ID: "bare", Renderers: []scene.Renderer{}, Pages: []*scene.Page{}}} {
-		folder, home := shipped(t, want, baked.Stage{})
+		folder, home := shipped(t, want, baked.World{})
 		got, _, err := folder.Chunk(want.ID)
 		readertest.Must(t, err)
 		probes, err := folder.Probes(want.ID)
@@ -135,14 +135,14 @@ func TestAllOfAChunkComesBack(t *testing.T) {
 
 func TestLightsComeBack(t *testing.T) {
 	down, white := scene.Vec3{Y: -1}, scene.Grey(1)
-	stage := baked.Stage{Groups: []string{"base", "lamps"}, Lights: baked.Lights{
+	world := baked.World{Groups: []string{"base", "lamps"}, Lights: baked.Lights{
 		{Name: "Sun", File: "kiln.toml", Direction: down, Color: white, Intensity: 3, Radius: 0.01, Mode: scene.Shadowmask, Channel: 1, Important: true},
 		{Type: scene.Spot, Position: mgl64.Vec3{1, 2, 3}, Direction: down, Range: 9, Falloff: scene.FalloffURP, OuterCone: 0.5, Mode: scene.Realtime},
 		{Type: scene.Area, Direction: down, Up: scene.Vec3{Z: 1}, Size: scene.Vec2{X: 2, Y: 1}, Mode: scene.Subtractive, Channel: 4, Group: "lamps"},
 	}}
-	folder, home := shipped(t, fullChunk(), stage)
-	if got := folder.Stage(); !reflect.DeepEqual(got, stage) {
-		t.Errorf("got  %+v\nwant %+v", got, stage)
+	folder, home := shipped(t, fullChunk(), world)
+	if got := folder.World(); !reflect.DeepEqual(got, world) {
+		t.Errorf("got  %+v\nwant %+v", got, world)
 	}
 	var manifest struct{ Lights []map[string]any }
 	readertest.Must(t, json.Unmarshal(contents(t, home, "../../manifest.json"), &manifest))
@@ -153,7 +153,7 @@ func TestLightsComeBack(t *testing.T) {
 
 func TestVolumeTexturesShadeAsUnityDoes(t *testing.T) {
 	c := fullChunk()
-	_, home := shipped(t, c, baked.Stage{})
+	_, home := shipped(t, c, baked.World{})
 	var textures [7][2][2][3][4]float16.Float16
 	readertest.Must(t, binary.Read(bytes.NewReader(contents(t, home, "volume-light.bin")), binary.LittleEndian, &textures))
 	texel := func(texture int) (v mgl64.Vec4) {
@@ -175,7 +175,7 @@ func TestVolumeTexturesShadeAsUnityDoes(t *testing.T) {
 func TestOpenImageIOReadsTheMaps(t *testing.T) {
 	testtool.Program(t, "oiiotool")
 	c := fullChunk()
-	_, home := shipped(t, c, baked.Stage{})
+	_, home := shipped(t, c, baked.World{})
 	for name, index := range map[string]int{"shadowmask-0.exr": 3, "group-arcade-0.exr": 5} {
 		dump, err := exec.Command("oiiotool", "--dumpdata", filepath.Join(home, name)).CombinedOutput()
 		readertest.Must(t, err)
@@ -192,7 +192,7 @@ func TestOpenImageIOReadsTheMaps(t *testing.T) {
 }
 
 func TestDamagedFilesAreNamed(t *testing.T) {
-	folder, home := shipped(t, fullChunk(), baked.Stage{})
+	folder, home := shipped(t, fullChunk(), baked.World{})
 	try := func(name string, damaged []byte) error {
 		path, whole := filepath.Join(home, name), contents(t, home, name)
 		readertest.Must(t, os.WriteFile(path, damaged, 0o600))

@@ -129,7 +129,8 @@ func (f *Folder) volume(id string, h *volumeHeader) (*probe.Volume, error) {
 	v := &probe.Volume{Origin: h.Origin, Spacing: h.Spacing, Size: h.Size}
 	v.Probes, v.Valid = make([]probe.Probe, count), make([]bool, count)
 	for i := range v.Probes {
-		p, steps := &v.Probes[i], mgl64.Vec3{float64(i % x), float64(i / x % y), float64(i / (x * y))}
+		p := &v.Probes[i]
+		steps := mgl64.Vec3{float64(i % x), float64(i / x % y), float64(i / (x * y))}
 		p.Position = h.Origin.Add(steps.Mul(h.Spacing))
 		p.Light, p.Occlusion = unpackLight(light, number, i, count), halves.Half.Texel(occlusion, i)
 		for _, group := range groups {

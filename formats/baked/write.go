@@ -38,11 +38,11 @@ func (w *Writer) Folder() *Folder {
 	return &Folder{w.files.Dir(), w.manifest}
 }
 
-// SetStage changes what the manifest says of the whole world, when it is next written.
-func (w *Writer) SetStage(stage Stage) {
+// SetWorld changes what the manifest says of the whole world, when it is next written.
+func (w *Writer) SetWorld(world World) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.manifest.Stage = stage
+	w.manifest.World = world
 }
 
 // SetPrefabs changes what the manifest says of prefabs and their copies, when it is next written. Each is
@@ -174,7 +174,7 @@ func (w *Writer) list(entry Entry) error {
 
 // listing returns the manifest that has these entries, which are in order of their IDs.
 func (w *Writer) listing(entries []Entry) manifest {
-	m := manifest{Version: version, Stage: w.manifest.Stage, Chunks: []Entry{}}
+	m := manifest{Version: version, World: w.manifest.World, Chunks: []Entry{}}
 	listed := map[string]scene.Box{}
 	for _, e := range entries {
 		if p := w.prefabs[e.ID]; IsPrefab(e.ID) {

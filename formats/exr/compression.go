@@ -85,7 +85,8 @@ func (u *unpacker) rle(raw, packed []byte, _ image.Point) bool {
 		n := int(int8(packed[0]))
 		if n < 0 {
 			end := min(1-n, len(packed))
-			out, packed = append(out, packed[1:end]...), packed[end:]
+			out = append(out, packed[1:end]...)
+			packed = packed[end:]
 			continue
 		}
 		for range n + 1 {

@@ -127,10 +127,12 @@ func (l *loader) findPart() *part {
 	o := l.objectByName[l.name]
 	if o == nil {
 		o = &object{name: l.name}
-		l.objectByName[l.name], l.objects = o, append(l.objects, o)
+		l.objectByName[l.name] = o
+		l.objects = append(l.objects, o)
 	}
 	p := &part{material: l.material}
-	l.parts[key], o.parts = p, append(o.parts, p)
+	l.parts[key] = p
+	o.parts = append(o.parts, p)
 	return p
 }
 

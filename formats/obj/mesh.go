@@ -46,7 +46,8 @@ func (w *welder) number(c corner) uint32 {
 func (l *loader) addObjects() error {
 	w := &welder{first: make([]uint32, len(l.positions)+1)}
 	for _, o := range l.objects {
-		w.corners, w.others = w.corners[:0], map[corner]uint32{}
+		w.corners = w.corners[:0]
+		w.others = map[corner]uint32{}
 		m := &scene.Mesh{}
 		out := scene.Object{Name: strings.ToValidUTF8(o.name, "\ufffd"), Mesh: m}
 		out.ID = source.DerivedID("", out.Name)

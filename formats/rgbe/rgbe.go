@@ -49,7 +49,8 @@ func ReadSky(file *io.SectionReader) (*scene.Picture, error) {
 	if int64(width*height) > maxPixelsPerByte*file.Size() {
 		return nil, errTruncated
 	}
-	sky, line := equirect.New(width, height), make([][4]byte, along.length)
+	sky := equirect.New(width, height)
+	line := make([][4]byte, along.length)
 	for i := range lines.length {
 		data, err := in.Peek(bytesPerPixel*len(line) + 4)
 		if err != nil && !errors.Is(err, io.EOF) {

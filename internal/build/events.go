@@ -66,7 +66,7 @@ type Planned struct {
 	Config  *config.Config `json:"-"`
 	Cameras []scene.Camera `json:"-"`
 	// Stage and Prefabs are what the manifest will say, for showing drafts before it does.
-	Stage   baked.Stage    `json:"-"`
+	Stage   baked.World    `json:"-"`
 	Prefabs []baked.Prefab `json:"-"`
 }
 

@@ -26,7 +26,7 @@ type output struct {
 
 // claim takes the folder for a world. It refuses, before anything is written, if a file that is not Kiln's would go.
 func (o *output) claim(world *project.World, chunks []*chunk) error {
-	o.writer.SetStage(world.Stage)
+	o.writer.SetWorld(world.Stage)
 	o.writer.SetPrefabs(world.Prefabs, world.Placements)
 	err := o.writer.Claim(ledger.Project{Dir: o.project.Dir, Sources: world.Sources, Alone: o.project.Alone})
 	if err != nil {

@@ -206,7 +206,7 @@ sun = false
 	s.wantText(fmt.Sprint(eventsOf[Warning](s.bake())), `"Bulb" of the copy`, "(1 in all)")
 
 	var channels []string
-	for _, l := range s.output().Stage().Lights {
+	for _, l := range s.output().World().Lights {
 		channels = append(channels, fmt.Sprint(l.Name, l.Channel, l.Mode == scene.Shadowmask))
 	}
 	slices.Sort(channels)
@@ -219,7 +219,7 @@ sun = false
 	// Probes list their groups by number, so even a prefab with none of the light has them all.
 	probes, err := s.output().Probes("prefab.crate")
 	s.must(err)
-	if groups := s.output().Stage().Groups; len(groups) != 2 || len(probes.Probes[0].Groups) != 2 {
+	if groups := s.output().World().Groups; len(groups) != 2 || len(probes.Probes[0].Groups) != 2 {
 		t.Errorf("the world has the groups %v, and the crate's probes have %d", groups, len(probes.Probes[0].Groups))
 	}
 }

@@ -85,9 +85,9 @@ func staleManifest(world *project.World, folder *baked.Folder) string {
 	switch {
 	case !alike(copies, folder.Placements()):
 		return "the copies of prefabs differ from those that it lists"
-	case !alike(world.Stage.Lights, folder.Stage().Lights) || slices.ContainsFunc(world.Prefabs, otherLamps):
+	case !alike(world.Stage.Lights, folder.World().Lights) || slices.ContainsFunc(world.Prefabs, otherLamps):
 		return "the real-time and mixed lights differ from those that it lists"
-	case !alike(world.Stage.Cameras, folder.Stage().Cameras):
+	case !alike(world.Stage.Cameras, folder.World().Cameras):
 		return "the cameras differ from those that it lists"
 	}
 	return ""

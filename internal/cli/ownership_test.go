@@ -151,7 +151,7 @@ func TestWhatTheFirstReleaseWroteOpensWholeAndIsStillKilns(t *testing.T) {
 
 	folder, err := baked.Open("baked")
 	must(t, err)
-	if len(folder.Chunks()) != 2 || len(folder.Placements()) != 1 || len(folder.Stage().Lights) != 1 {
+	if len(folder.Chunks()) != 2 || len(folder.Placements()) != 1 || len(folder.World().Lights) != 1 {
 		t.Fatalf("the manifest opens as %+v", folder)
 	}
 	for _, entry := range folder.Entries() {

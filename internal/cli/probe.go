@@ -170,7 +170,7 @@ func (p *probing) answer(ctx context.Context) (*probed, error) {
 	for i, vector := range found.Light.Unity() {
 		answer.Unity[unityVectors[i]] = vector
 	}
-	for g, name := range folder.Stage().Groups {
+	for g, name := range folder.World().Groups {
 		if g < len(found.Groups) {
 			answer.Groups[name] = flattened(found.Groups[g])
 		}

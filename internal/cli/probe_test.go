@@ -20,7 +20,7 @@ func bakedProbes(t *testing.T, ids ...string) string {
 	t.Helper()
 	dir := t.TempDir()
 	w := baked.NewWriter(dir)
-	w.SetStage(baked.Stage{ChunkSize: 32, Groups: []string{"lamps"}})
+	w.SetWorld(baked.World{ChunkSize: 32, Groups: []string{"lamps"}})
 	for _, id := range ids {
 		chunk, x := &scene.Chunk{ID: id}, map[string]float64{"-1_0": -20, "0_0": 20}[id]
 		if x != 0 {

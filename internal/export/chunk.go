@@ -54,7 +54,7 @@ func (j *job) newChunk(entry baked.Entry) (*chunk, error) {
 	}
 	p := j.profile
 	key := hashOf(Revision, stamp.Files, p.Target, p.Encoding, p.Container, p.Block, p.Range, p.Mips, p.Layout,
-		j.source.Stage().Groups)
+		j.source.World().Groups)
 	return &chunk{Entry: entry, stamp: stamp, dir: ownDir(entry.ID), key: key, borders: map[string]scene.Hash{}}, nil
 }
 

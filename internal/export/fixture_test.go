@@ -143,7 +143,9 @@ func (p *project) must(err error) {
 
 func (p *project) path(name string) string { return filepath.Join(p.dir, name) }
 
-func (p *project) write(name string, data []byte) { p.must(atomicfile.Write(p.path(name), data)) }
+func (p *project) write(name string, data []byte) {
+	p.must(atomicfile.WriteUnsynced(p.path(name), data))
+}
 
 func (p *project) read(name string) []byte {
 	p.Helper()

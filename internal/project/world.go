@@ -23,7 +23,7 @@ type World struct {
 	SkyBytes int64  // what the sky holds, with the copies that are turned for prefabs
 
 	// What the manifest is to say.
-	Stage      baked.Stage
+	Stage      baked.World
 	Prefabs    []baked.Prefab
 	Placements []baked.Placement
 

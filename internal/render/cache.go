@@ -146,7 +146,7 @@ func (s *chunkCache) trim() {
 // Plan is what the folder will hold when the bake that is starting has finished.
 type Plan struct {
 	Chunks     []PlannedChunk
-	Stage      baked.Stage
+	Stage      baked.World
 	Prefabs    []baked.Prefab
 	Placements []baked.Placement
 }

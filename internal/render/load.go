@@ -33,7 +33,7 @@ func (v *Viewer) openFolder() error {
 	defer v.mu.Unlock()
 	v.folder, v.opened = folder, changes
 	if v.planned == nil {
-		v.stage, v.prefabs = folder.Stage(), folder.Prefabs()
+		v.stage, v.prefabs = folder.World(), folder.Prefabs()
 		v.cache.copies, v.cache.copiesBefore = folder.Placements(), folder.Placements()
 	}
 	for _, e := range v.cache.now {
@@ -48,7 +48,7 @@ func (v *Viewer) openFolder() error {
 }
 
 // currentStage returns the sky, the cameras and the lights that are left to the engine.
-func (v *Viewer) currentStage() baked.Stage {
+func (v *Viewer) currentStage() baked.World {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	return v.stage

@@ -34,7 +34,7 @@ type Viewer struct {
 	changes int                  // counts the times that the manifest may have changed
 	opened  int                  // what changes was when folder was opened
 	planned map[string]scene.Box // the bounds of the plan's chunks; nil until there is a plan
-	stage   baked.Stage          // from the plan, or else from the folder
+	stage   baked.World          // from the plan, or else from the folder
 	prefabs []baked.Prefab       // likewise
 
 	stops   float64 // the automatic exposure

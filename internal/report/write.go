@@ -100,7 +100,7 @@ func claim(to *ledger.Folder, project string, now *bake) error {
 // bake is the figures of an output folder.
 type bake struct {
 	dir    string
-	stage  baked.Stage
+	stage  baked.World
 	copies []baked.Placement
 	chunks []build.ChunkPlan
 }
@@ -112,7 +112,7 @@ func readBake(ctx context.Context, dir, remedy string) (*bake, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	b := &bake{dir: dir, stage: folder.Stage(), copies: folder.Placements()}
+	b := &bake{dir: dir, stage: folder.World(), copies: folder.Placements()}
 	for _, entry := range folder.Entries() {
 		if err := ctx.Err(); err != nil {
 			return nil, err

@@ -56,7 +56,7 @@ func runASTCEncoder(ctx context.Context, f ktx2.Format, from Image) (blocks, dec
 		profile, kind = "h", ".exr"
 		source = exr.Encode(pictureOf(from))
 	} else {
-		source = writePNG(Convert(from, ToBytes), 4)
+		source = writePNG(convert(from, ToBytes), 4)
 	}
 	in, packed, out := filepath.Join(dir, "in"+kind), filepath.Join(dir, "blocks.astc"), filepath.Join(dir, "out"+kind)
 	if err := os.WriteFile(in, source, 0o600); err != nil {
@@ -82,7 +82,7 @@ func runASTCEncoder(ctx context.Context, f ktx2.Format, from Image) (blocks, dec
 func readImage(file []byte, isEXR bool) (r Image, err error) {
 	if isEXR {
 		r.Width, r.Height, r.Pix, err = exr.DecodeRGBA(file)
-		return Convert(r, func(c scene.RGBA) scene.RGBA { return Opaque(c.RGB) }), err
+		return convert(r, func(c scene.RGBA) scene.RGBA { return Opaque(c.RGB) }), err
 	}
 	b, err := texture.Decode(file)
 	if err != nil {

@@ -39,7 +39,7 @@ func (c compressor) compress(ctx context.Context, levels []Image) (blocks [][][]
 		}
 		blocks = append(blocks, [][]byte{data})
 		if i == 0 {
-			first = Convert(Raster[scene.RGB](*decoded), Opaque)
+			first = convert(Raster[scene.RGB](*decoded), Opaque)
 		}
 	}
 	return blocks, first, nil
@@ -133,7 +133,7 @@ func (m *mender) mendBlocks(ctx context.Context, b *blockImage) error {
 		for _, block := range open {
 			texels = b.appendTexels(texels, block)
 		}
-		column := Convert(Raster[int32]{b.Side, len(open) * b.Side, texels}, func(texel int32) scene.RGBA {
+		column := convert(Raster[int32]{b.Side, len(open) * b.Side, texels}, func(texel int32) scene.RGBA {
 			if p, pulled := pulls[texel]; pulled {
 				return p.move(targets[texel], b.source.Pix[texel], share)
 			}

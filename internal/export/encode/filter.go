@@ -18,6 +18,13 @@ func Blend(texels []scene.RGBA, at *seam.Read) (sum scene.RGBA) {
 	return sum
 }
 
+func blendLight(texels []scene.RGB, at *seam.Read) (sum scene.RGB) {
+	for k := range at.Count {
+		sum = sum.AddScaled(texels[at.Index[k]], at.Share[k])
+	}
+	return sum
+}
+
 // samples are the places at which a page's errors are taken: the centres of its mapped texels, where rounding shows
 // most, and the points on a surface that are midway between two or four texels, where filtering does.
 // They are a grid of half texels, from the first texel's centre.

@@ -1,13 +1,16 @@
 package encode
 
 import (
+	"slices"
+
 	"kiln/scene"
 )
 
 // Mips returns a page's light at every level, from the mapped texels alone. Each empty texel takes
 // the light of the level above it, so that no compressor or engine ever blends in black.
-func Mips(from Image, coverage []scene.Coverage) []*scene.Page {
-	levels := (&scene.Page{Picture: *pictureOf(from), Coverage: coverage}).Mips()
+func Mips(light scene.Picture, coverage []scene.Coverage) []*scene.Page {
+	light.Pix = slices.Clone(light.Pix)
+	levels := (&scene.Page{Picture: light, Coverage: coverage}).Mips()
 	for k := len(levels) - 2; k >= 0; k-- {
 		level, above := levels[k], levels[k+1]
 		for i, c := range level.Coverage {
@@ -21,9 +24,9 @@ func Mips(from Image, coverage []scene.Coverage) []*scene.Page {
 
 // MapMips is Mips for all four channels.
 func MapMips(from Image, coverage []scene.Coverage) []Image {
-	levels := Each(Mips(from, coverage), ImageOf)
-	alphas := Convert(from, func(c scene.RGBA) scene.RGBA { return Opaque(scene.Grey(c.A)) })
-	for k, level := range Mips(alphas, coverage) {
+	levels := Each(Mips(*pictureOf(from), coverage), ImageOf)
+	alphas := convert(from, func(c scene.RGBA) scene.RGB { return scene.Grey(c.A) })
+	for k, level := range Mips(scene.Picture(alphas), coverage) {
 		for i, c := range level.Pix {
 			levels[k].Pix[i].A = c.R
 		}

@@ -43,7 +43,8 @@ func (c *Chunk) newPage(index int, entry Object) *Page {
 		delete(entry, string(m.Kind))
 	}
 	if c.Profile.Encoding != "exr" { // which loses nothing, and needs neither
-		p.points, p.samples = c.Seams.Points(index), samplesOf(c.Chunk, index)
+		p.points = c.Seams.Points(index)
+		p.samples = samplesOf(c.Chunk, index)
 	}
 	return p
 }
@@ -130,9 +131,9 @@ func (p *Page) addBytes(
 ) (Bytes, error) {
 	if f, isASTC := ASTC(&p.profile.Export); isASTC {
 		f.SRGB = sRGB
-		numbers := Each(levels, func(level Bytes) Image { return Convert(level, numbersOf) })
+		numbers := Each(levels, func(level Bytes) Image { return convert(level, numbersOf) })
 		first, err := p.addBlocks(ctx, key, numbers, compressor{Format: f}, m)
-		return Convert(first, ToBytes), err
+		return convert(first, ToBytes), err
 	}
 	if m != nil {
 		m.mendBytes(levels[0].Pix)
@@ -173,16 +174,16 @@ func (p *Page) newMender(c Codec, floorScale float32) *mender {
 // as the layout's decoder takes them.
 func (p *Page) Measure(form string, textures ...[]scene.RGBA) {
 	p.decoded[form] = textures
-	p.errors[form], p.centreErrors[form] = p.lightErrors(form, textures, ImageOf(p.Page), p.chunk.floor)
+	p.errors[form], p.centreErrors[form] = p.lightErrors(form, textures, p.Pix, p.chunk.floor)
 }
 
-func (p *Page) lightErrors(form string, textures [][]scene.RGBA, baked Image, floor float32) (_, _ *histogram) {
+func (p *Page) lightErrors(form string, textures [][]scene.RGBA, baked []scene.RGB, floor float32) (_, _ *histogram) {
 	decode := p.profile.Layout.Decoder(form)
 	blended := make([]scene.RGBA, len(textures))
 	return p.samples.measure(func(at *seam.Read) float32 {
 		for k, texels := range textures {
 			blended[k] = Blend(texels, at)
 		}
-		return lightError(Blend(baked.Pix, at).RGB, decode(blended), floor)
+		return lightError(blendLight(baked, at), decode(blended), floor)
 	})
 }

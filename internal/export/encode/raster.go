@@ -32,20 +32,20 @@ func Paint[T any](width, height int, at func(i int) T) Raster[T] {
 	return r
 }
 
-// Convert applies a function to each texel.
-func Convert[A, B any](from Raster[A], each func(A) B) Raster[B] {
+// convert applies a function to each texel.
+func convert[A, B any](from Raster[A], each func(A) B) Raster[B] {
 	return Paint(from.Width, from.Height, func(i int) B { return each(from.Pix[i]) })
 }
 
 // Each applies a function to each item of a list.
 func Each[A, B any](from []A, each func(A) B) []B {
-	return Convert(Raster[A]{len(from), 1, from}, each).Pix
+	return convert(Raster[A]{len(from), 1, from}, each).Pix
 }
 
 // ImageOf returns a page's light with an alpha of one.
-func ImageOf(page *scene.Page) Image { return Convert(Raster[scene.RGB](page.Picture), Opaque) }
+func ImageOf(page *scene.Page) Image { return convert(Raster[scene.RGB](page.Picture), Opaque) }
 
-func pictureOf(r Image) *scene.Picture { return new(scene.Picture(Convert(r, ColorOf))) }
+func pictureOf(r Image) *scene.Picture { return new(scene.Picture(convert(r, ColorOf))) }
 
 // Opaque gives a colour an alpha of one.
 func Opaque(c scene.RGB) scene.RGBA { return scene.RGBA{RGB: c, A: 1} }

@@ -81,8 +81,8 @@ func (r rgbm) usualMultiplier(page *scene.Page) uint8 {
 // encodeAll encodes a page and its mips. A GPU blends between levels too, so a mip's multipliers follow those under it.
 func (r rgbm) encodeAll(levels []*scene.Page, floor float32) []Bytes {
 	first := r.envelope(levels[0], floor)
-	greys := Convert(first, func(m uint8) scene.RGBA { return Opaque(scene.Grey(float32(m))) })
-	under := []*scene.Page{{Picture: *pictureOf(greys)}}
+	greys := scene.Picture(convert(first, func(m uint8) scene.RGB { return scene.Grey(float32(m)) }))
+	under := []*scene.Page{{Picture: greys}}
 	if len(levels) > 1 {
 		under = Mips(greys, levels[0].Coverage)
 	}
@@ -99,7 +99,7 @@ func (r rgbm) encodeAll(levels []*scene.Page, floor float32) []Bytes {
 // right only if their multipliers are close, and the more so the more their light differs. Starting from the smallest
 // that hold the light, the largest multipliers pull up their neighbours', as far as that costs less than it gains.
 func (r rgbm) envelope(page *scene.Page, floor float32) Raster[uint8] {
-	m := Convert(Raster[scene.RGB](page.Picture), r.multiplierFor)
+	m := convert(Raster[scene.RGB](page.Picture), r.multiplierFor)
 	var waiting [256][]int32
 	for i, multiplier := range m.Pix {
 		if page.Coverage[i] != scene.Empty && multiplier > r.minMultiplier {

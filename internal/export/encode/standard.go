@@ -49,7 +49,7 @@ func packStandard(ctx context.Context, p *Page) error {
 	if p.profile.Encoding == "exr" && p.NeedsFloats() {
 		p.Entry["floats"] = true
 	}
-	blended, err := p.addLight(ctx, "color", ImageOf(p.Page), 1)
+	blended, err := p.addLight(ctx, "color", p.Picture, 1)
 	if err != nil {
 		return err
 	}
@@ -59,7 +59,7 @@ func packStandard(ctx context.Context, p *Page) error {
 		if m.Kind != scene.GroupMap {
 			err = p.addMap(ctx, m.Kind, from)
 		} else {
-			err = p.addGroup(ctx, m.Group, from)
+			err = p.addGroup(ctx, m.Group, *pictureOf(from))
 		}
 		if err != nil {
 			return err
@@ -68,33 +68,36 @@ func packStandard(ctx context.Context, p *Page) error {
 	return nil
 }
 
-func (p *Page) addGroup(ctx context.Context, group string, from Image) error {
+func (p *Page) addGroup(ctx context.Context, group string, from scene.Picture) error {
 	blended, err := p.addLight(ctx, groupPrefix+group, from, groupFloor)
 	if err == nil {
 		floor := p.chunk.floor * groupFloor
-		p.mapErrors["group "+group], _ = p.lightErrors("color", [][]scene.RGBA{blended}, from, floor)
+		p.mapErrors["group "+group], _ = p.lightErrors("color", [][]scene.RGBA{blended}, from.Pix, floor)
 	}
 	return err
 }
 
 // addLight adds the colour, or one group's part of it, and returns its first level in the form that a GPU blends.
-func (p *Page) addLight(ctx context.Context, key string, from Image, floorScale float32) (_ []scene.RGBA, err error) {
+// Scale is that of the floors of errors.
+func (p *Page) addLight(ctx context.Context, key string, from scene.Picture, scale float32) ([]scene.RGBA, error) {
 	levels := wanted(p, Mips(from, p.Coverage))
 	if p.profile.Encoding == "exr" {
 		floats, texelBytes := p.Entry["floats"] == true, 8
 		if floats {
 			texelBytes = 16
 		}
-		write := func(r Image) []byte { return exr.EncodeLight(pictureOf(r), floats) }
-		p.add(key, loose("exr", Each(levels, ImageOf), texelBytes, write))
-		return from.Pix, nil
+		rasters := Each(levels, func(l *scene.Page) Raster[scene.RGB] { return Raster[scene.RGB](l.Picture) })
+		write := func(r Raster[scene.RGB]) []byte { return exr.EncodeLight((*scene.Picture)(&r), floats) }
+		p.add(key, loose("exr", rasters, texelBytes, write))
+		return Each(from.Pix, Opaque), nil
 	}
-	floor := p.chunk.floor * floorScale
+	floor := p.chunk.floor * scale
 	m := p.newMender(Codec{
 		Blended: func(_ int, numbers scene.RGBA) scene.RGBA { return numbers },
 		Decode:  ColorOf,
-		Want:    func(at *seam.Read) scene.RGB { return Blend(from.Pix, at).RGB },
-	}, floorScale)
+		Want:    func(at *seam.Read) scene.RGB { return blendLight(from.Pix, at) },
+	}, scale)
+	var err error
 	switch p.profile.Encoding {
 	case "bc6h":
 		c := compressor{Format: ktx2.BC6H, floor: floor, weights: []Raster[float32]{importance(levels[0], p.points)}}
@@ -118,7 +121,7 @@ func (p *Page) addLight(ctx context.Context, key string, from Image, floorScale 
 // addMap adds a map of numbers from 0 to 1.
 func (p *Page) addMap(ctx context.Context, kind scene.MapKind, from Image) error {
 	if p.profile.MirrorX && (kind == scene.DirectionMap || kind == scene.SkyMap) {
-		from = Convert(from, func(c scene.RGBA) scene.RGBA { c.R = 1 - c.R; return c })
+		from = convert(from, func(c scene.RGBA) scene.RGBA { c.R = 1 - c.R; return c })
 	}
 	levels := wanted(p, MapMips(from, p.Coverage))
 	decoded := from
@@ -130,12 +133,12 @@ func (p *Page) addMap(ctx context.Context, kind scene.MapKind, from Image) error
 		if kind == scene.AOMap {
 			channels = 1
 		}
-		coded := Each(levels, func(level Image) Bytes { return Convert(level, ToBytes) })
+		coded := Each(levels, func(level Image) Bytes { return convert(level, ToBytes) })
 		first, err := p.AddBytes(ctx, string(kind), coded, channels, nil)
 		if err != nil {
 			return err
 		}
-		decoded = Convert(first, numbersOf)
+		decoded = convert(first, numbersOf)
 	}
 	p.mapErrors[string(kind)], _ = p.samples.measure(func(at *seam.Read) float32 {
 		return mapError(Blend(from.Pix, at), Blend(decoded.Pix, at))

@@ -1,7 +1,6 @@
 package three
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"html/template"
@@ -9,7 +8,6 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -40,7 +38,8 @@ func (s Site) Handler() http.Handler {
 		mux.Handle("GET /three/{file...}", filesIn(s.Library))
 	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if host := (&url.URL{Host: r.Host}).Hostname(); !slices.Contains([]string{"127.0.0.1", "localhost", "::1"}, strings.ToLower(host)) {
+		host := strings.ToLower((&url.URL{Host: r.Host}).Hostname())
+		if host != "127.0.0.1" && host != "localhost" && host != "::1" {
 			http.Error(w, "kiln view answers only to 127.0.0.1 and localhost", http.StatusForbidden)
 			return
 		}
@@ -58,7 +57,8 @@ func (s Site) page(w http.ResponseWriter, _ *http.Request) {
 	}
 	page := template.Must(template.ParseFS(sources.Files, "viewer/index.html"))
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
-	_ = page.Execute(w, map[string]any{"Title": s.Title, "ImportMap": template.HTML(imports)}) // it fails if the browser has gone
+	// This fails only if the browser has gone.
+	_ = page.Execute(w, map[string]any{"Title": s.Title, "ImportMap": template.HTML(imports)})
 }
 
 func module(w http.ResponseWriter, r *http.Request) {
@@ -68,7 +68,7 @@ func module(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	w.Header().Set("Content-Type", "text/javascript")
-	http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(code))
+	_, _ = w.Write(code) // it fails only if the browser has gone
 }
 
 // filesIn serves the files below a folder, and follows no link out of it. None is served as a page.

@@ -42,7 +42,8 @@ func (Target) Finish(c *encode.Chunk) error {
 // uniqueNames keeps a name that is plain and the only one of its spelling. The others take a tag from their
 // object's identity, so that a name outlasts changes to other objects.
 func uniqueNames(renderers []scene.Renderer) []string {
-	names, uses := make([]string, len(renderers)), map[string]int{}
+	names := make([]string, len(renderers))
+	uses := map[string]int{}
 	for i, r := range renderers {
 		names[i] = strings.Map(func(c rune) rune {
 			if unicode.IsControl(c) || strings.ContainsRune(`/\:*?"<>|`, c) {

@@ -16,9 +16,9 @@ import (
 // job is a fragment shader to run in Chromium, once for each of its outputs.
 type job struct {
 	Shader                 string
-	Textures               []Texture
+	Textures               []packedTexture
 	Width, Height, Outputs int
-	check                  func(t *testing.T, outputs [][]Vector)
+	check                  func(t *testing.T, outputs [][]vector)
 }
 
 func shipped(t *testing.T, name string) string {
@@ -39,7 +39,7 @@ func writeFile(t *testing.T, path, text string) string {
 }
 
 // newJob wraps statements that can use uv, the textures by name, and the test page's normal on Unreal's axes.
-func newJob(t *testing.T, width, height int, textures []Texture, statements string, outputs ...string) job {
+func newJob(t *testing.T, width, height int, textures []packedTexture, statements string, outputs ...string) job {
 	source := "#version 300 es\nprecision highp float;\nprecision highp sampler2D;\n" + shipped(t, "KilnLightmap.glsl")
 	for _, texture := range textures {
 		source += "uniform sampler2D " + strings.ReplaceAll(texture.Name, "-", "_") + ";\n"
@@ -73,7 +73,7 @@ func runInChromium(t *testing.T, jobs map[string]job) {
 	}
 	writeFile(t, filepath.Join(dir, "jobs.js"), "const jobs = "+string(data))
 	page := testtool.Run(t, browser, append(flags, "--user-data-dir="+filepath.Join(dir, "profile"), "--dump-dom", filepath.Join(dir, "draw.html"))...)
-	var results [][][]Vector
+	var results [][][]vector
 	found := regexp.MustCompile(`(?s)<pre id="result">(.*?)</pre>`).FindSubmatch(page)
 	if found == nil || json.Unmarshal(found[1], &results) != nil || len(results) != len(list) {
 		t.Fatalf("Chromium gave %.600s", page)
@@ -83,7 +83,7 @@ func runInChromium(t *testing.T, jobs map[string]job) {
 	}
 }
 
-func glsl(vectors ...Vector) string {
+func glsl(vectors ...vector) string {
 	var each []string
 	for _, v := range vectors {
 		each = append(each, fmt.Sprintf("vec4(%e, %e, %e, %e)", v[0], v[1], v[2], v[3]))
@@ -91,4 +91,4 @@ func glsl(vectors ...Vector) string {
 	return strings.Join(each, ", ")
 }
 
-func rgb(v Vector) scene.RGB { return scene.RGB{R: v[0], G: v[1], B: v[2]} }
+func rgb(v vector) scene.RGB { return scene.RGB{R: v[0], G: v[1], B: v[2]} }

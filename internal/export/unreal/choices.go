@@ -35,8 +35,8 @@ func Choices(dir string, profile config.Export) (choices []Choice, err error) {
 	price("")
 	try(price, "hq", &e.Unreal.HQ, false, true)
 	try(price, "lq", &e.Unreal.LQ, false, true)
-	try(price, "bottom", &e.Unreal.Bottom, None, Direction, Shadow, AO)
-	try(price, "alpha", &e.Unreal.Alpha, None, AO)
+	try(price, "bottom", &e.Unreal.Bottom, none, withDirection, withShadow, withAO)
+	try(price, "alpha", &e.Unreal.Alpha, none, withAO)
 	try(price, "sky_occlusion", &e.Unreal.SkyOcclusion, false, true)
 	try(price, "ao_mask", &e.Unreal.AOMask, false, true)
 	try(price, "shadow", &e.Unreal.Shadow, false, true)
@@ -62,7 +62,7 @@ func try[T comparable](price func(string), key string, setting *T, values ...T) 
 	}
 }
 
-func (o Options) memory(e *config.Export, pages []*scene.Page) (total int64) {
+func (o layout) memory(e *config.Export, pages []*scene.Page) (total int64) {
 	astc, _ := encode.ASTC(e)
 	for _, page := range pages {
 		for _, shape := range o.Shapes(page.Width, page.Height) {

@@ -19,7 +19,7 @@ func debugView(chunk *scene.Chunk, index int, view string) *scene.Page {
 			}
 		}
 	}
-	if view == Flat {
+	if view == debugFlat {
 		fill(all, flatColor(chunk.ID, index))
 		return page
 	}

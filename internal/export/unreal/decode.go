@@ -12,7 +12,7 @@ import (
 // Blended returns what a GPU filters for a set, HQ or LQ, as Decoder takes it: the directionality along each
 // surface's own normal, the set's light and any sky's. It takes the largest level of the textures by name, as they
 // are after compression.
-func (p *Page) Blended(name string, textures map[string]encode.Bytes) [][]scene.RGBA {
+func (p *packedPage) Blended(name string, textures map[string]encode.Bytes) [][]scene.RGBA {
 	set := *p.set(name)
 	facing := make([]scene.RGBA, p.Size[0]*p.Size[1])
 	for i := range facing {
@@ -33,20 +33,21 @@ func (p *Page) Blended(name string, textures map[string]encode.Bytes) [][]scene.
 }
 
 // BlendedTexel returns what a texture of light would give a GPU to filter, with the given bytes at an index.
-func (p *Page) BlendedTexel(name string, texture encode.Bytes, index int, bytes color.NRGBA) scene.RGBA {
-	set, texel := *p.set(name), texelOf(bytes)
+func (p *packedPage) BlendedTexel(name string, texture encode.Bytes, index int, bytes color.NRGBA) scene.RGBA {
+	set := *p.set(name)
+	texel := texelOf(bytes)
 	fitted := set.Color
 	if strings.HasSuffix(name, skySuffix) {
 		fitted = *set.Sky
-	} else if name == HQ && hasResidual(p.Bottom) {
+	} else if name == hq && hasResidual(p.Bottom) {
 		texel[3] += (texelOf(texture.Pix[p.Size[0]*p.Size[1]+index])[3] - 0.5) / 255
 	}
-	return CodingOf(name).blended(texel, fitted)
+	return codingOf(name).blended(texel, fitted)
 }
 
 // Decoder returns what a shader makes of a filtered read of Blended.
-func (Options) Decoder(set string) seam.Decoder {
-	coding := CodingOf(set)
+func (layout) Decoder(set string) seam.Decoder {
+	coding := codingOf(set)
 	return func(blended []scene.RGBA) (light scene.RGB) {
 		for _, part := range blended[1:] {
 			light = light.AddScaled(coding.Decode(part), blended[0].A)
@@ -55,14 +56,14 @@ func (Options) Decoder(set string) seam.Decoder {
 	}
 }
 
-func texelOf(c color.NRGBA) Vector {
-	return Vector{float32(c.R) / 255, float32(c.G) / 255, float32(c.B) / 255, float32(c.A) / 255}
+func texelOf(c color.NRGBA) vector {
+	return vector{float32(c.R) / 255, float32(c.G) / 255, float32(c.B) / 255, float32(c.A) / 255}
 }
 
 // shippedDirectionality adds the error in the shipped terms to the baked directionality. A page does not hold
 // normals, so the error is taken along the light's direction, which is in the normal's hemisphere.
-func shippedDirectionality(baked scene.RGBA, shipped Vector) float32 {
-	linear := func(v Vector) scene.Vec3 { return scene.Vec3{X: v[0], Y: v[1], Z: v[2]} }
+func shippedDirectionality(baked scene.RGBA, shipped vector) float32 {
+	linear := func(v vector) scene.Vec3 { return scene.Vec3{X: v[0], Y: v[1], Z: v[2]} }
 	exact := linear(directionTerms(baked))
 	return max(directionality(baked)+linear(shipped).Sub(exact).Dot(exact.Unit()), 0)
 }

@@ -8,10 +8,10 @@ import (
 	"kiln/scene"
 )
 
-// Vector is a shader's four numbers: a texel, or a scale or an add for one.
-type Vector [4]float32
+// vector is a shader's four numbers: a texel, or a scale or an add for one.
+type vector [4]float32
 
-func (v Vector) rgb() scene.RGB { return scene.RGB{R: v[0], G: v[1], B: v[2]} }
+func (v vector) rgb() scene.RGB { return scene.RGB{R: v[0], G: v[1], B: v[2]} }
 
 // The constants of Unreal's encodings.
 const (
@@ -40,16 +40,16 @@ func split(c scene.RGB) (float32, scene.RGB) {
 // hqZero is HQ's logarithm of black.
 var hqZero = log2(hqBlack)
 
-// Coding is one of the two ways that a texture holds light. A GPU filters texels before they are decoded, so the
+// lightCoding is one of the two ways that a texture holds light. A GPU filters texels before they are decoded, so the
 // form that it blends is given here apart from any page's range: the root of the hue and the logarithm of luminance
 // above black's for HQ, and a logarithmic RGB for LQ. None of its numbers is negative.
-type Coding struct{ HQ bool }
+type lightCoding struct{ HQ bool }
 
-// CodingOf returns that of a set's texture, or of its sky's.
-func CodingOf(texture string) Coding { return Coding{strings.HasPrefix(texture, HQ)} }
+// codingOf returns that of a set's texture, or of its sky's.
+func codingOf(texture string) lightCoding { return lightCoding{strings.HasPrefix(texture, hq)} }
 
 // Encode returns light in the form that is blended.
-func (c Coding) Encode(light scene.RGB) scene.RGBA {
+func (c lightCoding) Encode(light scene.RGB) scene.RGBA {
 	l, hue := split(light)
 	if c.HQ {
 		return scene.RGBA{RGB: scene.RGB{R: root(hue.R), G: root(hue.G), B: root(hue.B)}, A: log2(l+hqBlack) - hqZero}
@@ -58,7 +58,7 @@ func (c Coding) Encode(light scene.RGB) scene.RGBA {
 }
 
 // Decode undoes Encode.
-func (c Coding) Decode(t scene.RGBA) scene.RGB {
+func (c lightCoding) Decode(t scene.RGBA) scene.RGB {
 	if c.HQ {
 		return t.Mul(t.RGB).Scale(max(exp2(t.A+hqZero)-hqBlack, 0))
 	}
@@ -67,7 +67,7 @@ func (c Coding) Decode(t scene.RGBA) scene.RGB {
 }
 
 // blended returns a texel of a texture in the form that is blended. HQ's range adds nothing to the hue.
-func (c Coding) blended(texel Vector, fitted Range) scene.RGBA {
+func (c lightCoding) blended(texel vector, fitted scaleAdd) scene.RGBA {
 	if c.HQ {
 		hue := scene.RGB{R: root(fitted.Scale[0]), G: root(fitted.Scale[1]), B: root(fitted.Scale[2])}
 		return scene.RGBA{RGB: hue.Mul(texel.rgb()), A: fitted.expand(texel)[3] - hqZero}
@@ -76,24 +76,24 @@ func (c Coding) blended(texel Vector, fitted Range) scene.RGBA {
 }
 
 // shaderValue returns the numbers that a range is fitted to.
-func (c Coding) shaderValue(t scene.RGBA) Vector {
+func (c lightCoding) shaderValue(t scene.RGBA) vector {
 	if c.HQ {
-		return Vector{t.R * t.R, t.G * t.G, t.B * t.B, t.A + hqZero}
+		return vector{t.R * t.R, t.G * t.G, t.B * t.B, t.A + hqZero}
 	}
-	return Vector{t.R, t.G, t.B}
+	return vector{t.R, t.G, t.B}
 }
 
 // texel returns the texel that stands for a shaderValue, before rounding.
-func (c Coding) texel(value Vector, fitted Range) Vector {
+func (c lightCoding) texel(value vector, fitted scaleAdd) vector {
 	t := fitted.shrink(value)
 	if c.HQ {
-		return Vector{root(t[0]), root(t[1]), root(t[2]), t[3]}
+		return vector{root(t[0]), root(t[1]), root(t[2]), t[3]}
 	}
 	return t
 }
 
 // roundHQ rounds the luminance to a byte, and scales the hue to make up for that, since its steps are far finer.
-func roundHQ(value Vector, fitted Range) Vector {
+func roundHQ(value vector, fitted scaleAdd) vector {
 	light := exp2(value[3]) - hqBlack
 	nearest := encode.ToByte(fitted.shrink(value)[3])
 	for code := int(nearest); code <= min(int(nearest)+1, 255); code++ {
@@ -105,16 +105,16 @@ func roundHQ(value Vector, fitted Range) Vector {
 		}
 		hue := value.rgb().Scale(light / rounded)
 		if hue.R <= fitted.Scale[0] && hue.G <= fitted.Scale[1] && hue.B <= fitted.Scale[2] {
-			t := Coding{true}.texel(Vector{hue.R, hue.G, hue.B}, fitted)
-			return Vector{t[0], t[1], t[2], alpha}
+			t := lightCoding{true}.texel(vector{hue.R, hue.G, hue.B}, fitted)
+			return vector{t[0], t[1], t[2], alpha}
 		}
 	}
-	return Coding{true}.texel(value, fitted)
+	return lightCoding{true}.texel(value, fitted)
 }
 
 // roundLQ returns the bytes that decode nearest to a value. Rounding each alone may add up to 2% of luminance, where
 // a step of red or blue the other way costs less than that in hue.
-func roundLQ(value Vector, fitted Range) (best Vector) {
+func roundLQ(value vector, fitted scaleAdd) (best vector) {
 	exact := fitted.shrink(value)
 	var codes, offs [3][3]float32 // for each channel: the nearest code and those beside it, and how far off they are
 	for c := range codes {
@@ -136,7 +136,7 @@ func roundLQ(value Vector, fitted Range) (best Vector) {
 		off := scene.RGB{R: offs[0][r], G: offs[1][g], B: offs[2][b]}
 		off = off.Scale(gain).AddScaled(color, slope*luminance(off))
 		if miss := off.R*off.R + off.G*off.G + off.B*off.B; miss < minMiss {
-			best, minMiss = Vector{codes[0][r], codes[1][g], codes[2][b]}, miss
+			best, minMiss = vector{codes[0][r], codes[1][g], codes[2][b]}, miss
 		}
 	}
 	return best
@@ -144,22 +144,22 @@ func roundLQ(value Vector, fitted Range) (best Vector) {
 
 // directionTerms turns a texel of a direction map into what Unreal multiplies (n.y, n.z, n.x, 1) by.
 // Its y and z are glTF's z and y.
-func directionTerms(d scene.RGBA) Vector {
-	return Vector{directed * (2*d.B - 1), directed * (2*d.G - 1), directed * (2*d.R - 1), ambient}
+func directionTerms(d scene.RGBA) vector {
+	return vector{directed * (2*d.B - 1), directed * (2*d.G - 1), directed * (2*d.R - 1), ambient}
 }
 
 // directionality is what those terms give along the surface's own normal, from which no light is behind.
 func directionality(d scene.RGBA) float32 { return ambient + directed*max(2*d.A-1, 0) }
 
-// Range takes a texel to the numbers that it stands for: texel × Scale + Add.
-type Range struct {
-	Scale Vector `json:"scale"`
-	Add   Vector `json:"add"`
+// scaleAdd takes a texel to the numbers that it stands for: texel × Scale + Add.
+type scaleAdd struct {
+	Scale vector `json:"scale"`
+	Add   vector `json:"add"`
 }
 
 // fitRange returns the smallest range that holds every texel that is ever read, so nothing clips.
-func fitRange(levels []*scene.Page, values [][]Vector) Range {
-	var low, high Vector
+func fitRange(levels []*scene.Page, values [][]vector) scaleAdd {
+	var low, high vector
 	first := true
 	for level := range values {
 		for i, v := range values[level] {
@@ -174,10 +174,10 @@ func fitRange(levels []*scene.Page, values [][]Vector) Range {
 			}
 		}
 	}
-	return Range{Vector{high[0] - low[0], high[1] - low[1], high[2] - low[2], high[3] - low[3]}, low}
+	return scaleAdd{vector{high[0] - low[0], high[1] - low[1], high[2] - low[2], high[3] - low[3]}, low}
 }
 
-func (r Range) shrink(v Vector) (texel Vector) {
+func (r scaleAdd) shrink(v vector) (texel vector) {
 	for c := range v {
 		if r.Scale[c] > 0 {
 			texel[c] = min(max((v[c]-r.Add[c])/r.Scale[c], 0), 1)
@@ -186,7 +186,7 @@ func (r Range) shrink(v Vector) (texel Vector) {
 	return texel
 }
 
-func (r Range) expand(texel Vector) (v Vector) {
+func (r scaleAdd) expand(texel vector) (v vector) {
 	for c := range v {
 		v[c] = texel[c]*r.Scale[c] + r.Add[c]
 	}

@@ -16,7 +16,7 @@ type surface struct {
 	normal, towards, bent scene.Vec3
 	lamps, sky            scene.RGB
 	ao, open              float32
-	shadow                Vector
+	shadow                vector
 }
 
 func (s surface) light() scene.RGB { return s.lamps.Add(s.sky) }
@@ -39,7 +39,7 @@ func surfaceAt(i int) surface {
 		bent:  normal.AddScaled(waves(i, 5), 0.3).Unit(),
 		lamps: scene.RGB{R: 1, G: 0.4 + 0.5*wave(i, 7), B: 0.3 + 0.3*wave(i, 8)}.Scale(exp2(8*wave(i, 9) - 5)),
 		sky:   testSky.Scale(wave(i, 10)), open: wave(i, 10), ao: wave(i, 11),
-		shadow: Vector{wave(i, 12), wave(i, 13), wave(i, 14), wave(i, 15)},
+		shadow: vector{wave(i, 12), wave(i, 13), wave(i, 14), wave(i, 15)},
 	}
 }
 
@@ -69,7 +69,7 @@ func testChunk() *scene.Chunk {
 	return &scene.Chunk{ID: "0_0", Pages: []*scene.Page{page}}
 }
 
-func options(change func(*Options)) Options {
+func options(change func(*layout)) layout {
 	o := defaults()
 	o.ShadowChannels, o.AODistance = 4, 1
 	change(&o)
@@ -77,18 +77,18 @@ func options(change func(*Options)) Options {
 }
 
 // layouts are all the choices that share a set's texture, each without and with every texture of its own.
-func layouts() (all []Options) {
-	for _, bottom := range []string{None, Direction, Shadow, AO} {
-		for _, alpha := range []string{None, AO} {
-			all = append(all, options(func(o *Options) { o.Bottom, o.Alpha = bottom, alpha }))
+func layouts() (all []layout) {
+	for _, bottom := range []string{none, withDirection, withShadow, withAO} {
+		for _, alpha := range []string{none, withAO} {
+			all = append(all, options(func(o *layout) { o.Bottom, o.Alpha = bottom, alpha }))
 		}
-		all = append(all, options(func(o *Options) { o.Bottom, o.AOMask, o.Shadow, o.SkyOcclusion = bottom, true, true, true }))
-		all = append(all, options(func(o *Options) { o.Bottom, o.SkyGroup = bottom, "day" }))
+		all = append(all, options(func(o *layout) { o.Bottom, o.AOMask, o.Shadow, o.SkyOcclusion = bottom, true, true, true }))
+		all = append(all, options(func(o *layout) { o.Bottom, o.SkyGroup = bottom, "day" }))
 	}
 	return all
 }
 
-func mustPack(t testing.TB, chunk *scene.Chunk, o Options) *Page {
+func mustPack(t testing.TB, chunk *scene.Chunk, o layout) *packedPage {
 	t.Helper()
 	if err := o.check(chunk.Pages...); err != nil {
 		t.Fatal(err)
@@ -97,7 +97,7 @@ func mustPack(t testing.TB, chunk *scene.Chunk, o Options) *Page {
 }
 
 // level returns one mip level of each texture that has it.
-func level(p *Page, level int) map[string]encode.Bytes {
+func level(p *packedPage, level int) map[string]encode.Bytes {
 	textures := map[string]encode.Bytes{}
 	for _, texture := range p.Textures {
 		if level < len(texture.Mips) {
@@ -108,19 +108,19 @@ func level(p *Page, level int) map[string]encode.Bytes {
 }
 
 // decoded returns the light of a set at the centres of its texels.
-func decoded(p *Page, set string) *scene.Picture {
+func decoded(p *packedPage, set string) *scene.Picture {
 	picture, textures := scene.NewPicture(p.Size[0], p.Size[1]), p.Blended(set, level(p, 0))
 	for i := range picture.Pix {
 		var texels []scene.RGBA
 		for _, texture := range textures {
 			texels = append(texels, texture[i])
 		}
-		picture.Pix[i] = Options{}.Decoder(set)(texels)
+		picture.Pix[i] = layout{}.Decoder(set)(texels)
 	}
 	return picture
 }
 
-func texelAt(from encode.Bytes, x, y int) Vector { return texelOf(from.Pix[y*from.Width+x]) }
+func texelAt(from encode.Bytes, x, y int) vector { return texelOf(from.Pix[y*from.Width+x]) }
 
 func abs(v float32) float32 { return max(v, -v) }
 
@@ -131,6 +131,6 @@ func miss(got, want scene.RGB) float32 {
 }
 
 // defaults returns the layout that any bake can fill.
-func defaults() Options {
-	return Options{Unreal: config.Unreal{HQ: true, LQ: true, Bottom: None, Alpha: None, Debug: None}}
+func defaults() layout {
+	return layout{Unreal: config.Unreal{HQ: true, LQ: true, Bottom: none, Alpha: none, Debug: none}}
 }

@@ -12,20 +12,19 @@ import (
 	"kiln/scene"
 )
 
-// What Options.Bottom, Alpha and Debug can be.
+// What Bottom, Alpha and Debug can be.
 const (
-	None        = "none"
-	Direction   = "direction"
-	Shadow      = "shadow"
-	AO          = "ao"
-	Allocations = "allocations"
-	Flat        = "flat"
+	none          = "none"
+	withDirection = "direction"
+	withShadow    = "shadow"
+	withAO        = "ao"
+	debugFlat     = "flat"
 )
 
 // The names of textures. A set's part of the sky's light is its name and skySuffix.
 const (
-	HQ           = "hq"
-	LQ           = "lq"
+	hq           = "hq"
+	lq           = "lq"
 	skySuffix    = "-sky"
 	skyOcclusion = "sky-occlusion"
 	aoMask       = "ao-mask"
@@ -33,9 +32,9 @@ const (
 	coverageMap  = "coverage"
 )
 
-// Options choose a layout, which is the same for every chunk and prefab so that one material reads them all.
-// They implement [encode.Layout].
-type Options struct {
+// layout is the choices of a profile. It is the same for every chunk and prefab so that one material reads them all.
+// It implements [encode.Layout].
+type layout struct {
 	config.Unreal
 	Compressed bool // the textures go on to a block compressor
 
@@ -44,10 +43,10 @@ type Options struct {
 	AODistance     float32
 }
 
-func newOptions(e *config.Export, bake *baked.Folder) Options {
-	o := Options{Unreal: e.Unreal}
+func newOptions(e *config.Export, bake *baked.Folder) layout {
+	o := layout{Unreal: e.Unreal}
 	_, o.Compressed = encode.ASTC(e)
-	lights := slices.Clone(bake.Stage().Lights)
+	lights := slices.Clone(bake.World().Lights)
 	for _, prefab := range bake.Prefabs() {
 		lights = append(lights, prefab.Lights...)
 	}
@@ -58,11 +57,11 @@ func newOptions(e *config.Export, bake *baked.Folder) Options {
 }
 
 // check refuses options that describe no layout, or that need a map that one of the pages lacks.
-func (o Options) check(pages ...*scene.Page) error {
+func (o layout) check(pages ...*scene.Page) error {
 	switch {
 	case !o.HQ && !o.LQ:
 		return errors.New("hq and lq are both off, which leaves no lightmap: turn one on")
-	case o.Alpha == AO && !o.LQ:
+	case o.Alpha == withAO && !o.LQ:
 		return errors.New(`alpha = "ao" needs lq, since HQ's alpha holds its luminance: ` +
 			`for HQ, use bottom = "ao" or ao_mask`)
 	}
@@ -70,7 +69,7 @@ func (o Options) check(pages ...*scene.Page) error {
 	for _, page := range pages {
 		lacks := func(kind scene.MapKind, group string) bool { return findMap(page, kind, group) == nil }
 		switch {
-		case o.Bottom == Direction && lacks(scene.DirectionMap, ""):
+		case o.Bottom == withDirection && lacks(scene.DirectionMap, ""):
 			return fmt.Errorf(unbaked, "direction")
 		case o.hasAO() && lacks(scene.AOMap, ""):
 			return fmt.Errorf(unbaked, "ao")
@@ -88,21 +87,21 @@ func errNoGroup(name string) error {
 		"set group = %.40[1]q under [sky], and bake again", name)
 }
 
-func (o Options) sets() (names []string) {
+func (o layout) sets() (names []string) {
 	if o.HQ {
-		names = append(names, HQ)
+		names = append(names, hq)
 	}
 	if o.LQ {
-		names = append(names, LQ)
+		names = append(names, lq)
 	}
 	return names
 }
 
-func (o Options) hasAO() bool     { return o.Bottom == AO || o.Alpha == AO || o.AOMask }
-func (o Options) hasShadow() bool { return o.Bottom == Shadow || o.Shadow }
+func (o layout) hasAO() bool     { return o.Bottom == withAO || o.Alpha == withAO || o.AOMask }
+func (o layout) hasShadow() bool { return o.Bottom == withShadow || o.Shadow }
 
-// Shape is the size of a texture.
-type Shape struct {
+// textureShape is the size of a texture.
+type textureShape struct {
 	Name          string
 	Width, Height int
 	Channels      int // 1, 3 or 4: red alone, no alpha, or all
@@ -110,20 +109,20 @@ type Shape struct {
 }
 
 // Shapes lists the textures that a GPU holds for a page of this size.
-func (o Options) Shapes(width, height int) (shapes []Shape) {
-	whole := func(name string, channels int) Shape {
-		return Shape{name, width, height, channels, bits.Len(uint(max(width, height)))}
+func (o layout) Shapes(width, height int) (shapes []textureShape) {
+	whole := func(name string, channels int) textureShape {
+		return textureShape{name, width, height, channels, bits.Len(uint(max(width, height)))}
 	}
 	for _, set := range o.sets() {
 		channels := 3
-		if set == HQ {
+		if set == hq {
 			channels = 4
 		}
 		shape := whole(set, channels)
-		if o.Alpha == AO || o.Bottom == Shadow && o.ShadowChannels == 4 {
+		if o.Alpha == withAO || o.Bottom == withShadow && o.ShadowChannels == 4 {
 			shape.Channels = 4
 		}
-		if o.Bottom != None {
+		if o.Bottom != none {
 			// A level below that of an odd height would have a row in both halves.
 			shape.Height, shape.Levels = 2*height, bits.TrailingZeros(uint(height))+1
 		}

@@ -8,53 +8,53 @@ import (
 	"kiln/scene"
 )
 
-// Texture is eight bits a channel, never sRGB, and never multiplied by its alpha.
-type Texture struct {
+// packedTexture is eight bits a channel, never sRGB, and never multiplied by its alpha.
+type packedTexture struct {
 	Name     string
-	Channels int // as in Shape; a channel that it lacks is filled as in a grey or an opaque image
+	Channels int // as in textureShape; a channel that it lacks is filled as in a grey or an opaque image
 	Mips     []encode.Bytes
 	// Exact is the first level of a texture of light before rounding, in the form that is blended.
 	Exact []scene.RGBA
 }
 
-// Page is one packed lightmap. As JSON it is what a shader needs beside the textures.
-type Page struct {
-	Textures []Texture      `json:"-"`
-	coverage []encode.Bytes // for tools: how much of each texel is mapped
+// packedPage is one packed lightmap. As JSON it is what a shader needs beside the textures.
+type packedPage struct {
+	Textures []packedTexture `json:"-"`
+	coverage []encode.Bytes  // for tools: how much of each texel is mapped
 
-	HQ     *Set   `json:"hq,omitempty"`
-	LQ     *Set   `json:"lq,omitempty"`
-	Bottom string `json:"bottom"`
-	Alpha  string `json:"alpha"`
+	HQ     *vectorSet `json:"hq,omitempty"`
+	LQ     *vectorSet `json:"lq,omitempty"`
+	Bottom string     `json:"bottom"`
+	Alpha  string     `json:"alpha"`
 	// Shadow is "visibility" or "distance", if any texture has shadows.
 	Shadow string `json:"shadow,omitempty"`
 	Debug  string `json:"debug,omitempty"`
 	// Size is the page's width and height, and how many levels its sets' textures have.
-	Size   [3]int  `json:"size"`
-	Texels []Count `json:"texels"` // for each level
+	Size   [3]int       `json:"size"`
+	Texels []texelCount `json:"texels"` // for each level
 
 	direction []scene.RGBA // as baked, for Blended
 }
 
-// Set has the scale and add vectors of one quality of lightmap.
-type Set struct {
-	Color     Range  `json:"color"`
-	Direction *Range `json:"direction,omitempty"`
-	Sky       *Range `json:"sky,omitempty"`
+// vectorSet has the scale and add vectors of one quality of lightmap.
+type vectorSet struct {
+	Color     scaleAdd  `json:"color"`
+	Direction *scaleAdd `json:"direction,omitempty"`
+	Sky       *scaleAdd `json:"sky,omitempty"`
 }
 
 // painter gives the texel at an index of a mip level.
-type painter func(level, i int) Vector
+type painter func(level, i int) vector
 
 // pack lays out one of a chunk's pages, which must pass check.
-func (o Options) pack(chunk *scene.Chunk, index int, moved stitches) *Page {
+func (o layout) pack(chunk *scene.Chunk, index int, moved stitches) *packedPage {
 	page := chunk.Pages[index]
 	s := newSource(page, o)
 	s.stitches = moved
 	shapes := o.Shapes(page.Width, page.Height)
-	p := &Page{Bottom: o.Bottom, Alpha: o.Alpha, Size: [3]int{page.Width, page.Height, shapes[0].Levels}}
+	p := &packedPage{Bottom: o.Bottom, Alpha: o.Alpha, Size: [3]int{page.Width, page.Height, shapes[0].Levels}}
 	p.cover(page)
-	if o.Debug != None {
+	if o.Debug != none {
 		p.Debug = o.Debug
 		s.show(debugView(chunk, index, o.Debug))
 	}
@@ -73,19 +73,19 @@ func (o Options) pack(chunk *scene.Chunk, index int, moved stitches) *Page {
 }
 
 // set returns where the vectors of a set, or of its sky, are kept.
-func (p *Page) set(name string) **Set {
-	if strings.HasPrefix(name, HQ) {
+func (p *packedPage) set(name string) **vectorSet {
+	if strings.HasPrefix(name, hq) {
 		return &p.HQ
 	}
 	return &p.LQ
 }
 
 // halves returns what a texture holds from the top down, and notes its scale and add vectors.
-func (p *Page) halves(s *source, name string) []painter {
+func (p *packedPage) halves(s *source, name string) []painter {
 	switch name {
-	case HQ, LQ:
+	case hq, lq:
 		return p.setHalves(s, name)
-	case HQ + skySuffix, LQ + skySuffix:
+	case hq + skySuffix, lq + skySuffix:
 		paint, fitted := s.light(s.sky, name)
 		(*p.set(name)).Sky = &fitted
 		return []painter{paint}
@@ -98,29 +98,29 @@ func (p *Page) halves(s *source, name string) []painter {
 	}
 }
 
-func (p *Page) setHalves(s *source, name string) []painter {
+func (p *packedPage) setHalves(s *source, name string) []painter {
 	top, fitted := s.light(s.rest, name)
-	set := &Set{Color: fitted}
+	set := &vectorSet{Color: fitted}
 	*p.set(name) = set
 	var bottom painter
 	switch p.Bottom {
-	case Direction:
-		terms := encode.Each(s.direction, func(d encode.Image) []Vector { return encode.Each(d.Pix, directionTerms) })
+	case withDirection:
+		terms := encode.Each(s.direction, func(d encode.Image) []vector { return encode.Each(d.Pix, directionTerms) })
 		set.Direction = new(fitRange(s.levels, terms))
-		bottom = func(level, i int) Vector { return set.Direction.shrink(terms[level][i]) }
-	case AO:
+		bottom = func(level, i int) vector { return set.Direction.shrink(terms[level][i]) }
+	case withAO:
 		bottom = s.aoTexel
-	case Shadow:
+	case withShadow:
 		bottom = s.shadowTexel
 	}
-	if name == HQ && hasResidual(p.Bottom) {
+	if name == hq && hasResidual(p.Bottom) {
 		bottom = withAlpha(bottom, func(level, i int) float32 { return residual(top(level, i)[3]) })
-	} else if p.Bottom == Direction {
+	} else if p.Bottom == withDirection {
 		bottom = withAlpha(bottom, func(int, int) float32 { return 1 })
 	}
-	if name == LQ {
+	if name == lq {
 		top = withAlpha(top, func(level, i int) float32 {
-			if p.Alpha == AO {
+			if p.Alpha == withAO {
 				return s.aoTexel(level, i)[0]
 			}
 			return 1
@@ -133,10 +133,10 @@ func (p *Page) setHalves(s *source, name string) []painter {
 }
 
 // hasResidual reports whether HQ's bottom half has its alpha free for a second byte of luminance.
-func hasResidual(bottom string) bool { return bottom == Direction || bottom == AO }
+func hasResidual(bottom string) bool { return bottom == withDirection || bottom == withAO }
 
 func withAlpha(paint painter, alpha func(level, i int) float32) painter {
-	return func(level, i int) Vector {
+	return func(level, i int) vector {
 		texel := paint(level, i)
 		texel[3] = alpha(level, i)
 		return texel
@@ -144,9 +144,9 @@ func withAlpha(paint painter, alpha func(level, i int) float32) painter {
 }
 
 // light encodes the layer of a texture so that, times its directionality, it is what was baked.
-func (s *source) light(l []encode.Image, name string) (painter, Range) {
-	coding := CodingOf(name)
-	values := make([][]Vector, len(l))
+func (s *source) light(l []encode.Image, name string) (painter, scaleAdd) {
+	coding := codingOf(name)
+	values := make([][]vector, len(l))
 	for level := range l {
 		var direction *encode.Image
 		if s.direction != nil {
@@ -168,8 +168,8 @@ func (s *source) light(l []encode.Image, name string) (painter, Range) {
 		fitted.Add[c] = 0
 	}
 	// A compressor would take the choice of bytes for noise, and a residual makes it needless.
-	roundEach := s.Compressed || name == HQ && hasResidual(s.Bottom)
-	return func(level, i int) Vector {
+	roundEach := s.Compressed || name == hq && hasResidual(s.Bottom)
+	return func(level, i int) vector {
 		switch value := values[level][i]; {
 		case roundEach || s.levels[level].Coverage[i] == scene.Empty:
 			return coding.texel(value, fitted)
@@ -182,7 +182,7 @@ func (s *source) light(l []encode.Image, name string) (painter, Range) {
 }
 
 // encodeAll encodes light over its directionality. Direction is nil if the layout has none.
-func (c Coding) encodeAll(light encode.Image, direction *encode.Image) []scene.RGBA {
+func (c lightCoding) encodeAll(light encode.Image, direction *encode.Image) []scene.RGBA {
 	return encode.Paint(light.Width, light.Height, func(i int) scene.RGBA {
 		facing := float32(undirected)
 		if direction != nil {
@@ -192,28 +192,28 @@ func (c Coding) encodeAll(light encode.Image, direction *encode.Image) []scene.R
 	}).Pix
 }
 
-func (s *source) aoTexel(level, i int) Vector {
+func (s *source) aoTexel(level, i int) vector {
 	v := root(s.ao[level].Pix[i].R)
-	return Vector{v, v, v, 1}
+	return vector{v, v, v, 1}
 }
 
 // skyTexel has the bent normal on Unreal's axes.
-func (s *source) skyTexel(level, i int) Vector {
+func (s *source) skyTexel(level, i int) vector {
 	c := s.openSky[level].Pix[i]
-	return Vector{c.R, c.B, c.G, root(c.A)}
+	return vector{c.R, c.B, c.G, root(c.A)}
 }
 
 // shadowTexel holds the root of a visibility, since Unreal squares what it reads.
-func (s *source) shadowTexel(level, i int) Vector {
+func (s *source) shadowTexel(level, i int) vector {
 	c := s.shadowing[level].Pix[i]
 	if s.distances {
-		return Vector{c.R, c.G, c.B, c.A}
+		return vector{c.R, c.G, c.B, c.A}
 	}
-	return Vector{root(c.R), root(c.G), root(c.B), root(c.A)}
+	return vector{root(c.R), root(c.G), root(c.B), root(c.A)}
 }
 
-func (s *source) texture(shape Shape, halves ...painter) Texture {
-	t := Texture{Name: shape.Name, Channels: shape.Channels, Exact: s.exact[shape.Name]}
+func (s *source) texture(shape textureShape, halves ...painter) packedTexture {
+	t := packedTexture{Name: shape.Name, Channels: shape.Channels, Exact: s.exact[shape.Name]}
 	for level, page := range s.levels[:shape.Levels] {
 		t.Mips = append(t.Mips, encode.Paint(page.Width, len(halves)*page.Height, func(i int) color.NRGBA {
 			return halves[i/len(page.Pix)](level, i%len(page.Pix)).bytes(shape.Channels)
@@ -222,7 +222,7 @@ func (s *source) texture(shape Shape, halves ...painter) Texture {
 	return t
 }
 
-func (v Vector) bytes(channels int) color.NRGBA {
+func (v vector) bytes(channels int) color.NRGBA {
 	if channels == 1 {
 		v[1], v[2] = v[0], v[0]
 	}
@@ -232,14 +232,14 @@ func (v Vector) bytes(channels int) color.NRGBA {
 	return encode.ToBytes(scene.RGBA{RGB: v.rgb(), A: v[3]})
 }
 
-// Count divides the texels of one mip level. A texel is mapped if any surface that can be seen lies in it.
-type Count struct {
+// texelCount divides the texels of one mip level. A texel is mapped if any surface that can be seen lies in it.
+type texelCount struct {
 	Mapped   int `json:"mapped"`
 	Unmapped int `json:"unmapped"`
 }
 
 // cover counts the texels at every level, and makes a texture of how much of each is mapped.
-func (p *Page) cover(page *scene.Page) {
+func (p *packedPage) cover(page *scene.Page) {
 	// With every texel given a say, a mip is the plain mean.
 	shares := scene.NewPage(page.Width, page.Height)
 	for i, c := range page.Coverage {
@@ -256,8 +256,8 @@ func (p *Page) cover(page *scene.Page) {
 				mapped++
 				share = max(share, 1.0/255) // 0 is kept for the unmapped
 			}
-			return Vector{share}.bytes(1)
+			return vector{share}.bytes(1)
 		}))
-		p.Texels = append(p.Texels, Count{mapped, len(level.Pix) - mapped})
+		p.Texels = append(p.Texels, texelCount{mapped, len(level.Pix) - mapped})
 	}
 }

@@ -22,7 +22,7 @@ func TestEveryLayoutDecodesToTheBake(t *testing.T) {
 	chunk := testChunk()
 	for _, o := range layouts() {
 		p := mustPack(t, chunk, o)
-		for set, limit := range map[string]float32{HQ: 0.012, LQ: 0.015} {
+		for set, limit := range map[string]float32{hq: 0.012, lq: 0.015} {
 			if worst := worstMiss(decoded(p, set), chunk.Pages[0].Pix); !(worst < limit) {
 				t.Errorf("%s of %+v misses by %g", set, o, worst)
 			}
@@ -36,9 +36,9 @@ func TestTheBottomHalfDoublesHQsPrecision(t *testing.T) {
 	for i := range page.Pix {
 		page.Pix[i] = scene.Grey(exp2(18*wave(i, 0) - 2))
 	}
-	for bottom, fine := range map[string]bool{None: false, Shadow: false, AO: true} {
-		p := mustPack(t, chunk, options(func(o *Options) { o.Bottom = bottom }))
-		if worst := worstMiss(decoded(p, HQ), page.Pix); (worst < 0.0005) != fine || worst > 0.03 {
+	for bottom, fine := range map[string]bool{none: false, withShadow: false, withAO: true} {
+		p := mustPack(t, chunk, options(func(o *layout) { o.Bottom = bottom }))
+		if worst := worstMiss(decoded(p, hq), page.Pix); (worst < 0.0005) != fine || worst > 0.03 {
 			t.Errorf("with bottom %s it misses by %g", bottom, worst)
 		}
 	}
@@ -47,8 +47,8 @@ func TestTheBottomHalfDoublesHQsPrecision(t *testing.T) {
 func TestChosenBytesBeatPlainRounding(t *testing.T) {
 	chunk := testChunk()
 	chosen := mustPack(t, chunk, defaults())
-	plain := mustPack(t, chunk, options(func(o *Options) { o.Compressed = true }))
-	for _, set := range []string{HQ, LQ} {
+	plain := mustPack(t, chunk, options(func(o *layout) { o.Compressed = true }))
+	for _, set := range []string{hq, lq} {
 		got := worstMiss(decoded(chosen, set), chunk.Pages[0].Pix)
 		rounded := worstMiss(decoded(plain, set), chunk.Pages[0].Pix)
 		if !(got < rounded/2) {
@@ -60,7 +60,7 @@ func TestChosenBytesBeatPlainRounding(t *testing.T) {
 func TestShapesAreWhatIsPacked(t *testing.T) {
 	for _, o := range layouts() {
 		for o.ShadowChannels = range 5 {
-			var got []Shape
+			var got []textureShape
 			for _, texture := range mustPack(t, testChunk(), o).Textures {
 				size := image.Pt(texture.Mips[0].Width, texture.Mips[0].Height)
 				for n, mip := range texture.Mips {
@@ -68,7 +68,7 @@ func TestShapesAreWhatIsPacked(t *testing.T) {
 						t.Fatalf("level %d of %s in %+v is %d × %d, or has alpha", n, texture.Name, o, mip.Width, mip.Height)
 					}
 				}
-				got = append(got, Shape{texture.Name, size.X, size.Y, texture.Channels, len(texture.Mips)})
+				got = append(got, textureShape{texture.Name, size.X, size.Y, texture.Channels, len(texture.Mips)})
 			}
 			if want := o.Shapes(testWidth, testHeight); !slices.Equal(got, want) {
 				t.Fatalf("%+v: got %v, want %v", o, got, want)
@@ -79,16 +79,16 @@ func TestShapesAreWhatIsPacked(t *testing.T) {
 
 func TestChoicesLeaveOutWhatTheySay(t *testing.T) {
 	for _, c := range []struct {
-		change func(*Options)
-		want   []Shape
+		change func(*layout)
+		want   []textureShape
 	}{
-		{func(o *Options) { o.LQ = false }, []Shape{{HQ, 64, 24, 4, 7}}},
-		{func(o *Options) { o.HQ = false }, []Shape{{LQ, 64, 24, 3, 7}}},
-		{func(o *Options) { o.HQ, o.Alpha = false, AO }, []Shape{{LQ, 64, 24, 4, 7}}},
-		{func(o *Options) { o.HQ, o.Bottom = false, Direction }, []Shape{{LQ, 64, 48, 3, 4}}},
-		{func(o *Options) { o.HQ, o.Bottom = false, Shadow }, []Shape{{LQ, 64, 48, 4, 4}}},
-		{func(o *Options) { o.HQ, o.Bottom, o.ShadowChannels = false, Shadow, 3 }, []Shape{{LQ, 64, 48, 3, 4}}},
-		{func(o *Options) { o.HQ, o.Shadow, o.ShadowChannels = false, true, 1 }, []Shape{{LQ, 64, 24, 3, 7}, {"shadow", 64, 24, 1, 7}}},
+		{func(o *layout) { o.LQ = false }, []textureShape{{hq, 64, 24, 4, 7}}},
+		{func(o *layout) { o.HQ = false }, []textureShape{{lq, 64, 24, 3, 7}}},
+		{func(o *layout) { o.HQ, o.Alpha = false, withAO }, []textureShape{{lq, 64, 24, 4, 7}}},
+		{func(o *layout) { o.HQ, o.Bottom = false, withDirection }, []textureShape{{lq, 64, 48, 3, 4}}},
+		{func(o *layout) { o.HQ, o.Bottom = false, withShadow }, []textureShape{{lq, 64, 48, 4, 4}}},
+		{func(o *layout) { o.HQ, o.Bottom, o.ShadowChannels = false, withShadow, 3 }, []textureShape{{lq, 64, 48, 3, 4}}},
+		{func(o *layout) { o.HQ, o.Shadow, o.ShadowChannels = false, true, 1 }, []textureShape{{lq, 64, 24, 3, 7}, {"shadow", 64, 24, 1, 7}}},
 	} {
 		if o := options(c.change); !slices.Equal(o.Shapes(64, 24), c.want) {
 			t.Errorf("%+v: got %v, want %v", o, o.Shapes(64, 24), c.want)
@@ -114,10 +114,10 @@ func sparseChunk() *scene.Chunk {
 }
 
 func TestMipsAverageOnlyWhatIsMapped(t *testing.T) {
-	p := mustPack(t, sparseChunk(), options(func(o *Options) { o.Bottom = AO }))
+	p := mustPack(t, sparseChunk(), options(func(o *layout) { o.Bottom = withAO }))
 	for n := range p.Size[2] {
-		texture := level(p, n)[LQ]
-		light := Coding{}.Decode(p.BlendedTexel(LQ, texture, 0, texture.Pix[0])).Scale(undirected)
+		texture := level(p, n)[lq]
+		light := lightCoding{}.Decode(p.BlendedTexel(lq, texture, 0, texture.Pix[0])).Scale(undirected)
 		if ao := texelAt(texture, 0, texture.Height/2)[0]; miss(light, scene.Grey(0.5)) > 0.01 || abs(ao*ao-0.25) > 0.005 {
 			t.Errorf("level %d has light %v and AO %g", n, light, ao*ao)
 		}
@@ -126,7 +126,7 @@ func TestMipsAverageOnlyWhatIsMapped(t *testing.T) {
 
 func TestCoverageOfEveryMip(t *testing.T) {
 	p := mustPack(t, sparseChunk(), defaults())
-	if want := []Count{{9, 375}, {4, 92}, {1, 23}, {1, 5}, {1, 0}}; !slices.Equal(p.Texels, want) {
+	if want := []texelCount{{9, 375}, {4, 92}, {1, 23}, {1, 5}, {1, 0}}; !slices.Equal(p.Texels, want) {
 		t.Errorf("got %v, want %v", p.Texels, want)
 	}
 	for _, c := range []struct {
@@ -147,9 +147,9 @@ func TestDebugViews(t *testing.T) {
 		{ScaleOffset: [4]float32{3.0 / testWidth, 0.5, 9.0 / testWidth, 0}},
 		{Page: 1, ScaleOffset: [4]float32{1, 1, 0, 0}},
 	}
-	o := options(func(o *Options) { o.Debug, o.Bottom, o.SkyGroup = Allocations, Direction, "day" })
+	o := options(func(o *layout) { o.Debug, o.Bottom, o.SkyGroup = "allocations", withDirection, "day" })
 	p := mustPack(t, chunk, o)
-	picture := decoded(p, HQ)
+	picture := decoded(p, hq)
 	colors := map[rune]scene.RGB{'.': {}, 'r': {R: 1}, 'g': {G: 1}}
 	for y, row := range map[int]string{1: ".rrrrrrr.rrr.", 2: ".rrgggrr.rrr.", 5: ".rrgggrr.rrr.", 6: ".rrrrrrr.rrr.", 8: "............."} {
 		for x, want := range row {
@@ -161,8 +161,8 @@ func TestDebugViews(t *testing.T) {
 
 	var flats []scene.RGB
 	for index := range chunk.Pages {
-		p := options(func(o *Options) { o.Debug = Flat }).pack(chunk, index, nil)
-		pix := decoded(p, LQ).Pix
+		p := options(func(o *layout) { o.Debug = debugFlat }).pack(chunk, index, nil)
+		pix := decoded(p, lq).Pix
 		flats = append(flats, slices.Compact(pix)...)
 	}
 	if len(flats) != 2 || miss(flats[0], flats[1]) < 0.3 {
@@ -178,7 +178,7 @@ func TestExtremePagesStayFinite(t *testing.T) {
 		}
 		p := mustPack(t, chunk, defaults())
 		_, err := json.Marshal(p)
-		for _, set := range []string{HQ, LQ} {
+		for _, set := range []string{hq, lq} {
 			if worst := worstMiss(decoded(p, set), chunk.Pages[0].Pix); !(worst < 0.001) || err != nil {
 				t.Errorf("%s of %v misses by %g (%v)", set, c, worst, err)
 			}
@@ -187,7 +187,7 @@ func TestExtremePagesStayFinite(t *testing.T) {
 }
 
 func TestShadowsOfEachKind(t *testing.T) {
-	chunk, o := testChunk(), options(func(o *Options) { o.Shadow = true })
+	chunk, o := testChunk(), options(func(o *layout) { o.Shadow = true })
 	maps := &chunk.Pages[0].Maps
 	(*maps)[3].Kind = scene.ShadowDistanceMap
 	p := mustPack(t, chunk, o)
@@ -204,13 +204,13 @@ func TestShadowsOfEachKind(t *testing.T) {
 func TestErrorsNameTheSetting(t *testing.T) {
 	chunk := testChunk()
 	chunk.Pages[0].Maps = nil
-	for want, change := range map[string]func(*Options){
-		"direction = true":     func(o *Options) { o.Bottom = Direction },
-		"ao = true":            func(o *Options) { o.Alpha = AO },
-		"sky_occlusion = true": func(o *Options) { o.SkyOcclusion = true },
-		`group = "dusk"`:       func(o *Options) { o.SkyGroup = "dusk" },
-		"both off":             func(o *Options) { o.HQ, o.LQ = false, false },
-		"needs lq":             func(o *Options) { o.Alpha, o.LQ = AO, false },
+	for want, change := range map[string]func(*layout){
+		"direction = true":     func(o *layout) { o.Bottom = withDirection },
+		"ao = true":            func(o *layout) { o.Alpha = withAO },
+		"sky_occlusion = true": func(o *layout) { o.SkyOcclusion = true },
+		`group = "dusk"`:       func(o *layout) { o.SkyGroup = "dusk" },
+		"both off":             func(o *layout) { o.HQ, o.LQ = false, false },
+		"needs lq":             func(o *layout) { o.Alpha, o.LQ = withAO, false },
 	} {
 		if err := options(change).check(chunk.Pages...); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)

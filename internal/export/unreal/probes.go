@@ -10,9 +10,9 @@ import (
 	"kiln/scene"
 )
 
-// Probes are a chunk's light probes as the shaders' KilnProbe, split up as its pages are. Each list has a
+// packedProbes are a chunk's light probes as the shaders' KilnProbe, split up as its pages are. Each list has a
 // row for each probe, in the order of the chunk's own.
-type Probes struct {
+type packedProbes struct {
 	// Light is all but the sky group's.
 	Light [][7][4]float32 `json:"light"`
 	Sky   [][7][4]float32 `json:"sky,omitempty"`
@@ -20,12 +20,12 @@ type Probes struct {
 	Openness [][7][4]float32 `json:"openness,omitempty"`
 }
 
-// PackProbes splits up a chunk's light probes, given the world's light groups. It returns nil if there are none.
-func PackProbes(chunk *scene.Chunk, groups []string, o Options) (*Probes, error) {
+// packProbes splits up a chunk's light probes, given the world's light groups. It returns nil if there are none.
+func packProbes(chunk *scene.Chunk, groups []string, o layout) (*packedProbes, error) {
 	if chunk.Probes == nil {
 		return nil, nil
 	}
-	packed, skyGroup := new(Probes), slices.Index(groups, o.SkyGroup)
+	packed, skyGroup := new(packedProbes), slices.Index(groups, o.SkyGroup)
 	for i := range chunk.Probes.Probes {
 		p := &chunk.Probes.Probes[i]
 		rest := p.Light

@@ -41,10 +41,10 @@ func TestOpennessOverAFloor(t *testing.T) {
 
 func TestProbesHoldOnlyWhatTheLayoutHas(t *testing.T) {
 	chunk := &scene.Chunk{Probes: &probe.Set{Probes: []probe.Probe{testProbe()}}}
-	if p, err := PackProbes(chunk, nil, defaults()); err != nil || len(p.Light) != 1 || p.Sky != nil || p.Openness != nil {
+	if p, err := packProbes(chunk, nil, defaults()); err != nil || len(p.Light) != 1 || p.Sky != nil || p.Openness != nil {
 		t.Errorf("got %+v, %v", p, err)
 	}
-	if _, err := PackProbes(chunk, testGroups, options(func(o *Options) { o.SkyGroup = "dusk" })); err == nil {
+	if _, err := packProbes(chunk, testGroups, options(func(o *layout) { o.SkyGroup = "dusk" })); err == nil {
 		t.Error("a group that was not baked is accepted")
 	}
 }

@@ -26,9 +26,9 @@ func change(rest, sky scene.RGB, ao float32) scene.RGB {
 }
 
 // decoding returns the calls that docs/guide/unreal.md gives for a layout.
-func decoding(p *Page, set string, o Options) string {
+func decoding(p *packedPage, set string, o layout) string {
 	s, upper := *p.set(set), strings.ToUpper(set)
-	direction, sky := cmp.Or(s.Direction, &Range{}), cmp.Or(s.Sky, &Range{})
+	direction, sky := cmp.Or(s.Direction, &scaleAdd{}), cmp.Or(s.Sky, &scaleAdd{})
 	code := fmt.Sprintf("KilnSet vectors = KilnSet(%s); vec4 top = texture(%s, uv), bottom; vec3 bent;\n",
 		glsl(s.Color.Scale, s.Color.Add, direction.Scale, direction.Add, sky.Scale, sky.Add), set)
 	add := func(wanted bool, statement string) {
@@ -36,12 +36,12 @@ func decoding(p *Page, set string, o Options) string {
 			code += statement + ";\n"
 		}
 	}
-	add(o.Bottom != None, fmt.Sprintf("kilnSampleHalves(%s, uv, vec3(%d, %d, %d), top, bottom)", set, p.Size[0], p.Size[1], p.Size[2]))
+	add(o.Bottom != none, fmt.Sprintf("kilnSampleHalves(%s, uv, vec3(%d, %d, %d), top, bottom)", set, p.Size[0], p.Size[1], p.Size[2]))
 	add(true, "KilnLight light = kilnDecode"+upper+map[string]string{
-		None: "(top, vectors)", Direction: "Direction(top, bottom, vectors, normal)",
-		Shadow: "Shadow(top, bottom, vectors)", AO: "AO(top, bottom, vectors)",
+		none: "(top, vectors)", withDirection: "Direction(top, bottom, vectors, normal)",
+		withShadow: "Shadow(top, bottom, vectors)", withAO: "AO(top, bottom, vectors)",
 	}[o.Bottom])
-	add(o.Alpha == AO && set == LQ, "light = kilnWithAlphaAO(light, top)")
+	add(o.Alpha == withAO && set == lq, "light = kilnWithAlphaAO(light, top)")
 	add(o.AOMask, "light = kilnWithAOMask(light, texture(ao_mask, uv))")
 	add(o.Shadow, "light = kilnWithShadow(light, texture(shadow, uv))")
 	add(o.SkyGroup != "", "light = kilnWithSky"+upper+"(light, texture("+set+"_sky, uv), vectors)")
@@ -50,17 +50,17 @@ func decoding(p *Page, set string, o Options) string {
 	return code
 }
 
-func layoutJob(t *testing.T, set string, o Options) job {
+func layoutJob(t *testing.T, set string, o layout) job {
 	p := mustPack(t, testChunk(), o)
 	j := newJob(t, testWidth, testHeight, p.Textures, decoding(p, set, o), asBaked, changed, "kilnShadow(light, 1.0)", "vec4(bent, 1)")
-	j.check = func(t *testing.T, got [][]Vector) {
-		limit, measured := map[string]float32{HQ: 0.03, LQ: 0.045}[set], decoded(p, set)
+	j.check = func(t *testing.T, got [][]vector) {
+		limit, measured := map[string]float32{hq: 0.03, lq: 0.045}[set], decoded(p, set)
 		for i := range testWidth * testHeight {
-			s, sky, ao, shadow := surfaceAt(i), scene.RGB{}, float32(1), Vector{1, 1, 1, 1}
+			s, sky, ao, shadow := surfaceAt(i), scene.RGB{}, float32(1), vector{1, 1, 1, 1}
 			if o.SkyGroup != "" || o.SkyOcclusion {
 				sky = s.sky
 			}
-			if o.Bottom == AO || o.AOMask || o.Alpha == AO && set == LQ {
+			if o.Bottom == withAO || o.AOMask || o.Alpha == withAO && set == lq {
 				ao = s.ao
 			}
 			if o.hasShadow() {
@@ -84,10 +84,10 @@ func layoutJob(t *testing.T, set string, o Options) job {
 
 // bumpJob turns every normal straight up, which is Unreal's z, and wants what first-order harmonics give.
 func bumpJob(t *testing.T) job {
-	o := options(func(o *Options) { o.Bottom = Direction })
+	o := options(func(o *layout) { o.Bottom = withDirection })
 	p := mustPack(t, testChunk(), o)
-	j := newJob(t, testWidth, testHeight, p.Textures, "normal = vec3(0, 0, 1);"+decoding(p, HQ, o), asBaked)
-	j.check = func(t *testing.T, got [][]Vector) {
+	j := newJob(t, testWidth, testHeight, p.Textures, "normal = vec3(0, 0, 1);"+decoding(p, hq, o), asBaked)
+	j.check = func(t *testing.T, got [][]vector) {
 		for i, texel := range got[0] {
 			s := surfaceAt(i)
 			want := s.light().Scale(max(1+2*s.towards.Y, 0) / (1 + 2*s.towards.Dot(s.normal)))
@@ -101,15 +101,15 @@ func bumpJob(t *testing.T) job {
 
 // distantJob draws an evenly lit page small, so that a filter at its edges would reach the other half.
 func distantJob(t *testing.T, width, height int) job {
-	chunk, o := testChunk(), options(func(o *Options) { o.Bottom = AO })
+	chunk, o := testChunk(), options(func(o *layout) { o.Bottom = withAO })
 	page := chunk.Pages[0]
 	for i := range page.Pix {
 		page.Pix[i], page.Maps[1].Pix[i].R = scene.Grey(0.5), 0.81
 	}
 	page.Pix[0], page.Coverage[0] = scene.Grey(50), scene.Padding // so that the range is wide
 	p := mustPack(t, chunk, o)
-	j := newJob(t, width, height, p.Textures, decoding(p, LQ, o), "vec4(light.rest, light.ao)")
-	j.check = func(t *testing.T, got [][]Vector) {
+	j := newJob(t, width, height, p.Textures, decoding(p, lq, o), "vec4(light.rest, light.ao)")
+	j.check = func(t *testing.T, got [][]vector) {
 		for i, texel := range got[0] {
 			if miss(rgb(texel), scene.Grey(0.5)) > 0.02 || abs(texel[3]-0.81) > 0.01 {
 				t.Fatalf("pixel %d is %v", i, texel)
@@ -119,9 +119,9 @@ func distantJob(t *testing.T, width, height int) job {
 	return j
 }
 
-func probeJob(t *testing.T, o Options) job {
+func probeJob(t *testing.T, o layout) job {
 	baked := testProbe()
-	p, err := PackProbes(&scene.Chunk{Probes: &probe.Set{Probes: []probe.Probe{baked}}}, testGroups, o)
+	p, err := packProbes(&scene.Chunk{Probes: &probe.Set{Probes: []probe.Probe{baked}}}, testGroups, o)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -137,7 +137,7 @@ func probeJob(t *testing.T, o Options) job {
 		limit = 0.15 // 66 directions place the horizon only roughly
 	}
 	j := newJob(t, testWidth, testHeight, nil, code, asBaked, changed)
-	j.check = func(t *testing.T, got [][]Vector) {
+	j.check = func(t *testing.T, got [][]vector) {
 		open := openness(baked.Reach, o.AODistance)
 		for i := range got[0] {
 			along := func(sh *probe.SH) scene.RGB {
@@ -156,8 +156,8 @@ func probeJob(t *testing.T, o Options) job {
 func TestShippedGLSLInChromium(t *testing.T) {
 	jobs := map[string]job{
 		"normal map": bumpJob(t), "between two mips": distantJob(t, 8, 11), "past the last mip": distantJob(t, 1, 4),
-		"probe with a sky group": probeJob(t, options(func(o *Options) { o.SkyGroup, o.AOMask = "day", true })),
-		"probe with occlusion":   probeJob(t, options(func(o *Options) { o.SkyOcclusion = true })),
+		"probe with a sky group": probeJob(t, options(func(o *layout) { o.SkyGroup, o.AOMask = "day", true })),
+		"probe with occlusion":   probeJob(t, options(func(o *layout) { o.SkyOcclusion = true })),
 	}
 	for _, o := range layouts() {
 		for _, set := range o.sets() {

@@ -9,9 +9,9 @@ import (
 
 // source is all that a page's textures are made from, at every mip level. What no option asks for is nil.
 type source struct {
-	Options
+	layout
 	stitches stitches
-	exact    map[string][]scene.RGBA // for Texture.Exact
+	exact    map[string][]scene.RGBA // for packedTexture.Exact
 
 	levels []*scene.Page // for their sizes and coverage
 	// rest is the colour without sky, which is the sky group's light.
@@ -30,7 +30,7 @@ func findMap(page *scene.Page, kind scene.MapKind, group string) *encode.Image {
 	return nil
 }
 
-func newSource(page *scene.Page, o Options) *source {
+func newSource(page *scene.Page, o layout) *source {
 	mipsIf := func(wanted bool, from *encode.Image) []encode.Image {
 		if !wanted {
 			return nil
@@ -43,10 +43,10 @@ func newSource(page *scene.Page, o Options) *source {
 	}
 	distances := findMap(page, scene.ShadowDistanceMap, "")
 	s := &source{
-		Options: o, exact: map[string][]scene.RGBA{},
+		layout: o, exact: map[string][]scene.RGBA{},
 		levels:    encode.Mips(o.withoutSky(page), page.Coverage),
 		sky:       mipsIf(o.SkyGroup != "", findMap(page, scene.GroupMap, o.SkyGroup)),
-		direction: mipsIf(o.Bottom == Direction, findMap(page, scene.DirectionMap, "")),
+		direction: mipsIf(o.Bottom == withDirection, findMap(page, scene.DirectionMap, "")),
 		ao:        mipsIf(o.hasAO(), findMap(page, scene.AOMap, "")),
 		openSky:   mipsIf(o.SkyOcclusion, findMap(page, scene.SkyMap, "")),
 		shadowing: mipsIf(o.hasShadow(), cmp.Or(distances, findMap(page, scene.ShadowmaskMap, ""))),
@@ -56,17 +56,17 @@ func newSource(page *scene.Page, o Options) *source {
 	return s
 }
 
-func (o Options) withoutSky(page *scene.Page) encode.Image {
+func (o layout) withoutSky(page *scene.Page) scene.Picture {
 	if o.SkyGroup == "" {
-		return encode.ImageOf(page)
+		return page.Picture
 	}
 	// The other groups' sum has none of the rounding that taking a bright sky from the whole would leave.
-	return encode.Paint(page.Width, page.Height, func(i int) (sum scene.RGBA) {
+	return scene.Picture(encode.Paint(page.Width, page.Height, func(i int) (sum scene.RGB) {
 		for _, m := range page.Maps {
 			if m.Kind == scene.GroupMap && m.Group != o.SkyGroup {
-				sum.RGB = sum.Add(m.Pix[i].RGB)
+				sum = sum.Add(m.Pix[i].RGB)
 			}
 		}
 		return sum
-	})
+	}))
 }

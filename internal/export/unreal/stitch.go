@@ -12,9 +12,9 @@ import (
 type stitches map[string]map[int]scene.RGBA
 
 // stitch closes a chunk's seams in the forms that a GPU blends, and returns the changes to each page.
-func (o Options) stitch(c *encode.Chunk) []stitches {
+func (o layout) stitch(c *encode.Chunk) []stitches {
 	all := encode.Each(c.Pages, func(*scene.Page) stitches { return stitches{} })
-	if o.Debug != None {
+	if o.Debug != none {
 		return all
 	}
 	for _, set := range o.sets() {
@@ -26,8 +26,8 @@ func (o Options) stitch(c *encode.Chunk) []stitches {
 	return all
 }
 
-func (o Options) stitchTexture(c *encode.Chunk, name string, into []stitches) {
-	coding := CodingOf(name)
+func (o layout) stitchTexture(c *encode.Chunk, name string, into []stitches) {
+	coding := codingOf(name)
 	restitch := func(part func(scene.RGBA) scene.RGB, whole func(scene.RGB) scene.RGBA, floor float32) []moves {
 		return c.Seams.Restitch(c.Neighbours, &seam.Space{
 			Of:    func(page *scene.Page) []scene.RGB { return encode.Each(o.exact(name, page), part) },
@@ -47,7 +47,8 @@ func (o Options) stitchTexture(c *encode.Chunk, name string, into []stitches) {
 		colors, alphas = restitch(encode.ColorOf, encode.Opaque, 1), make([]moves, len(c.Pages))
 	}
 	for p, page := range c.Pages {
-		exact, moved := o.exact(name, page), map[int]scene.RGBA{}
+		exact := o.exact(name, page)
+		moved := map[int]scene.RGBA{}
 		for i, c := range colors[p] {
 			exact[i].RGB = c
 			moved[i] = exact[i]
@@ -64,13 +65,13 @@ func (o Options) stitchTexture(c *encode.Chunk, name string, into []stitches) {
 type moves = map[int]scene.RGB
 
 // exact returns a page as a texture of light holds it, before stitches and rounding.
-func (o Options) exact(name string, page *scene.Page) []scene.RGBA {
+func (o layout) exact(name string, page *scene.Page) []scene.RGBA {
 	var direction *encode.Image
-	if o.Bottom == Direction {
+	if o.Bottom == withDirection {
 		direction = findMap(page, scene.DirectionMap, "")
 	}
 	if strings.HasSuffix(name, skySuffix) {
-		return CodingOf(name).encodeAll(*findMap(page, scene.GroupMap, o.SkyGroup), direction)
+		return codingOf(name).encodeAll(*findMap(page, scene.GroupMap, o.SkyGroup), direction)
 	}
-	return CodingOf(name).encodeAll(o.withoutSky(page), direction)
+	return codingOf(name).encodeAll(encode.ImageOf(&scene.Page{Picture: o.withoutSky(page)}), direction)
 }

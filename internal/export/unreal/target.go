@@ -36,7 +36,7 @@ func (Target) Traits() encode.Traits {
 
 // Finish adds the light probes, as the shaders take them.
 func (Target) Finish(c *encode.Chunk) error {
-	probes, err := PackProbes(c.Chunk, c.Profile.Bake.Stage().Groups, c.Profile.Layout.(Options))
+	probes, err := packProbes(c.Chunk, c.Profile.Bake.World().Groups, c.Profile.Layout.(layout))
 	if probes != nil {
 		const name = "unreal-probes.json"
 		c.Record["unreal_probes"] = name
@@ -45,14 +45,14 @@ func (Target) Finish(c *encode.Chunk) error {
 	return err
 }
 
-func (Options) Name() string { return "unreal" }
+func (layout) Name() string { return "unreal" }
 
-func (o Options) Check(bake *baked.Folder) error {
+func (o layout) Check(bake *baked.Folder) error {
 	pages, err := pageHeaders(bake)
 	if err == nil {
 		err = o.check(pages...)
 	}
-	if err == nil && o.SkyGroup != "" && !slices.Contains(bake.Stage().Groups, o.SkyGroup) {
+	if err == nil && o.SkyGroup != "" && !slices.Contains(bake.World().Groups, o.SkyGroup) {
 		return errNoGroup(o.SkyGroup)
 	}
 	return err
@@ -69,7 +69,7 @@ func pageHeaders(bake *baked.Folder) (all []*scene.Page, err error) {
 	return all, nil
 }
 
-func (o Options) Advice() (smaller, finer string) {
+func (o layout) Advice() (smaller, finer string) {
 	finer = "These layouts filter logarithms, which bends sharp shadow edges: give lights an angle or a radius."
 	if o.Compressed {
 		finer = `Use encoding "png".`
@@ -79,7 +79,7 @@ func (o Options) Advice() (smaller, finer string) {
 	return `Use encoding "astc", drop a set or the bottom half, or lower lightmap.texels_per_meter.`, finer
 }
 
-func (o Options) Packer(c *encode.Chunk) func(context.Context, *encode.Page) error {
+func (o layout) Packer(c *encode.Chunk) func(context.Context, *encode.Page) error {
 	moved := o.stitch(c)
 	return func(ctx context.Context, page *encode.Page) (err error) {
 		p := o.pack(c.Chunk, page.Index, moved[page.Index])
@@ -95,7 +95,7 @@ func (o Options) Packer(c *encode.Chunk) func(context.Context, *encode.Page) err
 		}
 		page.AddForTools(coverageMap, p.coverage)
 		for _, set := range o.sets() {
-			if o.Debug == None {
+			if o.Debug == none {
 				page.Measure(set, p.Blended(set, decoded)...)
 			}
 		}
@@ -104,11 +104,11 @@ func (o Options) Packer(c *encode.Chunk) func(context.Context, *encode.Page) err
 }
 
 // codec returns nil for a texture that does not hold the bake's light.
-func (p *Page) codec(t Texture) *encode.Codec {
+func (p *packedPage) codec(t packedTexture) *encode.Codec {
 	if t.Exact == nil || p.Debug != "" {
 		return nil
 	}
-	decode := CodingOf(t.Name).Decode
+	decode := codingOf(t.Name).Decode
 	return &encode.Codec{
 		Decode: decode,
 		Want:   func(at *seam.Read) scene.RGB { return decode(encode.Blend(t.Exact, at)) },
