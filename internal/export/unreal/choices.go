@@ -27,7 +27,7 @@ func Choices(dir string, profile config.Export) (choices []Choice, err error) {
 	}
 	e := profile
 	price := func(setting string) {
-		if o := newOptions(&e, bake); o.check() == nil {
+		if o := newLayout(&e, bake); o.check() == nil {
 			choices = append(choices, Choice{setting, o.memory(&e, pages)})
 		}
 		e = profile

@@ -43,7 +43,7 @@ type layout struct {
 	AODistance     float32
 }
 
-func newOptions(e *config.Export, bake *baked.Folder) layout {
+func newLayout(e *config.Export, bake *baked.Folder) layout {
 	o := layout{Unreal: e.Unreal}
 	_, o.Compressed = encode.ASTC(e)
 	lights := slices.Clone(bake.World().Lights)

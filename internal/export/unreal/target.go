@@ -27,7 +27,7 @@ func (Target) Traits() encode.Traits {
 		RootFiles:  shaders,
 		Restitches: true,
 		NewLayout: func(p *encode.Profile) encode.Layout {
-			o := newOptions(&p.Export, p.Bake)
+			o := newLayout(&p.Export, p.Bake)
 			o.AODistance = float32(p.Config.Maps.AODistance)
 			return o
 		},
