@@ -1,6 +1,7 @@
 package config
 
 import (
+	"errors"
 	"fmt"
 
 	"kiln/scene"
@@ -59,7 +60,7 @@ func (b *Bake) Check() error {
 			}
 		}
 		if err := t.read(section{&document{}, t.name, values}); err != nil {
-			return err
+			return errors.Unwrap(err) // it has no place in a file
 		}
 	}
 	return nil
