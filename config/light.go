@@ -6,35 +6,32 @@ import (
 	"math"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/go-gl/mathgl/mgl64"
 
 	"kiln/scene"
 )
 
-// lightTypes lists each type of light with the keys that it has beyond those of every light.
-var lightTypes = []struct{ name, keys string }{
-	scene.Directional: {"directional", "direction angle"},
-	scene.Point:       {"point", "position range falloff radius"},
-	scene.Spot:        {"spot", "position direction range falloff radius inner_angle outer_angle"},
-	scene.Area:        {"area", "position direction range falloff size up"},
+// lightKeys lists the keys that each type of light has, beyond those of every light.
+var lightKeys = [][]string{
+	scene.Directional: {"direction", "angle"},
+	scene.Point:       {"position", "range", "falloff", "radius"},
+	scene.Spot:        {"position", "direction", "range", "falloff", "radius", "inner_angle", "outer_angle"},
+	scene.Area:        {"position", "direction", "range", "falloff", "size", "up"},
 }
 
-// lightTypeNames holds the types' names in order, and lightTypesWith those that have each key of the table above.
-var lightTypeNames, lightTypesWith = func() (names []string, with map[string][]string) {
-	with = map[string][]string{}
-	for _, t := range lightTypes {
-		names = append(names, t.name)
-		for name := range strings.FieldsSeq(t.keys) {
-			with[name] = append(with[name], t.name)
+// lightTypesWith names the types that list a key. There are none for a key of every light.
+func lightTypesWith(key string) (names []string) {
+	for t, own := range lightKeys {
+		if slices.Contains(own, key) {
+			names = append(names, scene.LightTypeNames[t])
 		}
 	}
-	return names, with
-}()
+	return names
+}
 
 func lightHas(t scene.LightType, key string) bool {
-	return lightTypesWith[key] == nil || slices.Contains(lightTypesWith[key], lightTypeNames[t])
+	return slices.Contains(lightKeys[t], key) || lightTypesWith(key) == nil
 }
 
 // lightTable declares a [[light]]. Its lengths are metres whatever the scale of the scenes.
@@ -43,8 +40,8 @@ func (c *Config) lightTable() table {
 	towards, up := mgl64.Vec3{0, -1, 0}, mgl64.Vec3{}
 	var size mgl64.Vec2
 	ks := slices.Concat(keys{
-		newKey(&l.Type, "type", nil, enum[scene.LightType](lightTypeNames...)).
-			required("a type: " + series(quoted(lightTypeNames), "or")).doc("The kind of light."),
+		newKey(&l.Type, "type", nil, enum[scene.LightType](scene.LightTypeNames...)).
+			required("a type: " + series(quoted(scene.LightTypeNames), "or")).doc("The kind of light."),
 		newKey(&l.Name, "name", nil, text).doc("Its name in messages. The default is its type and number."),
 		newKey(&l.Position, "position", origin, vector).doc("Its centre."),
 		newKey(&towards, "direction", []any{0, -1, 0}, direction).
@@ -56,7 +53,7 @@ func (c *Config) lightTable() table {
 		newKey(&l.OuterCone, "outer_angle", 45, radians(positive(90), 1)).doc("The half-angle where the light ends."),
 	}, emitterKeys(l, &size), lightControls(l))
 	for _, k := range ks {
-		if types := lightTypesWith[k.name]; types != nil {
+		if types := lightTypesWith(k.name); types != nil {
 			k.onlyFor("type", types...)
 		}
 	}
@@ -127,7 +124,7 @@ func (c *Config) SceneLights() []scene.Light {
 	lights, ids := slices.Clone(c.lights), settingsIDs{}
 	for i := range lights {
 		l := &lights[i]
-		l.Name = cmp.Or(l.Name, fmt.Sprint(lightTypeNames[l.Type], " ", i+1))
+		l.Name = cmp.Or(l.Name, fmt.Sprint(scene.LightTypeNames[l.Type], " ", i+1))
 		l.ID = ids.next(l.Name)
 		l.Mode = c.modeOf(l.Mode)
 	}

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/agnivade/levenshtein"
 )
 
 // wrongKey says what to write instead of a key that a table does not have.
@@ -49,32 +51,13 @@ func nearest(word string, choices []string) string {
 	word = strings.ToLower(fmt.Sprintf("%.64s", word))
 	best, bestDistance := "", 0
 	for _, choice := range choices {
-		d := editDistance(word, choice)
+		d := levenshtein.ComputeDistance(word, choice)
 		part := min(len(word), len(choice)) >= 3 && (strings.Contains(choice, word) || strings.Contains(word, choice))
 		if (part || d <= max(len(word), len(choice))/3+1 && d < len(choice)) && (best == "" || d < bestDistance) {
 			best, bestDistance = choice, d
 		}
 	}
 	return best
-}
-
-// editDistance counts the letters to add, drop or change to turn a into b.
-func editDistance(a, b string) int {
-	row := make([]int, len(b)+1)
-	for j := range row {
-		row[j] = j
-	}
-	for i := range len(a) {
-		diagonal := row[0]
-		row[0]++
-		for j := range len(b) {
-			if a[i] != b[j] {
-				diagonal++
-			}
-			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
-		}
-	}
-	return row[len(b)]
 }
 
 // series joins words as "a, b and c".

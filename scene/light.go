@@ -13,6 +13,9 @@ const (
 	Area                         // nits; a one-sided rectangle
 )
 
+// LightTypeNames are the types' names in settings and in the output.
+var LightTypeNames = []string{Directional: "directional", Point: "point", Spot: "spot", Area: "area"}
+
 // Falloff is how a light fades with distance d and range r.
 type Falloff uint8
 

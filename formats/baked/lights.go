@@ -38,9 +38,6 @@ type listedLight struct {
 }
 
 var (
-	typeNames = []string{
-		scene.Directional: "directional", scene.Point: "point", scene.Spot: "spot", scene.Area: "area",
-	}
 	falloffNames = []string{scene.FalloffGLTF: "gltf", scene.FalloffURP: "urp", scene.FalloffLegacy: "legacy"}
 	modeNames    = []string{
 		scene.Baked: "baked", scene.Realtime: "realtime",
@@ -57,7 +54,7 @@ func (lights Lights) MarshalJSON() ([]byte, error) {
 	for i, l := range lights {
 		to := listedLight{
 			ID: l.ID, Name: l.Name, Source: l.File, Placement: l.Placement,
-			Type: typeNames[l.Type], Mode: modeNames[l.Mode], Important: l.Important, Group: l.Group,
+			Type: scene.LightTypeNames[l.Type], Mode: modeNames[l.Mode], Important: l.Important, Group: l.Group,
 			Color: [3]float32{l.Color.R, l.Color.G, l.Color.B}, Intensity: l.Intensity, Range: l.Range,
 			Cone: [2]float32{l.InnerCone, l.OuterCone}, Radius: l.Radius,
 		}
@@ -86,7 +83,7 @@ func (lights *Lights) UnmarshalJSON(text []byte) error {
 	}
 	*lights = make(Lights, len(listed))
 	for i, l := range listed {
-		kind, mode := slices.Index(typeNames, l.Type), slices.Index(modeNames, l.Mode)
+		kind, mode := slices.Index(scene.LightTypeNames, l.Type), slices.Index(modeNames, l.Mode)
 		falloff := slices.Index(falloffNames, cmp.Or(l.Falloff, falloffNames[0]))
 		if kind < 0 || mode < 0 || falloff < 0 || l.Channel != nil && uint(*l.Channel) > 3 {
 			return fmt.Errorf("light %.80q has an unknown type, mode, falloff or channel", l.Name)
