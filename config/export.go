@@ -121,7 +121,8 @@ func unrealKeys(e *Export) keys {
 		newKey(&u.LQ, "lq", true, boolean).doc("Writes the low-quality set, logarithmic RGB. One set must be on."),
 		newKey(&u.Bottom, "bottom", "none", oneOf("none", "direction", "shadow", "ao")).
 			doc("What lies under the colour, in a texture twice as tall. `direction` and `ao` need that map."),
-		newKey(&u.Alpha, "alpha", "none", oneOf("none", "ao")).doc("What the low-quality set holds in its alpha."),
+		newKey(&u.Alpha, "alpha", "none", oneOf("none", "ao")).
+			doc("What the low-quality set holds in its alpha. `ao` needs `[maps] ao`."),
 		newKey(&u.SkyOcclusion, "sky_occlusion", false, boolean).
 			doc("Writes a texture of the bent normal and sky visibility. It needs `[maps] sky_occlusion`."),
 		newKey(&u.AOMask, "ao_mask", false, boolean).doc("Writes a one-channel AO texture. It needs `[maps] ao`."),

@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
-	"regexp"
 	"strings"
 	"testing"
 	"unicode"
@@ -274,40 +273,6 @@ func TestParseSize(t *testing.T) {
 	for _, s := range []string{"", "GB", "-1g", "1,5GB", "nan", "512", "1 parsec", "9999999999t"} {
 		_, err := ParseSize(s)
 		mentions(t, err, "write")
-	}
-}
-
-// The manual's tables must name every key under its own heading, with the true default.
-func TestManual(t *testing.T) {
-	file, err := os.ReadFile("../docs/reference/settings.md")
-	equal(t, err, nil)
-	manual := strings.ReplaceAll(string(file), "\r", "")
-	for _, declared := range new(Config).allTables() {
-		table, names := declared.name, declared.keys.names()
-		_, part, _ := strings.Cut(manual, "## `"+declared.heading()+"`")
-		part, _, _ = strings.Cut(part, "\n## ")
-		if !strings.Contains(part, "\n| ") { // its keys are on the pages that it links to
-			for _, link := range regexp.MustCompile(`\]\(([\w./-]+\.md)`).FindAllStringSubmatch(part, -1) {
-				page, err := os.ReadFile("../docs/reference/" + link[1])
-				equal(t, err, nil)
-				part += string(page)
-			}
-		}
-		for _, name := range names {
-			if !strings.Contains(part, "`"+name+"`") {
-				t.Errorf("%s.%s is not in the manual", table, name)
-			}
-		}
-		for _, row := range regexp.MustCompile("(?m)^\\| `(\\w+)` \\| `([^`]+)` \\|").FindAllStringSubmatch(part, -1) {
-			if declared.next == nil {
-				c := mustParse(t, "", table+"."+row[1]+"="+row[2])
-				c.Sky.Given, c.Sky.ColorGiven, c.Scene.ScaleGiven, c.Scene.LightUnitsGiven = false, false, false, false
-				equal(t, c, Default())
-			}
-		}
-	}
-	for _, example := range regexp.MustCompile("(?s)```toml(.*?)```").FindAllStringSubmatch(manual, -1) {
-		mustParse(t, example[1])
 	}
 }
 

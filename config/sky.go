@@ -33,7 +33,7 @@ func (s *Sky) table() table {
 		newKey(&s.Rotation, "rotation", 0, degrees).doc("Turns the sky about +Y, counter-clockwise seen from above."),
 		newKey(&s.Group, "group", nil, groupName).doc("The sky's light group."),
 		newKey(&s.Model, "model", "none", oneOf("none", "gradient", "daylight")).
-			doc("A procedural sky to use instead of an image."),
+			doc("A procedural sky to use instead of a plain colour or an image."),
 		newKey(&s.Image, "image", nil, filePath).onlyFor("model", "none").
 			doc("An equirectangular `.hdr` or `.exr` file whose top row is +Y. The path may be absolute."),
 		newKey(&g.Zenith, "zenith", []any{0.2, 0.35, 0.7}, color).onlyFor("model", "gradient").

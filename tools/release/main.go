@@ -95,7 +95,7 @@ func contents(folder string, checkout fs.FS, program string, licences []byte) fs
 	add(".", fs.ModeDir|0o755, nil)
 	add(filepath.Base(program), 0o755, must(os.ReadFile(program)))
 	add("THIRD-PARTY.txt", 0o644, licences)
-	for _, top := range []string{"README.md", "CHANGELOG.md", "CHANGELOG.md", "LICENSE", "docs"} {
+	for _, top := range []string{"README.md", "CHANGELOG.md", "CONTRIBUTING.md", "LICENSE", "docs"} {
 		check(fs.WalkDir(checkout, top, func(name string, entry fs.DirEntry, err error) error {
 			if err == nil && entry.IsDir() {
 				add(name, fs.ModeDir|0o755, nil)

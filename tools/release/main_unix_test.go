@@ -22,7 +22,7 @@ func TestSystemToolsUnpackTheArchives(t *testing.T) {
 	}
 	built := t.TempDir()
 	must(os.CopyFS(built, fstest.MapFS{"kiln": {Data: []byte("program")}, "lib/LICENSE.md": {Data: []byte("terms")}}))
-	checkout := fstest.MapFS{"README.md": {}, "CHANGELOG.md": {}, "LICENSE": {}, "docs/images/a.png": {Data: []byte("picture")}, "main.go": {}}
+	checkout := fstest.MapFS{"README.md": {}, "CHANGELOG.md": {}, "CONTRIBUTING.md": {}, "LICENSE": {}, "docs/images/a.png": {Data: []byte("picture")}, "main.go": {}}
 	if _, err := notices("bare\t" + built + "\n"); err == nil {
 		t.Error("a module without a licence passes")
 	}
