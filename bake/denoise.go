@@ -105,7 +105,7 @@ func (j *tracing) assess(values plane) {
 	var light, surface float64
 	for i, at := range j.texels {
 		if int(at.Target) < j.own && at.State != texel.Buried {
-			light, surface = light+float64(at.Share*values[i].Mean.Luminance()), surface+float64(at.Share)
+			light, surface = light+float64(at.Area*values[i].Mean.Luminance()), surface+float64(at.Area)
 		}
 	}
 	j.raw.floor = float32(darkShare * light / max(surface, 1e-9))
@@ -122,8 +122,8 @@ func (j *tracing) assess(values plane) {
 		}
 		luminance := values[i].Mean.Luminance()
 		// The mean size of a normal error is √(2/π) of its deviation.
-		noise := at.Share * max(values[i].Noise, -values[i].Noise) / max(luminance, j.raw.floor, 1e-12) * float32(math.Sqrt(math.Pi/2))
-		o.Surface, o.Light, o.Noise = o.Surface+float64(at.Share), o.Light+float64(at.Share*luminance), o.Noise+float64(noise)
+		noise := at.Area * max(values[i].Noise, -values[i].Noise) / max(luminance, j.raw.floor, 1e-12) * float32(math.Sqrt(math.Pi/2))
+		o.Surface, o.Light, o.Noise = o.Surface+float64(at.Area), o.Light+float64(at.Area*luminance), o.Noise+float64(noise)
 		if noise >= worst[at.Target] {
 			worst[at.Target], o.Noisiest = noise, at.Origin
 		}

@@ -56,16 +56,16 @@ func (b *Baker) Finish(ctx context.Context, job *plan.Job, raw *Raw, neighbours 
 	})
 }
 
-func sheetOf(job *plan.Job, raw *Raw, rims []seam.Rim) *seam.Sheet {
-	sheet := &seam.Sheet{Chunk: job.ID, Origin: job.Origin}
+func sheetOf(job *plan.Job, raw *Raw, rims []seam.Edge) *seam.EdgeSet {
+	sheet := &seam.EdgeSet{Chunk: job.ID, Origin: job.Origin}
 	for _, o := range job.Own() {
 		sheet.Objects = append(sheet.Objects, identityOf(o))
 	}
-	sheet.SetRims(rims, raw.pages, raw.floor)
+	sheet.SetEdges(rims, raw.pages, raw.floor)
 	return sheet
 }
 
-func neighbourSheets(job *plan.Job, neighbours []Neighbour) (sheets []*seam.Sheet, err error) {
+func neighbourSheets(job *plan.Job, neighbours []Neighbour) (sheets []*seam.EdgeSet, err error) {
 	for _, n := range neighbours {
 		if n.Raw == nil {
 			fixed, err := seam.Decode(n.Border)
@@ -76,7 +76,7 @@ func neighbourSheets(job *plan.Job, neighbours []Neighbour) (sheets []*seam.Shee
 			sheets = append(sheets, fixed)
 			continue
 		}
-		var near []seam.Rim
+		var near []seam.Edge
 		for _, rim := range n.Raw.rims {
 			box := scene.EmptyBox().With(rim.Ends[0].Wide().Add(n.Job.Origin)).With(rim.Ends[1].Wide().Add(n.Job.Origin))
 			if box.Overlaps(job.Bounds.Grow(seam.StitchReach * float64(rim.Size))) {

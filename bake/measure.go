@@ -177,7 +177,7 @@ func problemsOf(
 func (j *tracing) findShells() error {
 	j.task.For(j.own, 16, func(t *pool.Task, from, to int) {
 		for i := from; i < to; i++ {
-			if j.tracers[t.Worker()].Wraps(j.targets[i].Instance) {
+			if j.tracers[t.Worker()].IsOutlineShell(j.targets[i].Instance) {
 				j.raw.objects[i].Wraps = 1
 			}
 		}

@@ -106,7 +106,7 @@ func (j *tracing) neighbours(target *texel.Target, index int, worst texel.State,
 }
 
 // finalPages returns the raw pages with their stitches and padding, rounded as their files will be.
-func finalPages(job *plan.Job, raw *Raw, stitched *seam.Sheet) []*scene.Page {
+func finalPages(job *plan.Job, raw *Raw, stitched *seam.EdgeSet) []*scene.Page {
 	pages := make([]*scene.Page, len(raw.pages))
 	for i, from := range raw.pages {
 		page := *from

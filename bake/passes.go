@@ -51,16 +51,16 @@ func (j *tracing) traceCached(options trace.Options, groups int) {
 	for _, tracer := range j.tracers {
 		tracer.UseCache(cache)
 	}
-	first, second := options.Surveys()
+	first, second := options.CachePasses()
 	own := sort.Search(len(j.texels), func(i int) bool { return int(j.texels[i].Target) >= j.own })
 	beginCost := 32 + options.Samples/8 + 2*first.Rays
 	j.meter.total.Store(int64(len(j.texels) * (beginCost + second.Rays + options.Rays())))
 
-	j.pass(len(j.texels), beginCost, func(tracer *trace.Tracer, i int) { j.planes.setDirect(i, tracer.Begin(i, first)) })
-	j.noteWitnesses(cache.Surveyed)
-	cache.Settle(j.task, first)
-	j.pass(len(j.texels), second.Rays, func(tracer *trace.Tracer, i int) { tracer.Resurvey(i, second) })
-	cache.Settle(j.task, second)
+	j.pass(len(j.texels), beginCost, func(tracer *trace.Tracer, i int) { j.planes.setDirect(i, tracer.FirstPass(i, first)) })
+	j.noteWitnesses(cache.Luminance)
+	cache.AddLevel(j.task, first)
+	j.pass(len(j.texels), second.Rays, func(tracer *trace.Tracer, i int) { tracer.SecondPass(i, second) })
+	cache.AddLevel(j.task, second)
 	keep := j.planes.setGathered
 	j.pass(len(j.texels), options.Rays(), func(tracer *trace.Tracer, i int) {
 		effort := float32(1)

@@ -78,7 +78,7 @@ type library struct{ *Baker }
 func (l library) KeepMesh(key scene.Hash, mesh *scene.Mesh) { l.store.KeepMesh(key, mesh) }
 
 func (l library) Shape(o *plan.Object, mesh *scene.Mesh) (*plan.Shape, error) {
-	key := plan.NewDigest("shape").Ints(plan.Revision).Hashes(o.Mesh, o.Paint).Sum()
+	key := plan.NewDigest("shape").Ints(plan.Revision).Hashes(o.Mesh, o.MaterialKey).Sum()
 	return l.shapes.Get(key, func() (*plan.Shape, error) {
 		return remembered(l.store, key, func() (*plan.Shape, error) {
 			decoded := map[scene.Hash]*scene.Bitmap{} // its materials may share an image that the store cannot hold
@@ -89,7 +89,7 @@ func (l library) Shape(o *plan.Object, mesh *scene.Mesh) (*plan.Shape, error) {
 			if err != nil {
 				return nil, err
 			}
-			return plan.Survey(mesh, materials), nil
+			return plan.NewShape(mesh, materials), nil
 		})
 	})
 }

@@ -14,12 +14,12 @@ import (
 type Raw struct {
 	pages   []*scene.Page
 	objects []rawObject // one for each of the chunk's own lightmapped objects
-	rims    []seam.Rim
+	rims    []seam.Edge
 	probes  probe.Raw
 	floor   float32 // the least luminance that errors are taken as a share of
 	memory  int64   // what the job held
 
-	ownWitnesses, guardWitnesses []witness
+	ownContext, guardContext []contextSample
 }
 
 type rawObject struct {
@@ -33,7 +33,7 @@ type rawObject struct {
 
 // Bytes returns the memory that r holds.
 func (r *Raw) Bytes() int64 {
-	bytes := r.probes.Bytes() + sizeOf(r.objects) + sizeOf(r.rims) + sizeOf(r.ownWitnesses) + sizeOf(r.guardWitnesses)
+	bytes := r.probes.Bytes() + sizeOf(r.objects) + sizeOf(r.rims) + sizeOf(r.ownContext) + sizeOf(r.guardContext)
 	for _, page := range r.pages {
 		bytes += pageBytes(page)
 	}
@@ -79,6 +79,6 @@ func (r *Raw) code(c *wire.Codec) {
 	r.probes.Code(c)
 	wire.Value(c, &r.floor)
 	wire.Value(c, &r.memory)
-	wire.Slice(c, &r.ownWitnesses)
-	wire.Slice(c, &r.guardWitnesses)
+	wire.Slice(c, &r.ownContext)
+	wire.Slice(c, &r.guardContext)
 }

@@ -32,14 +32,14 @@ func (j *tracing) findRims() error {
 
 	const tile = 1024
 	joined, others := seam.Joined(j.task, candidates), j.localBounds(j.sampled[j.own:], 0)
-	tiles := make([][]seam.Rim, (len(candidates)+tile-1)/tile)
+	tiles := make([][]seam.Edge, (len(candidates)+tile-1)/tile)
 	j.task.For(len(candidates), tile, func(t *pool.Task, from, to int) {
 		var found []int32
 		for i := from; i < to; i++ {
 			c := &candidates[i]
 			found = others.Overlapping(boxtree.Around(c.Ends[0], c.Ends[1], c.Size/16), found[:0])
 			if joined[i] || len(found) > 0 {
-				tiles[from/tile] = c.AppendOpen(tiles[from/tile], &j.tracers[t.Worker()].Clearer, j.texels)
+				tiles[from/tile] = c.AppendOpen(tiles[from/tile], &j.tracers[t.Worker()].Placer, j.texels)
 			}
 		}
 	})
@@ -49,7 +49,7 @@ func (j *tracing) findRims() error {
 
 // A witness is the traced light of a texel that a neighbour may have in its guard band. Both draw
 // the same samples for it, so they differ only by what is missing from their contexts.
-type witness struct {
+type contextSample struct {
 	Object    uint64 // the start of its key
 	Index     int32
 	Luminance float32
@@ -67,28 +67,28 @@ func (j *tracing) noteWitnesses(luminance func(texel int) float32) {
 		if !isWitness(&j.targets[at.Target], at.Index) || at.State == texel.Buried {
 			continue
 		}
-		w := witness{binary.LittleEndian.Uint64(j.sampled[at.Target].Key[:]), at.Index, luminance(i)}
+		w := contextSample{binary.LittleEndian.Uint64(j.sampled[at.Target].Key[:]), at.Index, luminance(i)}
 		if int(at.Target) >= j.own {
-			j.raw.guardWitnesses = append(j.raw.guardWitnesses, w)
+			j.raw.guardContext = append(j.raw.guardContext, w)
 		} else if found = band.Overlapping(boxtree.Box{Min: at.Origin, Max: at.Origin}, found[:0]); len(found) > 0 {
-			j.raw.ownWitnesses = append(j.raw.ownWitnesses, w)
+			j.raw.ownContext = append(j.raw.ownContext, w)
 		}
 	}
 }
 
 // contextError compares a chunk's guard band with its neighbours' own light.
 func contextError(own *Raw, neighbours []Neighbour) float64 {
-	theirs := map[witness]float32{}
+	theirs := map[contextSample]float32{}
 	for _, n := range neighbours {
 		if n.Raw != nil {
-			for _, w := range n.Raw.ownWitnesses {
-				theirs[witness{Object: w.Object, Index: w.Index}] = w.Luminance
+			for _, w := range n.Raw.ownContext {
+				theirs[contextSample{Object: w.Object, Index: w.Index}] = w.Luminance
 			}
 		}
 	}
 	var difference, level float64
-	for _, w := range own.guardWitnesses {
-		if other, ok := theirs[witness{Object: w.Object, Index: w.Index}]; ok {
+	for _, w := range own.guardContext {
+		if other, ok := theirs[contextSample{Object: w.Object, Index: w.Index}]; ok {
 			difference += float64(max(w.Luminance-other, other-w.Luminance))
 			level += float64(max((w.Luminance+other)/2, own.floor))
 		}

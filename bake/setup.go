@@ -107,15 +107,15 @@ func (j *tracing) buildWorld() error {
 			groups[s.Group] = int32(len(groups)) + 1
 		}
 	}
-	if count := j.job.Triangles(); count > surface.MostFaces {
-		return fmt.Errorf("%d triangles take part, and the limit is %d: lower [chunks] size or context_rings", count, surface.MostFaces)
+	if count := j.job.Triangles(); count > surface.MaxFaces {
+		return fmt.Errorf("%d triangles take part, and the limit is %d: lower [chunks] size or context_rings", count, surface.MaxFaces)
 	}
 	shared := j.job.Shared()
 	for i, m := range j.job.Members {
 		mesh, err := meshes(m.Mesh)
-		if err == nil && paints[m.Paint] == nil {
-			paints[m.Paint], err = paint(m.Object, textures)
-			for _, material := range paints[m.Paint] {
+		if err == nil && paints[m.MaterialKey] == nil {
+			paints[m.MaterialKey], err = paint(m.Object, textures)
+			for _, material := range paints[m.MaterialKey] {
 				material.Group = light.GroupIndex(j.job.Groups, m.Options.LightGroup)
 			}
 		}
@@ -123,19 +123,19 @@ func (j *tracing) buildWorld() error {
 			return err
 		}
 		instance := &surface.Instance{
-			Mesh: mesh, Materials: paints[m.Paint], Transform: m.Transform, CastsShadows: m.Options.CastShadows,
-			Detail: surface.Detail{Group: groups[m.Group], Level: int32(m.Options.LODLevel)}, Far: m.Role == plan.StandIn, Shared: shared[i],
+			Mesh: mesh, Materials: paints[m.MaterialKey], Transform: m.Transform, CastsShadows: m.Options.CastShadows,
+			LOD: surface.LOD{Group: groups[m.Group], Level: int32(m.Options.LODLevel)}, Far: m.Role == plan.Proxy, Shared: shared[i],
 		}
 		instance.Transform.SetCol(3, m.Transform.Col(3).Sub(j.job.Origin.Vec4(0)))
 		j.instances = append(j.instances, instance)
 	}
 	options := scene.DefaultOptions()
-	plaster, err := surface.NewMaterial(plan.Plaster(), &options, textures)
+	plaster, err := surface.NewMaterial(plan.ProxyMaterial(), &options, textures)
 	if err != nil {
 		return err
 	}
 	j.world = surface.NewWorld(j.task, append(slices.Clip(j.instances), &surface.Instance{
-		Mesh: plan.PlateMesh(j.job.Plates, j.job.Origin), Materials: []*surface.Material{plaster},
+		Mesh: plan.QuadMesh(j.job.Quads, j.job.Origin), Materials: []*surface.Material{plaster},
 		Transform: mgl64.Ident4(), CastsShadows: true, Far: true,
 	}))
 	j.hold(j.world.Bytes())

@@ -11,7 +11,7 @@ import (
 // unwrapped is a mesh with its layout, and all that follows from the two. Instances share it.
 type unwrapped struct {
 	raster  *texel.Raster
-	edges   []seam.Edge
+	edges   []seam.HalfEdge
 	mesh    *scene.Mesh // with lightmap coordinates
 	sources []uint32    // the vertex that each of its own is a copy of
 }

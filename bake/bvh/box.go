@@ -37,8 +37,8 @@ func (b *box) include(o *box) {
 	}
 }
 
-// middle returns twice the centre's coordinate.
-func (b *box) middle(axis int) float32 { return b.low[axis] - b.negHigh[axis] }
+// centroid returns twice the centre's coordinate.
+func (b *box) centroid(axis int) float32 { return b.low[axis] - b.negHigh[axis] }
 
 // area returns half the surface area.
 func (b *box) area() float32 {

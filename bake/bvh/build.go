@@ -14,11 +14,11 @@ const (
 	heuristicDepth = maxDepth - 28
 )
 
-// branch is a node of the binary tree that is built first, and then collapsed.
-type branch struct {
+// buildNode is a node of the binary tree that is built first, and then collapsed.
+type buildNode struct {
 	bounds      box
-	left, right *branch // nil in a leaf
-	boxes       []box   // of its triangles
+	left, right *buildNode // nil in a leaf
+	boxes       []box      // of its triangles
 	// With k+1 slots of a node for this branch, cost[k] is the least total area of the nodes beneath
 	// them, which it takes by giving toLeft[k] slots to the left; 0 means to use one slot for itself.
 	cost   [width]float32
@@ -33,8 +33,8 @@ func Build(t *pool.Task, triangles []Triangle) *Tree {
 	if len(boxes) == 0 || t.Err() != nil {
 		return &Tree{}
 	}
-	var root branch
-	root.grow(t, boxes, 0)
+	var root buildNode
+	root.build(t, boxes, 0)
 	if t.Err() != nil {
 		return &Tree{}
 	}
@@ -62,8 +62,8 @@ func boxesAround(t *pool.Task, triangles []Triangle) []box {
 	return slices.DeleteFunc(boxes, func(b box) bool { return b.triangle < 0 })
 }
 
-// grow makes b the binary tree over boxes, which it reorders.
-func (b *branch) grow(t *pool.Task, boxes []box, depth int) {
+// build makes b the binary tree over boxes, which it reorders.
+func (b *buildNode) build(t *pool.Task, boxes []box, depth int) {
 	b.boxes = boxes
 	if len(boxes) <= width {
 		b.bounds = union(boxes)
@@ -76,14 +76,14 @@ func (b *branch) grow(t *pool.Task, boxes []box, depth int) {
 	if cut == 0 {
 		cut = (len(boxes) + width) / (2 * width) * width
 	}
-	halves := new([2]branch)
+	halves := new([2]buildNode)
 	b.left, b.right = &halves[0], &halves[1]
 	if len(boxes) < forkSize {
-		b.left.grow(nil, boxes[:cut], depth+1)
-		b.right.grow(nil, boxes[cut:], depth+1)
+		b.left.build(nil, boxes[:cut], depth+1)
+		b.right.build(nil, boxes[cut:], depth+1)
 	} else {
 		parts := [2][]box{boxes[:cut], boxes[cut:]}
-		t.For(2, 1, func(t *pool.Task, i, _ int) { halves[i].grow(t, parts[i], depth+1) })
+		t.For(2, 1, func(t *pool.Task, i, _ int) { halves[i].build(t, parts[i], depth+1) })
 	}
 	b.bounds = b.left.bounds
 	b.bounds.include(&b.right.bounds)
@@ -91,7 +91,7 @@ func (b *branch) grow(t *pool.Task, boxes []box, depth int) {
 }
 
 // planCollapse finds the best use of each number of slots, from the plans of the two halves.
-func (b *branch) planCollapse() {
+func (b *buildNode) planCollapse() {
 	for k := 1; k < width; k++ {
 		least, toLeft := int32(math.MaxInt32), 0
 		for left := range k {
@@ -109,11 +109,11 @@ func (b *branch) planCollapse() {
 	}
 }
 
-// spread appends the branches that stand for b in so many slots of a node.
-func (b *branch) spread(children []*branch, slots int) []*branch {
+// collapse appends the branches that stand for b in so many slots of a node.
+func (b *buildNode) collapse(children []*buildNode, slots int) []*buildNode {
 	left := int(b.toLeft[slots-1])
 	if left == 0 {
 		return append(children, b)
 	}
-	return b.right.spread(b.left.spread(children, left), slots-left)
+	return b.right.collapse(b.left.collapse(children, left), slots-left)
 }

@@ -57,14 +57,14 @@ var survivors = func() (table [1 << width][width]uint8) {
 // traceAVX2 is Tree.trace for from 1 to groupSize rays.
 //
 //go:noescape
-func traceAVX2(nodes *node, leaves *leaf, rays []Ray, hits *Hit, anyWillDo bool)
+func traceAVX2(nodes *node, leaves *leaf, rays []Ray, hits *Hit, anyHit bool)
 
-// middleRangeAVX2 is middleRange for one box or more.
+// centroidRangeAVX2 is centroidRange for one box or more.
 //
 //go:noescape
-func middleRangeAVX2(boxes []box, low, high *[4]float32)
+func centroidRangeAVX2(boxes []box, low, high *[4]float32)
 
-// priceAVX2 is price for one box or more, to the last bit.
+// sahCostsAVX2 is price for one box or more, to the last bit.
 //
 //go:noescape
-func priceAVX2(boxes []box, over *grid, c *costs)
+func sahCostsAVX2(boxes []box, over *grid, c *costs)

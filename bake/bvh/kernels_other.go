@@ -4,6 +4,6 @@ package bvh
 
 const useAVX2 = false
 
-func traceAVX2(*node, *leaf, []Ray, *Hit, bool)       { panic("unreachable") }
-func middleRangeAVX2([]box, *[4]float32, *[4]float32) { panic("unreachable") }
-func priceAVX2([]box, *grid, *costs)                  { panic("unreachable") }
+func traceAVX2(*node, *leaf, []Ray, *Hit, bool)         { panic("unreachable") }
+func centroidRangeAVX2([]box, *[4]float32, *[4]float32) { panic("unreachable") }
+func sahCostsAVX2([]box, *grid, *costs)                 { panic("unreachable") }

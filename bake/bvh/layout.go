@@ -9,20 +9,20 @@ import (
 // layout lists the branches that become nodes and leaves, in the order that they take in memory.
 type layout struct {
 	nodes  []plannedNode
-	leaves []*branch
+	leaves []*buildNode
 }
 
 type plannedNode struct {
-	branch   *branch
-	children [width]ref
+	buildNode *buildNode
+	children  [width]ref
 }
 
 // addNode places b as a node, and all that is beneath it.
-func (l *layout) addNode(b *branch) ref {
+func (l *layout) addNode(b *buildNode) ref {
 	index := len(l.nodes)
-	l.nodes = append(l.nodes, plannedNode{branch: b})
+	l.nodes = append(l.nodes, plannedNode{buildNode: b})
 	var children [width]ref
-	for i, child := range b.spread(make([]*branch, 0, width), width) {
+	for i, child := range b.collapse(make([]*buildNode, 0, width), width) {
 		if child.left != nil {
 			children[i] = l.addNode(child)
 			continue
@@ -38,7 +38,7 @@ func (l *layout) fill(t *pool.Task, triangles []Triangle) *Tree {
 	tree := &Tree{nodes: make([]node, len(l.nodes)), leaves: make([]leaf, 1+len(l.leaves))}
 	t.For(len(l.nodes), forkSize/width, func(_ *pool.Task, from, to int) {
 		for i := from; i < to; i++ {
-			tree.nodes[i].fill(l.nodes[i].branch.spread(make([]*branch, 0, width), width), &l.nodes[i].children)
+			tree.nodes[i].fill(l.nodes[i].buildNode.collapse(make([]*buildNode, 0, width), width), &l.nodes[i].children)
 		}
 	})
 	tree.leaves[0].fill(nil, nil)
@@ -50,7 +50,7 @@ func (l *layout) fill(t *pool.Task, triangles []Triangle) *Tree {
 	return tree
 }
 
-func (n *node) fill(children []*branch, refs *[width]ref) {
+func (n *node) fill(children []*buildNode, refs *[width]ref) {
 	for i := range width {
 		bounds, child := &emptyBox, leafRef(0)
 		if i < len(children) {
@@ -68,12 +68,12 @@ func (n *node) fill(children []*branch, refs *[width]ref) {
 
 // orderAlong sorts children by their centres along an octant's diagonal, from far to near, and also
 // for the opposite octant. Bit k of an octant is set if it runs down axis k.
-func orderAlong(octant int, children []*branch) (order, opposite uint32) {
+func orderAlong(octant int, children []*buildNode) (order, opposite uint32) {
 	signX, signY := float32(1-2*(octant&1)), float32(1-octant&2)
 	var keys [width]int64
 	for i, child := range children {
 		b := &child.bounds
-		depth := rank(signX*b.middle(0) + signY*b.middle(1) + b.middle(2))
+		depth := rank(signX*b.centroid(0) + signY*b.centroid(1) + b.centroid(2))
 		keys[i] = int64(depth ^ depth>>31&math.MaxInt32) // in order among the negative ones too
 	}
 	for i := range keys {

@@ -4,4 +4,4 @@ package bvh
 
 const useNEON = false
 
-func traceNEON(*node, *leaf, *probe, *Hit, bool) { panic("unreachable") }
+func traceNEON(*node, *leaf, *preparedRay, *Hit, bool) { panic("unreachable") }

@@ -23,9 +23,9 @@ type costs [binCount][4]float32
 func split(boxes []box) int {
 	var low, high [4]float32
 	if useAVX2 {
-		middleRangeAVX2(boxes, &low, &high)
+		centroidRangeAVX2(boxes, &low, &high)
 	} else {
-		middleRange(boxes, &low, &high)
+		centroidRange(boxes, &low, &high)
 	}
 	var g grid
 	for axis := range 3 {
@@ -36,9 +36,9 @@ func split(boxes []box) int {
 	}
 	var c costs
 	if useAVX2 {
-		priceAVX2(boxes, &g, &c)
+		sahCostsAVX2(boxes, &g, &c)
 	} else {
-		price(boxes, &g, &c)
+		sahCosts(boxes, &g, &c)
 	}
 	axis, bin := c.cheapest(&g)
 	return partition(boxes, &g, axis, bin)
@@ -59,25 +59,25 @@ func (c *costs) cheapest(g *grid) (axis, bin int) {
 	return int(int32(best)) / binCount, int(int32(best)) % binCount
 }
 
-func middleRange(boxes []box, low, high *[4]float32) {
+func centroidRange(boxes []box, low, high *[4]float32) {
 	for axis := range 3 {
 		low[axis], high[axis] = infinity, -infinity
 		for i := range boxes {
-			middle := boxes[i].middle(axis)
+			middle := boxes[i].centroid(axis)
 			low[axis], high[axis] = min(low[axis], middle), max(high[axis], middle)
 		}
 	}
 }
 
-// price fills in the cost of every cut: each side's area times the leaves that it needs.
-func price(boxes []box, g *grid, c *costs) {
+// sahCosts fills in the cost of every cut: each side's area times the leaves that it needs.
+func sahCosts(boxes []box, g *grid, c *costs) {
 	var b bins
 	for axis := range 3 {
 		for bin := range binCount {
 			b.bounds[axis][bin] = emptyBox
 		}
 		for i := range boxes {
-			bin := int((boxes[i].middle(axis) - g.start[axis]) * g.scale[axis])
+			bin := int((boxes[i].centroid(axis) - g.start[axis]) * g.scale[axis])
 			b.bounds[axis][bin].include(&boxes[i])
 			b.counts[bin][axis]++
 		}
@@ -101,7 +101,7 @@ func price(boxes []box, g *grid, c *costs) {
 func partition(boxes []box, g *grid, axis, bin int) int {
 	front, start, scale := 0, g.start[axis], g.scale[axis]
 	for i := range boxes {
-		past := float32((boxes[i].middle(axis)-start)*scale) - float32(bin)
+		past := float32((boxes[i].centroid(axis)-start)*scale) - float32(bin)
 		boxes[i], boxes[front] = boxes[front], boxes[i]
 		front += int(math.Float32bits(past) >> 31) // a branch here would be a coin toss
 	}

@@ -7,8 +7,8 @@
 	VBLENDPS $7, box_low(SI), X14, out; \
 	VSUBPS   box_negHigh(SI), out, out
 
-// func middleRangeAVX2(boxes []box, low, high *[4]float32)
-TEXT ·middleRangeAVX2(SB), NOSPLIT, $0-40
+// func centroidRangeAVX2(boxes []box, low, high *[4]float32)
+TEXT ·centroidRangeAVX2(SB), NOSPLIT, $0-40
 	MOVQ    boxes_base+0(FP), SI
 	MOVQ    boxes_len+8(FP), CX
 	VPXOR   X14, X14, X14
@@ -75,8 +75,8 @@ next:
 	VCVTDQ2PS X5, X5;               \
 	VMULPS    X5, X4, X4
 
-// func priceAVX2(boxes []box, over *grid, c *costs)
-TEXT ·priceAVX2(SB), 0, $2048-40
+// func sahCostsAVX2(boxes []box, over *grid, c *costs)
+TEXT ·sahCostsAVX2(SB), 0, $2048-40
 	LEAQ         63(SP), DI
 	ANDQ         $-64, DI
 	VPXOR        X14, X14, X14

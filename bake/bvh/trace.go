@@ -11,8 +11,8 @@ var (
 	miss     = Hit{Distance: infinity, Triangle: -1}
 )
 
-// probe is a ray made ready for box and triangle tests.
-type probe struct {
+// preparedRay is a ray made ready for box and triangle tests.
+type preparedRay struct {
 	near, far float32
 
 	inverse     [3]float32 // of the direction
@@ -30,8 +30,8 @@ func abs(x float32) float32 { return math.Float32frombits(math.Float32bits(x) &^
 
 func largest(v [3]float32) float32 { return max(abs(v[0]), abs(v[1]), abs(v[2])) }
 
-// aim sets p up for r, and reports whether r can hit anything.
-func (p *probe) aim(r *Ray) bool {
+// prepare sets p up for r, and reports whether r can hit anything.
+func (p *preparedRay) prepare(r *Ray) bool {
 	origin, direction := components(r.Origin), components(r.Direction)
 	margin, longest := float32(largest(origin)*slack), largest(direction)
 	p.origin, p.near, p.far = origin, max(r.Near, 0), r.Far
@@ -52,28 +52,28 @@ func (p *probe) aim(r *Ray) bool {
 	return longest > 0 && longest < infinity && margin < infinity && p.near < p.far
 }
 
-// pending is a child whose box the ray enters.
-type pending struct {
+// stackEntry is a child whose box the ray enters.
+type stackEntry struct {
 	child    ref
 	distance float32
 }
 
 // trace is the portable kernel. It returns the closest hit, or the first found if any will do.
-func (t *Tree) trace(r *Ray, anyWillDo bool) Hit {
-	var p probe
+func (t *Tree) trace(r *Ray, anyHit bool) Hit {
+	var p preparedRay
 	hit := miss
-	if t.Empty() || !p.aim(r) {
+	if t.Empty() || !p.prepare(r) {
 		return hit
 	}
-	var room [stackSize]pending
-	for stack := append(room[:0], pending{child: nodeRef(0)}); len(stack) > 0; {
+	var room [stackSize]stackEntry
+	for stack := append(room[:0], stackEntry{child: nodeRef(0)}); len(stack) > 0; {
 		top := stack[len(stack)-1]
 		stack = stack[:len(stack)-1]
 		switch {
 		case top.distance > p.far:
 		case !top.child.isLeaf():
 			stack = p.pushChildren(stack, &t.nodes[top.child/nodeStride])
-		case p.hitLeaf(&t.leaves[top.child/leafStride], &hit) && anyWillDo:
+		case p.hitLeaf(&t.leaves[top.child/leafStride], &hit) && anyHit:
 			return hit
 		}
 	}
@@ -81,7 +81,7 @@ func (t *Tree) trace(r *Ray, anyWillDo bool) Hit {
 }
 
 // pushChildren adds the children that the ray enters to the stack, with the nearest on top.
-func (p *probe) pushChildren(stack []pending, n *node) []pending {
+func (p *preparedRay) pushChildren(stack []stackEntry, n *node) []stackEntry {
 	bottom := len(stack)
 	inX, outX := &n.planes[0][p.entrySide[0]&1], &n.planes[0][^p.entrySide[0]&1]
 	inY, outY := &n.planes[1][p.entrySide[1]&1], &n.planes[1][^p.entrySide[1]&1]
@@ -94,7 +94,7 @@ func (p *probe) pushChildren(stack []pending, n *node) []pending {
 		if in > out {
 			continue
 		}
-		stack = append(stack, pending{n.children[i], math.Float32frombits(uint32(in))})
+		stack = append(stack, stackEntry{n.children[i], math.Float32frombits(uint32(in))})
 		for k := len(stack) - 1; k > bottom && stack[k].distance > stack[k-1].distance; k-- {
 			stack[k], stack[k-1] = stack[k-1], stack[k]
 		}
@@ -107,7 +107,7 @@ func rank(distance float32) int32 { return int32(math.Float32bits(distance)) }
 
 // project returns a corner in a frame where the ray is the z axis. The result depends on the ray and
 // the position alone, so triangles that meet in space also meet here.
-func (p *probe) project(corner *[3]lanes, i int) (x, y, z float64) {
+func (p *preparedRay) project(corner *[3]lanes, i int) (x, y, z float64) {
 	z = float64(corner[p.z][i] - p.origin[p.z])
 	x = float64(float32(float64(corner[p.x][i]-p.origin[p.x]) - float64(p.shearX)*z))
 	y = float64(float32(float64(corner[p.y][i]-p.origin[p.y]) - float64(p.shearY)*z))
@@ -115,7 +115,7 @@ func (p *probe) project(corner *[3]lanes, i int) (x, y, z float64) {
 }
 
 // hitLeaf looks for a closer hit in l. If there is one, it shortens the ray and returns true.
-func (p *probe) hitLeaf(l *leaf, hit *Hit) (found bool) {
+func (p *preparedRay) hitLeaf(l *leaf, hit *Hit) (found bool) {
 	for i, triangle := range &l.triangles {
 		if triangle < 0 {
 			break

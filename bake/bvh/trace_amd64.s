@@ -85,7 +85,7 @@ GLOBL frames<>(SB), RODATA|NOPTR, $48
 	VFMSUB231PS  (node_planes+64*axis)(BX)(AX*1), Y6, in; \
 	VFMSUB231PS  (node_planes+64*axis)(BX)(CX*1), Y6, out
 
-// PROJECT is probe.project for a corner of leaf BX, but negated, which saves loads. AX, CX and DX are
+// PROJECT is preparedRay.project for a corner of leaf BX, but negated, which saves loads. AX, CX and DX are
 // the axes, Y9 to Y11 the origin, Y12 and Y13 the shear.
 #define PROJECT(corner, x, y, z) \
 	VSUBPS       (leaf_corners+96*corner)(BX)(DX*1), Y11, z; \
@@ -148,7 +148,7 @@ GLOBL frames<>(SB), RODATA|NOPTR, $48
 	CMOVLCS field(DX), AX; \
 	MOVL    AX, field(DX)
 
-// func traceAVX2(nodes *node, leaves *leaf, rays []Ray, hits *Hit, anyWillDo bool)
+// func traceAVX2(nodes *node, leaves *leaf, rays []Ray, hits *Hit, anyHit bool)
 TEXT ·traceAVX2(SB), 0, $131072-49
 	LEAQ 63(SP), R15
 	ANDQ $-64, R15
@@ -157,14 +157,14 @@ TEXT ·traceAVX2(SB), 0, $131072-49
 	MOVQ leaves+8(FP), R13
 	SUBQ $(8*const_leafTag), R13
 
-	// Make a walker of each ray, as probe.aim does, and start them all at the root.
+	// Make a walker of each ray, as preparedRay.prepare does, and start them all at the root.
 	MOVQ    rays_base+16(FP), SI
 	MOVQ    rays_len+24(FP), R8
 	MOVQ    hits+40(FP), DX
 	MOVQ    R15, DI
 	XORL    R11, R11
 	LEAQ    frames<>(SB), R10
-	MOVBLZX anyWillDo+48(FP), R9
+	MOVBLZX anyHit+48(FP), R9
 	IMUL3L  $7, R9, R9                  // any hit is found soonest from far to near
 	SPLAT(0x3f800000, X15, Y15)         // 1
 	VPXOR   X14, X14, X14
@@ -312,7 +312,7 @@ leaves:
 	XORL  R10, R10
 	TESTQ SI, SI
 	JZ    stepped
-	CMPB  anyWillDo+48(FP), $0
+	CMPB  anyHit+48(FP), $0
 	JNE   anyHit
 
 	// Shorten the ray to the nearest triangle hit, and record that.

@@ -5,7 +5,7 @@
 //
 // Throughout:
 //	R0, R1	the nodes and the leaves, less their tags
-//	R2	the probe
+//	R2	the prepared ray
 //	R3	the hit
 //	R4	whether any hit will do
 //	R5	the walk
@@ -42,14 +42,14 @@
 #define OUTRANKS(a, b, d) OP(0x4ea03400, a, b, d) // CMGT
 #define LEAST(a, d)       OP(0x6eb1a800, a, 0, d) // UMINV, across the lanes
 
-// SPLAT fills a register with a number from the probe.
+// SPLAT fills a register with a number from the prepared ray.
 #define SPLAT(offset, v) \
 	ADD   $(offset), R2, R20; \
 	VLD1R (R20), [v.S4]
 
 // SIDE sets planes for one axis, and adds the axis to the octant in R9.
 #define SIDE(axis, planes) \
-	MOVD (probe_entrySide+8*axis)(R2), R20; \
+	MOVD (preparedRay_entrySide+8*axis)(R2), R20; \
 	ORR  R20<<axis, R9;                     \
 	LSL  $5, R20, planes;                   \
 	ADD  $(node_planes+64*axis), planes
@@ -58,7 +58,7 @@
 #define AXIS(field, offset, v) \
 	MOVD  field(R2), offset;       \
 	ADD   offset<<2, R2, R20;      \
-	ADD   $probe_origin, R20;      \
+	ADD   $preparedRay_origin, R20;      \
 	VLD1R (R20), [v.S4];           \
 	LSL   $5, offset
 
@@ -93,7 +93,7 @@
 	UBFX   $31, R20, $1, R20;        \
 	SUB    R20<<3, R6
 
-// PROJECT is probe.project for a corner. R20 to R22 point at the first corner's x, y and z.
+// PROJECT is preparedRay.project for a corner. R20 to R22 point at the first corner's x, y and z.
 #define PROJECT(corner, x, y, z) \
 	FMOVQ (96*corner)(R20), F13; \
 	FMOVQ (96*corner)(R21), F14; \
@@ -113,7 +113,7 @@
 	SUBMUL4(py, qx, 12);  \
 	ADD4(out, 12, out)
 
-// func traceNEON(nodes *node, leaves *leaf, p *probe, hit *Hit, anyWillDo bool)
+// func traceNEON(nodes *node, leaves *leaf, p *preparedRay, hit *Hit, anyHit bool)
 TEXT ·traceNEON(SB), 0, $4096-33
 	MOVD  nodes+0(FP), R0
 	SUB   $(8*const_nodeTag), R0
@@ -121,7 +121,7 @@ TEXT ·traceNEON(SB), 0, $4096-33
 	SUB   $(8*const_leafTag), R1
 	MOVD  p+16(FP), R2
 	MOVD  hit+24(FP), R3
-	MOVBU anyWillDo+32(FP), R4
+	MOVBU anyHit+32(FP), R4
 	ADD   $16, RSP, R5
 	ADD   $walk_stack, R5, R7
 	MOVD  R7, R6
@@ -136,11 +136,11 @@ TEXT ·traceNEON(SB), 0, $4096-33
 	LSL  $2, R9
 	ADD  $node_orders, R9
 
-	ADD   $probe_inverse, R2, R20
+	ADD   $preparedRay_inverse, R2, R20
 	VLD3R (R20), [V16.S4, V17.S4, V18.S4]
-	ADD   $probe_entry, R2, R20
+	ADD   $preparedRay_entry, R2, R20
 	VLD3R (R20), [V19.S4, V20.S4, V21.S4]
-	ADD   $probe_exit, R2, R20
+	ADD   $preparedRay_exit, R2, R20
 	VLD3R (R20), [V22.S4, V23.S4, V24.S4]
 	NEGATE4(19, 19)
 	NEGATE4(20, 20)
@@ -148,14 +148,14 @@ TEXT ·traceNEON(SB), 0, $4096-33
 	NEGATE4(22, 22)
 	NEGATE4(23, 23)
 	NEGATE4(24, 24)
-	SPLAT(probe_near, V25)
-	SPLAT(probe_far, V26)
-	MOVWU probe_far(R2), R8
-	AXIS(probe_x, R13, V27)
-	AXIS(probe_y, R14, V28)
-	AXIS(probe_z, R15, V29)
-	SPLAT(probe_shearX, V30)
-	SPLAT(probe_shearY, V31)
+	SPLAT(preparedRay_near, V25)
+	SPLAT(preparedRay_far, V26)
+	MOVWU preparedRay_far(R2), R8
+	AXIS(preparedRay_x, R13, V27)
+	AXIS(preparedRay_y, R14, V28)
+	AXIS(preparedRay_z, R15, V29)
+	SPLAT(preparedRay_shearX, V30)
+	SPLAT(preparedRay_shearY, V31)
 	MOVD  $const_nodeTag, R19
 
 	// Stack the children that the ray enters, in its octant's order. Distances compare as integers:
@@ -221,7 +221,7 @@ half:
 	ADDMUL4(10, 5, 0)
 	ADDMUL4(11, 8, 0)
 	ADD   R15>>3, R2, R20
-	ADD   $probe_inverse, R20
+	ADD   $preparedRay_inverse, R20
 	VLD1R (R20), [V1.S4]
 	MUL4(0, 1, 0)                 // the distances
 	MIN4(9, 10, 1)

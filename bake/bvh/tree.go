@@ -108,17 +108,17 @@ func (t *Tree) Occluded(rays []Ray, blocked []bool) {
 }
 
 // traceGroup traces from 1 to groupSize rays. If any hit will do, only the sign of Triangle counts.
-func (t *Tree) traceGroup(rays []Ray, hits []Hit, anyWillDo bool) {
+func (t *Tree) traceGroup(rays []Ray, hits []Hit, anyHit bool) {
 	if useAVX2 && !t.Empty() {
-		traceAVX2(&t.nodes[0], &t.leaves[0], rays, &hits[0], anyWillDo)
+		traceAVX2(&t.nodes[0], &t.leaves[0], rays, &hits[0], anyHit)
 		return
 	}
 	for i := range rays {
-		var p probe
+		var p preparedRay
 		if !useNEON {
-			hits[i] = t.trace(&rays[i], anyWillDo)
-		} else if hits[i] = miss; !t.Empty() && p.aim(&rays[i]) {
-			traceNEON(&t.nodes[0], &t.leaves[0], &p, &hits[i], anyWillDo)
+			hits[i] = t.trace(&rays[i], anyHit)
+		} else if hits[i] = miss; !t.Empty() && p.prepare(&rays[i]) {
+			traceNEON(&t.nodes[0], &t.leaves[0], &p, &hits[i], anyHit)
 		}
 	}
 }

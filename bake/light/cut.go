@@ -63,8 +63,8 @@ func (c *Cutter) Cut(s *Set, to *Receiver, bouncing bool, size int, random *samp
 		}
 	}
 	for _, b := range c.branches {
-		if index, chance, _ := t.pickFrom(b, to, random.Next()); chance > 0 {
-			c.choices = append(c.choices, Choice{s.Suns + int(index), 1 / chance})
+		if index, pmf, _ := t.pickFrom(b, to, random.Next()); pmf > 0 {
+			c.choices = append(c.choices, Choice{s.Suns + int(index), 1 / pmf})
 		}
 	}
 	return c.choices

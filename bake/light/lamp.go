@@ -17,9 +17,9 @@ type Sample struct {
 	Distance  float32    // where a shadow ray ends
 	// Light is the radiance over the density of the direction. Times cos θ / π, it estimates a texel.
 	Light scene.RGB
-	// Density is that of the direction, for a source that a gathering ray can also hit; else zero.
-	Density float32
-	Group   int // the light group of its source
+	// PDF is that of the direction, for a source that a gathering ray can also hit; else zero.
+	PDF   float32
+	Group int // the light group of its source
 }
 
 // Lamp is a scene.Light in a chunk's space.
@@ -46,7 +46,7 @@ func NewLamp(l *scene.Light, origin mgl64.Vec3) Lamp {
 	lamp := Lamp{
 		kind: l.Type, position: scene.Narrow(l.Position.Sub(origin)), facing: l.Direction,
 		up: l.Up, across: l.Up.Cross(l.Direction), size: l.Size,
-		color: l.Color.Scale(l.Intensity), falloff: l.Falloff, reach: surface.Endless, radius: l.Radius, Indirect: l.Indirect,
+		color: l.Color.Scale(l.Intensity), falloff: l.Falloff, reach: surface.MaxDistance, radius: l.Radius, Indirect: l.Indirect,
 		Mode: l.Mode, Channel: l.Channel,
 	}
 	if l.Range > 0 {
@@ -95,8 +95,8 @@ func (l *Lamp) extent() float32 {
 // Closer than a centimetre, a point light gets no brighter.
 const nearestSquared = 1e-4
 
-// fade returns the lamp's falloff at a squared distance.
-func (l *Lamp) fade(squared float32) float32 {
+// attenuation returns the lamp's falloff at a squared distance.
+func (l *Lamp) attenuation(squared float32) float32 {
 	q := squared * l.perRangeSquared
 	if q >= 1 {
 		return 0
@@ -118,22 +118,22 @@ func (l *Lamp) fade(squared float32) float32 {
 func (l *Lamp) Sample(from scene.Vec3, u, v float32) Sample {
 	switch l.kind {
 	case scene.Directional:
-		s := Sample{Direction: l.facing.Scale(-1), Distance: surface.Endless, Light: l.color, Group: l.Group}
+		s := Sample{Direction: l.facing.Scale(-1), Distance: surface.MaxDistance, Light: l.color, Group: l.Group}
 		if l.radius > 0 {
-			s.Direction = sample.Cone(s.Direction, l.radius, u, v)
+			s.Direction = sample.UniformCone(s.Direction, l.radius, u, v)
 		}
 		return s
 	case scene.Area:
 		return l.sampleRectangle(from, u, v)
 	default:
-		return l.sampleBulb(from, u, v)
+		return l.sampleSphere(from, u, v)
 	}
 }
 
 // A shadow ray stops this share short of its light, which may lie on a surface.
 const shortOfLight = 1 - 2e-4
 
-func (l *Lamp) sampleBulb(from scene.Vec3, u, v float32) Sample {
+func (l *Lamp) sampleSphere(from scene.Vec3, u, v float32) Sample {
 	to := l.position.Sub(from)
 	squared := to.Dot(to)
 	if squared == 0 {
@@ -141,7 +141,7 @@ func (l *Lamp) sampleBulb(from scene.Vec3, u, v float32) Sample {
 	}
 	distance := sample.Sqrt(squared)
 	direction := to.Scale(1 / distance)
-	strength := l.fade(squared)
+	strength := l.attenuation(squared)
 	if l.kind == scene.Spot {
 		cone := min(max((-direction.Dot(l.facing)-l.cosOuter)*l.spread, 0), 1)
 		strength *= cone * cone
@@ -150,7 +150,7 @@ func (l *Lamp) sampleBulb(from scene.Vec3, u, v float32) Sample {
 		// A ball lights as a point does, but from all of the cone that it fills.
 		sinSquared := min(l.radius*l.radius/squared, 1)
 		axis := direction
-		direction = sample.Cone(axis, sinSquared/(1+sample.Sqrt(1-sinSquared)), u, v)
+		direction = sample.UniformCone(axis, sinSquared/(1+sample.Sqrt(1-sinSquared)), u, v)
 		along := distance * direction.Dot(axis)
 		distance = max(along-sample.Sqrt(l.radius*l.radius-squared+along*along), 0)
 		strength *= 2 / (1 + sample.Sqrt(1-sinSquared)) * min(squared/(l.radius*l.radius), 1)
@@ -180,5 +180,5 @@ func (l *Lamp) Bound(p *Receiver) float32 {
 		luminance *= l.size.X * l.size.Y
 	}
 	near := min(max(distance-margin, slack), 0.99*l.reach)
-	return luminance * cosine * l.fade(near*near)
+	return luminance * cosine * l.attenuation(near*near)
 }

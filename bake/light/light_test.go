@@ -38,29 +38,29 @@ func anywhere(random *rand.Rand, reach float32) scene.Vec3 {
 func TestTreePicksWithTheChancesThatItStates(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for _, count := range []int{1, 2, 3, 7, 64, 101} {
-		var sources []source
+		var sources []lightBounds
 		for range count {
 			at := anywhere(random, 5)
-			sources = append(sources, source{boxtree.Around(at, at, random.Float32()/4), 0.1 + random.Float32(), surface.Endless})
+			sources = append(sources, lightBounds{boxtree.Around(at, at, random.Float32()/4), 0.1 + random.Float32(), surface.MaxDistance})
 		}
-		tree := newTree(sources)
+		tree := newLightBVH(sources)
 		// From below them all, every light is above the horizon. From among them, a pick may find none.
 		for _, at := range []scene.Vec3{{Y: -6}, anywhere(random, 3)} {
 			up, picked, total := scene.Vec3{Y: 1}, make([]float64, count), 0.0
 			const draws = 20000
 			for i := range draws {
-				if index, chance, _ := tree.pick(at, up, (float32(i)+0.5)/draws); chance > 0 {
+				if index, pmf, _ := tree.pick(at, up, (float32(i)+0.5)/draws); pmf > 0 {
 					picked[index] += 1.0 / draws
-					near(t, "a pick's chance", float64(chance), float64(tree.chance(at, up, index)), 1e-6)
+					near(t, "a pick's chance", float64(pmf), float64(tree.pmf(at, up, index)), 1e-6)
 				}
 			}
 			for i, s := range sources {
-				chance := float64(tree.chance(at, up, int32(i)))
-				total += chance
-				if chance == 0 && s.box.Max.Y > at.Y {
+				pmf := float64(tree.pmf(at, up, int32(i)))
+				total += pmf
+				if pmf == 0 && s.box.Max.Y > at.Y {
 					t.Errorf("light %d of %d is above the horizon and has no chance", i, count)
 				}
-				near(t, "the share of picks", picked[i], chance, 2.0/draws)
+				near(t, "the share of picks", picked[i], pmf, 2.0/draws)
 			}
 			if at.Y == -6 {
 				near(t, "the sum of the chances", total, 1, 1e-5)
@@ -115,14 +115,14 @@ func TestSkySamplesMatchTheirDensity(t *testing.T) {
 		image.Pix[i] = scene.Grey(float32(math.Pow(random.Float64(), 4)))
 	}
 	sky := NewSky(scene.Sky{Color: scene.Grey(3), Image: image, Rotation: 2})
-	overSphere := func(f func(radiance scene.RGB, density float32) float32) float64 {
-		return average(func(u, v float32) float32 { return f(sky.Look(sample.Cone(scene.Vec3{Y: 1}, 2, u, v))) })
+	overSphere := func(f func(radiance scene.RGB, pdf float32) float32) float64 {
+		return average(func(u, v float32) float32 { return f(sky.Eval(sample.UniformCone(scene.Vec3{Y: 1}, 2, u, v))) })
 	}
-	near(t, "the whole density", 4*math.Pi*overSphere(func(_ scene.RGB, density float32) float32 { return density }), 1, 0.02)
+	near(t, "the whole density", 4*math.Pi*overSphere(func(_ scene.RGB, pdf float32) float32 { return pdf }), 1, 0.02)
 	near(t, "the mean", overSphere(func(radiance scene.RGB, _ float32) float32 { return radiance.G }), float64(sky.Mean.G), 0.01)
 	near(t, "the share of samples that a look disagrees with", average(func(u, v float32) float32 {
 		s := sky.sample(u, v)
-		if radiance, density := sky.Look(s.Direction); density != s.Density || radiance.Scale(1/density) != s.Light {
+		if radiance, pdf := sky.Eval(s.Direction); pdf != s.PDF || radiance.Scale(1/pdf) != s.Light {
 			return 1
 		}
 		return 0
@@ -149,13 +149,13 @@ func glowing(t *testing.T, side int) (*surface.Material, *scene.Mesh) {
 
 func TestALargeBrightMapIsSurveyedCoarsely(t *testing.T) {
 	material, mesh := glowing(t, 512)
-	g := NewGlow(material, mesh, 0)
+	g := NewEmissionDistribution(material, mesh, 0)
 	if g.side > 32 {
 		t.Errorf("it is cut into %d cells a side", g.side)
 	}
 	near(t, "the mean", float64(g.Mean), average(func(u, v float32) float32 {
-		b1, b2, density := g.sample(u, v)
-		return material.Emission(surface.Spot{Mesh: mesh, U: b1, V: b2}).Luminance() / density
+		b1, b2, pdf := g.sample(u, v)
+		return material.Emission(surface.Location{Mesh: mesh, U: b1, V: b2}).Luminance() / pdf
 	}), 0.015)
 }
 
@@ -169,20 +169,23 @@ func TestEmitterSamplesMatchTheirDensity(t *testing.T) {
 	}
 	caster, p := &surface.Caster{World: surface.NewWorld(nil, instances)}, &surface.Point{Normal: scene.Vec3{Y: 1}}
 	emitters := newEmitters(caster.World)
-	look := func(direction scene.Vec3) (radiance, density float32) {
-		ray := bvh.Ray{Direction: direction, Far: surface.Endless}
+	look := func(direction scene.Vec3) (radiance, pdf float32) {
+		ray := bvh.Ray{Direction: direction, Far: surface.MaxDistance}
 		if hit := caster.Wall(ray); hit.Triangle >= 0 {
-			return material.Emission(caster.Faces[hit.Triangle].Spot(hit.U, hit.V)).G, emitters.Density(&ray, p.Normal, &hit)
+			return material.Emission(caster.Faces[hit.Triangle].Location(hit.U, hit.V)).G, emitters.PDF(&ray, p.Normal, &hit)
 		}
 		return 0, 0
 	}
 	near(t, "the share of samples that a hit disagrees with", average(func(u, v float32) float32 {
 		s := emitters.Sample(p, u, v)
-		if _, density := look(s.Direction); math.Abs(float64(density/s.Density)-1) < 1e-3 {
+		if _, pdf := look(s.Direction); math.Abs(float64(pdf/s.PDF)-1) < 1e-3 {
 			return 0
 		}
 		return 1
 	}), 0, 0.002)
-	want := 2 * math.Pi * average(func(u, v float32) float32 { radiance, _ := look(sample.Cone(p.Normal, 1, u, v)); return radiance })
+	want := 2 * math.Pi * average(func(u, v float32) float32 {
+		radiance, _ := look(sample.UniformCone(p.Normal, 1, u, v))
+		return radiance
+	})
 	near(t, "the light by aiming", average(func(u, v float32) float32 { return emitters.Sample(p, u, v).Light.G }), want, 0.03*want)
 }

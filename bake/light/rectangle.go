@@ -28,7 +28,7 @@ func (l *Lamp) sampleRectangle(from scene.Vec3, u, v float32) Sample {
 		solidAngle = l.size.X * l.size.Y * depth / (distance * squared)
 	}
 	// The solid angle already falls as 1/d², so only the rest of the falloff is left to apply.
-	window := l.fade(squared) * max(squared, nearestSquared)
+	window := l.attenuation(squared) * max(squared, nearestSquared)
 	return Sample{Direction: to.Scale(1 / distance), Distance: distance * shortOfLight, Light: l.color.Scale(solidAngle * window), Group: l.Group}
 }
 

@@ -10,8 +10,8 @@ import (
 	"kiln/scene"
 )
 
-// MostGroups is the most light groups that a world may have, with the base.
-const MostGroups = 9
+// MaxGroups is the most light groups that a world may have, with the base.
+const MaxGroups = 9
 
 // Set is all the light of one job.
 type Set struct {
@@ -25,14 +25,14 @@ type Set struct {
 	// BounceAsTheyShine is whether every lamp bounces just the light that it bakes.
 	BounceAsTheyShine bool
 
-	local, direct tree // of the lamps that are not directional: by the light that they bounce, and that they bake
+	local, direct lightBVH // of the lamps that are not directional: by the light that they bounce, and that they bake
 }
 
 // NewSet gathers the lights, the world's glowing faces and the sky, in the space around origin.
 func NewSet(lights []scene.Light, origin mgl64.Vec3, world *surface.World, sky *Sky, groups []string) *Set {
 	s := &Set{Emitters: newEmitters(world), Sky: sky, SkyGroup: GroupIndex(groups, sky.Group), Groups: max(len(groups), 1)}
 	var local []Lamp
-	var bounced, direct []source
+	var bounced, direct []lightBounds
 	for i := range lights {
 		lamp := NewLamp(&lights[i], origin)
 		lamp.Group = GroupIndex(groups, lights[i].Group)
@@ -42,9 +42,9 @@ func NewSet(lights []scene.Light, origin mgl64.Vec3, world *surface.World, sky *
 		}
 		local = append(local, lamp)
 		box := boxtree.Around(lamp.position, lamp.position, lamp.extent())
-		bounced, direct = append(bounced, source{box, lamp.power() * lamp.Indirect, lamp.reach}), append(direct, source{box, lamp.power() * lamp.Strength(false), lamp.reach})
+		bounced, direct = append(bounced, lightBounds{box, lamp.power() * lamp.Indirect, lamp.reach}), append(direct, lightBounds{box, lamp.power() * lamp.Strength(false), lamp.reach})
 	}
-	s.Suns, s.Lamps, s.local, s.direct = len(s.Lamps), append(s.Lamps, local...), newTree(bounced), newTree(direct)
+	s.Suns, s.Lamps, s.local, s.direct = len(s.Lamps), append(s.Lamps, local...), newLightBVH(bounced), newLightBVH(direct)
 	s.BounceAsTheyShine = true
 	for i := range s.Lamps {
 		s.BounceAsTheyShine = s.BounceAsTheyShine && s.Lamps[i].Indirect == s.Lamps[i].Strength(false)
@@ -91,13 +91,13 @@ func (s *Set) SampleDirect(p *surface.Point, u, v float32) Sample {
 	return s.sampleTree(&s.direct, p, u, v, false)
 }
 
-func (s *Set) sampleTree(t *tree, p *surface.Point, u, v float32, bouncing bool) Sample {
-	index, chance, u := t.pick(p.Origin, p.Normal, u)
-	if chance == 0 {
+func (s *Set) sampleTree(t *lightBVH, p *surface.Point, u, v float32, bouncing bool) Sample {
+	index, pmf, u := t.pick(p.Origin, p.Normal, u)
+	if pmf == 0 {
 		return Sample{}
 	}
 	lamp := &s.Lamps[s.Suns+int(index)]
 	picked := lamp.Sample(p.Origin, u, v)
-	picked.Light = picked.Light.Scale(lamp.Strength(bouncing) / chance)
+	picked.Light = picked.Light.Scale(lamp.Strength(bouncing) / pmf)
 	return picked
 }

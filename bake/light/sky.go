@@ -17,8 +17,8 @@ type Sky struct {
 	Sun scene.Vec3
 
 	sunPixel int // -1 if there is no sun
-	rows     sample.Table
-	columns  []sample.Table
+	rows     sample.Distribution
+	columns  []sample.Distribution
 }
 
 // NewSky surveys a sky.
@@ -46,10 +46,10 @@ func NewSky(sky scene.Sky) *Sky {
 		for x := range weights {
 			weights[x] = max(image.Pix[y*image.Width+x].Mul(sky.Color).Luminance()-1.01*mean, 0)
 		}
-		s.columns = append(s.columns, sample.NewTable(weights))
+		s.columns = append(s.columns, sample.NewDistribution(weights))
 		rows[y] = float32(s.columns[y].Total) * s.pixelAngle(y)
 	}
-	s.rows = sample.NewTable(rows)
+	s.rows = sample.NewDistribution(rows)
 	if image.Pix[brightest].Mul(sky.Color).Luminance() > 100*mean {
 		s.sunPixel = brightest
 	}
@@ -99,23 +99,23 @@ func (s *Sky) direction(column, row int, u, v float32) scene.Vec3 {
 	return scene.Vec3{X: float32(flat * cos), Y: float32(y), Z: float32(flat * sin)}
 }
 
-func (s *Sky) pixel(column, row int) (radiance scene.RGB, density float32) {
+func (s *Sky) pixel(column, row int) (radiance scene.RGB, pdf float32) {
 	if s.Sampled() {
-		density = s.rows.Chance(row) * s.columns[row].Chance(column) / s.pixelAngle(row)
+		pdf = s.rows.PMF(row) * s.columns[row].PMF(column) / s.pixelAngle(row)
 	}
-	return s.Image.Pix[row*s.Image.Width+column].Mul(s.Color), density
+	return s.Image.Pix[row*s.Image.Width+column].Mul(s.Color), pdf
 }
 
 // sample picks a direction towards the bright parts of the image.
 func (s *Sky) sample(u, v float32) Sample {
-	row, v := s.rows.Pick(v)
-	column, u := s.columns[row].Pick(u)
-	radiance, density := s.pixel(column, row)
-	return Sample{Direction: s.direction(column, row, u, v), Distance: surface.Endless, Light: radiance.Scale(1 / density), Density: density}
+	row, v := s.rows.Sample(v)
+	column, u := s.columns[row].Sample(u)
+	radiance, pdf := s.pixel(column, row)
+	return Sample{Direction: s.direction(column, row, u, v), Distance: surface.MaxDistance, Light: radiance.Scale(1 / pdf), PDF: pdf}
 }
 
-// Look returns the radiance from a unit direction, and how likely Sample is to give that direction.
-func (s *Sky) Look(direction scene.Vec3) (radiance scene.RGB, density float32) {
+// Eval returns the radiance from a unit direction, and how likely Sample is to give that direction.
+func (s *Sky) Eval(direction scene.Vec3) (radiance scene.RGB, pdf float32) {
 	if s.Image == nil {
 		return s.Color, 0
 	}

@@ -6,8 +6,8 @@ import (
 	"kiln/scene"
 )
 
-// source is what a tree knows of one light.
-type source struct {
+// lightBounds is what a tree knows of one light.
+type lightBounds struct {
 	box   boxtree.Box
 	power float32 // its luminous intensity
 	reach float32
@@ -15,24 +15,24 @@ type source struct {
 
 // A tree picks one of many lights in proportion to about how much each gives to a point, in time
 // that grows with the logarithm of their number.
-type tree struct {
+type lightBVH struct {
 	// A node over n lights is followed by the 2⌊n/2⌋ − 1 nodes over their first half, then the rest.
-	nodes []cluster
+	nodes []lightNode
 	order []int32 // the lights, in the order of the leaves
 	rank  []int32 // the inverse of order
 }
 
-type cluster struct {
+type lightNode struct {
 	center               scene.Vec3
 	radius, power, reach float32
 }
 
-func newTree(sources []source) tree {
+func newLightBVH(sources []lightBounds) lightBVH {
 	boxes := make([]boxtree.Box, len(sources))
 	for i, s := range sources {
 		boxes[i] = s.box
 	}
-	t := tree{order: boxtree.Order(boxes), rank: make([]int32, len(sources))}
+	t := lightBVH{order: boxtree.Order(boxes), rank: make([]int32, len(sources))}
 	for rank, index := range t.order {
 		t.rank[index] = int32(rank)
 	}
@@ -42,21 +42,21 @@ func newTree(sources []source) tree {
 	return t
 }
 
-func (t *tree) build(sources []source, members []int32) source {
+func (t *lightBVH) build(sources []lightBounds, members []int32) lightBounds {
 	node := len(t.nodes)
-	t.nodes = append(t.nodes, cluster{})
+	t.nodes = append(t.nodes, lightNode{})
 	all := sources[members[0]]
 	if half := len(members) / 2; half > 0 {
 		a, b := t.build(sources, members[:half]), t.build(sources, members[half:])
-		all = source{a.box.Union(b.box), a.power + b.power, max(a.reach, b.reach)}
+		all = lightBounds{a.box.Union(b.box), a.power + b.power, max(a.reach, b.reach)}
 	}
 	radius := scene.Vec3(all.box.Size()).Len() / 2
-	t.nodes[node] = cluster{all.box.Center(), radius, all.power, all.reach + radius}
+	t.nodes[node] = lightNode{all.box.Center(), radius, all.power, all.reach + radius}
 	return all
 }
 
 // importance is zero only if no light of the cluster can reach the receiver.
-func (c *cluster) importance(r *Receiver) float32 {
+func (c *lightNode) importance(r *Receiver) float32 {
 	to := c.center.Sub(r.At)
 	distance := to.Len()
 	height := to.Dot(r.Normal) + c.radius + r.Margin + r.Tilt*distance
@@ -76,19 +76,19 @@ func (c *cluster) importance(r *Receiver) float32 {
 }
 
 // split returns the chance of the first half of a node over count lights, or false if neither gives light.
-func (t *tree) split(node, count int, to *Receiver) (float32, bool) {
+func (t *lightBVH) split(node, count int, to *Receiver) (float32, bool) {
 	first, second := t.nodes[node+1].importance(to), t.nodes[node+count/2*2].importance(to)
 	return first / (first + second), first+second > 0
 }
 
 // pick returns a light, its chance, and u stretched to be used again. The chance is zero if no
 // light reaches the point.
-func (t *tree) pick(at, normal scene.Vec3, u float32) (index int32, chance, rest float32) {
+func (t *lightBVH) pick(at, normal scene.Vec3, u float32) (index int32, pmf, rest float32) {
 	return t.pickFrom(branch{count: len(t.order)}, &Receiver{At: at, Normal: normal}, u)
 }
 
-func (t *tree) pickFrom(b branch, to *Receiver, u float32) (index int32, chance, rest float32) {
-	chance = 1
+func (t *lightBVH) pickFrom(b branch, to *Receiver, u float32) (index int32, pmf, rest float32) {
+	pmf = 1
 	node, rank := b.node, b.rank
 	for count := b.count; count > 1; {
 		first, lit := t.split(node, count, to)
@@ -96,20 +96,20 @@ func (t *tree) pickFrom(b branch, to *Receiver, u float32) (index int32, chance,
 		case !lit:
 			return 0, 0, 0
 		case u < first:
-			node, count, chance, u = node+1, half, chance*first, u/first
+			node, count, pmf, u = node+1, half, pmf*first, u/first
 		default:
-			node, rank, count, chance, u = node+2*half, rank+half, count-half, chance*(1-first), (u-first)/(1-first)
+			node, rank, count, pmf, u = node+2*half, rank+half, count-half, pmf*(1-first), (u-first)/(1-first)
 		}
 		if u > sample.BelowOne {
 			u = sample.BelowOne
 		}
 	}
-	return t.order[rank], chance, u
+	return t.order[rank], pmf, u
 }
 
-// chance returns how likely pick is to return a light.
-func (t *tree) chance(at, normal scene.Vec3, index int32) float32 {
-	chance, to := float32(1), &Receiver{At: at, Normal: normal}
+// pmf returns how likely pick is to return a light.
+func (t *lightBVH) pmf(at, normal scene.Vec3, index int32) float32 {
+	pmf, to := float32(1), &Receiver{At: at, Normal: normal}
 	node, rank := 0, int(t.rank[index])
 	for count := len(t.order); count > 1; {
 		first, lit := t.split(node, count, to)
@@ -117,10 +117,10 @@ func (t *tree) chance(at, normal scene.Vec3, index int32) float32 {
 		case !lit:
 			return 0
 		case rank < half:
-			node, count, chance = node+1, half, chance*first
+			node, count, pmf = node+1, half, pmf*first
 		default:
-			node, rank, count, chance = node+2*half, rank-half, count-half, chance*(1-first)
+			node, rank, count, pmf = node+2*half, rank-half, count-half, pmf*(1-first)
 		}
 	}
-	return chance
+	return pmf
 }

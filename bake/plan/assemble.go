@@ -41,9 +41,9 @@ func blend(m *scene.Mesh, triangle int, weights mgl64.Vec3) (v vertex) {
 
 // assemble makes a mesh of shards, which are in the order of their triangles. It returns it with
 // the materials of the whole mesh that it uses.
-func assemble(whole *scene.Mesh, materials []*scene.Material, shards []shard) (piece *scene.Mesh, used []*scene.Material) {
+func assemble(whole *scene.Mesh, materials []*scene.Material, polygons []polygon) (piece *scene.Mesh, used []*scene.Material) {
 	piece, known := &scene.Mesh{}, map[vertex]uint32{}
-	add := func(s shard, k int) uint32 {
+	add := func(s polygon, k int) uint32 {
 		v := blend(whole, s.triangle, s.corners[k].weights)
 		source := sourceAt(whole, s.triangle, s.corners[k].weights)
 		if index, ok := known[v]; ok {
@@ -68,10 +68,10 @@ func assemble(whole *scene.Mesh, materials []*scene.Material, shards []shard) (p
 	}
 	for i, end := range whole.PartEnds {
 		before := len(piece.Triangles)
-		for ; len(shards) > 0 && shards[0].triangle < end; shards = shards[1:] {
-			for k := 2; k < len(shards[0].corners); k++ {
-				piece.Triangles = append(piece.Triangles, [3]uint32{add(shards[0], 0), add(shards[0], k-1), add(shards[0], k)})
-				piece.SourceTriangles = append(piece.SourceTriangles, shards[0].source(0, k-1, k))
+		for ; len(polygons) > 0 && polygons[0].triangle < end; polygons = polygons[1:] {
+			for k := 2; k < len(polygons[0].corners); k++ {
+				piece.Triangles = append(piece.Triangles, [3]uint32{add(polygons[0], 0), add(polygons[0], k-1), add(polygons[0], k)})
+				piece.SourceTriangles = append(piece.SourceTriangles, polygons[0].source(0, k-1, k))
 			}
 		}
 		if len(piece.Triangles) > before {

@@ -20,7 +20,7 @@ func (o *Object) surfaceKey() scene.Hash {
 		Flags(o.Options.CastShadows, o.Options.Bounce).Ints(o.Options.LODLevel)
 	for _, m := range o.Materials {
 		if m.AlphaMode != scene.AlphaOpaque || m.Transmission > 0 || m.Emission.Peak() > 0 {
-			return d.Hashes(o.Paint).Sum()
+			return d.Hashes(o.MaterialKey).Sum()
 		}
 		d = d.Flags(m.DoubleSided)
 	}

@@ -9,10 +9,10 @@ import (
 )
 
 // A landmark is left out once it is this many times its own size away.
-const landmarkReach = 32
+const proxyReach = 32
 
-// casting is the choice of who takes part in one job.
-type casting struct {
+// jobBuilder is the choice of who takes part in one job.
+type jobBuilder struct {
 	*planner
 	*Job
 	roles   map[int]Role
@@ -39,12 +39,12 @@ func (p *planner) job(plan *probing, own []int) *Job {
 	if p.Chunks.FarField {
 		c.Plates, standIns = farPlates(nil, p.blocks, footprint, rings), c.standIns()
 	}
-	c.list(standIns)
-	c.name(lights, p.skyKey)
+	c.list(proxies)
+	c.rehash(lights, p.skyKey)
 	return c.Job
 }
 
-func (c *casting) cast(object int, role Role) { c.roles[object] = max(c.roles[object], role) }
+func (c *jobBuilder) include(object int, role Role) { c.roles[object] = max(c.roles[object], role) }
 
 // footprint returns the cells that the chunk's own objects cover, not counting what just pokes out.
 func (c *casting) footprint() cells {
@@ -56,8 +56,8 @@ func (c *casting) footprint() cells {
 	return cells{cellOf(low, c.Chunks.Size), cellOf(high, c.Chunks.Size)}
 }
 
-// castNeighbours finds the other chunks' objects that reach into the guard band.
-func (c *casting) castNeighbours(own []int, sharers []string) {
+// includeNeighbours finds the other chunks' objects that reach into the guard band.
+func (c *jobBuilder) includeNeighbours(own []int, sharers []string) {
 	neighbours := map[string]bool{}
 	for _, id := range sharers {
 		neighbours[id] = true
@@ -81,7 +81,7 @@ func (c *casting) castNeighbours(own []int, sharers []string) {
 		if !o.Lightmapped() || !within(o, max(c.Chunks.GuardBand, touching)) {
 			return
 		}
-		c.cast(i, Guard)
+		c.include(i, Guard)
 		if within(o, touching) {
 			neighbours[c.owners[i]] = true
 		}
@@ -94,7 +94,7 @@ func (c *casting) castRings(rings cells) {
 	column := rings.column(c.Chunks.Size, -farthest, farthest)
 	for _, i := range c.landmarks {
 		if c.objects[i].Bounds.Overlaps(column) {
-			c.cast(i, Context)
+			c.include(i, Context)
 		}
 	}
 }
@@ -110,7 +110,7 @@ func (c *casting) castLights(rings cells) (keys []scene.Hash) {
 		}
 	}
 	for _, space := range c.sampled {
-		c.castShadows(space, c.sources(space))
+		c.includeOccluders(space, c.sources(space))
 	}
 	return keys
 }
@@ -124,7 +124,7 @@ func (l *namedLight) reaches(space scene.Box) bool {
 }
 
 // sources returns where the light comes from that reaches a space, and casts the objects that glow on it.
-func (c *casting) sources(space scene.Box) (sources []scene.Box) {
+func (c *jobBuilder) sources(space scene.Box) (sources []scene.Box) {
 	for i := range c.lights {
 		if l := &c.lights[i]; l.Type == scene.Directional {
 			sources = append(sources, sun(space, l.Direction.Scale(-1), l.Radius))
@@ -135,7 +135,7 @@ func (c *casting) sources(space scene.Box) (sources []scene.Box) {
 	if c.sky.Sun != (scene.Vec3{}) {
 		sources = append(sources, sun(space, c.sky.Sun, 0.02))
 	}
-	for _, i := range c.glowing {
+	for _, i := range c.emissive {
 		o := c.objects[i]
 		if gap := o.Bounds.Distance(space); c.roles[i] == 0 && gap*gap*c.Chunks.LightCutoff < o.glow {
 			c.cast(i, Context)
@@ -145,13 +145,13 @@ func (c *casting) sources(space scene.Box) (sources []scene.Box) {
 	return sources
 }
 
-func (c *casting) castShadows(space scene.Box, sources []scene.Box) {
+func (c *jobBuilder) includeOccluders(space scene.Box, sources []scene.Box) {
 	shades := func(box scene.Box) bool {
 		return slices.ContainsFunc(sources, func(source scene.Box) bool { return between(&space, &source, &box) })
 	}
 	search(c.blocks, func(b *block) bool { return shades(b.bounds) }, func(i int) {
 		if o := c.objects[i]; c.roles[i] == 0 && o.Options.CastShadows && shades(o.Bounds) {
-			c.cast(i, Context)
+			c.include(i, Context)
 		}
 	})
 }
@@ -184,18 +184,18 @@ func between(from, to, box *scene.Box) bool {
 	return first <= last
 }
 
-// standIns returns what is seen of the large objects that do not take part in full.
-func (c *casting) standIns() (seen []*Object) {
+// proxies returns what is seen of the large objects that do not take part in full.
+func (c *jobBuilder) proxies() (seen []*Object) {
 	// The pieces of one object share its proxy, which must stay out if any of them is present.
 	done := map[*Object]bool{}
-	for _, i := range c.landmarks {
+	for _, i := range c.large {
 		if c.roles[i] != 0 {
-			done[c.objects[i].standIn] = true
+			done[c.objects[i].proxy] = true
 		}
 	}
-	for _, i := range c.landmarks {
-		o := c.objects[i].standIn
-		if !done[o] && c.objects[i].Options.CastShadows && o.Bounds.Distance(c.Bounds) < landmarkReach*o.Bounds.Size().Len() {
+	for _, i := range c.large {
+		o := c.objects[i].proxy
+		if !done[o] && c.objects[i].Options.CastShadows && o.Bounds.Distance(c.Bounds) < proxyReach*o.Bounds.Size().Len() {
 			done[o], seen = true, append(seen, o)
 		}
 	}
@@ -204,7 +204,7 @@ func (c *casting) standIns() (seen []*Object) {
 }
 
 // list writes the choices into the job. A coarser level of detail is kept only if its group is sampled.
-func (c *casting) list(standIns []*Object) {
+func (c *jobBuilder) list(proxies []*Object) {
 	sampled := map[scene.Hash]bool{}
 	for i, role := range c.roles {
 		sampled[c.objects[i].Group] = sampled[c.objects[i].Group] || role >= Guard
@@ -214,8 +214,8 @@ func (c *casting) list(standIns []*Object) {
 			c.Members = append(c.Members, Member{o, c.roles[i]})
 		}
 	}
-	for _, o := range standIns {
-		c.Members = append(c.Members, Member{o, StandIn})
+	for _, o := range proxies {
+		c.Members = append(c.Members, Member{o, Proxy})
 	}
 	c.mergeCoincident(c.repeated)
 }

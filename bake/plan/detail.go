@@ -7,15 +7,15 @@ import (
 	"kiln/scene"
 )
 
-// groupDetails names each LOD group by its members, counts its levels from 0, and gives them one home.
-func groupDetails(objects []*Object) {
+// groupLODs names each LOD group by its members, counts its levels from 0, and gives them one home.
+func groupLODs(objects []*Object) {
 	groups := map[string][]*Object{}
 	for _, o := range objects {
 		groups[o.Options.LODGroup] = append(groups[o.Options.LODGroup], o)
 	}
 	for name, named := range groups {
 		for _, members := range overlapping(named, name != "") {
-			joinDetails(members)
+			joinLODs(members)
 		}
 	}
 }
@@ -65,7 +65,7 @@ func overlapping(objects []*Object, grouped bool) (sets [][]*Object) {
 	return sets
 }
 
-func joinDetails(members []*Object) {
+func joinLODs(members []*Object) {
 	levels, bounds := map[int]bool{}, scene.EmptyBox()
 	for _, o := range members {
 		levels[o.Options.LODLevel], bounds = true, bounds.Union(o.Bounds)
@@ -74,7 +74,7 @@ func joinDetails(members []*Object) {
 	var looks []scene.Hash
 	for _, o := range members {
 		o.Options.LODLevel = slices.Index(order, o.Options.LODLevel)
-		o.name()
+		o.rehash()
 		looks = append(looks, o.Look)
 	}
 	if len(levels) < 2 {
@@ -84,6 +84,6 @@ func joinDetails(members []*Object) {
 	group := NewDigest("group").Hashes(looks...).Sum()
 	for _, o := range members {
 		o.Group, o.home = group, bounds.Center()
-		o.name()
+		o.rehash()
 	}
 }

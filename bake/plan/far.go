@@ -10,8 +10,8 @@ import (
 	"kiln/scene"
 )
 
-// Plate is a flat, partly clear rectangle of the far field. Its box has no thickness along one axis.
-type Plate struct {
+// ProxyQuad is a flat, partly clear rectangle of the far field. Its box has no thickness along one axis.
+type ProxyQuad struct {
 	scene.Box
 	Color scene.RGBA
 }
@@ -94,8 +94,8 @@ func (m *mass) albedo(kind int) scene.RGB {
 	return scene.RGB{R: channel(1), G: channel(2), B: channel(3)}
 }
 
-// plates returns floors, and two crossed walls through the middle, that hide as much as the mass does.
-func (m *mass) plates(block scene.Box) []Plate {
+// quads returns floors, and two crossed walls through the middle, that hide as much as the mass does.
+func (m *mass) quads(block scene.Box) []ProxyQuad {
 	if len(m.slabs) == 0 {
 		return nil
 	}
@@ -110,7 +110,7 @@ func (m *mass) plates(block scene.Box) []Plate {
 }
 
 // floors go from the top down, each hiding a further share of what the ones above leave open.
-func (m *mass) floors(footprint scene.Box, heights []int, thickness float64) (plates []Plate) {
+func (m *mass) floors(footprint scene.Box, heights []int, thickness float64) (quads []ProxyQuad) {
 	whole := footprint.Size()[0] * footprint.Size()[2] * fixedPoint
 	covered, hidden := 0.0, 0.0
 	for _, height := range slices.Backward(heights) {
@@ -124,13 +124,13 @@ func (m *mass) floors(footprint scene.Box, heights []int, thickness float64) (pl
 		}
 		if opacity > 0 {
 			footprint.Min[1], footprint.Max[1] = float64(height)*thickness, float64(height)*thickness
-			plates = append(plates, Plate{footprint, scene.RGBA{RGB: m.albedo(0), A: float32(opacity)}})
+			quads = append(quads, ProxyQuad{footprint, scene.RGBA{RGB: m.albedo(0), A: float32(opacity)}})
 		}
 	}
-	return plates
+	return quads
 }
 
-func (m *mass) walls(footprint scene.Box, heights []int, thickness float64, axis int) (plates []Plate) {
+func (m *mass) walls(footprint scene.Box, heights []int, thickness float64, axis int) (quads []ProxyQuad) {
 	whole := footprint.Size()[2-axis] * thickness * fixedPoint
 	footprint.Min[axis] = footprint.Center()[axis]
 	footprint.Max[axis] = footprint.Min[axis]
@@ -138,19 +138,19 @@ func (m *mass) walls(footprint scene.Box, heights []int, thickness float64, axis
 		area := max(m.slabs[height][2*axis], m.slabs[height][2*axis+1])
 		opacity := float32(math.Round(wallSteps*min(float64(area)/whole, 1)) / wallSteps)
 		footprint.Min[1], footprint.Max[1] = float64(height)*thickness, float64(height+1)*thickness
-		if last := len(plates) - 1; last >= 0 && plates[last].Color.A == opacity && plates[last].Max[1] == footprint.Min[1] {
-			plates[last].Max = footprint.Max
+		if last := len(quads) - 1; last >= 0 && quads[last].Color.A == opacity && quads[last].Max[1] == footprint.Min[1] {
+			quads[last].Max = footprint.Max
 		} else if opacity > 0 {
-			plates = append(plates, Plate{footprint, scene.RGBA{RGB: m.albedo(1), A: opacity}})
+			quads = append(quads, ProxyQuad{footprint, scene.RGBA{RGB: m.albedo(1), A: opacity}})
 		}
 	}
-	return plates
+	return quads
 }
 
-// PlateMesh returns the plates as one mesh around origin, to be painted with Plaster.
-func PlateMesh(plates []Plate, origin mgl64.Vec3) *scene.Mesh {
+// QuadMesh returns the plates as one mesh around origin, to be painted with Plaster.
+func QuadMesh(quads []ProxyQuad, origin mgl64.Vec3) *scene.Mesh {
 	mesh := &scene.Mesh{}
-	for _, p := range plates {
+	for _, p := range quads {
 		size := p.Size()
 		flat := slices.Index(size[:], 0)
 		var across, along, normal mgl64.Vec3

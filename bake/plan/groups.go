@@ -12,7 +12,7 @@ import (
 func Groups(objects []*Object, lights []scene.Light, sky string) []string {
 	named := map[string]bool{sky: true}
 	for _, o := range objects {
-		if o.glow > 0 {
+		if o.intensity > 0 {
 			named[o.Options.LightGroup] = true
 		}
 	}

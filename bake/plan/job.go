@@ -19,7 +19,7 @@ type Role uint8
 
 // The roles, each taking more part than the last.
 const (
-	StandIn Role = iota + 1 // seen from far away, in place of something else
+	Proxy   Role = iota + 1 // seen from far away, in place of something else
 	Context                 // present in full
 	Guard                   // also sampled, where it is close to the chunk's own
 	Own                     // sampled and exported
@@ -45,7 +45,7 @@ type Job struct {
 	Settings      config.Bake
 	Members       []Member // in an order that names do not change
 	Duplicates    []Duplicate
-	Plates        []Plate
+	Quads         []ProxyQuad
 	Lights        []scene.Light
 	Sky           *light.Sky
 	Groups        []string // the world's light groups, scene.BaseGroup first; nil if it has none
@@ -73,7 +73,7 @@ func (j *Job) Own() (own []*Object) {
 
 // Triangles returns how many triangles take part.
 func (j *Job) Triangles() int {
-	count := 2 * len(j.Plates)
+	count := 2 * len(j.Quads)
 	for _, m := range j.Members {
 		count += m.Triangles
 	}
@@ -154,7 +154,7 @@ func (j *Job) name(lights []scene.Hash, sky scene.Hash) {
 	for _, d := range j.Duplicates {
 		export = export.Hashes(d.Key, d.Of.Key).exported(d.Object)
 	}
-	for _, p := range j.Plates {
+	for _, p := range j.Quads {
 		key = key.box(p.Box).color(p.Color.RGB).Singles(p.Color.A)
 	}
 	j.Key, j.Export = key.Sum(), export.Sum()

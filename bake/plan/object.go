@@ -17,14 +17,14 @@ type Object struct {
 	ID, Name, File string
 	Bounds         scene.Box
 	Triangles      int
-	Glowing        int     // how many of those emit light
+	Emissive       int     // how many of those emit light
 	Area           float64 // square metres
 
 	// Key covers all of the object that can change light, and Look the part that others can see.
 	// Neither has a name in it.
-	Key, Look scene.Hash
-	Mesh      scene.Hash
-	Paint     scene.Hash // its materials, as light sees them
+	Key, Look   scene.Hash
+	Mesh        scene.Hash
+	MaterialKey scene.Hash // its materials, as light sees them
 
 	Origin    Origin // if it is lightmapped
 	Materials []*scene.Material
@@ -35,11 +35,11 @@ type Object struct {
 	Layout    atlas.Options // if it is lightmapped
 	Group     scene.Hash    // its LOD group, if it is in one; Options.LODLevel then counts from 0
 
-	home    mgl64.Vec3 // the point whose cell it belongs to
-	surface scene.Hash // see surfaceKey
-	shape   *Shape
-	glow    float64 // candela
-	standIn *Object // what is seen of it from far away, if it is seen by itself
+	home      mgl64.Vec3 // the point whose cell it belongs to
+	surface   scene.Hash // see surfaceKey
+	shape     *Shape
+	intensity float64 // candela
+	proxy     *Object // what is seen of it from far away, if it is seen by itself
 }
 
 // Lightmapped reports whether the object gets a rectangle on a page.
@@ -59,8 +59,8 @@ func (o *Object) Place() scene.Hash { return NewDigest("place").Numbers(o.Transf
 
 // Parts returns the object and its stand-in: all whose meshes and textures a job may ask for.
 func (o *Object) Parts() []*Object {
-	if o.standIn != nil {
-		return []*Object{o, o.standIn}
+	if o.proxy != nil {
+		return []*Object{o, o.proxy}
 	}
 	return []*Object{o}
 }
@@ -78,10 +78,10 @@ func (o *Object) LayoutFit() float64 {
 	return o.Layout.Scale[longest] / (lengths[longest] * o.Density)
 }
 
-// name sets the object's hashes.
-func (o *Object) name() {
+// rehash sets the object's hashes.
+func (o *Object) rehash() {
 	opts := &o.Options
-	o.Look = NewDigest("look").Hashes(o.Mesh, o.Paint, o.Group).Numbers(o.Transform[:]...).Flags(opts.CastShadows).Ints(opts.LODLevel).Sum()
+	o.Look = NewDigest("look").Hashes(o.Mesh, o.MaterialKey, o.Group).Numbers(o.Transform[:]...).Flags(opts.CastShadows).Ints(opts.LODLevel).Sum()
 	key := NewDigest("object").Hashes(o.Look)
 	if o.Lightmapped() {
 		key = key.Hashes(o.LayoutKey()).Numbers(o.Density)
@@ -90,7 +90,7 @@ func (o *Object) name() {
 	o.surface = o.surfaceKey()
 }
 
-func hashPaint(materials []*scene.Material, opts *scene.Options) scene.Hash {
+func hashMaterials(materials []*scene.Material, opts *scene.Options) scene.Hash {
 	d := NewDigest("paint").Flags(opts.Bounce).Singles(opts.AlbedoBoost)
 	for _, m := range materials {
 		d = d.material(m)

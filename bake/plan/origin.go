@@ -60,7 +60,7 @@ func sourceAt(whole *scene.Mesh, triangle int, weights mgl64.Vec3) uint32 {
 }
 
 // source returns where the triangle between three of a shard's corners lies.
-func (s shard) source(corners ...int) scene.SourceTriangle {
+func (s polygon) source(corners ...int) scene.SourceTriangle {
 	source := scene.SourceTriangle{Triangle: uint32(s.triangle)}
 	for k, corner := range corners {
 		weights := s.corners[corner].weights

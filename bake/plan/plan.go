@@ -19,8 +19,8 @@ import (
 
 // Limits on a world, far above what one machine bakes in a day. Past them, a setting is surely wrong.
 const (
-	mostChunks = 1 << 18
-	mostTexels = 2e10
+	maxChunks = 1 << 18
+	maxTexels = 2e10
 )
 
 // Objects this close, in metres, may have a seam between them.
@@ -100,11 +100,11 @@ func (p *planner) assign() (map[string][]int, error) {
 	for i, o := range p.objects {
 		id := p.owner(o)
 		p.owners, owned[id], texels = append(p.owners, id), append(owned[id], i), texels+o.Texels()
-		if o.standIn != nil && o.Options.LODLevel == 0 {
-			p.landmarks = append(p.landmarks, i)
+		if o.proxy != nil && o.Options.LODLevel == 0 {
+			p.large = append(p.large, i)
 		}
-		if o.glow > 0 && o.Options.LODLevel == 0 {
-			p.glowing = append(p.glowing, i)
+		if o.intensity > 0 && o.Options.LODLevel == 0 {
+			p.emissive = append(p.emissive, i)
 		}
 	}
 	delete(owned, nobody)
@@ -117,11 +117,11 @@ func (p *planner) assign() (map[string][]int, error) {
 		}
 		spelling[strings.ToLower(id)] = id
 	}
-	if len(owned) > mostChunks {
-		return nil, fmt.Errorf("the world has %d chunks, and the limit is %d: raise [chunks] size", len(owned), mostChunks)
+	if len(owned) > maxChunks {
+		return nil, fmt.Errorf("the world has %d chunks, and the limit is %d: raise [chunks] size", len(owned), maxChunks)
 	}
-	if texels > mostTexels {
-		return nil, fmt.Errorf("the world needs %.2g texels, and the limit is %.2g: lower texels_per_meter, or set [scene] scale if the files are not in metres", texels, mostTexels)
+	if texels > maxTexels {
+		return nil, fmt.Errorf("the world needs %.2g texels, and the limit is %.2g: lower texels_per_meter, or set [scene] scale if the files are not in metres", texels, maxTexels)
 	}
 	return owned, nil
 }

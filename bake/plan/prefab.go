@@ -19,18 +19,18 @@ func Scenery(s *config.Bake, objects []*Object, by *mgl64.Mat4) (scenery []*Obje
 	move := func(o *Object) *Object {
 		moved := *o
 		moved.Transform, moved.Bounds = scene.Compose(by, &o.Transform), o.Bounds.Transformed(by)
-		moved.Area, moved.glow, moved.home = o.Area*side*side, o.glow*side*side, moved.Bounds.Center()
+		moved.Area, moved.intensity, moved.home = o.Area*side*side, o.intensity*side*side, moved.Bounds.Center()
 		moved.Group, moved.Options.Chunk, moved.Options.Receive = scene.Hash{}, nobody, scene.ReceiveNothing
-		moved.name()
+		moved.rehash()
 		return &moved
 	}
-	standIns := map[*Object]*Object{} // the pieces of one object share one
+	proxies := map[*Object]*Object{} // the pieces of one object share one
 	for _, o := range objects {
 		if o.Options.LODLevel > 0 {
 			continue
 		}
-		if o.standIn != nil && standIns[o.standIn] == nil {
-			standIns[o.standIn] = move(o.standIn)
+		if o.proxy != nil && proxies[o.proxy] == nil {
+			proxies[o.proxy] = move(o.proxy)
 		}
 		moved := move(o)
 		moved.standIn = standIns[o.standIn]

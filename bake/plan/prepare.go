@@ -61,7 +61,7 @@ func Prepare(
 		whole, meshes[o] = append(whole, o), objects[i].Mesh
 	}
 	whole = p.attachProxies(whole)
-	groupDetails(whole)
+	groupLODs(whole)
 
 	// Sharing out takes time by the texel, so what planning would refuse is refused first.
 	texels := 0.0
@@ -70,13 +70,13 @@ func Prepare(
 			texels += o.Area * o.Density * o.Density
 		}
 	}
-	if texels > mostTexels {
+	if texels > maxTexels {
 		return nil, nil, fmt.Errorf("it needs %.2g texels, and the limit for a world is %.2g: lower texels_per_meter, "+
-			"or set [scene] scale if the file is not in metres", texels, mostTexels)
+			"or set [scene] scale if the file is not in metres", texels, maxTexels)
 	}
 	var prepared []*Object
 	for _, o := range whole {
-		pieces, err := p.shareOut(o, meshes[o])
+		pieces, err := p.split(o, meshes[o])
 		if err != nil {
 			return nil, nil, fmt.Errorf("%q: %w", o.Name, err)
 		}
@@ -141,30 +141,30 @@ func (p *preparer) attachProxies(objects []*Object) []*Object {
 		if nearest[proxy.Options.ProxyFor] == nil {
 			nearest[proxy.Options.ProxyFor] = nearestOf(named)
 		}
-		named[nearest[proxy.Options.ProxyFor](proxy)].standIn = proxy
+		named[nearest[proxy.Options.ProxyFor](proxy)].proxy = proxy
 	}
 	return objects
 }
 
 func compareHashes(a, b scene.Hash) int { return bytes.Compare(a[:], b[:]) }
 
-// survey gives the object what the far field needs of it.
-func (p *preparer) survey(o *Object, mesh *scene.Mesh) (err error) {
+// addShape gives the object what the far field needs of it.
+func (p *preparer) addShape(o *Object, mesh *scene.Mesh) (err error) {
 	if o.shape, err = p.library.Shape(o, mesh); err != nil {
 		return err
 	}
-	o.glow = o.shape.Glow * o.Area
+	o.intensity = o.shape.Emission * o.Area
 	size := o.Bounds.Size()
 	if o.standIn != nil || max(size[0], size[2]) <= 1.5*p.Chunks.Size && size[1] <= 8*p.Chunks.Size {
 		return nil
 	}
 	// It is too large to be counted into one cell of the far field.
-	standIn := *o
-	if o.Triangles > mostOutlineTriangles {
-		standIn.Materials, standIn.Options = []*scene.Material{Plaster()}, scene.DefaultOptions()
-		standIn.Paint = hashPaint(standIn.Materials, &standIn.Options)
-		p.measure(&standIn, outline(mesh, o.shape.Albedo))
+	proxy := *o
+	if o.Triangles > maxProxyTriangles {
+		proxy.Materials, proxy.Options = []*scene.Material{ProxyMaterial()}, scene.DefaultOptions()
+		proxy.MaterialKey = hashMaterials(proxy.Materials, &proxy.Options)
+		p.measure(&proxy, decimate(mesh, o.shape.Albedo))
 	}
-	o.standIn = &standIn
+	o.proxy = &proxy
 	return nil
 }

@@ -28,8 +28,8 @@ type ProbePlan struct {
 
 	Reflections []scene.Marker
 	// Space is what the chunk's probes are to serve. If Roving, a reflection probe is to be placed in it.
-	Space  scene.Box
-	Roving bool
+	Space          scene.Box
+	AutoReflection bool
 }
 
 // shared returns the space in which the chunk must agree with any other that has probes there.
@@ -37,7 +37,7 @@ func (p *ProbePlan) shared() scene.Box { return p.Light.Box().Union(p.Volume.Box
 
 // cubemaps returns the number of reflection probes.
 func (p *ProbePlan) cubemaps() int {
-	if p.Roving {
+	if p.AutoReflection {
 		return 1
 	}
 	return len(p.Reflections)
@@ -88,8 +88,8 @@ func (p *planner) planProbes(ids []string, owned map[string][]int, markers []sce
 			return nil, err
 		}
 		total += plan.count(&p.Probes)
-		if total > mostProbes {
-			return nil, fmt.Errorf("the world needs more than %d probes: raise [probes] spacing or volume_spacing", mostProbes)
+		if total > maxProbes {
+			return nil, fmt.Errorf("the world needs more than %d probes: raise [probes] spacing or volume_spacing", maxProbes)
 		}
 	}
 	findSharers(plans)
@@ -207,8 +207,8 @@ func (p *planner) checkCount(id string, size mgl64.Vec3, spacing float64, remedy
 	for _, length := range size {
 		count *= math.Ceil(length/step) + 1
 	}
-	if !(count <= mostProbesInChunk) {
-		return fmt.Errorf("chunk %q would have %.3g probes %g m apart, and the limit is %d: %s", id, count, spacing, mostProbesInChunk, remedy)
+	if !(count <= maxProbesInChunk) {
+		return fmt.Errorf("chunk %q would have %.3g probes %g m apart, and the limit is %d: %s", id, count, spacing, maxProbesInChunk, remedy)
 	}
 	return nil
 }

@@ -46,7 +46,7 @@ type block struct {
 	children []*block
 	objects  []int // at level 0: those whose home it is
 	mass     mass
-	plates   []Plate
+	quads    []ProxyQuad
 }
 
 // The tree has this many levels whatever the world's size, so that growing the world far away does
@@ -69,7 +69,7 @@ func newQuadtree(objects []*Object, size float64) []*block {
 	for i, o := range objects {
 		b := at(cellOf(o.home, size), 0)
 		b.objects, b.bounds = append(b.objects, i), b.bounds.Union(o.Bounds)
-		if o.standIn == nil && o.Options.CastShadows && o.Options.LODLevel == 0 && !counted[o.surface] {
+		if o.proxy == nil && o.Options.CastShadows && o.Options.LODLevel == 0 && !counted[o.surface] {
 			counted[o.surface] = true
 			b.mass.add(o, size/slabsPerSide)
 		}
@@ -84,7 +84,7 @@ func newQuadtree(objects []*Object, size float64) []*block {
 			b := at(cell{child.from.x >> level, child.from.z >> level}, level)
 			b.children, b.bounds = append(b.children, child), b.bounds.Union(child.bounds)
 			b.mass.merge(&child.mass)
-			child.plates, child.mass = child.mass.plates(child.column(size, 0, 0)), mass{}
+			child.quads, child.mass = child.mass.quads(child.column(size, 0, 0)), mass{}
 		}
 	}
 }
@@ -101,15 +101,15 @@ func search(blocks []*block, wanted func(*block) bool, visit func(object int)) {
 	}
 }
 
-// farPlates appends what stands in for the cells outside the rings. A block serves if it is no wider
+// farQuads appends what stands in for the cells outside the rings. A block serves if it is no wider
 // than its distance from the chunk, so their number grows with the logarithm of the world's size.
-func farPlates(plates []Plate, blocks []*block, own, rings cells) []Plate {
+func farQuads(quads []ProxyQuad, blocks []*block, own, rings cells) []ProxyQuad {
 	for _, b := range blocks {
 		if b.gap(rings) >= 0 && (b.level == 0 || b.level < levels && b.gap(own) >= 1<<b.level) {
-			plates = append(plates, b.plates...)
+			quads = append(quads, b.quads...)
 		} else {
-			plates = farPlates(plates, b.children, own, rings)
+			quads = farQuads(quads, b.children, own, rings)
 		}
 	}
-	return plates
+	return quads
 }

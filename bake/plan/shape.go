@@ -14,9 +14,9 @@ import (
 
 // Shape is a rough account of a painted mesh, in its own space: enough to stand in for it far away.
 type Shape struct {
-	Facets []Facet
-	Albedo scene.RGB // the mean
-	Glow   float64   // the mean luminance of its emission
+	Facets   []Facet
+	Albedo   scene.RGB // the mean
+	Emission float64   // the mean luminance of its emission
 }
 
 // Facet is the triangles in one part of a mesh that face one way.
@@ -37,8 +37,8 @@ func grid(bounds scene.Box, cells int, p mgl64.Vec3) (cell int) {
 	return cell
 }
 
-// Survey returns the shape of a mesh with one material for each of its parts.
-func Survey(mesh *scene.Mesh, materials []*surface.Material) *Shape {
+// NewShape returns the shape of a mesh with one material for each of its parts.
+func NewShape(mesh *scene.Mesh, materials []*surface.Material) *Shape {
 	identity := mgl64.Ident4()
 	bounds, shape := mesh.Bounds(&identity), &Shape{}
 	facets, weights := map[int]*Facet{}, map[int]float32{}
@@ -55,13 +55,13 @@ func Survey(mesh *scene.Mesh, materials []*surface.Material) *Shape {
 			if facets[key] == nil {
 				facets[key] = &Facet{Bounds: box}
 			}
-			albedo, opacity := glimpse(material, mesh, t)
+			albedo, opacity := meanMaterial(material, mesh, t)
 			f := facets[key]
 			f.Bounds, f.Area, f.Albedo = f.Bounds.Union(box), f.Area.Add(normal.Mul(float64(opacity))), f.Albedo.AddScaled(albedo, float32(area))
 			weights[key] += float32(area)
 			whole += area
 			if material.Emits {
-				shape.Glow += area * float64(light.NewGlow(material, mesh, int32(t)).Mean)
+				shape.Emission += area * float64(light.NewEmissionDistribution(material, mesh, int32(t)).Mean)
 			}
 		}
 	}
@@ -72,7 +72,7 @@ func Survey(mesh *scene.Mesh, materials []*surface.Material) *Shape {
 			shape.Facets = append(shape.Facets, *f)
 		}
 	}
-	shape.Glow /= max(whole, 1e-300)
+	shape.Emission /= max(whole, 1e-300)
 	return shape
 }
 
@@ -89,12 +89,12 @@ func facing(normal mgl64.Vec3) (way int) {
 	return way
 }
 
-// glimpse returns a triangle's albedo and opacity, from a few places on it.
-func glimpse(m *surface.Material, mesh *scene.Mesh, triangle int) (albedo scene.RGB, opacity float32) {
+// meanMaterial returns a triangle's albedo and opacity, from a few places on it.
+func meanMaterial(m *surface.Material, mesh *scene.Mesh, triangle int) (albedo scene.RGB, opacity float32) {
 	places := [4]scene.Vec2{{X: 0.2, Y: 0.4}, {X: 0.4, Y: 0.9}, {X: 0.6, Y: 0.1}, {X: 0.9, Y: 0.7}}
 	for _, at := range places {
-		spot := surface.Spot{Mesh: mesh, Triangle: int32(triangle)}
-		spot.U, spot.V = sample.Triangle(at.X, at.Y)
+		spot := surface.Location{Mesh: mesh, Triangle: int32(triangle)}
+		spot.U, spot.V = sample.UniformTriangle(at.X, at.Y)
 		stopped, _ := m.Opacity(spot)
 		albedo, opacity = albedo.AddScaled(m.Albedo(spot), 1.0/4), opacity+stopped/4
 	}
@@ -102,15 +102,15 @@ func glimpse(m *surface.Material, mesh *scene.Mesh, triangle int) (albedo scene.
 }
 
 // A mesh of up to this many triangles is its own stand-in.
-const mostOutlineTriangles = 512
+const maxProxyTriangles = 512
 
-// Plaster returns the material of automatic stand-ins, whose colour and opacity are in their vertices.
-func Plaster() *scene.Material {
+// ProxyMaterial returns the material of automatic stand-ins, whose colour and opacity are in their vertices.
+func ProxyMaterial() *scene.Material {
 	return &scene.Material{BaseColor: scene.RGBA{RGB: scene.Grey(1), A: 1}, AlphaMode: scene.AlphaBlend, DoubleSided: true}
 }
 
-// outline returns a coarse version of a mesh, made by merging the vertices in each cell of a grid.
-func outline(mesh *scene.Mesh, albedo scene.RGB) *scene.Mesh {
+// decimate returns a coarse version of a mesh, made by merging the vertices in each cell of a grid.
+func decimate(mesh *scene.Mesh, albedo scene.RGB) *scene.Mesh {
 	identity := mgl64.Ident4()
 	bounds, coarse := mesh.Bounds(&identity), &scene.Mesh{}
 	vertexOf, merged := map[int]uint32{}, make([]uint32, len(mesh.Positions))

@@ -11,9 +11,9 @@ import (
 
 const (
 	// Rays are fastest where every copy has triangles of its own, so a job repeats up to this many.
-	mostRepeated = 1 << 20
+	maxRepeated = 1 << 20
 	// A mesh with fewer triangles than this takes little more room than a reference to it would.
-	leastShared = 8
+	minShared = 8
 )
 
 // Shared returns, for each member, whether it is traced through one tree for all copies of its mesh.
@@ -31,13 +31,13 @@ func (j *Job) Shared() []bool {
 		}
 	}
 	shared, chosen := make([]bool, len(j.Members)), map[scene.Hash]bool{}
-	if total <= mostRepeated {
+	if total <= maxRepeated {
 		return shared
 	}
 	for _, mesh := range slices.SortedFunc(maps.Keys(repeated), func(a, b scene.Hash) int {
 		return cmp.Or(repeated[b]-repeated[a], compareHashes(a, b))
 	}) {
-		if total > mostRepeated {
+		if total > maxRepeated {
 			chosen[mesh], total = true, total-repeated[mesh]
 		}
 	}
@@ -49,7 +49,7 @@ func (j *Job) Shared() []bool {
 
 // canShare reports whether a member has no texels here, and a transform that rays can be taken back through.
 func (m Member) canShare() bool {
-	if m.Role >= Guard && m.Lightmapped() || m.Triangles < leastShared {
+	if m.Role >= Guard && m.Lightmapped() || m.Triangles < minShared {
 		return false
 	}
 	lengths := stretch(&m.Transform)
@@ -63,7 +63,7 @@ func (j *Job) stored() []int {
 	counts, seen := make([]int, len(j.Members)), map[scene.Hash]bool{}
 	for i, shared := range j.Shared() {
 		if m := j.Members[i]; shared && seen[m.Mesh] {
-			counts[i] = perCopy + m.Glowing
+			counts[i] = perCopy + m.Emissive
 		} else {
 			counts[i], seen[m.Mesh] = m.Triangles, seen[m.Mesh] || shared
 		}
@@ -71,8 +71,8 @@ func (j *Job) stored() []int {
 	return counts
 }
 
-// glowingTriangles counts those in the parts of an object that emit light.
-func glowingTriangles(o *Object, mesh *scene.Mesh) (count int) {
+// emissiveTriangles counts those in the parts of an object that emit light.
+func emissiveTriangles(o *Object, mesh *scene.Mesh) (count int) {
 	for part, m := range o.Materials {
 		if first, end := mesh.Part(part); m.Emission.Scale(o.Options.EmissionScale).Peak() > 0 {
 			count += end - first

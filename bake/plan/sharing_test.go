@@ -21,8 +21,8 @@ func TestOnlyWhatIsMuchRepeatedAndHasNoTexelsIsShared(t *testing.T) {
 	if slices.Contains(job.Shared(), true) || stored(job) != job.Triangles() {
 		t.Errorf("with little repeated, got %v", job.Shared())
 	}
-	job.Members = append(job.Members, member(1, 600_000, StandIn, mgl64.Scale3D(-2, 1, 3)))
-	job.Members[8].Glowing = 50
+	job.Members = append(job.Members, member(1, 600_000, Proxy, mgl64.Scale3D(-2, 1, 3)))
+	job.Members[8].Emissive = 50
 	if want := []bool{true, true, false, false, false, false, false, false, true}; !slices.Equal(job.Shared(), want) {
 		t.Errorf("got %v, want %v", job.Shared(), want)
 	}

@@ -10,14 +10,14 @@ import (
 )
 
 const (
-	mostPieces = 1 << 16 // of one mesh
+	maxPieces = 1 << 16 // of one mesh
 	// Halving stops here, where a piece is a few texels across and only its triangles' number is large.
 	deepestHalving = 24
 )
 
-// shareOut returns the object, or its pieces if it is too large for a page: one for each cell of the
+// split returns the object, or its pieces if it is too large for a page: one for each cell of the
 // grid that it covers, or more where a cell's share is still too large.
-func (p *preparer) shareOut(o *Object, mesh *scene.Mesh) ([]*Object, error) {
+func (p *preparer) split(o *Object, mesh *scene.Mesh) ([]*Object, error) {
 	fits, err := p.fitsPage(o)
 	if err != nil {
 		return nil, err
@@ -26,22 +26,22 @@ func (p *preparer) shareOut(o *Object, mesh *scene.Mesh) ([]*Object, error) {
 		if o.Lightmapped() {
 			o.Origin = p.origin(mesh, mesh)
 		}
-		return []*Object{o}, p.survey(o, mesh)
+		return []*Object{o}, p.addShape(o, mesh)
 	}
 	side := float64(p.Lightmap.PageSize)
 	if pages := o.Area * o.Density * o.Density / (side * side); pages > mostPieces/8 {
 		return nil, fmt.Errorf("it would fill %.0f pages, and the limit for one mesh is %d: lower texels_per_meter or its lightmap_scale, "+
-			"or set [scene] scale if the file is not in metres", pages, mostPieces/8)
+			"or set [scene] scale if the file is not in metres", pages, maxPieces/8)
 	}
 	cutter := &cutter{preparer: p, whole: o, mesh: mesh}
-	shards := make([]shard, len(mesh.Triangles))
-	for t := range shards {
+	polygons := make([]polygon, len(mesh.Triangles))
+	for t := range polygons {
 		a, b, c := mesh.Corners(t)
-		shards[t] = shard{t, []corner{
+		polygons[t] = polygon{t, []corner{
 			{a.Transformed(&o.Transform), mgl64.Vec3{1, 0, 0}}, {b.Transformed(&o.Transform), mgl64.Vec3{0, 1, 0}}, {c.Transformed(&o.Transform), mgl64.Vec3{0, 0, 1}},
 		}}
 	}
-	if err := cutter.cut(shards, 0); err != nil {
+	if err := cutter.cut(polygons, 0); err != nil {
 		return nil, err
 	}
 	return cutter.pieces, nil
@@ -64,8 +64,8 @@ func (p *preparer) fitsPage(o *Object) (bool, error) {
 	return !shrinks, err
 }
 
-// shard is a convex part of one of the whole mesh's triangles.
-type shard struct {
+// polygon is a convex part of one of the whole mesh's triangles.
+type polygon struct {
 	triangle int
 	corners  []corner
 }
@@ -79,25 +79,25 @@ type cutter struct {
 	pieces []*Object
 }
 
-func (c *cutter) cut(shards []shard, halvings int) error {
-	if len(shards) == 0 {
+func (c *cutter) cut(polygons []polygon, halvings int) error {
+	if len(polygons) == 0 {
 		return nil
 	}
 	bounds := scene.EmptyBox()
-	for _, s := range shards {
+	for _, s := range polygons {
 		for _, k := range s.corners {
 			bounds = bounds.With(k.world)
 		}
 	}
 	axis, at, crossesCells := c.gridLine(bounds)
 	if !crossesCells {
-		if done, err := c.finish(shards, halvings == deepestHalving); done || err != nil {
+		if done, err := c.finish(polygons, halvings == deepestHalving); done || err != nil {
 			return err
 		}
 		axis = facing(bounds.Size()) / 2
 		at, halvings = bounds.Center()[axis], halvings+1
 	}
-	below, above := part(shards, axis, at)
+	below, above := part(polygons, axis, at)
 	if err := c.cut(below, halvings); err != nil {
 		return err
 	}
@@ -118,10 +118,10 @@ func (c *cutter) gridLine(bounds scene.Box) (axis int, at float64, found bool) {
 }
 
 // finish makes a piece of the shards if they fit a page, or must.
-func (c *cutter) finish(shards []shard, must bool) (done bool, err error) {
-	mesh, materials := assemble(c.mesh, c.whole.Materials, shards)
+func (c *cutter) finish(polygons []polygon, must bool) (done bool, err error) {
+	mesh, materials := assemble(c.mesh, c.whole.Materials, polygons)
 	piece := *c.whole
-	piece.Materials, piece.Paint = materials, hashPaint(materials, &piece.Options)
+	piece.Materials, piece.MaterialKey = materials, hashMaterials(materials, &piece.Options)
 	piece.Options.UV2 = scene.UV2Generate // an authored layout is of the whole
 	c.measure(&piece, mesh)
 	if piece.Area == 0 {
@@ -132,16 +132,16 @@ func (c *cutter) finish(shards []shard, must bool) (done bool, err error) {
 	}
 	piece.Origin = c.origin(c.mesh, mesh)
 	c.pieces = append(c.pieces, &piece)
-	if len(c.pieces) > mostPieces {
-		return true, fmt.Errorf("it would be cut into more than %d pieces: raise [chunks] size, or set [scene] scale if the file is not in metres", mostPieces)
+	if len(c.pieces) > maxPieces {
+		return true, fmt.Errorf("it would be cut into more than %d pieces: raise [chunks] size, or set [scene] scale if the file is not in metres", maxPieces)
 	}
-	return true, c.survey(&piece, mesh)
+	return true, c.addShape(&piece, mesh)
 }
 
 // part cuts shards by a plane square to an axis.
-func part(shards []shard, axis int, at float64) (below, above []shard) {
+func part(polygons []polygon, axis int, at float64) (below, above []polygon) {
 	onPlane := 1e-7 * max(math.Abs(at), 1)
-	for _, s := range shards {
+	for _, s := range polygons {
 		var low, high []corner
 		anyLow, anyHigh := false, false
 		for i, a := range s.corners {
@@ -161,10 +161,10 @@ func part(shards []shard, axis int, at float64) (below, above []shard) {
 			}
 		}
 		if anyLow {
-			below = append(below, shard{s.triangle, low})
+			below = append(below, polygon{s.triangle, low})
 		}
 		if anyHigh || !anyLow {
-			above = append(above, shard{s.triangle, high})
+			above = append(above, polygon{s.triangle, high})
 		}
 	}
 	return below, above

@@ -17,11 +17,11 @@ func (j *Job) Verify(sky scene.Hash) error {
 	if err := errors.Join(j.Settings.Check(), j.Probes.verify(&j.Settings.Probes)); err != nil {
 		return err
 	}
-	if len(j.Groups) > light.MostGroups {
+	if len(j.Groups) > light.MaxGroups {
 		return fmt.Errorf("it has %d light groups", len(j.Groups))
 	}
 	for _, m := range j.Members {
-		if m.Object == nil || m.Role < StandIn || m.Role > Own || slices.Contains(m.Materials, nil) {
+		if m.Object == nil || m.Role < Proxy || m.Role > Own || slices.Contains(m.Materials, nil) {
 			return errors.New("it has an incomplete object")
 		}
 		if err := m.verify(&j.Settings); err != nil {
@@ -33,7 +33,7 @@ func (j *Job) Verify(sky scene.Hash) error {
 		lights[i] = HashLight(&j.Lights[i])
 	}
 	again := *j
-	again.name(lights, sky)
+	again.rehash(lights, sky)
 	if again.Key != j.Key {
 		return errors.New("its content does not match its hash")
 	}
@@ -77,9 +77,9 @@ func (m Member) Sampled() bool { return m.Role >= Guard && m.Lightmapped() }
 
 func (m Member) verify(s *config.Bake) error {
 	again := *m.Object
-	again.Paint = hashPaint(m.Materials, &m.Options)
-	again.name()
-	if again.Paint != m.Paint || again.Look != m.Look || again.Key != m.Key {
+	again.MaterialKey = hashMaterials(m.Materials, &m.Options)
+	again.rehash()
+	if again.MaterialKey != m.MaterialKey || again.Look != m.Look || again.Key != m.Key {
 		return errors.New("an object does not match its hash")
 	}
 	var zero float64 // unless something is infinite or NaN

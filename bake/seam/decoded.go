@@ -22,39 +22,39 @@ func (s *Shipped) Measure(textures [][][]scene.RGBA, decode Decoder) (inside Dec
 	var tally decodedTally
 	inner := s.encoded(s.inner, textures)
 	for _, j := range s.joints {
-		j.sides[0].sheet, j.sides[1].sheet = inner, inner
+		j.sides[0].set, j.sides[1].set = inner, inner
 		tally.add(&j, decode, false)
 	}
 	return tally.sum(), s.encoded(s.outer, textures).Encode()
 }
 
 // encoded returns a copy of a sheet that has its baked colour, and then two layers for each texture: RGB, and alpha.
-func (s *Shipped) encoded(from *Sheet, textures [][][]scene.RGBA) *Sheet {
-	sheet := *from
-	sheet.Layers = []Layer{*from.color()}
+func (s *Shipped) encoded(from *EdgeSet, textures [][][]scene.RGBA) *EdgeSet {
+	set := *from
+	set.Layers = []Layer{*from.color()}
 	for k := range textures[0] {
-		colors, alphas := make([]scene.RGB, len(sheet.Addresses)), make([]scene.RGB, len(sheet.Addresses))
-		for i, a := range sheet.Addresses {
+		colors, alphas := make([]scene.RGB, len(set.Addresses)), make([]scene.RGB, len(set.Addresses))
+		for i, a := range set.Addresses {
 			texel := textures[a.page()][k][a.index(s.pages[a.page()])]
 			colors[i], alphas[i] = texel.RGB, scene.Grey(texel.A)
 		}
-		sheet.Layers = append(sheet.Layers, Layer{Raw: colors, Shipped: colors})
-		sheet.Layers = append(sheet.Layers, Layer{Alpha: true, Raw: alphas, Shipped: alphas})
+		set.Layers = append(set.Layers, Layer{Raw: colors, Shipped: colors})
+		set.Layers = append(set.Layers, Layer{Alpha: true, Raw: alphas, Shipped: alphas})
 	}
-	return &sheet
+	return &set
 }
 
 // MeasureDecodedBorder returns the seams between a chunk and its neighbours, from the borders that Measure returned.
 func MeasureDecodedBorder(border []byte, neighbours [][]byte, decode Decoder) (Decoded, error) {
-	sheets, err := DecodeBorders(border, neighbours)
+	sets, err := DecodeBorders(border, neighbours)
 	if err != nil {
 		return Decoded{}, err
 	}
-	own := sheets[0]
+	own := sets[0]
 	var tally decodedTally
-	for _, neighbour := range sheets[1:] {
-		for _, j := range findJoints([]*Sheet{own, neighbour}, false) {
-			if j.sides[0].sheet != own {
+	for _, neighbour := range sets[1:] {
+		for _, j := range findJoints([]*EdgeSet{own, neighbour}, false) {
+			if j.sides[0].set != own {
 				j.sides[0], j.sides[1] = j.sides[1], j.sides[0]
 			}
 			tally.add(&j, decode, true)
@@ -71,7 +71,7 @@ type decodedTally struct {
 }
 
 // filtered reads an encoded sheet as a GPU does, which blends texels before they are decoded.
-func (y *decodedTally) filtered(s *Sheet, read taps, decode Decoder) scene.RGB {
+func (y *decodedTally) filtered(s *EdgeSet, read taps, decode Decoder) scene.RGB {
 	y.blended = y.blended[:0]
 	for k := 1; k+1 < len(s.Layers); k += 2 {
 		y.blended = append(y.blended, scene.RGBA{RGB: read.read(s.Layers[k].Raw), A: read.read(s.Layers[k+1].Raw).R})
@@ -82,7 +82,7 @@ func (y *decodedTally) filtered(s *Sheet, read taps, decode Decoder) scene.RGB {
 // add takes in a joint. A border's rims are all in the open, so there even the bake's large steps are seams.
 func (y *decodedTally) add(j *joint, decode Decoder, isBorder bool) {
 	near := &j.sides[0]
-	own, other := near.sheet, j.sides[1].sheet
+	own, other := near.set, j.sides[1].set
 	floor, length := (own.color().Floor+other.color().Floor)/2, j.length/float32(j.points())
 	j.each(func(t float32, a, b taps) {
 		baked := relativeError(a.read(own.color().Raw), b.read(other.color().Raw), floor)
@@ -90,13 +90,13 @@ func (y *decodedTally) add(j *joint, decode Decoder, isBorder bool) {
 		if isBorder || baked <= openStep {
 			y.before, y.after = append(y.before, weighted{baked, length}), append(y.after, weighted{decoded, length})
 		}
-		if baked > plainStep {
+		if baked > maxKeptStep {
 			return
 		}
 		y.reopened = append(y.reopened, weighted{max(decoded-baked, 0), length})
 		if decoded-baked > y.worst {
 			y.worst = decoded - baked
-			y.at = quality.Place{Object: near.object(), Position: near.rim.position(near.at(t)).Wide().Add(own.Origin)}
+			y.at = quality.Place{Object: near.object(), Position: near.edge.position(near.at(t)).Wide().Add(own.Origin)}
 		}
 	})
 }

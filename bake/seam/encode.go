@@ -16,7 +16,7 @@ const (
 )
 
 // Encode returns the sheet as bytes.
-func (s *Sheet) Encode() []byte {
+func (s *EdgeSet) Encode() []byte {
 	c := wire.Writer(0)
 	mark := signature
 	s.code(c, &mark)
@@ -24,15 +24,15 @@ func (s *Sheet) Encode() []byte {
 }
 
 // Decode reads what Encode wrote.
-func Decode(data []byte) (*Sheet, error) {
-	s, c, mark := &Sheet{}, wire.Reader(data), ""
+func Decode(data []byte) (*EdgeSet, error) {
+	s, c, mark := &EdgeSet{}, wire.Reader(data), ""
 	s.code(c, &mark)
 	sound := c.Err() == nil && (mark == signature || mark == withoutIDs) && len(s.Layers) > 0
 	for _, l := range s.Layers {
 		sound = sound && len(l.Raw) == len(s.Addresses) && len(l.Shipped) == len(s.Addresses)
 	}
-	for i := 0; sound && i < len(s.Rims); i++ {
-		r := &s.Rims[i]
+	for i := 0; sound && i < len(s.Edges); i++ {
+		r := &s.Edges[i]
 		sound = uint(r.Object) < uint(len(s.Objects)) && r.Size > 0 && r.length()/r.Size < 1<<20
 	}
 	if !sound {
@@ -42,25 +42,25 @@ func Decode(data []byte) (*Sheet, error) {
 }
 
 // DecodeBorders returns a chunk's own border, then its neighbours'.
-func DecodeBorders(own []byte, neighbours [][]byte) (sheets []*Sheet, err error) {
-	sheets = make([]*Sheet, 1+len(neighbours))
+func DecodeBorders(own []byte, neighbours [][]byte) (sets []*EdgeSet, err error) {
+	sets = make([]*EdgeSet, 1+len(neighbours))
 	for i, data := range append([][]byte{own}, neighbours...) {
-		if sheets[i], err = Decode(data); err != nil {
+		if sets[i], err = Decode(data); err != nil {
 			return nil, err
 		}
 	}
-	return sheets, nil
+	return sets, nil
 }
 
 // LiesOn reports whether pages have all the sheet's texels and layers.
-func (s *Sheet) LiesOn(pages []*scene.Page) bool {
+func (s *EdgeSet) LiesOn(pages []*scene.Page) bool {
 	off := func(a Address) bool {
 		return int(a>>32) >= len(pages) || int(a&0xffff) >= pages[a>>32].Width || int(a>>16&0xffff) >= pages[a>>32].Height
 	}
 	return !slices.ContainsFunc(s.Addresses, off) && len(layersOf(pages, 0)) == len(s.Layers)
 }
 
-func (s *Sheet) code(c *wire.Codec, mark *string) {
+func (s *EdgeSet) code(c *wire.Codec, mark *string) {
 	wire.String(c, mark)
 	wire.String(c, &s.Chunk)
 	wire.Value(c, &s.Origin)
@@ -71,7 +71,7 @@ func (s *Sheet) code(c *wire.Codec, mark *string) {
 			wire.String(c, &o.ID)
 		}
 	})
-	wire.Slice(c, &s.Rims)
+	wire.Slice(c, &s.Edges)
 	wire.Slice(c, &s.Addresses)
 	wire.Each(c, &s.Layers, func(l *Layer) {
 		wire.String(c, (*string)(&l.Kind))

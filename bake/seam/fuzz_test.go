@@ -8,14 +8,14 @@ import (
 )
 
 func FuzzDecode(f *testing.F) {
-	seed := &Sheet{Chunk: "0_0", Objects: []quality.Object{{Name: "Wall", File: "a.glb"}}, Rims: []Rim{{Size: 1}}, Layers: make([]Layer, 2)}
+	seed := &EdgeSet{Chunk: "0_0", Objects: []quality.Object{{Name: "Wall", File: "a.glb"}}, Edges: []Edge{{Size: 1}}, Layers: make([]Layer, 2)}
 	f.Add(seed.Encode())
 	f.Fuzz(func(t *testing.T, data []byte) {
-		sheet, err := Decode(data)
+		set, err := Decode(data)
 		if err != nil {
 			return
 		}
-		once := sheet.Encode()
+		once := set.Encode()
 		if again, err := Decode(once); err != nil || !bytes.Equal(again.Encode(), once) {
 			t.Errorf("a border that was read does not survive being written: %v", err)
 		}

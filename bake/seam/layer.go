@@ -20,8 +20,8 @@ type Layer struct {
 	light func(scene.RGB) scene.RGB // that of its Space, if it is in one
 }
 
-// most returns the largest value that the layer's file can hold.
-func (l *Layer) most() float32 {
+// maxValue returns the largest value that the layer's file can hold.
+func (l *Layer) maxValue() float32 {
 	if l.Kind == "" || l.Kind == scene.GroupMap || l.light != nil {
 		return math.MaxFloat32
 	}
@@ -29,7 +29,7 @@ func (l *Layer) most() float32 {
 }
 
 // like returns the sheet's layer that holds the same as l, or nil.
-func (s *Sheet) like(l *Layer) *Layer {
+func (s *EdgeSet) like(l *Layer) *Layer {
 	at := slices.IndexFunc(s.Layers, func(own Layer) bool { return own.Kind == l.Kind && own.Group == l.Group && own.Alpha == l.Alpha })
 	if at < 0 {
 		return nil
@@ -38,7 +38,7 @@ func (s *Sheet) like(l *Layer) *Layer {
 }
 
 // color returns the sheet's first layer.
-func (s *Sheet) color() *Layer { return &s.Layers[0] }
+func (s *EdgeSet) color() *Layer { return &s.Layers[0] }
 
 // layersOf lists the layers of some pages.
 func layersOf(pages []*scene.Page, floor float32) []Layer {
@@ -92,14 +92,14 @@ func (l *Layer) read(pages []*scene.Page, addresses []Address) []scene.RGB {
 }
 
 // ReadShipped reads what lies under the rims from the final pages.
-func (s *Sheet) ReadShipped(pages []*scene.Page) {
+func (s *EdgeSet) ReadShipped(pages []*scene.Page) {
 	for i := range s.Layers {
 		s.Layers[i].Shipped = s.Layers[i].read(pages, s.Addresses)
 	}
 }
 
 // WriteShipped puts the stitched texels on pages.
-func (s *Sheet) WriteShipped(pages []*scene.Page) {
+func (s *EdgeSet) WriteShipped(pages []*scene.Page) {
 	for _, l := range s.Layers {
 		l.each(pages, s.Addresses, func(i int, color *scene.RGB, alpha *float32) {
 			if color != nil {
@@ -112,7 +112,7 @@ func (s *Sheet) WriteShipped(pages []*scene.Page) {
 }
 
 // Fix makes the sheet one that will not be stitched again, so that its neighbours must come to it.
-func (s *Sheet) Fix() {
+func (s *EdgeSet) Fix() {
 	s.fixed = true
 	for i := range s.Layers {
 		s.Layers[i].Raw = s.Layers[i].Shipped

@@ -17,8 +17,8 @@ const (
 
 // side is a rim of a sheet, and the shares of its length that a joint runs between.
 type side struct {
-	sheet    *Sheet
-	rim      *Rim
+	set      *EdgeSet
+	edge     *Edge
 	index    int32 // of the rim
 	from, to float32
 }
@@ -32,12 +32,12 @@ type joint struct {
 }
 
 // points returns how many evenly spaced points measure the joint.
-func (j *joint) points() int { return steps(j.length, min(j.sides[0].rim.Size, j.sides[1].rim.Size)) }
+func (j *joint) points() int { return steps(j.length, min(j.sides[0].edge.Size, j.sides[1].edge.Size)) }
 
 // smooth reports whether the surface runs on without a crease, a share t along the joint.
 func (j *joint) smooth(t float32) bool {
 	a, b := &j.sides[0], &j.sides[1]
-	return a.rim.normal(a.at(t)).Dot(b.rim.normal(b.at(t))) > smoothCosine
+	return a.edge.normal(a.at(t)).Dot(b.edge.normal(b.at(t))) > smoothCosine
 }
 
 // each visits the joint's smooth points: their share of the way along it, and the read on each side.
@@ -45,33 +45,33 @@ func (j *joint) each(visit func(t float32, a, b taps)) {
 	a, b, count := &j.sides[0], &j.sides[1], j.points()
 	for i := range count {
 		if t := (float32(i) + 0.5) / float32(count); j.smooth(t) {
-			if readA, readB := a.sheet.taps(a.rim, a.at(t)), b.sheet.taps(b.rim, b.at(t)); readA.count > 0 && readB.count > 0 {
+			if readA, readB := a.set.taps(a.edge, a.at(t)), b.set.taps(b.edge, b.at(t)); readA.count > 0 && readB.count > 0 {
 				visit(t, readA, readB)
 			}
 		}
 	}
 }
 
-func (r *Rim) box(shift scene.Vec3) boxtree.Box {
+func (r *Edge) box(shift scene.Vec3) boxtree.Box {
 	return boxtree.Around(r.Ends[0].Add(shift), r.Ends[1].Add(shift), joinGap*r.Size)
 }
 
-func rimTree(rims []Rim) *boxtree.Tree {
-	boxes := make([]boxtree.Box, len(rims))
-	for i := range rims {
-		boxes[i] = rims[i].box(scene.Vec3{})
+func edgeTree(edges []Edge) *boxtree.Tree {
+	boxes := make([]boxtree.Box, len(edges))
+	for i := range edges {
+		boxes[i] = edges[i].box(scene.Vec3{})
 	}
 	return boxtree.New(boxes)
 }
 
 // findJoints returns the joints within and between the sheets. Their order does not depend on which
 // other sheets there are, so two chunks work through the joints that they share in the same way.
-func findJoints(sheets []*Sheet, within bool) []joint {
-	sheets = slices.SortedFunc(slices.Values(sheets), func(a, b *Sheet) int { return cmp.Compare(a.Chunk, b.Chunk) })
+func findJoints(sets []*EdgeSet, within bool) []joint {
+	sets = slices.SortedFunc(slices.Values(sets), func(a, b *EdgeSet) int { return cmp.Compare(a.Chunk, b.Chunk) })
 	var joints []joint
-	for k, second := range sheets {
-		tree := rimTree(second.Rims)
-		for _, first := range sheets[:k+1] {
+	for k, second := range sets {
+		tree := edgeTree(second.Edges)
+		for _, first := range sets[:k+1] {
 			if within || first != second {
 				joints = appendJoints(joints, first, second, tree)
 			}
@@ -80,18 +80,18 @@ func findJoints(sheets []*Sheet, within bool) []joint {
 	return joints
 }
 
-func appendJoints(joints []joint, first, second *Sheet, tree *boxtree.Tree) []joint {
+func appendJoints(joints []joint, first, second *EdgeSet, tree *boxtree.Tree) []joint {
 	shift := scene.Narrow(first.Origin.Sub(second.Origin))
 	var found []int32
-	for i := range first.Rims {
-		a := &first.Rims[i]
+	for i := range first.Edges {
+		a := &first.Edges[i]
 		found = tree.Overlapping(a.box(shift), found[:0])
 		slices.Sort(found)
 		for _, k := range found {
 			if first == second && int(k) <= i {
 				continue
 			}
-			j := joint{sides: [2]side{{sheet: first, rim: a, index: int32(i)}, {sheet: second, rim: &second.Rims[k], index: k}}}
+			j := joint{sides: [2]side{{set: first, edge: a, index: int32(i)}, {set: second, edge: &second.Edges[k], index: k}}}
 			if j.fit(shift) {
 				joints = append(joints, j)
 			}
@@ -104,20 +104,20 @@ func appendJoints(joints []joint, first, second *Sheet, tree *boxtree.Tree) []jo
 // the second's space.
 func (j *joint) fit(shift scene.Vec3) bool {
 	a, b := &j.sides[0], &j.sides[1]
-	start := a.rim.Ends[0].Add(shift)
-	alongA, alongB := a.rim.Ends[1].Sub(a.rim.Ends[0]), b.rim.Ends[1].Sub(b.rim.Ends[0])
-	if a.rim.Layer != b.rim.Layer || alongA.Dot(alongB) >= 0 {
+	start := a.edge.Ends[0].Add(shift)
+	alongA, alongB := a.edge.Ends[1].Sub(a.edge.Ends[0]), b.edge.Ends[1].Sub(b.edge.Ends[0])
+	if a.edge.Layer != b.edge.Layer || alongA.Dot(alongB) >= 0 {
 		return false
 	}
-	a.from = max(b.rim.Ends[1].Sub(start).Dot(alongA)/alongA.Dot(alongA), 0)
-	a.to = min(b.rim.Ends[0].Sub(start).Dot(alongA)/alongA.Dot(alongA), 1)
+	a.from = max(b.edge.Ends[1].Sub(start).Dot(alongA)/alongA.Dot(alongA), 0)
+	a.to = min(b.edge.Ends[0].Sub(start).Dot(alongA)/alongA.Dot(alongA), 1)
 	j.length = (a.to - a.from) * alongA.Len()
-	gap := joinGap * min(a.rim.Size, b.rim.Size)
+	gap := joinGap * min(a.edge.Size, b.edge.Size)
 	if !(j.length > gap) {
 		return false
 	}
 	onB := func(t float32) (share float32, near bool) {
-		offset := start.AddScaled(alongA, t).Sub(b.rim.Ends[0])
+		offset := start.AddScaled(alongA, t).Sub(b.edge.Ends[0])
 		share = min(max(offset.Dot(alongB)/alongB.Dot(alongB), 0), 1)
 		return share, offset.AddScaled(alongB, -share).Len() < gap
 	}

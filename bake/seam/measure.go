@@ -32,10 +32,10 @@ type peak struct {
 }
 
 // MeasureWithin sets the figures of the seams inside one chunk.
-func MeasureWithin(own *Sheet, into *quality.Seams) {
+func MeasureWithin(own *EdgeSet, into *quality.Seams) {
 	joints, charts := tally{kind: quality.ObjectJoint}, tally{kind: quality.ChartEdge}
-	for _, j := range findJoints([]*Sheet{own}, true) {
-		if j.sides[0].rim.Object == j.sides[1].rim.Object {
+	for _, j := range findJoints([]*EdgeSet{own}, true) {
+		if j.sides[0].edge.Object == j.sides[1].edge.Object {
 			charts.add(j)
 		} else {
 			joints.add(j)
@@ -47,11 +47,11 @@ func MeasureWithin(own *Sheet, into *quality.Seams) {
 }
 
 // MeasureBorder sets the figures of the seams between a chunk and its neighbours.
-func MeasureBorder(own *Sheet, neighbours []*Sheet, into *quality.Seams) {
+func MeasureBorder(own *EdgeSet, neighbours []*EdgeSet, into *quality.Seams) {
 	border := tally{kind: quality.ChunkBorder}
 	for _, neighbour := range neighbours {
-		for _, j := range findJoints([]*Sheet{own, neighbour}, false) {
-			if j.sides[0].sheet != own {
+		for _, j := range findJoints([]*EdgeSet{own, neighbour}, false) {
+			if j.sides[0].set != own {
 				j.sides[0], j.sides[1] = j.sides[1], j.sides[0]
 			}
 			border.add(j)
@@ -62,14 +62,14 @@ func MeasureBorder(own *Sheet, neighbours []*Sheet, into *quality.Seams) {
 	into.Shadowmask.Border, _ = spread(border.shadowmask)
 }
 
-func (s *side) object() quality.Object { return s.sheet.Objects[s.rim.Object] }
+func (s *side) object() quality.Object { return s.set.Objects[s.edge.Object] }
 
 func compareObjects(a, b quality.Object) int {
 	return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Name, b.Name), cmp.Compare(a.ID, b.ID))
 }
 
 func (y *tally) add(j joint) {
-	first, second := j.sides[0].sheet.color(), j.sides[1].sheet.color()
+	first, second := j.sides[0].set.color(), j.sides[1].set.color()
 	floor := (first.Floor + second.Floor) / 2
 	y.direction = j.appendErrors(y.direction, scene.DirectionMap)
 	y.shadowmask = j.appendErrors(j.appendErrors(y.shadowmask, scene.ShadowmaskMap), scene.ShadowDistanceMap)
@@ -97,7 +97,7 @@ func (y *tally) add(j joint) {
 func (j *joint) appendErrors(errors []weighted, kind scene.MapKind) []weighted {
 	var colors, alphas [2]*Layer
 	for i, s := range j.sides {
-		colors[i], alphas[i] = s.sheet.like(&Layer{Kind: kind}), s.sheet.like(&Layer{Kind: kind, Alpha: true})
+		colors[i], alphas[i] = s.set.like(&Layer{Kind: kind}), s.set.like(&Layer{Kind: kind, Alpha: true})
 		if colors[i] == nil || alphas[i] == nil {
 			return errors
 		}
@@ -122,7 +122,7 @@ func (y *tally) report(into *quality.Seams) quality.SeamErrors {
 		listed = append(listed, p.describe(y.kind))
 	}
 	slices.SortFunc(listed, worstFirst)
-	count := min(len(listed), quality.MostListed)
+	count := min(len(listed), quality.MaxListed)
 	for count > alwaysListed && listed[count-1].Shipped < worthListing {
 		count--
 	}
@@ -159,25 +159,25 @@ func spread(errors []weighted) (s quality.Spread, length float64) {
 func (p *peak) describe(kind quality.SeamKind) quality.Seam {
 	j := &p.joint
 	own := &j.sides[0]
-	reach := profileTexels * max(own.rim.Size, j.sides[1].rim.Size) / j.length
+	reach := profileTexels * max(own.edge.Size, j.sides[1].edge.Size) / j.length
 	from := max(min(p.t-reach/2, 1-reach), 0)
 	to := min(from+reach, 1)
-	world := func(t float32) [3]float64 { return own.rim.position(own.at(t)).Wide().Add(own.sheet.Origin) }
+	world := func(t float32) [3]float64 { return own.edge.position(own.at(t)).Wide().Add(own.set.Origin) }
 	seam := quality.Seam{
-		Kind: kind, Position: world(p.t), Normal: own.rim.normal(own.at(p.t)).Wide(), From: world(from), To: world(to),
+		Kind: kind, Position: world(p.t), Normal: own.edge.normal(own.at(p.t)).Wide(), From: world(from), To: world(to),
 		Raw: float64(p.raw), Shipped: float64(p.shipped),
 	}
 	channels := func(c scene.RGB) [3]float32 { return [3]float32{c.R, c.G, c.B} }
 	for i := range j.sides {
 		s := &j.sides[i]
-		at := s.rim.texel(s.at(p.t))
+		at := s.edge.texel(s.at(p.t))
 		described := quality.SeamSide{
-			Object: s.object(), Chunk: s.sheet.Chunk, Page: int(s.rim.Page), Texel: [2]float32{at.X, at.Y}, TexelSize: float64(s.rim.Size),
+			Object: s.object(), Chunk: s.set.Chunk, Page: int(s.edge.Page), Texel: [2]float32{at.X, at.Y}, TexelSize: float64(s.edge.Size),
 		}
 		for step := range profileSteps {
-			read := s.sheet.taps(s.rim, s.at(from+(to-from)*float32(step)/(profileSteps-1)))
-			described.Raw = append(described.Raw, channels(read.read(s.sheet.color().Raw)))
-			described.Shipped = append(described.Shipped, channels(read.read(s.sheet.color().Shipped)))
+			read := s.set.taps(s.edge, s.at(from+(to-from)*float32(step)/(profileSteps-1)))
+			described.Raw = append(described.Raw, channels(read.read(s.set.color().Raw)))
+			described.Shipped = append(described.Shipped, channels(read.read(s.set.color().Shipped)))
 		}
 		seam.Sides[i] = described
 	}
@@ -185,22 +185,22 @@ func (p *peak) describe(kind quality.SeamKind) quality.Seam {
 }
 
 // Border returns the rims of own that join a neighbour's.
-func Border(own *Sheet, neighbours []*Sheet) []Rim {
-	meets := make([]bool, len(own.Rims))
+func Border(own *EdgeSet, neighbours []*EdgeSet) []Edge {
+	meets := make([]bool, len(own.Edges))
 	for _, neighbour := range neighbours {
-		for _, j := range findJoints([]*Sheet{own, neighbour}, false) {
+		for _, j := range findJoints([]*EdgeSet{own, neighbour}, false) {
 			for _, s := range j.sides {
-				if s.sheet == own {
+				if s.set == own {
 					meets[s.index] = true
 				}
 			}
 		}
 	}
-	var rims []Rim
-	for i, rim := range own.Rims {
+	var edges []Edge
+	for i, edge := range own.Edges {
 		if meets[i] {
-			rims = append(rims, rim)
+			edges = append(edges, edge)
 		}
 	}
-	return rims
+	return edges
 }

@@ -24,19 +24,19 @@ type Space struct {
 //
 // A chunk knows only its neighbours' borders, so borders are stitched first and alone: both sides then reach the
 // same light. The seams inside are closed afterwards, with the border held to that.
-func (s *Shipped) Restitch(neighbours []*Sheet, space *Space) []map[int]scene.RGB {
-	var sheets []*Sheet
-	for _, sheet := range append(slices.Clip(neighbours), s.outer) {
-		sheets = append(sheets, sheet.in(space))
+func (s *Shipped) Restitch(neighbours []*EdgeSet, space *Space) []map[int]scene.RGB {
+	var sets []*EdgeSet
+	for _, set := range append(slices.Clip(neighbours), s.outer) {
+		sets = append(sets, set.in(space))
 	}
-	outer := sheets[len(sheets)-1]
-	var reads []reading
-	for _, j := range findJoints(sheets, false) {
-		sides := [2]int{slices.Index(sheets, j.sides[0].sheet), slices.Index(sheets, j.sides[1].sheet)}
+	outer := sets[len(sets)-1]
+	var reads []constraint
+	for _, j := range findJoints(sets, false) {
+		sides := [2]int{slices.Index(sets, j.sides[0].set), slices.Index(sets, j.sides[1].set)}
 		reads = j.appendKept(reads, sides, space)
 	}
 	held := &outer.Layers[1]
-	held.Raw, outer.fixed = stitchLayer(sheets, reads, held), true
+	held.Raw, outer.fixed = stitchLayer(sets, reads, held), true
 
 	inner := s.inner.in(space)
 	own := &inner.Layers[1]
@@ -50,9 +50,9 @@ func (s *Shipped) Restitch(neighbours []*Sheet, space *Space) []map[int]scene.RG
 	for i := range s.joints {
 		reads = s.joints[i].appendKept(reads, [2]int{1, 1}, space)
 	}
-	s.eachOnBorder(func(rim *Rim, t float32) {
-		if a, b := outer.taps(rim, t), inner.taps(rim, t); a.count > 0 && a.count == b.count {
-			reads = append(reads, reading{[2]taps{a, b}, [2]int{0, 1}, 0})
+	s.eachOnBorder(func(edge *Edge, t float32) {
+		if a, b := outer.taps(edge, t), inner.taps(edge, t); a.count > 0 && a.count == b.count {
+			reads = append(reads, constraint{[2]taps{a, b}, [2]int{0, 1}, 0})
 		}
 	})
 
@@ -60,7 +60,7 @@ func (s *Shipped) Restitch(neighbours []*Sheet, space *Space) []map[int]scene.RG
 	for page := range moved {
 		moved[page] = map[int]scene.RGB{}
 	}
-	for i, texel := range stitchLayer([]*Sheet{outer, inner}, reads, own) {
+	for i, texel := range stitchLayer([]*EdgeSet{outer, inner}, reads, own) {
 		if a := inner.Addresses[i]; texel != before[i] {
 			moved[a.page()][a.index(s.pages[a.page()])] = texel
 		}
@@ -69,28 +69,28 @@ func (s *Shipped) Restitch(neighbours []*Sheet, space *Space) []map[int]scene.RG
 }
 
 // appendKept appends the joint's points, each of which may keep the step that it has in the bake.
-func (j *joint) appendKept(reads []reading, sheets [2]int, space *Space) []reading {
-	first, second := j.sides[0].sheet.color(), j.sides[1].sheet.color()
+func (j *joint) appendKept(reads []constraint, sets [2]int, space *Space) []constraint {
+	first, second := j.sides[0].set.color(), j.sides[1].set.color()
 	floor := space.Floor * (first.Floor + second.Floor) / 2
 	j.eachKept(func(a, b taps) {
 		baked := relativeError(space.Part(a.read(first.Raw)), space.Part(b.read(second.Raw)), floor)
-		reads = append(reads, reading{[2]taps{a, b}, sheets, baked})
+		reads = append(reads, constraint{[2]taps{a, b}, sets, baked})
 	})
 	return reads
 }
 
 // in returns a copy of the sheet with two layers: its colour, and its texels in a space.
-func (s *Sheet) in(space *Space) *Sheet {
-	sheet, layer := *s, Layer{Kind: "encoded", Floor: s.color().Floor * space.Floor, light: space.Light}
+func (s *EdgeSet) in(space *Space) *EdgeSet {
+	set, layer := *s, Layer{Kind: "encoded", Floor: s.color().Floor * space.Floor, light: space.Light}
 	if len(s.Addresses) > 0 {
 		layer.Raw = space.Of(s.row())
 	}
-	sheet.Layers = []Layer{*s.color(), layer}
-	return &sheet
+	set.Layers = []Layer{*s.color(), layer}
+	return &set
 }
 
 // row returns the sheet's texels as a page of one row.
-func (s *Sheet) row() *scene.Page {
+func (s *EdgeSet) row() *scene.Page {
 	page := scene.NewPage(len(s.Addresses), 1)
 	copy(page.Pix, s.color().Raw)
 	for _, l := range s.Layers[1:] {
@@ -109,17 +109,17 @@ func (s *Sheet) row() *scene.Page {
 	return page
 }
 
-// freedomIn is freedom for texels in a space: how far they can move before the light along the seam changes by a
+// complianceIn is freedom for texels in a space: how far they can move before the light along the seam changes by a
 // given share. In a logarithm that is the same for all, but near black it is linear again.
-func freedomIn(light func(scene.RGB) scene.RGB, points []point, texels []scene.RGB) []float32 {
+func complianceIn(light func(scene.RGB) scene.RGB, points []point, texels []scene.RGB) []float32 {
 	const nudge = 1.0 / 1024
-	give, shares := make([]float32, len(texels)), make([]float32, len(texels))
+	soft, shares := make([]float32, len(texels)), make([]float32, len(texels))
 	for i := range points {
 		p := &points[i]
 		mean := p.a.read(texels).Add(p.b.read(texels)).Scale(0.5)
 		level := light(mean).Luminance()
 		slope := (light(mean.Add(scene.Grey(nudge))).Luminance() - level) / nudge
-		p.spread(max(level, p.floor, 1e-12)/max(slope, 1e-12), give, shares)
+		p.spread(max(level, p.floor, 1e-12)/max(slope, 1e-12), soft, shares)
 	}
-	return meanOf(give, shares)
+	return meanOf(soft, shares)
 }

@@ -9,11 +9,11 @@ import (
 	"kiln/scene"
 )
 
-// Edge is the side of a triangle from one corner to the next: 3 × triangle + corner.
-type Edge int32
+// HalfEdge is the side of a triangle from one corner to the next: 3 × triangle + corner.
+type HalfEdge int32
 
 // ChartEdges returns the edges of a layout that have no triangle of the same chart on their other side.
-func ChartEdges(mesh *scene.Mesh, layout *atlas.Layout) []Edge {
+func ChartEdges(mesh *scene.Mesh, layout *atlas.Layout) []HalfEdge {
 	type end struct {
 		position scene.Vec3
 		texel    scene.Vec2
@@ -35,11 +35,11 @@ func ChartEdges(mesh *scene.Mesh, layout *atlas.Layout) []Edge {
 			present[uint64(ends[t][k])<<32|uint64(ends[t][(k+1)%3])] = struct{}{}
 		}
 	}
-	var edges []Edge
+	var edges []HalfEdge
 	for t := range ends {
 		for k := 0; k < 3 && layout.Chart[t] >= 0; k++ {
 			if _, shared := present[uint64(ends[t][(k+1)%3])<<32|uint64(ends[t][k])]; !shared {
-				edges = append(edges, Edge(3*t+k))
+				edges = append(edges, HalfEdge(3*t+k))
 			}
 		}
 	}
@@ -48,14 +48,14 @@ func ChartEdges(mesh *scene.Mesh, layout *atlas.Layout) []Edge {
 
 // Candidate is a rim that may be hidden in part.
 type Candidate struct {
-	Rim
+	Edge
 	Target *texel.Target
 	Corner scene.Vec2 // of the target's rectangle on the page
 	Face   int32
 }
 
 // Place sets the candidate's rim to an edge of its target.
-func (c *Candidate) Place(w *surface.World, edge Edge) {
+func (c *Candidate) Place(w *surface.World, edge HalfEdge) {
 	triangle := int(edge / 3)
 	c.Face = c.Target.Faces[triangle]
 	corners := [2]int{int(edge % 3), int(edge+1) % 3}
@@ -72,15 +72,15 @@ func (c *Candidate) Place(w *surface.World, edge Edge) {
 
 // Joined reports, for each candidate, whether another joins it.
 func Joined(t *pool.Task, candidates []Candidate) []bool {
-	rims := make([]Rim, len(candidates))
+	edges := make([]Edge, len(candidates))
 	for i := range candidates {
-		rims[i] = candidates[i].Rim
+		edges[i] = candidates[i].Edge
 	}
-	joined, tree := make([]bool, len(rims)), rimTree(rims)
-	t.For(len(rims), 1024, func(_ *pool.Task, from, to int) {
+	joined, tree := make([]bool, len(edges)), edgeTree(edges)
+	t.For(len(edges), 1024, func(_ *pool.Task, from, to int) {
 		for i := from; i < to; i++ {
-			joined[i] = tree.Any(rims[i].box(scene.Vec3{}), func(k int32) bool {
-				j := joint{sides: [2]side{{rim: &rims[min(i, int(k))]}, {rim: &rims[max(i, int(k))]}}}
+			joined[i] = tree.Any(edges[i].box(scene.Vec3{}), func(k int32) bool {
+				j := joint{sides: [2]side{{edge: &edges[min(i, int(k))]}, {edge: &edges[max(i, int(k))]}}}
 				return j.fit(scene.Vec3{})
 			})
 		}
@@ -90,22 +90,22 @@ func Joined(t *pool.Task, candidates []Candidate) []bool {
 
 // AppendOpen appends the parts of the candidate that no wall stands on and no solid covers. To join
 // the others would carry light through the wall.
-func (c *Candidate) AppendOpen(rims []Rim, clearer *texel.Clearer, texels []texel.Texel) []Rim {
-	clearer.Detail = c.Target.Instance.Detail
+func (c *Candidate) AppendOpen(edges []Edge, clearer *texel.Placer, texels []texel.Texel) []Edge {
+	clearer.LOD = c.Target.Instance.LOD
 	count := int(2*c.length()/c.Size) + 1
 	for start, i := 0, 0; i <= count; i++ {
 		if i < count && c.open((float32(i)+0.5)/float32(count), clearer, texels) {
 			continue
 		}
 		if i > start {
-			rims = append(rims, c.cut(float32(start)/float32(count), float32(i)/float32(count)))
+			edges = append(edges, c.cut(float32(start)/float32(count), float32(i)/float32(count)))
 		}
 		start = i + 1
 	}
-	return rims
+	return edges
 }
 
-func (c *Candidate) open(t float32, clearer *texel.Clearer, texels []texel.Texel) bool {
+func (c *Candidate) open(t float32, clearer *texel.Placer, texels []texel.Texel) bool {
 	r, state := c.Target.Raster, texel.Open
 	footprint(0, c.texel(t).Sub(c.Corner), func(at Address, _ float32) {
 		if x, y := int(at&0xffff), int(at>>16); x < r.Width && y < r.Height && c.Target.Texels[y*r.Width+x] >= 0 {

@@ -11,9 +11,9 @@ import (
 	"kiln/scene/quality"
 )
 
-// Rim is a stretch of a chart's edge that is in the open. It runs counter-clockwise round its
+// Edge is a stretch of a chart's edge that is in the open. It runs counter-clockwise round its
 // surface, so two rims that join run opposite ways.
-type Rim struct {
+type Edge struct {
 	Ends    [2]scene.Vec3 // from the sheet's origin
 	Normals [2]scene.Vec3
 	Texels  [2]scene.Vec2 // on the page
@@ -24,7 +24,7 @@ type Rim struct {
 }
 
 // cut returns the part of r between two shares of its length.
-func (r *Rim) cut(from, to float32) Rim {
+func (r *Edge) cut(from, to float32) Edge {
 	part := *r
 	for i, t := range [2]float32{from, to} {
 		part.Ends[i], part.Normals[i], part.Texels[i] = r.position(t), r.normal(t), r.texel(t)
@@ -32,14 +32,16 @@ func (r *Rim) cut(from, to float32) Rim {
 	return part
 }
 
-func (r *Rim) position(t float32) scene.Vec3 { return r.Ends[0].AddScaled(r.Ends[1].Sub(r.Ends[0]), t) }
-func (r *Rim) normal(t float32) scene.Vec3 {
+func (r *Edge) position(t float32) scene.Vec3 {
+	return r.Ends[0].AddScaled(r.Ends[1].Sub(r.Ends[0]), t)
+}
+func (r *Edge) normal(t float32) scene.Vec3 {
 	return r.Normals[0].Scale(1-t).AddScaled(r.Normals[1], t).Unit()
 }
-func (r *Rim) texel(t float32) scene.Vec2 {
+func (r *Edge) texel(t float32) scene.Vec2 {
 	return r.Texels[0].Add(r.Texels[1].Sub(r.Texels[0]).Scale(t))
 }
-func (r *Rim) length() float32 { return r.Ends[1].Sub(r.Ends[0]).Len() }
+func (r *Edge) length() float32 { return r.Ends[1].Sub(r.Ends[0]).Len() }
 
 // Address is a texel's page, row and column, in that order of significance.
 type Address uint64
@@ -65,13 +67,13 @@ func footprint(page int32, at scene.Vec2, visit func(texel Address, share float3
 	}
 }
 
-// Sheet is one chunk's rims, with the texels that they run over.
-type Sheet struct {
+// EdgeSet is one chunk's rims, with the texels that they run over.
+type EdgeSet struct {
 	Chunk   string
 	Origin  mgl64.Vec3
 	Objects []quality.Object
 
-	Rims      []Rim
+	Edges     []Edge
 	Addresses []Address // sorted
 	Layers    []Layer   // the colour first
 	fixed     bool
@@ -80,12 +82,12 @@ type Sheet struct {
 // steps returns how many points measure a length of a rim: three to a texel.
 func steps(length, size float32) int { return int(3*length/size) + 1 }
 
-// SetRims gives the sheet its rims, and reads what lies under them from the raw pages, whose light has
+// SetEdges gives the sheet its rims, and reads what lies under them from the raw pages, whose light has
 // the given Layer.Floor.
-func (s *Sheet) SetRims(rims []Rim, pages []*scene.Page, floor float32) {
-	s.Rims, s.Addresses = rims, nil
-	for i := range rims {
-		rims[i].touch(pages[rims[i].Page], func(texel Address) { s.Addresses = append(s.Addresses, texel) })
+func (s *EdgeSet) SetEdges(edges []Edge, pages []*scene.Page, floor float32) {
+	s.Edges, s.Addresses = edges, nil
+	for i := range edges {
+		edges[i].touch(pages[edges[i].Page], func(texel Address) { s.Addresses = append(s.Addresses, texel) })
 	}
 	slices.Sort(s.Addresses)
 	s.Addresses = slices.Compact(s.Addresses)
@@ -97,7 +99,7 @@ func (s *Sheet) SetRims(rims []Rim, pages []*scene.Page, floor float32) {
 }
 
 // touch visits every texel that a read along the rim might take a share from, and a few more.
-func (r *Rim) touch(page *scene.Page, visit func(Address)) {
+func (r *Edge) touch(page *scene.Page, visit func(Address)) {
 	count := int(r.Texels[1].Sub(r.Texels[0]).Len()/2) + 1
 	for i := range count {
 		a, b := r.texel(float32(i)/float32(count)), r.texel(float32(i+1)/float32(count))
@@ -116,7 +118,7 @@ type taps struct {
 	count int32
 }
 
-func (s *Sheet) taps(r *Rim, t float32) (read taps) {
+func (s *EdgeSet) taps(r *Edge, t float32) (read taps) {
 	var total float32
 	footprint(r.Page, r.texel(t), func(texel Address, share float32) {
 		// A read past the page's edge is clamped, which comes to leaving that texel out.

@@ -15,27 +15,27 @@ const (
 	// A step larger than this may have been left open on purpose, as under a wall, which a mesh alone does not show.
 	openStep = 0.02
 	// An export keeps any step from growing, up to this size. Beyond it, the two sides have different light.
-	plainStep = 0.25
+	maxKeptStep = 0.25
 )
 
 // Shipped is the seams of a chunk that has been written, for an export to keep closed. Its light is that of the
 // pages as they are now, since a locked chunk's may have been retouched. It is safe for concurrent use.
 type Shipped struct {
 	pages        []*scene.Page
-	inner, outer *Sheet
+	inner, outer *EdgeSet
 	joints       []joint // of inner
 }
 
 // reread decodes a border, and gives it the light that its chunk's pages have now.
-func reread(border []byte, pages []*scene.Page) (*Sheet, error) {
+func reread(border []byte, pages []*scene.Page) (*EdgeSet, error) {
 	s, err := Decode(border)
 	if err != nil {
 		return nil, err
 	}
-	if slices.ContainsFunc(s.Rims, func(r Rim) bool { return uint(r.Page) >= uint(len(pages)) }) {
+	if slices.ContainsFunc(s.Edges, func(r Edge) bool { return uint(r.Page) >= uint(len(pages)) }) {
 		return nil, errors.New("its border does not lie on its pages")
 	}
-	s.SetRims(s.Rims, pages, s.color().Floor)
+	s.SetEdges(s.Edges, pages, s.color().Floor)
 	return s, nil
 }
 
@@ -46,12 +46,12 @@ func NewShipped(chunk *scene.Chunk, border []byte) (*Shipped, error) {
 		return nil, err
 	}
 	inner := inside(chunk, outer)
-	return &Shipped{chunk.Pages, inner, outer, findJoints([]*Sheet{inner}, true)}, nil
+	return &Shipped{chunk.Pages, inner, outer, findJoints([]*EdgeSet{inner}, true)}, nil
 }
 
 // BordersNear returns the part of a chunk's border that has a pull on each of some neighbours, given their bounds.
 // Its light is that of the pages.
-func BordersNear(border []byte, pages []*scene.Page, neighbours ...scene.Box) (parts []*Sheet, err error) {
+func BordersNear(border []byte, pages []*scene.Page, neighbours ...scene.Box) (parts []*EdgeSet, err error) {
 	whole, err := reread(border, pages)
 	if err != nil {
 		return nil, err
@@ -63,30 +63,30 @@ func BordersNear(border []byte, pages []*scene.Page, neighbours ...scene.Box) (p
 }
 
 // near returns the rims within StitchReach of a box, with nothing that a stitch to them has no use for.
-func (s *Sheet) near(bounds scene.Box, pages []*scene.Page) *Sheet {
-	var rims []Rim
-	for _, rim := range s.Rims {
-		box := scene.EmptyBox().With(rim.Ends[0].Wide().Add(s.Origin)).With(rim.Ends[1].Wide().Add(s.Origin))
-		if box.Overlaps(bounds.Grow(StitchReach * float64(rim.Size))) {
-			rim.Object = 0
-			rims = append(rims, rim)
+func (s *EdgeSet) near(bounds scene.Box, pages []*scene.Page) *EdgeSet {
+	var edges []Edge
+	for _, edge := range s.Edges {
+		box := scene.EmptyBox().With(edge.Ends[0].Wide().Add(s.Origin)).With(edge.Ends[1].Wide().Add(s.Origin))
+		if box.Overlaps(bounds.Grow(StitchReach * float64(edge.Size))) {
+			edge.Object = 0
+			edges = append(edges, edge)
 		}
 	}
-	near := &Sheet{Chunk: s.Chunk, Origin: s.Origin, Objects: make([]quality.Object, 1)}
-	if len(rims) == 0 {
+	near := &EdgeSet{Chunk: s.Chunk, Origin: s.Origin, Objects: make([]quality.Object, 1)}
+	if len(edges) == 0 {
 		near.Layers = layersOf(nil, 0)
 	} else {
-		near.SetRims(rims, pages, s.color().Floor)
+		near.SetEdges(edges, pages, s.color().Floor)
 	}
 	return near
 }
 
 // eachKept visits the points of the joint that an export keeps from opening further.
 func (j *joint) eachKept(visit func(a, b taps)) {
-	first, second := j.sides[0].sheet.color(), j.sides[1].sheet.color()
+	first, second := j.sides[0].set.color(), j.sides[1].set.color()
 	j.each(func(_ float32, a, b taps) {
 		step := relativeError(a.read(first.Raw), b.read(second.Raw), (first.Floor+second.Floor)/2)
-		if step <= plainStep {
+		if step <= maxKeptStep {
 			visit(a, b)
 		}
 	})
@@ -107,16 +107,16 @@ func (s *Shipped) Floor() float32 { return s.outer.color().Floor }
 
 // Points returns the places on a page at which a step must not grow, inside the chunk and along its border.
 func (s *Shipped) Points(page int) (points []Point) {
-	onPage := func(sheet *Sheet, t taps) Read {
+	onPage := func(set *EdgeSet, t taps) Read {
 		read := Read{Share: t.share, Count: t.count}
 		for k := range t.count {
-			read.Index[k] = int32(sheet.Addresses[t.index[k]].index(s.pages[page]))
+			read.Index[k] = int32(set.Addresses[t.index[k]].index(s.pages[page]))
 		}
 		return read
 	}
 	for i := range s.joints {
 		j := &s.joints[i]
-		first, second := int(j.sides[0].rim.Page) == page, int(j.sides[1].rim.Page) == page
+		first, second := int(j.sides[0].edge.Page) == page, int(j.sides[1].edge.Page) == page
 		if !first && !second {
 			continue
 		}
@@ -131,73 +131,73 @@ func (s *Shipped) Points(page int) (points []Point) {
 			}
 		})
 	}
-	s.eachOnBorder(func(rim *Rim, t float32) {
-		if read := s.outer.taps(rim, t); int(rim.Page) == page && read.count > 0 {
+	s.eachOnBorder(func(edge *Edge, t float32) {
+		if read := s.outer.taps(edge, t); int(edge.Page) == page && read.count > 0 {
 			points = append(points, Point{onPage(s.outer, read)})
 		}
 	})
 	return points
 }
 
-func (s *Shipped) eachOnBorder(visit func(rim *Rim, t float32)) {
-	for i := range s.outer.Rims {
-		rim := &s.outer.Rims[i]
-		count := steps(rim.length(), rim.Size)
+func (s *Shipped) eachOnBorder(visit func(edge *Edge, t float32)) {
+	for i := range s.outer.Edges {
+		edge := &s.outer.Edges[i]
+		count := steps(edge.length(), edge.Size)
 		for k := range count {
-			visit(rim, (float32(k)+0.5)/float32(count))
+			visit(edge, (float32(k)+0.5)/float32(count))
 		}
 	}
 }
 
 // inside returns the sheet of the rims of a shipped chunk, as found from its meshes. Border is the sheet
 // that the chunk shipped.
-func inside(chunk *scene.Chunk, border *Sheet) *Sheet {
-	s := &Sheet{Chunk: chunk.ID, Origin: border.Origin}
-	var rims []Rim
-	edges := map[*scene.Mesh][]Edge{}
+func inside(chunk *scene.Chunk, border *EdgeSet) *EdgeSet {
+	s := &EdgeSet{Chunk: chunk.ID, Origin: border.Origin}
+	var edges []Edge
+	cuts := map[*scene.Mesh][]HalfEdge{}
 	for i := range chunk.Renderers {
 		r := &chunk.Renderers[i]
 		s.Objects = append(s.Objects, quality.Object{Name: r.Name, File: r.File})
 		if r.Page < 0 {
 			continue
 		}
-		if edges[r.Mesh] == nil {
+		if cuts[r.Mesh] == nil {
 			layout := &atlas.Layout{Chart: make([]int32, len(r.Mesh.Triangles))}
 			for _, t := range r.Mesh.Triangles {
 				uv := r.Mesh.Lightmap
 				layout.UV = append(layout.UV, [3]scene.Vec2{uv[t[0]], uv[t[1]], uv[t[2]]})
 			}
-			edges[r.Mesh] = ChartEdges(r.Mesh, layout)
+			cuts[r.Mesh] = ChartEdges(r.Mesh, layout)
 		}
-		rims = s.appendRims(rims, r, chunk.Pages[r.Page], edges[r.Mesh])
+		edges = s.appendEdges(edges, r, chunk.Pages[r.Page], cuts[r.Mesh])
 	}
-	s.SetRims(rims, chunk.Pages, border.color().Floor)
+	s.SetEdges(edges, chunk.Pages, border.color().Floor)
 	return s
 }
 
-// appendRims appends the rims of the sheet's last object.
-func (s *Sheet) appendRims(rims []Rim, r *scene.Renderer, page *scene.Page, edges []Edge) []Rim {
+// appendEdges appends the rims of the sheet's last object.
+func (s *EdgeSet) appendEdges(edges []Edge, r *scene.Renderer, page *scene.Page, cuts []HalfEdge) []Edge {
 	normals, mirrors, at := scene.NormalMatrix(&r.Transform), scene.Mirrors(&r.Transform), r.ScaleOffset
-	for _, edge := range edges {
-		corners := r.Mesh.Triangles[edge/3]
-		ends := [2]uint32{corners[edge%3], corners[(edge+1)%3]}
+	for _, cut := range cuts {
+		corners := r.Mesh.Triangles[cut/3]
+		ends := [2]uint32{corners[cut%3], corners[(cut+1)%3]}
 		if mirrors {
 			ends[0], ends[1] = ends[1], ends[0]
 		}
-		rim := Rim{Page: int32(r.Page), Object: int32(len(s.Objects) - 1), Layer: uint32(r.LOD)}
+		edge := Edge{Page: int32(r.Page), Object: int32(len(s.Objects) - 1), Layer: uint32(r.LOD)}
 		for k, v := range ends {
 			uv := r.Mesh.Lightmap[v]
-			rim.Ends[k] = scene.Narrow(r.Mesh.Positions[v].Transformed(&r.Transform).Sub(s.Origin))
-			rim.Normals[k] = scene.Narrow(normals.Mul3x1(r.Mesh.Normals[v].Wide())).Unit()
-			rim.Texels[k] = scene.Vec2{
+			edge.Ends[k] = scene.Narrow(r.Mesh.Positions[v].Transformed(&r.Transform).Sub(s.Origin))
+			edge.Normals[k] = scene.Narrow(normals.Mul3x1(r.Mesh.Normals[v].Wide())).Unit()
+			edge.Texels[k] = scene.Vec2{
 				X: (uv.X*at[0] + at[2]) * float32(page.Width), Y: (uv.Y*at[1] + at[3]) * float32(page.Height),
 			}
 		}
 		// An edge within one texel has no length on the page to tell a texel's size by.
-		rim.Size = rim.length() / max(rim.Texels[1].Sub(rim.Texels[0]).Len(), 1)
-		if rim.Size > 0 {
-			rims = append(rims, rim)
+		edge.Size = edge.length() / max(edge.Texels[1].Sub(edge.Texels[0]).Len(), 1)
+		if edge.Size > 0 {
+			edges = append(edges, edge)
 		}
 	}
-	return rims
+	return edges
 }

@@ -35,33 +35,33 @@ type point struct {
 // It projects onto one point's constraint at a time (Kaczmarz's method), in an order that does not
 // depend on whose stitch this is. A texel's result then depends only on what is near it, so two chunks
 // that each stitch with the other's sheet reach the same values along their border.
-func Stitch(own *Sheet, neighbours []*Sheet) {
-	sheets := append(slices.Clip(neighbours), own)
-	var reads []reading
-	for _, j := range findJoints(sheets, true) {
-		first, second := slices.Index(sheets, j.sides[0].sheet), slices.Index(sheets, j.sides[1].sheet)
-		j.each(func(_ float32, a, b taps) { reads = append(reads, reading{[2]taps{a, b}, [2]int{first, second}, 0}) })
+func Stitch(own *EdgeSet, neighbours []*EdgeSet) {
+	sets := append(slices.Clip(neighbours), own)
+	var reads []constraint
+	for _, j := range findJoints(sets, true) {
+		first, second := slices.Index(sets, j.sides[0].set), slices.Index(sets, j.sides[1].set)
+		j.each(func(_ float32, a, b taps) { reads = append(reads, constraint{[2]taps{a, b}, [2]int{first, second}, 0}) })
 	}
 	grouped := slices.ContainsFunc(own.Layers, func(l Layer) bool { return l.Kind == scene.GroupMap })
 	for i := range own.Layers {
 		if l := &own.Layers[i]; l.Kind != "" || !grouped { // with groups, the colour is their sum
-			l.Shipped = stitchLayer(sheets, reads, l)
+			l.Shipped = stitchLayer(sets, reads, l)
 		}
 	}
 }
 
-// reading is a point of a joint: its two reads, and the sheets that they are from.
-type reading struct {
-	taps   [2]taps
-	sheets [2]int
-	slack  float32
+// constraint is a point of a joint: its two reads, and the sheets that they are from.
+type constraint struct {
+	taps  [2]taps
+	sets  [2]int
+	slack float32
 }
 
 // stitchLayer returns the stitched texels of a layer of the last sheet.
-func stitchLayer(sheets []*Sheet, reads []reading, own *Layer) []scene.RGB {
-	layers, first := make([]*Layer, len(sheets)), make([]int32, len(sheets))
+func stitchLayer(sets []*EdgeSet, reads []constraint, own *Layer) []scene.RGB {
+	layers, first := make([]*Layer, len(sets)), make([]int32, len(sets))
 	var texels []scene.RGB
-	for i, s := range sheets {
+	for i, s := range sets {
 		layers[i], first[i] = s.like(own), int32(len(texels))
 		if layers[i] != nil {
 			texels = append(texels, layers[i].Raw...)
@@ -69,41 +69,41 @@ func stitchLayer(sheets []*Sheet, reads []reading, own *Layer) []scene.RGB {
 	}
 	points := make([]point, 0, len(reads))
 	for _, r := range reads {
-		if a, b := layers[r.sheets[0]], layers[r.sheets[1]]; a != nil && b != nil {
+		if a, b := layers[r.sets[0]], layers[r.sets[1]]; a != nil && b != nil {
 			for k := range r.taps[0].index {
-				r.taps[0].index[k] += first[r.sheets[0]]
-				r.taps[1].index[k] += first[r.sheets[1]]
+				r.taps[0].index[k] += first[r.sets[0]]
+				r.taps[1].index[k] += first[r.sets[1]]
 			}
 			points = append(points, point{a: r.taps[0], b: r.taps[1], floor: (a.Floor + b.Floor) / 2, slack: r.slack})
 		}
 	}
-	give := freedom(points, texels)
+	soft := compliance(points, texels)
 	if own.light != nil {
-		give = freedomIn(own.light, points, texels)
+		soft = complianceIn(own.light, points, texels)
 	}
-	for i, s := range sheets {
+	for i, s := range sets {
 		if s.fixed && layers[i] != nil {
-			clear(give[first[i]:][:len(s.Addresses)])
+			clear(soft[first[i]:][:len(s.Addresses)])
 		}
 	}
-	points = slices.DeleteFunc(points, func(p point) bool { return p.stiffness(give) == 0 })
+	points = slices.DeleteFunc(points, func(p point) bool { return p.stiffness(soft) == 0 })
 	for i := range points {
-		points[i].share(give)
+		points[i].share(soft)
 	}
 	relax(points, texels, own)
-	return texels[first[len(sheets)-1]:]
+	return texels[first[len(sets)-1]:]
 }
 
-// freedom returns how readily each texel changes: the brightness along the seam there. With equal
+// compliance returns how readily each texel changes: the brightness along the seam there. With equal
 // freedom, light would spill into shadows; with its square, shadows would spill into the light.
 // Both sides of a point get the same, so that they meet in the middle and no light is lost.
-func freedom(points []point, texels []scene.RGB) []float32 {
-	give, shares := make([]float32, len(texels)), make([]float32, len(texels))
+func compliance(points []point, texels []scene.RGB) []float32 {
+	soft, shares := make([]float32, len(texels)), make([]float32, len(texels))
 	for i := range points {
 		p := &points[i]
-		p.spread(max(p.a.read(texels).Add(p.b.read(texels)).Luminance()/2, p.floor, 1e-12), give, shares)
+		p.spread(max(p.a.read(texels).Add(p.b.read(texels)).Luminance()/2, p.floor, 1e-12), soft, shares)
 	}
-	return meanOf(give, shares)
+	return meanOf(soft, shares)
 }
 
 // spread adds a value to the sums of the texels that the point reads, by their shares.
@@ -127,31 +127,31 @@ func meanOf(sums, shares []float32) []float32 {
 
 // stiffness returns the squared length of the point's constraint, in which a texel that both sides
 // read counts only by the difference of its shares.
-func (p *point) stiffness(give []float32) (sum float32) {
+func (p *point) stiffness(soft []float32) (sum float32) {
 	for k := range p.a.count {
-		sum += give[p.a.index[k]] * p.a.share[k] * p.a.share[k]
+		sum += soft[p.a.index[k]] * p.a.share[k] * p.a.share[k]
 		for l := range p.b.count {
 			if p.a.index[k] == p.b.index[l] {
-				sum -= 2 * give[p.a.index[k]] * p.a.share[k] * p.b.share[l]
+				sum -= 2 * soft[p.a.index[k]] * p.a.share[k] * p.b.share[l]
 			}
 		}
 	}
 	for k := range p.b.count {
-		sum += give[p.b.index[k]] * p.b.share[k] * p.b.share[k]
+		sum += soft[p.b.index[k]] * p.b.share[k] * p.b.share[k]
 	}
-	if sum < 1e-3*(give[p.a.index[0]]+give[p.b.index[0]]) {
+	if sum < 1e-3*(soft[p.a.index[0]]+soft[p.b.index[0]]) {
 		return 0
 	}
 	return sum
 }
 
-func (p *point) share(give []float32) {
-	scale := 1 / p.stiffness(give)
+func (p *point) share(soft []float32) {
+	scale := 1 / p.stiffness(soft)
 	for k := range p.a.count {
-		p.moveA[k] = -scale * give[p.a.index[k]] * p.a.share[k]
+		p.moveA[k] = -scale * soft[p.a.index[k]] * p.a.share[k]
 	}
 	for k := range p.b.count {
-		p.moveB[k] = scale * give[p.b.index[k]] * p.b.share[k]
+		p.moveB[k] = scale * soft[p.b.index[k]] * p.b.share[k]
 		// A texel that both sides read moves once, or clamping between two large moves would not cancel.
 		if shared := slices.Index(p.a.index[:p.a.count], p.b.index[k]); shared >= 0 {
 			p.moveA[shared], p.moveB[k] = p.moveA[shared]+p.moveB[k], 0
@@ -162,7 +162,7 @@ func (p *point) share(give []float32) {
 // relax closes the points. Projection alone crawls where grids nearly line up, so the middle rounds
 // carry on in the direction of the last one, for as long as a texel still has an open point.
 func relax(points []point, texels []scene.RGB, layer *Layer) {
-	most := layer.most()
+	maxValue := layer.maxValue()
 	before, moved := slices.Clone(texels), make([]bool, len(texels))
 	var open []*point
 	for round := range rounds {
@@ -175,7 +175,7 @@ func relax(points []point, texels []scene.RGB, layer *Layer) {
 		open = open[:0]
 		clear(moved)
 		for i := range points {
-			if p := &points[i]; p.close(texels, limit, most, layer.light) {
+			if p := &points[i]; p.close(texels, limit, maxValue, layer.light) {
 				open = append(open, p)
 				p.a.mark(moved)
 				p.b.mark(moved)
@@ -186,13 +186,13 @@ func relax(points []point, texels []scene.RGB, layer *Layer) {
 		}
 		for range sweepsInRound - 1 {
 			for _, p := range slices.Backward(open) {
-				p.close(texels, limit, most, layer.light)
+				p.close(texels, limit, maxValue, layer.light)
 			}
 		}
 		momentum := float32(round) / float32(round+3)
 		for i, now := range texels {
 			if moved[i] && round >= firstRounds && round < rounds-lastRounds {
-				texels[i] = clamp(now.AddScaled(now.Sub(before[i]), momentum), most)
+				texels[i] = clamp(now.AddScaled(now.Sub(before[i]), momentum), maxValue)
 			}
 			before[i] = now
 		}
@@ -200,7 +200,7 @@ func relax(points []point, texels []scene.RGB, layer *Layer) {
 }
 
 // close moves the point's texels into agreement, and reports whether they differed by more than a limit.
-func (p *point) close(texels []scene.RGB, limit, most float32, light func(scene.RGB) scene.RGB) bool {
+func (p *point) close(texels []scene.RGB, limit, maxValue float32, light func(scene.RGB) scene.RGB) bool {
 	a, b := p.a.read(texels), p.b.read(texels)
 	apart := a.Sub(b)
 	if light != nil {
@@ -219,8 +219,8 @@ func (p *point) close(texels []scene.RGB, limit, most float32, light func(scene.
 	if p.slack > 0 {
 		apart = apart.Scale(1 - p.slack/relativeError(a, b, p.floor))
 	}
-	p.a.move(texels, apart, &p.moveA, most)
-	p.b.move(texels, apart, &p.moveB, most)
+	p.a.move(texels, apart, &p.moveA, maxValue)
+	p.b.move(texels, apart, &p.moveB, maxValue)
 	return true
 }
 
@@ -230,15 +230,15 @@ func (t *taps) mark(moved []bool) {
 	}
 }
 
-func (t *taps) move(texels []scene.RGB, step scene.RGB, shares *[4]float32, most float32) {
+func (t *taps) move(texels []scene.RGB, step scene.RGB, shares *[4]float32, maxValue float32) {
 	for k := range t.count {
-		texels[t.index[k]] = clamp(texels[t.index[k]].AddScaled(step, shares[k]), most)
+		texels[t.index[k]] = clamp(texels[t.index[k]].AddScaled(step, shares[k]), maxValue)
 	}
 }
 
-func clamp(c scene.RGB, most float32) scene.RGB {
-	if c.R < 0 || c.G < 0 || c.B < 0 || c.R > most || c.G > most || c.B > most {
-		return scene.RGB{R: min(max(c.R, 0), most), G: min(max(c.G, 0), most), B: min(max(c.B, 0), most)}
+func clamp(c scene.RGB, maxValue float32) scene.RGB {
+	if c.R < 0 || c.G < 0 || c.B < 0 || c.R > maxValue || c.G > maxValue || c.B > maxValue {
+		return scene.RGB{R: min(max(c.R, 0), maxValue), G: min(max(c.G, 0), maxValue), B: min(max(c.B, 0), maxValue)}
 	}
 	return c
 }

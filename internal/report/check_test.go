@@ -131,7 +131,7 @@ func TestWaivers(t *testing.T) {
 
 func TestFullListOfWaivedSeamsStillFails(t *testing.T) {
 	m, c := sound(), strict()
-	for i := range quality.MostListed {
+	for i := range quality.MaxListed {
 		if i > 0 && JointSeam.Judge(c, m) != Waived {
 			t.Fatalf("%d waived seams fail", i)
 		}

@@ -12,8 +12,8 @@ const (
 	ChartEdge   SeamKind = "chart"  // two charts of one object
 )
 
-// MostListed is the most seams of one kind that Seams.Worst holds.
-const MostListed = 64
+// MaxListed is the most seams of one kind that Seams.Worst holds.
+const MaxListed = 64
 
 // Seams measure the steps in light along edges where the surface runs on smoothly. The error at a
 // point is the largest difference of the three channels over the mean luminance of the two sides.
@@ -28,7 +28,7 @@ type Seams struct {
 	// Context is how far this chunk's guard band is from its neighbours' own light at the same
 	// places. The samples are the same, so only missing context makes it rise.
 	Context float64 `json:"context"`
-	// Worst holds the worst seam of each pair of objects, worst first, up to MostListed of each kind.
+	// Worst holds the worst seam of each pair of objects, worst first, up to MaxListed of each kind.
 	Worst []Seam `json:"worst"`
 }
 

@@ -105,7 +105,7 @@ type arranger struct {
 }
 
 func newArranger(charts []chart, uv []triangle, sp spacing) *arranger {
-	a := &arranger{spacing: sp, poses: make([][]pose, len(charts)), order: newSets(len(charts))}
+	a := &arranger{spacing: sp, poses: make([][]pose, len(charts)), order: newUnionFind(len(charts))}
 	p := poser{spacing: sp, solids: map[[2]int][]pose{}}
 	bulk := make([]int, len(charts))
 	for i := range charts {

@@ -9,13 +9,13 @@ import (
 
 const (
 	edgeTolerance = 1e-4 // how far outside 0 to 1 an authored coordinate may stray
-	mostGrowth    = 2.0  // how much a side may grow to part an authored layout's charts
-	leastFill     = 0.08 // the share of its square that an authored layout has to use
+	maxGrowth     = 2.0  // how much a side may grow to part an authored layout's charts
+	minFill       = 0.08 // the share of its square that an authored layout has to use
 	smallLayout   = 1024 // texels; waste does not matter in a rectangle this small
 )
 
-// source is a mesh's own second UV set.
-type source struct {
+// authoredUVs is a mesh's own second UV set.
+type authoredUVs struct {
 	*surface
 	uv   []triangle // by triangle, from 0 to 1
 	fill float64    // the sum of their areas
@@ -23,8 +23,8 @@ type source struct {
 }
 
 // authored returns the mesh's own layout, or else what is wrong with it.
-func (j *job) authored(s *surface) (l *Layout, fault string) {
-	a := &source{surface: s, uv: make([]triangle, len(s.area))}
+func (j *unwrapper) authored(s *surface) (l *Layout, fault string) {
+	a := &authoredUVs{surface: s, uv: make([]triangle, len(s.area))}
 	fault = a.read()
 	if fault != "" {
 		return nil, fault
@@ -38,7 +38,7 @@ func (j *job) authored(s *surface) (l *Layout, fault string) {
 		return nil, fault
 	}
 	keep := j.UV2 == scene.UV2Keep
-	if !keep && a.fill < leastFill && mul(a.size.x, a.size.y) > smallLayout {
+	if !keep && a.fill < minFill && mul(a.size.x, a.size.y) > smallLayout {
 		return nil, fmt.Sprintf("uses only %.2g%% of its square", mul(100, a.fill))
 	}
 	islands := a.islands()
@@ -58,7 +58,7 @@ func (j *job) authored(s *surface) (l *Layout, fault string) {
 }
 
 // read copies the coordinates and measures them.
-func (a *source) read() (fault string) {
+func (a *authoredUVs) read() (fault string) {
 	var lengths vec2 // of the surface along u and along v, weighted by area in the square
 	for t := range a.triangles() {
 		for i, v := range a.mesh.Triangles[t] {
@@ -83,7 +83,7 @@ func (a *source) read() (fault string) {
 }
 
 // tangents returns how the surface moves with u and with v across triangle t.
-func (a *source) tangents(t int32) (du, dv vec3) {
+func (a *authoredUVs) tangents(t int32) (du, dv vec3) {
 	uv := &a.uv[t]
 	p, q := uv[1].sub(uv[0]), uv[2].sub(uv[0])
 	e, f := a.at(3*t+1).sub(a.at(3*t)), a.at(3*t+2).sub(a.at(3*t))
@@ -92,7 +92,7 @@ func (a *source) tangents(t int32) (du, dv vec3) {
 }
 
 // checkDensity finds fault if much of the surface would get no texels, or far too few.
-func (a *source) checkDensity() (fault string) {
+func (a *authoredUVs) checkDensity() (fault string) {
 	collapsed, starved := 0.0, 0.0
 	for t := range a.triangles() {
 		if a.area[t] == 0 {
@@ -120,7 +120,7 @@ func (a *source) checkDensity() (fault string) {
 }
 
 // checkOverlap samples the square, finer than its texels, for points in two triangles.
-func (a *source) checkOverlap() (fault string) {
+func (a *authoredUVs) checkOverlap() (fault string) {
 	side := int(min(max(mul(2, max(a.size.x, a.size.y)), 128), 2048))
 	hit := make([]bool, side*side)
 	allowed := 2 + int(min(mul(mul(a.fill, 0.001), float64(side*side)), 64))
@@ -148,7 +148,7 @@ func (a *source) checkOverlap() (fault string) {
 }
 
 // scaled returns triangle t in a w×h rectangle, less an offset.
-func (a *source) scaled(t int32, w, h int, offset vec2) (scaled triangle) {
+func (a *authoredUVs) scaled(t int32, w, h int, offset vec2) (scaled triangle) {
 	for i, p := range a.uv[t] {
 		scaled[i] = p.times(vec2{float64(w), float64(h)}).sub(offset)
 	}

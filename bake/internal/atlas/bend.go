@@ -48,8 +48,8 @@ func (g *grower) follow(f *facet, before *frame) frame {
 	sum := u.scale(1e-3)
 	for _, st := range g.steps[:min(len(g.steps), 2)] {
 		for c := 3 * st.triangle; c < 3*st.triangle+3; c++ {
-			if at := g.lastSpot[g.vertex[c]]; at != none {
-				if other := &g.frames[g.spots[at].frame]; other.n.dot(n) > 0 {
+			if at := g.lastPlaced[g.vertex[c]]; at != none {
+				if other := &g.frames[g.placed[at].frame]; other.n.dot(n) > 0 {
 					// A neighbour that disagrees widely lies across a cut.
 					if carried := other.carried(n); carried.dot(u) > 0.9 {
 						sum = sum.add(carried)

@@ -70,7 +70,7 @@ func (p *parts) floodFacet(s *surface, queue []int32) []int32 {
 	inPlane := func(edge int32) bool {
 		// A sliver's normal is mostly rounding error, so its height over the plane counts too.
 		cosine := s.normal[edge/3].dot(normal)
-		return cosine > coplanar || cosine > 0.9 && math.Abs(s.at(previous(edge)).sub(origin).dot(normal)) < s.hair
+		return cosine > coplanar || cosine > 0.9 && math.Abs(s.at(previous(edge)).sub(origin).dot(normal)) < s.epsilon
 	}
 	p.facetOf[f.first] = id
 	for i := 0; i < len(queue); i++ {
@@ -104,7 +104,7 @@ func (f *facet) addOutline(edge vec3) {
 }
 
 func (p *parts) gatherRegions(s *surface) {
-	joined := newSets(len(p.facets))
+	joined := newUnionFind(len(p.facets))
 	for e, twin := range s.twin {
 		if twin > int32(e) && !s.hard[e] {
 			joined.join(p.facetOf[e/3], p.facetOf[twin/3])

@@ -11,7 +11,7 @@ const longestSearch = 4096
 type front struct {
 	perTexel float64 // cells
 	side     int     // a power of two
-	hair     float64
+	epsilon  float64
 	heads    []int32 // by cell: the first of its entries, or none
 	entries  []entry
 	spare    int32   // the first of the entries that may be used again, or none
@@ -26,8 +26,8 @@ type entry struct {
 // newFront sizes cells by the root mean square of the triangles' lengths, so that all the
 // triangles together cover a number of cells in proportion to their count.
 func newFront(s *surface) *front {
-	f := &front{side: 4, spare: none, hair: s.hair, open: make([]uint8, len(s.area))}
-	sum := mul(s.hair, s.hair)
+	f := &front{side: 4, spare: none, epsilon: s.epsilon, open: make([]uint8, len(s.area))}
+	sum := mul(s.epsilon, s.epsilon)
 	for t := range s.triangles() {
 		edge := s.longestEdge(t)
 		sum += edge.dot(edge)
@@ -91,7 +91,7 @@ func (f *front) overlaps(t *triangle, uv []triangle) bool {
 					continue
 				}
 				near := e.bounds.lo.x < b.hi.x && b.lo.x < e.bounds.hi.x && e.bounds.lo.y < b.hi.y && b.lo.y < e.bounds.hi.y
-				if near && !separates(t, &uv[e.triangle], f.hair) && !separates(&uv[e.triangle], t, f.hair) {
+				if near && !separates(t, &uv[e.triangle], f.epsilon) && !separates(&uv[e.triangle], t, f.epsilon) {
 					return true
 				}
 				searched++

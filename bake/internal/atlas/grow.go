@@ -27,23 +27,23 @@ type grower struct {
 	plan    []plan     // by region
 
 	// The chart being grown.
-	stamp    int32   // differs for every attempt at a chart
-	member   []int32 // by triangle: the stamp of the last chart that it joined
-	members  []int32
-	seed     *facet
-	fixed    *frame // the plane of a height field, or nil
-	bounds   box
-	seedSize vec2
-	frames   []frame
-	frameOf  []int32 // by triangle
-	misfits  []misfit
-	refusals []tally  // by facet
-	spots    []spot   // the places of its vertices
-	lastSpot []int32  // by vertex, or none
-	spotOf   []int32  // by corner
-	joined   []bool   // by edge: it lies against its twin in the plane too
-	waiting  edgeHeap // edges through which to enter a neighbour
-	front    *front
+	stamp      int32   // differs for every attempt at a chart
+	member     []int32 // by triangle: the stamp of the last chart that it joined
+	members    []int32
+	seed       *facet
+	fixed      *frame // the plane of a height field, or nil
+	bounds     box
+	seedSize   vec2
+	frames     []frame
+	frameOf    []int32 // by triangle
+	misfits    []misfit
+	refusals   []tally       // by facet
+	placed     []chartVertex // the places of its vertices
+	lastPlaced []int32       // by vertex, or none
+	placedOf   []int32       // by corner
+	joined     []bool        // by edge: it lies against its twin in the plane too
+	waiting    edgeHeap      // edges through which to enter a neighbour
+	front      *front
 
 	// The facet being tried.
 	visit   int32
@@ -72,10 +72,10 @@ func cutCharts(s *surface, maxSize int) ([]chart, []triangle) {
 		// Very long charts would make rectangles that leave pages half empty.
 		longest: min(float64(maxSize-1), max(128, mul(2, math.Sqrt(s.total)))),
 		taken:   make([]bool, n), uv: make([]triangle, n), member: make([]int32, n), frameOf: make([]int32, n),
-		visited: make([]int32, n), refusals: make([]tally, len(p.facets)), spotOf: make([]int32, 3*n),
-		joined: make([]bool, 3*n), lastSpot: filled[int32](len(s.points), none),
+		visited: make([]int32, n), refusals: make([]tally, len(p.facets)), placedOf: make([]int32, 3*n),
+		joined: make([]bool, 3*n), lastPlaced: filled[int32](len(s.points), none),
 	}
-	g.spots, g.frames = make([]spot, 0, len(s.points)), make([]frame, 0, len(p.facets)-len(p.regions)+1)
+	g.placed, g.frames = make([]chartVertex, 0, len(s.points)), make([]frame, 0, len(p.facets)-len(p.regions)+1)
 	charts := make([]chart, 0, len(p.regions))
 	all := make([]int32, 0, n)
 	var outline []segment
@@ -126,7 +126,7 @@ func (g *grower) growBest(t int32) {
 // grow makes a chart from triangle t, and returns how much of t's region it covers.
 func (g *grower) grow(t int32, how plan) (area float64) {
 	g.stamp++
-	g.dropSpots(0)
+	g.dropPlaced(0)
 	g.front.clear()
 	g.misfits = g.misfits[:0]
 	g.members, g.frames, g.bounds = g.members[:0], g.frames[:0], emptyBox()
@@ -175,12 +175,12 @@ func (g *grower) enter(edge int32, distance float64) {
 	if g.meetsCrease() {
 		return
 	}
-	carried, spots, members := g.follow(f, before), len(g.spots), len(g.members)
+	carried, placed, members := g.follow(f, before), len(g.placed), len(g.members)
 	plane := cmp.Or(g.fixed, &carried)
 	g.layAgainst(plane, edge)
-	if !g.fits(plane, len(g.spots) == spots) || !g.commit(&carried) {
+	if !g.fits(plane, len(g.placed) == placed) || !g.commit(&carried) {
 		g.misfits = append(g.misfits, misfit{t, members})
-		g.dropSpots(spots)
+		g.dropPlaced(placed)
 	}
 	g.invite(g.members[members:], g.middle(edge), distance)
 }
@@ -232,7 +232,7 @@ func (g *grower) middle(edge int32) vec2 {
 func (g *grower) join(e int32) {
 	twin := g.twin[e]
 	g.joined[e] = twin != none && g.member[twin/3] == g.stamp &&
-		g.spotOf[e] == g.spotOf[next(twin)] && g.spotOf[next(e)] == g.spotOf[twin]
+		g.placedOf[e] == g.placedOf[next(twin)] && g.placedOf[next(e)] == g.placedOf[twin]
 	if g.joined[e] {
 		g.joined[twin] = true
 		g.front.closeEdge(e / 3)

@@ -10,9 +10,9 @@ import (
 var texelCentre = vec2{0.5, 0.5}
 
 // islands joins the triangles that share a corner both on the mesh and in the square.
-func (a *source) islands() sets {
+func (a *authoredUVs) islands() unionFind {
 	type corner struct{ vertex, u, v int32 }
-	islands, first := newSets(len(a.uv)), make(map[corner]int32, len(a.points))
+	islands, first := newUnionFind(len(a.uv)), make(map[corner]int32, len(a.points))
 	for c, v := range a.vertex {
 		t := int32(c / 3)
 		if a.area[t] == 0 {
@@ -30,13 +30,13 @@ func (a *source) islands() sets {
 }
 
 // growApart returns the least rectangle in which no islands share a texel, or the largest tried.
-func (j *job) growApart(a *source, islands sets) (w, h int, apart bool) {
+func (j *unwrapper) growApart(a *authoredUVs, islands unionFind) (w, h int, apart bool) {
 	const steps = 8
 	side := func(length, growth float64) int {
 		return int(min(math.Ceil(mul(max(length, 2), growth)-0.01), float64(j.MaxSize)))
 	}
 	for step := 0; step <= steps && !apart; step++ {
-		growth := 1 + mul(mostGrowth-1, float64(step)/steps)
+		growth := 1 + mul(maxGrowth-1, float64(step)/steps)
 		if nextW, nextH := side(a.size.x, growth), side(a.size.y, growth); nextW != w || nextH != h {
 			w, h = nextW, nextH
 			_, apart = a.claim(w, h, j.block, islands, false)
@@ -48,7 +48,7 @@ func (j *job) growApart(a *source, islands sets) (w, h int, apart bool) {
 // claim returns a triangle that reads each texel of a w×h rectangle, or none. With a block over 1
 // they are the texels of that mip level, with a ring around them. Where two islands read one texel
 // it joins them if merge is set, and otherwise gives up.
-func (a *source) claim(w, h, block int, islands sets, merge bool) (readers []int32, apart bool) {
+func (a *authoredUVs) claim(w, h, block int, islands unionFind, merge bool) (readers []int32, apart bool) {
 	columns, rows, ring := w, h, 0.0
 	if block > 1 {
 		columns, rows, ring = ceilDiv(w, block)+2, ceilDiv(h, block)+2, 1
@@ -78,7 +78,7 @@ func (a *source) claim(w, h, block int, islands sets, merge bool) (readers []int
 }
 
 // touchesBorder reports whether any triangle reads texels outside a w×h rectangle.
-func (a *source) touchesBorder(w, h int) bool {
+func (a *authoredUVs) touchesBorder(w, h int) bool {
 	const margin = 1 - bilinearReach
 	for t := range a.triangles() {
 		scaled := a.scaled(t, w, h, texelCentre)
@@ -91,7 +91,7 @@ func (a *source) touchesBorder(w, h int) bool {
 }
 
 // layout returns the authored coordinates in a w×h rectangle, with a chart for each island.
-func (a *source) layout(w, h int, islands sets) *Layout {
+func (a *authoredUVs) layout(w, h int, islands unionFind) *Layout {
 	l := blank(len(a.uv), w, h)
 	l.Authored = true
 	readers, _ := a.claim(w, h, 1, islands, true)

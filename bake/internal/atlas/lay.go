@@ -13,8 +13,8 @@ const (
 	smallFacet = 32
 )
 
-// spot is a place of a vertex in the chart being grown.
-type spot struct {
+// chartVertex is a place of a vertex in the chart being grown.
+type chartVertex struct {
 	uv      vec2
 	vertex  int32
 	frame   int32
@@ -52,16 +52,16 @@ func (g *grower) layFlat(plane *frame, origin vec3, at vec2) {
 		for c := 3 * t; c < 3*t+3; c++ {
 			v := g.vertex[c]
 			guess := at.add(plane.project(g.points[v].sub(origin)))
-			found := g.spotNear(v, guess, reach)
+			found := g.placedNear(v, guess, reach)
 			if found == none {
 				if blend {
 					guess = g.consensus(v, plane, guess, reach)
 				}
-				found = int32(len(g.spots))
-				g.spots = append(g.spots, spot{guess, v, int32(len(g.frames)), g.lastSpot[v]})
-				g.lastSpot[v] = found
+				found = int32(len(g.placed))
+				g.placed = append(g.placed, chartVertex{guess, v, int32(len(g.frames)), g.lastPlaced[v]})
+				g.lastPlaced[v] = found
 			}
-			g.spotOf[c], g.uv[t][c%3] = found, g.spots[found].uv
+			g.placedOf[c], g.uv[t][c%3] = found, g.placed[found].uv
 		}
 	}
 }
@@ -72,14 +72,14 @@ func (g *grower) layAgainst(plane *frame, edge int32) {
 	g.layFlat(plane, g.at(edge).add(g.at(twin)).scale(0.5), g.middle(twin))
 }
 
-// spotNear returns a place of vertex v within reach of p, or none.
-func (g *grower) spotNear(v int32, p vec2, reach float64) int32 {
-	at := g.lastSpot[v]
+// placedNear returns a place of vertex v within reach of p, or none.
+func (g *grower) placedNear(v int32, p vec2, reach float64) int32 {
+	at := g.lastPlaced[v]
 	for at != none {
-		if d := g.spots[at].uv.sub(p); d.dot(d) <= mul(reach, reach) {
+		if d := g.placed[at].uv.sub(p); d.dot(d) <= mul(reach, reach) {
 			break
 		}
-		at = g.spots[at].earlier
+		at = g.placed[at].earlier
 	}
 	return at
 }
@@ -92,14 +92,14 @@ func (g *grower) consensus(v int32, plane *frame, guess vec2, reach float64) vec
 	fan := g.fan(v)
 	for _, c := range fan[:min(len(fan), crowd)] {
 		for _, other := range [2]int32{g.vertex[next(c)], g.vertex[previous(c)]} {
-			if g.lastSpot[other] == none {
+			if g.lastPlaced[other] == none {
 				continue
 			}
 			way := g.points[v].sub(g.points[other])
 			offset := plane.project(way)
-			if at := g.spotNear(other, guess.sub(offset), reach); at != none {
+			if at := g.placedNear(other, guess.sub(offset), reach); at != none {
 				weight := 1 / way.dot(way)
-				sum, total = sum.add(g.spots[at].uv.add(offset).scale(weight)), total+weight
+				sum, total = sum.add(g.placed[at].uv.add(offset).scale(weight)), total+weight
 			}
 		}
 	}
@@ -109,12 +109,12 @@ func (g *grower) consensus(v int32, plane *frame, guess vec2, reach float64) vec
 	return sum.scale(1 / total)
 }
 
-// dropSpots forgets all but the first n spots.
-func (g *grower) dropSpots(n int) {
-	for i := len(g.spots) - 1; i >= n; i-- {
-		g.lastSpot[g.spots[i].vertex] = g.spots[i].earlier
+// dropPlaced forgets all but the first n spots.
+func (g *grower) dropPlaced(n int) {
+	for i := len(g.placed) - 1; i >= n; i-- {
+		g.lastPlaced[g.placed[i].vertex] = g.placed[i].earlier
 	}
-	g.spots = g.spots[:n]
+	g.placed = g.placed[:n]
 }
 
 // fits reports whether the laid triangles keep their shape, and the chart within its size.

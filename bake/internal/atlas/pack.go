@@ -16,10 +16,10 @@ func Pack(sizes [][2]int, pageSize, padding, mipLevel int) (places []Place, page
 		p.gap = max(2, ceilDiv(p.gap, p.block)) * p.block
 	}
 	places = make([]Place, len(sizes))
-	for left := p.sorted(newSets(len(sizes)), tallest); len(left) > 0; {
-		var page sheet
+	for left := p.sorted(newUnionFind(len(sizes)), tallest); len(left) > 0; {
+		var page packedPage
 		if first := sizes[left[0]]; max(first[0], first[1]) > pageSize {
-			page, left = sheet{items: left[:1], corners: make([][2]int, 1), size: first}, left[1:]
+			page, left = packedPage{items: left[:1], corners: make([][2]int, 1), size: first}, left[1:]
 		} else {
 			page, left = p.fill(left, pageSize)
 			page = p.shuffle(p.shrink(page))
@@ -37,14 +37,14 @@ type packer struct {
 	pageSize, block, gap int
 }
 
-// sheet is a page and the rectangles on it.
-type sheet struct {
+// packedPage is a page and the rectangles on it.
+type packedPage struct {
 	items   []int32
 	corners [][2]int
 	size    [2]int
 }
 
-func (s *sheet) area() int { return s.size[0] * s.size[1] }
+func (s *packedPage) area() int { return s.size[0] * s.size[1] }
 
 // The orders in which rectangles are tried.
 func tallest(s [2]int) int { return s[1]<<24 + s[0] }
@@ -68,16 +68,16 @@ func (p *packer) pageSide(length int) int {
 
 // fill places what it can of items, in order and each as high as it will go, on a page of the given
 // width. It returns those left over.
-func (p *packer) fill(items []int32, width int) (page sheet, left []int32) {
+func (p *packer) fill(items []int32, width int) (page packedPage, left []int32) {
 	// least[i] is the least width and height among the items from i on.
 	least := make([][2]int, len(items)+1)
 	least[len(items)] = [2]int{math.MaxInt32, math.MaxInt32}
 	for i, item := range slices.Backward(items) {
 		least[i] = [2]int{min(least[i+1][0], p.sizes[item][0]), min(least[i+1][1], p.sizes[item][1])}
 	}
-	free := space{holes: []hole{{0, 0, p.stride(width), p.stride(p.pageSize)}}}
+	free := maxRects{free: []freeRect{{0, 0, p.stride(width), p.stride(p.pageSize)}}}
 	for i, item := range items {
-		if len(free.holes) == 0 {
+		if len(free.free) == 0 {
 			left = append(left, items[i:]...)
 			break
 		}
@@ -88,7 +88,7 @@ func (p *packer) fill(items []int32, width int) (page sheet, left []int32) {
 			left = append(left, item)
 			continue
 		}
-		free.take(hole{x, y, x + w, y + h}, p.stride(least[i+1][0]), p.stride(least[i+1][1]))
+		free.take(freeRect{x, y, x + w, y + h}, p.stride(least[i+1][0]), p.stride(least[i+1][1]))
 		page.items, page.corners = append(page.items, item), append(page.corners, [2]int{x, y})
 		page.size = [2]int{max(page.size[0], p.pageSide(x+size[0])), max(page.size[1], p.pageSide(y+size[1]))}
 	}
@@ -97,7 +97,7 @@ func (p *packer) fill(items []int32, width int) (page sheet, left []int32) {
 
 // shrink searches widths and orders for the least page that holds a sheet's rectangles. The fewer
 // they are, the more that matters and the more it tries.
-func (p *packer) shrink(best sheet) sheet {
+func (p *packer) shrink(best packedPage) packedPage {
 	if len(best.items) == 1 {
 		return best
 	}
@@ -131,7 +131,7 @@ func (p *packer) shrink(best sheet) sheet {
 }
 
 // shuffle improves a page of few rectangles by swapping two at a time in the order of placing.
-func (p *packer) shuffle(best sheet) sheet {
+func (p *packer) shuffle(best packedPage) packedPage {
 	n := len(best.items)
 	if n < 3 {
 		return best

@@ -13,13 +13,13 @@ const none = -1
 // surface is a mesh welded by position and measured in texels. Corner 3t+i is the i-th of triangle
 // t, and also names the edge that runs from it to the next corner.
 type surface struct {
-	mesh   *scene.Mesh
-	points []vec3  // welded vertices
-	vertex []int32 // by corner
-	normal []vec3  // by triangle
-	area   []float64
-	total  float64 // the sum of area
-	hair   float64 // lengths under this are rounding error
+	mesh    *scene.Mesh
+	points  []vec3  // welded vertices
+	vertex  []int32 // by corner
+	normal  []vec3  // by triangle
+	area    []float64
+	total   float64 // the sum of area
+	epsilon float64 // lengths under this are rounding error
 
 	fanStart, fans []int32 // the corners at each vertex, of triangles with area
 	twin           []int32 // by edge: the edge that runs back along it, or none
@@ -57,13 +57,13 @@ func extent(mesh *scene.Mesh) vec3 {
 func newSurface(mesh *scene.Mesh, scale vec3, size float64) *surface {
 	n := len(mesh.Triangles)
 	s := &surface{mesh: mesh, vertex: make([]int32, 3*n), normal: make([]vec3, n), area: make([]float64, n)}
-	s.hair = min(size/(1<<20), 1.0/1024)
+	s.epsilon = min(size/(1<<20), 1.0/1024)
 	s.weld(scale)
 	for t := range int32(n) {
 		a, b, c := s.at(3*t), s.at(3*t+1), s.at(3*t+2)
 		cross := b.sub(a).cross(c.sub(a))
 		// Corners in a line give rounding error rather than zero.
-		if twice := cross.length(); twice > mul(s.hair, mul(0.25, s.longestEdge(t).length())) {
+		if twice := cross.length(); twice > mul(s.epsilon, mul(0.25, s.longestEdge(t).length())) {
 			s.normal[t], s.area[t] = cross.scale(1/twice), mul(twice, 0.5)
 			s.total += s.area[t]
 		}
@@ -88,7 +88,7 @@ func (s *surface) weld(scale vec3) {
 		}
 		if welded[v] == none {
 			p := wide(positions[v]).sub(origin).times(scale)
-			key := vec3{math.Round(p.x / s.hair), math.Round(p.y / s.hair), math.Round(p.z / s.hair)}
+			key := vec3{math.Round(p.x / s.epsilon), math.Round(p.y / s.epsilon), math.Round(p.z / s.epsilon)}
 			slot := hashCell(int64(key.x), int64(key.y), int64(key.z)) >> shift
 			for table[slot] != none && keys[table[slot]] != key {
 				slot = (slot + 1) & uint64(len(table)-1)

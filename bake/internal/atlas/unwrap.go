@@ -14,7 +14,7 @@ func Unwrap(mesh *scene.Mesh, o Options) (*Layout, error) {
 	if o.UV2 == scene.UV2Keep && mesh.UV1 == nil {
 		return nil, errors.New("it has no second UV set to keep")
 	}
-	j := newJob(mesh, o)
+	j := newUnwrapper(mesh, o)
 	s := j.surface(j.ceiling)
 	if s.total == 0 {
 		return blank(len(mesh.Triangles), 1, 1), nil
@@ -35,8 +35,8 @@ func Unwrap(mesh *scene.Mesh, o Options) (*Layout, error) {
 	return l, nil
 }
 
-// job is a mesh and its options, brought into ranges in which the arithmetic is safe.
-type job struct {
+// unwrapper is a mesh and its options, brought into ranges in which the arithmetic is safe.
+type unwrapper struct {
 	Options
 	spacing
 	mesh    *scene.Mesh
@@ -45,7 +45,7 @@ type job struct {
 	ceiling float64 // the highest density worth trying
 }
 
-func newJob(mesh *scene.Mesh, o Options) *job {
+func newUnwrapper(mesh *scene.Mesh, o Options) *unwrapper {
 	o.MaxSize = min(max(o.MaxSize, 1), 1<<16)
 	o.Padding, o.MipLevel = min(max(o.Padding, 0), o.MaxSize), min(max(o.MipLevel, 0), 15)
 	for i, s := range o.Scale {
@@ -54,7 +54,7 @@ func newJob(mesh *scene.Mesh, o Options) *job {
 			o.Scale[i] = min(s, 1e100)
 		}
 	}
-	j := &job{Options: o, spacing: newSpacing(o.Padding, o.MipLevel), mesh: mesh}
+	j := &unwrapper{Options: o, spacing: newSpacing(o.Padding, o.MipLevel), mesh: mesh}
 	scale := vec3{o.Scale[0], o.Scale[1], o.Scale[2]}
 	size := max(extent(mesh).times(scale).peak(), 1e-150)
 	// A mesh far smaller than a texel has the same layout at any size.
@@ -64,13 +64,13 @@ func newJob(mesh *scene.Mesh, o Options) *job {
 }
 
 // surface returns the mesh at a fraction of the density asked for.
-func (j *job) surface(density float64) *surface {
+func (j *unwrapper) surface(density float64) *surface {
 	size := mul(j.size, density)
 	return newSurface(j.mesh, j.stretch.scale(size), size)
 }
 
 // generate unwraps s, which is at the ceiling density, and then at lower ones until it fits.
-func (j *job) generate(s *surface) *Layout {
+func (j *unwrapper) generate(s *surface) *Layout {
 	density, tooHigh := j.ceiling, j.ceiling
 	for tries := 0; ; tries++ {
 		l, excess := j.attempt(s, density)
@@ -91,7 +91,7 @@ func (j *job) generate(s *surface) *Layout {
 }
 
 // refine wins back some of what a bold step down in density lost.
-func (j *job) refine(best *Layout, fits, tooHigh float64) *Layout {
+func (j *unwrapper) refine(best *Layout, fits, tooHigh float64) *Layout {
 	for tries := 0; tries < 2 && tooHigh > mul(fits, 1.15); tries++ {
 		density := math.Sqrt(mul(fits, tooHigh))
 		if l, _ := j.attempt(j.surface(density), density); l != nil {
@@ -104,7 +104,7 @@ func (j *job) refine(best *Layout, fits, tooHigh float64) *Layout {
 }
 
 // attempt returns the layout of s, or else by about what factor it is too wide.
-func (j *job) attempt(s *surface, density float64) (l *Layout, excess float64) {
+func (j *unwrapper) attempt(s *surface, density float64) (l *Layout, excess float64) {
 	side := max(float64(j.MaxSize-1), 0.5) // from centre to centre
 	excess = math.Sqrt(s.total) / side
 	if excess > 1.2 {
@@ -132,7 +132,7 @@ func (j *job) attempt(s *surface, density float64) (l *Layout, excess float64) {
 }
 
 // oneTexel is the last resort, for a rectangle too small to hold a texel for each way of facing.
-func (j *job) oneTexel(s *surface, density float64) *Layout {
+func (j *unwrapper) oneTexel(s *surface, density float64) *Layout {
 	charts, uv := cutCharts(s, j.MaxSize)
 	all := make([]*chart, len(charts))
 	for i := range charts {

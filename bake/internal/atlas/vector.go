@@ -111,18 +111,18 @@ func filled[T any](n int, value T) []T {
 	return s
 }
 
-// sets is a union-find forest in which the least member stands for its set.
-type sets []int32
+// unionFind is a union-find forest in which the least member stands for its set.
+type unionFind []int32
 
-func newSets(n int) sets {
-	s := make(sets, n)
+func newUnionFind(n int) unionFind {
+	s := make(unionFind, n)
 	for i := range s {
 		s[i] = int32(i)
 	}
 	return s
 }
 
-func (s sets) find(i int32) int32 {
+func (s unionFind) find(i int32) int32 {
 	for s[i] != i {
 		s[i] = s[s[i]]
 		i = s[i]
@@ -130,13 +130,13 @@ func (s sets) find(i int32) int32 {
 	return i
 }
 
-func (s sets) join(a, b int32) {
+func (s unionFind) join(a, b int32) {
 	a, b = s.find(a), s.find(b)
 	s[max(a, b)] = min(a, b)
 }
 
 // number returns the index of each member's set, and how many sets there are.
-func (s sets) number() (index []int32, count int) {
+func (s unionFind) number() (index []int32, count int) {
 	index = make([]int32, len(s))
 	for i := range s {
 		if root := s.find(int32(i)); root == int32(i) {

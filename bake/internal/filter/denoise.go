@@ -29,11 +29,11 @@ func (g *Graph) blur(t *pool.Task, values, spare []trace.Estimate, steps int) (b
 
 // bands run from fine detail to coarse.
 var bands = [...]struct {
-	blur  int // the steps of blurring that part it from the next
-	judge int // the steps over which its strength is judged
-	// lean scales its estimate of noise. A texel's rays are spread more evenly than either half of them,
+	blur   int // the steps of blurring that part it from the next
+	window int // the steps over which its strength is judged
+	// noiseScale scales its estimate of noise. A texel's rays are spread more evenly than either half of them,
 	// so the halves overstate noise, and would flatten broad gradients.
-	lean float32
+	noiseScale float32
 }{{1, 5, 0.85}, {2, 6, 0.85}, {5, 8, 0.75}, {12, 8, 0.6}}
 
 // Denoise filters values in place. It splits them into bands of detail, and keeps of each band, place
@@ -56,10 +56,10 @@ func (g *Graph) Denoise(t *pool.Task, values, companion []trace.Estimate) {
 				power[i] = trace.Estimate{Mean: d.Mean.Mul(d.Mean), Noise: d.Noise * d.Noise}
 			}
 		})
-		power, spare = g.blur(t, power, spare, band.judge)
+		power, spare = g.blur(t, power, spare, band.window)
 		t.For(len(values), 4*tile, func(_ *pool.Task, from, to int) {
 			for i := from; i < to; i++ {
-				drop := noiseShare(&power[i], band.lean)
+				drop := noiseShare(&power[i], band.noiseScale)
 				values[i].Mean = values[i].Mean.AddScaled(detail[i].Mean, -drop)
 				values[i].Noise -= drop * detail[i].Noise
 			}
@@ -68,7 +68,7 @@ func (g *Graph) Denoise(t *pool.Task, values, companion []trace.Estimate) {
 			copy(detail, coarseCompanion)
 			coarseCompanion, spare = g.blur(t, coarseCompanion, spare, band.blur)
 			for i := range companion {
-				companion[i].Mean = companion[i].Mean.AddScaled(detail[i].Mean.Sub(coarseCompanion[i].Mean), -noiseShare(&power[i], band.lean))
+				companion[i].Mean = companion[i].Mean.AddScaled(detail[i].Mean.Sub(coarseCompanion[i].Mean), -noiseShare(&power[i], band.noiseScale))
 			}
 		}
 	}
@@ -78,9 +78,9 @@ func (g *Graph) Denoise(t *pool.Task, values, companion []trace.Estimate) {
 }
 
 // noiseShare returns how much of a band's power is noise, which is the share of it to drop.
-func noiseShare(power *trace.Estimate, lean float32) float32 {
-	if all := power.Mean.Luminance(); lean*power.Noise < all {
-		return lean * power.Noise / all
+func noiseShare(power *trace.Estimate, noiseScale float32) float32 {
+	if all := power.Mean.Luminance(); noiseScale*power.Noise < all {
+		return noiseScale * power.Noise / all
 	}
 	return 1
 }

@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	mostLinks = 5
-	tile      = 2048
+	maxLinks = 5
+	tile     = 2048
 	// Texels of different charts are linked if their normals are closer than this cosine.
 	sameWay = 0.95
 )
@@ -20,8 +20,8 @@ const (
 // node is a texel's share of its own value and of its neighbours' in one step of blurring.
 type node struct {
 	own     float32
-	links   [mostLinks]int32
-	weights [mostLinks]float32
+	links   [maxLinks]int32
+	weights [maxLinks]float32
 }
 
 // Graph links each texel to its neighbours on the surface.
@@ -48,23 +48,23 @@ func NewGraph(t *pool.Task, in Input) *Graph {
 		}
 	})
 
-	var rim []int32
+	var outer []int32
 	var boxes []boxtree.Box
 	for i := range in.Texels {
 		if at := &in.Texels[i]; counts[i] < 4 && in.Trust(int32(i)) > 0 {
-			rim, boxes = append(rim, int32(i)), append(boxes, boxtree.Around(at.Origin, at.Origin, 0.6*in.Targets[at.Target].Size))
+			outer, boxes = append(outer, int32(i)), append(boxes, boxtree.Around(at.Origin, at.Origin, 0.6*in.Targets[at.Target].Size))
 		}
 	}
 	tree := boxtree.NewPoints(boxes)
-	t.For(len(rim), tile/4, func(t *pool.Task, from, to int) {
+	t.For(len(outer), tile/4, func(t *pool.Task, from, to int) {
 		var nearest []boxtree.Neighbour
 		for k := from; k < to; k++ {
 			// One link stands in for each missing neighbour, and one more evens out grids that do not line up.
-			i := rim[k]
-			tries := mostLinks - int(counts[i]) + 1
-			nearest = tree.Nearest(k, tries, func(index int32) bool { return in.mayLink(i, rim[index]) }, nearest)
+			i := outer[k]
+			tries := maxLinks - int(counts[i]) + 1
+			nearest = tree.Nearest(k, tries, func(index int32) bool { return in.mayLink(i, outer[index]) }, nearest)
 			for n := range nearest {
-				nearest[n].Index = rim[nearest[n].Index]
+				nearest[n].Index = outer[nearest[n].Index]
 			}
 			g.linkAcross(&in, in.Caster(t), i, int(counts[i]), nearest)
 		}
@@ -84,7 +84,7 @@ func (g *Graph) linkInChart(in *Input, caster *surface.Caster, i int32) (count u
 		return 0
 	}
 	target := &in.Targets[at.Target]
-	caster.Detail = target.Instance.Detail
+	caster.LOD = target.Instance.LOD
 	r := target.Raster
 	x, y := int(at.Index)%r.Width, int(at.Index)/r.Width
 	for _, to := range [4][2]int{{x - 1, y}, {x + 1, y}, {x, y - 1}, {x, y + 1}} {
@@ -117,16 +117,16 @@ func (in *Input) mayLink(i, j int32) bool {
 	target, theirs := &in.Targets[at.Target], &in.Targets[other.Target]
 	height := other.Origin.Sub(at.Origin).Dot(at.Plane)
 	return (theirs != target || theirs.Raster.Owner[other.Index] != target.Raster.Owner[at.Index]) &&
-		max(height, -height) < 0.25*target.Size && target.Instance.Detail.Meets(theirs.Instance.Detail)
+		max(height, -height) < 0.25*target.Size && target.Instance.LOD.Meets(theirs.Instance.LOD)
 }
 
 // linkAcross fills a node's spare links with the first candidates that it can see.
 func (g *Graph) linkAcross(in *Input, caster *surface.Caster, i int32, count int, candidates []boxtree.Neighbour) {
 	n, at := &g.nodes[i], &in.Texels[i]
 	target := &in.Targets[at.Target]
-	caster.Detail = target.Instance.Detail
+	caster.LOD = target.Instance.LOD
 	for _, c := range candidates {
-		if count < mostLinks && texel.InSight(caster, &at.Point, &in.Texels[c.Index].Point, target.Size) {
+		if count < maxLinks && texel.InSight(caster, &at.Point, &in.Texels[c.Index].Point, target.Size) {
 			n.links[count], n.weights[count] = c.Index, in.Trust(c.Index)
 			count++
 		}
@@ -146,4 +146,4 @@ func (n *node) normalise(own float32) {
 }
 
 // Bytes returns the memory that filtering holds at its peak.
-func (g *Graph) Bytes() int64 { return int64(len(g.nodes)) * (4 + 8*mostLinks + 6*16) }
+func (g *Graph) Bytes() int64 { return int64(len(g.nodes)) * (4 + 8*maxLinks + 6*16) }

@@ -80,10 +80,10 @@ func (c cube) mips(task *pool.Task) []cube {
 		}
 	}
 	// A mip is filtered at a larger size and then averaged, so that no light falls between its texels.
-	const leastWorking = 8
+	const minWorking = 8
 	mips, working := []cube{c}, 0
 	for mip := 1; mip < len(levels); mip++ {
-		if levels[mip-1].size >= leastWorking {
+		if levels[mip-1].size >= minWorking {
 			working = mip - 1
 		}
 		alpha := roughness(mip) * roughness(mip)

@@ -23,7 +23,7 @@ type placing struct {
 }
 
 // placeLights fills the plan's columns, and then those between them where they leave a doubt.
-func (t *tracing) placeLights() []reading {
+func (t *tracing) placeLights() []estimate {
 	if t.Probes.Light.Divisions == 0 {
 		return nil
 	}
@@ -38,14 +38,14 @@ func (t *tracing) placeLights() []reading {
 		}
 	}
 	width := len(p.lines[0])
-	columns := make([][]reading, width*len(p.lines[1]))
+	columns := make([][]estimate, width*len(p.lines[1]))
 	for _, between := range [2]bool{false, true} {
-		t.each(len(columns), func(s *scout, i int) {
+		t.each(len(columns), func(s *prober, i int) {
 			x, z := i%width, i/width
 			if between != (x%2+z%2 > 0) {
 				return
 			}
-			var around [][]reading
+			var around [][]estimate
 			for k := z - z%2; between && k <= z+z%2; k += 2 {
 				for j := x - x%2; j <= x+x%2; j += 2 {
 					around = append(around, columns[k*width+j])
@@ -56,7 +56,7 @@ func (t *tracing) placeLights() []reading {
 					continue
 				}
 				if at, ok := p.settle(s, point); ok {
-					columns[i] = append(columns[i], s.read(at, placedEffort))
+					columns[i] = append(columns[i], s.trace(at, placedEffort))
 				}
 			}
 		})
@@ -65,7 +65,7 @@ func (t *tracing) placeLights() []reading {
 }
 
 // column returns the points over each floor of a column, from the bottom up.
-func (p *placing) column(s *scout, x, z int) (points [][3]int) {
+func (p *placing) column(s *prober, x, z int) (points [][3]int) {
 	// Columns often stand on the edge of a floor or in the plane of a wall, so look beside them.
 	var storeys []storey
 	foot, box, aside := p.fine.Position([3]int{x, 0, z}), p.fine.Box().Grow(p.clearance), p.clearance/16
@@ -97,7 +97,7 @@ func (p *placing) column(s *scout, x, z int) (points [][3]int) {
 
 // settle moves a point away from any wall that it is hard against, but never off a border. It
 // reports whether the point is then in the open.
-func (p *placing) settle(s *scout, point [3]int) (at mgl64.Vec3, ok bool) {
+func (p *placing) settle(s *prober, point [3]int) (at mgl64.Vec3, ok bool) {
 	at = p.fine.Position(point)
 	if away, crowded := s.crowding(at, p.clearance); crowded {
 		shift := int(math.Ceil(1.1 * p.clearance / p.fine.Step()))
@@ -120,10 +120,10 @@ const contrast = 2
 
 // needed reports whether the columns around a place fail to tell its light: it is hidden from too
 // many of them, or they disagree.
-func (p *placing) needed(s *scout, at mgl64.Vec3, around [][]reading) bool {
-	seen, least, most := 0, float32(math.MaxFloat32), float32(0)
+func (p *placing) needed(s *prober, at mgl64.Vec3, around [][]estimate) bool {
+	seen, lo, hi := 0, float32(math.MaxFloat32), float32(0)
 	for _, column := range around {
-		var level *reading
+		var level *estimate
 		gap := p.step / 2
 		for i := range column {
 			if rise := math.Abs(column[i].position[1] - at[1]); rise < gap {
@@ -132,8 +132,8 @@ func (p *placing) needed(s *scout, at mgl64.Vec3, around [][]reading) bool {
 		}
 		if level != nil && s.sees(at, level.position) {
 			mean := level.light[0][0] + level.light[1][0] + level.light[2][0]
-			seen, least, most = seen+1, min(least, mean), max(most, mean)
+			seen, lo, hi = seen+1, min(lo, mean), max(hi, mean)
 		}
 	}
-	return seen < 2 || most > contrast*least
+	return seen < 2 || hi > contrast*lo
 }

@@ -19,12 +19,12 @@ const reachCount = 66 // of probe.ReachDirections
 
 // Raw is a job's probes, before they are matched with its neighbours'.
 type Raw struct {
-	lights, volume []reading
+	lights, volume []estimate
 	cubemaps       []cubemap
 }
 
-// reading is the light at one place, in a form that can be copied to the cache.
-type reading struct {
+// estimate is the light at one place, in a form that can be copied to the cache.
+type estimate struct {
 	fixed
 	groups []probe.SH
 }
@@ -39,9 +39,9 @@ type fixed struct {
 
 // Bytes returns the memory that r holds.
 func (r *Raw) Bytes() (bytes int64) {
-	for _, readings := range [2][]reading{r.lights, r.volume} {
-		if len(readings) > 0 {
-			bytes += int64(len(readings)) * (int64(unsafe.Sizeof(reading{})) + int64(len(readings[0].groups))*int64(unsafe.Sizeof(probe.SH{})))
+	for _, estimates := range [2][]estimate{r.lights, r.volume} {
+		if len(estimates) > 0 {
+			bytes += int64(len(estimates)) * (int64(unsafe.Sizeof(estimate{})) + int64(len(estimates[0].groups))*int64(unsafe.Sizeof(probe.SH{})))
 		}
 	}
 	for _, c := range r.cubemaps {
@@ -54,8 +54,8 @@ func (r *Raw) Bytes() (bytes int64) {
 
 // Code writes or reads r.
 func (r *Raw) Code(c *wire.Codec) {
-	for _, readings := range [2]*[]reading{&r.lights, &r.volume} {
-		wire.Each(c, readings, func(one *reading) {
+	for _, estimates := range [2]*[]estimate{&r.lights, &r.volume} {
+		wire.Each(c, estimates, func(one *estimate) {
 			wire.Value(c, &one.fixed)
 			wire.Slice(c, &one.groups)
 		})
@@ -73,24 +73,24 @@ func (r *Raw) Code(c *wire.Codec) {
 // tracing is one job's probes on their way.
 type tracing struct {
 	*plan.Job
-	task   *pool.Task
-	scouts []scout // one for each worker
+	task    *pool.Task
+	probers []prober // one for each worker
 }
 
 // Trace places a job's probes and works out their light, with a tracer for each of the task's workers.
 func Trace(task *pool.Task, job *plan.Job, tracers []*trace.Tracer) Raw {
-	t := &tracing{Job: job, task: task, scouts: make([]scout, len(tracers))}
+	t := &tracing{Job: job, task: task, probers: make([]prober, len(tracers))}
 	for i, tracer := range tracers {
-		t.scouts[i] = scout{Tracer: tracer, job: job}
+		t.probers[i] = prober{Tracer: tracer, job: job}
 	}
 	return Raw{lights: append(t.placeLights(), t.traceMarked()...), volume: t.traceVolume(), cubemaps: t.traceCubemaps()}
 }
 
 // each does some work for each of n things, on all the workers.
-func (t *tracing) each(n int, work func(s *scout, i int)) {
+func (t *tracing) each(n int, work func(s *prober, i int)) {
 	t.task.For(n, 4, func(task *pool.Task, from, to int) {
 		for i := from; i < to; i++ {
-			work(&t.scouts[task.Worker()], i)
+			work(&t.probers[task.Worker()], i)
 		}
 	})
 }
@@ -102,8 +102,8 @@ const (
 	markedEffort = 16
 )
 
-func (t *tracing) traceMarked() []reading {
-	readings := make([]reading, len(t.Probes.Points))
-	t.each(len(readings), func(s *scout, i int) { readings[i] = s.read(t.Probes.Points[i], markedEffort) })
-	return readings
+func (t *tracing) traceMarked() []estimate {
+	estimates := make([]estimate, len(t.Probes.Points))
+	t.each(len(estimates), func(s *prober, i int) { estimates[i] = s.trace(t.Probes.Points[i], markedEffort) })
+	return estimates
 }

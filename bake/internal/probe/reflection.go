@@ -32,21 +32,21 @@ func (c *cubemap) reflection(name string) scene.Reflection {
 }
 
 func (t *tracing) traceCubemaps() (cubemaps []cubemap) {
-	markers, s := t.Probes.Reflections, &t.scouts[t.task.Worker()]
-	if t.Probes.Roving {
+	markers, s := t.Probes.Reflections, &t.probers[t.task.Worker()]
+	if t.Probes.AutoReflection {
 		markers = []scene.Marker{{Position: s.openPlace(t.Probes.Space)}}
 	}
 	for _, m := range markers {
 		if m.Box.Empty() || m.Box.Min == m.Box.Max {
 			m.Box = s.room(m.Position, t.Probes.Space)
 		}
-		cubemaps = append(cubemaps, cubemap{m.Position, m.Box, t.photograph(m.Position).mips(t.task)})
+		cubemaps = append(cubemaps, cubemap{m.Position, m.Box, t.renderCube(m.Position).mips(t.task)})
 	}
 	return cubemaps
 }
 
 // openPlace returns a place at eye height with room around it, low down and near the middle of a space.
-func (s *scout) openPlace(space scene.Box) mgl64.Vec3 {
+func (s *prober) openPlace(space scene.Box) mgl64.Vec3 {
 	const tries, eye, ample, margin = 7, 1.7, 8, 0.1
 	size, middle := space.Size(), space.Center()
 	best, bestScore := mgl64.Vec3{middle[0], space.Max[1] + margin, middle[2]}, math.Inf(-1)
@@ -76,7 +76,7 @@ func (s *scout) openPlace(space scene.Box) mgl64.Vec3 {
 
 // room returns the box that the walls around a place make. Each side is where most of a fan of rays
 // ends, which looks past furniture and through no window. An open side is that of the space.
-func (s *scout) room(at mgl64.Vec3, space scene.Box) scene.Box {
+func (s *prober) room(at mgl64.Vec3, space scene.Box) scene.Box {
 	const across = 7
 	box := space.Union(scene.Box{Min: at, Max: at}.Grow(1))
 	for side := range 6 {
@@ -104,8 +104,8 @@ func (s *scout) room(at mgl64.Vec3, space scene.Box) scene.Box {
 	return box
 }
 
-// glimpse is what the filter knows of a cubemap's texel.
-type glimpse struct {
+// features is what the filter knows of a cubemap's texel.
+type features struct {
 	point, normal scene.Vec3 // no normal if it shows anything but one matt surface
 	albedo        scene.RGB
 	variance      float32 // of its mean luminance
@@ -116,7 +116,7 @@ func (t *tracing) photograph(at mgl64.Vec3) cube {
 	c, seed := newCube(t.Settings.Reflections.Size), seedAt(at)
 	glimpses, samples := make([]glimpse, len(c.pix)), max(t.Settings.Trace.Samples/4, 16)
 	t.task.For(len(c.pix), max(1<<13/samples, 1), func(task *pool.Task, from, to int) {
-		s := &t.scouts[task.Worker()]
+		s := &t.probers[task.Worker()]
 		directions, found := make([]scene.Vec3, samples), make([]scene.RGB, samples*s.Groups())
 		for i := from; i < to; i++ {
 			own := sample.Mix(seed + uint32(i))
@@ -126,14 +126,14 @@ func (t *tracing) photograph(at mgl64.Vec3) cube {
 				directions[k] = c.direction(i, u, v)
 			}
 			s.Incoming(s.local(at), directions, sample.Mix(own), found)
-			glimpses[i] = s.glimpse(at, directions[:min(samples, surface.Batch)], own)
-			c.pix[i], glimpses[i].variance = average(found, samples)
+			guides[i] = s.features(at, directions[:min(samples, surface.Batch)], own)
+			c.pix[i], guides[i].variance = average(found, samples)
 		}
 	})
 	if t.Settings.Trace.Denoise == config.DenoiseOff {
 		return c
 	}
-	return c.denoise(t.task, glimpses)
+	return c.denoise(t.task, guides)
 }
 
 // average returns the mean of some samples that are each in groups, and the variance of its luminance.
@@ -150,21 +150,21 @@ func average(found []scene.RGB, samples int) (mean scene.RGB, variance float32) 
 	return mean, float32(max(squares/float64(samples)-float64(mean.Luminance())*float64(mean.Luminance()), 0) / float64(samples-1))
 }
 
-// glimpse finds the surface that some directions show.
-func (s *scout) glimpse(from mgl64.Vec3, directions []scene.Vec3, seed uint32) (g glimpse) {
+// features finds the surface that some directions show.
+func (s *prober) features(from mgl64.Vec3, directions []scene.Vec3, seed uint32) (g features) {
 	var weights [surface.Batch]scene.RGB
 	count, share, random := len(directions), 1/float32(len(directions)), sample.ForTexel(seed, 0, 0, 1).Random()
 	for i, direction := range directions {
-		s.rays[i].Origin, s.rays[i].Direction, s.rays[i].Near, s.rays[i].Far = s.local(from), direction, 0, surface.Endless
+		s.rays[i].Origin, s.rays[i].Direction, s.rays[i].Near, s.rays[i].Far = s.local(from), direction, 0, surface.MaxDistance
 	}
 	s.Closest(s.rays[:count], s.hits[:count], weights[:count], &random)
 	for i, hit := range s.hits[:count] {
 		if hit.Triangle < 0 || s.Face(hit.Triangle).Material.Emits {
-			return glimpse{}
+			return features{}
 		}
 		f := s.Face(hit.Triangle)
 		g.point, g.normal = g.point.AddScaled(directions[i], hit.Distance*share), g.normal.AddScaled(f.Normal, share)
-		g.albedo = g.albedo.AddScaled(f.Material.Albedo(f.Spot(hit.U, hit.V)), share)
+		g.albedo = g.albedo.AddScaled(f.Material.Albedo(f.Location(hit.U, hit.V)), share)
 	}
 	g.normal = g.normal.Unit()
 	return g
@@ -172,25 +172,25 @@ func (s *scout) glimpse(from mgl64.Vec3, directions []scene.Vec3, seed uint32) (
 
 // denoise averages the light on each texel's surface with that of the texels around, where they lie
 // in one plane and differ by no more than noise does. It divides textures out, so they stay sharp.
-func (c cube) denoise(task *pool.Task, glimpses []glimpse) cube {
-	const radius, leastAlbedo = 2, 0.02
+func (c cube) denoise(task *pool.Task, guides []features) cube {
+	const radius, minAlbedo = 2, 0.02
 	lights, tints, variances := make([]scene.RGB, len(c.pix)), make([]scene.RGB, len(c.pix)), make([]float32, len(c.pix))
-	for i, g := range glimpses {
-		tint := g.albedo.Add(scene.Grey(leastAlbedo))
+	for i, g := range guides {
+		tint := g.albedo.Add(scene.Grey(minAlbedo))
 		tints[i], lights[i] = tint, scene.RGB{R: c.pix[i].R / tint.R, G: c.pix[i].G / tint.G, B: c.pix[i].B / tint.B}
 		variances[i] = g.variance / (tint.Luminance() * tint.Luminance())
 	}
 	clean := cube{c.size, slices.Clone(c.pix)}
 	task.For(len(c.pix), 1024, func(_ *pool.Task, from, to int) {
 		for i := from; i < to; i++ {
-			g, x, y := &glimpses[i], i%c.size, i/c.size%c.size
+			g, x, y := &guides[i], i%c.size, i/c.size%c.size
 			change, slack := scene.RGB{}, 0.02*g.point.Len()
 			for dy := max(-radius, -y); dy <= min(radius, c.size-1-y); dy++ {
 				for dx := max(-radius, -x); dx <= min(radius, c.size-1-x); dx++ {
 					k := i + dy*c.size + dx
-					rise, step := glimpses[k].point.Sub(g.point).Dot(g.normal), lights[k].Sub(lights[i])
+					rise, step := guides[k].point.Sub(g.point).Dot(g.normal), lights[k].Sub(lights[i])
 					// Texels trade equal amounts, so the filter neither makes light nor loses it.
-					if gap := step.Luminance(); glimpses[k].normal.Dot(g.normal) > 0.9 && rise*rise <= slack*slack && gap*gap < 9*(variances[i]+variances[k]) {
+					if gap := step.Luminance(); guides[k].normal.Dot(g.normal) > 0.9 && rise*rise <= slack*slack && gap*gap < 9*(variances[i]+variances[k]) {
 						change = change.AddScaled(step, 1.0/((2*radius+1)*(2*radius+1)))
 					}
 				}

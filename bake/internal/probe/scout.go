@@ -15,15 +15,15 @@ import (
 	"kiln/scene"
 )
 
-// scout is one worker's means of looking about. It takes and gives places in world space.
-type scout struct {
+// prober is one worker's means of looking about. It takes and gives places in world space.
+type prober struct {
 	*trace.Tracer
 	job  *plan.Job
 	rays [surface.Batch]bvh.Ray
 	hits [surface.Batch]bvh.Hit
 }
 
-func (s *scout) local(at mgl64.Vec3) scene.Vec3 { return scene.Narrow(at.Sub(s.job.Origin)) }
+func (s *prober) local(at mgl64.Vec3) scene.Vec3 { return scene.Narrow(at.Sub(s.job.Origin)) }
 
 // seedAt lets every chunk that traces a place draw the same samples there.
 func seedAt(at mgl64.Vec3) uint32 {
@@ -31,22 +31,22 @@ func seedAt(at mgl64.Vec3) uint32 {
 	return binary.LittleEndian.Uint32(seed[:])
 }
 
-func (s *scout) walls(count int) []bvh.Hit {
-	s.Detail = surface.Detail{}
+func (s *prober) walls(count int) []bvh.Hit {
+	s.LOD = surface.LOD{}
 	s.Walls(s.rays[:count], s.hits[:count])
 	return s.hits[:count]
 }
 
 // look finds the walls in some directions.
-func (s *scout) look(from mgl64.Vec3, directions []scene.Vec3) []bvh.Hit {
+func (s *prober) look(from mgl64.Vec3, directions []scene.Vec3) []bvh.Hit {
 	origin := s.local(from)
 	for i, direction := range directions {
-		s.rays[i] = bvh.Ray{Origin: origin, Direction: direction, Far: surface.Endless}
+		s.rays[i] = bvh.Ray{Origin: origin, Direction: direction, Far: surface.MaxDistance}
 	}
 	return s.walls(len(directions))
 }
 
-func (s *scout) sees(from, to mgl64.Vec3) bool {
+func (s *prober) sees(from, to mgl64.Vec3) bool {
 	s.rays[0] = surface.Segment(s.local(from), s.local(to))
 	return s.walls(1)[0].Triangle < 0
 }
@@ -93,7 +93,7 @@ var allRound = func() (directions [24]scene.Vec3) {
 
 // buried reports whether a place is inside a solid or under the ground. Materials have no say, since
 // exporters mark solids double-sided too; but a room that has light is a room, whichever way it faces.
-func (s *scout) buried(at mgl64.Vec3) bool {
+func (s *prober) buried(at mgl64.Vec3) bool {
 	const half, quarter, glance = len(allRound) / 2, len(allRound) / 4, 32
 	var backs, misses [2]int // above and below
 	for i, hit := range s.look(at, allRound[:]) {
@@ -116,7 +116,7 @@ func (s *scout) buried(at mgl64.Vec3) bool {
 }
 
 // underground reports whether nothing lies under a place, and the way up leaves more solids than it enters.
-func (s *scout) underground(at mgl64.Vec3) bool {
+func (s *prober) underground(at mgl64.Vec3) bool {
 	// Nearly upright, so as to run along no wall.
 	up := scene.Vec3{X: 0.013, Y: 1, Z: 0.007}
 	if s.look(at, []scene.Vec3{up.Scale(-1)})[0].Triangle >= 0 {
@@ -124,7 +124,7 @@ func (s *scout) underground(at mgl64.Vec3) bool {
 	}
 	depth := 0
 	hit := s.look(at, []scene.Vec3{up})[0]
-	for layer := 0; hit.Triangle >= 0 && layer < mostLayers; layer++ {
+	for layer := 0; hit.Triangle >= 0 && layer < maxLayers; layer++ {
 		depth--
 		if s.Backface(&s.rays[0], &hit) {
 			depth += 2
@@ -137,7 +137,7 @@ func (s *scout) underground(at mgl64.Vec3) bool {
 
 // crowding returns the way out from a wall that is within a distance of a place, if there is one.
 // The rays go through the place, so that they also find a wall that it lies exactly on.
-func (s *scout) crowding(at mgl64.Vec3, distance float64) (away mgl64.Vec3, crowded bool) {
+func (s *prober) crowding(at mgl64.Vec3, distance float64) (away mgl64.Vec3, crowded bool) {
 	for axis := range at {
 		var step mgl64.Vec3
 		step[axis] = distance
@@ -157,20 +157,20 @@ func (s *scout) crowding(at mgl64.Vec3, distance float64) (away mgl64.Vec3, crow
 	return away, crowded
 }
 
-// mostLayers is how many surfaces one ray is followed through.
-const mostLayers = 1024
+// maxLayers is how many surfaces one ray is followed through.
+const maxLayers = 1024
 
 // storey is the free height over a floor.
 type storey struct{ floor, ceiling float64 }
 
 // storeys appends those on a vertical line whose floors are between two heights, from the top down.
-func (s *scout) storeys(found []storey, x, z, bottom, top float64) []storey {
-	const leastUp = 0.3
+func (s *prober) storeys(found []storey, x, z, bottom, top float64) []storey {
+	const minUp = 0.3
 	start := mgl64.Vec3{x, top, z}
 	ray := bvh.Ray{Origin: s.local(start), Direction: scene.Vec3{Y: -1}, Far: float32(top - bottom)}
 	random, ceiling := sample.ForTexel(seedAt(mgl64.Vec3{x, 0, z}), 0, 0, 1).Random(), math.Inf(1)
-	s.Detail = surface.Detail{}
-	for range mostLayers {
+	s.LOD = surface.LOD{}
+	for range maxLayers {
 		// A floor need not cast shadows, so it need not be a wall.
 		weights := [1]scene.RGB{}
 		s.rays[0] = ray
@@ -180,7 +180,7 @@ func (s *scout) storeys(found []storey, x, z, bottom, top float64) []storey {
 			break
 		}
 		face, height := s.Face(hit.Triangle), top-float64(hit.Distance)
-		if face.Normal.Y > leastUp || face.Normal.Y < -leastUp && face.Material.DoubleSided {
+		if face.Normal.Y > minUp || face.Normal.Y < -minUp && face.Material.DoubleSided {
 			found = append(found, storey{height, ceiling})
 		}
 		ray, ceiling = surface.Past(ray, hit), height

@@ -29,7 +29,7 @@ func Finish(own Traced, neighbours []Traced, into *scene.Chunk) {
 	into.Probes, into.Volume = finishLights(own, all), finishVolume(own, all)
 	for i, c := range own.cubemaps {
 		name := own.ID
-		if !own.Probes.Roving {
+		if !own.Probes.AutoReflection {
 			name = own.Probes.Reflections[i].Name
 		}
 		into.Reflections = append(into.Reflections, c.reflection(name))
@@ -37,7 +37,7 @@ func Finish(own Traced, neighbours []Traced, into *scene.Chunk) {
 }
 
 func finishLights(own Traced, all []Traced) *probe.Set {
-	found, space := map[mgl64.Vec3][]*reading{}, own.Probes.Light.Box()
+	found, space := map[mgl64.Vec3][]*estimate{}, own.Probes.Light.Box()
 	for _, other := range all {
 		theirs := other.Probes.Light.Box()
 		for i := range other.lights {
@@ -68,7 +68,7 @@ func finishVolume(own Traced, all []Traced) *probe.Volume {
 		Probes: make([]probe.Probe, len(own.volume)), Valid: make([]bool, len(own.volume)),
 	}
 	for i := range own.volume {
-		var byValidity [2][]*reading
+		var byValidity [2][]*estimate
 		point := pointOf(l, i)
 		for _, other := range all {
 			if k := indexOf(&other.Probes.Volume, point); k >= 0 {
@@ -87,8 +87,8 @@ func finishVolume(own Traced, all []Traced) *probe.Volume {
 }
 
 // finish makes one probe of the readings of a place.
-func finish(readings []*reading, dering bool) probe.Probe {
-	r := mean(readings)
+func finish(estimates []*estimate, dering bool) probe.Probe {
+	r := mean(estimates)
 	p := probe.Probe{Position: r.position, Light: r.light, Groups: r.groups, Occlusion: r.occlusion}
 	if slices.Min(r.reach[:]) < math.MaxFloat32 {
 		p.Reach = slices.Clone(r.reach[:])
@@ -100,13 +100,13 @@ func finish(readings []*reading, dering bool) probe.Probe {
 }
 
 // mean returns the mean light of some readings, with the least reach, at the place of the first.
-func mean(readings []*reading) reading {
-	first, share := readings[0], 1/float32(len(readings))
-	sum := reading{fixed: fixed{position: first.position, reach: first.reach}}
+func mean(estimates []*estimate) estimate {
+	first, share := estimates[0], 1/float32(len(estimates))
+	sum := estimate{fixed: fixed{position: first.position, reach: first.reach}}
 	if len(first.groups) > 0 {
 		sum.groups = make([]probe.SH, len(first.groups))
 	}
-	for _, r := range readings {
+	for _, r := range estimates {
 		sum.light.Add(&r.light, share)
 		for i := range sum.groups {
 			sum.groups[i].Add(&r.groups[i], share)
@@ -119,7 +119,7 @@ func mean(readings []*reading) reading {
 		}
 	}
 	for i := range sum.occlusion {
-		sum.occlusion[i] /= float32(len(readings))
+		sum.occlusion[i] /= float32(len(estimates))
 	}
 	return sum
 }

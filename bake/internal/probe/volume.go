@@ -26,25 +26,25 @@ func indexOf(l *plan.Lattice, point [3]int) (index int) {
 	return index
 }
 
-func (t *tracing) traceVolume() []reading {
+func (t *tracing) traceVolume() []estimate {
 	l := &t.Probes.Volume
-	readings := make([]reading, l.Count())
-	t.each(len(readings), func(s *scout, i int) {
+	estimates := make([]estimate, l.Count())
+	t.each(len(estimates), func(s *prober, i int) {
 		at := l.Position(pointOf(l, i))
 		// One that lies on a surface belongs to neither side of it.
 		if _, onSurface := s.crowding(at, min(0.02, l.Step()/16)); onSurface || s.buried(at) {
-			readings[i] = reading{fixed{position: at, occlusion: [4]float32{1, 1, 1, 1}}, make([]probe.SH, len(t.Groups))}
+			estimates[i] = estimate{fixed{position: at, occlusion: [4]float32{1, 1, 1, 1}}, make([]probe.SH, len(t.Groups))}
 		} else {
-			readings[i] = s.read(at, placedEffort)
+			estimates[i] = s.trace(at, placedEffort)
 		}
 	})
-	fillInvalid(l, readings)
-	return readings
+	fillInvalid(l, estimates)
+	return estimates
 }
 
 // fillInvalid gives the probes inside solids the mean light of those beside them, from the outside in.
 // They keep a reach of nothing, so that a look-up prefers any probe that can see.
-func fillInvalid(l *plan.Lattice, readings []reading) {
+func fillInvalid(l *plan.Lattice, estimates []estimate) {
 	beside := func(i int, visit func(k int)) {
 		for way := range 6 {
 			point := pointOf(l, i)
@@ -54,14 +54,14 @@ func fillInvalid(l *plan.Lattice, readings []reading) {
 			}
 		}
 	}
-	depths := make([]int, len(readings)) // from 1, for those that have been reached
+	depths := make([]int, len(estimates)) // from 1, for those that have been reached
 	var queue []int
-	for i := range readings {
-		if readings[i].valid == 1 {
+	for i := range estimates {
+		if estimates[i].valid == 1 {
 			depths[i], queue = 1, append(queue, i)
 		}
 	}
-	var sources []*reading
+	var sources []*estimate
 	for ; len(queue) > 0; queue = queue[1:] {
 		i := queue[0]
 		sources = sources[:0]
@@ -69,11 +69,11 @@ func fillInvalid(l *plan.Lattice, readings []reading) {
 			if depths[k] == 0 {
 				depths[k], queue = depths[i]+1, append(queue, k)
 			} else if depths[k] < depths[i] {
-				sources = append(sources, &readings[k])
+				sources = append(sources, &estimates[k])
 			}
 		})
 		if len(sources) > 0 {
-			filled, r := mean(sources), &readings[i]
+			filled, r := mean(sources), &estimates[i]
 			r.light, r.groups, r.occlusion = filled.light, filled.groups, filled.occlusion
 		}
 	}

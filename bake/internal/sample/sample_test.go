@@ -92,15 +92,15 @@ func TestWarpsHaveTheirMoments(t *testing.T) {
 		of   func(u, v float32) float32
 		want float64
 	}{
-		"disc x":         {func(u, v float32) float32 { x, _ := Disc(u, v); return x }, 0},
-		"disc y²":        {func(u, v float32) float32 { _, y := Disc(u, v); return y * y }, 1.0 / 4},
-		"disc x²y²":      {func(u, v float32) float32 { x, y := Disc(u, v); return square(x * y) }, 1.0 / 24},
-		"cosine height":  {func(u, v float32) float32 { return Cosine(axis, u, v).Dot(axis) }, 2.0 / 3},
-		"cosine length":  {func(u, v float32) float32 { return square(Cosine(axis, u, v).Len() - 1) }, 0},
-		"cone height":    {func(u, v float32) float32 { return Cone(axis, 0.4, u, v).Dot(axis) }, 0.8},
-		"sphere across²": {func(u, v float32) float32 { return square(Cone(axis, 2, u, v).Dot(across)) }, 1.0 / 3},
-		"triangle b1":    {func(u, v float32) float32 { b1, _ := Triangle(u, v); return b1 }, 1.0 / 3},
-		"triangle b1·b2": {func(u, v float32) float32 { b1, b2 := Triangle(u, v); return b1 * b2 }, 1.0 / 12},
+		"disc x":         {func(u, v float32) float32 { x, _ := ConcentricDisc(u, v); return x }, 0},
+		"disc y²":        {func(u, v float32) float32 { _, y := ConcentricDisc(u, v); return y * y }, 1.0 / 4},
+		"disc x²y²":      {func(u, v float32) float32 { x, y := ConcentricDisc(u, v); return square(x * y) }, 1.0 / 24},
+		"cosine height":  {func(u, v float32) float32 { return CosineHemisphere(axis, u, v).Dot(axis) }, 2.0 / 3},
+		"cosine length":  {func(u, v float32) float32 { return square(CosineHemisphere(axis, u, v).Len() - 1) }, 0},
+		"cone height":    {func(u, v float32) float32 { return UniformCone(axis, 0.4, u, v).Dot(axis) }, 0.8},
+		"sphere across²": {func(u, v float32) float32 { return square(UniformCone(axis, 2, u, v).Dot(across)) }, 1.0 / 3},
+		"triangle b1":    {func(u, v float32) float32 { b1, _ := UniformTriangle(u, v); return b1 }, 1.0 / 3},
+		"triangle b1·b2": {func(u, v float32) float32 { b1, b2 := UniformTriangle(u, v); return b1 * b2 }, 1.0 / 12},
 	} {
 		const side = 201 // odd, so that the very middle is among them
 		got := 0.0
@@ -115,7 +115,7 @@ func TestWarpsHaveTheirMoments(t *testing.T) {
 
 func TestFromDiscUndoesDisc(t *testing.T) {
 	for _, p := range append(points(ForTexel(5, 0, 0, 256), 0, 256), [2]float32{0.5, 0.5}) {
-		if u, v := FromDisc(Disc(p[0], p[1])); !(math.Hypot(float64(u-p[0]), float64(v-p[1])) < 0.003) {
+		if u, v := InvertConcentricDisc(ConcentricDisc(p[0], p[1])); !(math.Hypot(float64(u-p[0]), float64(v-p[1])) < 0.003) {
 			t.Errorf("%v comes back as %v, %v", p, u, v)
 		}
 	}
@@ -129,14 +129,14 @@ func TestTablePicksByWeight(t *testing.T) {
 		{[]float32{3e38, 3e38}, []float32{0.5, 0.5}},
 	} {
 		const count = 1024
-		table, picked, rests := NewTable(c.weights), make([]float32, len(c.weights)), float32(0)
+		table, picked, rests := NewDistribution(c.weights), make([]float32, len(c.weights)), float32(0)
 		for i := range count {
-			choice, rest := table.Pick(float32(i) / count)
+			choice, rest := table.Sample(float32(i) / count)
 			picked[choice] += 1.0 / count
 			rests += rest / count
 		}
-		last, rest := table.Pick(BelowOne)
-		if !slices.Equal(picked, c.chances) || table.Chance(last) != c.chances[last] || c.chances[last] == 0 || !(rest < 1) || rests < 0.498 || rests > 0.5 {
+		last, rest := table.Sample(BelowOne)
+		if !slices.Equal(picked, c.chances) || table.PMF(last) != c.chances[last] || c.chances[last] == 0 || !(rest < 1) || rests < 0.498 || rests > 0.5 {
 			t.Errorf("%v: picked %v with a mean rest of %v, and lastly %d with %v", c.weights, picked, rests, last, rest)
 		}
 	}

@@ -33,9 +33,9 @@ func (s Sequence) Stream(n uint32) Sequence {
 
 // At returns the i-th point, in the unit square.
 func (s Sequence) At(i int) (u, v float32) {
-	index := bits.Reverse32(scramble(bits.Reverse32(s.first+uint32(i)), s.seed))
-	x := scramble(index, s.seed*0x2c9277b5+1)
-	y := scramble(pascal(index), s.seed*0x5f356495+2)
+	index := bits.Reverse32(owenScramble(bits.Reverse32(s.first+uint32(i)), s.seed))
+	x := owenScramble(index, s.seed*0x2c9277b5+1)
+	y := owenScramble(pascal(index), s.seed*0x5f356495+2)
 	return unit(bits.Reverse32(x)), unit(bits.Reverse32(y))
 }
 
@@ -48,8 +48,8 @@ func pascal(x uint32) uint32 {
 	return x ^ x>>16
 }
 
-// scramble flips each bit by a hash of the bits below it: an Owen scramble of the reversed number.
-func scramble(x, seed uint32) uint32 {
+// owenScramble flips each bit by a hash of the bits below it: an Owen scramble of the reversed number.
+func owenScramble(x, seed uint32) uint32 {
 	x ^= x * 0x3d20adea
 	x += seed
 	x *= seed>>16 | 1

@@ -17,8 +17,8 @@ func Sqrt(x float32) float32 {
 	return float32(math.Sqrt(float64(x)))
 }
 
-// Disc maps the unit square evenly onto the unit disc, in concentric rings so that strata stay compact.
-func Disc(u, v float32) (x, y float32) {
+// ConcentricDisc maps the unit square evenly onto the unit disc, in concentric rings so that strata stay compact.
+func ConcentricDisc(u, v float32) (x, y float32) {
 	a, b := 2*u-1, 2*v-1
 	if a*a > b*b {
 		sin, cos := sinCos(math.Pi / 4 * b / a)
@@ -31,8 +31,8 @@ func Disc(u, v float32) (x, y float32) {
 	return b * sin, b * cos
 }
 
-// FromDisc is the inverse of Disc, to within 0.003.
-func FromDisc(x, y float32) (u, v float32) {
+// InvertConcentricDisc is the inverse of Disc, to within 0.003.
+func InvertConcentricDisc(x, y float32) (u, v float32) {
 	turned := x*x < y*y
 	if turned {
 		x, y = y, x
@@ -54,16 +54,16 @@ func sinCos(x float32) (sin, cos float32) {
 	return x * (1 + s*(-1.0/6+s*(1.0/120-s*(1.0/5040)))), 1 + s*(-0.5+s*(1.0/24+s*(-1.0/720+s*(1.0/40320))))
 }
 
-// Cosine returns a direction about the unit normal, with density cos θ / π.
-func Cosine(normal scene.Vec3, u, v float32) scene.Vec3 {
-	x, y := Disc(u, v)
+// CosineHemisphere returns a direction about the unit normal, with density cos θ / π.
+func CosineHemisphere(normal scene.Vec3, u, v float32) scene.Vec3 {
+	x, y := ConcentricDisc(u, v)
 	return about(normal, x, y, Sqrt(1-x*x-y*y))
 }
 
-// Cone returns a direction spread evenly over a cone about a unit axis. The cone is given by
+// UniformCone returns a direction spread evenly over a cone about a unit axis. The cone is given by
 // 1 − cos of its half-angle, which keeps narrow ones exact.
-func Cone(axis scene.Vec3, versine, u, v float32) scene.Vec3 {
-	x, y := Disc(u, v)
+func UniformCone(axis scene.Vec3, versine, u, v float32) scene.Vec3 {
+	x, y := ConcentricDisc(u, v)
 	drop := versine * (x*x + y*y)
 	scale := Sqrt(versine * (2 - drop))
 	return about(axis, x*scale, y*scale, 1-drop)
@@ -74,23 +74,23 @@ func about(axis scene.Vec3, x, y, z float32) scene.Vec3 {
 	return tangent.Scale(x).AddScaled(bitangent, y).AddScaled(axis, z)
 }
 
-// Triangle maps the unit square evenly onto barycentric coordinates.
-func Triangle(u, v float32) (b1, b2 float32) {
+// UniformTriangle maps the unit square evenly onto barycentric coordinates.
+func UniformTriangle(u, v float32) (b1, b2 float32) {
 	if v > u {
 		return u / 2, v - u/2
 	}
 	return u - v/2, v / 2
 }
 
-// Table picks one of many choices in proportion to their weights.
-type Table struct {
-	below []float32 // below[i] is the chance of a choice before i
+// Distribution picks one of many choices in proportion to their weights.
+type Distribution struct {
+	cdf   []float32 // below[i] is the chance of a choice before i
 	Total float64
 }
 
-// NewTable returns a table of the weights, none of which is negative. If all are zero it picks evenly.
-func NewTable(weights []float32) Table {
-	t := Table{below: make([]float32, len(weights)+1)}
+// NewDistribution returns a table of the weights, none of which is negative. If all are zero it picks evenly.
+func NewDistribution(weights []float32) Distribution {
+	t := Distribution{cdf: make([]float32, len(weights)+1)}
 	for _, w := range weights {
 		t.Total += float64(w)
 	}
@@ -98,25 +98,25 @@ func NewTable(weights []float32) Table {
 	for i, w := range weights {
 		sum += float64(w)
 		if t.Total > 0 {
-			t.below[i+1] = float32(sum / t.Total)
+			t.cdf[i+1] = float32(sum / t.Total)
 		} else {
-			t.below[i+1] = float32(i+1) / float32(len(weights))
+			t.cdf[i+1] = float32(i+1) / float32(len(weights))
 		}
 	}
 	return t
 }
 
-// Pick returns the choice that u falls on, and u stretched to be used again.
-func (t *Table) Pick(u float32) (choice int, rest float32) {
-	for end := len(t.below) - 1; end-choice > 1; {
-		if middle := (choice + end) / 2; t.below[middle] <= u {
+// Sample returns the choice that u falls on, and u stretched to be used again.
+func (t *Distribution) Sample(u float32) (choice int, rest float32) {
+	for end := len(t.cdf) - 1; end-choice > 1; {
+		if middle := (choice + end) / 2; t.cdf[middle] <= u {
 			choice = middle
 		} else {
 			end = middle
 		}
 	}
-	return choice, min((u-t.below[choice])/t.Chance(choice), BelowOne)
+	return choice, min((u-t.cdf[choice])/t.PMF(choice), BelowOne)
 }
 
-// Chance returns how likely Pick is to return choice.
-func (t *Table) Chance(choice int) float32 { return t.below[choice+1] - t.below[choice] }
+// PMF returns how likely Pick is to return choice.
+func (t *Distribution) PMF(choice int) float32 { return t.cdf[choice+1] - t.cdf[choice] }

@@ -11,14 +11,14 @@ import (
 // Batch is the most rays that a Caster takes at once.
 const Batch = 128
 
-// Endless is the far end of a ray that has none.
-const Endless = math.MaxFloat32
+// MaxDistance is the far end of a ray that has none.
+const MaxDistance = math.MaxFloat32
 
 // Caster casts one worker's rays. The hits that it returns are for World.Face.
 type Caster struct {
 	*World
-	Detail Detail // of the texel that the rays are for
-	Rays   uint64 // how many it has cast
+	LOD  LOD    // of the texel that the rays are for
+	Rays uint64 // how many it has cast
 
 	rays    [Batch]bvh.Ray
 	hits    [Batch]bvh.Hit
@@ -47,12 +47,12 @@ func (w *World) Backface(ray *bvh.Ray, hit *bvh.Hit) bool {
 // Walls finds the nearest surface that stops all light. It is for the questions of where a texel lies.
 func (c *Caster) Walls(rays []bvh.Ray, hits []bvh.Hit) {
 	c.Rays += uint64(len(rays))
-	c.layers[solid].Closest(rays, hits)
-	if !c.hasDetail {
+	c.layers[opaque].Closest(rays, hits)
+	if !c.hasLODs {
 		return
 	}
 	c.shorten(rays, hits)
-	c.walk(veil, func(i int, hit bvh.Hit, f *Face) bool {
+	c.eachHit(translucent, func(i int, hit bvh.Hit, f *Face) bool {
 		if f.Material.opaque() && f.Instance.CastsShadows {
 			hits[i] = hit
 			return false
@@ -61,15 +61,15 @@ func (c *Caster) Walls(rays []bvh.Ray, hits []bvh.Hit) {
 	})
 }
 
-// Walled returns whether anything stands in each ray's way that can stop light, even in part. The
+// Blocked returns whether anything stands in each ray's way that can stop light, even in part. The
 // result is good until the next call.
-func (c *Caster) Walled(rays []bvh.Ray) []bool {
+func (c *Caster) Blocked(rays []bvh.Ray) []bool {
 	c.Rays += uint64(len(rays))
 	blocked := c.blocked[:len(rays)]
-	c.layers[solid].Occluded(rays, blocked)
-	if !c.layers[veil].Empty() {
+	c.layers[opaque].Occluded(rays, blocked)
+	if !c.layers[translucent].Empty() {
 		c.choose(rays, func(i int) bool { return !blocked[i] })
-		c.walk(veil, func(i int, _ bvh.Hit, f *Face) bool {
+		c.eachHit(translucent, func(i int, _ bvh.Hit, f *Face) bool {
 			blocked[i] = f.Instance.CastsShadows
 			return !blocked[i]
 		})
@@ -88,12 +88,12 @@ func (c *Caster) Wall(ray bvh.Ray) bvh.Hit {
 // chance, and its weight is then tinted.
 func (c *Caster) Closest(rays []bvh.Ray, hits []bvh.Hit, weights []scene.RGB, random *sample.Random) {
 	c.Rays += uint64(len(rays))
-	c.layers[solid].Closest(rays, hits)
+	c.layers[opaque].Closest(rays, hits)
 	goesOn := func(i int, hit bvh.Hit, f *Face) bool {
 		if !f.Instance.CastsShadows && !f.shines(rays[i].Direction) {
 			return true
 		}
-		stopped, passed := f.Material.Opacity(f.Spot(hit.U, hit.V))
+		stopped, passed := f.Material.Opacity(f.Location(hit.U, hit.V))
 		if random.Next() < stopped {
 			hits[i] = hit
 			return false
@@ -101,13 +101,13 @@ func (c *Caster) Closest(rays []bvh.Ray, hits []bvh.Hit, weights []scene.RGB, ra
 		weights[i] = weights[i].Mul(passed.Scale(1 / (1 - stopped)))
 		return true
 	}
-	if !c.layers[veil].Empty() {
+	if !c.layers[translucent].Empty() {
 		c.shorten(rays, hits)
-		c.walk(veil, goesOn)
+		c.eachHit(translucent, goesOn)
 	}
 	if !c.layers[far].Empty() {
 		c.choose(rays, func(i int) bool { return hits[i].Triangle < 0 })
-		c.walk(far, goesOn)
+		c.eachHit(far, goesOn)
 	}
 }
 
@@ -116,11 +116,11 @@ func (f *Face) shines(direction scene.Vec3) bool {
 	return (f.Material.bounce || f.Material.Emits) && (f.Material.DoubleSided || f.Normal.Dot(direction) < 0)
 }
 
-// Shade dims each ray's light by whatever casts a shadow on it. Partly clear surfaces dim it by
+// Transmittance dims each ray's light by whatever casts a shadow on it. Partly clear surfaces dim it by
 // their exact share, so they leave no pattern. The far field counts only for endless rays, if asked.
-func (c *Caster) Shade(rays []bvh.Ray, light []scene.RGB, farField bool) {
+func (c *Caster) Transmittance(rays []bvh.Ray, light []scene.RGB, farField bool) {
 	c.Rays += uint64(len(rays))
-	c.layers[solid].Occluded(rays, c.blocked[:len(rays)])
+	c.layers[opaque].Occluded(rays, c.blocked[:len(rays)])
 	for i, blocked := range c.blocked[:len(rays)] {
 		if blocked {
 			light[i] = scene.RGB{}
@@ -128,18 +128,18 @@ func (c *Caster) Shade(rays []bvh.Ray, light []scene.RGB, farField bool) {
 	}
 	goesOn := func(i int, hit bvh.Hit, f *Face) bool {
 		if f.Instance.CastsShadows {
-			_, passed := f.Material.Opacity(f.Spot(hit.U, hit.V))
+			_, passed := f.Material.Opacity(f.Location(hit.U, hit.V))
 			light[i] = light[i].Mul(passed)
 		}
 		return light[i] != scene.RGB{}
 	}
-	if !c.layers[veil].Empty() {
+	if !c.layers[translucent].Empty() {
 		c.choose(rays, func(i int) bool { return light[i] != scene.RGB{} })
-		c.walk(veil, goesOn)
+		c.eachHit(translucent, goesOn)
 	}
 	if farField && !c.layers[far].Empty() {
-		c.choose(rays, func(i int) bool { return rays[i].Far == Endless && light[i] != scene.RGB{} })
-		c.walk(far, goesOn)
+		c.choose(rays, func(i int) bool { return rays[i].Far == MaxDistance && light[i] != scene.RGB{} })
+		c.eachHit(far, goesOn)
 	}
 }
 
@@ -165,8 +165,8 @@ func (c *Caster) shorten(rays []bvh.Ray, hits []bvh.Hit) {
 	}
 }
 
-// walk visits a layer's faces along each readied ray, nearest first, for as long as goesOn says.
-func (c *Caster) walk(which int, goesOn func(i int, hit bvh.Hit, f *Face) bool) {
+// eachHit visits a layer's faces along each readied ray, nearest first, for as long as goesOn says.
+func (c *Caster) eachHit(which int, goesOn func(i int, hit bvh.Hit, f *Face) bool) {
 	l := &c.layers[which]
 	for count := c.count; count > 0; {
 		l.Closest(c.rays[:count], c.hits[:count])
@@ -177,7 +177,7 @@ func (c *Caster) walk(which int, goesOn func(i int, hit bvh.Hit, f *Face) bool) 
 			}
 			hit.Triangle += l.first
 			c.face = c.Face(hit.Triangle)
-			if !c.Detail.sees(c.face.Instance.Detail) || goesOn(c.asked[k], hit, &c.face) {
+			if !c.LOD.sees(c.face.Instance.LOD) || goesOn(c.asked[k], hit, &c.face) {
 				c.rays[kept], c.asked[kept] = Past(c.rays[k], hit), c.asked[k]
 				kept++
 			}

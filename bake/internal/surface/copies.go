@@ -10,22 +10,22 @@ import (
 	"kiln/scene"
 )
 
-// model is some parts of a mesh, in the mesh's own space, for shared instances to be copies of.
-type model struct {
-	faces []modelFace
+// blas is some parts of a mesh, in the mesh's own space, for shared instances to be copies of.
+type blas struct {
+	faces []blasFace
 	tree  *bvh.Tree
 	reach float64 // how far it goes from its origin
 }
 
-type modelFace struct {
+type blasFace struct {
 	normal         scene.Vec3
 	triangle, part int32
 	smooth         bool
 }
 
-// copied is the parts of a shared instance that lie in one layer.
-type copied struct {
-	*model
+// placedBLAS is the parts of a shared instance that lie in one layer.
+type placedBLAS struct {
+	*blas
 	instance *Instance
 	offset   float32
 }
@@ -34,15 +34,15 @@ type copied struct {
 // glows never is.
 func (in *Instance) shares(m *Material) bool { return in.Shared && !m.Emits }
 
-// plant numbers the faces of the shared instances, after all the others, and builds each layer's forest.
-func (w *World) plant(t *pool.Task, instances []*Instance) {
+// buildTopLevels numbers the faces of the shared instances, after all the others, and builds each layer's forest.
+func (w *World) buildTopLevels(t *pool.Task, instances []*Instance) {
 	type key struct {
 		mesh  *scene.Mesh
 		parts string
 	}
-	models, next := map[key]*model{}, int32(len(w.Faces))
+	models, next := map[key]*blas{}, int32(len(w.Faces))
 	for i := range w.layers {
-		var copies []bvh.Copy
+		var copies []bvh.Instance
 		for _, in := range instances {
 			parts := in.sharedParts(i)
 			if !slices.Contains(parts, 1) {
@@ -50,17 +50,17 @@ func (w *World) plant(t *pool.Task, instances []*Instance) {
 			}
 			m := models[key{in.Mesh, string(parts)}]
 			if m == nil {
-				m = newModel(t, in.Mesh, parts)
-				models[key{in.Mesh, string(parts)}], w.modelBytes = m, w.modelBytes+int64(cap(m.faces))*int64(unsafe.Sizeof(modelFace{}))
+				m = newBLAS(t, in.Mesh, parts)
+				models[key{in.Mesh, string(parts)}], w.blasBytes = m, w.blasBytes+int64(cap(m.faces))*int64(unsafe.Sizeof(blasFace{}))
 			}
 			if m.tree.Empty() {
 				continue
 			}
-			copies = append(copies, bvh.Copy{Tree: m.tree, Transform: &in.Transform, First: next - w.layers[i].first})
-			w.copies, w.copyStarts = append(w.copies, copied{m, in, in.offsetOf(m)}), append(w.copyStarts, next)
+			copies = append(copies, bvh.Instance{Tree: m.tree, Transform: &in.Transform, First: next - w.layers[i].first})
+			w.placed, w.placedStarts = append(w.placed, placedBLAS{m, in, in.offsetOf(m)}), append(w.placedStarts, next)
 			next += int32(len(m.faces))
 		}
-		w.layers[i].forest = bvh.Plant(t, copies)
+		w.layers[i].topLevel = bvh.BuildTopLevel(t, copies)
 	}
 }
 
@@ -78,14 +78,14 @@ func (in *Instance) sharedParts(layer int) []byte {
 	return parts
 }
 
-func newModel(t *pool.Task, mesh *scene.Mesh, parts []byte) *model {
-	m := &model{}
+func newBLAS(t *pool.Task, mesh *scene.Mesh, parts []byte) *blas {
+	m := &blas{}
 	var triangles []bvh.Triangle
 	for part, wanted := range parts {
 		for i, end := mesh.Part(part); wanted == 1 && i < end; i++ {
 			a, b, c := mesh.Corners(i)
 			normal, smooth := planeOf(mesh, i)
-			triangles, m.faces = append(triangles, bvh.Triangle{a, b, c}), append(m.faces, modelFace{normal, int32(i), int32(part), smooth})
+			triangles, m.faces = append(triangles, bvh.Triangle{a, b, c}), append(m.faces, blasFace{normal, int32(i), int32(part), smooth})
 			m.reach = max(m.reach, float64(a.Len()), float64(b.Len()), float64(c.Len()))
 		}
 	}
@@ -94,18 +94,18 @@ func newModel(t *pool.Task, mesh *scene.Mesh, parts []byte) *model {
 }
 
 // offsetOf covers rounding in the chunk's space and in the model's, where rays are traced.
-func (in *Instance) offsetOf(m *model) float32 {
+func (in *Instance) offsetOf(m *blas) float32 {
 	t := &in.Transform
 	stretch := max(t.Col(0).Len(), t.Col(1).Len(), t.Col(2).Len())
 	return offsetPerMetre * float32(max(max(math.Abs(t[12]), math.Abs(t[13]), math.Abs(t[14]))+stretch*m.reach, 0.1))
 }
 
-func (w *World) findCopy(face int32) (*copied, *modelFace) {
-	i, found := slices.BinarySearch(w.copyStarts, face)
+func (w *World) findPlaced(face int32) (*placedBLAS, *blasFace) {
+	i, found := slices.BinarySearch(w.placedStarts, face)
 	if !found {
 		i--
 	}
-	return &w.copies[i], &w.copies[i].faces[face-w.copyStarts[i]]
+	return &w.placed[i], &w.placed[i].faces[face-w.placedStarts[i]]
 }
 
 // Face returns the face that a hit names. Those of shared instances are past the end of Faces.
@@ -113,12 +113,12 @@ func (w *World) Face(face int32) Face {
 	if int(face) < len(w.Faces) {
 		return w.Faces[face]
 	}
-	return w.copiedFace(face)
+	return w.sharedFace(face)
 }
 
-func (w *World) copiedFace(face int32) Face {
-	c, f := w.findCopy(face)
-	return Face{c.instance.turn(f.normal), c.offset, c.instance.Materials[f.part], c.instance, f.triangle, f.smooth}
+func (w *World) sharedFace(face int32) Face {
+	c, f := w.findPlaced(face)
+	return Face{c.instance.transformNormal(f.normal), c.offset, c.instance.Materials[f.part], c.instance, f.triangle, f.smooth}
 }
 
 // Corners returns where that face lies.
@@ -126,11 +126,11 @@ func (w *World) Corners(face int32) bvh.Triangle {
 	if int(face) < len(w.Triangles) {
 		return w.Triangles[face]
 	}
-	return w.copiedCorners(face)
+	return w.sharedCorners(face)
 }
 
-func (w *World) copiedCorners(face int32) bvh.Triangle {
-	c, f := w.findCopy(face)
+func (w *World) sharedCorners(face int32) bvh.Triangle {
+	c, f := w.findPlaced(face)
 	return c.instance.corners(int(f.triangle))
 }
 

@@ -31,7 +31,7 @@ func thicket(shared bool) *Caster {
 	for i := range 60 {
 		at := anywhere(random, 8).Wide()
 		instances = append(instances, &Instance{
-			Mesh: mesh, Materials: materials, Shared: shared && i%5 > 0, CastsShadows: i%7 > 0, Far: i%11 == 0, Detail: Detail{Level: int32(i % 13 / 12)},
+			Mesh: mesh, Materials: materials, Shared: shared && i%5 > 0, CastsShadows: i%7 > 0, Far: i%11 == 0, LOD: LOD{Level: int32(i % 13 / 12)},
 			Transform: mgl64.Translate3D(at[0], at[1], at[2]).Mul4(mgl64.HomogRotate3DY(float64(i))).
 				Mul4(mgl64.Scale3D(1, float64(1-3*(i%2)), 0.7)).Mul4(mgl64.Translate3D(-20, 0, 0)),
 		})
@@ -47,7 +47,7 @@ func TestSharedInstancesAreHitAsFlatOnesAre(t *testing.T) {
 	for range 10 {
 		var rays [Batch]bvh.Ray
 		for i := range rays {
-			rays[i] = bvh.Ray{Origin: anywhere(random, 8), Direction: anywhere(random, 1).Unit(), Far: Endless}
+			rays[i] = bvh.Ray{Origin: anywhere(random, 8), Direction: anywhere(random, 1).Unit(), Far: MaxDistance}
 		}
 		var hits [2][2 * Batch]bvh.Hit
 		var light [2][Batch]scene.RGB
@@ -57,7 +57,7 @@ func TestSharedInstancesAreHitAsFlatOnesAre(t *testing.T) {
 			}
 			c.Walls(rays[:], hits[k][:Batch])
 			c.Closest(rays[:], hits[k][Batch:], make([]scene.RGB, Batch), new(sample.Random))
-			c.Shade(rays[:], light[k][:], true)
+			c.Transmittance(rays[:], light[k][:], true)
 		}
 		if light[0] != light[1] {
 			t.Fatal("their shadows differ")
@@ -73,7 +73,7 @@ func TestSharedInstancesAreHitAsFlatOnesAre(t *testing.T) {
 			f, g := shared.Face(got.Triangle), flat.Face(want.Triangle)
 			p, q := shared.PointAt(got.Triangle, got.U, got.V), flat.PointAt(want.Triangle, want.U, want.V)
 			if f.Triangle != g.Triangle || *f.Material != *g.Material || p.Plane != q.Plane || p.Origin.Sub(q.Origin).Len() > 1e-2 ||
-				p.Normal.Dot(q.Normal) < 0.999 || shared.Bulge(got.Triangle, 0.3, 0.3) != flat.Bulge(want.Triangle, 0.3, 0.3) {
+				p.Normal.Dot(q.Normal) < 0.999 || shared.TerminatorOffset(got.Triangle, 0.3, 0.3) != flat.TerminatorOffset(want.Triangle, 0.3, 0.3) {
 				t.Fatalf("got %+v on %+v, want %+v on %+v", p, f, q, g)
 			}
 			if shared.Wall(bvh.Ray{Origin: p.Origin, Direction: p.Plane, Far: 1}).Triangle == got.Triangle {

@@ -59,14 +59,14 @@ func newTexture(t *scene.Texture, textures Textures) (texture, error) {
 	return texture{scene.NewSampler(t, bitmap), t.UVSet == 1}, nil
 }
 
-// Spot is a place on a mesh: (1 − U − V)·a + U·b + V·c of a triangle's corners.
-type Spot struct {
+// Location is a place on a mesh: (1 − U − V)·a + U·b + V·c of a triangle's corners.
+type Location struct {
 	Mesh     *scene.Mesh
 	Triangle int32
 	U, V     float32
 }
 
-func (t texture) coordinates(s Spot) scene.Vec2 {
+func (t texture) coordinates(s Location) scene.Vec2 {
 	set := s.Mesh.UV0
 	if t.secondSet {
 		set = s.Mesh.UV1
@@ -78,7 +78,7 @@ func (t texture) coordinates(s Spot) scene.Vec2 {
 	return set[v[0]].Scale(1 - s.U - s.V).Add(set[v[1]].Scale(s.U)).Add(set[v[2]].Scale(s.V))
 }
 
-func (m *Material) color(s Spot) scene.RGBA {
+func (m *Material) color(s Location) scene.RGBA {
 	color := m.base
 	if m.baseTexture.Sampler != nil {
 		texel := m.baseTexture.At(m.baseTexture.coordinates(s))
@@ -94,7 +94,7 @@ func (m *Material) color(s Spot) scene.RGBA {
 }
 
 // Albedo returns the share of light that is reflected at s, which is never more than arrives.
-func (m *Material) Albedo(s Spot) scene.RGB {
+func (m *Material) Albedo(s Location) scene.RGB {
 	if !m.bounce {
 		return scene.RGB{}
 	}
@@ -106,9 +106,11 @@ func (m *Material) Albedo(s Spot) scene.RGB {
 	return albedo
 }
 
-func saturate(c scene.RGB) scene.RGB { return scene.RGB{R: unit(c.R), G: unit(c.G), B: unit(c.B)} }
+func saturate(c scene.RGB) scene.RGB {
+	return scene.RGB{R: clamp01(c.R), G: clamp01(c.G), B: clamp01(c.B)}
+}
 
-func unit(v float32) float32 {
+func clamp01(v float32) float32 {
 	if v > 1 {
 		return 1
 	}
@@ -119,7 +121,7 @@ func unit(v float32) float32 {
 }
 
 // Emission returns the radiance that leaves s.
-func (m *Material) Emission(s Spot) scene.RGB {
+func (m *Material) Emission(s Location) scene.RGB {
 	if m.emissionTexture.Sampler == nil {
 		return m.emission
 	}
@@ -132,7 +134,7 @@ func (m *Material) EmissionSpan(mesh *scene.Mesh, triangle int32) float32 {
 	if t.Sampler == nil {
 		return 0
 	}
-	corner := func(u, v float32) scene.Vec2 { return t.Pixels(t.coordinates(Spot{mesh, triangle, u, v})) }
+	corner := func(u, v float32) scene.Vec2 { return t.Pixels(t.coordinates(Location{mesh, triangle, u, v})) }
 	a, b, c := corner(0, 0), corner(1, 0), corner(0, 1)
 	return max(a.Sub(b).Len(), b.Sub(c).Len(), c.Sub(a).Len())
 }
@@ -140,14 +142,14 @@ func (m *Material) EmissionSpan(mesh *scene.Mesh, triangle int32) float32 {
 func (m *Material) opaque() bool { return m.alphaMode == scene.AlphaOpaque && m.transmission == 0 }
 
 // Opacity returns the share of rays that end at s, and the share of each colour that goes through.
-func (m *Material) Opacity(s Spot) (stopped float32, passed scene.RGB) {
+func (m *Material) Opacity(s Location) (stopped float32, passed scene.RGB) {
 	if m.opaque() {
 		return 1, scene.RGB{}
 	}
 	color, alpha := m.color(s), float32(1)
 	switch {
 	case m.alphaMode == scene.AlphaBlend:
-		alpha = unit(color.A)
+		alpha = clamp01(color.A)
 	case m.alphaMode == scene.AlphaMask && color.A < m.cutoff:
 		alpha = 0
 	}

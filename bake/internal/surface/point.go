@@ -35,20 +35,20 @@ func (f *Face) ShadingNormal(u, v float32) scene.Vec3 {
 	mesh := f.Instance.Mesh
 	corners := &mesh.Triangles[f.Triangle]
 	n := mesh.Normals[corners[0]].Scale(1-u-v).AddScaled(mesh.Normals[corners[1]], u).AddScaled(mesh.Normals[corners[2]], v)
-	n = f.Instance.turn(n)
+	n = f.Instance.transformNormal(n)
 	if n.Dot(f.Normal) > 0.05 {
 		return n
 	}
 	return f.Normal
 }
 
-// Bulge returns the step from a place on a smooth face up to the round shape that its vertex normals
+// TerminatorOffset returns the step from a place on a smooth face up to the round shape that its vertex normals
 // suggest. From there, light that grazes the shape is not cut off by the facets.
-func (w *World) Bulge(face int32, u, v float32) scene.Vec3 {
+func (w *World) TerminatorOffset(face int32, u, v float32) scene.Vec3 {
 	f, corners, at := w.Face(face), w.Corners(face), w.Position(face, u, v)
 	var step scene.Vec3
 	for i, weight := range [3]float32{1 - u - v, u, v} {
-		n := f.Instance.turn(f.Instance.Mesh.Normals[f.Instance.Mesh.Triangles[f.Triangle][i]])
+		n := f.Instance.transformNormal(f.Instance.Mesh.Normals[f.Instance.Mesh.Triangles[f.Triangle][i]])
 		if depth := corners[i].Sub(at).Dot(n); depth > 0 {
 			step = step.AddScaled(n, weight*depth*roundness(n.Dot(f.Normal)))
 		}
@@ -60,7 +60,7 @@ func (w *World) Bulge(face int32, u, v float32) scene.Vec3 {
 // is the smoothed corner of something flat, and a bulge that large would rise out of real shadows.
 func roundness(cosine float32) float32 {
 	const flat, round = 0.72, 0.78
-	return unit((cosine - flat) / (round - flat))
+	return clamp01((cosine - flat) / (round - flat))
 }
 
 // Above returns direction, or its mirror image if it points into the surface. A shading normal tilts

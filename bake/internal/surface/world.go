@@ -20,7 +20,7 @@ type Instance struct {
 	Transform mgl64.Mat4 // into the chunk's space
 
 	CastsShadows bool
-	Detail       Detail
+	LOD          LOD
 	Far          bool // a stand-in, which casts no shadow from a light straight onto a texel
 	// Shared keeps its triangles once for all such instances of its mesh. It can then have no texels.
 	Shared bool
@@ -29,11 +29,11 @@ type Instance struct {
 	normals   [3]scene.Vec3 // the columns of the normal matrix
 }
 
-// Detail is a level of a LOD group. The zero Detail is that of an object in no group.
-type Detail struct{ Group, Level int32 }
+// LOD is a level of a LOD group. The zero Detail is that of an object in no group.
+type LOD struct{ Group, Level int32 }
 
 // sees reports whether a texel of detail d is lit with an object of another detail present.
-func (d Detail) sees(other Detail) bool {
+func (d LOD) sees(other LOD) bool {
 	if other.Group == d.Group {
 		return other.Level == d.Level
 	}
@@ -41,7 +41,7 @@ func (d Detail) sees(other Detail) bool {
 }
 
 // Meets reports whether surfaces of the two details are ever shown side by side as one surface.
-func (d Detail) Meets(other Detail) bool { return d.sees(other) && other.sees(d) }
+func (d LOD) Meets(other LOD) bool { return d.sees(other) && other.sees(d) }
 
 // Face is what shading needs of one triangle.
 type Face struct {
@@ -53,52 +53,52 @@ type Face struct {
 	Smooth   bool  // whether its vertex normals differ from Normal
 }
 
-// Spot returns the place on the face with barycentric coordinates u and v.
-func (f *Face) Spot(u, v float32) Spot { return Spot{f.Instance.Mesh, f.Triangle, u, v} }
+// Location returns the place on the face with barycentric coordinates u and v.
+func (f *Face) Location(u, v float32) Location { return Location{f.Instance.Mesh, f.Triangle, u, v} }
 
 // A layer is a run of the world's faces under one tree. Keeping the rare cases in trees of their
 // own leaves the ray kernels free of tests for them.
 type layer struct {
-	tree   *bvh.Tree
-	forest *bvh.Forest // of the shared instances
-	first  int32
+	tree     *bvh.Tree
+	topLevel *bvh.TopLevel // of the shared instances
+	first    int32
 }
 
-func (l *layer) Empty() bool { return l.tree.Empty() && l.forest.Empty() }
+func (l *layer) Empty() bool { return l.tree.Empty() && l.topLevel.Empty() }
 
 func (l *layer) Closest(rays []bvh.Ray, hits []bvh.Hit) {
 	l.tree.Closest(rays, hits)
-	l.forest.Nearer(rays, hits)
+	l.topLevel.Closest(rays, hits)
 }
 
 func (l *layer) Occluded(rays []bvh.Ray, blocked []bool) {
 	l.tree.Occluded(rays, blocked)
-	l.forest.Block(rays, blocked)
+	l.topLevel.Occluded(rays, blocked)
 }
 
 const (
-	solid = iota // opaque to every ray
-	veil         // cut out, blended, shadowless, or present for some levels of detail only
-	far          // the far field, looked at only by rays that meet nothing else
+	opaque      = iota // opaque to every ray
+	translucent        // cut out, blended, shadowless, or present for some levels of detail only
+	far                // the far field, looked at only by rays that meet nothing else
 	layerCount
 )
 
-// MostFaces is how many faces a hit can tell apart.
-const MostFaces = math.MaxInt32
+// MaxFaces is how many faces a hit can tell apart.
+const MaxFaces = math.MaxInt32
 
 // World is a job's geometry.
 type World struct {
 	Triangles []bvh.Triangle
 	Faces     []Face // indexed as Triangles is. For a hit, use Face and Corners.
 	layers    [layerCount]layer
-	hasDetail bool
+	hasLODs   bool
 
-	copies     []copied
-	copyStarts []int32 // the first face of each
-	modelBytes int64
+	placed       []placedBLAS
+	placedStarts []int32 // the first face of each
+	blasBytes    int64
 }
 
-// NewWorld places the instances and builds their trees. Their triangles must not outnumber MostFaces.
+// NewWorld places the instances and builds their trees. Their triangles must not outnumber MaxFaces.
 func NewWorld(t *pool.Task, instances []*Instance) *World {
 	w := &World{}
 	ends := w.numberFaces(instances)
@@ -111,7 +111,7 @@ func NewWorld(t *pool.Task, instances []*Instance) *World {
 	for i := range w.layers {
 		w.layers[i].tree = bvh.Build(t, w.Triangles[w.layers[i].first:ends[i]])
 	}
-	w.plant(t, instances)
+	w.buildTopLevels(t, instances)
 	return w
 }
 
@@ -119,7 +119,7 @@ func NewWorld(t *pool.Task, instances []*Instance) *World {
 func (w *World) numberFaces(instances []*Instance) (ends [layerCount]int32) {
 	for _, instance := range instances {
 		instance.firstFace = make([]int32, len(instance.Materials))
-		w.hasDetail = w.hasDetail || instance.Detail != Detail{}
+		w.hasLODs = w.hasLODs || instance.LOD != LOD{}
 	}
 	var next int32
 	for i := range w.layers {
@@ -142,10 +142,10 @@ func (in *Instance) layer(m *Material) int {
 	switch {
 	case in.Far:
 		return far
-	case m.opaque() && in.CastsShadows && in.Detail == Detail{}:
-		return solid
+	case m.opaque() && in.CastsShadows && in.LOD == LOD{}:
+		return opaque
 	default:
-		return veil
+		return translucent
 	}
 }
 
@@ -195,7 +195,7 @@ func planeOf(mesh *scene.Mesh, t int) (normal scene.Vec3, smooth bool) {
 
 func (in *Instance) newFace(t int, material *Material, placed *bvh.Triangle) Face {
 	own, smooth := planeOf(in.Mesh, t)
-	face := Face{Normal: in.turn(own), Material: material, Instance: in, Triangle: int32(t), Smooth: smooth}
+	face := Face{Normal: in.transformNormal(own), Material: material, Instance: in, Triangle: int32(t), Smooth: smooth}
 	var largest float32 = 0.01
 	for i := range placed {
 		for _, x := range [3]float32{placed[i].X, placed[i].Y, placed[i].Z} {
@@ -208,8 +208,8 @@ func (in *Instance) newFace(t int, material *Material, placed *bvh.Triangle) Fac
 	return face
 }
 
-// turn carries a normal of the mesh into the chunk's space.
-func (in *Instance) turn(n scene.Vec3) scene.Vec3 {
+// transformNormal carries a normal of the mesh into the chunk's space.
+func (in *Instance) transformNormal(n scene.Vec3) scene.Vec3 {
 	return in.normals[0].Scale(n.X).AddScaled(in.normals[1], n.Y).AddScaled(in.normals[2], n.Z).Unit()
 }
 
@@ -229,9 +229,9 @@ func (in *Instance) FaceIndices() []int32 {
 // Bytes returns the memory that the world holds, without the meshes and textures that it shares.
 func (w *World) Bytes() int64 {
 	total := int64(len(w.Faces)) * int64(unsafe.Sizeof(Face{})+unsafe.Sizeof(bvh.Triangle{}))
-	total += w.modelBytes + int64(cap(w.copies))*int64(unsafe.Sizeof(copied{})+4)
+	total += w.blasBytes + int64(cap(w.placed))*int64(unsafe.Sizeof(placedBLAS{})+4)
 	for _, l := range w.layers {
-		total += l.tree.Bytes() + l.forest.Bytes()
+		total += l.tree.Bytes() + l.topLevel.Bytes()
 	}
 	return total
 }

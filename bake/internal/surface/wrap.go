@@ -6,10 +6,10 @@ import (
 	"kiln/scene"
 )
 
-// Wraps reports whether an instance is a shell that faces inward at other objects from close by, on
+// IsOutlineShell reports whether an instance is a shell that faces inward at other objects from close by, on
 // all sides, as a cartoon outline does. Engines do not draw it from outside, but it keeps light out.
 // A room faces inward too, and is mostly far from what it holds.
-func (c *Caster) Wraps(in *Instance) bool {
+func (c *Caster) IsOutlineShell(in *Instance) bool {
 	const looks, closeShare = 96, 0.01
 	faces, bounds := in.FaceIndices(), in.Mesh.Bounds(&in.Transform)
 	areas, center := make([]float32, len(faces)), scene.Narrow(bounds.Center())
@@ -22,12 +22,12 @@ func (c *Caster) Wraps(in *Instance) bool {
 	if !in.CastsShadows || volume >= 0 {
 		return false
 	}
-	c.Detail = in.Detail
-	table := sample.NewTable(areas)
+	c.LOD = in.LOD
+	table := sample.NewDistribution(areas)
 	var facing float32
 	var ways scene.Vec3
 	for i := range looks {
-		triangle, _ := table.Pick((float32(i) + 0.5) / looks)
+		triangle, _ := table.Sample((float32(i) + 0.5) / looks)
 		if c.Faces[faces[triangle]].Material.DoubleSided {
 			continue // it would be drawn, and hide what is inside
 		}

@@ -12,27 +12,27 @@ import (
 
 // Lengths in texels.
 const (
-	skim        = 0.02 // how far above a surface the rays that run along it start
-	overlayGap  = 0.12 // the thickest rug or decal that a site climbs onto
+	skimHeight  = 0.02 // how far above a surface the rays that run along it start
+	overlayGap  = 0.12 // the thickest rug or decal that a point climbs onto
 	escapeReach = 1.15 // bilinear filtering shows a texel up to one texel from its middle
 )
 
 // Faces lie on one another if their normals are within this cosine of one line.
 const parallel = 0.95
 
-// Clearer keeps sites out of other geometry.
-type Clearer struct {
+// Placer keeps samples out of other geometry.
+type Placer struct {
 	*surface.Caster
-	rays [MostSites]bvh.Ray
-	hits [MostSites]bvh.Hit
+	rays [MaxSamples]bvh.Ray
+	hits [MaxSamples]bvh.Hit
 }
 
-func (c *Clearer) cast(count int) []bvh.Hit {
+func (c *Placer) cast(count int) []bvh.Hit {
 	c.Walls(c.rays[:count], c.hits[:count])
 	return c.hits[:count]
 }
 
-func (c *Clearer) backfaces(count int) (backs, misses int) {
+func (c *Placer) backfaces(count int) (backs, misses int) {
 	for i, hit := range c.cast(count) {
 		if hit.Triangle < 0 {
 			misses++
@@ -43,11 +43,11 @@ func (c *Clearer) backfaces(count int) (backs, misses int) {
 	return backs, misses
 }
 
-// Climb puts the sites that lie just under another surface on top of it, so that the darkness under
+// Climb puts the samples that lie just under another surface on top of it, so that the darkness under
 // a decal or a rug does not show round its edge. Those in the gap under something that faces them,
-// such as a crate that floats a hair above the floor, give way to sites beside it.
+// such as a crate that floats just above the floor, give way to samples beside it.
 // It reports whether there is anything so close above.
-func (c *Clearer) Climb(s *Sites) bool {
+func (c *Placer) Climb(s *Footprint) bool {
 	for i := range s.All {
 		c.rays[i] = s.upward(&s.All[i].Point)
 	}
@@ -56,14 +56,14 @@ func (c *Clearer) Climb(s *Sites) bool {
 	}
 	anchor, kept := s.All[s.Anchor], s.All[:0]
 	for i, hit := range c.cast(len(s.All)) {
-		site := s.All[i]
-		switch facing := c.facing(hit, site.Plane); {
+		point := s.All[i]
+		switch facing := c.facing(hit, point.Plane); {
 		case facing < -parallel:
 			continue
 		case facing > parallel:
-			site.Origin = site.Origin.AddScaled(site.Plane, hit.Distance+c.Face(hit.Triangle).Offset)
+			point.Origin = point.Origin.AddScaled(point.Plane, hit.Distance+c.Face(hit.Triangle).Offset)
 		}
-		kept = append(kept, site)
+		kept = append(kept, point)
 	}
 	if len(kept) == 0 {
 		c.slideOut(s, anchor)
@@ -74,20 +74,20 @@ func (c *Clearer) Climb(s *Sites) bool {
 	return true
 }
 
-func (s *Sites) upward(p *surface.Point) bvh.Ray {
+func (s *Footprint) upward(p *surface.Point) bvh.Ray {
 	return bvh.Ray{Origin: p.Origin, Direction: p.Plane, Far: overlayGap * s.Size}
 }
 
 // facing returns the cosine between a plane and the face that was hit, or zero if none was.
-func (c *Clearer) facing(hit bvh.Hit, plane scene.Vec3) float32 {
+func (c *Placer) facing(hit bvh.Hit, plane scene.Vec3) float32 {
 	if hit.Triangle < 0 {
 		return 0
 	}
 	return c.Face(hit.Triangle).Normal.Dot(plane)
 }
 
-// slideOut moves sites that are all in a gap to its mouth, if that is a texel away and no wall is near.
-func (c *Clearer) slideOut(s *Sites, anchor Site) {
+// slideOut moves samples that are all in a gap to its mouth, if that is a texel away and no wall is near.
+func (c *Placer) slideOut(s *Footprint, anchor Sample) {
 	c.around(anchor.Origin, s.axes, 1)
 	if _, misses := c.backfaces(len(compass)); misses < len(compass) {
 		return
@@ -113,10 +113,10 @@ var overhead = [8]scene.Vec2{
 // Enclosed reports whether p seems to be inside a solid: no way out above it, and the backs of faces
 // on most sides. A one-sided roof or curtain alone does not enclose. Materials have no say, since
 // exporters mark solids double-sided too.
-func (c *Clearer) Enclosed(p *surface.Point, size float32) bool {
+func (c *Placer) Enclosed(p *surface.Point, size float32) bool {
 	look := func(count int) (backs, misses int) {
 		for i, at := range overhead[:count] {
-			c.rays[i] = bvh.Ray{Origin: p.Origin, Direction: sample.Cosine(p.Plane, at.X, at.Y), Far: surface.Endless}
+			c.rays[i] = bvh.Ray{Origin: p.Origin, Direction: sample.CosineHemisphere(p.Plane, at.X, at.Y), Far: surface.MaxDistance}
 		}
 		return c.backfaces(count)
 	}
@@ -131,18 +131,18 @@ func (c *Clearer) Enclosed(p *surface.Point, size float32) bool {
 		return true
 	}
 	x, y := p.Plane.Basis()
-	c.around(p.Origin.AddScaled(p.Plane, skim*size), [2]scene.Vec3{x.AddScaled(y, 0.3), y.AddScaled(x, -0.3)}, surface.Endless)
+	c.around(p.Origin.AddScaled(p.Plane, skimHeight*size), [2]scene.Vec3{x.AddScaled(y, 0.3), y.AddScaled(x, -0.3)}, surface.MaxDistance)
 	backs, _ = c.backfaces(len(compass))
 	return backs > len(compass)/2
 }
 
-// Sealed reports whether enclosed sites have no way out sideways either, as they have in a tunnel or
+// Sealed reports whether enclosed samples have no way out sideways either, as they have in a tunnel or
 // under a wide one-sided roof. A way out leads to nothing, or further than any wall of the enclosure.
-func (c *Clearer) Sealed(s *Sites) bool {
+func (c *Placer) Sealed(s *Footprint) bool {
 	from := &s.All[s.Anchor].Point
 	x, y := from.Plane.Basis()
 	for i, at := range fan {
-		c.rays[i] = bvh.Ray{Origin: from.Origin.AddScaled(from.Plane, skim*s.Size), Direction: x.Scale(at.X).AddScaled(y, at.Y), Far: surface.Endless}
+		c.rays[i] = bvh.Ray{Origin: from.Origin.AddScaled(from.Plane, skimHeight*s.Size), Direction: x.Scale(at.X).AddScaled(y, at.Y), Far: surface.MaxDistance}
 	}
 	var wall, other float32
 	for i, hit := range c.cast(len(fan)) {
@@ -159,9 +159,9 @@ func (c *Clearer) Sealed(s *Sites) bool {
 }
 
 // fan holds unit steps all round, none of them along an axis, where it could slip through a crack.
-var fan = func() (steps [MostSites]scene.Vec2) {
+var fan = func() (steps [MaxSamples]scene.Vec2) {
 	for i := range steps {
-		sin, cos := math.Sincos((float64(i) + 0.1) * 2 * math.Pi / MostSites)
+		sin, cos := math.Sincos((float64(i) + 0.1) * 2 * math.Pi / MaxSamples)
 		steps[i] = scene.Vec2{X: float32(cos), Y: float32(sin)}
 	}
 	return steps
@@ -170,17 +170,17 @@ var fan = func() (steps [MostSites]scene.Vec2) {
 // compass holds the steps to a texel's neighbours, the diagonal ones first.
 var compass = [8]scene.Vec2{{X: 1, Y: 1}, {X: -1, Y: -1}, {X: 1, Y: -1}, {X: -1, Y: 1}, {X: 1}, {X: -1}, {Y: 1}, {Y: -1}}
 
-func (c *Clearer) around(origin scene.Vec3, axes [2]scene.Vec3, reach float32) {
+func (c *Placer) around(origin scene.Vec3, axes [2]scene.Vec3, reach float32) {
 	for i, step := range compass {
 		c.rays[i] = bvh.Ray{Origin: origin, Direction: axes[0].Scale(step.X).AddScaled(axes[1], step.Y), Far: reach}
 	}
 }
 
-// Escape looks for the nearest way out of the solid that the sites are in, along the surface and
+// Escape looks for the nearest way out of the solid that the samples are in, along the surface and
 // within the distance at which the texel still shows. Where the surface ends inside, there is none.
-func (c *Clearer) Escape(s *Sites) (outside Site, found bool) {
+func (c *Placer) Escape(s *Footprint) (outside Sample, found bool) {
 	outside = s.All[s.Anchor]
-	start := s.middle.AddScaled(outside.Plane, outside.Origin.Sub(s.middle).Dot(outside.Plane)+skim*s.Size)
+	start := s.middle.AddScaled(outside.Plane, outside.Origin.Sub(s.middle).Dot(outside.Plane)+skimHeight*s.Size)
 	if c.Wall(surface.Segment(outside.Origin, start)).Triangle >= 0 {
 		start = outside.Origin
 	}
@@ -190,7 +190,7 @@ func (c *Clearer) Escape(s *Sites) (outside Site, found bool) {
 	for i, hit := range c.cast(len(compass)) {
 		if ray := &c.rays[i]; c.Backface(ray, &hit) {
 			wall := c.Face(hit.Triangle)
-			exits[count] = start.AddScaled(ray.Direction, hit.Distance).AddScaled(wall.Normal, wall.Offset+skim*s.Size)
+			exits[count] = start.AddScaled(ray.Direction, hit.Distance).AddScaled(wall.Normal, wall.Offset+skimHeight*s.Size)
 			if s.shows(c.World, exits[count]) {
 				count++
 			}
@@ -214,30 +214,30 @@ func (c *Clearer) Escape(s *Sites) (outside Site, found bool) {
 	return outside, false
 }
 
-// MoveTo replaces the sites by one.
-func (s *Sites) MoveTo(site Site) { s.All, s.Anchor = append(s.room[:0], site), 0 }
+// MoveTo replaces the samples by one.
+func (s *Footprint) MoveTo(point Sample) { s.All, s.Anchor = append(s.room[:0], point), 0 }
 
-// Trim drops the sites that a wall parts from the anchor, so that a texel holds the light of one
+// Trim drops the samples that a wall parts from the anchor, so that a texel holds the light of one
 // side only. It reports whether there is a wall in or beside the texel.
-func (c *Clearer) Trim(s *Sites) bool {
+func (c *Placer) Trim(s *Footprint) bool {
 	anchor := s.All[s.Anchor]
-	from := anchor.Origin.AddScaled(anchor.Plane, skim*s.Size)
+	from := anchor.Origin.AddScaled(anchor.Plane, skimHeight*s.Size)
 	c.around(from, s.axes, 0.7)
 	if _, misses := c.backfaces(4); misses == 4 {
 		return false
 	}
 	for i := range s.All {
-		c.rays[i] = surface.Segment(from, s.All[i].Origin.AddScaled(s.All[i].Plane, skim*s.Size))
+		c.rays[i] = surface.Segment(from, s.All[i].Origin.AddScaled(s.All[i].Plane, skimHeight*s.Size))
 	}
 	kept, before := s.All[:0], s.Anchor
 	for i, hit := range c.cast(len(s.All)) {
 		if i == before {
 			s.Anchor = len(kept)
 		}
-		// A site round a bend of the surface itself is out of sight, but not behind a wall.
-		if site := &s.All[i]; hit.Triangle < 0 || i == before || site.Plane.Dot(anchor.Plane) < 0.99 &&
-			c.Face(hit.Triangle).Instance == c.Faces[site.Face].Instance {
-			kept = append(kept, *site)
+		// A point round a bend of the surface itself is out of sight, but not behind a wall.
+		if point := &s.All[i]; hit.Triangle < 0 || i == before || point.Plane.Dot(anchor.Plane) < 0.99 &&
+			c.Face(hit.Triangle).Instance == c.Faces[point.Face].Instance {
+			kept = append(kept, *point)
 		}
 	}
 	s.All = kept
@@ -251,6 +251,6 @@ func InSight(c *surface.Caster, a, b *surface.Point, size float32) bool {
 
 // Sightline returns the ray between two nearby points of a surface, lifted over the bend that it makes.
 func Sightline(a, b *surface.Point, size float32) bvh.Ray {
-	lift := 2*skim*size + 0.5*a.Plane.Sub(b.Plane).Len()*a.Origin.Sub(b.Origin).Len()
+	lift := 2*skimHeight*size + 0.5*a.Plane.Sub(b.Plane).Len()*a.Origin.Sub(b.Origin).Len()
 	return surface.Segment(a.Origin.AddScaled(a.Plane, lift), b.Origin.AddScaled(b.Plane, lift))
 }

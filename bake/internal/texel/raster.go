@@ -18,7 +18,7 @@ type Raster struct {
 }
 
 // A triangle that reaches less than this share of a texel into it is taken to stop at its edge.
-const hair = 2e-3
+const minOverlap = 2e-3
 
 // NewRaster rasterises a layout.
 func NewRaster(layout *atlas.Layout) *Raster {
@@ -55,7 +55,7 @@ func (r *Raster) scan(visit func(texel, triangle int)) {
 
 // cells returns the first and last of count unit cells that an interval overlaps.
 func cells(low, high float32, count int) (first, last int) {
-	margin := min(hair, (high-low)/4)
+	margin := min(minOverlap, (high-low)/4)
 	return max(int(math.Floor(float64(low+margin))), 0), min(int(math.Floor(float64(high-margin))), count-1)
 }
 

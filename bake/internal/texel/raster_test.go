@@ -42,7 +42,7 @@ func TestRasterIsConservative(t *testing.T) {
 		area, pieces, texels := math.Abs(float64(corners[1].Sub(corners[0]).Cross(corners[2].Sub(corners[0]))))/2, 0.0, 0
 		for texel := range side * side {
 			x, y, listed := texel%side, texel/side, slices.Contains(r.At(texel), int32(i))
-			if listed && !meets(corners, x, y, 1e-5) || !listed && area > 0 && meets(corners, x, y, -2*hair) {
+			if listed && !meets(corners, x, y, 1e-5) || !listed && area > 0 && meets(corners, x, y, -2*minOverlap) {
 				t.Fatalf("%v in texel (%d, %d): listed is %v", corners, x, y, listed)
 			}
 			if listed {
@@ -60,9 +60,9 @@ func TestPatternFillsEachRowAndColumnAndIsCentred(t *testing.T) {
 	var rows, columns uint16
 	var sum scene.Vec2
 	for i, p := range pattern {
-		rows, columns, sum = rows|1<<int(p.Y*MostSites), columns|1<<int(p.X*MostSites), sum.Add(p)
+		rows, columns, sum = rows|1<<int(p.Y*MaxSamples), columns|1<<int(p.X*MaxSamples), sum.Add(p)
 		if half := float32(i+1) / 2; i%2 == 1 && sum != (scene.Vec2{X: half, Y: half}) {
-			t.Errorf("the first %d sites sum to %v", i+1, sum)
+			t.Errorf("the first %d samples sum to %v", i+1, sum)
 		}
 	}
 	if rows&columns != 0xffff {

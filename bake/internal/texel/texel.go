@@ -30,42 +30,42 @@ const (
 
 // Texel is one texel that is sampled.
 type Texel struct {
-	surface.Point       // the site nearest to its middle
+	surface.Point       // the point nearest to its middle
 	Target        int32 // indexes the job's targets
 	Index         int32 // y × width + x in the target's layout
 	State         State
 	Climbed       bool    // whether another surface lies just above it
-	Share         float32 // how much surface it stands for, over that of a whole texel
+	Area          float32 // how much surface it stands for, over that of a whole texel
 }
 
-// Site is one of the places in a texel that light is gathered at.
-type Site struct {
+// Sample is one of the places in a texel that light is gathered at.
+type Sample struct {
 	surface.Point
 	Face int32
 	U, V float32
 }
 
-// Sites are the places in one texel, spread evenly over its surface.
-type Sites struct {
-	All    []Site // any leading part of them is well spread too
-	Anchor int    // the one nearest to the middle
-	Share  float32
+// Footprint are the places in one texel, spread evenly over its surface.
+type Footprint struct {
+	All    []Sample // any leading part of them is well spread too
+	Anchor int      // the one nearest to the middle
+	Area   float32
 	Size   float32
 	target *Target
 	texel  int
 	middle scene.Vec3
 	axes   [2]scene.Vec3 // one step along the layout's x and y
-	room   [MostSites]Site
+	room   [MaxSamples]Sample
 }
 
-// MostSites is the number of sites in a whole texel.
-const MostSites = 16
+// MaxSamples is the number of samples in a whole texel.
+const MaxSamples = 16
 
 // pattern is a lattice with one point in each sixteenth of a row and of a column. Points come in
 // opposite pairs, the corners first, so that any even number of them has its mean in the middle.
-var pattern = func() (points [MostSites]scene.Vec2) {
-	for i, column := range [MostSites / 2]int{3, 2, 7, 1, 6, 4, 0, 5} {
-		p := scene.Vec2{X: (float32(column) + 0.5) / MostSites, Y: (float32((5*column+2)%MostSites) + 0.5) / MostSites}
+var pattern = func() (points [MaxSamples]scene.Vec2) {
+	for i, column := range [MaxSamples / 2]int{3, 2, 7, 1, 6, 4, 0, 5} {
+		p := scene.Vec2{X: (float32(column) + 0.5) / MaxSamples, Y: (float32((5*column+2)%MaxSamples) + 0.5) / MaxSamples}
 		points[2*i], points[2*i+1] = p, scene.Vec2{X: 1 - p.X, Y: 1 - p.Y}
 	}
 	return points
@@ -108,23 +108,23 @@ func inside(u, v float32) (float32, float32) {
 	return u, v
 }
 
-// Find fills s with the sites of a texel that some triangle overlaps.
-func (s *Sites) Find(w *surface.World, t *Target, texel int) {
-	s.Size, s.Share, s.target, s.texel = t.Size, 0, t, texel
+// Find fills s with the samples of a texel that some triangle overlaps.
+func (s *Footprint) Find(w *surface.World, t *Target, texel int) {
+	s.Size, s.Area, s.target, s.texel = t.Size, 0, t, texel
 	var taken uint16
-	var triangles [MostSites]int32
+	var triangles [MaxSamples]int32
 	for _, triangle := range t.Raster.At(texel) {
 		c, count := t.corners(triangle, texel), 0
 		for i, p := range pattern {
-			// The slack keeps a site on a shared edge from falling between its two triangles.
+			// The slack keeps a point on a shared edge from falling between its two triangles.
 			if u, v := barycentric(&c, p); taken&(1<<i) == 0 && u >= -1e-6 && v >= -1e-6 && u+v <= 1+1e-6 {
-				s.room[i], triangles[i] = Site{w.PointAt(t.Faces[triangle], u, v), t.Faces[triangle], u, v}, triangle
+				s.room[i], triangles[i] = Sample{w.PointAt(t.Faces[triangle], u, v), t.Faces[triangle], u, v}, triangle
 				taken |= 1 << i
 				count++
 			}
 		}
 		if count > 0 {
-			s.Share += float32(count) / MostSites * t.areaOfTexel(w, triangle)
+			s.Area += float32(count) / MaxSamples * t.areaOfTexel(w, triangle)
 		}
 	}
 	s.All = s.room[:0]
@@ -141,29 +141,29 @@ func (s *Sites) Find(w *surface.World, t *Target, texel int) {
 	s.axes = t.axes(w, triangles[s.Anchor])
 }
 
-// findSliver puts one site on the largest piece of surface in a texel whose pattern missed them all.
-func (s *Sites) findSliver(w *surface.World, t *Target, texel int) (triangle int32) {
+// findSliver puts one point on the largest piece of surface in a texel whose pattern missed them all.
+func (s *Footprint) findSliver(w *surface.World, t *Target, texel int) (triangle int32) {
 	largest := float32(-1)
 	for _, candidate := range t.Raster.At(texel) {
 		c := t.corners(candidate, texel)
 		middle, area := fragment(c)
-		s.Share += area * t.areaOfTexel(w, candidate)
+		s.Area += area * t.areaOfTexel(w, candidate)
 		if area > largest {
 			u, v := inside(barycentric(&c, middle))
-			s.All = append(s.room[:0], Site{w.PointAt(t.Faces[candidate], u, v), t.Faces[candidate], u, v})
+			s.All = append(s.room[:0], Sample{w.PointAt(t.Faces[candidate], u, v), t.Faces[candidate], u, v})
 			largest, triangle = area, candidate
 		}
 	}
 	return triangle
 }
 
-func (s *Sites) findAnchor() {
+func (s *Footprint) findAnchor() {
 	s.middle, s.Anchor = scene.Vec3{}, 0
 	for i := range s.All {
 		s.middle = s.middle.AddScaled(s.All[i].Origin.Sub(s.All[0].Origin), 1/float32(len(s.All)))
 	}
 	s.middle = s.middle.Add(s.All[0].Origin)
-	nearest := float32(surface.Endless)
+	nearest := float32(surface.MaxDistance)
 	for i := range s.All {
 		if to := s.All[i].Origin.Sub(s.middle); to.Dot(to) < nearest {
 			nearest, s.Anchor = to.Dot(to), i
@@ -172,12 +172,12 @@ func (s *Sites) findAnchor() {
 }
 
 // shows reports whether a point lies over surface that bilinear filtering can show the texel on.
-func (s *Sites) shows(w *surface.World, point scene.Vec3) bool {
+func (s *Footprint) shows(w *surface.World, point scene.Vec3) bool {
 	r := s.target.Raster
 	for y := max(s.texel/r.Width-1, 0); y <= min(s.texel/r.Width+1, r.Height-1); y++ {
 		for x := max(s.texel%r.Width-1, 0); x <= min(s.texel%r.Width+1, r.Width-1); x++ {
 			for _, triangle := range r.At(y*r.Width + x) {
-				if r.Chart[triangle] == r.Owner[s.texel] && over(&w.Triangles[s.target.Faces[triangle]], point, skim*s.Size/2) {
+				if r.Chart[triangle] == r.Owner[s.texel] && over(&w.Triangles[s.target.Faces[triangle]], point, skimHeight*s.Size/2) {
 					return true
 				}
 			}

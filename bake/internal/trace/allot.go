@@ -8,17 +8,17 @@ const (
 	// A texel takes its pass's rays if its strata deviate by this share of its light on average,
 	usualDeviation = 0.5
 	// and never more than this many times as much.
-	mostEffort = 4
+	maxEffort = 4
 	// The pilots miss what is small, so every stratum is given this share of the mean variance.
 	unseenShare = 0.15
 	// Points that are spread evenly within a stratum are worth about this many independent ones each.
 	evenness = 3
 )
 
-// allot shares out a member's rays among the strata, in pairs, in proportion to their deviations.
-func (t *Tracer) allot(m *member, counts []int) {
+// allocate shares out a member's rays among the strata, in pairs, in proportion to their deviations.
+func (t *Tracer) allocate(m *member, counts []int) {
 	b := &t.block
-	var room [mostStrata]float32
+	var room [maxStrata]float32
 	deviations, sum := room[:len(counts)], float32(0)
 	t.expectNoise(m, deviations)
 	for stratum, variance := range deviations {
@@ -26,7 +26,7 @@ func (t *Tracer) allot(m *member, counts []int) {
 		sum += deviations[stratum]
 	}
 	mean := sum / float32(len(counts))
-	total := b.rays * worth(&t.cache.texels[m.index]) * min(mean/usualDeviation, mostEffort)
+	total := b.rays * effortFor(&t.cache.texels[m.index]) * min(mean/usualDeviation, maxEffort)
 	if b.noise > 0 {
 		total = min(total, mean*mean/(evenness*b.noise*b.noise))
 	}
@@ -45,12 +45,12 @@ func (t *Tracer) expectNoise(m *member, variances []float32) {
 	for signal := range b.signals {
 		level, gathered := float32(1), float32(0.25)
 		if signal < t.lights.Groups {
-			level, gathered = c.surveyed(signal, m.index).Luminance()+c.dark[signal], c.gathered[signal][m.index].Luminance()
+			level, gathered = c.light(signal, m.index).Luminance()+c.dark[signal], c.gathered[signal][m.index].Luminance()
 		}
 		// A usual amount of noise stands in for the member's own pilots.
 		own := 0.3 * gathered * gathered
 		for stratum := range variances {
-			others := max(b.gaps[signal][stratum]-m.gaps[signal][stratum], 0)
+			others := max(b.variances[signal][stratum]-m.variances[signal][stratum], 0)
 			variances[stratum] += (others + own) * each / level / level
 		}
 	}
@@ -61,5 +61,5 @@ func (t *Tracer) expectNoise(m *member, variances []float32) {
 	for stratum := range variances {
 		variances[stratum] += unseenShare * mean
 	}
-	b.addSpots(&m.frames.all[0], c.brightness(m.index), variances)
+	b.addHotSpots(&m.frames.all[0], c.brightness(m.index), variances)
 }

@@ -16,43 +16,43 @@ import (
 const (
 	blockSide = 4
 	// The pilots of one texel fill at most a batch.
-	mostSide, mostStrata = 8, surface.Batch / 2
+	maxSide, maxStrata = 8, surface.Batch / 2
 	// The signals whose noise counts are each light group's, AO's and sky occlusion's.
-	mostSignals = light.MostGroups + 2
+	maxSignals = light.MaxGroups + 2
 )
 
 // gathering is what one pass over the blocks is for.
 type gathering struct {
-	rays    float32 // of a whole texel of usual noise
-	strata  float32 // of a whole texel
-	bounces int
-	signals int
-	noise   float32
-	survey  bool // whether it is for the cache, and may look from the middle of each texel alone
+	rays     float32 // of a whole texel of usual noise
+	strata   float32 // of a whole texel
+	bounces  int
+	signals  int
+	noise    float32
+	forCache bool // whether it is for the cache, and may look from the middle of each texel alone
 }
 
 // block is the texels of one chart in one square of its layout.
 type block struct {
 	gathering
-	members []member
-	side    int // of the grid of strata
-	gaps    gaps
-	sighted []*spot
+	members   []member
+	side      int // of the grid of strata
+	variances variances
+	visible   []*hotSpot
 
 	memberRoom  [blockSide * blockSide]member
-	sightedRoom [mostSighted]*spot
+	visibleRoom [maxVisible]*hotSpot
 }
 
-// gaps are, by signal and stratum, half the squared difference between pilots: an estimate of variance.
-type gaps [mostSignals][mostStrata]float32
+// variances are, by signal and stratum, half the squared difference between pilots: an estimate of variance.
+type variances [maxSignals][maxStrata]float32
 
 type member struct {
-	index    int
-	frames   frames
-	sequence sample.Sequence
-	random   sample.Random
-	pilots   views
-	gaps     gaps
+	index     int
+	frames    frames
+	sequence  sample.Sequence
+	random    sample.Random
+	pilots    rayResults
+	variances variances
 }
 
 // Gather finds the gathered light of the block that a texel is the first of, if any, and hands each
@@ -71,32 +71,32 @@ func (t *Tracer) Gather(first int, effort float32, keep func(index int, r *Resul
 
 func (t *Tracer) gatherBlock(first int, g gathering, keep func(index int, r *Result)) {
 	b := &t.block
-	mostWorth := b.collect(t.cache, first)
+	maxWorth := b.collect(t.cache, first)
 	if len(b.members) == 0 {
 		return
 	}
-	b.gathering, b.side = g, min(max(int(sample.Sqrt(g.strata*mostWorth)+0.5), 2), mostSide)
+	b.gathering, b.side = g, min(max(int(sample.Sqrt(g.strata*maxWorth)+0.5), 2), maxSide)
 	for signal := range b.signals {
-		clear(b.gaps[signal][:])
+		clear(b.variances[signal][:])
 	}
-	t.Detail = t.cache.targets[t.cache.texels[first].Target].Instance.Detail
-	t.sight()
+	t.LOD = t.cache.targets[t.cache.texels[first].Target].Instance.LOD
+	t.findVisibleHotSpots()
 	for i := range b.members {
 		t.pilot(&b.members[i])
 	}
 	for i := range b.members {
-		var room [mostStrata]int
+		var room [maxStrata]int
 		m, counts := &b.members[i], room[:b.side*b.side]
-		t.allot(m, counts)
+		t.allocate(m, counts)
 		t.complete(m, counts)
 		keep(m.index, &t.result)
 	}
 }
 
-// worth returns how much of a whole texel's effort one deserves. The error over the whole surface is
+// effortFor returns how much of a whole texel's effort one deserves. The error over the whole surface is
 // least if that goes by the root of the area on which it shows.
-func worth(at *texel.Texel) float32 {
-	share := min(at.Share, 1)
+func effortFor(at *texel.Texel) float32 {
+	share := min(at.Area, 1)
 	if at.State == texel.Moved {
 		share /= 4
 	}
@@ -104,7 +104,7 @@ func worth(at *texel.Texel) float32 {
 }
 
 // collect lists the lit texels of the block that starts at first, and returns the most that one is worth.
-func (b *block) collect(c *Cache, first int) (mostWorth float32) {
+func (b *block) collect(c *Cache, first int) (maxWorth float32) {
 	b.members = b.memberRoom[:0]
 	at := &c.texels[first]
 	target := &c.targets[at.Target]
@@ -120,47 +120,47 @@ func (b *block) collect(c *Cache, first int) (mostWorth float32) {
 				return 0
 			}
 			b.members = b.memberRoom[:len(b.members)+1]
-			b.members[len(b.members)-1].index, mostWorth = index, max(mostWorth, worth(&c.texels[index]))
+			b.members[len(b.members)-1].index, maxWorth = index, max(maxWorth, effortFor(&c.texels[index]))
 		}
 	}
-	return mostWorth
+	return maxWorth
 }
 
 // pilot sends a member's two rays through each stratum, and notes how they differ.
 func (t *Tracer) pilot(m *member) {
 	b, at := &t.block, &t.cache.texels[m.index]
-	if target := &t.cache.targets[at.Target]; b.survey {
+	if target := &t.cache.targets[at.Target]; b.forCache {
 		t.seed(target, at, 1)
-		t.sites.MoveTo(texel.Site{Point: at.Point})
-		m.sequence = t.sequence.Stream(surveyStream)
+		t.footprint.MoveTo(texel.Sample{Point: at.Point})
+		m.sequence = t.sequence.Stream(cacheStream)
 	} else {
 		t.findAgain(target, at)
 		m.sequence = t.sequence.Stream(finalStream)
 	}
 	t.random = m.sequence.Random()
-	m.frames.set(t.sites.All, t.random.Next())
+	m.frames.set(t.footprint.All, t.random.Next())
 	strata := b.side * b.side
 	for stratum := range strata {
 		t.queue(m, stratum, 0, 2, 2*stratum)
 	}
-	t.look(&m.frames, 2*strata, b.bounces, t.options.rivalry(), &m.pilots)
+	t.traceHemisphere(&m.frames, 2*strata, b.bounces, t.options.misRatio(), &m.pilots)
 	m.random = t.random
 
 	for signal := range b.signals {
 		for stratum := range strata {
 			gap := t.signal(&m.pilots, signal, 2*stratum) - t.signal(&m.pilots, signal, 2*stratum+1)
-			m.gaps[signal][stratum] = gap * gap / 2
-			b.gaps[signal][stratum] += gap * gap / 2
+			m.variances[signal][stratum] = gap * gap / 2
+			b.variances[signal][stratum] += gap * gap / 2
 		}
 	}
 }
 
-func (t *Tracer) signal(v *views, signal, slot int) float32 {
+func (t *Tracer) signal(v *rayResults, signal, slot int) float32 {
 	signal -= t.lights.Groups
 	switch {
 	case signal < 0:
 		return v.found[signal+t.lights.Groups][slot].Luminance()
-	case signal == 0 && v.distances[slot] <= t.options.AODistance, signal == 1 && t.options.SkyOcclusion && v.distances[slot] == surface.Endless:
+	case signal == 0 && v.distances[slot] <= t.options.AODistance, signal == 1 && t.options.SkyOcclusion && v.distances[slot] == surface.MaxDistance:
 		return 1
 	default:
 		return 0
@@ -181,11 +181,11 @@ func (t *Tracer) queue(m *member, stratum, from, to, slot int) {
 
 // complete sends the rest of a member's rays, and sets the result from them and its pilots.
 func (t *Tracer) complete(m *member, counts []int) {
-	t.result, t.glimpse, t.random = Result{}, glimpse{}, m.random
-	take := func(v *views, slots int) {
-		t.tally(v, slots)
-		if t.block.survey {
-			t.notice(v, slots, m.frames.all[0].Origin)
+	t.result, t.brightest, t.random = Result{}, brightest{}, m.random
+	take := func(v *rayResults, slots int) {
+		t.accumulate(v, slots)
+		if t.block.forCache {
+			t.trackBrightest(v, slots, m.frames.all[0].Origin)
 		}
 	}
 	for stratum, count := range counts {
@@ -194,8 +194,8 @@ func (t *Tracer) complete(m *member, counts []int) {
 	take(&m.pilots, 2*len(counts))
 	slot := 0
 	flush := func() {
-		t.look(&m.frames, slot, t.block.bounces, t.options.rivalry(), &t.views)
-		take(&t.views, slot)
+		t.traceHemisphere(&m.frames, slot, t.block.bounces, t.options.misRatio(), &t.seen)
+		take(&t.seen, slot)
 		slot = 0
 	}
 	for stratum, count := range counts {

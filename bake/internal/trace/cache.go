@@ -22,21 +22,21 @@ type Cache struct {
 	faces   []face // indexed as the world's are
 
 	// These are indexed as texels is, the lights by group first.
-	albedo   []scene.RGB
-	direct   [][]scene.RGB // as much as bounces on
-	gathered [][]scene.RGB // by the latest survey
-	glimpses []glimpse
-	levels   []level // the latest first
+	albedo    []scene.RGB
+	direct    [][]scene.RGB // as much as bounces on
+	gathered  [][]scene.RGB // by the latest survey
+	brightest []brightest
+	levels    []level // the latest first
 
-	spots []spot                    // that the latest survey found
-	dark  [light.MostGroups]float32 // the luminance under which an error hardly shows
+	hotSpots []hotSpot                // that the latest survey found
+	dark     [light.MaxGroups]float32 // the luminance under which an error hardly shows
 }
 
 // face is where one of the world's faces lies in a layout.
 type face struct {
 	normal                 scene.Vec3
 	origin, alongU, alongV scene.Vec2
-	plain                  bool          // whether it neither glows nor lets sources shine through
+	simple                 bool          // whether it neither glows nor lets sources shine through
 	target                 *texel.Target // nil if it has no texels
 }
 
@@ -56,7 +56,7 @@ type cell struct {
 // NewCache returns an empty cache of a job's texels.
 func NewCache(t *pool.Task, world *surface.World, targets []texel.Target, texels []texel.Texel, groups int) *Cache {
 	c := &Cache{targets: targets, texels: texels, faces: make([]face, len(world.Faces)), albedo: make([]scene.RGB, len(texels))}
-	c.glimpses = make([]glimpse, len(texels))
+	c.brightest = make([]brightest, len(texels))
 	for range groups {
 		c.direct, c.gathered = append(c.direct, make([]scene.RGB, len(texels))), append(c.gathered, make([]scene.RGB, len(texels)))
 	}
@@ -76,21 +76,21 @@ func NewCache(t *pool.Task, world *surface.World, targets []texel.Target, texels
 // Bytes returns the memory that the cache holds at its peak.
 func (c *Cache) Bytes() int64 { return int64(48*len(c.faces) + (64+52*len(c.direct))*len(c.texels)) }
 
-// Surveyed returns the luminance of a texel as the latest survey found it.
-func (c *Cache) Surveyed(index int) (luminance float32) {
+// Luminance returns the luminance of a texel as the latest survey found it.
+func (c *Cache) Luminance(index int) (luminance float32) {
 	for group := range c.direct {
-		luminance += c.surveyed(group, index).Luminance()
+		luminance += c.light(group, index).Luminance()
 	}
 	return luminance
 }
 
-func (c *Cache) surveyed(group, index int) scene.RGB {
+func (c *Cache) light(group, index int) scene.RGB {
 	return c.direct[group][index].Add(c.gathered[group][index])
 }
 
 // brightness returns the luminance that a texel's errors count as a share of.
 func (c *Cache) brightness(index int) float32 {
-	luminance := c.Surveyed(index)
+	luminance := c.Luminance(index)
 	for _, dark := range c.dark[:len(c.direct)] {
 		luminance += dark
 	}
@@ -102,28 +102,28 @@ const (
 	darkShare = 0.05 // of the job's mean
 )
 
-// Settle makes a level of the survey that has just ended.
-func (c *Cache) Settle(t *pool.Task, survey Survey) {
+// AddLevel makes a level of the survey that has just ended.
+func (c *Cache) AddLevel(t *pool.Task, pass CachePass) {
 	spare := make([]scene.RGB, len(c.texels))
 	for group := range c.gathered {
-		for range survey.smoothing() {
+		for range pass.smoothing() {
 			t.For(len(spare), cacheTile, func(_ *pool.Task, from, to int) { c.smooth(c.gathered[group], spare, from, to) })
 			c.gathered[group], spare = spare, c.gathered[group]
 		}
 		c.dark[group] = darkShare*c.mean(group) + 1e-15
 	}
-	c.findSpots()
-	l := level{bounces: survey.Bounces, cells: make([]cell, len(c.texels))}
+	c.findHotSpots()
+	l := level{bounces: pass.Bounces, cells: make([]cell, len(c.texels))}
 	for range c.direct[1:] {
 		l.groups = append(l.groups, make([]scene.RGB, len(c.texels)))
 	}
 	t.For(len(c.texels), cacheTile, func(_ *pool.Task, from, to int) {
 		for i := from; i < to; i++ {
 			if at := &c.texels[i]; at.State != texel.Buried {
-				l.cells[i] = cell{at.Normal, c.albedo[i].Mul(c.surveyed(0, i)), at.State == texel.Open}
+				l.cells[i] = cell{at.Normal, c.albedo[i].Mul(c.light(0, i)), at.State == texel.Open}
 			}
 			for g, radiance := range l.groups {
-				radiance[i] = c.albedo[i].Mul(c.surveyed(g+1, i))
+				radiance[i] = c.albedo[i].Mul(c.light(g+1, i))
 			}
 		}
 	})
@@ -158,7 +158,7 @@ func (c *Cache) mean(group int) float32 {
 	var light, area float64
 	for i := range c.texels {
 		if at := &c.texels[i]; at.State != texel.Buried {
-			light, area = light+float64(at.Share*c.surveyed(group, i).Luminance()), area+float64(at.Share)
+			light, area = light+float64(at.Area*c.light(group, i).Luminance()), area+float64(at.Area)
 		}
 	}
 	return float32(light / max(area, 1e-9))
@@ -193,7 +193,7 @@ func (f *face) find(hit *bvh.Hit, direction scene.Vec3, l *level) int32 {
 }
 
 // take adds a texel's light to what a ray has found.
-func (l *level) take(index int32, weight scene.RGB, into *views, slot uint8) {
+func (l *level) take(index int32, weight scene.RGB, into *rayResults, slot uint8) {
 	into.add(0, slot, weight.Mul(l.cells[index].radiance))
 	for g, radiance := range l.groups {
 		into.add(g+1, slot, weight.Mul(radiance[index]))

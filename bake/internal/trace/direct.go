@@ -12,11 +12,11 @@ import (
 
 // The streams of a texel's sequence. Each lamp has its own, from lampStreams on.
 const (
-	gatherStream = 0
-	aimStreams   = 1 // glowing surfaces and the sky
-	surveyStream = 3
-	finalStream  = 4
-	lampStreams  = 5
+	gatherStream   = 0
+	emitterStreams = 1 // glowing surfaces and the sky
+	cacheStream    = 3
+	finalStream    = 4
+	lampStreams    = 5
 )
 
 // A lamp that can add less than this share to the light found so far is not worth measuring.
@@ -38,41 +38,41 @@ func (r *rankedLamp) before(o *rankedLamp) bool {
 
 // lampLight adds the light that comes straight from lamps, or as much of it as bounces on. Each light
 // group is taken by itself, since a game may turn off the sun beside which a lamp is faint.
-func (t *Tracer) lampLight(sites []texel.Site, samples int, bouncing bool) {
+func (t *Tracer) lampLight(points []texel.Sample, samples int, bouncing bool) {
 	t.bouncing = bouncing
 	most := 8 + samples/8
-	t.rankLamps(sites, 2*most)
+	t.rankLamps(points, 2*most)
 	for lamps := t.lamps; len(lamps) > 0; {
 		count := 1
 		for count < len(lamps) && lamps[count].group == lamps[0].group {
 			count++
 		}
-		t.groupLight(sites, samples, lamps[:count], most)
+		t.groupLight(points, samples, lamps[:count], most)
 		lamps = lamps[count:]
 	}
 }
 
 // groupLight measures each of a group's strongest lamps, which leaves no noise under hard lights, and samples the rest.
-func (t *Tracer) groupLight(sites []texel.Site, samples int, lamps []rankedLamp, most int) {
+func (t *Tracer) groupLight(points []texel.Sample, samples int, lamps []rankedLamp, most int) {
 	found, measured := &t.result.Groups[lamps[0].group].Direct.Mean, 0
 	for _, ranked := range lamps[:min(len(lamps), most)] {
 		if ranked.Weight != 1 || ranked.bound < faintShare*found.Luminance() {
 			break
 		}
-		t.measureLamp(sites, samples, ranked.Index, measured == 0)
+		t.measureLamp(points, samples, ranked.Index, measured == 0)
 		measured++
 	}
-	t.sampleLamps(sites, lamps[measured:], 2+samples/4, found.Luminance())
+	t.sampleLamps(points, lamps[measured:], 2+samples/4, found.Luminance())
 }
 
 // rankLamps lists some lamps that stand for all that can reach the sites, in order.
-func (t *Tracer) rankLamps(sites []texel.Site, size int) {
+func (t *Tracer) rankLamps(points []texel.Sample, size int) {
 	var margin, tilt float32
-	for i := range sites[1:] {
-		step, turn := sites[i+1].Origin.Sub(sites[0].Origin), sites[i+1].Normal.Sub(sites[0].Normal)
+	for i := range points[1:] {
+		step, turn := points[i+1].Origin.Sub(points[0].Origin), points[i+1].Normal.Sub(points[0].Normal)
 		margin, tilt = max(margin, step.Dot(step)), max(tilt, turn.Dot(turn))
 	}
-	to := light.Receiver{At: sites[0].Origin, Normal: sites[0].Normal, Margin: sample.Sqrt(margin), Tilt: sample.Sqrt(tilt)}
+	to := light.Receiver{At: points[0].Origin, Normal: points[0].Normal, Margin: sample.Sqrt(margin), Tilt: sample.Sqrt(tilt)}
 	t.lamps = t.lamps[:0]
 	for _, choice := range t.cutter.Cut(t.lights, &to, t.bouncing, size, &t.random) {
 		lamp := &t.lights.Lamps[choice.Index]
@@ -88,25 +88,25 @@ func (t *Tracer) rankLamps(sites []texel.Site, size int) {
 }
 
 // measureLamp casts a few rays at a lamp, and many more if they find the edge of a shadow.
-func (t *Tracer) measureLamp(sites []texel.Site, samples, index int, strongest bool) {
+func (t *Tracer) measureLamp(points []texel.Sample, samples, index int, strongest bool) {
 	lamp := &t.lights.Lamps[index]
-	few, many := min(len(sites), 4+4*min(samples/64, 1)), len(sites)
+	few, many := min(len(points), 4+4*min(samples/64, 1)), len(points)
 	switch {
 	case lamp.Area():
 		few, many = max(4, samples/4), max(4, samples)
 	case lamp.Soft():
-		few, many = max(4, samples/8), max(texel.MostSites, samples)
+		few, many = max(4, samples/8), max(texel.MaxSamples, samples)
 	case t.bouncing:
-		few, many = min(len(sites), 2), min(len(sites), 8)
+		few, many = min(len(points), 2), min(len(points), 8)
 	case samples >= 16 && strongest:
 		few = many // a sliver of the strongest light counts for much in a texel that is mostly in shadow
-	case len(sites) < texel.MostSites:
+	case len(points) < texel.MaxSamples:
 		few = many // only a whole texel's leading sites are centred on it
 	}
 
-	sum, count := t.castAtLamp(sites, index, 0, few, few/2), few
+	sum, count := t.castAtLamp(points, index, 0, few, few/2), few
 	if sum.uneven {
-		rest := t.castAtLamp(sites, index, few, many, few/2)
+		rest := t.castAtLamp(points, index, few, many, few/2)
 		sum.light, sum.towards, count = sum.light.Add(rest.light), sum.towards.Add(rest.towards), many
 	}
 	t.result.addDirect(lamp.Group, sum.light.scale(1/float32(count)), sum.towards.Scale(1/float32(count)))
@@ -119,7 +119,7 @@ type lampSum struct {
 	uneven  bool // whether they let through different shares, as they do at the edge of a shadow
 }
 
-func (t *Tracer) castAtLamp(sites []texel.Site, index, from, to, run int) (sum lampSum) {
+func (t *Tracer) castAtLamp(points []texel.Sample, index, from, to, run int) (sum lampSum) {
 	lamp, sequence, s := &t.lights.Lamps[index], t.sequence.Stream(lampStreams+uint32(index)), &t.shadows
 	var offered [surface.Batch]float32
 	for first := from; first < to; first += surface.Batch {
@@ -130,15 +130,15 @@ func (t *Tracer) castAtLamp(sites []texel.Site, index, from, to, run int) (sum l
 				u, v = sequence.At(i)
 				sign = half(i-from, run, to-from)
 			}
-			site := &sites[i%len(sites)]
-			towards := lamp.Sample(site.Origin, u, v)
-			t.aim(site, &towards, lamp.Strength(t.bouncing), sign)
+			point := &points[i%len(points)]
+			towards := lamp.Sample(point.Origin, u, v)
+			t.queueShadowRay(point, &towards, lamp.Strength(t.bouncing), sign)
 		}
 		sum.uneven = sum.uneven || s.count > 0 && s.count < last-first
 		for i, share := range s.light[:s.count] {
 			offered[i] = share.Luminance()
 		}
-		for i, share := range t.shade(false) {
+		for i, share := range t.traceShadows(false) {
 			luminance := share.Luminance()
 			sum.light, sum.towards = sum.light.Add(Estimate{share, s.tags[i].sign * luminance}), sum.towards.AddScaled(s.rays[i].Direction, luminance)
 			gap := luminance - s.light[0].Luminance()/offered[0]*offered[i]
@@ -150,7 +150,7 @@ func (t *Tracer) castAtLamp(sites []texel.Site, index, from, to, run int) (sum l
 
 // flushDirect casts the queued shadow rays, and counts what they let through as direct light.
 func (t *Tracer) flushDirect(farField bool) {
-	for i, share := range t.shade(farField) {
+	for i, share := range t.traceShadows(farField) {
 		if luminance, tag := share.Luminance(), &t.shadows.tags[i]; luminance > 0 {
 			t.result.addDirect(int(tag.group), Estimate{share, tag.sign * luminance}, t.shadows.rays[i].Direction.Scale(luminance))
 		}
@@ -159,7 +159,7 @@ func (t *Tracer) flushDirect(farField bool) {
 
 // sampleLamps spreads some rays over many weak lamps, in proportion to their strength. It takes
 // fewer where they can add little to the light that has been found.
-func (t *Tracer) sampleLamps(sites []texel.Site, lamps []rankedLamp, rays int, found float32) {
+func (t *Tracer) sampleLamps(points []texel.Sample, lamps []rankedLamp, rays int, found float32) {
 	if len(lamps) == 0 {
 		return
 	}
@@ -173,9 +173,9 @@ func (t *Tracer) sampleLamps(sites []texel.Site, lamps []rankedLamp, rays int, f
 	due, cast := step*t.random.Next(), 0
 	for _, ranked := range lamps {
 		for due -= ranked.bound; due < 0 && cast < rays; due += step {
-			site, lamp := &sites[cast%len(sites)], &t.lights.Lamps[ranked.Index]
-			towards := lamp.Sample(site.Origin, t.random.Next(), t.random.Next())
-			t.aim(site, &towards, ranked.Weight*lamp.Strength(t.bouncing)*step/ranked.bound, half(cast, 1, rays))
+			point, lamp := &points[cast%len(points)], &t.lights.Lamps[ranked.Index]
+			towards := lamp.Sample(point.Origin, t.random.Next(), t.random.Next())
+			t.queueShadowRay(point, &towards, ranked.Weight*lamp.Strength(t.bouncing)*step/ranked.bound, half(cast, 1, rays))
 			cast++
 			if t.shadows.count == surface.Batch {
 				t.flushDirect(false)
@@ -185,8 +185,8 @@ func (t *Tracer) sampleLamps(sites []texel.Site, lamps []rankedLamp, rays int, f
 	t.flushDirect(false)
 }
 
-// plainLampLight is lampLight as a textbook has it: for each sample, a ray to each sun and to one other lamp.
-func (t *Tracer) plainLampLight(sites []texel.Site, samples int) {
+// referenceLampLight is lampLight as a textbook has it: for each sample, a ray to each sun and to one other lamp.
+func (t *Tracer) referenceLampLight(points []texel.Sample, samples int) {
 	for stream := range t.lights.Suns + 1 {
 		pick := t.lights.SampleDirect
 		strength := float32(1)
@@ -198,10 +198,10 @@ func (t *Tracer) plainLampLight(sites []texel.Site, samples int) {
 		}
 		sequence := t.sequence.Stream(lampStreams + uint32(stream))
 		for i := range samples {
-			site := &sites[i%len(sites)]
+			point := &points[i%len(points)]
 			u, v := sequence.At(i)
-			towards := pick(&site.Point, u, v)
-			t.aim(site, &towards, strength/float32(samples), half(i, samples/2, samples))
+			towards := pick(&point.Point, u, v)
+			t.queueShadowRay(point, &towards, strength/float32(samples), half(i, samples/2, samples))
 			if t.shadows.count == surface.Batch || i == samples-1 {
 				t.flushDirect(false)
 			}
@@ -209,27 +209,27 @@ func (t *Tracer) plainLampLight(sites []texel.Site, samples int) {
 	}
 }
 
-// aimedLight adds the light of glowing surfaces and of the sky's bright parts. Gathering rays can
+// sampleEmitters adds the light of glowing surfaces and of the sky's bright parts. Gathering rays can
 // find those too, and each way counts for as much as it is the better one.
-func (t *Tracer) aimedLight(sites []texel.Site, aimed int, rivalry float32) {
+func (t *Tracer) sampleEmitters(points []texel.Sample, lightSamples int, misRatio float32) {
 	for stream, pick := range t.hittable {
-		sequence := t.sequence.Stream(aimStreams + uint32(stream))
-		for i := range aimed {
-			site := &sites[i%len(sites)]
+		sequence := t.sequence.Stream(emitterStreams + uint32(stream))
+		for i := range lightSamples {
+			point := &points[i%len(points)]
 			u, v := sequence.At(i)
-			towards := pick(&site.Point, u, v)
-			rival := towards.Direction.Dot(site.Normal) / math.Pi
-			t.aim(site, &towards, preference(rivalry*towards.Density, rival)/float32(aimed), half(i, aimed/2, aimed))
-			if t.shadows.count == surface.Batch || i == aimed-1 {
+			towards := pick(&point.Point, u, v)
+			rival := towards.Direction.Dot(point.Normal) / math.Pi
+			t.queueShadowRay(point, &towards, powerHeuristic(misRatio*towards.PDF, rival)/float32(lightSamples), half(i, lightSamples/2, lightSamples))
+			if t.shadows.count == surface.Batch || i == lightSamples-1 {
 				t.flushDirect(true)
 			}
 		}
 	}
 }
 
-// preference is the power heuristic: the weight of a sample that one way found with density own,
+// powerHeuristic is the power heuristic: the weight of a sample that one way found with density own,
 // and another way would have found with density rival.
-func preference(own, rival float32) float32 {
+func powerHeuristic(own, rival float32) float32 {
 	if !(rival > 0) {
 		return 1
 	}
@@ -237,26 +237,26 @@ func preference(own, rival float32) float32 {
 	return 1 / (1 + ratio*ratio)
 }
 
-// aim queues the shadow ray from a site towards a light.
-func (t *Tracer) aim(site *texel.Site, towards *light.Sample, weight, sign float32) {
-	cosine := towards.Direction.Dot(site.Normal)
+// queueShadowRay queues the shadow ray from a site towards a light.
+func (t *Tracer) queueShadowRay(point *texel.Sample, towards *light.Sample, weight, sign float32) {
+	cosine := towards.Direction.Dot(point.Normal)
 	if !(cosine > 0 && towards.Distance > 0) {
 		return
 	}
-	origin := site.Origin
-	if towards.Direction.Dot(site.Plane) <= 0 {
-		origin = t.overFacet(site)
+	origin := point.Origin
+	if towards.Direction.Dot(point.Plane) <= 0 {
+		origin = t.terminatorOrigin(point)
 	}
 	t.shadows.queue(origin, towards, towards.Light.Scale(cosine*weight/math.Pi), tag{sign: sign})
 }
 
-// overFacet returns where to look from for light that a smooth shape would get but that lies below
+// terminatorOrigin returns where to look from for light that a smooth shape would get but that lies below
 // its flat facet. Only such light is looked for from there, so flat faces keep their true shadows.
-func (t *Tracer) overFacet(site *texel.Site) scene.Vec3 {
+func (t *Tracer) terminatorOrigin(point *texel.Sample) scene.Vec3 {
 	// Twice the bulge clears the neighbouring facets too.
-	raised := site.Origin.AddScaled(t.Bulge(site.Face, site.U, site.V), 2)
-	if t.Wall(surface.Segment(site.Origin, raised)).Triangle >= 0 {
-		return site.Origin
+	raised := point.Origin.AddScaled(t.TerminatorOffset(point.Face, point.U, point.V), 2)
+	if t.Wall(surface.Segment(point.Origin, raised)).Triangle >= 0 {
+		return point.Origin
 	}
 	return raised
 }

@@ -45,7 +45,7 @@ func (l *Light) Total() Estimate { return l.Direct.Add(l.Gathered) }
 type Result struct {
 	Samples int // the effort spent on it
 	Light   Light
-	Groups  [light.MostGroups]Light // the parts of Light, if the world has groups
+	Groups  [light.MaxGroups]Light // the parts of Light, if the world has groups
 	// Towards sums luminance × direction over the direct light, and over the gathered.
 	Towards [2]scene.Vec3
 

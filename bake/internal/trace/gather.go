@@ -11,20 +11,20 @@ import (
 	"kiln/scene"
 )
 
-// views are what a batch of rays has seen, by slot.
-type views struct {
+// rayResults are what a batch of rays has seen, by slot.
+type rayResults struct {
 	directions [surface.Batch]scene.Vec3
 	distances  [surface.Batch]float32
-	found      [light.MostGroups][surface.Batch]scene.RGB // the radiance of each light group
+	found      [light.MaxGroups][surface.Batch]scene.RGB // the radiance of each light group
 }
 
-func (v *views) add(group int, slot uint8, radiance scene.RGB) {
+func (v *rayResults) add(group int, slot uint8, radiance scene.RGB) {
 	v.found[group][slot] = v.found[group][slot].Add(radiance)
 }
 
 // frames are a texel's sites, made ready to send rays from in turn.
 type frames struct {
-	all         [texel.MostSites]frame
+	all         [texel.MaxSamples]frame
 	count, next int
 }
 
@@ -34,14 +34,14 @@ type frame struct {
 }
 
 // set takes the sites. Start, from 0 up to 1, chooses the one to begin with.
-func (f *frames) set(sites []texel.Site, start float32) {
-	f.count, f.next = len(sites), int(start*float32(len(sites)))
-	for i := range sites {
-		f.all[i].Point = sites[i].Point
-		if i > 0 && sites[i].Normal == sites[i-1].Normal {
+func (f *frames) set(points []texel.Sample, start float32) {
+	f.count, f.next = len(points), int(start*float32(len(points)))
+	for i := range points {
+		f.all[i].Point = points[i].Point
+		if i > 0 && points[i].Normal == points[i-1].Normal {
 			f.all[i].tangent, f.all[i].bitangent = f.all[i-1].tangent, f.all[i-1].bitangent
 		} else {
-			f.all[i].tangent, f.all[i].bitangent = sites[i].Normal.Basis()
+			f.all[i].tangent, f.all[i].bitangent = points[i].Normal.Basis()
 		}
 	}
 }
@@ -62,19 +62,19 @@ func (s *shares) fill(slot, from, to, count int, each float32) {
 
 // gather adds the light that rays find by looking evenly about from the sites. Rivalry is how many
 // rays are aimed at each kind of source for each of these.
-func (t *Tracer) gather(sites []texel.Site, rays, bounces int, rivalry float32) {
+func (t *Tracer) gather(points []texel.Sample, rays, bounces int, misRatio float32) {
 	sequence := t.sequence.Stream(gatherStream)
-	t.frames.set(sites[:min(len(sites), rays)], 0)
+	t.frames.set(points[:min(len(points), rays)], 0)
 	for first := 0; first < rays; first += surface.Batch {
 		count := min(rays-first, surface.Batch)
 		for i := range count {
 			t.paths.squares[i].X, t.paths.squares[i].Y = sequence.At(first + i)
 		}
-		t.look(&t.frames, count, bounces, rivalry, &t.views)
+		t.traceHemisphere(&t.frames, count, bounces, misRatio, &t.seen)
 		t.shares.fill(0, first, first+count, rays, 1/float32(rays))
-		t.tally(&t.views, count)
+		t.accumulate(&t.seen, count)
 		if t.cache != nil {
-			t.notice(&t.views, count, sites[0].Origin)
+			t.trackBrightest(&t.seen, count, points[0].Origin)
 		}
 	}
 	if rays > 1 && rays%2 == 1 {
@@ -82,12 +82,12 @@ func (t *Tracer) gather(sites []texel.Site, rays, bounces int, rivalry float32) 
 	}
 }
 
-// look sends a ray for each of the batch's first count points of the unit square.
-func (t *Tracer) look(f *frames, count, bounces int, rivalry float32, into *views) {
+// traceHemisphere sends a ray for each of the batch's first count points of the unit square.
+func (t *Tracer) traceHemisphere(f *frames, count, bounces int, misRatio float32, into *rayResults) {
 	p := &t.paths
 	// The square is warped in one loop and turned in the next, so that each has a short chain of steps.
 	for i, at := range p.squares[:count] {
-		x, y := sample.Disc(at.X, at.Y)
+		x, y := sample.ConcentricDisc(at.X, at.Y)
 		into.directions[i] = scene.Vec3{X: x, Y: y, Z: sample.Sqrt(1 - x*x - y*y)}
 	}
 	next := f.next
@@ -98,14 +98,14 @@ func (t *Tracer) look(f *frames, count, bounces int, rivalry float32, into *view
 			next = 0
 		}
 		direction := from.Above(from.tangent.Scale(d.X).AddScaled(from.bitangent, d.Y).AddScaled(from.Normal, d.Z))
-		p.rays[i], p.points[i].Normal, into.directions[i] = bvh.Ray{Origin: from.Origin, Direction: direction, Far: surface.Endless}, from.Normal, direction
+		p.rays[i], p.points[i].Normal, into.directions[i] = bvh.Ray{Origin: from.Origin, Direction: direction, Far: surface.MaxDistance}, from.Normal, direction
 	}
 	f.next = next
-	t.follow(count, bounces, rivalry, into)
+	t.tracePaths(count, bounces, misRatio, into)
 }
 
-// tally counts what some rays have seen in the result, each for its share.
-func (t *Tracer) tally(v *views, count int) {
+// accumulate counts what some rays have seen in the result, each for its share.
+func (t *Tracer) accumulate(v *rayResults, count int) {
 	r := &t.result
 	for group := range t.lights.Groups {
 		var sum, signed scene.RGB
@@ -123,7 +123,7 @@ func (t *Tracer) tally(v *views, count int) {
 		if v.distances[i] > t.options.AODistance {
 			r.Open = r.Open.Add(one)
 		}
-		if v.distances[i] == surface.Endless {
+		if v.distances[i] == surface.MaxDistance {
 			r.Sky, r.Bent = r.Sky.Add(one), r.Bent.AddScaled(v.directions[i], one.Mean.G)
 		}
 	}

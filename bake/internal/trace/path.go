@@ -15,34 +15,34 @@ import (
 // paths is a batch of paths that take each bounce together, so that the kernels get many rays a call.
 // Paths that end drop out, and each of the rest keeps the slot that it started in.
 type paths struct {
-	squares [surface.Batch]scene.Vec2 // the points that the first rays are aimed by
-	rays    [surface.Batch]bvh.Ray
-	hits    [surface.Batch]bvh.Hit
-	weights [surface.Batch]scene.RGB
-	points  [surface.Batch]surface.Point // where each ray leaves from; a probe's has no normal
-	slots   [surface.Batch]uint8
-	count   int
-	into    *views
+	squares    [surface.Batch]scene.Vec2 // the points that the first rays are aimed by
+	rays       [surface.Batch]bvh.Ray
+	hits       [surface.Batch]bvh.Hit
+	throughput [surface.Batch]scene.RGB
+	points     [surface.Batch]surface.Point // where each ray leaves from; a probe's has no normal
+	slots      [surface.Batch]uint8
+	count      int
+	into       *rayResults
 }
 
 func (p *paths) launch(i int, u, v float32) {
 	from := &p.points[i]
-	p.rays[i] = bvh.Ray{Origin: from.Origin, Direction: from.Above(sample.Cosine(from.Normal, u, v)), Far: surface.Endless}
+	p.rays[i] = bvh.Ray{Origin: from.Origin, Direction: from.Above(sample.CosineHemisphere(from.Normal, u, v)), Far: surface.MaxDistance}
 }
 
-// follow takes the first count rays through their bounces, and fills in what each has seen.
+// tracePaths takes the first count rays through their bounces, and fills in what each has seen.
 // Rivalry is how many rays were aimed at sources for each of these.
-func (t *Tracer) follow(count, bounces int, rivalry float32, into *views) {
+func (t *Tracer) tracePaths(count, bounces int, misRatio float32, into *rayResults) {
 	p := &t.paths
 	p.into = into
-	copy(p.weights[:count], whole[:])
+	copy(p.throughput[:count], whole[:])
 	for group := range t.lights.Groups {
 		clear(into.found[group][:count])
 	}
-	t.Closest(p.rays[:count], p.hits[:count], p.weights[:count], &t.random)
+	t.Closest(p.rays[:count], p.hits[:count], p.throughput[:count], &t.random)
 	t.endEasyPaths(count, t.cache.level(bounces-1))
 	for first := true; p.count > 0; first = false {
-		t.arrive(rivalry, first)
+		t.addEmitted(misRatio, first)
 		bounces--
 		if bounces < 0 {
 			return
@@ -50,11 +50,11 @@ func (t *Tracer) follow(count, bounces int, rivalry float32, into *views) {
 		if cached := t.cache.level(bounces); cached != nil {
 			t.readCache(cached)
 		}
-		t.reflect()
-		t.lightBounces()
-		t.thin()
-		t.Closest(p.rays[:p.count], p.hits[:p.count], p.weights[:p.count], &t.random)
-		rivalry = 1
+		t.bounce()
+		t.sampleLights()
+		t.russianRoulette()
+		t.Closest(p.rays[:p.count], p.hits[:p.count], p.throughput[:p.count], &t.random)
+		misRatio = 1
 	}
 }
 
@@ -69,19 +69,19 @@ func (t *Tracer) endEasyPaths(count int, cached *level) {
 		hit := &p.hits[i]
 		if hit.Triangle < 0 {
 			if sky.Image == nil {
-				into.found[t.lights.SkyGroup][i], into.distances[i] = p.weights[i].Mul(sky.Color), surface.Endless
+				into.found[t.lights.SkyGroup][i], into.distances[i] = p.throughput[i].Mul(sky.Color), surface.MaxDistance
 				continue
 			}
 		} else if cached != nil && int(hit.Triangle) < len(t.cache.faces) {
-			if f := &t.cache.faces[hit.Triangle]; f.plain {
+			if f := &t.cache.faces[hit.Triangle]; f.simple {
 				if index := f.find(hit, p.rays[i].Direction, cached); index >= 0 && cached.cells[index].open {
-					cached.take(index, p.weights[i], into, uint8(i))
+					cached.take(index, p.throughput[i], into, uint8(i))
 					into.distances[i] = hit.Distance
 					continue
 				}
 			}
 		}
-		p.rays[kept], p.hits[kept], p.weights[kept], p.points[kept].Normal, p.slots[kept] = p.rays[i], *hit, p.weights[i], p.points[i].Normal, uint8(i)
+		p.rays[kept], p.hits[kept], p.throughput[kept], p.points[kept].Normal, p.slots[kept] = p.rays[i], *hit, p.throughput[i], p.points[i].Normal, uint8(i)
 		kept++
 	}
 	p.count = kept
@@ -102,7 +102,7 @@ func (t *Tracer) readCache(cached *level) {
 		switch index := f.find(hit, p.rays[i].Direction, cached); {
 		case index < 0:
 		case cached.cells[index].open:
-			cached.take(index, p.weights[i], p.into, p.slots[i])
+			cached.take(index, p.throughput[i], p.into, p.slots[i])
 			hit.Triangle = -1
 		default:
 			from := surface.Point{Origin: t.Position(hit.Triangle, hit.U, hit.V).AddScaled(f.normal, t.Faces[hit.Triangle].Offset), Plane: f.normal}
@@ -110,27 +110,27 @@ func (t *Tracer) readCache(cached *level) {
 			count++
 		}
 	}
-	for k, blocked := range t.Walled(s.rays[:count]) {
+	for k, blocked := range t.Blocked(s.rays[:count]) {
 		if i := walled[k].path; !blocked {
-			cached.take(walled[k].texel, p.weights[i], p.into, p.slots[i])
+			cached.take(walled[k].texel, p.throughput[i], p.into, p.slots[i])
 			p.hits[i].Triangle = -1
 		}
 	}
 }
 
-// arrive adds the light of the sky and the glowing surfaces that the rays have found.
-func (t *Tracer) arrive(rivalry float32, first bool) {
+// addEmitted adds the light of the sky and the glowing surfaces that the rays have found.
+func (t *Tracer) addEmitted(misRatio float32, first bool) {
 	p := &t.paths
 	for i := range p.count {
-		ray, hit, weight := &p.rays[i], p.hits[i], p.weights[i]
+		ray, hit, weight := &p.rays[i], p.hits[i], p.throughput[i]
 		for {
 			if hit.Triangle < 0 || t.Face(hit.Triangle).Material.Emits {
-				found := t.source(ray, &hit, p.points[i].Normal)
+				found := t.emitted(ray, &hit, p.points[i].Normal)
 				if !first && hit.Triangle >= 0 {
-					found.Density /= float32(t.emitterStride)
+					found.PDF /= float32(t.emitterStride)
 				}
-				if found.Density > 0 {
-					found.Light = found.Light.Scale(preference(p.density(i), rivalry*found.Density))
+				if found.PDF > 0 {
+					found.Light = found.Light.Scale(powerHeuristic(p.pdf(i), misRatio*found.PDF))
 				}
 				p.into.add(found.Group, p.slots[i], weight.Mul(found.Light))
 			}
@@ -143,34 +143,34 @@ func (t *Tracer) arrive(rivalry float32, first bool) {
 			hit, weight = hits[0], weights[0]
 		}
 		if first {
-			p.into.distances[p.slots[i]] = min(hit.Distance, surface.Endless)
+			p.into.distances[p.slots[i]] = min(hit.Distance, surface.MaxDistance)
 		}
 	}
 }
 
-// density returns that of the direction which a path has just taken.
-func (p *paths) density(i int) float32 {
+// pdf returns that of the direction which a path has just taken.
+func (p *paths) pdf(i int) float32 {
 	if p.points[i].Normal == (scene.Vec3{}) {
 		return 1 / (4 * math.Pi)
 	}
 	return max(p.rays[i].Direction.Dot(p.points[i].Normal), 1e-9) / math.Pi
 }
 
-// source returns the radiance that starts where a ray ends, and the density with which aiming finds it.
-func (t *Tracer) source(ray *bvh.Ray, hit *bvh.Hit, normal scene.Vec3) light.Sample {
+// emitted returns the radiance that starts where a ray ends, and the density with which aiming finds it.
+func (t *Tracer) emitted(ray *bvh.Ray, hit *bvh.Hit, normal scene.Vec3) light.Sample {
 	if hit.Triangle < 0 {
-		radiance, density := t.lights.Sky.Look(ray.Direction)
-		return light.Sample{Light: radiance, Density: density, Group: t.lights.SkyGroup}
+		radiance, density := t.lights.Sky.Eval(ray.Direction)
+		return light.Sample{Light: radiance, PDF: density, Group: t.lights.SkyGroup}
 	}
 	f := t.Face(hit.Triangle)
-	if f.Instance.Detail.Level > 0 || !f.Material.DoubleSided && t.Backface(ray, hit) {
+	if f.Instance.LOD.Level > 0 || !f.Material.DoubleSided && t.Backface(ray, hit) {
 		return light.Sample{}
 	}
-	return light.Sample{Light: f.Material.Emission(f.Spot(hit.U, hit.V)), Density: t.lights.Emitters.Density(ray, normal, hit), Group: f.Material.Group}
+	return light.Sample{Light: f.Material.Emission(f.Location(hit.U, hit.V)), PDF: t.lights.Emitters.PDF(ray, normal, hit), Group: f.Material.Group}
 }
 
-// reflect moves the paths to the surfaces that they hit, and drops those that end there.
-func (t *Tracer) reflect() {
+// bounce moves the paths to the surfaces that they hit, and drops those that end there.
+func (t *Tracer) bounce() {
 	p, kept := &t.paths, 0
 	for i := range p.count {
 		hit := &p.hits[i]
@@ -182,7 +182,7 @@ func (t *Tracer) reflect() {
 		if behind && !f.Material.DoubleSided {
 			continue
 		}
-		weight := p.weights[i].Mul(f.Material.Albedo(f.Spot(hit.U, hit.V)))
+		weight := p.throughput[i].Mul(f.Material.Albedo(f.Location(hit.U, hit.V)))
 		if weight == (scene.RGB{}) {
 			continue
 		}
@@ -190,33 +190,33 @@ func (t *Tracer) reflect() {
 		if behind {
 			point = point.Behind(&f)
 		}
-		p.points[kept], p.weights[kept], p.slots[kept] = point, weight, p.slots[i]
+		p.points[kept], p.throughput[kept], p.slots[kept] = point, weight, p.slots[i]
 		kept++
 	}
 	p.count = kept
 }
 
-// lightBounces adds the light that falls on each path's surface.
-func (t *Tracer) lightBounces() {
+// sampleLights adds the light that falls on each path's surface.
+func (t *Tracer) sampleLights() {
 	lights := t.lights
 	for i := range lights.Lamps[:lights.Suns] {
 		if sun := &lights.Lamps[i]; sun.Indirect > 0 {
-			t.aimFromPaths(sun.Indirect, 1, func(p *surface.Point, u, v float32) light.Sample { return sun.Sample(p.Origin, u, v) })
+			t.sampleFromPaths(sun.Indirect, 1, func(p *surface.Point, u, v float32) light.Sample { return sun.Sample(p.Origin, u, v) })
 		}
 	}
 	if lights.HasLocal() {
-		t.aimFromPaths(1, 1, lights.SampleLocal)
+		t.sampleFromPaths(1, 1, lights.SampleLocal)
 	}
 	if lights.Emitters.Any() {
-		t.aimFromPaths(1, t.emitterStride, lights.Emitters.Sample)
+		t.sampleFromPaths(1, t.emitterStride, lights.Emitters.Sample)
 	}
 	if lights.Sky.Sampled() {
-		t.aimFromPaths(1, 1, lights.SampleSky)
+		t.sampleFromPaths(1, 1, lights.SampleSky)
 	}
 }
 
-// aimFromPaths aims at a kind of light from one path in every stride.
-func (t *Tracer) aimFromPaths(scale float32, stride int, pick picker) {
+// sampleFromPaths aims at a kind of light from one path in every stride.
+func (t *Tracer) sampleFromPaths(scale float32, stride int, pick lightSampler) {
 	p, each := &t.paths, float32(stride)
 	for i := int(t.random.Next() * each); i < p.count; i += stride {
 		from := &p.points[i]
@@ -226,29 +226,29 @@ func (t *Tracer) aimFromPaths(scale float32, stride int, pick picker) {
 			continue
 		}
 		weight := scale * each * cosine
-		if towards.Density > 0 {
-			weight *= preference(towards.Density/each, cosine)
+		if towards.PDF > 0 {
+			weight *= powerHeuristic(towards.PDF/each, cosine)
 		}
-		t.shadows.queue(from.Origin, &towards, p.weights[i].Mul(towards.Light).Scale(weight), tag{slot: p.slots[i]})
+		t.shadows.queue(from.Origin, &towards, p.throughput[i].Mul(towards.Light).Scale(weight), tag{slot: p.slots[i]})
 	}
-	for i, share := range t.shade(true) {
+	for i, share := range t.traceShadows(true) {
 		p.into.add(int(t.shadows.tags[i].group), t.shadows.tags[i].slot, share)
 	}
 }
 
-// thin ends dim paths and makes the rest brighter to match. One draw serves the whole batch, so the
+// russianRoulette ends dim paths and makes the rest brighter to match. One draw serves the whole batch, so the
 // number that go on is as near as can be to the expected one, and adds no noise of its own.
-func (t *Tracer) thin() {
+func (t *Tracer) russianRoulette() {
 	p, kept := &t.paths, 0
 	credit := t.random.Next()
 	for i := range p.count {
-		chance := min(p.weights[i].Peak(), 1)
+		chance := min(p.throughput[i].Peak(), 1)
 		credit += chance
 		if credit < 1 {
 			continue
 		}
 		credit--
-		p.points[kept], p.weights[kept], p.slots[kept] = p.points[i], p.weights[i].Scale(1/chance), p.slots[i]
+		p.points[kept], p.throughput[kept], p.slots[kept] = p.points[i], p.throughput[i].Scale(1/chance), p.slots[i]
 		p.launch(kept, t.random.Next(), t.random.Next())
 		kept++
 	}

@@ -13,13 +13,13 @@ import (
 // This file traces from points in the open, which have no surface and face every way.
 
 func (t *Tracer) standAt(seed uint32, samples int) {
-	t.Detail, t.sequence = surface.Detail{}, sample.ForTexel(seed, 0, 0, samples)
+	t.LOD, t.sequence = surface.LOD{}, sample.ForTexel(seed, 0, 0, samples)
 	t.random = t.sequence.Random()
 }
 
 func (t *Tracer) launchFree(i int, origin, direction scene.Vec3) {
-	t.views.directions[i] = direction
-	t.paths.points[i], t.paths.rays[i] = surface.Point{Origin: origin}, bvh.Ray{Origin: origin, Direction: direction, Far: surface.Endless}
+	t.seen.directions[i] = direction
+	t.paths.points[i], t.paths.rays[i] = surface.Point{Origin: origin}, bvh.Ray{Origin: origin, Direction: direction, Far: surface.MaxDistance}
 }
 
 // Incoming sets out[i*Groups()+g] to one sample of group g's radiance along the i-th unit direction:
@@ -31,10 +31,10 @@ func (t *Tracer) Incoming(origin scene.Vec3, directions []scene.Vec3, seed uint3
 		for i := range count {
 			t.launchFree(i, origin, directions[first+i])
 		}
-		t.follow(count, t.options.Bounces, 0, &t.views)
+		t.tracePaths(count, t.options.Bounces, 0, &t.seen)
 		for i := range count {
 			for group := range t.Groups() {
-				out[(first+i)*t.Groups()+group] = t.views.found[group][i]
+				out[(first+i)*t.Groups()+group] = t.seen.found[group][i]
 			}
 		}
 	}
@@ -47,26 +47,26 @@ type Arrival func(direction scene.Vec3, light scene.RGB, group int)
 // it returns how much of each shadowmask channel's light gets there.
 func (t *Tracer) Probe(origin scene.Vec3, samples int, seed uint32, arrive Arrival) (occlusion [4]float32) {
 	t.standAt(seed, samples)
-	sequence, aimed := t.sequence.Stream(gatherStream), (samples+1)/2
+	sequence, lightSamples := t.sequence.Stream(gatherStream), (samples+1)/2
 	for first := 0; first < samples; first += surface.Batch {
 		count := min(samples-first, surface.Batch)
 		for i := range count {
 			u, v := sequence.At(first + i)
-			t.launchFree(i, origin, sample.Cone(scene.Vec3{Y: 1}, 2, u, v))
+			t.launchFree(i, origin, sample.UniformCone(scene.Vec3{Y: 1}, 2, u, v))
 		}
-		t.follow(count, t.options.Bounces, float32(aimed)/float32(samples), &t.views)
+		t.tracePaths(count, t.options.Bounces, float32(lightSamples)/float32(samples), &t.seen)
 		for group := range t.Groups() {
-			for i, radiance := range t.views.found[group][:count] {
+			for i, radiance := range t.seen.found[group][:count] {
 				if radiance != (scene.RGB{}) {
-					arrive(t.views.directions[i], radiance.Scale(4*math.Pi/float32(samples)), group)
+					arrive(t.seen.directions[i], radiance.Scale(4*math.Pi/float32(samples)), group)
 				}
 			}
 		}
 	}
 	for stream, pick := range t.hittable {
-		t.aimFromPoint(origin, aimed, t.sequence.Stream(aimStreams+uint32(stream)), true, arrive, func(p *surface.Point, u, v float32) light.Sample {
+		t.sampleFromPoint(origin, lightSamples, t.sequence.Stream(emitterStreams+uint32(stream)), true, arrive, func(p *surface.Point, u, v float32) light.Sample {
 			towards := pick(p, u, v)
-			towards.Light = towards.Light.Scale(preference(float32(aimed)*towards.Density, float32(samples)/(4*math.Pi)))
+			towards.Light = towards.Light.Scale(powerHeuristic(float32(lightSamples)*towards.PDF, float32(samples)/(4*math.Pi)))
 			return towards
 		})
 	}
@@ -79,7 +79,7 @@ func (t *Tracer) lampsAtPoint(origin scene.Vec3, samples int, arrive Arrival) (o
 		if lamp.Soft() {
 			rays = min(max(samples/8, 8), surface.Batch)
 		}
-		t.aimFromPoint(origin, rays, t.sequence.Stream(lampStreams+uint32(stream)), false, arrive, func(_ *surface.Point, u, v float32) light.Sample {
+		t.sampleFromPoint(origin, rays, t.sequence.Stream(lampStreams+uint32(stream)), false, arrive, func(_ *surface.Point, u, v float32) light.Sample {
 			towards := lamp.Sample(origin, u, v)
 			towards.Light = adjust(towards.Light)
 			return towards
@@ -100,7 +100,7 @@ func (t *Tracer) lampsAtPoint(origin scene.Vec3, samples int, arrive Arrival) (o
 	return occlusion
 }
 
-func (t *Tracer) aimFromPoint(origin scene.Vec3, rays int, sequence sample.Sequence, farField bool, arrive Arrival, pick picker) {
+func (t *Tracer) sampleFromPoint(origin scene.Vec3, rays int, sequence sample.Sequence, farField bool, arrive Arrival, pick lightSampler) {
 	from := &t.paths.points[0]
 	*from = surface.Point{Origin: origin}
 	for i := range rays {
@@ -111,7 +111,7 @@ func (t *Tracer) aimFromPoint(origin scene.Vec3, rays int, sequence sample.Seque
 		if t.shadows.count < surface.Batch && i < rays-1 {
 			continue
 		}
-		for k, share := range t.shade(farField) {
+		for k, share := range t.traceShadows(farField) {
 			if share != (scene.RGB{}) {
 				arrive(t.shadows.rays[k].Direction, share, int(t.shadows.tags[k].group))
 			}

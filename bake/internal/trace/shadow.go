@@ -32,42 +32,42 @@ func (s *shadows) queue(origin scene.Vec3, towards *light.Sample, share scene.RG
 	}
 }
 
-// shade casts the queued rays, and returns what each lets through.
-func (t *Tracer) shade(farField bool) []scene.RGB {
+// traceShadows casts the queued rays, and returns what each lets through.
+func (t *Tracer) traceShadows(farField bool) []scene.RGB {
 	s := &t.shadows
 	passed := s.light[:s.count]
 	s.count = 0
 	if len(passed) > 0 {
-		t.Shade(s.rays[:len(passed)], passed, farField)
+		t.Transmittance(s.rays[:len(passed)], passed, farField)
 	}
 	return passed
 }
 
 // shadowmask finds how much of each channel's light arrives at the sites. Lights on one channel do
 // not overlap, and a channel that none reaches is unshadowed.
-func (t *Tracer) shadowmask(sites []texel.Site) {
+func (t *Tracer) shadowmask(points []texel.Sample) {
 	t.result.Mask = [4]float32{1, 1, 1, 1}
 	for _, lamp := range t.lights.Masked {
-		if !lamp.Reaches(sites[0].Origin, 0) {
+		if !lamp.Reaches(points[0].Origin, 0) {
 			continue
 		}
-		rays, sequence := len(sites), t.sequence.Stream(lampStreams)
+		rays, sequence := len(points), t.sequence.Stream(lampStreams)
 		if lamp.Soft() {
-			rays = min(max(t.options.Samples, 2*texel.MostSites), surface.Batch)
+			rays = min(max(t.options.Samples, 2*texel.MaxSamples), surface.Batch)
 		}
 		var offered, arrived float32
 		for i := range rays {
-			site := &sites[i%len(sites)]
+			point := &points[i%len(points)]
 			u, v := sequence.At(i)
-			towards := lamp.Sample(site.Origin, u, v)
+			towards := lamp.Sample(point.Origin, u, v)
 			// Rays count as they would in a bake. Outside a cone they all count alike, so that its edge is no shadow.
 			towards.Light = towards.Light.Add(scene.Grey(1e-12))
-			t.aim(site, &towards, 1, 0)
+			t.queueShadowRay(point, &towards, 1, 0)
 		}
 		for _, share := range t.shadows.light[:t.shadows.count] {
 			offered += share.Luminance()
 		}
-		for _, share := range t.shade(false) {
+		for _, share := range t.traceShadows(false) {
 			arrived += share.Luminance()
 		}
 		t.result.Mask[lamp.Channel-1] = min(arrived/max(offered, 1e-30), 1)

@@ -15,29 +15,29 @@ import (
 // Spots only say where to send more rays, so a wrong one costs time and adds no error.
 
 const (
-	mostSpots   = 512 // in a job
-	mostSighted = 12  // by a block
-	leastGlare  = 8   // times the luminance of a texel that sees it
-	spotSide    = 3   // in such texels
+	maxHotSpots = 512 // in a job
+	maxVisible  = 12  // by a block
+	minContrast = 8   // times the luminance of a texel that sees it
+	hotSpotSide = 3   // in such texels
 )
 
-// glimpse is the brightest thing that a texel saw in a survey.
-type glimpse struct {
+// brightest is the brightest thing that a texel saw in a survey.
+type brightest struct {
 	at        scene.Vec3
 	luminance float32
 	square    float32 // its part in the mean of the squared luminance over the hemisphere
 }
 
-// notice keeps the brightest of what some rays have seen, if it beats the glimpse so far.
-func (t *Tracer) notice(v *views, count int, from scene.Vec3) {
-	g := &t.glimpse
+// trackBrightest keeps the brightest of what some rays have seen, if it beats the glimpse so far.
+func (t *Tracer) trackBrightest(v *rayResults, count int, from scene.Vec3) {
+	g := &t.brightest
 	for i := range count {
 		var luminance float32
 		for group := range t.lights.Groups {
 			luminance += v.found[group][i].Luminance()
 		}
 		if luminance > 2*g.luminance {
-			*g = glimpse{at: from.AddScaled(v.directions[i], v.depth(i, count)), luminance: luminance}
+			*g = brightest{at: from.AddScaled(v.directions[i], v.depth(i, count)), luminance: luminance}
 		}
 		if 2*luminance >= g.luminance {
 			g.square += abs(t.shares[i]) * luminance * luminance
@@ -47,7 +47,7 @@ func (t *Tracer) notice(v *views, count int, from scene.Vec3) {
 
 // depth returns how far a ray went. One that found the sky is taken to have gone through a hole in
 // what a ray beside it hit.
-func (v *views) depth(slot, count int) float32 {
+func (v *rayResults) depth(slot, count int) float32 {
 	const horizon = 1e4
 	for step := range 8 {
 		if beside := slot ^ step; beside < count && v.distances[beside] < horizon {
@@ -57,62 +57,62 @@ func (v *views) depth(slot, count int) float32 {
 	return horizon
 }
 
-// spot is a small place that is far brighter than the texels that see it.
-type spot struct {
-	at     scene.Vec3
-	radius float32
-	square float32 // the integral of its squared luminance over its area
-	glare  float32 // the same, over the squared luminance of those texels
+// hotSpot is a small place that is far brighter than the texels that see it.
+type hotSpot struct {
+	at       scene.Vec3
+	radius   float32
+	square   float32 // the integral of its squared luminance over its area
+	contrast float32 // the same, over the squared luminance of those texels
 }
 
-// findSpots gathers the glimpses into cells of space. All texels together see as much of a spot as it
+// findHotSpots gathers the glimpses into cells of space. All texels together see as much of a spot as it
 // sees of them, so their areas times their rays' shares add up to its area.
-func (c *Cache) findSpots() {
-	c.spots = c.spots[:0]
+func (c *Cache) findHotSpots() {
+	c.hotSpots = c.hotSpots[:0]
 	found := map[[3]int32]int{}
-	for i, g := range c.glimpses {
+	for i, g := range c.brightest {
 		level := c.brightness(i)
-		if !(g.luminance > leastGlare*level) {
+		if !(g.luminance > minContrast*level) {
 			continue
 		}
 		size := c.targets[c.texels[i].Target].Size
-		side, square := spotSide*size, g.square*c.texels[i].Share*size*size
+		side, square := hotSpotSide*size, g.square*c.texels[i].Area*size*size
 		var cell [3]int32
 		for axis, x := range [3]float32{g.at.X, g.at.Y, g.at.Z} {
 			cell[axis] = int32(math.Floor(float64(x / side)))
 		}
 		index, known := found[cell]
 		if !known {
-			index, found[cell], c.spots = len(c.spots), len(c.spots), append(c.spots, spot{radius: side / 2})
+			index, found[cell], c.hotSpots = len(c.hotSpots), len(c.hotSpots), append(c.hotSpots, hotSpot{radius: side / 2})
 		}
-		if s := &c.spots[index]; square > 0 {
-			s.square, s.glare = s.square+square, s.glare+square/level/level
+		if s := &c.hotSpots[index]; square > 0 {
+			s.square, s.contrast = s.square+square, s.contrast+square/level/level
 			s.at = s.at.AddScaled(g.at.Sub(s.at), square/s.square)
 		}
 	}
-	slices.SortStableFunc(c.spots, func(a, b spot) int { return cmp.Compare(b.glare, a.glare) })
-	c.spots = c.spots[:min(len(c.spots), mostSpots)]
+	slices.SortStableFunc(c.hotSpots, func(a, b hotSpot) int { return cmp.Compare(b.contrast, a.contrast) })
+	c.hotSpots = c.hotSpots[:min(len(c.hotSpots), maxHotSpots)]
 }
 
 // squareAt returns the spot's part in the mean of the squared luminance that a point sees, if it is in sight.
-func (s *spot) squareAt(p *surface.Point) float32 {
+func (s *hotSpot) squareAt(p *surface.Point) float32 {
 	to := s.at.Sub(p.Origin)
 	squared := to.Dot(to) + s.radius*s.radius
 	return s.square * (to.Dot(p.Normal) + s.radius/4) / (math.Pi * squared * sample.Sqrt(squared))
 }
 
-// sight lists the spots that add the most noise to a block, of those that its middle texel can see.
-func (t *Tracer) sight() {
+// findVisibleHotSpots lists the spots that add the most noise to a block, of those that its middle texel can see.
+func (t *Tracer) findVisibleHotSpots() {
 	b, c := &t.block, t.cache
 	middle := b.members[len(b.members)/2].index
 	from, level := &c.texels[middle].Point, c.brightness(middle)
-	var best [2 * mostSighted]struct {
-		*spot
+	var best [2 * maxVisible]struct {
+		*hotSpot
 		square float32
 	}
 	count, least := 0, level*level/10
-	for i := range c.spots {
-		square := c.spots[i].squareAt(from)
+	for i := range c.hotSpots {
+		square := c.hotSpots[i].squareAt(from)
 		if !(square > least) {
 			continue
 		}
@@ -120,12 +120,12 @@ func (t *Tracer) sight() {
 		for count = place + 1; place > 0 && best[place-1].square < square; place-- {
 			best[place] = best[place-1]
 		}
-		best[place].spot, best[place].square = &c.spots[i], square
+		best[place].hotSpot, best[place].square = &c.hotSpots[i], square
 		if count == len(best) {
 			least = best[count-1].square
 		}
 	}
-	b.sighted = b.sightedRoom[:0]
+	b.visible = b.visibleRoom[:0]
 	if count == 0 {
 		return
 	}
@@ -135,24 +135,24 @@ func (t *Tracer) sight() {
 		rays[i] = surface.Segment(from.Origin, best[i].at)
 		rays[i].Far = max(0.8-2*best[i].radius/rays[i].Direction.Len(), 0)
 	}
-	for i, blocked := range t.Walled(rays) {
-		if !blocked && len(b.sighted) < mostSighted {
-			b.sighted = append(b.sighted, best[i].spot)
+	for i, blocked := range t.Blocked(rays) {
+		if !blocked && len(b.visible) < maxVisible {
+			b.visible = append(b.visible, best[i].hotSpot)
 		}
 	}
 }
 
-// addSpots adds the noise of the sighted spots to the strata that they lie in, as a member sees them.
-func (b *block) addSpots(from *frame, level float32, variances []float32) {
+// addHotSpots adds the noise of the sighted spots to the strata that they lie in, as a member sees them.
+func (b *block) addHotSpots(from *frame, level float32, variances []float32) {
 	side := float32(b.side)
-	for _, s := range b.sighted {
+	for _, s := range b.visible {
 		square := s.squareAt(&from.Point)
 		if !(square > 0) {
 			continue
 		}
 		to := s.at.Sub(from.Origin)
 		distance := max(to.Len(), s.radius)
-		u, v := sample.FromDisc(to.Dot(from.tangent)/distance, to.Dot(from.bitangent)/distance)
+		u, v := sample.InvertConcentricDisc(to.Dot(from.tangent)/distance, to.Dot(from.bitangent)/distance)
 		reach := s.radius / distance / 2
 		cell := func(x float32) int { return min(max(int(x*side), 0), b.side-1) }
 		left, right, top, bottom := cell(u-reach), cell(u+reach), cell(v-reach), cell(v+reach)

@@ -12,7 +12,7 @@ import (
 type Options struct {
 	Samples, Bounces int
 	Noise            float32 // the relative error at which a texel's gathering may stop, or 0; Texel ignores it
-	Plain            bool    // whether Texel samples lamps as a textbook path tracer does
+	PathTrace        bool    // whether Texel samples lamps as a textbook path tracer does
 
 	Direction    bool
 	AODistance   float32 // 0 if AO is not wanted
@@ -22,44 +22,44 @@ type Options struct {
 // Rays returns about how many rays a texel's final gather takes, if its light is of usual noise.
 func (o Options) Rays() int { return 2*o.Samples + min(o.Samples, 32) }
 
-// rivalry returns how many rays are aimed at a kind of source for each one of the final gather.
-func (o Options) rivalry() float32 { return float32((o.Samples+1)/2) / float32(o.Rays()) }
+// misRatio returns how many rays are aimed at a kind of source for each one of the final gather.
+func (o Options) misRatio() float32 { return float32((o.Samples+1)/2) / float32(o.Rays()) }
 
 func (o Options) occlusion() bool { return o.AODistance > 0 || o.SkyOcclusion }
 
 // Tracer is one worker's state. It allocates nothing per texel.
 type Tracer struct {
-	texel.Clearer
+	texel.Placer
 	lights   *light.Set
 	options  Options
-	hittable []picker // the sources that a ray can also find by hitting them
+	hittable []lightSampler // the sources that a ray can also find by hitting them
 
 	emitterStride int
 	cache         *Cache
 	bouncing      bool // whether lamps are being measured for the light that they bounce
 
-	sites    texel.Sites
-	glanced  [1]texel.Site
-	sequence sample.Sequence
-	random   sample.Random
-	cutter   light.Cutter
-	lamps    []rankedLamp
-	paths    paths
-	frames   frames
-	views    views
-	shares   shares
-	block    block
-	glimpse  glimpse
-	shadows  shadows
-	result   Result
+	footprint texel.Footprint
+	single    [1]texel.Sample
+	sequence  sample.Sequence
+	random    sample.Random
+	cutter    light.Cutter
+	lamps     []rankedLamp
+	paths     paths
+	frames    frames
+	seen      rayResults
+	shares    shares
+	block     block
+	brightest brightest
+	shadows   shadows
+	result    Result
 }
 
-// picker picks a direction from a point towards some light.
-type picker func(p *surface.Point, u, v float32) light.Sample
+// lightSampler picks a direction from a point towards some light.
+type lightSampler func(p *surface.Point, u, v float32) light.Sample
 
 // New returns a tracer of a world.
 func New(world *surface.World, lights *light.Set, options Options) *Tracer {
-	t := &Tracer{Clearer: texel.Clearer{Caster: &surface.Caster{World: world}}, lights: lights, options: options}
+	t := &Tracer{Placer: texel.Placer{Caster: &surface.Caster{World: world}}, lights: lights, options: options}
 	// Aiming at emitters is the dearest part of a bounce, and the least of it where there are lamps too.
 	t.emitterStride = 1
 	if len(lights.Lamps) > 0 {
@@ -81,16 +81,16 @@ func (t *Tracer) Groups() int { return t.lights.Groups }
 // until the next call.
 func (t *Tracer) Texel(target *texel.Target, at *texel.Texel) *Result {
 	if t.place(target, at, t.options.Samples) {
-		samples := thrift(t.options.Samples, at.Share)
-		t.estimate(t.sites.All, samples)
-		t.shadowmask(t.sites.All)
+		samples := samplesFor(t.options.Samples, at.Area)
+		t.pathTrace(t.footprint.All, samples)
+		t.shadowmask(t.footprint.All)
 	}
 	return &t.result
 }
 
 func (t *Tracer) seed(target *texel.Target, at *texel.Texel, samples int) {
 	width := target.Raster.Width
-	t.Detail, t.result = target.Instance.Detail, Result{}
+	t.LOD, t.result = target.Instance.LOD, Result{}
 	t.sequence = sample.ForTexel(target.Seed, int(at.Index)%width, int(at.Index)/width, samples)
 	t.random = t.sequence.Random()
 }
@@ -99,37 +99,37 @@ func (t *Tracer) seed(target *texel.Target, at *texel.Texel, samples int) {
 func (t *Tracer) findAgain(target *texel.Target, at *texel.Texel) {
 	t.seed(target, at, 1)
 	if at.State == texel.Moved {
-		t.sites.MoveTo(texel.Site{Point: at.Point})
+		t.footprint.MoveTo(texel.Sample{Point: at.Point})
 		return
 	}
-	t.sites.Find(t.World, target, int(at.Index))
+	t.footprint.Find(t.World, target, int(at.Index))
 	if at.Climbed {
-		t.Climb(&t.sites)
+		t.Climb(&t.footprint)
 	}
 	if at.State == texel.Crossed {
-		t.Trim(&t.sites)
+		t.Trim(&t.footprint)
 	}
 }
 
 // place finds a texel's sites and state, and reports whether it can have light.
 func (t *Tracer) place(target *texel.Target, at *texel.Texel, samples int) bool {
-	sites := &t.sites
+	points := &t.footprint
 	t.seed(target, at, samples)
-	sites.Find(t.World, target, int(at.Index))
-	at.Climbed, at.State = t.Climb(sites), texel.Open
-	if t.Enclosed(&sites.All[sites.Anchor].Point, sites.Size) {
-		at.State = t.unbury()
+	points.Find(t.World, target, int(at.Index))
+	at.Climbed, at.State = t.Climb(points), texel.Open
+	if t.Enclosed(&points.All[points.Anchor].Point, points.Size) {
+		at.State = t.resolveEnclosed()
 		t.result = Result{}
 	}
-	if at.State == texel.Open && t.Trim(sites) {
+	if at.State == texel.Open && t.Trim(points) {
 		at.State = texel.Crossed
 	}
-	at.Point, at.Share = sites.All[sites.Anchor].Point, sites.Share
+	at.Point, at.Area = points.All[points.Anchor].Point, points.Area
 	return at.State != texel.Buried
 }
 
-// thrift spends less on a texel that stands for little surface.
-func thrift(samples int, share float32) int {
+// samplesFor spends less on a texel that stands for little surface.
+func samplesFor(samples int, share float32) int {
 	switch {
 	case share > 0.6:
 		return samples
@@ -140,38 +140,38 @@ func thrift(samples int, share float32) int {
 	}
 }
 
-// unbury decides about an enclosed texel. The inside of a solid is dark; a room that has light of
+// resolveEnclosed decides about an enclosed texel. The inside of a solid is dark; a room that has light of
 // its own is a room, whichever way its walls face.
-func (t *Tracer) unbury() texel.State {
-	const glanceSamples = 8
-	glance := func(site texel.Site) float32 {
-		t.glanced[0] = site
-		t.estimate(t.glanced[:], glanceSamples)
+func (t *Tracer) resolveEnclosed() texel.State {
+	const probeSamples = 8
+	probeAt := func(point texel.Sample) float32 {
+		t.single[0] = point
+		t.pathTrace(t.single[:], probeSamples)
 		return t.result.Light.Total().Mean.Luminance()
 	}
-	inside := glance(t.sites.All[t.sites.Anchor])
-	outside, found := t.Escape(&t.sites)
+	inside := probeAt(t.footprint.All[t.footprint.Anchor])
+	outside, found := t.Escape(&t.footprint)
 	switch {
-	case found && (inside == 0 || inside < glance(outside)/4):
-		t.sites.MoveTo(outside)
+	case found && (inside == 0 || inside < probeAt(outside)/4):
+		t.footprint.MoveTo(outside)
 		return texel.Moved
-	case inside == 0 && t.Sealed(&t.sites):
+	case inside == 0 && t.Sealed(&t.footprint):
 		return texel.Buried
 	default:
 		return texel.Open
 	}
 }
 
-// estimate sets the result by path tracing.
-func (t *Tracer) estimate(sites []texel.Site, samples int) {
+// pathTrace sets the result by path tracing.
+func (t *Tracer) pathTrace(points []texel.Sample, samples int) {
 	t.result = Result{Samples: samples}
-	aimed := (samples + 1) / 2
-	rivalry := float32(aimed) / float32(samples)
-	if t.options.Plain {
-		t.plainLampLight(sites, samples)
+	lightSamples := (samples + 1) / 2
+	misRatio := float32(lightSamples) / float32(samples)
+	if t.options.PathTrace {
+		t.referenceLampLight(points, samples)
 	} else {
-		t.lampLight(sites, samples, false)
+		t.lampLight(points, samples, false)
 	}
-	t.aimedLight(sites, aimed, rivalry)
-	t.gather(sites, samples, t.options.Bounces, rivalry)
+	t.sampleEmitters(points, lightSamples, misRatio)
+	t.gather(points, samples, t.options.Bounces, misRatio)
 }

@@ -37,7 +37,7 @@ type field struct {
 
 // New returns the codec of T. The fields to leave out are named as "package.Type.Field".
 func New[T any](leaveOut ...string) *Codec[T] {
-	s := surveyor{forms: map[reflect.Type]*form{}, leaveOut: leaveOut, unmet: slices.Clone(leaveOut)}
+	s := describer{forms: map[reflect.Type]*form{}, leaveOut: leaveOut, unmet: slices.Clone(leaveOut)}
 	root := s.form(reflect.TypeFor[T](), reflect.TypeFor[T]().String())
 	if s.err == nil && len(s.unmet) > 0 {
 		s.err = fmt.Errorf("%s has no field %s to leave out", root, s.unmet[0])
@@ -48,14 +48,14 @@ func New[T any](leaveOut ...string) *Codec[T] {
 // Schema names the fields that are carried, with their order and kinds.
 func (c *Codec[T]) Schema() [16]byte { return c.schema }
 
-type surveyor struct {
+type describer struct {
 	forms           map[reflect.Type]*form
 	leaveOut, unmet []string
 	text            strings.Builder
 	err             error
 }
 
-func (s *surveyor) form(t reflect.Type, where string) *form {
+func (s *describer) form(t reflect.Type, where string) *form {
 	fmt.Fprintf(&s.text, "%s %s %s;", where, t, t.Kind())
 	if known := s.forms[t]; known != nil {
 		return known
@@ -78,7 +78,7 @@ func (s *surveyor) form(t reflect.Type, where string) *form {
 	return f
 }
 
-func (s *surveyor) listFields(f *form) {
+func (s *describer) listFields(f *form) {
 	var flatBytes uintptr
 	for one := range f.Fields() {
 		name := f.String() + "." + one.Name

@@ -77,7 +77,7 @@ func TestHostileBytesAreRefused(t *testing.T) {
 	}
 	type chain struct{ Next *chain }
 	var long *chain
-	for range 2 * deepest {
+	for range 2 * maxDepth {
 		long = &chain{long}
 	}
 	data, _ := New[chain]().Marshal(long)

@@ -9,8 +9,8 @@ import (
 
 // Limits on what bytes can make a reader do.
 const (
-	mostGrowth = 32 // bytes of memory for each byte read
-	deepest    = 1000
+	maxGrowth = 32 // bytes of memory for each byte read
+	maxDepth  = 1000
 )
 
 var errDamaged = errors.New("the data is damaged or cut short")
@@ -20,7 +20,7 @@ func (c *Codec[T]) Unmarshal(data []byte) (*T, error) {
 	if c.err != nil {
 		return nil, c.err
 	}
-	value, r := new(T), reader{data: data, allowance: mostGrowth*len(data) + 4096}
+	value, r := new(T), reader{data: data, allowance: maxGrowth*len(data) + 4096}
 	r.value(c.root, unsafe.Pointer(value))
 	if r.failed || len(r.data) > 0 {
 		return nil, errDamaged
@@ -50,9 +50,9 @@ func (r *reader) take(count int) (taken []byte) {
 }
 
 // number returns 0 in place of one that is above most.
-func (r *reader) number(most int) int {
+func (r *reader) number(limit int) int {
 	n, used := binary.Uvarint(r.data)
-	if !r.require(used > 0 && n <= uint64(most)) {
+	if !r.require(used > 0 && n <= uint64(limit)) {
 		return 0
 	}
 	r.take(used)
@@ -70,7 +70,7 @@ func (r *reader) values(f *form, first unsafe.Pointer, count int) {
 		return
 	}
 	r.depth++
-	for i := 0; i < count && r.require(r.depth <= deepest); i++ {
+	for i := 0; i < count && r.require(r.depth <= maxDepth); i++ {
 		r.value(f, unsafe.Add(first, i*int(f.Size())))
 	}
 	r.depth--
@@ -100,11 +100,11 @@ func (r *reader) value(f *form, at unsafe.Pointer) {
 }
 
 func (r *reader) slice(f *form, at unsafe.Pointer) {
-	most := len(r.data)
+	limit := len(r.data)
 	if f.elem.flat {
-		most /= max(int(f.elem.Size()), 1)
+		limit /= max(int(f.elem.Size()), 1)
 	}
-	if count := r.number(most+1) - 1; count >= 0 && r.afford(f.elem, count) {
+	if count := r.number(limit+1) - 1; count >= 0 && r.afford(f.elem, count) {
 		slice := reflect.MakeSlice(f.Type, count, count)
 		reflect.NewAt(f.Type, at).Elem().Set(slice)
 		r.values(f.elem, slice.UnsafePointer(), count)

@@ -11,7 +11,7 @@ import (
 
 // grove returns turned, stretched and mirrored copies of two models of very different sizes, and the
 // same triangles one by one.
-func grove(rng *rand.Rand, count int) (copies []Copy, flat []Triangle) {
+func grove(rng *rand.Rand, count int) (instances []Instance, flat []Triangle) {
 	sizes, models := []float32{1, 1e8}, [][]Triangle{soup(rng, 100, 0.6), soup(rng, 5, 1)}
 	for i, c := range models[1] {
 		models[1][i] = Triangle{c[0].Scale(sizes[1]), c[1].Scale(sizes[1]), c[2].Scale(sizes[1])}
@@ -21,7 +21,7 @@ func grove(rng *rand.Rand, count int) (copies []Copy, flat []Triangle) {
 		at, size := randomVec(rng, 1).Wide(), (0.1+0.2*rng.Float64())/float64(sizes[i%2])
 		m := mgl64.Translate3D(at[0], at[1], at[2]).Mul4(mgl64.HomogRotate3D(7*rng.Float64(), randomVec(rng, 1).Wide().Normalize())).
 			Mul4(mgl64.Scale3D(size, size*float64(1-3*rng.IntN(2)), size/2))
-		copies = append(copies, Copy{trees[i%2], &m, int32(len(flat))}, Copy{Tree: &Tree{}})
+		instances = append(instances, Instance{trees[i%2], &m, int32(len(flat))}, Instance{Tree: &Tree{}})
 		for _, corners := range models[i%2] {
 			for k, corner := range corners {
 				corners[k] = scene.Narrow(corner.Transformed(&m))
@@ -29,23 +29,23 @@ func grove(rng *rand.Rand, count int) (copies []Copy, flat []Triangle) {
 			flat = append(flat, corners)
 		}
 	}
-	return copies, flat
+	return instances, flat
 }
 
 func TestAForestMatchesItsTrianglesOneByOne(t *testing.T) {
 	rng := seeded()
 	for _, count := range []int{0, 1, 8, 9, 300} {
-		copies, flat := grove(rng, count)
+		instances, flat := grove(rng, count)
 		others, rays := soup(rng, 30, 0.5), randomRays(rng, 1000)
-		for i := range copies {
-			copies[i].First += int32(len(others))
+		for i := range instances {
+			instances[i].First += int32(len(others))
 		}
-		forest, hits, blocked := Plant(nil, copies), traceAll(t, Build(nil, others), rays), make([]bool, len(rays))
+		forest, hits, blocked := BuildTopLevel(nil, instances), traceAll(t, Build(nil, others), rays), make([]bool, len(rays))
 		for i, hit := range hits {
 			blocked[i] = hit.Triangle >= 0
 		}
-		forest.Nearer(rays, hits)
-		forest.Block(rays, blocked)
+		forest.Closest(rays, hits)
+		forest.Occluded(rays, blocked)
 		found := 0
 		for i, want := range traceAll(t, Build(nil, append(others, flat...)), rays) {
 			if !sameHit(hits[i], want) || blocked[i] != (want != miss) {
@@ -70,7 +70,7 @@ func TestNoRayLeavesACopy(t *testing.T) {
 		rays[i].Origin, rays[i].Direction = scene.Narrow(r.Origin.Transformed(&m)), scene.Narrow(m.Mat3().Mul3x1(r.Direction.Wide()))
 	}
 	blocked := make([]bool, len(rays))
-	Plant(nil, []Copy{{Tree: Build(nil, closed), Transform: &m}}).Block(rays, blocked)
+	BuildTopLevel(nil, []Instance{{Tree: Build(nil, closed), Transform: &m}}).Occluded(rays, blocked)
 	for i := range rays {
 		if !blocked[i] {
 			t.Fatalf("%+v got out", rays[i])
@@ -80,8 +80,8 @@ func TestNoRayLeavesACopy(t *testing.T) {
 
 func BenchmarkForest(b *testing.B) {
 	rng := seeded()
-	copies, flat := grove(rng, 300)
-	forest, tree, rays := Plant(nil, copies), Build(nil, flat), randomRays(rng, 1<<14)
+	instances, flat := grove(rng, 300)
+	forest, tree, rays := BuildTopLevel(nil, instances), Build(nil, flat), randomRays(rng, 1<<14)
 	hits := make([]Hit, len(rays))
 	b.Run("flat", func(b *testing.B) {
 		for b.Loop() {
@@ -91,7 +91,7 @@ func BenchmarkForest(b *testing.B) {
 	b.Run("shared", func(b *testing.B) {
 		for b.Loop() {
 			new(Tree).Closest(rays, hits)
-			forest.Nearer(rays, hits)
+			forest.Closest(rays, hits)
 		}
 	})
 }

@@ -12,33 +12,33 @@ import (
 	"kiln/scene"
 )
 
-// Copy is a tree under a transform, which must have an inverse.
-type Copy struct {
+// Instance is a tree under a transform, which must have an inverse.
+type Instance struct {
 	Tree      *Tree
 	Transform *mgl64.Mat4
 	First     int32 // what is added to the Triangle of a hit
 }
 
-// Forest is a hierarchy of copies, whose triangles are stored once for each tree. It is immutable and
+// TopLevel is a hierarchy of copies, whose triangles are stored once for each tree. It is immutable and
 // safe for concurrent use. Each copy is watertight, but a crack of one rounding error can part two.
-type Forest struct {
-	nodes  []node // a child that is a leaf is a copy
-	copies []planted
-	trees  []*Tree
+type TopLevel struct {
+	nodes     []node // a child that is a leaf is a copy
+	instances []instance
+	trees     []*Tree
 }
 
-type planted struct {
+type instance struct {
 	inverse     mgl64.Mat3
-	place       mgl64.Vec3
+	translation mgl64.Vec3
 	tree, first int32
 }
 
-// Plant returns a forest of the copies. t is as for Build.
-func Plant(t *pool.Task, copies []Copy) *Forest {
-	f, numbers := &Forest{}, map[*Tree]int32{}
+// BuildTopLevel returns a forest of the copies. t is as for Build.
+func BuildTopLevel(t *pool.Task, instances []Instance) *TopLevel {
+	f, numbers := &TopLevel{}, map[*Tree]int32{}
 	var boxes []box
 	var hulls [][]box
-	for _, c := range copies {
+	for _, c := range instances {
 		if c.Tree.Empty() {
 			continue
 		}
@@ -52,15 +52,15 @@ func Plant(t *pool.Task, copies []Copy) *Forest {
 		linear := c.Transform.Mat3()
 		shrink := 1 / linear.Col(0).Len()
 		boxes = append(boxes, b)
-		f.copies = append(f.copies, planted{linear.Mul(shrink).Inv().Mul(shrink), c.Transform.Col(3).Vec3(), numbers[c.Tree], c.First})
+		f.instances = append(f.instances, instance{linear.Mul(shrink).Inv().Mul(shrink), c.Transform.Col(3).Vec3(), numbers[c.Tree], c.First})
 	}
 	if len(boxes) == 0 {
 		return f
 	}
-	var root branch
-	root.grow(t, boxes, 0)
+	var root buildNode
+	root.build(t, boxes, 0)
 	if t.Err() != nil {
-		return &Forest{}
+		return &TopLevel{}
 	}
 	f.addNode(&root)
 	return f
@@ -103,16 +103,16 @@ func placedBox(hull []box, m *mgl64.Mat4) (placed box) {
 }
 
 // addNode places b as a node. What would be a leaf of triangles is a node of copies.
-func (f *Forest) addNode(b *branch) ref {
+func (f *TopLevel) addNode(b *buildNode) ref {
 	index, refs := len(f.nodes), [width]ref{}
 	f.nodes = append(f.nodes, node{})
-	var children []*branch
+	var children []*buildNode
 	if b.left == nil {
 		for i, around := range b.boxes {
-			children, refs[i] = append(children, &branch{bounds: around}), ref(around.triangle)<<2|leafTag
+			children, refs[i] = append(children, &buildNode{bounds: around}), ref(around.triangle)<<2|leafTag
 		}
 	} else {
-		children = b.spread(nil, width)
+		children = b.collapse(nil, width)
 		for i, child := range children {
 			refs[i] = f.addNode(child)
 		}
@@ -122,27 +122,27 @@ func (f *Forest) addNode(b *branch) ref {
 }
 
 // Empty reports whether the forest holds no triangle that a ray could hit.
-func (f *Forest) Empty() bool { return len(f.nodes) == 0 }
+func (f *TopLevel) Empty() bool { return len(f.nodes) == 0 }
 
 // Bytes returns the memory that the forest holds, with its trees.
-func (f *Forest) Bytes() int64 {
-	total := int64(cap(f.nodes))*int64(unsafe.Sizeof(node{})) + int64(cap(f.copies))*int64(unsafe.Sizeof(planted{}))
+func (f *TopLevel) Bytes() int64 {
+	total := int64(cap(f.nodes))*int64(unsafe.Sizeof(node{})) + int64(cap(f.instances))*int64(unsafe.Sizeof(instance{}))
 	for _, tree := range f.trees {
 		total += tree.Bytes()
 	}
 	return total
 }
 
-// Nearer replaces each of hits, as Tree.Closest left it, where its ray meets a copy first.
-func (f *Forest) Nearer(rays []Ray, hits []Hit) {
+// Closest replaces each of hits, as Tree.Closest left it, where its ray meets a copy first.
+func (f *TopLevel) Closest(rays []Ray, hits []Hit) {
 	for from := 0; from < len(rays) && !f.Empty(); from += groupSize {
 		to := min(from+groupSize, len(rays))
 		f.traceGroup(rays[from:to], hits[from:to], false)
 	}
 }
 
-// Block sets blocked[i] where rays[i] hits anything, and leaves the others as they are.
-func (f *Forest) Block(rays []Ray, blocked []bool) {
+// Occluded sets blocked[i] where rays[i] hits anything, and leaves the others as they are.
+func (f *TopLevel) Occluded(rays []Ray, blocked []bool) {
 	for from := 0; from < len(rays) && !f.Empty(); from += groupSize {
 		var hits [groupSize]Hit
 		group := rays[from:min(from+groupSize, len(rays))]
@@ -158,33 +158,33 @@ func (f *Forest) Block(rays []Ray, blocked []bool) {
 	}
 }
 
-// crossing is a group of rays on their way through a forest.
-type crossing struct {
-	probes [groupSize]probe
-	stacks [groupSize][]pending
-	within [groupSize]*planted
-	rays   [groupSize]Ray // in their copies' spaces
-	hits   [groupSize]Hit
+// traversal is a group of rays on their way through a forest.
+type traversal struct {
+	prepared [groupSize]preparedRay
+	stacks   [groupSize][]stackEntry
+	within   [groupSize]*instance
+	rays     [groupSize]Ray // in their copies' spaces
+	hits     [groupSize]Hit
 }
 
-var crossings = sync.Pool{New: func() any { return new(crossing) }}
+var traversals = sync.Pool{New: func() any { return new(traversal) }}
 
 // traceGroup works in rounds. Each ray finds its next copy, and then those that are in copies of the same
 // tree are traced side by side.
-func (f *Forest) traceGroup(rays []Ray, hits []Hit, anyWillDo bool) {
-	c := crossings.Get().(*crossing)
+func (f *TopLevel) traceGroup(rays []Ray, hits []Hit, anyHit bool) {
+	c := traversals.Get().(*traversal)
 	var room [groupSize]int
 	going := room[:0] // the number of a ray, plus groupSize times that of its tree
 	for i, ray := range rays {
 		ray.Far = min(ray.Far, hits[i].Distance)
-		if c.probes[i].aim(&ray) {
-			going, c.stacks[i] = append(going, i), append(c.stacks[i][:0], pending{child: nodeRef(0)})
+		if c.prepared[i].prepare(&ray) {
+			going, c.stacks[i] = append(going, i), append(c.stacks[i][:0], stackEntry{child: nodeRef(0)})
 		}
 	}
 	for len(going) > 0 {
 		kept := going[:0]
 		for _, key := range going {
-			if i := key % groupSize; (!anyWillDo || hits[i].Triangle < 0) && f.advance(c, i) {
+			if i := key % groupSize; (!anyHit || hits[i].Triangle < 0) && f.advance(c, i) {
 				kept = append(kept, i+groupSize*int(c.within[i].tree))
 			}
 		}
@@ -194,23 +194,23 @@ func (f *Forest) traceGroup(rays []Ray, hits []Hit, anyWillDo bool) {
 			for to < len(going) && going[to]/groupSize == going[from]/groupSize {
 				to++
 			}
-			c.enter(f.trees[going[from]/groupSize], going[from:to], rays, hits, anyWillDo)
+			c.enter(f.trees[going[from]/groupSize], going[from:to], rays, hits, anyHit)
 		}
 	}
 	clear(c.within[:]) // or the pool would keep the forest alive
-	crossings.Put(c)
+	traversals.Put(c)
 }
 
 // advance takes a ray to the next copy whose box it enters, if there is one.
-func (f *Forest) advance(c *crossing, i int) bool {
-	p, stack := &c.probes[i], c.stacks[i]
+func (f *TopLevel) advance(c *traversal, i int) bool {
+	p, stack := &c.prepared[i], c.stacks[i]
 	for c.within[i] = nil; len(stack) > 0 && c.within[i] == nil; {
 		top := stack[len(stack)-1]
 		stack = stack[:len(stack)-1]
 		switch {
 		case top.distance > p.far:
 		case top.child.isLeaf():
-			c.within[i] = &f.copies[top.child>>2]
+			c.within[i] = &f.instances[top.child>>2]
 		default:
 			stack = p.pushChildren(stack, &f.nodes[top.child/nodeStride])
 		}
@@ -220,22 +220,22 @@ func (f *Forest) advance(c *crossing, i int) bool {
 }
 
 // enter traces rays that are in copies of one tree. A transform leaves distances along a ray as they are.
-func (c *crossing) enter(tree *Tree, keys []int, rays []Ray, hits []Hit, anyWillDo bool) {
+func (c *traversal) enter(tree *Tree, keys []int, rays []Ray, hits []Hit, anyHit bool) {
 	for k, key := range keys {
 		i := key % groupSize
 		in := c.within[i]
-		c.rays[k] = Ray{in.turn(rays[i].Origin.Wide().Sub(in.place)), c.probes[i].near, in.turn(rays[i].Direction.Wide()), c.probes[i].far}
+		c.rays[k] = Ray{in.toObject(rays[i].Origin.Wide().Sub(in.translation)), c.prepared[i].near, in.toObject(rays[i].Direction.Wide()), c.prepared[i].far}
 	}
-	tree.traceGroup(c.rays[:len(keys)], c.hits[:len(keys)], anyWillDo)
+	tree.traceGroup(c.rays[:len(keys)], c.hits[:len(keys)], anyHit)
 	for k, key := range keys {
 		if i, hit := key%groupSize, c.hits[k]; hit.Triangle >= 0 {
 			hit.Triangle += c.within[i].first
-			hits[i], c.probes[i].far = hit, hit.Distance
+			hits[i], c.prepared[i].far = hit, hit.Distance
 		}
 	}
 }
 
-func (p *planted) turn(v mgl64.Vec3) scene.Vec3 {
+func (p *instance) toObject(v mgl64.Vec3) scene.Vec3 {
 	m, x, y, z := &p.inverse, v[0], v[1], v[2]
 	return scene.Vec3{X: float32(m[0]*x + m[3]*y + m[6]*z), Y: float32(m[1]*x + m[4]*y + m[7]*z), Z: float32(m[2]*x + m[5]*y + m[8]*z)}
 }
