@@ -6,9 +6,7 @@
 package bake
 
 import (
-	"bytes"
 	"context"
-	"encoding/gob"
 	"time"
 
 	"kiln/bake/light"
@@ -28,6 +26,7 @@ type Store interface {
 	Recall(scene.Hash) []byte
 	// Denoise runs Intel Open Image Denoise on a page, for jobs that ask for it.
 	Denoise(context.Context, *scene.Picture) (*scene.Picture, error)
+	DenoiserVersion() string
 }
 
 // Baker runs the steps of a bake on one pool of threads. It is safe for concurrent use.
@@ -82,23 +81,6 @@ func run[T any](ctx context.Context, b *Baker, work func(*pool.Task) (T, error))
 	}); err != nil {
 		return none, err
 	}
-	return result, nil
-}
-
-// remembered returns a slow step's result from the store, or works it out and leaves it there.
-func remembered[T any](store Store, key scene.Hash, work func() (*T, error)) (*T, error) {
-	if result := new(T); gob.NewDecoder(bytes.NewReader(store.Recall(key))).Decode(result) == nil {
-		return result, nil
-	}
-	result, err := work()
-	if err != nil {
-		return nil, err
-	}
-	var encoded bytes.Buffer
-	if err := gob.NewEncoder(&encoded).Encode(result); err != nil {
-		return nil, err
-	}
-	store.Remember(key, encoded.Bytes())
 	return result, nil
 }
 

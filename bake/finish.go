@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"kiln/bake/internal/probe"
 	"kiln/bake/plan"
 	"kiln/bake/seam"
 	"kiln/internal/base/pool"
@@ -32,8 +33,8 @@ type Finished struct {
 func (b *Baker) Finish(ctx context.Context, job *plan.Job, raw *Raw, neighbours []Neighbour) (*Finished, error) {
 	return run(ctx, b, func(t *pool.Task) (*Finished, error) {
 		t.Stage("stitch")
-		own := sheetOf(job, raw, raw.rims)
-		others, err := neighbourSheets(job, neighbours)
+		own := edgeSetOf(job, raw, raw.edges)
+		others, err := neighbourEdges(job, neighbours)
 		if err != nil {
 			return nil, err
 		}
@@ -41,31 +42,37 @@ func (b *Baker) Finish(ctx context.Context, job *plan.Job, raw *Raw, neighbours 
 			seam.Stitch(own, others)
 		}
 		done := &Finished{Chunk: &scene.Chunk{ID: job.ID, Pages: finalPages(job, raw, own)}}
-		if err := b.bind(job, raw, done); err != nil {
+		if err := b.bind(ctx, job, raw, done); err != nil {
 			return nil, err
 		}
-		finishProbes(job, raw, neighbours, done.Chunk)
+		var sharers []probe.Traced
+		for _, n := range neighbours {
+			if n.Raw != nil { // a locked neighbour has no raw probes, so it shares none
+				sharers = append(sharers, probe.Traced{Job: n.Job, Raw: n.Raw.probes})
+			}
+		}
+		probe.Finish(probe.Traced{Job: job, Raw: raw.probes}, sharers, done.Chunk)
 		own.ReadShipped(done.Chunk.Pages)
 		seam.MeasureWithin(own, &done.Measures.Seams)
 		done.Measures.Seams.Context = contextError(raw, neighbours)
 
-		border := sheetOf(job, raw, seam.Border(own, others))
+		border := edgeSetOf(job, raw, seam.Border(own, others))
 		border.ReadShipped(done.Chunk.Pages)
 		done.Border = border.Encode()
 		return done, nil
 	})
 }
 
-func sheetOf(job *plan.Job, raw *Raw, rims []seam.Edge) *seam.EdgeSet {
-	sheet := &seam.EdgeSet{Chunk: job.ID, Origin: job.Origin}
+func edgeSetOf(job *plan.Job, raw *Raw, edges []seam.Edge) *seam.EdgeSet {
+	set := &seam.EdgeSet{Chunk: job.ID, Origin: job.Origin}
 	for _, o := range job.Own() {
-		sheet.Objects = append(sheet.Objects, identityOf(o))
+		set.Objects = append(set.Objects, identityOf(o))
 	}
-	sheet.SetEdges(rims, raw.pages, raw.floor)
-	return sheet
+	set.SetEdges(edges, raw.Pages, raw.Floor)
+	return set
 }
 
-func neighbourSheets(job *plan.Job, neighbours []Neighbour) (sheets []*seam.EdgeSet, err error) {
+func neighbourEdges(job *plan.Job, neighbours []Neighbour) (sets []*seam.EdgeSet, err error) {
 	for _, n := range neighbours {
 		if n.Raw == nil {
 			fixed, err := seam.Decode(n.Border)
@@ -73,41 +80,41 @@ func neighbourSheets(job *plan.Job, neighbours []Neighbour) (sheets []*seam.Edge
 				return nil, err
 			}
 			fixed.Fix()
-			sheets = append(sheets, fixed)
+			sets = append(sets, fixed)
 			continue
 		}
 		var near []seam.Edge
-		for _, rim := range n.Raw.rims {
-			box := scene.EmptyBox().With(rim.Ends[0].Wide().Add(n.Job.Origin)).With(rim.Ends[1].Wide().Add(n.Job.Origin))
-			if box.Overlaps(job.Bounds.Grow(seam.StitchReach * float64(rim.Size))) {
-				near = append(near, rim)
+		for _, edge := range n.Raw.edges {
+			box := scene.EmptyBox().With(edge.Ends[0].Wide().Add(n.Job.Origin)).With(edge.Ends[1].Wide().Add(n.Job.Origin))
+			if box.Overlaps(job.Bounds.Grow(seam.StitchReach * float64(edge.Size))) {
+				near = append(near, edge)
 			}
 		}
-		sheets = append(sheets, sheetOf(n.Job, n.Raw, near))
+		sets = append(sets, edgeSetOf(n.Job, n.Raw, near))
 	}
-	return sheets, nil
+	return sets, nil
 }
 
 // BorderOn returns a border with the light that other pages, such as retouched ones, have along it.
 func BorderOn(pages []*scene.Page, border []byte) ([]byte, error) {
-	sheet, err := seam.Decode(border)
+	set, err := seam.Decode(border)
 	if err != nil {
 		return nil, err
 	}
-	if !sheet.LiesOn(pages) {
+	if !set.LiesOn(pages) {
 		return nil, errors.New("its border does not lie on its pages")
 	}
-	sheet.ReadShipped(pages)
-	return sheet.Encode(), nil
+	set.ReadShipped(pages)
+	return set.Encode(), nil
 }
 
 // MeasureBorder adds the seams between a chunk and its neighbours to its measures, from the borders
 // that they shipped.
 func MeasureBorder(own []byte, neighbours [][]byte, into *quality.Measures) error {
-	sheets, err := seam.DecodeBorders(own, neighbours)
+	sets, err := seam.DecodeBorders(own, neighbours)
 	if err != nil {
 		return err
 	}
-	seam.MeasureBorder(sheets[0], sheets[1:], &into.Seams)
+	seam.MeasureBorder(sets[0], sets[1:], &into.Seams)
 	return nil
 }

@@ -51,6 +51,8 @@ func (s *memoryStore) Denoise(context.Context, *scene.Picture) (*scene.Picture, 
 	return nil, errors.New("there is no outside denoiser here")
 }
 
+func (s *memoryStore) DenoiserVersion() string { return "" }
+
 // world is a scene with its settings. A new one is dark, and has no bounces and no denoiser.
 type world struct {
 	config.Bake

@@ -1,36 +1,40 @@
 package bake
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"sync"
 
 	"github.com/go-gl/mathgl/mgl64"
 
+	"kiln/bake/internal/atlas"
+	"kiln/bake/internal/filter"
 	"kiln/bake/plan"
-	"kiln/internal/base/pool"
 	"kiln/scene"
 	"kiln/scene/quality"
 )
 
+// tracedObject is what the filter stage found of one lightmapped object.
+type tracedObject struct {
+	atlas.Place
+	filter.Stats
+	shell bool
+}
+
 // bind gives the chunk its renderers, and measures what each object takes and what is wrong with it.
-func (b *Baker) bind(job *plan.Job, raw *Raw, done *Finished) error {
+func (b *Baker) bind(ctx context.Context, job *plan.Job, raw *Raw, done *Finished) error {
 	m := &done.Measures
 	m.Objects, m.Problems = []quality.Usage{}, []quality.Problem{}
-	own, placed := job.Own(), raw.objects
-	binder := &binder{
-		Baker: b, pages: raw.pages,
-		plain: map[scene.Hash]*scene.Mesh{}, unwrapped: map[scene.Hash]*unwrapped{}, origins: map[scene.Hash]*scene.Origin{},
-	}
-	places, furnished := map[*plan.Object]*rawObject{}, furnishing(own)
-	var area, density, surface, worstNoise float64
+	own, traced := job.Own(), map[*plan.Object]tracedObject{}
+	binder, furnished := b.newBinder(raw.Pages), furnishing(own)
+	var area, density, texelArea, worstNoise float64
 	for _, o := range own {
-		var at *rawObject
-		if o.Lightmapped() {
-			at, placed = &placed[0], placed[1:]
-			places[o] = at
+		if i := len(traced); o.Lightmapped() {
+			traced[o] = tracedObject{raw.places[i], raw.Objects[i], raw.shells[i]}
 		}
-		r, u, err := binder.renderer(o, o, at)
+		at := traced[o]
+		r, u, err := binder.renderer(ctx, o, o, at.Place)
 		if err != nil {
 			return err
 		}
@@ -38,74 +42,48 @@ func (b *Baker) bind(job *plan.Job, raw *Raw, done *Finished) error {
 		if u == nil {
 			continue
 		}
-		usage := usageOf(o, u, at)
-		m.Objects, m.Problems = append(m.Objects, usage), append(m.Problems, problemsOf(o, u, at, &usage, raw.floor, furnished)...)
-		area, density, surface, m.Noise = area+o.Area, density+o.Area*usage.Density, surface+at.Surface, m.Noise+at.Noise
+		usage := usageOf(o, u, &at)
+		m.Objects = append(m.Objects, usage)
+		m.Problems = append(m.Problems, problemsOf(o, u, &at, raw.Floor, furnished)...)
+		area += o.Area
+		density += o.Area * usage.Density
+		texelArea += at.Area
+		m.Noise += at.Noise
 		if at.Noise > worstNoise {
-			worstNoise, m.Noisiest = at.Noise, quality.Place{Object: usage.Object, Position: at.Noisiest.Wide().Add(job.Origin)}
+			worstNoise = at.Noise
+			m.Noisiest = quality.Place{Object: usage.Object, Position: at.Noisiest.Wide().Add(job.Origin)}
 		}
 	}
 	for _, d := range job.Duplicates {
-		r, u, err := binder.renderer(d.Object, d.Of, places[d.Of])
+		at := traced[d.Of]
+		r, u, err := binder.renderer(ctx, d.Object, d.Of, at.Place)
 		if err != nil {
 			return err
 		}
 		done.Chunk.Renderers = append(done.Chunk.Renderers, r)
 		if u != nil {
-			usage := usageOf(d.Of, u, places[d.Of])
+			usage := usageOf(d.Of, u, &at)
 			usage.Object = identityOf(d.Object)
 			usage.Texels, usage.Mapped, usage.Buried, usage.Charts = 0, 0, 0, 0 // it takes none of its own
 			m.Objects = append(m.Objects, usage)
 		}
 	}
-	m.Texels, m.Noise = countTexels(done.Chunk.Pages), m.Noise/max(surface, 1e-9)
+	m.Noise /= max(texelArea, 1e-9)
+	m.Texels = countTexels(done.Chunk.Pages)
 	m.Texels.Density = 1
 	if area > 0 {
 		m.Texels.Density = density / area
 	}
-	m.Memory = quality.Memory{Bake: raw.memory, GPU: gpuBytes(done.Chunk.Pages)}
+	m.Memory = quality.Memory{Bake: raw.memory + probesCodec.Size(raw.probes), GPU: gpuBytes(done.Chunk.Pages)}
 	return nil
 }
 
-// binder makes a chunk's renderers. It keeps what they share, since the baker's own cache may drop a
-// mesh between two of its instances.
-type binder struct {
-	*Baker
-	pages     []*scene.Page
-	plain     map[scene.Hash]*scene.Mesh
-	unwrapped map[scene.Hash]*unwrapped
-	origins   map[scene.Hash]*scene.Origin
+func identityOf(o *plan.Object) quality.Object {
+	return quality.Object{Name: o.Name, File: o.File, ID: o.ID}
 }
 
-// renderer gives an object the layout and the rectangle of one that was traced. The layout is nil if it
-// is not lightmapped.
-func (b *binder) renderer(o, traced *plan.Object, at *rawObject) (r scene.Renderer, u *unwrapped, err error) {
-	r = scene.Renderer{
-		Object: scene.Object{
-			ID: o.ID, Name: o.Name, File: o.File, Materials: o.Materials, Transform: o.Transform, Extras: o.Extras,
-		},
-		Receive: o.Options.Receive, LOD: o.Options.LODLevel, Shadowless: !o.Options.CastShadows, Page: -1,
-	}
-	if !o.Lightmapped() {
-		err = keep(b.plain, o.Mesh, b.withoutLayout)
-		r.Mesh = b.plain[o.Mesh]
-		return r, nil, err
-	}
-	layout := traced.LayoutKey()
-	if err := keep(b.unwrapped, layout, func(scene.Hash) (*unwrapped, error) { return b.unwrap(traced) }); err != nil {
-		return r, nil, err
-	}
-	u = b.unwrapped[layout]
-	source := plan.NewDigest(o.Origin.Fingerprint).Hashes(layout, o.Origin.Key).Sum()
-	if err := keep(b.origins, source, func(scene.Hash) (*scene.Origin, error) { return b.originOf(o, u) }); err != nil {
-		return r, nil, err
-	}
-	width, height := float32(b.pages[at.Page].Width), float32(b.pages[at.Page].Height)
-	r.Mesh, r.Origin, r.Page = u.mesh, b.origins[source], int(at.Page)
-	r.ScaleOffset = [4]float32{
-		float32(u.raster.Width) / width, float32(u.raster.Height) / height, float32(at.X) / width, float32(at.Y) / height,
-	}
-	return r, u, nil
+func placeOf(o *plan.Object) quality.Place {
+	return quality.Place{Object: identityOf(o), Position: o.Bounds.Center()}
 }
 
 // furnishing returns a test of whether one of some objects holds another.
@@ -118,47 +96,28 @@ func furnishing(objects []*plan.Object) func(*plan.Object) bool {
 	}
 }
 
-func keep[T any](kept map[scene.Hash]*T, key scene.Hash, get func(scene.Hash) (*T, error)) (err error) {
-	if kept[key] == nil {
-		kept[key], err = get(key)
-	}
-	return err
-}
-
-// withoutLayout returns a mesh whose lightmap coordinates are all zero, so that every exported mesh
-// has the same attributes.
-func (b *Baker) withoutLayout(key scene.Hash) (*scene.Mesh, error) {
-	source, err := b.store.Mesh(key)
-	if err != nil {
-		return nil, err
-	}
-	mesh := *source
-	mesh.Lightmap = make([]scene.Vec2, len(mesh.Positions))
-	return &mesh, nil
-}
-
-func usageOf(o *plan.Object, u *unwrapped, at *rawObject) quality.Usage {
+func usageOf(o *plan.Object, u *unwrapped, at *tracedObject) quality.Usage {
 	// The layout was made for a rounded scale, which need not be quite the object's own.
 	density := u.raster.Density * o.LayoutFit()
 	return quality.Usage{
-		Place:  quality.Place{Object: identityOf(o), Position: o.Bounds.Center()},
-		Texels: u.raster.Width * u.raster.Height, Mapped: int(at.Mapped), Buried: int(at.Buried), Charts: u.raster.Charts,
-		Density: density, Noise: at.Noise / max(at.Surface, 1e-9),
+		Place:  placeOf(o),
+		Texels: u.raster.Width * u.raster.Height, Mapped: at.Mapped, Buried: at.Buried, Charts: u.raster.Charts,
+		Density: density, Noise: at.Noise / max(at.Area, 1e-9),
 	}
 }
 
 func problemsOf(
-	o *plan.Object, u *unwrapped, at *rawObject, usage *quality.Usage, floor float32, furnished func(*plan.Object) bool,
+	o *plan.Object, u *unwrapped, at *tracedObject, floor float32, furnished func(*plan.Object) bool,
 ) (problems []quality.Problem) {
 	report := func(kind quality.ProblemKind, format string, args ...any) {
-		problems = append(problems, quality.Problem{Place: usage.Place, Kind: kind, Detail: fmt.Sprintf(format, args...)})
+		problems = append(problems, quality.Problem{Place: placeOf(o), Kind: kind, Detail: fmt.Sprintf(format, args...)})
 	}
 	// A room is built facing inward too, but it has light in it, or furniture.
 	switch {
-	case at.Wraps != 0:
+	case at.shell:
 		report(quality.InsideOut, "It is a tight shell that faces inward, as an outline is, and keeps light from what it wraps. "+
 			`Set cast_shadows = false, bounce = false and receive = "nothing" for it.`)
-	case at.Light <= at.Surface*float64(floor)/100 && facesInward(u.mesh) && !furnished(o):
+	case at.Light <= at.Area*float64(floor)/100 && facesInward(u.mesh) && !furnished(o):
 		report(quality.InsideOut, "Its faces point inward, so it bakes black. Flip its normals, or light it inside if it is a room.")
 	case at.Mapped > 0 && at.Buried == at.Mapped:
 		report(quality.WhollyBuried, `All of it is inside other geometry. Delete it, or set receive = "nothing" to save its texels.`)
@@ -171,18 +130,6 @@ func problemsOf(
 			100*u.raster.Density)
 	}
 	return problems
-}
-
-// findShells notes the chunk's own objects that are wrapped tightly round others.
-func (j *tracing) findShells() error {
-	j.task.For(j.own, 16, func(t *pool.Task, from, to int) {
-		for i := from; i < to; i++ {
-			if j.tracers[t.Worker()].IsOutlineShell(j.targets[i].Instance) {
-				j.raw.objects[i].Wraps = 1
-			}
-		}
-	})
-	return nil
 }
 
 // facesInward reports whether a mesh is closed and encloses a negative volume.

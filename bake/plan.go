@@ -2,12 +2,13 @@ package bake
 
 import (
 	"cmp"
+	"context"
 	"slices"
 
-	"kiln/bake/internal/atlas"
 	"kiln/bake/internal/surface"
 	"kiln/bake/plan"
 	"kiln/config"
+	"kiln/internal/base/codec"
 	"kiln/scene"
 )
 
@@ -57,35 +58,17 @@ func PlanSpaces(s *config.Bake, world Space, prefabs ...Space) (jobs []*plan.Job
 	return jobs, nil
 }
 
-// PageSizes returns the width and height of each page that a job will have.
-func (b *Baker) PageSizes(job *plan.Job) ([][2]int, error) {
-	var sizes [][2]int
-	for _, o := range job.Own() {
-		if o.Lightmapped() {
-			u, err := b.unwrap(o)
-			if err != nil {
-				return nil, err
-			}
-			sizes = append(sizes, [2]int{u.raster.Width, u.raster.Height})
-		}
-	}
-	_, pages := atlas.Pack(sizes, job.Settings.Lightmap.PageSize, job.Settings.Lightmap.Padding, job.Settings.Lightmap.MipLevel)
-	return pages, nil
-}
-
 type library struct{ *Baker }
 
 func (l library) KeepMesh(key scene.Hash, mesh *scene.Mesh) { l.store.KeepMesh(key, mesh) }
 
+var shapeCodec = codec.New[plan.Shape]()
+
 func (l library) Shape(o *plan.Object, mesh *scene.Mesh) (*plan.Shape, error) {
 	key := plan.NewDigest("shape").Ints(plan.Revision).Hashes(o.Mesh, o.MaterialKey).Sum()
 	return l.shapes.Get(key, func() (*plan.Shape, error) {
-		return remembered(l.store, key, func() (*plan.Shape, error) {
-			decoded := map[scene.Hash]*scene.Bitmap{} // its materials may share an image that the store cannot hold
-			materials, err := paint(o, func(image scene.Hash) (*scene.Bitmap, error) {
-				err := keep(decoded, image, l.store.Texture)
-				return decoded[image], err
-			})
+		return cached(context.Background(), l.store, shapeCodec, key, func() (*plan.Shape, error) {
+			materials, err := surface.NewMaterials(o.Materials, &o.Options, newMemo(l.store.Texture).get)
 			if err != nil {
 				return nil, err
 			}
@@ -95,17 +78,6 @@ func (l library) Shape(o *plan.Object, mesh *scene.Mesh) (*plan.Shape, error) {
 }
 
 func (l library) Shrinks(o *plan.Object) (bool, error) {
-	u, err := l.unwrap(o)
+	u, err := l.unwrap(context.Background(), o)
 	return err == nil && u.raster.Shrunk, err
-}
-
-// paint readies an object's materials for shading.
-func paint(o *plan.Object, textures surface.Textures) (materials []*surface.Material, err error) {
-	materials = make([]*surface.Material, len(o.Materials))
-	for i, m := range o.Materials {
-		if materials[i], err = surface.NewMaterial(m, &o.Options, textures); err != nil {
-			return nil, err
-		}
-	}
-	return materials, nil
 }

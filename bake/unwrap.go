@@ -1,10 +1,14 @@
 package bake
 
 import (
+	"context"
+	"errors"
+
 	"kiln/bake/internal/atlas"
 	"kiln/bake/internal/texel"
 	"kiln/bake/plan"
 	"kiln/bake/seam"
+	"kiln/internal/base/codec"
 	"kiln/scene"
 )
 
@@ -20,20 +24,28 @@ func (u *unwrapped) bytes() int64 {
 	return u.raster.Bytes() + u.mesh.Bytes() + 4*int64(len(u.edges)+len(u.sources))
 }
 
-func (b *Baker) unwrap(o *plan.Object) (*unwrapped, error) {
+var layoutCodec = codec.New[atlas.Layout]()
+
+func (b *Baker) unwrap(ctx context.Context, o *plan.Object) (*unwrapped, error) {
 	key := o.LayoutKey()
-	return b.unwraps.Get(key, func() (*unwrapped, error) {
+	u, err := b.unwraps.Get(key, func() (*unwrapped, error) {
 		mesh, err := b.store.Mesh(o.Mesh)
 		if err != nil {
 			return nil, err
 		}
-		layout, err := remembered(b.store, key, func() (*atlas.Layout, error) { return atlas.Unwrap(mesh, o.Layout) })
+		layout, err := cached(ctx, b.store, layoutCodec, key, func() (*atlas.Layout, error) {
+			return atlas.Unwrap(ctx, mesh, o.Layout)
+		})
 		if err != nil {
 			return nil, err
 		}
 		split, sources := withLayout(mesh, layout)
 		return &unwrapped{texel.NewRaster(layout), seam.ChartEdges(mesh, layout), split, sources}, nil
 	})
+	if errors.Is(err, context.Canceled) && ctx.Err() == nil {
+		return b.unwrap(ctx, o) // it was waiting for another job's unwrap, which was cancelled
+	}
+	return u, err
 }
 
 // withLayout returns the mesh with lightmap coordinates, which splits the vertices on charts' edges.

@@ -39,7 +39,7 @@ func blend(m *scene.Mesh, triangle int, weights mgl64.Vec3) (v vertex) {
 	return v
 }
 
-// assemble makes a mesh of shards, which are in the order of their triangles. It returns it with
+// assemble makes a mesh of polygons, which are in the order of their triangles. It returns it with
 // the materials of the whole mesh that it uses.
 func assemble(whole *scene.Mesh, materials []*scene.Material, polygons []polygon) (piece *scene.Mesh, used []*scene.Material) {
 	piece, known := &scene.Mesh{}, map[vertex]uint32{}

@@ -20,7 +20,7 @@ type jobBuilder struct {
 }
 
 func (p *planner) job(plan *probing, own []int) *Job {
-	c := &casting{planner: p, Job: &Job{ID: plan.id, Settings: *p.Bake, Sky: p.sky, Groups: p.groups, Bounds: plan.bounds, Probes: plan.ProbePlan}, roles: map[int]Role{}}
+	c := &jobBuilder{planner: p, Job: &Job{ID: plan.id, Settings: *p.Bake, Sky: p.sky, Groups: p.groups, Bounds: plan.bounds, Probes: plan.ProbePlan}, roles: map[int]Role{}}
 	for _, i := range own {
 		c.roles[i] = Own
 	}
@@ -32,12 +32,12 @@ func (p *planner) job(plan *probing, own []int) *Job {
 	footprint := c.footprint()
 	rings := footprint.grow(p.Chunks.ContextRings)
 	c.Rings = rings.column(p.Chunks.Size, c.Bounds.Min[1], c.Bounds.Max[1])
-	c.castNeighbours(own, plan.sharers)
-	c.castRings(rings)
-	lights := c.castLights(rings)
-	var standIns []*Object
+	c.includeNeighbours(own, plan.sharers)
+	c.includeRings(rings)
+	lights := c.includeLights(rings)
+	var proxies []*Object
 	if p.Chunks.FarField {
-		c.Plates, standIns = farPlates(nil, p.blocks, footprint, rings), c.standIns()
+		c.Quads, proxies = farQuads(nil, p.blocks, footprint, rings), c.proxies()
 	}
 	c.list(proxies)
 	c.rehash(lights, p.skyKey)
@@ -47,7 +47,7 @@ func (p *planner) job(plan *probing, own []int) *Job {
 func (c *jobBuilder) include(object int, role Role) { c.roles[object] = max(c.roles[object], role) }
 
 // footprint returns the cells that the chunk's own objects cover, not counting what just pokes out.
-func (c *casting) footprint() cells {
+func (c *jobBuilder) footprint() cells {
 	middle, slack := c.Bounds.Center(), c.Chunks.Size/4
 	low, high := c.Bounds.Min, c.Bounds.Max
 	for axis := range middle {
@@ -77,7 +77,7 @@ func (c *jobBuilder) includeNeighbours(own []int, sharers []string) {
 		if c.roles[i] == Own || !slices.ContainsFunc(c.sampled, o.Bounds.Overlaps) {
 			return
 		}
-		c.cast(i, Context)
+		c.include(i, Context)
 		if !o.Lightmapped() || !within(o, max(c.Chunks.GuardBand, touching)) {
 			return
 		}
@@ -89,18 +89,18 @@ func (c *jobBuilder) includeNeighbours(own []int, sharers []string) {
 	c.Neighbours = slices.Sorted(maps.Keys(neighbours))
 }
 
-func (c *casting) castRings(rings cells) {
-	search(c.blocks, func(b *block) bool { return b.gap(rings) < 0 }, func(i int) { c.cast(i, Context) })
+func (c *jobBuilder) includeRings(rings cells) {
+	search(c.blocks, func(b *block) bool { return b.gap(rings) < 0 }, func(i int) { c.include(i, Context) })
 	column := rings.column(c.Chunks.Size, -farthest, farthest)
-	for _, i := range c.landmarks {
+	for _, i := range c.large {
 		if c.objects[i].Bounds.Overlaps(column) {
 			c.include(i, Context)
 		}
 	}
 }
 
-// castLights chooses the lights, and whatever can come between one of them and the chunk.
-func (c *casting) castLights(rings cells) (keys []scene.Hash) {
+// includeLights chooses the lights, and whatever can come between one of them and the chunk.
+func (c *jobBuilder) includeLights(rings cells) (keys []scene.Hash) {
 	column := rings.column(c.Chunks.Size, -farthest, farthest)
 	for i := range c.lights {
 		l := &c.lights[i]
@@ -137,8 +137,8 @@ func (c *jobBuilder) sources(space scene.Box) (sources []scene.Box) {
 	}
 	for _, i := range c.emissive {
 		o := c.objects[i]
-		if gap := o.Bounds.Distance(space); c.roles[i] == 0 && gap*gap*c.Chunks.LightCutoff < o.glow {
-			c.cast(i, Context)
+		if gap := o.Bounds.Distance(space); c.roles[i] == 0 && gap*gap*c.Chunks.LightCutoff < o.intensity {
+			c.include(i, Context)
 			sources = append(sources, o.Bounds)
 		}
 	}

@@ -25,7 +25,7 @@ func (j *Job) Memory() int64 { return j.Cost().Total() }
 // Cost estimates the job's memory.
 func (j *Job) Cost() Cost {
 	const perTriangle, perOwnTriangle, perTexel, perMapTexel = 250, 300, 400, 140
-	c := Cost{Maps: int64(j.Texels()) * int64(perMapTexel*j.maps()), Distant: 2 * perTriangle * int64(len(j.Plates))}
+	c := Cost{Maps: int64(j.Texels()) * int64(perMapTexel*j.maps()), Distant: 2 * perTriangle * int64(len(j.Quads))}
 	near, rings := j.Bounds.Grow(j.Settings.Chunks.GuardBand), j.Rings
 	rings.Min[1], rings.Max[1] = -farthest, farthest
 	for i, stored := range j.stored() {

@@ -147,7 +147,7 @@ func (m *mass) walls(footprint scene.Box, heights []int, thickness float64, axis
 	return quads
 }
 
-// QuadMesh returns the plates as one mesh around origin, to be painted with Plaster.
+// QuadMesh returns the quads as one mesh around origin, to be painted with ProxyMaterial.
 func QuadMesh(quads []ProxyQuad, origin mgl64.Vec3) *scene.Mesh {
 	mesh := &scene.Mesh{}
 	for _, p := range quads {

@@ -10,10 +10,6 @@ import (
 	"kiln/scene"
 )
 
-// Revision is part of every hash. Raise it with any change to Kiln that changes what a job gives,
-// so that older results are not taken for current ones.
-const Revision = 4
-
 // Role is the part that an object plays in a job.
 type Role uint8
 
@@ -35,7 +31,8 @@ type Member struct {
 type Job struct {
 	ID string
 	// Key is the same for two jobs exactly when their results are. Names are not part of it.
-	Key scene.Hash
+	Key  scene.Hash
+	Keys Keys // of its stages
 	// Export covers what is written out beside the light: names, extras and whole materials.
 	Export     scene.Hash
 	Neighbours []string // the chunks that it may have a seam or share probes with, sorted
@@ -126,36 +123,6 @@ func (j *Job) Draft(share float64) *Job {
 	draft.Settings.Trace.Denoise = config.DenoiseBuiltin
 	draft.Settings.Chunks.GuardBand = 0
 	draft.Key = NewDigest("draft").Hashes(j.Key).Ints(draft.Settings.Trace.Samples).Sum()
+	draft.Keys = Keys{Layout: j.Keys.Layout} // nothing else of a draft is worth keeping
 	return &draft
-}
-
-func (j *Job) name(lights []scene.Hash, sky scene.Hash) {
-	key := NewDigest("job").Ints(Revision)
-	for stage := config.StageLayout; stage <= config.StageFilter; stage++ {
-		key = key.Hashes(j.Settings.Hash(stage))
-	}
-	key = key.Numbers(j.Origin[:]...).Hashes(sky).Ints(len(lights), len(j.Members)).Hashes(lights...)
-	for _, group := range j.Groups {
-		key = key.Text(group)
-	}
-	key = key.probes(&j.Probes)
-	export := NewDigest("export").Text(j.ID).Hashes(j.Settings.Hash(config.StageStitch)).exportedProbes(&j.Probes)
-	for _, m := range j.Members {
-		key = key.Ints(int(m.Role))
-		switch m.Role {
-		case Own:
-			key, export = key.Hashes(m.Key), export.exported(m.Object)
-		case Guard:
-			key = key.Hashes(m.Key).Numbers(j.Settings.Chunks.GuardBand)
-		default:
-			key = key.Hashes(m.Look)
-		}
-	}
-	for _, d := range j.Duplicates {
-		export = export.Hashes(d.Key, d.Of.Key).exported(d.Object)
-	}
-	for _, p := range j.Quads {
-		key = key.box(p.Box).color(p.Color.RGB).Singles(p.Color.A)
-	}
-	j.Key, j.Export = key.Sum(), export.Sum()
 }

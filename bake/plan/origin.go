@@ -59,7 +59,7 @@ func sourceAt(whole *scene.Mesh, triangle int, weights mgl64.Vec3) uint32 {
 	return scene.NoVertex
 }
 
-// source returns where the triangle between three of a shard's corners lies.
+// source returns where the triangle between three of a polygon's corners lies.
 func (s polygon) source(corners ...int) scene.SourceTriangle {
 	source := scene.SourceTriangle{Triangle: uint32(s.triangle)}
 	for k, corner := range corners {

@@ -28,16 +28,16 @@ const touching = 0.05
 
 type planner struct {
 	*config.Bake
-	objects   []*Object
-	owners    []string
-	blocks    []*block
-	landmarks []int // objects that have stand-ins
-	glowing   []int
-	repeated  map[scene.Hash]bool // the surfaces that several objects have
-	lights    []namedLight
-	sky       *light.Sky
-	skyKey    scene.Hash
-	groups    []string
+	objects  []*Object
+	owners   []string
+	blocks   []*block
+	large    []int // objects that have stand-ins
+	emissive []int
+	repeated map[scene.Hash]bool // the surfaces that several objects have
+	lights   []namedLight
+	sky      *light.Sky
+	skyKey   scene.Hash
+	groups   []string
 }
 
 type namedLight struct {
@@ -83,7 +83,7 @@ func Plan(s *config.Bake, objects []*Object, lights []scene.Light, markers []sce
 // Reach returns a light's range. One that has none is given the distance at which it is negligible,
 // and fades out towards it, so that no chunk's border shows where it ends.
 func Reach(s *config.Bake, l *scene.Light) float32 {
-	const leastReach = 30
+	const minReach = 30
 	if l.Range > 0 || l.Type == scene.Directional || s.Chunks.LightCutoff == 0 {
 		return l.Range
 	}
@@ -91,7 +91,7 @@ func Reach(s *config.Bake, l *scene.Light) float32 {
 	if l.Type == scene.Area {
 		candela *= l.Size.X * l.Size.Y
 	}
-	return max(float32(math.Sqrt(float64(candela)/s.Chunks.LightCutoff)), leastReach+l.Size.Len())
+	return max(float32(math.Sqrt(float64(candela)/s.Chunks.LightCutoff)), minReach+l.Size.Len())
 }
 
 // assign gives each object its owner, and returns each chunk's objects.

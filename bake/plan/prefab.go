@@ -33,9 +33,9 @@ func Scenery(s *config.Bake, objects []*Object, by *mgl64.Mat4) (scenery []*Obje
 			proxies[o.proxy] = move(o.proxy)
 		}
 		moved := move(o)
-		moved.standIn = standIns[o.standIn]
-		if moved.standIn == nil && outgrowsCell(s, moved) {
-			moved.standIn = new(*moved)
+		moved.proxy = proxies[o.proxy]
+		if moved.proxy == nil && outgrowsCell(s, moved) {
+			moved.proxy = new(*moved)
 		}
 		scenery = append(scenery, moved)
 	}

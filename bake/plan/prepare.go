@@ -92,7 +92,7 @@ func (p *preparer) warn(format string, args ...any) {
 func (p *preparer) describe(source *scene.Object, options scene.Options) (*Object, error) {
 	o := &Object{
 		ID: source.ID, Name: source.Name, File: source.File, Materials: source.Materials, Transform: source.Transform,
-		Extras: source.Extras, Options: options, Paint: hashPaint(source.Materials, &options), Density: p.Lightmap.TexelsPerMeter * options.LightmapScale,
+		Extras: source.Extras, Options: options, MaterialKey: hashMaterials(source.Materials, &options), Density: p.Lightmap.TexelsPerMeter * options.LightmapScale,
 	}
 	p.measure(o, source.Mesh)
 	if o.Triangles > 0 && !(max(o.Bounds.Min.Len(), o.Bounds.Max.Len()) < farthest) {
@@ -112,8 +112,8 @@ func (p *preparer) measure(o *Object, mesh *scene.Mesh) {
 		p.areas[placed] = mesh.Area(&o.Transform)
 	}
 	o.Mesh, o.Triangles, o.Area, o.Bounds = p.hashes[mesh], len(mesh.Triangles), p.areas[placed], mesh.Bounds(&o.Transform)
-	o.home, o.Layout, o.Glowing = o.Bounds.Center(), layoutOptions(p.Bake, o), glowingTriangles(o, mesh)
-	o.name()
+	o.home, o.Layout, o.Emissive = o.Bounds.Center(), layoutOptions(p.Bake, o), emissiveTriangles(o, mesh)
+	o.rehash()
 }
 
 // attachProxies takes out the objects that stand in for others, and hands each to its original.
@@ -155,7 +155,7 @@ func (p *preparer) addShape(o *Object, mesh *scene.Mesh) (err error) {
 	}
 	o.intensity = o.shape.Emission * o.Area
 	size := o.Bounds.Size()
-	if o.standIn != nil || max(size[0], size[2]) <= 1.5*p.Chunks.Size && size[1] <= 8*p.Chunks.Size {
+	if o.proxy != nil || max(size[0], size[2]) <= 1.5*p.Chunks.Size && size[1] <= 8*p.Chunks.Size {
 		return nil
 	}
 	// It is too large to be counted into one cell of the far field.

@@ -14,8 +14,8 @@ import (
 
 // Limits on the points of a lattice. Past them, a setting is surely wrong.
 const (
-	mostProbesInChunk = 1 << 19
-	mostProbes        = 1 << 28
+	maxProbesInChunk = 1 << 19
+	maxProbes        = 1 << 28
 )
 
 // ProbePlan is where a chunk's probes are to go.
@@ -27,7 +27,7 @@ type ProbePlan struct {
 	Volume Lattice
 
 	Reflections []scene.Marker
-	// Space is what the chunk's probes are to serve. If Roving, a reflection probe is to be placed in it.
+	// Space is what the chunk's probes are to serve. If AutoReflection, a reflection probe is to be placed in it.
 	Space          scene.Box
 	AutoReflection bool
 }
@@ -177,7 +177,7 @@ func (p *planner) occupied(space scene.Box) (all, core scene.Box) {
 // fill lays a chunk's lattices over its space.
 func (p *planner) fill(plan *probing, space scene.Box) error {
 	s := &p.Probes
-	plan.Roving = p.Reflections.PerChunk && len(plan.Reflections) == 0
+	plan.AutoReflection = p.Reflections.PerChunk && len(plan.Reflections) == 0
 	space, core := p.occupied(space)
 	if space.Empty() {
 		space = plan.bounds
@@ -260,7 +260,7 @@ func (p *ProbePlan) lit(own scene.Box, margin, near float64) []scene.Box {
 // probes adds what a job's raw probes depend on, beside its objects and lights.
 func (d Digest) probes(p *ProbePlan) Digest {
 	d = d.lattice(&p.Light).lattice(&p.Volume).Ints(len(p.Lines[0]), len(p.Lines[1]), len(p.Points), len(p.Reflections)).
-		Ints(p.Lines[0]...).Ints(p.Lines[1]...).Flags(p.Roving)
+		Ints(p.Lines[0]...).Ints(p.Lines[1]...).Flags(p.AutoReflection)
 	for _, point := range p.Points {
 		d = d.Numbers(point[:]...)
 	}

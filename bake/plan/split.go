@@ -29,7 +29,7 @@ func (p *preparer) split(o *Object, mesh *scene.Mesh) ([]*Object, error) {
 		return []*Object{o}, p.addShape(o, mesh)
 	}
 	side := float64(p.Lightmap.PageSize)
-	if pages := o.Area * o.Density * o.Density / (side * side); pages > mostPieces/8 {
+	if pages := o.Area * o.Density * o.Density / (side * side); pages > maxPieces/8 {
 		return nil, fmt.Errorf("it would fill %.0f pages, and the limit for one mesh is %d: lower texels_per_meter or its lightmap_scale, "+
 			"or set [scene] scale if the file is not in metres", pages, maxPieces/8)
 	}
@@ -117,7 +117,7 @@ func (c *cutter) gridLine(bounds scene.Box) (axis int, at float64, found bool) {
 	return axis, at, most > 0
 }
 
-// finish makes a piece of the shards if they fit a page, or must.
+// finish makes a piece of the polygons if they fit a page, or must.
 func (c *cutter) finish(polygons []polygon, must bool) (done bool, err error) {
 	mesh, materials := assemble(c.mesh, c.whole.Materials, polygons)
 	piece := *c.whole
@@ -138,7 +138,7 @@ func (c *cutter) finish(polygons []polygon, must bool) (done bool, err error) {
 	return true, c.addShape(&piece, mesh)
 }
 
-// part cuts shards by a plane square to an axis.
+// part cuts polygons by a plane square to an axis.
 func part(polygons []polygon, axis int, at float64) (below, above []polygon) {
 	onPlane := 1e-7 * max(math.Abs(at), 1)
 	for _, s := range polygons {

@@ -34,7 +34,7 @@ func (j *Job) Verify(sky scene.Hash) error {
 	}
 	again := *j
 	again.rehash(lights, sky)
-	if again.Key != j.Key {
+	if again.Key != j.Key || again.Keys != j.Keys {
 		return errors.New("its content does not match its hash")
 	}
 	return nil
@@ -68,7 +68,7 @@ func (p *ProbePlan) verify(s *config.Probes) error {
 		columns = float64(len(p.Lines[0])) * float64(len(p.Lines[1])) * (s.Height/p.Light.Step() + 2)
 	}
 	// Planning limits them by an estimate, which the lattices can pass by a step along each axis.
-	const most = 32 * mostProbesInChunk
+	const most = 32 * maxProbesInChunk
 	return within(bound{"number of volume probes", volume, 0, most}, bound{"number of light probes", columns, 0, most})
 }
 
@@ -94,6 +94,6 @@ func (m Member) verify(s *config.Bake) error {
 	}
 	l := &m.Layout
 	return within(bound{"layout size", float64(l.MaxSize), 1, float64(s.Lightmap.PageSize)}, bound{"layout padding", float64(l.Padding), 0, 32},
-		bound{"layout mip level", float64(l.MipLevel), 0, 4}, bound{"number of texels", m.Texels(), 0, mostTexels},
+		bound{"layout mip level", float64(l.MipLevel), 0, 4}, bound{"number of texels", m.Texels(), 0, maxTexels},
 		bound{"layout scale", slices.Min(l.Scale[:]), math.SmallestNonzeroFloat64, math.MaxFloat64})
 }

@@ -1,12 +1,11 @@
 package seam
 
 import (
+	"encoding/binary"
 	"errors"
 	"slices"
 
-	"kiln/bake/internal/wire"
 	"kiln/scene"
-	"kiln/scene/quality"
 )
 
 // A sheet's bytes start with a signature, whose digit is the version of their layout.
@@ -15,19 +14,18 @@ const (
 	withoutIDs = "kiln border 1" // a locked chunk may still have this
 )
 
-// Encode returns the sheet as bytes.
+// Encode returns the edges as border.bin has them.
 func (s *EdgeSet) Encode() []byte {
-	c := wire.Writer(0)
-	mark := signature
-	s.code(c, &mark)
-	return c.Bytes()
+	f, mark := &file{}, signature
+	s.transfer(f, &mark)
+	return f.data
 }
 
 // Decode reads what Encode wrote.
 func Decode(data []byte) (*EdgeSet, error) {
-	s, c, mark := &EdgeSet{}, wire.Reader(data), ""
-	s.code(c, &mark)
-	sound := c.Err() == nil && (mark == signature || mark == withoutIDs) && len(s.Layers) > 0
+	s, f, mark := &EdgeSet{}, &file{data: data, reading: true}, ""
+	s.transfer(f, &mark)
+	sound := !f.short && (mark == signature || mark == withoutIDs) && len(s.Layers) > 0
 	for _, l := range s.Layers {
 		sound = sound && len(l.Raw) == len(s.Addresses) && len(l.Shipped) == len(s.Addresses)
 	}
@@ -60,25 +58,68 @@ func (s *EdgeSet) LiesOn(pages []*scene.Page) bool {
 	return !slices.ContainsFunc(s.Addresses, off) && len(layersOf(pages, 0)) == len(s.Layers)
 }
 
-func (s *EdgeSet) code(c *wire.Codec, mark *string) {
-	wire.String(c, mark)
-	wire.String(c, &s.Chunk)
-	wire.Value(c, &s.Origin)
-	wire.Each(c, &s.Objects, func(o *quality.Object) {
-		wire.String(c, &o.Name)
-		wire.String(c, &o.File)
+// transfer is the layout of border.bin, for reading and for writing.
+func (s *EdgeSet) transfer(f *file, mark *string) {
+	f.text(mark)
+	f.text(&s.Chunk)
+	f.value(&s.Origin)
+	for i := range length(f, &s.Objects, 8) {
+		f.text(&s.Objects[i].Name)
+		f.text(&s.Objects[i].File)
 		if *mark != withoutIDs {
-			wire.String(c, &o.ID)
+			f.text(&s.Objects[i].ID)
 		}
-	})
-	wire.Slice(c, &s.Edges)
-	wire.Slice(c, &s.Addresses)
-	wire.Each(c, &s.Layers, func(l *Layer) {
-		wire.String(c, (*string)(&l.Kind))
-		wire.String(c, &l.Group)
-		wire.Value(c, &l.Alpha)
-		wire.Value(c, &l.Floor)
-		wire.Slice(c, &l.Raw)
-		wire.Slice(c, &l.Shipped)
-	})
+	}
+	array(f, &s.Edges)
+	array(f, &s.Addresses)
+	for i := range length(f, &s.Layers, 8) {
+		l := &s.Layers[i]
+		f.text((*string)(&l.Kind))
+		f.text(&l.Group)
+		f.value(&l.Alpha)
+		f.value(&l.Floor)
+		array(f, &l.Raw)
+		array(f, &l.Shipped)
+	}
+}
+
+// file is little-endian numbers, with a 64-bit length before each list.
+type file struct {
+	data           []byte
+	reading, short bool
+}
+
+func (f *file) value(v any) {
+	if !f.reading {
+		f.data, _ = binary.Append(f.data, binary.LittleEndian, v) // all are of a fixed size
+		return
+	}
+	used, err := binary.Decode(f.data, binary.LittleEndian, v)
+	f.data, f.short = f.data[used:], f.short || err != nil
+}
+
+// length transfers a list's length. When reading, it makes the list, if the data can hold that many.
+func length[T any](f *file, list *[]T, minSize int) int {
+	count := uint64(len(*list))
+	f.value(&count)
+	if f.reading {
+		f.short = f.short || count > uint64(len(f.data)/minSize)
+		if !f.short {
+			*list = make([]T, count)
+		}
+	}
+	return len(*list)
+}
+
+func array[T any](f *file, list *[]T) {
+	length(f, list, binary.Size(new(T)))
+	f.value(*list)
+}
+
+func (f *file) text(s *string) {
+	bytes := []byte(*s)
+	array(f, &bytes)
+	if f.reading {
+		*s = string(bytes)
+	}
 }

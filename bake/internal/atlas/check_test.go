@@ -1,6 +1,7 @@
 package atlas
 
 import (
+	"context"
 	"math"
 	"testing"
 
@@ -48,7 +49,7 @@ func near(t triangle, block int, reach float64, visit func(x, y int)) {
 // unwrapped returns a layout that has passed every check that holds for all layouts.
 func unwrapped(t *testing.T, m *scene.Mesh, o Options) *Layout {
 	t.Helper()
-	l, err := Unwrap(m, o)
+	l, err := Unwrap(context.Background(), m, o)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -21,10 +21,11 @@ const (
 type grower struct {
 	*surface
 	*parts
-	longest float64    // the most texels that a chart may span by taking in more facets
-	taken   []bool     // by triangle: in a finished chart
-	uv      []triangle // by triangle
-	plan    []plan     // by region
+	cancelled func() bool
+	longest   float64    // the most texels that a chart may span by taking in more facets
+	taken     []bool     // by triangle: in a finished chart
+	uv        []triangle // by triangle
+	plan      []plan     // by region
 
 	// The chart being grown.
 	stamp      int32   // differs for every attempt at a chart
@@ -64,11 +65,11 @@ const (
 type tally struct{ stamp, count int32 }
 
 // cutCharts returns the charts of a surface and its triangles' coordinates in them.
-func cutCharts(s *surface, maxSize int) ([]chart, []triangle) {
+func cutCharts(s *surface, maxSize int, cancelled func() bool) ([]chart, []triangle) {
 	s.connect()
 	p, n := newParts(s), len(s.area)
 	g := &grower{
-		surface: s, parts: p, front: newFront(s), plan: make([]plan, len(p.regions)),
+		surface: s, parts: p, front: newFront(s), cancelled: cancelled, plan: make([]plan, len(p.regions)),
 		// Very long charts would make rectangles that leave pages half empty.
 		longest: min(float64(maxSize-1), max(128, mul(2, math.Sqrt(s.total)))),
 		taken:   make([]bool, n), uv: make([]triangle, n), member: make([]int32, n), frameOf: make([]int32, n),
@@ -80,7 +81,7 @@ func cutCharts(s *surface, maxSize int) ([]chart, []triangle) {
 	all := make([]int32, 0, n)
 	var outline []segment
 	for _, t := range p.seeds() {
-		if g.taken[t] {
+		if g.taken[t] || cancelled() {
 			continue
 		}
 		g.growBest(t)
@@ -141,7 +142,7 @@ func (g *grower) grow(t int32, how plan) (area float64) {
 	g.commit(&carried)
 	g.invite(g.members, g.uv[t].centre(), 0)
 	g.seedSize = g.bounds.size()
-	for len(g.waiting) > 0 {
+	for len(g.waiting) > 0 && !g.cancelled() {
 		if distance, edge := g.waiting.pop(); g.free(edge / 3) {
 			g.enter(edge, float64(distance))
 		}

@@ -1,6 +1,7 @@
 package atlas
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -8,13 +9,14 @@ import (
 	"kiln/scene"
 )
 
-// Unwrap lays a mesh out in a rectangle of at most MaxSize a side. It fails only under UV2Keep,
-// when the mesh has no valid layout of its own.
-func Unwrap(mesh *scene.Mesh, o Options) (*Layout, error) {
+// Unwrap lays a mesh out in a rectangle of at most MaxSize a side. It fails only if it is cancelled,
+// or under UV2Keep when the mesh has no valid layout of its own.
+func Unwrap(ctx context.Context, mesh *scene.Mesh, o Options) (*Layout, error) {
 	if o.UV2 == scene.UV2Keep && mesh.UV1 == nil {
 		return nil, errors.New("it has no second UV set to keep")
 	}
 	j := newUnwrapper(mesh, o)
+	j.cancelled = func() bool { return ctx.Err() != nil }
 	s := j.surface(j.ceiling)
 	if s.total == 0 {
 		return blank(len(mesh.Triangles), 1, 1), nil
@@ -31,6 +33,9 @@ func Unwrap(mesh *scene.Mesh, o Options) (*Layout, error) {
 		}
 	}
 	l := j.generate(s)
+	if j.cancelled() {
+		return nil, ctx.Err()
+	}
 	l.Replaced = replaced
 	return l, nil
 }
@@ -43,6 +48,8 @@ type unwrapper struct {
 	stretch vec3    // Scale, in proportion only: it makes the mesh's longest side 1
 	size    float64 // that side in texels, at the density asked for
 	ceiling float64 // the highest density worth trying
+
+	cancelled func() bool
 }
 
 func newUnwrapper(mesh *scene.Mesh, o Options) *unwrapper {
@@ -74,7 +81,7 @@ func (j *unwrapper) generate(s *surface) *Layout {
 	density, tooHigh := j.ceiling, j.ceiling
 	for tries := 0; ; tries++ {
 		l, excess := j.attempt(s, density)
-		if l != nil {
+		if l != nil || j.cancelled() {
 			if tries > 2 {
 				return j.refine(l, density, tooHigh)
 			}
@@ -110,7 +117,10 @@ func (j *unwrapper) attempt(s *surface, density float64) (l *Layout, excess floa
 	if excess > 1.2 {
 		return nil, excess
 	}
-	charts, uv := cutCharts(s, j.MaxSize)
+	charts, uv := cutCharts(s, j.MaxSize, j.cancelled)
+	if j.cancelled() {
+		return nil, 1
+	}
 	charts = shareTexels(s, charts, uv)
 	longest := 0
 	for i := range charts {
@@ -133,7 +143,7 @@ func (j *unwrapper) attempt(s *surface, density float64) (l *Layout, excess floa
 
 // oneTexel is the last resort, for a rectangle too small to hold a texel for each way of facing.
 func (j *unwrapper) oneTexel(s *surface, density float64) *Layout {
-	charts, uv := cutCharts(s, j.MaxSize)
+	charts, uv := cutCharts(s, j.MaxSize, func() bool { return false })
 	all := make([]*chart, len(charts))
 	for i := range charts {
 		all[i] = &charts[i]

@@ -1,6 +1,7 @@
 package atlas
 
 import (
+	"context"
 	"math"
 	"math/rand/v2"
 	"reflect"
@@ -62,7 +63,7 @@ func TestAnyMeshAndOptionsGiveASoundLayout(t *testing.T) {
 		o.Padding, o.MipLevel, o.MaxSize = rng.IntN(6), max(0, rng.IntN(6)-2), []int{24, 70, 1024}[rng.IntN(3)]
 		t.Run("", func(t *testing.T) {
 			l := unwrapped(t, m, o)
-			if again, _ := Unwrap(m, o); !reflect.DeepEqual(l, again) {
+			if again, _ := Unwrap(context.Background(), m, o); !reflect.DeepEqual(l, again) {
 				t.Error("a second run differs")
 			}
 		})
@@ -188,7 +189,7 @@ func TestTrianglesWithoutAreaAreNotSampled(t *testing.T) {
 		t.Errorf("a sliver of rounding error is in chart %d", l.Chart[2])
 	}
 	for _, m := range []*scene.Mesh{{}, line(&scene.Mesh{})} {
-		if l, err := Unwrap(m, at(1)); err != nil || l.Charts != 0 || l.Width != 1 || l.Height != 1 || len(l.UV) != len(m.Triangles) {
+		if l, err := Unwrap(context.Background(), m, at(1)); err != nil || l.Charts != 0 || l.Width != 1 || l.Height != 1 || len(l.UV) != len(m.Triangles) {
 			t.Errorf("%+v, %v", l, err)
 		}
 	}
@@ -224,7 +225,7 @@ func BenchmarkUnwrap(b *testing.B) {
 		b.Run(c.name, func(b *testing.B) {
 			m := c.mesh()
 			for b.Loop() {
-				l, _ := Unwrap(m, at(c.density))
+				l, _ := Unwrap(context.Background(), m, at(c.density))
 				b.ReportMetric(float64(l.Charts), "charts")
 				b.ReportMetric(l.Density, "density")
 			}

@@ -10,7 +10,7 @@ import (
 
 // blur takes steps of averaging each value with its neighbours. It overwrites values and spare, and
 // returns the result and the other one.
-func (g *Graph) blur(t *pool.Task, values, spare []trace.Estimate, steps int) (blurred, free []trace.Estimate) {
+func (g *graph) blur(t *pool.Task, values, spare trace.Plane, steps int) (blurred, free trace.Plane) {
 	for range steps {
 		t.For(len(values), 4*tile, func(_ *pool.Task, from, to int) {
 			for i := from; i < to; i++ {
@@ -36,14 +36,14 @@ var bands = [...]struct {
 	noiseScale float32
 }{{1, 5, 0.85}, {2, 6, 0.85}, {5, 8, 0.75}, {12, 8, 0.6}}
 
-// Denoise filters values in place. It splits them into bands of detail, and keeps of each band, place
+// denoise filters values in place. It splits them into bands of detail, and keeps of each band, place
 // by place, the share that stands above that band's noise. So a shadow's edge stays, and light
 // without noise is not changed at all. Companion, which may be nil, is filtered in just the same way.
-func (g *Graph) Denoise(t *pool.Task, values, companion []trace.Estimate) {
+func (g *graph) denoise(t *pool.Task, values, companion trace.Plane) {
 	if !slices.ContainsFunc(values, func(e trace.Estimate) bool { return e.Noise != 0 }) {
 		return
 	}
-	buffer := func() []trace.Estimate { return make([]trace.Estimate, len(values)) }
+	buffer := func() trace.Plane { return make(trace.Plane, len(values)) }
 	coarse, detail, power, spare := slices.Clone(values), buffer(), buffer(), buffer()
 	coarseCompanion := slices.Clone(companion)
 	for _, band := range bands {
@@ -89,11 +89,11 @@ func nonNegative(c scene.RGB) scene.RGB {
 	return scene.RGB{R: max(c.R, 0), G: max(c.G, 0), B: max(c.B, 0)}
 }
 
-// Anchor takes the work of a denoiser that saw only pages, and holds it to the world: no texel may
+// anchor takes the work of a denoiser that saw only pages, and holds it to the world: no texel may
 // leave the range of the noisy ones that it is linked to, and the broad level of the light is put
 // back to theirs. It leaves the result in values.
-func (g *Graph) Anchor(t *pool.Task, values []trace.Estimate, denoised []scene.RGB) {
-	lost, spare := make([]trace.Estimate, len(values)), make([]trace.Estimate, len(values))
+func (g *graph) anchor(t *pool.Task, values trace.Plane, denoised []scene.RGB) {
+	lost, spare := make(trace.Plane, len(values)), make(trace.Plane, len(values))
 	ceiling := make([]float32, len(values))
 	for i := range values {
 		for _, j := range &g.nodes[i].links {

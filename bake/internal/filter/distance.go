@@ -11,10 +11,10 @@ type edge struct {
 	distance float32 // in texels
 }
 
-// ShadowDistance turns each channel of mask from visibility into a signed distance to the nearest
+// shadowDistance turns each channel of mask from visibility into a signed distance to the nearest
 // shadow's edge: 0.5 on it, and 0 and 1 at reach texels into the shadow and into the light. The
 // distance spreads along the graph's links, so across charts and chunks, and not through walls.
-func (g *Graph) ShadowDistance(t *pool.Task, mask [][4]float32, reach float32) {
+func (g *graph) shadowDistance(t *pool.Task, mask [][4]float32, reach float32) {
 	t.For(4, 1, func(_ *pool.Task, channel, _ int) {
 		edges, next := make([]edge, len(mask)), make([]edge, len(mask))
 		for i := range edges {
@@ -41,9 +41,9 @@ func (g *Graph) ShadowDistance(t *pool.Task, mask [][4]float32, reach float32) {
 	})
 }
 
-func (g *Graph) edgeAt(i int, at scene.Vec3) edge {
-	texel := &g.in.Texels[i]
-	return edge{at, at.Sub(texel.Origin).Len() / g.in.Targets[texel.Target].Size}
+func (g *graph) edgeAt(i int, at scene.Vec3) edge {
+	texel := &g.Texels[i]
+	return edge{at, at.Sub(texel.Origin).Len() / g.Targets[texel.Target].Size}
 }
 
 func (e edge) nearer(other edge) edge {
@@ -54,11 +54,11 @@ func (e edge) nearer(other edge) edge {
 }
 
 // nearbyEdge finds where visibility passes one half between a texel and its neighbours.
-func (g *Graph) nearbyEdge(mask [][4]float32, channel, i int, reach float32) edge {
-	nearest, own, from := edge{distance: reach}, mask[i][channel], g.in.Texels[i].Origin
+func (g *graph) nearbyEdge(mask [][4]float32, channel, i int, reach float32) edge {
+	nearest, own, from := edge{distance: reach}, mask[i][channel], g.Texels[i].Origin
 	for _, j := range &g.nodes[i].links {
 		if other := mask[j][channel]; (own < 0.5) != (other < 0.5) {
-			nearest = nearest.nearer(g.edgeAt(i, from.AddScaled(g.in.Texels[j].Origin.Sub(from), (0.5-own)/(other-own))))
+			nearest = nearest.nearer(g.edgeAt(i, from.AddScaled(g.Texels[j].Origin.Sub(from), (0.5-own)/(other-own))))
 		}
 	}
 	return nearest

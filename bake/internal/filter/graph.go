@@ -1,6 +1,3 @@
-// Package filter removes noise in world space. Light moves only along links between texels that
-// can see each other, whichever chart, object or chunk they are in, so it never crosses a wall or
-// the gap between neighbours on a page.
 package filter
 
 import (
@@ -24,35 +21,26 @@ type node struct {
 	weights [maxLinks]float32
 }
 
-// Graph links each texel to its neighbours on the surface.
-type Graph struct {
-	in    Input
-	nodes []node
+// graph links each texel to its neighbours on the surface.
+type graph struct {
+	*texel.Set
+	samples []float32 // how much each texel counts; zero if it is buried
+	nodes   []node
 }
 
-// Input is the texels of a job.
-type Input struct {
-	Targets []texel.Target
-	Texels  []texel.Texel
-	Trust   func(texel int32) float32 // how much a texel counts: its samples, or zero if it is buried
-	Caster  func(t *pool.Task) *surface.Caster
-}
-
-// NewGraph links the texels.
-func NewGraph(t *pool.Task, in Input) *Graph {
-	g := &Graph{in: in, nodes: make([]node, len(in.Texels))}
-	counts := make([]uint8, len(in.Texels))
-	t.For(len(in.Texels), tile, func(t *pool.Task, from, to int) {
+func newGraph(t *pool.Task, world *surface.World, texels *texel.Set, samples []float32) *graph {
+	g := &graph{Set: texels, samples: samples, nodes: make([]node, len(texels.Texels))}
+	counts, casters := make([]uint8, len(g.Texels)), world.Casters(t)
+	t.For(len(g.Texels), tile, func(t *pool.Task, from, to int) {
 		for i := from; i < to; i++ {
-			counts[i] = g.linkInChart(&in, in.Caster(t), int32(i))
+			counts[i] = g.linkInChart(&casters[t.Worker()], int32(i))
 		}
 	})
-
 	var outer []int32
 	var boxes []boxtree.Box
-	for i := range in.Texels {
-		if at := &in.Texels[i]; counts[i] < 4 && in.Trust(int32(i)) > 0 {
-			outer, boxes = append(outer, int32(i)), append(boxes, boxtree.Around(at.Origin, at.Origin, 0.6*in.Targets[at.Target].Size))
+	for i := range g.Texels {
+		if at := &g.Texels[i]; counts[i] < 4 && g.samples[i] > 0 {
+			outer, boxes = append(outer, int32(i)), append(boxes, boxtree.Around(at.Origin, at.Origin, 0.6*g.Targets[at.Target].Size))
 		}
 	}
 	tree := boxtree.NewPoints(boxes)
@@ -62,28 +50,28 @@ func NewGraph(t *pool.Task, in Input) *Graph {
 			// One link stands in for each missing neighbour, and one more evens out grids that do not line up.
 			i := outer[k]
 			tries := maxLinks - int(counts[i]) + 1
-			nearest = tree.Nearest(k, tries, func(index int32) bool { return in.mayLink(i, outer[index]) }, nearest)
+			nearest = tree.Nearest(k, tries, func(index int32) bool { return g.mayLink(i, outer[index]) }, nearest)
 			for n := range nearest {
 				nearest[n].Index = outer[nearest[n].Index]
 			}
-			g.linkAcross(&in, in.Caster(t), i, int(counts[i]), nearest)
+			g.linkAcross(&casters[t.Worker()], i, int(counts[i]), nearest)
 		}
 	})
 	for i := range g.nodes {
-		g.nodes[i].normalise(in.Trust(int32(i)))
+		g.nodes[i].normalise(g.samples[i])
 	}
 	return g
 }
 
-func (g *Graph) linkInChart(in *Input, caster *surface.Caster, i int32) (count uint8) {
-	n, at := &g.nodes[i], &in.Texels[i]
+func (g *graph) linkInChart(caster *surface.Caster, i int32) (count uint8) {
+	n, at := &g.nodes[i], &g.Texels[i]
 	for k := range n.links {
 		n.links[k] = i
 	}
-	if in.Trust(i) == 0 {
+	if g.samples[i] == 0 {
 		return 0
 	}
-	target := &in.Targets[at.Target]
+	target := &g.Targets[at.Target]
 	caster.LOD = target.Instance.LOD
 	r := target.Raster
 	x, y := int(at.Index)%r.Width, int(at.Index)/r.Width
@@ -93,15 +81,15 @@ func (g *Graph) linkInChart(in *Input, caster *surface.Caster, i int32) (count u
 			continue
 		}
 		j := target.Texels[index]
-		if j < 0 || in.Trust(j) == 0 {
+		if j < 0 || g.samples[j] == 0 {
 			continue
 		}
-		other := &in.Texels[j]
+		other := &g.Texels[j]
 		alike := at.Normal.Dot(other.Normal)
 		// Trim has already found no wall in or beside an open texel.
 		clear := at.State == texel.Open && other.State == texel.Open
 		if alike > 0.7 && (clear || texel.InSight(caster, &at.Point, &other.Point, target.Size)) {
-			n.links[count], n.weights[count] = j, in.Trust(j)*alike*alike*alike*alike
+			n.links[count], n.weights[count] = j, g.samples[j]*alike*alike*alike*alike
 			count++
 		}
 	}
@@ -109,25 +97,25 @@ func (g *Graph) linkInChart(in *Input, caster *surface.Caster, i int32) (count u
 }
 
 // mayLink reports whether one texel lies in the plane of another, and in another chart.
-func (in *Input) mayLink(i, j int32) bool {
-	at, other := &in.Texels[i], &in.Texels[j]
+func (g *graph) mayLink(i, j int32) bool {
+	at, other := &g.Texels[i], &g.Texels[j]
 	if !(at.Normal.Dot(other.Normal) > sameWay) {
 		return false
 	}
-	target, theirs := &in.Targets[at.Target], &in.Targets[other.Target]
+	target, theirs := &g.Targets[at.Target], &g.Targets[other.Target]
 	height := other.Origin.Sub(at.Origin).Dot(at.Plane)
 	return (theirs != target || theirs.Raster.Owner[other.Index] != target.Raster.Owner[at.Index]) &&
 		max(height, -height) < 0.25*target.Size && target.Instance.LOD.Meets(theirs.Instance.LOD)
 }
 
 // linkAcross fills a node's spare links with the first candidates that it can see.
-func (g *Graph) linkAcross(in *Input, caster *surface.Caster, i int32, count int, candidates []boxtree.Neighbour) {
-	n, at := &g.nodes[i], &in.Texels[i]
-	target := &in.Targets[at.Target]
+func (g *graph) linkAcross(caster *surface.Caster, i int32, count int, candidates []boxtree.Neighbour) {
+	n, at := &g.nodes[i], &g.Texels[i]
+	target := &g.Targets[at.Target]
 	caster.LOD = target.Instance.LOD
 	for _, c := range candidates {
-		if count < maxLinks && texel.InSight(caster, &at.Point, &in.Texels[c.Index].Point, target.Size) {
-			n.links[count], n.weights[count] = c.Index, in.Trust(c.Index)
+		if count < maxLinks && texel.InSight(caster, &at.Point, &g.Texels[c.Index].Point, target.Size) {
+			n.links[count], n.weights[count] = c.Index, g.samples[c.Index]
 			count++
 		}
 	}
@@ -145,5 +133,5 @@ func (n *node) normalise(own float32) {
 	}
 }
 
-// Bytes returns the memory that filtering holds at its peak.
-func (g *Graph) Bytes() int64 { return int64(len(g.nodes)) * (4 + 8*maxLinks + 6*16) }
+// bytes returns the memory that filtering holds at its peak.
+func (g *graph) bytes() int64 { return int64(len(g.nodes)) * (4 + 8*maxLinks + 6*16) }

@@ -3,16 +3,12 @@
 package probe
 
 import (
-	"unsafe"
-
 	"github.com/go-gl/mathgl/mgl64"
 
 	"kiln/bake/internal/trace"
-	"kiln/bake/internal/wire"
 	"kiln/bake/plan"
 	"kiln/internal/base/pool"
 	"kiln/probe"
-	"kiln/scene"
 )
 
 const reachCount = 66 // of probe.ReachDirections
@@ -23,51 +19,14 @@ type Raw struct {
 	cubemaps       []cubemap
 }
 
-// estimate is the light at one place, in a form that can be copied to the cache.
+// estimate is the light at one place.
 type estimate struct {
-	fixed
-	groups []probe.SH
-}
-
-type fixed struct {
 	position  mgl64.Vec3
 	light     probe.SH
+	groups    []probe.SH
 	occlusion [4]float32
 	reach     [reachCount]float32
-	valid     uint32 // 1 if it was traced, and 0 if it is inside a solid
-}
-
-// Bytes returns the memory that r holds.
-func (r *Raw) Bytes() (bytes int64) {
-	for _, estimates := range [2][]estimate{r.lights, r.volume} {
-		if len(estimates) > 0 {
-			bytes += int64(len(estimates)) * (int64(unsafe.Sizeof(estimate{})) + int64(len(estimates[0].groups))*int64(unsafe.Sizeof(probe.SH{})))
-		}
-	}
-	for _, c := range r.cubemaps {
-		for _, mip := range c.mips {
-			bytes += int64(len(mip.pix)) * int64(unsafe.Sizeof(scene.RGB{}))
-		}
-	}
-	return bytes
-}
-
-// Code writes or reads r.
-func (r *Raw) Code(c *wire.Codec) {
-	for _, estimates := range [2]*[]estimate{&r.lights, &r.volume} {
-		wire.Each(c, estimates, func(one *estimate) {
-			wire.Value(c, &one.fixed)
-			wire.Slice(c, &one.groups)
-		})
-	}
-	wire.Each(c, &r.cubemaps, func(m *cubemap) {
-		wire.Value(c, &m.position)
-		wire.Value(c, &m.box)
-		wire.Each(c, &m.mips, func(mip *cube) {
-			wire.Int(c, &mip.size)
-			wire.Slice(c, &mip.pix)
-		})
-	})
+	valid     bool // false inside a solid
 }
 
 // tracing is one job's probes on their way.
@@ -77,13 +36,14 @@ type tracing struct {
 	probers []prober // one for each worker
 }
 
-// Trace places a job's probes and works out their light, with a tracer for each of the task's workers.
-func Trace(task *pool.Task, job *plan.Job, tracers []*trace.Tracer) Raw {
+// Trace is the probes stage. It places a job's probes and works out their light,
+// with a tracer for each of the task's workers.
+func Trace(task *pool.Task, job *plan.Job, tracers []*trace.Tracer) *Raw {
 	t := &tracing{Job: job, task: task, probers: make([]prober, len(tracers))}
 	for i, tracer := range tracers {
 		t.probers[i] = prober{Tracer: tracer, job: job}
 	}
-	return Raw{lights: append(t.placeLights(), t.traceMarked()...), volume: t.traceVolume(), cubemaps: t.traceCubemaps()}
+	return &Raw{append(t.placeLights(), t.traceMarked()...), t.traceVolume(), t.traceCubemaps()}
 }
 
 // each does some work for each of n things, on all the workers.

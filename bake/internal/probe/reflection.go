@@ -111,10 +111,10 @@ type features struct {
 	variance      float32 // of its mean luminance
 }
 
-// photograph returns the radiance that arrives at a place.
-func (t *tracing) photograph(at mgl64.Vec3) cube {
+// renderCube returns the radiance that arrives at a place.
+func (t *tracing) renderCube(at mgl64.Vec3) cube {
 	c, seed := newCube(t.Settings.Reflections.Size), seedAt(at)
-	glimpses, samples := make([]glimpse, len(c.pix)), max(t.Settings.Trace.Samples/4, 16)
+	guides, samples := make([]features, len(c.pix)), max(t.Settings.Trace.Samples/4, 16)
 	t.task.For(len(c.pix), max(1<<13/samples, 1), func(task *pool.Task, from, to int) {
 		s := &t.probers[task.Worker()]
 		directions, found := make([]scene.Vec3, samples), make([]scene.RGB, samples*s.Groups())

@@ -34,6 +34,26 @@ func Finish(own Traced, neighbours []Traced, into *scene.Chunk) {
 		}
 		into.Reflections = append(into.Reflections, c.reflection(name))
 	}
+	identify(&own.Probes, into)
+}
+
+// identify says which of a chunk's probes were placed by hand, and by what.
+func identify(p *plan.ProbePlan, into *scene.Chunk) {
+	for i, m := range p.Reflections[:min(len(p.Reflections), len(into.Reflections))] {
+		into.Reflections[i].ID, into.Reflections[i].File = m.ID, m.File
+	}
+	if into.Probes == nil || len(p.Placed) == 0 {
+		return
+	}
+	rows := map[mgl64.Vec3]int{}
+	for row := range into.Probes.Probes {
+		rows[into.Probes.Probes[row].Position] = row
+	}
+	for _, m := range p.Placed {
+		if row, ok := rows[m.Position]; ok {
+			into.Placed = append(into.Placed, scene.PlacedProbe{ID: m.ID, Name: m.Name, File: m.File, Probe: row})
+		}
+	}
 }
 
 func finishLights(own Traced, all []Traced) *probe.Set {
@@ -68,19 +88,15 @@ func finishVolume(own Traced, all []Traced) *probe.Volume {
 		Probes: make([]probe.Probe, len(own.volume)), Valid: make([]bool, len(own.volume)),
 	}
 	for i := range own.volume {
-		var byValidity [2][]*estimate
+		var found []*estimate
 		point := pointOf(l, i)
 		for _, other := range all {
 			if k := indexOf(&other.Probes.Volume, point); k >= 0 {
-				r := &other.volume[k]
-				byValidity[r.valid] = append(byValidity[r.valid], r)
+				found = append(found, &other.volume[k])
+				volume.Valid[i] = volume.Valid[i] || other.volume[k].valid
 			}
 		}
-		found := byValidity[1]
-		volume.Valid[i] = len(found) > 0
-		if !volume.Valid[i] {
-			found = byValidity[0]
-		}
+		found = slices.DeleteFunc(found, func(e *estimate) bool { return e.valid != volume.Valid[i] })
 		volume.Probes[i] = finish(found, own.Settings.Probes.Dering)
 	}
 	return volume
@@ -102,7 +118,7 @@ func finish(estimates []*estimate, dering bool) probe.Probe {
 // mean returns the mean light of some readings, with the least reach, at the place of the first.
 func mean(estimates []*estimate) estimate {
 	first, share := estimates[0], 1/float32(len(estimates))
-	sum := estimate{fixed: fixed{position: first.position, reach: first.reach}}
+	sum := estimate{position: first.position, reach: first.reach}
 	if len(first.groups) > 0 {
 		sum.groups = make([]probe.SH, len(first.groups))
 	}

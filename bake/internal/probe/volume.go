@@ -33,7 +33,8 @@ func (t *tracing) traceVolume() []estimate {
 		at := l.Position(pointOf(l, i))
 		// One that lies on a surface belongs to neither side of it.
 		if _, onSurface := s.crowding(at, min(0.02, l.Step()/16)); onSurface || s.buried(at) {
-			estimates[i] = estimate{fixed{position: at, occlusion: [4]float32{1, 1, 1, 1}}, make([]probe.SH, len(t.Groups))}
+			estimates[i] = estimate{position: at, occlusion: [4]float32{1, 1, 1, 1}}
+			estimates[i].groups = make([]probe.SH, len(t.Groups))
 		} else {
 			estimates[i] = s.trace(at, placedEffort)
 		}
@@ -57,7 +58,7 @@ func fillInvalid(l *plan.Lattice, estimates []estimate) {
 	depths := make([]int, len(estimates)) // from 1, for those that have been reached
 	var queue []int
 	for i := range estimates {
-		if estimates[i].valid == 1 {
+		if estimates[i].valid {
 			depths[i], queue = 1, append(queue, i)
 		}
 	}

@@ -2,9 +2,11 @@ package surface
 
 import (
 	"math"
+	"slices"
 
 	"kiln/bake/bvh"
 	"kiln/bake/internal/sample"
+	"kiln/internal/base/pool"
 	"kiln/scene"
 )
 
@@ -26,6 +28,11 @@ type Caster struct {
 	blocked [Batch]bool
 	count   int
 	face    Face // the one that walk is at
+}
+
+// Casters returns a caster for each of a task's workers.
+func (w *World) Casters(t *pool.Task) []Caster {
+	return slices.Repeat([]Caster{{World: w}}, t.Workers())
 }
 
 // Segment returns the ray from one point to another.

@@ -31,7 +31,20 @@ type texture struct {
 // Textures decodes the image with the given hash.
 type Textures func(scene.Hash) (*scene.Bitmap, error)
 
-// NewMaterial readies m for shading an object with the given options.
+// NewMaterials readies the materials of an object with the given options for shading.
+func NewMaterials(materials []*scene.Material, options *scene.Options, textures Textures) ([]*Material, error) {
+	ready := make([]*Material, len(materials))
+	for i, m := range materials {
+		var err error
+		ready[i], err = NewMaterial(m, options, textures)
+		if err != nil {
+			return nil, err
+		}
+	}
+	return ready, nil
+}
+
+// NewMaterial is NewMaterials for one.
 func NewMaterial(m *scene.Material, options *scene.Options, textures Textures) (*Material, error) {
 	ready := &Material{
 		base: m.BaseColor, emission: m.Emission.Scale(options.EmissionScale),

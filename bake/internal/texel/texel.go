@@ -2,6 +2,7 @@ package texel
 
 import (
 	"kiln/bake/bvh"
+	"kiln/bake/internal/atlas"
 	"kiln/bake/internal/surface"
 	"kiln/scene"
 )
@@ -13,6 +14,7 @@ type Target struct {
 	Faces    []int32 // the world's face for each triangle of the mesh
 	Size     float32 // of a texel, in metres
 	Seed     uint32
+	Place    atlas.Place // of its rectangle, if it is one of the chunk's own
 	// Texels holds, for each texel of the layout, its index among the job's samples, or −1.
 	Texels []int32
 }
@@ -84,8 +86,8 @@ func barycentric(c *[3]scene.Vec2, p scene.Vec2) (u, v float32) {
 	return ap.Cross(ac) * perArea, ab.Cross(ap) * perArea
 }
 
-// Near returns a position on or close to the texel, cheaply.
-func (t *Target) Near(w *surface.World, texel int) scene.Vec3 {
+// near returns a position on or close to the texel, cheaply.
+func (t *Target) near(w *surface.World, texel int) scene.Vec3 {
 	triangle := t.Raster.At(texel)[0]
 	c := t.corners(triangle, texel)
 	middle, _ := fragment(c)

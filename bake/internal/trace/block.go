@@ -55,10 +55,10 @@ type member struct {
 	variances variances
 }
 
-// Gather finds the gathered light of the block that a texel is the first of, if any, and hands each
+// finalGather finds the gathered light of the block that a texel is the first of, if any, and hands each
 // of its texels' results to keep. Effort scales the number of rays.
-func (t *Tracer) Gather(first int, effort float32, keep func(index int, r *Result)) {
-	g := gathering{rays: effort * float32(t.options.Rays()), bounces: t.options.Bounces, signals: t.lights.Groups, noise: t.options.Noise}
+func (t *Tracer) finalGather(first int, effort float32, keep func(index int, r *result)) {
+	g := gathering{rays: effort * float32(t.options.gatherRays()), bounces: t.options.Bounces, signals: t.lights.Groups, noise: float32(t.options.Noise)}
 	g.strata = g.rays / 8
 	if g.noise > 0 {
 		g.strata = min(g.strata, 0.01/(g.noise*g.noise)) // or the pilots alone would pass the target
@@ -69,7 +69,7 @@ func (t *Tracer) Gather(first int, effort float32, keep func(index int, r *Resul
 	t.gatherBlock(first, g, keep)
 }
 
-func (t *Tracer) gatherBlock(first int, g gathering, keep func(index int, r *Result)) {
+func (t *Tracer) gatherBlock(first int, g gathering, keep func(index int, r *result)) {
 	b := &t.block
 	maxWorth := b.collect(t.cache, first)
 	if len(b.members) == 0 {
@@ -104,7 +104,7 @@ func effortFor(at *texel.Texel) float32 {
 }
 
 // collect lists the lit texels of the block that starts at first, and returns the most that one is worth.
-func (b *block) collect(c *Cache, first int) (maxWorth float32) {
+func (b *block) collect(c *cache, first int) (maxWorth float32) {
 	b.members = b.memberRoom[:0]
 	at := &c.texels[first]
 	target := &c.targets[at.Target]
@@ -160,7 +160,7 @@ func (t *Tracer) signal(v *rayResults, signal, slot int) float32 {
 	switch {
 	case signal < 0:
 		return v.found[signal+t.lights.Groups][slot].Luminance()
-	case signal == 0 && v.distances[slot] <= t.options.AODistance, signal == 1 && t.options.SkyOcclusion && v.distances[slot] == surface.MaxDistance:
+	case signal == 0 && v.distances[slot] <= t.options.aoDistance, signal == 1 && t.options.SkyOcclusion && v.distances[slot] == surface.MaxDistance:
 		return 1
 	default:
 		return 0
@@ -181,7 +181,7 @@ func (t *Tracer) queue(m *member, stratum, from, to, slot int) {
 
 // complete sends the rest of a member's rays, and sets the result from them and its pilots.
 func (t *Tracer) complete(m *member, counts []int) {
-	t.result, t.brightest, t.random = Result{}, brightest{}, m.random
+	t.result, t.brightest, t.random = result{}, brightest{}, m.random
 	take := func(v *rayResults, slots int) {
 		t.accumulate(v, slots)
 		if t.block.forCache {

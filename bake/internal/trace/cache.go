@@ -11,12 +11,12 @@ import (
 	"kiln/scene"
 )
 
-// Cache holds the light that each texel of a job reflects, so that a ray which lands on one can take
+// cache holds the light that each texel of a job reflects, so that a ray which lands on one can take
 // that and stop. A path's later bounces are most of its cost and much of its noise.
 //
-// It is filled by surveys, each of one bounce more than the last. A path reads the level that has as
+// It is filled by passes, each of one bounce more than the last. A path reads the level that has as
 // many bounces as it has left, so the cache adds none.
-type Cache struct {
+type cache struct {
 	targets []texel.Target
 	texels  []texel.Texel
 	faces   []face // indexed as the world's are
@@ -24,11 +24,11 @@ type Cache struct {
 	// These are indexed as texels is, the lights by group first.
 	albedo    []scene.RGB
 	direct    [][]scene.RGB // as much as bounces on
-	gathered  [][]scene.RGB // by the latest survey
+	gathered  [][]scene.RGB // by the latest pass
 	brightest []brightest
 	levels    []level // the latest first
 
-	hotSpots []hotSpot                // that the latest survey found
+	hotSpots []hotSpot                // that the latest pass found
 	dark     [light.MaxGroups]float32 // the luminance under which an error hardly shows
 }
 
@@ -53,13 +53,10 @@ type cell struct {
 	open     bool       // if not, a wall runs through it, and its light is that of one side
 }
 
-// NewCache returns an empty cache of a job's texels.
-func NewCache(t *pool.Task, world *surface.World, targets []texel.Target, texels []texel.Texel, groups int) *Cache {
-	c := &Cache{targets: targets, texels: texels, faces: make([]face, len(world.Faces)), albedo: make([]scene.RGB, len(texels))}
-	c.brightest = make([]brightest, len(texels))
-	for range groups {
-		c.direct, c.gathered = append(c.direct, make([]scene.RGB, len(texels))), append(c.gathered, make([]scene.RGB, len(texels)))
-	}
+// newCache returns a cache of a job's texels, with no levels.
+func newCache(t *pool.Task, world *surface.World, texels *texel.Set) *cache {
+	targets := texels.Targets
+	c := &cache{targets: targets, texels: texels.Texels, faces: make([]face, len(world.Faces))}
 	t.For(len(targets), 8, func(_ *pool.Task, from, to int) {
 		for i := from; i < to; i++ {
 			for triangle, index := range targets[i].Faces {
@@ -73,24 +70,34 @@ func NewCache(t *pool.Task, world *surface.World, targets []texel.Target, texels
 	return c
 }
 
-// Bytes returns the memory that the cache holds at its peak.
-func (c *Cache) Bytes() int64 { return int64(48*len(c.faces) + (64+52*len(c.direct))*len(c.texels)) }
+// allocate makes room for the passes that fill the cache.
+func (c *cache) allocate(groups int) {
+	c.albedo = make([]scene.RGB, len(c.texels))
+	c.brightest = make([]brightest, len(c.texels))
+	for range groups {
+		c.direct = append(c.direct, make([]scene.RGB, len(c.texels)))
+		c.gathered = append(c.gathered, make([]scene.RGB, len(c.texels)))
+	}
+}
 
-// Luminance returns the luminance of a texel as the latest survey found it.
-func (c *Cache) Luminance(index int) (luminance float32) {
+// bytes returns the memory that the cache holds at its peak.
+func (c *cache) bytes() int64 { return int64(48*len(c.faces) + (64+52*len(c.direct))*len(c.texels)) }
+
+// luminance returns that of a texel, as the latest pass found it.
+func (c *cache) luminance(index int) (luminance float32) {
 	for group := range c.direct {
 		luminance += c.light(group, index).Luminance()
 	}
 	return luminance
 }
 
-func (c *Cache) light(group, index int) scene.RGB {
+func (c *cache) light(group, index int) scene.RGB {
 	return c.direct[group][index].Add(c.gathered[group][index])
 }
 
 // brightness returns the luminance that a texel's errors count as a share of.
-func (c *Cache) brightness(index int) float32 {
-	luminance := c.Luminance(index)
+func (c *cache) brightness(index int) float32 {
+	luminance := c.luminance(index)
 	for _, dark := range c.dark[:len(c.direct)] {
 		luminance += dark
 	}
@@ -102,8 +109,8 @@ const (
 	darkShare = 0.05 // of the job's mean
 )
 
-// AddLevel makes a level of the survey that has just ended.
-func (c *Cache) AddLevel(t *pool.Task, pass CachePass) {
+// addLevel makes a level of the pass that has just ended.
+func (c *cache) addLevel(t *pool.Task, pass cachePass) {
 	spare := make([]scene.RGB, len(c.texels))
 	for group := range c.gathered {
 		for range pass.smoothing() {
@@ -113,7 +120,7 @@ func (c *Cache) AddLevel(t *pool.Task, pass CachePass) {
 		c.dark[group] = darkShare*c.mean(group) + 1e-15
 	}
 	c.findHotSpots()
-	l := level{bounces: pass.Bounces, cells: make([]cell, len(c.texels))}
+	l := level{bounces: pass.bounces, cells: make([]cell, len(c.texels))}
 	for range c.direct[1:] {
 		l.groups = append(l.groups, make([]scene.RGB, len(c.texels)))
 	}
@@ -131,7 +138,7 @@ func (c *Cache) AddLevel(t *pool.Task, pass CachePass) {
 }
 
 // smooth averages open texels with their open neighbours in the chart, from which no wall parts them.
-func (c *Cache) smooth(light, into []scene.RGB, from, to int) {
+func (c *cache) smooth(light, into []scene.RGB, from, to int) {
 	for i := from; i < to; i++ {
 		at := &c.texels[i]
 		sum, count := light[i], float32(1)
@@ -154,7 +161,7 @@ func (c *Cache) smooth(light, into []scene.RGB, from, to int) {
 }
 
 // mean returns a group's mean luminance over all the surface.
-func (c *Cache) mean(group int) float32 {
+func (c *cache) mean(group int) float32 {
 	var light, area float64
 	for i := range c.texels {
 		if at := &c.texels[i]; at.State != texel.Buried {
@@ -165,7 +172,7 @@ func (c *Cache) mean(group int) float32 {
 }
 
 // level returns the level with a number of bounces, or nil.
-func (c *Cache) level(bounces int) *level {
+func (c *cache) level(bounces int) *level {
 	for i := 0; c != nil && i < len(c.levels); i++ {
 		if c.levels[i].bounces == bounces {
 			return &c.levels[i]

@@ -65,7 +65,7 @@ func (t *Tracer) groupLight(points []texel.Sample, samples int, lamps []rankedLa
 	t.sampleLamps(points, lamps[measured:], 2+samples/4, found.Luminance())
 }
 
-// rankLamps lists some lamps that stand for all that can reach the sites, in order.
+// rankLamps lists some lamps that stand for all that can reach the points, in order.
 func (t *Tracer) rankLamps(points []texel.Sample, size int) {
 	var margin, tilt float32
 	for i := range points[1:] {
@@ -101,7 +101,7 @@ func (t *Tracer) measureLamp(points []texel.Sample, samples, index int, stronges
 	case samples >= 16 && strongest:
 		few = many // a sliver of the strongest light counts for much in a texel that is mostly in shadow
 	case len(points) < texel.MaxSamples:
-		few = many // only a whole texel's leading sites are centred on it
+		few = many // only a whole texel's leading points are centred on it
 	}
 
 	sum, count := t.castAtLamp(points, index, 0, few, few/2), few
@@ -237,7 +237,7 @@ func powerHeuristic(own, rival float32) float32 {
 	return 1 / (1 + ratio*ratio)
 }
 
-// queueShadowRay queues the shadow ray from a site towards a light.
+// queueShadowRay queues the shadow ray from a point towards a light.
 func (t *Tracer) queueShadowRay(point *texel.Sample, towards *light.Sample, weight, sign float32) {
 	cosine := towards.Direction.Dot(point.Normal)
 	if !(cosine > 0 && towards.Distance > 0) {

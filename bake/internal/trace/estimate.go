@@ -31,21 +31,21 @@ func half(i, run, count int) float32 {
 	}
 }
 
-// Light is a texel's light in two parts that are filtered apart: sharp shadows are in one, and most
+// splitLight is a texel's light in two parts that are filtered apart: sharp shadows are in one, and most
 // of the noise is in the other.
-type Light struct {
-	Direct   Estimate // found by aiming at lights
-	Gathered Estimate // found by looking about: the sky and bounced light
+type splitLight struct {
+	Direct   Estimate // found by sampling lights
+	Gathered Estimate // found by sampling the hemisphere: the sky and bounced light
 }
 
 // Total returns the sum of the parts.
-func (l *Light) Total() Estimate { return l.Direct.Add(l.Gathered) }
+func (l *splitLight) Total() Estimate { return l.Direct.Add(l.Gathered) }
 
-// Result is all that is found out about one texel.
-type Result struct {
+// result is all that is found out about one texel.
+type result struct {
 	Samples int // the effort spent on it
-	Light   Light
-	Groups  [light.MaxGroups]Light // the parts of Light, if the world has groups
+	Light   splitLight
+	Groups  [light.MaxGroups]splitLight // the parts of Light, if the world has groups
 	// Towards sums luminance × direction over the direct light, and over the gathered.
 	Towards [2]scene.Vec3
 
@@ -56,7 +56,7 @@ type Result struct {
 }
 
 // evenHalves takes out of the gathered noise the share of the mean by which the first half was the larger.
-func (r *Result) evenHalves(excess float32) {
+func (r *result) evenHalves(excess float32) {
 	even := func(e *Estimate) { e.Noise -= excess * e.Mean.Luminance() }
 	even(&r.Light.Gathered)
 	even(&r.Open)
@@ -67,6 +67,6 @@ func (r *Result) evenHalves(excess float32) {
 }
 
 // addDirect counts light from a source that was aimed at. Towards is its luminance × direction.
-func (r *Result) addDirect(group int, light Estimate, towards scene.Vec3) {
+func (r *result) addDirect(group int, light Estimate, towards scene.Vec3) {
 	r.Light.Direct, r.Groups[group].Direct, r.Towards[0] = r.Light.Direct.Add(light), r.Groups[group].Direct.Add(light), r.Towards[0].Add(towards)
 }

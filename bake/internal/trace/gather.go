@@ -22,7 +22,7 @@ func (v *rayResults) add(group int, slot uint8, radiance scene.RGB) {
 	v.found[group][slot] = v.found[group][slot].Add(radiance)
 }
 
-// frames are a texel's sites, made ready to send rays from in turn.
+// frames are a texel's points, made ready to send rays from in turn.
 type frames struct {
 	all         [texel.MaxSamples]frame
 	count, next int
@@ -33,7 +33,7 @@ type frame struct {
 	tangent, bitangent scene.Vec3
 }
 
-// set takes the sites. Start, from 0 up to 1, chooses the one to begin with.
+// set takes the points. Start, from 0 up to 1, chooses the one to begin with.
 func (f *frames) set(points []texel.Sample, start float32) {
 	f.count, f.next = len(points), int(start*float32(len(points)))
 	for i := range points {
@@ -60,7 +60,7 @@ func (s *shares) fill(slot, from, to, count int, each float32) {
 	}
 }
 
-// gather adds the light that rays find by looking evenly about from the sites. Rivalry is how many
+// gather adds the light that rays find by looking evenly about from the points. misRatio is how many
 // rays are aimed at each kind of source for each of these.
 func (t *Tracer) gather(points []texel.Sample, rays, bounces int, misRatio float32) {
 	sequence := t.sequence.Stream(gatherStream)
@@ -120,7 +120,7 @@ func (t *Tracer) accumulate(v *rayResults, count int) {
 	}
 	for i := 0; t.options.occlusion() && i < count; i++ {
 		one := Estimate{scene.Grey(abs(t.shares[i])), t.shares[i]}
-		if v.distances[i] > t.options.AODistance {
+		if v.distances[i] > t.options.aoDistance {
 			r.Open = r.Open.Add(one)
 		}
 		if v.distances[i] == surface.MaxDistance {

@@ -31,7 +31,7 @@ func (p *paths) launch(i int, u, v float32) {
 }
 
 // tracePaths takes the first count rays through their bounces, and fills in what each has seen.
-// Rivalry is how many rays were aimed at sources for each of these.
+// misRatio is how many rays were aimed at sources for each of these.
 func (t *Tracer) tracePaths(count, bounces int, misRatio float32, into *rayResults) {
 	p := &t.paths
 	p.into = into

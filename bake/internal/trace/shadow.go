@@ -43,7 +43,7 @@ func (t *Tracer) traceShadows(farField bool) []scene.RGB {
 	return passed
 }
 
-// shadowmask finds how much of each channel's light arrives at the sites. Lights on one channel do
+// shadowmask finds how much of each channel's light arrives at the points. Lights on one channel do
 // not overlap, and a channel that none reaches is unshadowed.
 func (t *Tracer) shadowmask(points []texel.Sample) {
 	t.result.Mask = [4]float32{1, 1, 1, 1}

@@ -1,4 +1,3 @@
-// Package trace estimates the light of texels and probes: by gathering from a cache, or by plain path tracing.
 package trace
 
 import (
@@ -6,36 +5,34 @@ import (
 	"kiln/bake/internal/surface"
 	"kiln/bake/internal/texel"
 	"kiln/bake/light"
+	"kiln/config"
+	"kiln/internal/base/pool"
 )
 
-// Options say how much effort a whole texel gets, and what is wanted of it beside light.
-type Options struct {
-	Samples, Bounces int
-	Noise            float32 // the relative error at which a texel's gathering may stop, or 0; Texel ignores it
-	PathTrace        bool    // whether Texel samples lamps as a textbook path tracer does
-
-	Direction    bool
-	AODistance   float32 // 0 if AO is not wanted
-	SkyOcclusion bool
+// options are the settings that tracing reads.
+type options struct {
+	config.Trace
+	config.Maps
+	aoDistance float32 // 0 if AO is not wanted
 }
 
-// Rays returns about how many rays a texel's final gather takes, if its light is of usual noise.
-func (o Options) Rays() int { return 2*o.Samples + min(o.Samples, 32) }
+// gatherRays returns about how many rays a texel's final gather takes, if its light is of usual noise.
+func (o *options) gatherRays() int { return 2*o.Samples + min(o.Samples, 32) }
 
-// misRatio returns how many rays are aimed at a kind of source for each one of the final gather.
-func (o Options) misRatio() float32 { return float32((o.Samples+1)/2) / float32(o.Rays()) }
+// misRatio returns the number of light samples of one kind, for each ray of the final gather.
+func (o *options) misRatio() float32 { return float32((o.Samples+1)/2) / float32(o.gatherRays()) }
 
-func (o Options) occlusion() bool { return o.AODistance > 0 || o.SkyOcclusion }
+func (o *options) occlusion() bool { return o.AO || o.SkyOcclusion }
 
 // Tracer is one worker's state. It allocates nothing per texel.
 type Tracer struct {
 	texel.Placer
 	lights   *light.Set
-	options  Options
+	options  options
 	hittable []lightSampler // the sources that a ray can also find by hitting them
 
 	emitterStride int
-	cache         *Cache
+	cache         *cache
 	bouncing      bool // whether lamps are being measured for the light that they bounce
 
 	footprint texel.Footprint
@@ -51,16 +48,28 @@ type Tracer struct {
 	block     block
 	brightest brightest
 	shadows   shadows
-	result    Result
+	result    result
 }
 
 // lightSampler picks a direction from a point towards some light.
 type lightSampler func(p *surface.Point, u, v float32) light.Sample
 
-// New returns a tracer of a world.
-func New(world *surface.World, lights *light.Set, options Options) *Tracer {
-	t := &Tracer{Placer: texel.Placer{Caster: &surface.Caster{World: world}}, lights: lights, options: options}
-	// Aiming at emitters is the dearest part of a bounce, and the least of it where there are lamps too.
+func (in *Integrator) newTracers(t *pool.Task, c *cache) []*Tracer {
+	tracers := make([]*Tracer, t.Workers())
+	for i := range tracers {
+		tracers[i] = in.newTracer(c)
+	}
+	return tracers
+}
+
+func (in *Integrator) newTracer(c *cache) *Tracer {
+	lights := in.Lights
+	t := &Tracer{lights: lights, cache: c, options: options{Trace: in.Settings.Trace, Maps: in.Settings.Maps}}
+	t.Caster = &surface.Caster{World: in.World}
+	if t.options.AO {
+		t.options.aoDistance = float32(t.options.AODistance)
+	}
+	// Sampling emitters is the costliest part of a bounce, and matters least where there are lamps too.
 	t.emitterStride = 1
 	if len(lights.Lamps) > 0 {
 		t.emitterStride = 4
@@ -77,9 +86,9 @@ func New(world *surface.World, lights *light.Set, options Options) *Tracer {
 // Groups returns the number of light groups, which is one if the world has none.
 func (t *Tracer) Groups() int { return t.lights.Groups }
 
-// Texel finds where a texel lies, notes that in it, and path traces its light. The result is good
+// traceTexel finds where a texel lies, notes that in it, and path traces its light. The result is good
 // until the next call.
-func (t *Tracer) Texel(target *texel.Target, at *texel.Texel) *Result {
+func (t *Tracer) traceTexel(target *texel.Target, at *texel.Texel) *result {
 	if t.place(target, at, t.options.Samples) {
 		samples := samplesFor(t.options.Samples, at.Area)
 		t.pathTrace(t.footprint.All, samples)
@@ -90,12 +99,12 @@ func (t *Tracer) Texel(target *texel.Target, at *texel.Texel) *Result {
 
 func (t *Tracer) seed(target *texel.Target, at *texel.Texel, samples int) {
 	width := target.Raster.Width
-	t.LOD, t.result = target.Instance.LOD, Result{}
+	t.LOD, t.result = target.Instance.LOD, result{}
 	t.sequence = sample.ForTexel(target.Seed, int(at.Index)%width, int(at.Index)/width, samples)
 	t.random = t.sequence.Random()
 }
 
-// findAgain finds the sites of a texel that has been placed.
+// findAgain finds the points of a texel that has been placed.
 func (t *Tracer) findAgain(target *texel.Target, at *texel.Texel) {
 	t.seed(target, at, 1)
 	if at.State == texel.Moved {
@@ -111,7 +120,7 @@ func (t *Tracer) findAgain(target *texel.Target, at *texel.Texel) {
 	}
 }
 
-// place finds a texel's sites and state, and reports whether it can have light.
+// place finds a texel's points and state, and reports whether it can have light.
 func (t *Tracer) place(target *texel.Target, at *texel.Texel, samples int) bool {
 	points := &t.footprint
 	t.seed(target, at, samples)
@@ -119,7 +128,7 @@ func (t *Tracer) place(target *texel.Target, at *texel.Texel, samples int) bool 
 	at.Climbed, at.State = t.Climb(points), texel.Open
 	if t.Enclosed(&points.All[points.Anchor].Point, points.Size) {
 		at.State = t.resolveEnclosed()
-		t.result = Result{}
+		t.result = result{}
 	}
 	if at.State == texel.Open && t.Trim(points) {
 		at.State = texel.Crossed
@@ -164,7 +173,7 @@ func (t *Tracer) resolveEnclosed() texel.State {
 
 // pathTrace sets the result by path tracing.
 func (t *Tracer) pathTrace(points []texel.Sample, samples int) {
-	t.result = Result{Samples: samples}
+	t.result = result{Samples: samples}
 	lightSamples := (samples + 1) / 2
 	misRatio := float32(lightSamples) / float32(samples)
 	if t.options.PathTrace {

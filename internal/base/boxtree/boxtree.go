@@ -126,6 +126,9 @@ func (t *Tree) search(depth, first int, query *Box, found []int32) []int32 {
 	return found
 }
 
+// Touches reports whether any box shares a point with query.
+func (t *Tree) Touches(query Box) bool { return t.Any(query, func(int32) bool { return true }) }
+
 // Any reports whether a box that shares a point with query passes a test. It stops at the first.
 func (t *Tree) Any(query Box, test func(int32) bool) bool {
 	return t.searchAny(len(t.levels)-1, 0, &query, test)

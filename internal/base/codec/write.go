@@ -11,9 +11,18 @@ func (c *Codec[T]) Marshal(value *T) ([]byte, error) {
 	if c.err != nil {
 		return nil, c.err
 	}
-	w := writer{seen: map[target]int{}}
+	w := writer{data: make([]byte, 0, c.Size(value)), seen: map[target]int{}}
 	w.value(c.root, unsafe.Pointer(value))
 	return w.data, nil
+}
+
+// Size returns how many bytes Marshal gives, which is about the memory that the value holds.
+func (c *Codec[T]) Size(value *T) int64 {
+	w := writer{counting: true, seen: map[target]int{}}
+	if c.err == nil {
+		w.value(c.root, unsafe.Pointer(value))
+	}
+	return w.count
 }
 
 // target is what a pointer points at.
@@ -23,19 +32,31 @@ type target struct {
 }
 
 type writer struct {
-	data []byte
-	seen map[target]int // counted from 1, as 0 is nil
+	counting bool // whether it only counts the bytes
+	count    int64
+	data     []byte
+	seen     map[target]int // counted from 1, as 0 is nil
 }
 
 func memory(at unsafe.Pointer, f *form, count int) []byte {
 	return unsafe.Slice((*byte)(at), count*int(f.Size()))
 }
 
-func (w *writer) number(n int) { w.data = binary.AppendUvarint(w.data, uint64(n)) }
+func (w *writer) write(bytes []byte) {
+	w.count += int64(len(bytes))
+	if !w.counting {
+		w.data = append(w.data, bytes...)
+	}
+}
+
+func (w *writer) number(n int) {
+	var room [binary.MaxVarintLen64]byte
+	w.write(binary.AppendUvarint(room[:0], uint64(n)))
+}
 
 func (w *writer) values(f *form, first unsafe.Pointer, count int) {
 	if f.flat {
-		w.data = append(w.data, memory(first, f, count)...)
+		w.write(memory(first, f, count))
 		return
 	}
 	for i := range count {
@@ -50,10 +71,10 @@ func (w *writer) value(f *form, at unsafe.Pointer) {
 	}
 	switch f.Kind() {
 	case reflect.Bool:
-		w.data = append(w.data, *(*byte)(at))
+		w.write(memory(at, f, 1))
 	case reflect.String:
 		w.number(len(*(*string)(at)))
-		w.data = append(w.data, *(*string)(at)...)
+		w.write([]byte(*(*string)(at)))
 	case reflect.Array:
 		w.values(f.elem, at, f.Len())
 	case reflect.Slice:

@@ -1,10 +1,13 @@
 package seam
 
 import (
+	"slices"
+
 	"kiln/bake/bvh"
 	"kiln/bake/internal/atlas"
 	"kiln/bake/internal/surface"
 	"kiln/bake/internal/texel"
+	"kiln/internal/base/boxtree"
 	"kiln/internal/base/pool"
 	"kiln/scene"
 )
@@ -46,16 +49,53 @@ func ChartEdges(mesh *scene.Mesh, layout *atlas.Layout) []HalfEdge {
 	return edges
 }
 
-// Candidate is a rim that may be hidden in part.
-type Candidate struct {
+// Outline is the chart edges of one of a chunk's own objects.
+type Outline struct {
+	Target    *texel.Target
+	HalfEdges []HalfEdge
+	Object    int32 // these two are as in Edge
+	Layer     uint32
+}
+
+// FindEdges returns the edges that may have to be stitched: those that join another of the chunk's own, or touch
+// the bounds of another chunk's objects. It also returns the memory that the search took.
+func FindEdges(
+	t *pool.Task, world *surface.World, texels []texel.Texel, outlines []Outline, others *boxtree.Tree,
+) (edges []Edge, bytes int64) {
+	var candidates []candidate
+	for _, o := range outlines {
+		candidates = slices.Grow(candidates, len(o.HalfEdges))
+		for _, half := range o.HalfEdges {
+			candidates = append(candidates, o.candidate(world, half))
+		}
+	}
+	const tile = 1024
+	joined, casters := findJoined(t, candidates), world.Casters(t)
+	tiles := make([][]Edge, (len(candidates)+tile-1)/tile)
+	t.For(len(candidates), tile, func(t *pool.Task, from, to int) {
+		placer := &texel.Placer{Caster: &casters[t.Worker()]}
+		for i := from; i < to; i++ {
+			c := &candidates[i]
+			if joined[i] || others.Touches(boxtree.Around(c.Ends[0], c.Ends[1], c.Size/16)) {
+				tiles[from/tile] = c.appendOpen(tiles[from/tile], placer, texels)
+			}
+		}
+	})
+	return slices.Concat(tiles...), 2 * scene.SizeOf(candidates)
+}
+
+// candidate is an edge that may be hidden in part.
+type candidate struct {
 	Edge
 	Target *texel.Target
 	Corner scene.Vec2 // of the target's rectangle on the page
 	Face   int32
 }
 
-// Place sets the candidate's rim to an edge of its target.
-func (c *Candidate) Place(w *surface.World, edge HalfEdge) {
+func (o *Outline) candidate(w *surface.World, edge HalfEdge) candidate {
+	place := o.Target.Place
+	c := candidate{Target: o.Target, Corner: scene.Vec2{X: float32(place.X), Y: float32(place.Y)}}
+	c.Page, c.Object, c.Layer = int32(place.Page), o.Object, o.Layer
 	triangle := int(edge / 3)
 	c.Face = c.Target.Faces[triangle]
 	corners := [2]int{int(edge % 3), int(edge+1) % 3}
@@ -68,10 +108,11 @@ func (c *Candidate) Place(w *surface.World, edge HalfEdge) {
 		c.Texels[i] = c.Target.Raster.UV[triangle][k].Add(c.Corner)
 	}
 	c.Size = c.Target.Size
+	return c
 }
 
-// Joined reports, for each candidate, whether another joins it.
-func Joined(t *pool.Task, candidates []Candidate) []bool {
+// findJoined reports, for each candidate, whether another joins it.
+func findJoined(t *pool.Task, candidates []candidate) []bool {
 	edges := make([]Edge, len(candidates))
 	for i := range candidates {
 		edges[i] = candidates[i].Edge
@@ -88,13 +129,13 @@ func Joined(t *pool.Task, candidates []Candidate) []bool {
 	return joined
 }
 
-// AppendOpen appends the parts of the candidate that no wall stands on and no solid covers. To join
+// appendOpen appends the parts of the candidate that no wall stands on and no solid covers. To join
 // the others would carry light through the wall.
-func (c *Candidate) AppendOpen(edges []Edge, clearer *texel.Placer, texels []texel.Texel) []Edge {
-	clearer.LOD = c.Target.Instance.LOD
+func (c *candidate) appendOpen(edges []Edge, placer *texel.Placer, texels []texel.Texel) []Edge {
+	placer.LOD = c.Target.Instance.LOD
 	count := int(2*c.length()/c.Size) + 1
 	for start, i := 0, 0; i <= count; i++ {
-		if i < count && c.open((float32(i)+0.5)/float32(count), clearer, texels) {
+		if i < count && c.open((float32(i)+0.5)/float32(count), placer, texels) {
 			continue
 		}
 		if i > start {
@@ -105,7 +146,7 @@ func (c *Candidate) AppendOpen(edges []Edge, clearer *texel.Placer, texels []tex
 	return edges
 }
 
-func (c *Candidate) open(t float32, clearer *texel.Placer, texels []texel.Texel) bool {
+func (c *candidate) open(t float32, placer *texel.Placer, texels []texel.Texel) bool {
 	r, state := c.Target.Raster, texel.Open
 	footprint(0, c.texel(t).Sub(c.Corner), func(at Address, _ float32) {
 		if x, y := int(at&0xffff), int(at>>16); x < r.Width && y < r.Height && c.Target.Texels[y*r.Width+x] >= 0 {
@@ -115,12 +156,12 @@ func (c *Candidate) open(t float32, clearer *texel.Placer, texels []texel.Texel)
 	if state == texel.Buried {
 		return false
 	}
-	face := &clearer.Faces[c.Face]
+	face := &placer.Faces[c.Face]
 	outward := c.Ends[1].Sub(c.Ends[0]).Cross(face.Normal).Unit()
 	step := 2 * joinGap * c.Size
 	inside := surface.Point{Origin: c.position(t).AddScaled(face.Normal, face.Offset+step).AddScaled(outward, -step), Plane: face.Normal}
-	if clearer.Wall(bvh.Ray{Origin: inside.Origin, Direction: outward, Far: 2 * step}).Triangle >= 0 {
+	if placer.Wall(bvh.Ray{Origin: inside.Origin, Direction: outward, Far: 2 * step}).Triangle >= 0 {
 		return false
 	}
-	return state == texel.Open || !clearer.Enclosed(&inside, c.Size)
+	return state == texel.Open || !placer.Enclosed(&inside, c.Size)
 }

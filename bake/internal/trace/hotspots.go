@@ -11,7 +11,7 @@ import (
 )
 
 // This file finds what is too small and bright for a block's own pilots to come upon: a window, a patch
-// of sun, the wall behind a torch. A survey's rays find it from somewhere, and then every block knows.
+// of sun, the wall behind a torch. A pass's rays find it from somewhere, and then every block knows.
 // Spots only say where to send more rays, so a wrong one costs time and adds no error.
 
 const (
@@ -21,14 +21,14 @@ const (
 	hotSpotSide = 3   // in such texels
 )
 
-// brightest is the brightest thing that a texel saw in a survey.
+// brightest is the brightest thing that a texel saw in a pass.
 type brightest struct {
 	at        scene.Vec3
 	luminance float32
 	square    float32 // its part in the mean of the squared luminance over the hemisphere
 }
 
-// trackBrightest keeps the brightest of what some rays have seen, if it beats the glimpse so far.
+// trackBrightest keeps the brightest of what some rays have seen, if it beats the brightest so far.
 func (t *Tracer) trackBrightest(v *rayResults, count int, from scene.Vec3) {
 	g := &t.brightest
 	for i := range count {
@@ -65,9 +65,9 @@ type hotSpot struct {
 	contrast float32 // the same, over the squared luminance of those texels
 }
 
-// findHotSpots gathers the glimpses into cells of space. All texels together see as much of a spot as it
+// findHotSpots gathers the brightest rays into cells of space. All texels together see as much of a spot as it
 // sees of them, so their areas times their rays' shares add up to its area.
-func (c *Cache) findHotSpots() {
+func (c *cache) findHotSpots() {
 	c.hotSpots = c.hotSpots[:0]
 	found := map[[3]int32]int{}
 	for i, g := range c.brightest {

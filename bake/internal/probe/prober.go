@@ -58,11 +58,11 @@ var reachDirections = func() (directions [reachCount]scene.Vec3) {
 	return directions
 }()
 
-// read traces a probe, with some times a texel's samples.
-func (s *scout) read(at mgl64.Vec3, effort int) reading {
-	const leastSamples = 16
-	r := reading{fixed{position: at, valid: 1}, make([]probe.SH, s.Groups())}
-	r.occlusion = s.Probe(s.local(at), effort*max(s.job.Settings.Trace.Samples, leastSamples), seedAt(at), func(direction scene.Vec3, light scene.RGB, group int) {
+// trace traces a probe, with some times a texel's samples.
+func (s *prober) trace(at mgl64.Vec3, effort int) estimate {
+	const minSamples = 16
+	r := estimate{position: at, valid: true, groups: make([]probe.SH, s.Groups())}
+	r.occlusion = s.Probe(s.local(at), effort*max(s.job.Settings.Trace.Samples, minSamples), seedAt(at), func(direction scene.Vec3, light scene.RGB, group int) {
 		r.groups[group].AddDirectional(direction.Wide(), [3]float32{light.R, light.G, light.B})
 	})
 	for i := range r.groups {

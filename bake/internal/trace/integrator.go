@@ -1,0 +1,112 @@
+// Package trace is the integrator: it estimates the light of texels and probes.
+//
+// Direct light is found by next-event estimation, with multiple importance sampling (MIS) against the hemisphere's
+// rays for emitters and the sky (Veach and Guibas, "Optimally Combining Sampling Techniques for Monte Carlo
+// Rendering", 1995). Bounced light is a final gather from a radiance cache that lives on the texels, or, as a
+// reference, plain path tracing (Kajiya, "The Rendering Equation", 1986).
+package trace
+
+import (
+	"sync/atomic"
+
+	"kiln/bake/internal/surface"
+	"kiln/bake/internal/texel"
+	"kiln/bake/light"
+	"kiln/config"
+	"kiln/internal/base/pool"
+)
+
+// Integrator is all that light depends on, beside the texels.
+type Integrator struct {
+	World    *surface.World
+	Lights   *light.Set
+	Settings *config.Bake
+	Progress *Progress
+}
+
+// Progress counts an integrator's work. Any goroutine may read it.
+type Progress struct {
+	Rays        atomic.Uint64
+	done, total atomic.Int64
+}
+
+// Share returns how much of the work on texels is done, from 0 to 1.
+func (p *Progress) Share() float64 { return float64(p.done.Load()) / float64(max(p.total.Load(), 1)) }
+
+// With fewer samples than this, a cache would cost more than all the rest.
+const minSamplesToCache = 8
+
+// TraceTexels is the light stage. It places the texels, and estimates their light.
+func (in *Integrator) TraceTexels(t *pool.Task, texels *texel.Set) *Light {
+	out, s := in.newLight(texels.Texels), &in.Settings.Trace
+	if !s.PathTrace && s.Samples >= minSamplesToCache {
+		in.gatherFromCache(t, texels, out)
+		return out
+	}
+	in.Progress.total.Store(int64(len(out.Texels) * s.Samples))
+	in.pass(t, in.newTracers(t, nil), len(out.Texels), s.Samples, func(tracer *Tracer, i int) {
+		result := tracer.traceTexel(&texels.Targets[out.Texels[i].Target], &out.Texels[i])
+		out.setDirect(i, result)
+		out.setGathered(i, result)
+		out.Early[i] = out.Total.At(i).Mean.Luminance()
+	})
+	return out
+}
+
+// gatherFromCache finds the direct light, fills the cache in two passes, and makes a final gather from it.
+func (in *Integrator) gatherFromCache(t *pool.Task, texels *texel.Set, out *Light) {
+	c := newCache(t, in.World, texels)
+	c.allocate(in.Lights.Groups)
+	tracers, count := in.newTracers(t, c), len(out.Texels)
+	o := &tracers[0].options
+	first, second := o.cachePasses()
+	firstCost := 32 + o.Samples/8 + 2*first.rays
+	in.Progress.total.Store(int64(count * (firstCost + second.rays + o.gatherRays())))
+
+	in.pass(t, tracers, count, firstCost, func(tracer *Tracer, i int) {
+		out.setDirect(i, tracer.firstPass(i, first))
+		out.Early[i] = c.luminance(i)
+	})
+	c.addLevel(t, first)
+	in.pass(t, tracers, count, second.rays, func(tracer *Tracer, i int) { tracer.secondPass(i, second) })
+	c.addLevel(t, second)
+	keep := out.setGathered
+	in.pass(t, tracers, count, o.gatherRays(), func(tracer *Tracer, i int) {
+		effort := float32(1)
+		if i >= texels.Own { // the guard band only lends its light to others
+			effort = 0.5
+		}
+		tracer.finalGather(i, effort, keep)
+	})
+	out.levels = c.levels
+	out.Held += c.bytes()
+}
+
+// WithTracers calls use with a tracer for each of the task's workers. They read the cache that the light stage left.
+func (in *Integrator) WithTracers(t *pool.Task, texels *texel.Set, traced *Light, use func([]*Tracer)) {
+	var c *cache
+	if traced.levels != nil {
+		c = newCache(t, in.World, texels)
+		c.levels = traced.levels
+	}
+	tracers := in.newTracers(t, c)
+	use(tracers)
+	for _, tracer := range tracers {
+		in.Progress.Rays.Add(tracer.Rays)
+	}
+}
+
+// pass visits count texels, at about the given cost in rays each.
+func (in *Integrator) pass(t *pool.Task, tracers []*Tracer, count, cost int, visit func(tracer *Tracer, texel int)) {
+	// Cancelling waits for a tile: a few milliseconds, or one block at thousands of samples.
+	tile := max(1<<14/(cost+16), 1)
+	t.For(count, tile, func(t *pool.Task, from, to int) {
+		tracer := tracers[t.Worker()]
+		before := tracer.Rays
+		for i := from; i < to; i++ {
+			visit(tracer, i)
+		}
+		in.Progress.done.Add(int64((to - from) * cost))
+		in.Progress.Rays.Add(tracer.Rays - before)
+	})
+}

@@ -1,0 +1,57 @@
+package plan
+
+import (
+	"kiln/config"
+	"kiln/scene"
+)
+
+// Revision is part of every hash. Raise it with any change to Kiln that changes what a job gives,
+// so that older results are not taken for current ones.
+const Revision = 4
+
+// Keys has a hash for each stage of a job. It covers the stages before it, and all else that the stage reads.
+type Keys struct{ Layout, Geometry, Texels, Light, Probes, Filter scene.Hash }
+
+// rehash sets the job's hashes, given those of its lights and its sky.
+func (j *Job) rehash(lights []scene.Hash, sky scene.Hash) {
+	s, k := &j.Settings, &j.Keys
+	stage := func(name string, inputs ...scene.Hash) Digest {
+		return NewDigest(name).Ints(Revision).Hashes(inputs...)
+	}
+
+	layout := stage("packing", s.Hash(config.StageLayout))
+	geometry := stage("geometry").Numbers(j.Origin[:]...).Ints(len(j.Members), len(j.Quads))
+	texels := stage("texels")
+	for _, m := range j.Members {
+		geometry = geometry.Ints(int(m.Role)).Hashes(m.Look).Flags(m.Sampled())
+		switch {
+		case m.Sampled() && m.Role == Own:
+			layout = layout.Hashes(m.LayoutKey())
+			texels = texels.Hashes(m.Key)
+		case m.Sampled():
+			texels = texels.Hashes(m.Key).Numbers(s.Chunks.GuardBand)
+		}
+	}
+	for _, q := range j.Quads {
+		geometry = geometry.box(q.Box).color(q.Color.RGB).Singles(q.Color.A)
+	}
+	for _, group := range j.Groups {
+		geometry = geometry.Text(group)
+	}
+	k.Layout, k.Geometry = layout.Sum(), geometry.Sum()
+	k.Texels = texels.Hashes(k.Layout, k.Geometry).Sum()
+	k.Light = stage("light", k.Texels, s.Hash(config.StageLight), sky).Hashes(lights...).Sum()
+	k.Filter = stage("filter", k.Light, s.Hash(config.StageFilter)).Sum()
+	denoisesCubes := j.Probes.cubemaps() > 0 && s.Trace.Denoise != config.DenoiseOff
+	k.Probes = stage("probes", k.Light, s.Hash(config.StageProbes)).probes(&j.Probes).Flags(denoisesCubes).Sum()
+	j.Key = stage("job", k.Filter, k.Probes).Sum()
+
+	export := NewDigest("export").Text(j.ID).Hashes(s.Hash(config.StageStitch)).exportedProbes(&j.Probes)
+	for _, o := range j.Own() {
+		export = export.exported(o)
+	}
+	for _, d := range j.Duplicates {
+		export = export.Hashes(d.Key, d.Of.Key).exported(d.Object)
+	}
+	j.Export = export.Sum()
+}

@@ -1,0 +1,140 @@
+package bake
+
+import (
+	"cmp"
+	"context"
+	"runtime"
+	"sync/atomic"
+
+	"kiln/bake/bvh"
+	"kiln/bake/internal/probe"
+	"kiln/bake/internal/trace"
+	"kiln/bake/light"
+	"kiln/bake/plan"
+	"kiln/config"
+	"kiln/internal/base/codec"
+	"kiln/internal/base/pool"
+	"kiln/scene"
+)
+
+// The results that are worth caching. Geometry and texels are quicker to make again than to read.
+var (
+	lightCodec     = codec.New[trace.Light]()
+	probesCodec    = codec.New[probe.Raw]()
+	lightmapsCodec = codec.New[lightmaps]()
+)
+
+// Trace runs a job's stages, up to those that need its neighbours. A stage whose result is in the store is skipped.
+//
+//	layout ───┬─→ texels ─→ light ─┬─→ filter
+//	geometry ─┘                    └─→ probes
+func (b *Baker) Trace(ctx context.Context, job *plan.Job, meter *Meter) (*Raw, error) {
+	return run(ctx, b, func(t *pool.Task) (*Raw, error) {
+		keys := b.cacheKeys(job)
+
+		meter.enter(t, "unwrap")
+		layout, err := b.layOut(t, job)
+		if err != nil {
+			return nil, err
+		}
+
+		meter.enter(t, "tree")
+		geometry, err := buildGeometry(t, b.store, job, layout)
+		if err != nil {
+			return nil, err
+		}
+
+		meter.enter(t, "texels")
+		texels := listTexels(t, job, layout, geometry)
+
+		meter.enter(t, "trace")
+		integrator := &trace.Integrator{
+			World: geometry.world, Lights: light.NewSet(job.Lights, job.Origin, geometry.world, job.Sky, job.Groups),
+			Settings: &job.Settings, Progress: &meter.progress,
+		}
+		traced, err := cached(t.Context(), b.store, lightCodec, keys.Light, func() (*trace.Light, error) {
+			return integrator.TraceTexels(t, texels), nil
+		})
+		if err != nil {
+			return nil, err
+		}
+		texels.Texels = traced.Texels // tracing places them
+
+		meter.enter(t, "probes")
+		raw := &Raw{}
+		raw.probes, err = cached(t.Context(), b.store, probesCodec, keys.Probes, func() (p *probe.Raw, _ error) {
+			integrator.WithTracers(t, texels, traced, func(tracers []*trace.Tracer) { p = probe.Trace(t, job, tracers) })
+			return p, nil
+		})
+		if err != nil {
+			return nil, err
+		}
+
+		meter.enter(t, "denoise")
+		raw.lightmaps, err = cached(t.Context(), b.store, lightmapsCodec, keys.Filter, func() (*lightmaps, error) {
+			return filterLight(t, b.store, job, layout, geometry, texels, traced)
+		})
+		return raw, err
+	})
+}
+
+// cacheKeys adds to a job's keys what else can change the last bits of a result: the CPU and the denoiser's version.
+func (b *Baker) cacheKeys(job *plan.Job) plan.Keys {
+	keys := job.Keys
+	for _, key := range []*scene.Hash{&keys.Light, &keys.Probes, &keys.Filter} {
+		if key.IsZero() {
+			continue
+		}
+		d := plan.NewDigest(runtime.GOARCH).Text(bvh.Kernel()).Hashes(*key)
+		if key == &keys.Filter && job.Settings.Trace.Denoise == config.DenoiseOIDN {
+			d = d.Text(b.store.DenoiserVersion())
+		}
+		*key = d.Sum()
+	}
+	return keys
+}
+
+// CacheKeys returns the keys under which Trace leaves a job's light, probes and filtered pages in the store.
+func (b *Baker) CacheKeys(job *plan.Job) []scene.Hash {
+	keys := b.cacheKeys(job)
+	return []scene.Hash{keys.Light, keys.Probes, keys.Filter}
+}
+
+// cached returns a result from the store, or works it out and leaves it there. The zero key is never stored.
+func cached[T any](
+	ctx context.Context, store Store, format *codec.Codec[T], key scene.Hash, work func() (*T, error),
+) (*T, error) {
+	if result, err := format.Unmarshal(store.Recall(key)); err == nil {
+		return result, nil
+	}
+	result, err := work()
+	// Cancelled work ends early, with part of its result.
+	if err := cmp.Or(ctx.Err(), err); err != nil || key.IsZero() {
+		return result, err
+	}
+	data, err := format.Marshal(result)
+	if err == nil {
+		store.Remember(key, data)
+	}
+	return result, err
+}
+
+// Meter shows how far a job has come. Any goroutine may read it while the job runs.
+type Meter struct {
+	stage    atomic.Pointer[string]
+	progress trace.Progress
+}
+
+func (m *Meter) enter(t *pool.Task, stage string) {
+	m.stage.Store(&stage)
+	t.Stage(stage)
+}
+
+// Read returns the job's stage, the share of its texels that are traced, and the rays cast so far.
+// The stage is empty until the job starts.
+func (m *Meter) Read() (stage string, done float64, rays uint64) {
+	if name := m.stage.Load(); name != nil {
+		stage = *name
+	}
+	return stage, m.progress.Share(), m.progress.Rays.Load()
+}
