@@ -1,7 +1,7 @@
-// Package bake turns scenes into light. It plans a world into jobs, traces each job to a raw result,
-// and finishes that with its neighbours' into a chunk that can ship.
+// Package bake turns scenes into light. Package plan cuts a world into jobs. Baker.Trace takes a job through its
+// stages to a raw result, and Baker.Finish stitches that to its neighbours', to make a chunk that can ship.
 //
-// Every step is a pure function of its input: it gives the same bytes on any number of threads, and
+// Every stage is a pure function of its input: it gives the same bytes on any number of threads, and
 // touches no file, clock or terminal.
 package bake
 
@@ -9,7 +9,6 @@ import (
 	"context"
 	"time"
 
-	"kiln/bake/light"
 	"kiln/bake/plan"
 	"kiln/internal/base/lru"
 	"kiln/internal/base/pool"
@@ -26,7 +25,8 @@ type Store interface {
 	Recall(scene.Hash) []byte
 	// Denoise runs Intel Open Image Denoise on a page, for jobs that ask for it.
 	Denoise(context.Context, *scene.Picture) (*scene.Picture, error)
-	DenoiserVersion() string
+	// Flavor names what else can change the last bits of a result on this machine, for a job with some denoiser.
+	Flavor(denoiser string) string
 }
 
 // Baker runs the steps of a bake on one pool of threads. It is safe for concurrent use.
@@ -42,7 +42,7 @@ func New(store Store, threads int, memory int64) *Baker {
 	return &Baker{
 		store: store, pool: pool.New(threads),
 		unwraps: lru.New[scene.Hash](memory*7/8, (*unwrapped).bytes, nil),
-		shapes:  lru.New[scene.Hash](memory/8, func(s *plan.Shape) int64 { return 100 * int64(len(s.Facets)+1) }, nil),
+		shapes:  lru.New[scene.Hash](memory/8, func(s *plan.Shape) int64 { return 100 + shapeCodec.Size(s) }, nil),
 	}
 }
 
@@ -55,11 +55,8 @@ func (b *Baker) SetPaused(paused bool) { b.pool.SetPaused(paused) }
 // Bytes returns the memory that the baker holds between jobs.
 func (b *Baker) Bytes() int64 { return b.unwraps.Bytes() + b.shapes.Bytes() }
 
-// WorkerStats count what one thread has done since the start.
-type WorkerStats = pool.Stats
-
 // Workers returns the counts of each thread.
-func (b *Baker) Workers() []WorkerStats { return b.pool.Stats() }
+func (b *Baker) Workers() []pool.Stats { return b.pool.Stats() }
 
 // Stages returns the time that the threads have spent on each stage since the start.
 func (b *Baker) Stages() map[string]time.Duration { return b.pool.Stages() }
@@ -83,31 +80,3 @@ func run[T any](ctx context.Context, b *Baker, work func(*pool.Task) (T, error))
 	}
 	return result, nil
 }
-
-// Sky is a sky made ready for baking, which all of a world's jobs share.
-type Sky struct {
-	Key   scene.Hash
-	Mean  scene.RGB // radiance
-	ready *light.Sky
-}
-
-// NewSky surveys a sky.
-func NewSky(sky scene.Sky) *Sky {
-	ready := light.NewSky(sky)
-	return &Sky{plan.HashSky(&sky), ready.Mean, ready}
-}
-
-// SkyBytes returns the memory that some skies hold together.
-func SkyBytes(skies ...*Sky) (bytes int64) {
-	seen := map[*scene.Picture]bool{}
-	for _, s := range skies {
-		if !seen[s.ready.Image] {
-			seen[s.ready.Image] = true
-			bytes += s.ready.Bytes()
-		}
-	}
-	return bytes
-}
-
-// LightKey names a light by what it does.
-func LightKey(l *scene.Light) scene.Hash { return plan.HashLight(l) }

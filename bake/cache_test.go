@@ -157,6 +157,7 @@ func TestTracingAllocatesNothingPerTexelOrRay(t *testing.T) {
 		b, err := w.plan(t)
 		must(t, err)
 		return testing.AllocsPerRun(1, func() {
+			w.store.results.Clear()
 			_, err := b.baker.Trace(t.Context(), b.jobs[0], &bake.Meter{})
 			must(t, err)
 		})

@@ -71,7 +71,7 @@ func TestAJobFromOutsideIsRefusedWithTooManyGroups(t *testing.T) {
 		w.sun(down).Group = fmt.Sprint("group ", groups)
 		b, err := w.plan(t)
 		must(t, err)
-		if err := bake.Adopt(b.jobs[0], bake.NewSky(w.sky)); (err != nil) != (groups > 8) {
+		if err := b.jobs[0].Verify(); (err != nil) != (groups > 8) {
 			t.Errorf("with %d light groups beside the base, the error is %v", groups, err)
 		}
 	}
@@ -101,6 +101,7 @@ func TestGuardBandIsSampledAndNeverExported(t *testing.T) {
 		w := junction(32)
 		w.Chunks.GuardBand, w.Trace.Denoise = band, config.DenoiseBuiltin
 		b, meter := w.bake(t), &bake.Meter{}
+		w.store.results.Clear()
 		_, err := b.baker.Trace(t.Context(), b.jobs[0], meter)
 		must(t, err)
 		_, _, count := meter.Read()

@@ -21,7 +21,10 @@ import (
 // This file builds a small world in code, bakes it, and reads its light as an engine would.
 
 // memoryStore is a bake.Store that touches no file.
-type memoryStore struct{ meshes, bitmaps, results sync.Map }
+type memoryStore struct {
+	meshes, bitmaps, results sync.Map
+	flavor                   string
+}
 
 func load[T any](from *sync.Map, key scene.Hash) (value T, err error) {
 	found, ok := from.Load(key)
@@ -51,7 +54,7 @@ func (s *memoryStore) Denoise(context.Context, *scene.Picture) (*scene.Picture, 
 	return nil, errors.New("there is no outside denoiser here")
 }
 
-func (s *memoryStore) DenoiserVersion() string { return "" }
+func (s *memoryStore) Flavor(string) string { return s.flavor }
 
 // world is a scene with its settings. A new one is dark, and has no bounces and no denoiser.
 type world struct {
@@ -61,6 +64,7 @@ type world struct {
 	markers []scene.Marker
 	sky     scene.Sky
 	threads int
+	warm    bool // whether a bake may use the results of the last
 	store   memoryStore
 }
 
@@ -139,6 +143,9 @@ type baked struct {
 
 // plan returns the world's jobs, with nothing traced.
 func (w *world) plan(t testing.TB) (*baked, error) {
+	if !w.warm {
+		w.store.results.Clear()
+	}
 	b := &baked{t: t, baker: bake.New(&w.store, w.threads, 64<<20)}
 	t.Cleanup(b.baker.Close)
 	var objects []scene.Object
@@ -146,13 +153,13 @@ func (w *world) plan(t testing.TB) (*baked, error) {
 	for _, thing := range w.things {
 		objects, options = append(objects, thing.Object), append(options, thing.Options)
 	}
-	prepared, warnings, err := b.baker.Prepare(&w.Bake, objects, options)
+	prepared, warnings, err := b.baker.Prepare(t.Context(), &w.Bake, objects, options)
 	if err != nil {
 		return nil, err
 	}
-	lights, more := bake.AssignChannels(&w.Bake, w.lights)
+	lights, more := plan.AssignChannels(&w.Bake, w.lights)
 	b.warnings = append(warnings, more...)
-	b.jobs, err = bake.Plan(&w.Bake, prepared, lights, w.markers, bake.NewSky(w.sky))
+	b.jobs, err = plan.Plan(&w.Bake, plan.Space{Objects: prepared, Lights: lights, Markers: w.markers, Sky: plan.NewSky(w.sky)})
 	return b, err
 }
 

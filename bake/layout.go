@@ -2,6 +2,7 @@ package bake
 
 import (
 	"cmp"
+	"context"
 
 	"kiln/bake/internal/atlas"
 	"kiln/bake/plan"
@@ -101,8 +102,8 @@ func (b *Baker) unwrapAll(t *pool.Task, l *layout) error {
 }
 
 // PageSizes returns the width and height of each page that a job will have.
-func (b *Baker) PageSizes(job *plan.Job) ([][2]int, error) {
-	l, err := b.layOut(nil, job)
+func (b *Baker) PageSizes(ctx context.Context, job *plan.Job) ([][2]int, error) {
+	l, err := run(ctx, b, func(t *pool.Task) (*layout, error) { return b.layOut(t, job) })
 	if err != nil {
 		return nil, err
 	}

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"kiln/bake"
+	"kiln/bake/plan"
 	"kiln/config"
 	"kiln/scene"
 )
@@ -217,7 +217,7 @@ func TestOverlappingMixedLightsGetChannels(t *testing.T) {
 	}
 	w.sun(vec{0, -1, 0}).Mode = scene.Shadowmask
 	for range 2 {
-		lights, warnings := bake.AssignChannels(&w.Bake, w.lights)
+		lights, warnings := plan.AssignChannels(&w.Bake, w.lights)
 		channels := map[string]int{}
 		for _, l := range lights {
 			channels[l.Name] = l.Channel

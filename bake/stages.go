@@ -3,10 +3,8 @@ package bake
 import (
 	"cmp"
 	"context"
-	"runtime"
 	"sync/atomic"
 
-	"kiln/bake/bvh"
 	"kiln/bake/internal/probe"
 	"kiln/bake/internal/trace"
 	"kiln/bake/light"
@@ -30,7 +28,7 @@ var (
 //	geometry ─┘                    └─→ probes
 func (b *Baker) Trace(ctx context.Context, job *plan.Job, meter *Meter) (*Raw, error) {
 	return run(ctx, b, func(t *pool.Task) (*Raw, error) {
-		keys := b.cacheKeys(job)
+		keys := b.stageKeys(job)
 
 		meter.enter(t, "unwrap")
 		layout, err := b.layOut(t, job)
@@ -48,11 +46,12 @@ func (b *Baker) Trace(ctx context.Context, job *plan.Job, meter *Meter) (*Raw, e
 		texels := listTexels(t, job, layout, geometry)
 
 		meter.enter(t, "trace")
+		lights := light.NewSet(job.Lights, job.Origin, geometry.world, job.Sky.Sampler, job.Groups)
 		integrator := &trace.Integrator{
-			World: geometry.world, Lights: light.NewSet(job.Lights, job.Origin, geometry.world, job.Sky, job.Groups),
-			Settings: &job.Settings, Progress: &meter.progress,
+			World: geometry.world, Lights: lights, Settings: &job.Settings, Progress: &meter.progress,
 		}
-		traced, err := cached(t.Context(), b.store, lightCodec, keys.Light, func() (*trace.Light, error) {
+		traced, err := cached(t.Context(), b.store, lightCodec, keys.light, func() (*trace.Light, error) {
+			meter.traced.Store(true)
 			return integrator.TraceTexels(t, texels), nil
 		})
 		if err != nil {
@@ -62,7 +61,8 @@ func (b *Baker) Trace(ctx context.Context, job *plan.Job, meter *Meter) (*Raw, e
 
 		meter.enter(t, "probes")
 		raw := &Raw{}
-		raw.probes, err = cached(t.Context(), b.store, probesCodec, keys.Probes, func() (p *probe.Raw, _ error) {
+		raw.probes, err = cached(t.Context(), b.store, probesCodec, keys.probes, func() (p *probe.Raw, _ error) {
+			meter.traced.Store(true)
 			integrator.WithTracers(t, texels, traced, func(tracers []*trace.Tracer) { p = probe.Trace(t, job, tracers) })
 			return p, nil
 		})
@@ -71,33 +71,33 @@ func (b *Baker) Trace(ctx context.Context, job *plan.Job, meter *Meter) (*Raw, e
 		}
 
 		meter.enter(t, "denoise")
-		raw.lightmaps, err = cached(t.Context(), b.store, lightmapsCodec, keys.Filter, func() (*lightmaps, error) {
+		raw.lightmaps, err = cached(t.Context(), b.store, lightmapsCodec, keys.filter, func() (*lightmaps, error) {
 			return filterLight(t, b.store, job, layout, geometry, texels, traced)
 		})
 		return raw, err
 	})
 }
 
-// cacheKeys adds to a job's keys what else can change the last bits of a result: the CPU and the denoiser's version.
-func (b *Baker) cacheKeys(job *plan.Job) plan.Keys {
-	keys := job.Keys
-	for _, key := range []*scene.Hash{&keys.Light, &keys.Probes, &keys.Filter} {
+// stageKeys are what a job's results are stored under on this machine.
+type stageKeys struct{ light, probes, filter scene.Hash }
+
+func (b *Baker) stageKeys(job *plan.Job) stageKeys {
+	flavored := func(key scene.Hash, denoiser string) scene.Hash {
 		if key.IsZero() {
-			continue
+			return key
 		}
-		d := plan.NewDigest(runtime.GOARCH).Text(bvh.Kernel()).Hashes(*key)
-		if key == &keys.Filter && job.Settings.Trace.Denoise == config.DenoiseOIDN {
-			d = d.Text(b.store.DenoiserVersion())
-		}
-		*key = d.Sum()
+		return plan.NewDigest(b.store.Flavor(denoiser)).Hashes(key).Sum()
 	}
-	return keys
+	return stageKeys{
+		light: flavored(job.Keys.Light, config.DenoiseOff), probes: flavored(job.Keys.Probes, config.DenoiseOff),
+		filter: flavored(job.Keys.Filter, job.Settings.Trace.Denoise),
+	}
 }
 
-// CacheKeys returns the keys under which Trace leaves a job's light, probes and filtered pages in the store.
+// CacheKeys returns the keys under which Trace leaves a job's results in the store: first that of its light.
 func (b *Baker) CacheKeys(job *plan.Job) []scene.Hash {
-	keys := b.cacheKeys(job)
-	return []scene.Hash{keys.Light, keys.Probes, keys.Filter}
+	keys := b.stageKeys(job)
+	return []scene.Hash{keys.light, keys.probes, keys.filter}
 }
 
 // cached returns a result from the store, or works it out and leaves it there. The zero key is never stored.
@@ -123,6 +123,7 @@ func cached[T any](
 type Meter struct {
 	stage    atomic.Pointer[string]
 	progress trace.Progress
+	traced   atomic.Bool
 }
 
 func (m *Meter) enter(t *pool.Task, stage string) {
@@ -138,3 +139,6 @@ func (m *Meter) Read() (stage string, done float64, rays uint64) {
 	}
 	return stage, m.progress.Share(), m.progress.Rays.Load()
 }
+
+// Traced reports whether the job has traced texels or probes, rather than found them all in the store.
+func (m *Meter) Traced() bool { return m.traced.Load() }

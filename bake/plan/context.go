@@ -40,7 +40,7 @@ func (p *planner) job(plan *probing, own []int) *Job {
 		c.Quads, proxies = farQuads(nil, p.blocks, footprint, rings), c.proxies()
 	}
 	c.list(proxies)
-	c.rehash(lights, p.skyKey)
+	c.rehash(lights)
 	return c.Job
 }
 
@@ -132,8 +132,8 @@ func (c *jobBuilder) sources(space scene.Box) (sources []scene.Box) {
 			sources = append(sources, l.place())
 		}
 	}
-	if c.sky.Sun != (scene.Vec3{}) {
-		sources = append(sources, sun(space, c.sky.Sun, 0.02))
+	if c.sky.Sampler.Sun != (scene.Vec3{}) {
+		sources = append(sources, sun(space, c.sky.Sampler.Sun, 0.02))
 	}
 	for _, i := range c.emissive {
 		o := c.objects[i]

@@ -133,12 +133,3 @@ func HashLight(l *scene.Light) scene.Hash {
 	}
 	return d.Sum()
 }
-
-// HashSky names a sky by its content.
-func HashSky(s *scene.Sky) scene.Hash {
-	d := NewDigest("sky").color(s.Color).Text(s.Group)
-	if s.Image != nil {
-		d = d.Ints(s.Image.Width).Hashes(hashNumbers(s.Image.Pix)).Singles(s.Rotation)
-	}
-	return d.Sum()
-}

@@ -5,7 +5,6 @@ import (
 
 	"github.com/go-gl/mathgl/mgl64"
 
-	"kiln/bake/light"
 	"kiln/config"
 	"kiln/scene"
 )
@@ -44,7 +43,7 @@ type Job struct {
 	Duplicates    []Duplicate
 	Quads         []ProxyQuad
 	Lights        []scene.Light
-	Sky           *light.Sky
+	Sky           *Sky
 	Groups        []string // the world's light groups, scene.BaseGroup first; nil if it has none
 	Probes        ProbePlan
 }

@@ -12,8 +12,8 @@ const Revision = 4
 // Keys has a hash for each stage of a job. It covers the stages before it, and all else that the stage reads.
 type Keys struct{ Layout, Geometry, Texels, Light, Probes, Filter scene.Hash }
 
-// rehash sets the job's hashes, given those of its lights and its sky.
-func (j *Job) rehash(lights []scene.Hash, sky scene.Hash) {
+// rehash sets the job's hashes, given those of its lights.
+func (j *Job) rehash(lights []scene.Hash) {
 	s, k := &j.Settings, &j.Keys
 	stage := func(name string, inputs ...scene.Hash) Digest {
 		return NewDigest(name).Ints(Revision).Hashes(inputs...)
@@ -40,7 +40,7 @@ func (j *Job) rehash(lights []scene.Hash, sky scene.Hash) {
 	}
 	k.Layout, k.Geometry = layout.Sum(), geometry.Sum()
 	k.Texels = texels.Hashes(k.Layout, k.Geometry).Sum()
-	k.Light = stage("light", k.Texels, s.Hash(config.StageLight), sky).Hashes(lights...).Sum()
+	k.Light = stage("light", k.Texels, s.Hash(config.StageLight), j.Sky.Key).Hashes(lights...).Sum()
 	k.Filter = stage("filter", k.Light, s.Hash(config.StageFilter)).Sum()
 	denoisesCubes := j.Probes.cubemaps() > 0 && s.Trace.Denoise != config.DenoiseOff
 	k.Probes = stage("probes", k.Light, s.Hash(config.StageProbes)).probes(&j.Probes).Flags(denoisesCubes).Sum()

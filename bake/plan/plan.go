@@ -12,7 +12,6 @@ import (
 	"slices"
 	"strings"
 
-	"kiln/bake/light"
 	"kiln/config"
 	"kiln/scene"
 )
@@ -35,8 +34,7 @@ type planner struct {
 	emissive []int
 	repeated map[scene.Hash]bool // the surfaces that several objects have
 	lights   []namedLight
-	sky      *light.Sky
-	skyKey   scene.Hash
+	sky      *Sky
 	groups   []string
 }
 
@@ -45,17 +43,40 @@ type namedLight struct {
 	key scene.Hash
 }
 
-// Plan returns a job for each chunk of a world, in order of their IDs. Groups must have all of the world's.
-func Plan(s *config.Bake, objects []*Object, lights []scene.Light, markers []scene.Marker, sky *light.Sky, skyKey scene.Hash, groups []string) ([]*Job, error) {
-	p := &planner{Bake: s, sky: sky, skyKey: skyKey, groups: groups}
+// Space is all that is lit together: a world, or a prefab in its surrounding.
+type Space struct {
+	Objects []*Object
+	Lights  []scene.Light // they must have been through AssignChannels
+	Markers []scene.Marker
+	Sky     *Sky
+}
+
+// Plan returns a job for each chunk of a world and of its prefabs, in order of their IDs. It changes nothing that it
+// is given. All the jobs have the same light groups, and the sky of each prefab must be in the group of the world's.
+func Plan(s *config.Bake, world Space, prefabs ...Space) (jobs []*Job, err error) {
+	spaces := append([]Space{world}, prefabs...)
+	groups := lightGroups(spaces, world.Sky.Group)
+	for _, space := range spaces {
+		more, err := planSpace(s, space, groups)
+		if err != nil {
+			return nil, err
+		}
+		jobs = append(jobs, more...)
+	}
+	slices.SortFunc(jobs, func(a, b *Job) int { return cmp.Compare(a.ID, b.ID) })
+	return jobs, nil
+}
+
+func planSpace(s *config.Bake, space Space, groups []string) ([]*Job, error) {
+	p := &planner{Bake: s, sky: space.Sky, groups: groups}
 	// Sorting by content makes a job the same however its files order or name things.
-	p.objects = slices.SortedFunc(slices.Values(objects), func(a, b *Object) int {
+	p.objects = slices.SortedFunc(slices.Values(space.Objects), func(a, b *Object) int {
 		if order := compareHashes(a.Look, b.Look); order != 0 {
 			return order
 		}
 		return cmp.Or(compareHashes(a.Key, b.Key), cmp.Compare(a.File, b.File), cmp.Compare(a.ID, b.ID), cmp.Compare(a.Name, b.Name))
 	})
-	for _, l := range lights {
+	for _, l := range space.Lights {
 		if l.Color.Peak()*l.Intensity > 0 && l.Mode != scene.Realtime {
 			l.Range = Reach(s, &l)
 			p.lights = append(p.lights, namedLight{l, HashLight(&l)})
@@ -69,7 +90,7 @@ func Plan(s *config.Bake, objects []*Object, lights []scene.Light, markers []sce
 	}
 	p.repeated = repeatedSurfaces(p.objects)
 	p.blocks = newQuadtree(p.objects, s.Chunks.Size)
-	plans, err := p.planProbes(slices.Sorted(maps.Keys(owned)), owned, markers)
+	plans, err := p.planProbes(slices.Sorted(maps.Keys(owned)), owned, space.Markers)
 	if err != nil {
 		return nil, err
 	}
@@ -141,4 +162,27 @@ func (p *planner) owner(o *Object) string {
 		home := cellOf(o.home, p.Chunks.Size)
 		return fmt.Sprintf("%d_%d", home.x, home.z)
 	}
+}
+
+// lightGroups returns scene.BaseGroup, then the other light groups in order. It returns nil if all the light is in one.
+func lightGroups(spaces []Space, sky string) []string {
+	named := map[string]bool{sky: true}
+	for _, space := range spaces {
+		for _, o := range space.Objects {
+			if o.intensity > 0 {
+				named[o.Options.LightGroup] = true
+			}
+		}
+		for _, l := range space.Lights {
+			if l.Mode != scene.Realtime {
+				named[l.Group] = true
+			}
+		}
+	}
+	delete(named, "")
+	delete(named, scene.BaseGroup)
+	if len(named) == 0 {
+		return nil
+	}
+	return append([]string{scene.BaseGroup}, slices.Sorted(maps.Keys(named))...)
 }

@@ -2,6 +2,8 @@ package plan
 
 import (
 	"bytes"
+	"cmp"
+	"context"
 	"fmt"
 	"slices"
 
@@ -14,10 +16,10 @@ import (
 // Library is where preparing keeps meshes and gets what is slow to work out.
 type Library interface {
 	KeepMesh(scene.Hash, *scene.Mesh)
-	// Shape returns the result of Survey for the object.
-	Shape(o *Object, mesh *scene.Mesh) (*Shape, error)
+	// Shape returns the result of NewShape for the object.
+	Shape(ctx context.Context, o *Object, mesh *scene.Mesh) (*Shape, error)
 	// Shrinks reports whether the object's layout loses density to fit a page.
-	Shrinks(o *Object) (bool, error)
+	Shrinks(ctx context.Context, o *Object) (bool, error)
 }
 
 // Coordinates beyond this, in metres, are a mistake; float64 would soon be too coarse for them.
@@ -25,6 +27,7 @@ const farthest = 1e9
 
 type preparer struct {
 	*config.Bake
+	ctx      context.Context
 	library  Library
 	hashes   map[*scene.Mesh]scene.Hash
 	origins  map[*scene.Mesh]Origin
@@ -41,17 +44,17 @@ type placing struct {
 // Prepare turns one file's objects, with their options, into objects to plan with. A mesh that is too
 // large for a page comes back in pieces.
 func Prepare(
-	s *config.Bake, library Library, objects []scene.Object, options []scene.Options,
+	ctx context.Context, s *config.Bake, library Library, objects []scene.Object, options []scene.Options,
 ) ([]*Object, []scene.Warning, error) {
 	p := &preparer{
-		Bake: s, library: library,
+		Bake: s, ctx: ctx, library: library,
 		hashes: map[*scene.Mesh]scene.Hash{}, origins: map[*scene.Mesh]Origin{}, areas: map[placing]float64{},
 	}
 	var whole []*Object
 	meshes := map[*Object]*scene.Mesh{}
 	for i := range objects {
 		o, err := p.describe(&objects[i], options[i])
-		if err != nil {
+		if err := cmp.Or(ctx.Err(), err); err != nil {
 			return nil, nil, fmt.Errorf("%q: %w", objects[i].Name, err)
 		}
 		if o.Area == 0 {
@@ -77,7 +80,7 @@ func Prepare(
 	var prepared []*Object
 	for _, o := range whole {
 		pieces, err := p.split(o, meshes[o])
-		if err != nil {
+		if err := cmp.Or(ctx.Err(), err); err != nil {
 			return nil, nil, fmt.Errorf("%q: %w", o.Name, err)
 		}
 		prepared = append(prepared, pieces...)
@@ -150,7 +153,7 @@ func compareHashes(a, b scene.Hash) int { return bytes.Compare(a[:], b[:]) }
 
 // addShape gives the object what the far field needs of it.
 func (p *preparer) addShape(o *Object, mesh *scene.Mesh) (err error) {
-	if o.shape, err = p.library.Shape(o, mesh); err != nil {
+	if o.shape, err = p.library.Shape(p.ctx, o, mesh); err != nil {
 		return err
 	}
 	o.intensity = o.shape.Emission * o.Area

@@ -60,7 +60,7 @@ func (p *preparer) fitsPage(o *Object) (bool, error) {
 	case 3*texels+perChart*perChart*float64(o.Triangles)/3 < side*side && size.Len()*o.Density < side/2:
 		return true, nil
 	}
-	shrinks, err := p.library.Shrinks(o)
+	shrinks, err := p.library.Shrinks(p.ctx, o)
 	return !shrinks, err
 }
 
@@ -80,8 +80,8 @@ type cutter struct {
 }
 
 func (c *cutter) cut(polygons []polygon, halvings int) error {
-	if len(polygons) == 0 {
-		return nil
+	if len(polygons) == 0 || c.ctx.Err() != nil {
+		return c.ctx.Err()
 	}
 	bounds := scene.EmptyBox()
 	for _, s := range polygons {

@@ -12,8 +12,8 @@ import (
 )
 
 // Verify makes sure that a job from outside is within the bounds that planning keeps to, and is what
-// its Key says. Sky is the hash of its sky.
-func (j *Job) Verify(sky scene.Hash) error {
+// its Key says.
+func (j *Job) Verify() error {
 	if err := errors.Join(j.Settings.Check(), j.Probes.verify(&j.Settings.Probes)); err != nil {
 		return err
 	}
@@ -33,7 +33,7 @@ func (j *Job) Verify(sky scene.Hash) error {
 		lights[i] = HashLight(&j.Lights[i])
 	}
 	again := *j
-	again.rehash(lights, sky)
+	again.rehash(lights)
 	if again.Key != j.Key || again.Keys != j.Keys {
 		return errors.New("its content does not match its hash")
 	}

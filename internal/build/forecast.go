@@ -61,15 +61,13 @@ func Plan(ctx context.Context, o Options, estimate bool) (f *Forecast, err error
 	budget := w.machine.Budget
 	f.Cost = Cost{Pages: map[string][][2]int{}, Budget: budget.Total}
 	for _, c := range traced {
-		if !w.results.cached(c.Job) {
-			f.Cost.Estimate += work(c.Job) / (w.memo.saved.Pace * float64(budget.Threads))
-		}
+		f.Cost.Estimate += w.results.workLeft(c.Job) / (w.memo.saved.Pace * float64(budget.Threads))
 	}
 	if err := checkFit(w.machine, world, traced, w.results.cached); err != nil {
 		f.Warnings = append(f.Warnings, err.Error())
 	}
 	for _, c := range chunks {
-		f.Cost.Pages[c.ID], err = w.machine.Baker.PageSizes(c.Job)
+		f.Cost.Pages[c.ID], err = w.machine.Baker.PageSizes(ctx, c.Job)
 		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return nil, err
 		}

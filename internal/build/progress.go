@@ -8,7 +8,7 @@ import (
 
 	"github.com/shirou/gopsutil/v4/process"
 
-	"kiln/bake"
+	"kiln/internal/base/pool"
 	"kiln/internal/build/machine"
 )
 
@@ -25,7 +25,7 @@ type progressMeter struct {
 	rays        uint64        // of the tasks that have ended
 	active      time.Duration // not paused
 
-	firstWorkers, lastWorkers []bake.WorkerStats // at the start of the round, and at the last reading
+	firstWorkers, lastWorkers []pool.Stats // at the start of the round, and at the last reading
 	firstStages               map[string]time.Duration
 	lastTime                  time.Time
 	lastRays                  uint64

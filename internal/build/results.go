@@ -27,28 +27,40 @@ func newResults(m *machine.Machine, remote *remote) *results {
 }
 
 // ownKey returns where the cache keeps a job's result as this machine traces it.
-func ownKey(job *plan.Job) scene.Hash { return job.Key }
-
-// cacheKey is the same for a result of any flavor.
-func cacheKey(job *plan.Job, id machine.ResultID) scene.Hash {
-	if id == machine.OwnResult(job) {
-		return ownKey(job)
-	}
-	return id.Key()
-}
+func ownKey(job *plan.Job) scene.Hash { return machine.OwnResult(job).Key() }
 
 func (r *results) cached(job *plan.Job) bool { return r.machine.Cache.Has(ownKey(job)) }
 
-// forget drops a job's result on this machine.
+// hasLight reports whether a job's texels need no tracing, so that at most its probes and its filter are left to run.
+func (r *results) hasLight(job *plan.Job) bool {
+	return r.machine.Cache.Has(r.machine.Baker.CacheKeys(job)[0])
+}
+
+// workLeft returns the part of a job's work that the cache does not spare.
+func (r *results) workLeft(job *plan.Job) float64 {
+	const afterLight = 0.2
+	switch {
+	case r.cached(job):
+		return 0
+	case r.hasLight(job):
+		return afterLight * work(job)
+	default:
+		return work(job)
+	}
+}
+
+// forget drops a job's result on this machine, and those of its stages.
 func (r *results) forget(job *plan.Job) {
-	r.machine.Cache.Delete(ownKey(job))
+	for _, key := range append(r.machine.Baker.CacheKeys(job), ownKey(job)) {
+		r.machine.Cache.Delete(key)
+	}
 	r.recent.Retain(func(key scene.Hash) bool { return key != job.Key })
 }
 
 // forgetShared drops every flavor of a job's result that the cluster would lead to.
 func (r *results) forgetShared(ctx context.Context, job *plan.Job) {
 	for _, id := range r.remote.candidates(ctx, job) {
-		r.machine.Cache.Delete(cacheKey(job, id))
+		r.machine.Cache.Delete(id.Key())
 		r.remote.cluster.Forget(ctx, id)
 	}
 }
@@ -67,12 +79,14 @@ func (r *results) get(
 		}
 		if raw == nil && err == nil {
 			raw, got, err = r.trace(ctx, job, meter)
-			tracedBy = &got
+			if meter.Traced() {
+				tracedBy = &got
+			}
 		}
 		if err != nil {
 			return nil, err
 		}
-		return raw, r.machine.Cache.Put(cacheKey(job, got.ID), got.Result)
+		return raw, r.machine.Cache.Put(got.ID.Key(), got.Result)
 	})
 	if errors.Is(err, errTraceHere) && !away {
 		return r.get(ctx, job, meter, false) // it was waiting on another chunk with the same job
@@ -86,7 +100,7 @@ func (r *results) recall(ctx context.Context, job *plan.Job) *bake.Raw {
 		return raw
 	}
 	for _, id := range r.remote.candidates(ctx, job) {
-		if raw := decodeResult(r.machine.Cache.Get(cacheKey(job, id))); raw != nil {
+		if raw := decodeResult(r.machine.Cache.Get(id.Key())); raw != nil {
 			return raw
 		}
 	}
@@ -118,7 +132,7 @@ func (r *results) shareCached(ctx context.Context, chunks []*project.Chunk) {
 	group.SetLimit(atOnce)
 	for _, c := range chunks {
 		for _, id := range r.remote.candidates(ctx, c.Job) {
-			key := cacheKey(c.Job, id)
+			key := id.Key()
 			if _, shared := r.remote.shared.Load(id); !shared && ctx.Err() == nil && r.machine.Cache.Has(key) {
 				read := func() []byte { return r.machine.Cache.Get(key) }
 				group.Go(func() error { return r.remote.share(ctx, id, read) })

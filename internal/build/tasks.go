@@ -70,8 +70,8 @@ func (r *round) traceTask(c *chunk) *task {
 		r.results.forget(c.Job)
 	}
 	if !r.results.cached(c.Job) {
-		t.work, t.memory = work(c.Job), c.memory.tracing()
-		t.portable = r.results.remote != nil
+		t.work, t.memory = r.results.workLeft(c.Job), c.memory.tracing()
+		t.portable = r.results.remote != nil && !r.results.hasLight(c.Job)
 	}
 	return t
 }
@@ -91,7 +91,7 @@ func (r *round) trace(ctx context.Context, t *task) error {
 
 // light returns a chunk's result, and tells of it if it had to be traced.
 func (r *round) light(ctx context.Context, c *chunk, meter *bake.Meter, away bool) (*bake.Raw, bool, error) {
-	start := time.Now()
+	start, work := time.Now(), r.results.workLeft(c.Job)
 	raw, by, err := r.results.get(ctx, c.Job, meter, away)
 	if err != nil || by == nil {
 		return raw, false, err
@@ -102,7 +102,7 @@ func (r *round) light(ctx context.Context, c *chunk, meter *bake.Meter, away boo
 	}
 	r.traced.Add(1)
 	if by.Machine == "" {
-		r.work.Add(int64(work(c.Job)))
+		r.work.Add(int64(work))
 	}
 	r.emit(Baked{c.ID, reason, r.seconds(), time.Since(start).Seconds(), by.Rays, by.Machine})
 	return raw, true, nil

@@ -84,7 +84,7 @@ func open(o Options, newBudget func(threads int, memory int64) (machine.Budget, 
 		project:  p, poll: o.Poll, scratch: scratch, machine: m, memo: readMemo(p), events: events,
 		loader: &project.Loader{
 			Project: p, Sets: o.Sets, Threads: budget.Threads, Limits: budget.Limits(),
-			Assets: m.Assets, Cache: m.Cache, Prepare: m.Prepare,
+			Assets: m.Assets, Cache: m.Cache, Prepare: m.Baker.Prepare,
 		},
 		results: newResults(m, newRemote(o.Cluster, o.RemoteOnly, m.Assets, events.emit)),
 		output:  &output{p, o.Only, budget, baked.NewWriter(p.Out), o.Exporter},

@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"kiln/bake"
+	"kiln/bake/bvh"
 	"kiln/config"
 	"kiln/internal/base/plain"
 	"kiln/internal/build/machine"
@@ -26,8 +26,8 @@ func (a *app) doctorCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			row := func(topic, finding string) { a.say("%-9s %s", topic, finding) }
 			row("Kiln", fmt.Sprintf("%s for %s/%s, built with %s", version(), runtime.GOOS, runtime.GOARCH, runtime.Version()))
-			row("CPU", fmt.Sprintf("%s, with the %s ray kernel", plain.Count(runtime.GOMAXPROCS(0), "thread"), bake.Kernel()))
-			if bake.Kernel() == "portable" {
+			row("CPU", fmt.Sprintf("%s, with the %s ray kernel", plain.Count(runtime.GOMAXPROCS(0), "thread"), bvh.Kernel()))
+			if bvh.Kernel() == "portable" {
 				row("", "That is several times slower than the kernels for AVX2 and NEON. On Apple silicon, use the arm64 build.")
 			}
 			row("Memory", plain.Bytes(machine.DefaultMemory())+" for a bake, unless --memory says otherwise")

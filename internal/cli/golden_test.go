@@ -16,7 +16,7 @@ import (
 	"strings"
 	"testing"
 
-	"kiln/bake"
+	"kiln/bake/plan"
 	"kiln/internal/export"
 	"kiln/internal/project/demo"
 )
@@ -111,7 +111,7 @@ func TestOutputIsThatOfItsRevision(t *testing.T) {
 			t.Fatalf("kiln %s: %v\n%s", args, err, said)
 		}
 	}
-	revisions := fmt.Sprintf("bake revision %d, export revision %d", bake.Revision(), export.Revision)
+	revisions := fmt.Sprintf("bake revision %d, export revision %d", plan.Revision, export.Revision)
 	lines := []string{revisions}
 	for _, name := range slices.Sorted(maps.Keys(goldenProjects)) {
 		dir := t.TempDir()

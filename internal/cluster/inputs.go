@@ -85,7 +85,7 @@ func (w *worker) decodePayload(data []byte, key scene.Hash, denoiser string) (*p
 	case p.Job.Key != key || p.Job.Settings.Trace.Denoise != denoiser:
 		return nil, errors.New("it is not the job on its ticket")
 	}
-	sky, err := w.skies.Get(p.Sky, func() (*bake.Sky, error) {
+	sky, err := w.skies.Get(p.Sky, func() (*plan.Sky, error) {
 		data, err := w.fetchAsset(p.Sky, hashIs(p.Sky))
 		if err != nil {
 			return nil, err
@@ -95,17 +95,18 @@ func (w *worker) decodePayload(data []byte, key scene.Hash, denoiser string) (*p
 	if err != nil {
 		return nil, err
 	}
-	if err := bake.Adopt(p.Job, sky); err != nil {
+	p.Job.Sky = sky
+	if err := p.Job.Verify(); err != nil {
 		return nil, fmt.Errorf("the job is not valid: %w", err)
 	}
 	return p.Job, nil
 }
 
-// traceJob returns the encoded result of a job that bake.Adopt has passed.
+// traceJob returns the encoded result of a job that has been verified.
 func (w *worker) traceJob(ctx context.Context, job *plan.Job, meter *bake.Meter) ([]byte, error) {
 	budget := w.machine.Budget
 	fits := func(memory int64) error {
-		memory += job.Sky.Bytes()
+		memory += plan.SkyBytes(job.Sky)
 		if memory < 0 || memory > budget.LargestJob {
 			return fmt.Errorf("it needs about %s, more than a budget of %s leaves for one chunk: "+
 				"raise the worker's --memory", plain.Bytes(memory), plain.Bytes(budget.Total))

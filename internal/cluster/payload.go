@@ -3,7 +3,6 @@ package cluster
 import (
 	"errors"
 
-	"kiln/bake"
 	"kiln/bake/plan"
 	"kiln/internal/base/codec"
 	"kiln/scene"
@@ -20,7 +19,7 @@ type payload struct {
 var leftOut = []string{
 	"plan.Job.Sky", "plan.Job.Duplicates",
 	"plan.Object.Name", "plan.Object.File", "plan.Object.Extras", "scene.Light.Extras",
-	"plan.Object.shape", "plan.Object.standIn", "plan.Object.surface", // only planning reads these
+	"plan.Object.shape", "plan.Object.proxy", "plan.Object.surface", // only planning reads these
 }
 
 var (
@@ -28,7 +27,7 @@ var (
 	skies    = codec.New[scene.Sky]()
 )
 
-func decodeSky(data []byte) (*bake.Sky, error) {
+func decodeSky(data []byte) (*plan.Sky, error) {
 	sky, err := skies.Unmarshal(data)
 	if err != nil {
 		return nil, err
@@ -36,5 +35,5 @@ func decodeSky(data []byte) (*bake.Sky, error) {
 	if p := sky.Image; p != nil && (p.Width < 1 || p.Height < 1 || len(p.Pix)%p.Width != 0 || len(p.Pix)/p.Width != p.Height) {
 		return nil, errors.New("the sky's image is not of its stated size")
 	}
-	return bake.NewSky(*sky), nil
+	return plan.NewSky(*sky), nil
 }

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"kiln/bake"
+	"kiln/bake/plan"
 	"kiln/config"
 	"kiln/internal/base/codec"
 	"kiln/internal/build"
@@ -27,7 +28,7 @@ const protocolVersion = 2
 
 // ownFormat is the same in two programs that can share work. It is part of every name on the server,
 // so that they never meet the jobs or results of any other.
-var ownFormat = scene.HashOf(fmt.Append(nil, protocolVersion, bake.Revision(),
+var ownFormat = scene.HashOf(fmt.Append(nil, protocolVersion, plan.Revision,
 	payloads.Schema(), skies.Schema(), codec.New[scene.Mesh]().Schema(), codec.New[bake.Raw]().Schema())).String()[:12]
 
 // The subjects. Those that end in a dot go on with a format, a dot and a job's key.

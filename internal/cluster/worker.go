@@ -73,7 +73,7 @@ type worker struct {
 	memory     *semaphore.Weighted // for the jobs being traced
 	fetchAsset assets.Fetch
 	trace      func(context.Context, *plan.Job, *bake.Meter) ([]byte, error)
-	skies      *lru.Cache[scene.Hash, *bake.Sky]
+	skies      *lru.Cache[scene.Hash, *plan.Sky]
 	jobs       sync.WaitGroup
 	news       chan struct{} // asks for a report now
 	telling    sync.Mutex
@@ -111,7 +111,7 @@ func newWorker(ctx context.Context, o WorkerOptions, t terms) (*worker, error) {
 	const maxSkies = 2
 	w := &worker{
 		link: l, options: o, id: rand.Text(), news: make(chan struct{}, 1), memory: semaphore.NewWeighted(budget.Jobs),
-		skies: lru.New[scene.Hash](maxSkies, func(*bake.Sky) int64 { return 1 }, nil), flavors: ownFlavors(),
+		skies: lru.New[scene.Hash](maxSkies, func(*plan.Sky) int64 { return 1 }, nil), flavors: ownFlavors(),
 	}
 	w.trace = w.traceJob
 	// Jobs share assets, so fetching one does not end with the job that asked first.

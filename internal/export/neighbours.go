@@ -84,7 +84,7 @@ func (j *job) summarize(c *chunk, others []*chunk) (summary, error) {
 			s.peak = max(s.peak, encode.Peak(page))
 		}
 		for i, part := range parts {
-			if len(part.Rims) > 0 {
+			if len(part.Edges) > 0 {
 				s.borders[others[i].ID] = scene.HashOf(part.Encode())
 			}
 		}
@@ -94,7 +94,7 @@ func (j *job) summarize(c *chunk, others []*chunk) (summary, error) {
 }
 
 // bordersNear reads a chunk's pages, and the part of its border that is near each of some others.
-func (j *job) bordersNear(c *chunk, others ...*chunk) ([]*scene.Page, []*seam.Sheet, error) {
+func (j *job) bordersNear(c *chunk, others ...*chunk) ([]*scene.Page, []*seam.EdgeSet, error) {
 	pages, err := j.source.Pages(c.ID)
 	if err != nil {
 		return nil, nil, err
@@ -108,7 +108,7 @@ func (j *job) bordersNear(c *chunk, others ...*chunk) ([]*scene.Page, []*seam.Sh
 }
 
 // neighbours reads the borders that the prepass found near a chunk.
-func (j *job) neighbours(c *chunk) (borders []*seam.Sheet, err error) {
+func (j *job) neighbours(c *chunk) (borders []*seam.EdgeSet, err error) {
 	for _, other := range j.chunks {
 		if want, near := c.borders[other.ID]; near {
 			_, parts, err := j.bordersNear(other, c)

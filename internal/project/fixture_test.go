@@ -60,7 +60,7 @@ func (s *fixture) loader() *project.Loader {
 	m := machine.Open(budget, cache.New(s.TempDir()), cache.New(s.TempDir()), nil)
 	s.Cleanup(m.Close)
 	return &project.Loader{
-		Project: p, Threads: budget.Threads, Limits: budget.Limits(), Assets: m.Assets, Cache: m.Cache, Prepare: m.Prepare,
+		Project: p, Threads: budget.Threads, Limits: budget.Limits(), Assets: m.Assets, Cache: m.Cache, Prepare: m.Baker.Prepare,
 	}
 }
 

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"kiln/bake"
 	"kiln/bake/plan"
 	"kiln/config"
 	"kiln/internal/base/cache"
@@ -152,9 +151,9 @@ func (l *Loader) plan(ctx context.Context, w *World) error {
 	}
 	w.Lights = w.assignChannels(slices.Concat(w.Lights, lampsOf(w.copies)))
 
-	var prefabs []bake.Space
-	skies := []*bake.Sky{w.sky}
-	w.SkyBytes = bake.SkyBytes(skies...)
+	var prefabs []plan.Space
+	skies := []*plan.Sky{w.sky}
+	w.SkyBytes = plan.SkyBytes(skies...)
 	l.skies.age()
 	for _, p := range w.prefabs {
 		if len(p.file.objects) == 0 {
@@ -166,14 +165,14 @@ func (l *Loader) plan(ctx context.Context, w *World) error {
 		}
 		prefabs = append(prefabs, space)
 		skies = append(skies, space.Sky)
-		w.SkyBytes = bake.SkyBytes(skies...)
+		w.SkyBytes = plan.SkyBytes(skies...)
 		if w.SkyBytes > l.Limits.Job {
 			return l.Limits.Refuse(w.SkyImage+", with a copy for each tilted prefab,", w.SkyBytes, SkyRemedy)
 		}
 	}
 	objects := append(sceneryOf(settings, w.copies), w.objects...)
-	world := bake.Space{Objects: objects, Lights: w.Lights, Markers: w.markers, Sky: w.sky}
-	jobs, err := bake.PlanSpaces(settings, world, prefabs...)
+	world := plan.Space{Objects: objects, Lights: w.Lights, Markers: w.markers, Sky: w.sky}
+	jobs, err := plan.Plan(settings, world, prefabs...)
 	if err != nil {
 		return err
 	}
@@ -187,7 +186,7 @@ func (l *Loader) plan(ctx context.Context, w *World) error {
 
 // assignChannels gives lights their shadowmask channels, and warns of those that get none.
 func (w *World) assignChannels(lights []scene.Light) []scene.Light {
-	lights, warnings := bake.AssignChannels(&w.Config.Bake, lights)
+	lights, warnings := plan.AssignChannels(&w.Config.Bake, lights)
 	w.Warnings = append(w.Warnings, warnings...)
 	return lights
 }

@@ -12,7 +12,6 @@ import (
 	"slices"
 	"strings"
 
-	"kiln/bake"
 	"kiln/bake/plan"
 	"kiln/config"
 	"kiln/formats/exr"
@@ -36,7 +35,7 @@ type skyFile struct {
 	settings config.Sky
 	path     string
 	state    fileState
-	sky      *bake.Sky
+	sky      *plan.Sky
 	sunlight scene.RGB // of the daylight model
 }
 
@@ -53,7 +52,7 @@ func (l *Loader) setSky(ctx context.Context, w *World, settings config.Sky) erro
 			w.warn("the world has no [sky], light or emitter, so a default daylight is used. " +
 				"Blender exports lights only with Include > Punctual Lights ticked")
 		}
-		w.sky = bake.NewSky(uniform)
+		w.sky = plan.NewSky(uniform)
 		return nil
 	}
 	now := skyFile{settings: settings, sky: l.sky.sky, sunlight: l.sky.sunlight}
@@ -97,7 +96,7 @@ func (f *skyFile) make(ctx context.Context, limits Limits) (err error) {
 			return ctx.Err()
 		})
 	}
-	f.sky = bake.NewSky(made)
+	f.sky = plan.NewSky(made)
 	return err
 }
 

@@ -7,7 +7,6 @@ import (
 	"maps"
 	"slices"
 
-	"kiln/bake"
 	"kiln/bake/plan"
 	"kiln/config"
 	"kiln/internal/project/history"
@@ -57,7 +56,7 @@ func (w *World) prefabItems() (items []history.Item) {
 func itemsOf(objects []*plan.Object, lights []scene.Light, markers []scene.Marker) (items []history.Item) {
 	for _, o := range objects {
 		items = append(items, history.Item{
-			File: o.File, Name: o.Name, Key: o.Key, Shape: o.Mesh, Paint: o.Paint, Place: o.Place(), Bounds: o.Bounds,
+			File: o.File, Name: o.Name, Key: o.Key, Shape: o.Mesh, Paint: o.MaterialKey, Place: o.Place(), Bounds: o.Bounds,
 		})
 	}
 	for i := range lights {
@@ -66,7 +65,7 @@ func itemsOf(objects []*plan.Object, lights []scene.Light, markers []scene.Marke
 			continue // its prefab and its copy answer for it
 		}
 		item := history.Item{
-			File: l.File, Name: l.Name, Key: bake.LightKey(l),
+			File: l.File, Name: l.Name, Key: plan.HashLight(l),
 			Place: hashOfText(l.Position, l.Direction), Bounds: scene.EmptyBox(),
 		}
 		if l.Type != scene.Directional {

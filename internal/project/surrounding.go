@@ -9,7 +9,6 @@ import (
 
 	"github.com/go-gl/mathgl/mgl64"
 
-	"kiln/bake"
 	"kiln/bake/plan"
 	"kiln/config"
 	"kiln/internal/base/plain"
@@ -33,7 +32,7 @@ func lampsOf(copies []placement) (lamps []scene.Light) {
 		for _, l := range c.lamps {
 			l = l.Transformed(&c.matrix)
 			l.Placement = c.label
-			all = append(all, keyed{l, bake.LightKey(&l)})
+			all = append(all, keyed{l, plan.HashLight(&l)})
 		}
 	}
 	// The order decides who keeps a shadowmask channel, and names must not.
@@ -46,7 +45,7 @@ func lampsOf(copies []placement) (lamps []scene.Light) {
 
 func sceneryOf(s *config.Bake, copies []placement) (scenery []*plan.Object) {
 	for _, c := range copies {
-		scenery = append(scenery, bake.Scenery(s, c.file.objects, &c.matrix)...)
+		scenery = append(scenery, plan.Scenery(s, c.file.objects, &c.matrix)...)
 	}
 	return scenery
 }
@@ -67,10 +66,10 @@ func (w *World) lightPrefab(p *prefab) {
 }
 
 // surround returns a prefab in what it is baked in. The world must have its lights, and those of its copies.
-func (l *Loader) surround(ctx context.Context, w *World, p *prefab) (space bake.Space, err error) {
+func (l *Loader) surround(ctx context.Context, w *World, p *prefab) (space plan.Space, err error) {
 	s := &w.Config.Bake
-	space = bake.Space{
-		Objects: append(bake.Pinned(p.file.objects, p.id), sceneryOf(s, p.parts)...),
+	space = plan.Space{
+		Objects: append(plan.Pinned(p.file.objects, p.id), sceneryOf(s, p.parts)...),
 		Lights:  slices.Concat(p.lamps, lampsOf(p.parts)), Markers: p.file.markers, Sky: w.sky,
 	}
 	others, at, inWorld, err := w.placeInWorld(p)
@@ -80,7 +79,7 @@ func (l *Loader) surround(ctx context.Context, w *World, p *prefab) (space bake.
 	case inWorld:
 		back := scene.Invert(&at)
 		around := append(sceneryOf(s, others), w.objects...)
-		space.Objects = append(space.Objects, bake.Scenery(s, around, &back)...)
+		space.Objects = append(space.Objects, plan.Scenery(s, around, &back)...)
 		own := slices.DeleteFunc(slices.Clone(w.Lights), func(l scene.Light) bool { return l.Placement != "" })
 		for _, light := range append(own, lampsOf(others)...) {
 			space.Lights = append(space.Lights, light.Transformed(&back))
@@ -96,15 +95,15 @@ func (l *Loader) surround(ctx context.Context, w *World, p *prefab) (space bake.
 			space.Lights = append(space.Lights, sun)
 		}
 	}
-	space.Lights, _ = bake.AssignChannels(s, space.Lights) // the world has warned of those that clash
+	space.Lights, _ = plan.AssignChannels(s, space.Lights) // the world has warned of those that clash
 	if color := p.settings.SkyColor; color != nil {
-		space.Sky = w.sky.Plain(*color)
+		space.Sky = plan.NewSky(scene.Sky{Color: *color, Group: w.sky.Group})
 	}
 	if p.settings.Surrounding == "ground" {
 		p.ground, err = l.groundFor(ctx, s, p)
 		space.Objects = append(space.Objects, p.ground...)
 	}
-	if space.Sky.Mean.Peak() == 0 && len(space.Lights) == 0 && !anyGlows(space.Objects) {
+	if space.Sky.Sampler.Mean.Peak() == 0 && len(space.Lights) == 0 && !anyGlows(space.Objects) {
 		w.warn(`%s: nothing lights it, so it is black: give it a light, `+
 			`or a [[prefab]] with sky_color or surrounding = "world"`, p.file.name)
 	}
@@ -196,20 +195,20 @@ func (l *Loader) groundFor(ctx context.Context, s *config.Bake, p *prefab) ([]*p
 	options := scene.DefaultOptions()
 	options.Receive = scene.ReceiveNothing
 	ground, _, err := l.Prepare(ctx, s, []scene.Object{floor}, []scene.Options{options})
-	return bake.Scenery(s, ground, new(mgl64.Ident4())), err
+	return plan.Scenery(s, ground, new(mgl64.Ident4())), err
 }
 
 // turnedSkies keeps the skies that the last two loads turned, since preparing one for sampling is slow.
-type turnedSkies struct{ now, before map[turnedSky]*bake.Sky }
+type turnedSkies struct{ now, before map[turnedSky]*plan.Sky }
 
 type turnedSky struct {
 	sky  scene.Hash
 	turn mgl64.Mat3
 }
 
-func (t *turnedSkies) age() { t.now, t.before = map[turnedSky]*bake.Sky{}, t.now }
+func (t *turnedSkies) age() { t.now, t.before = map[turnedSky]*plan.Sky{}, t.now }
 
-func (t *turnedSkies) seenFrom(sky *bake.Sky, turn mgl64.Mat3) *bake.Sky {
+func (t *turnedSkies) seenFrom(sky *plan.Sky, turn mgl64.Mat3) *plan.Sky {
 	key := turnedSky{sky.Key, turn}
 	t.now[key] = cmp.Or(t.now[key], t.before[key])
 	if t.now[key] == nil {

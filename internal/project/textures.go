@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"slices"
 
-	"kiln/bake"
+	"kiln/bake/plan"
 	"kiln/internal/project/assets"
 	"kiln/scene"
 )
@@ -32,7 +32,7 @@ func (l *Loader) reserveToPrepare(
 			largest, largestBytes = images, bytes
 		}
 	}
-	working := bake.PrepareBytes(objects, options)
+	working := plan.PrepareBytes(objects, options)
 	meshes := map[*scene.Mesh]bool{}
 	var materials [][]*scene.Material
 	for _, o := range objects {

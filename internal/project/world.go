@@ -4,7 +4,6 @@ import (
 	"reflect"
 	"slices"
 
-	"kiln/bake"
 	"kiln/bake/plan"
 	"kiln/config"
 	"kiln/formats/baked"
@@ -34,7 +33,7 @@ type World struct {
 	scenes  []*sceneFile // those that it is made of
 	objects []*plan.Object
 	markers []scene.Marker
-	sky     *bake.Sky
+	sky     *plan.Sky
 	prefabs []*prefab
 	copies  []placement
 }
@@ -87,7 +86,7 @@ func (w *World) setChunks(jobs []*plan.Job) {
 		w.Stage.Groups = job.Groups // the same in all
 	}
 	w.Stage.ChunkSize = w.Config.Chunks.Size
-	w.Stage.Sky = w.sky.Mean
+	w.Stage.Sky = w.sky.Sampler.Mean
 	w.Stage.Lights = live(w.Lights)
 }
 

@@ -80,7 +80,7 @@ func (x *Measure) placeAtSeam(f *quality.Failure, c *config.Config, m *quality.M
 		f.Cause, f.Remedy = d.Cause, d.Remedy
 	case len(waived) > 0:
 		f.Cause = fmt.Sprintf("Every listed seam is waived, but a chunk lists only %d of a kind, "+
-			"and more may be over the limit.", quality.MostListed)
+			"and more may be over the limit.", quality.MaxListed)
 		f.Remedy = "Mend some of the waived seams, or raise gates." + f.Gate + "."
 	default:
 		f.Cause = "No seam is large enough to be listed."

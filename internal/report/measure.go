@@ -185,7 +185,7 @@ func (x *Measure) Judge(c *config.Config, m *quality.Measures) Status {
 func (x *Measure) excused(c *config.Config, m *quality.Measures) bool {
 	waived, open := x.seamsOver(c, m)
 	for _, count := range waived {
-		if count >= quality.MostListed {
+		if count >= quality.MaxListed {
 			return false
 		}
 	}

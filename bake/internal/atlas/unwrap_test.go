@@ -2,6 +2,7 @@ package atlas
 
 import (
 	"context"
+	"errors"
 	"math"
 	"math/rand/v2"
 	"reflect"
@@ -230,5 +231,14 @@ func BenchmarkUnwrap(b *testing.B) {
 				b.ReportMetric(l.Density, "density")
 			}
 		})
+	}
+}
+
+func TestACancelledUnwrapStopsEarly(t *testing.T) {
+	charts, _ := cutCharts(newSurface(sphere(64), vec3{8, 8, 8}, 16), 1024, func() bool { return true })
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if l, err := Unwrap(ctx, sphere(64), at(8)); len(charts) > 0 || l != nil || !errors.Is(err, context.Canceled) {
+		t.Errorf("it cut %d charts, and ended with %v", len(charts), err)
 	}
 }

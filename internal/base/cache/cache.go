@@ -6,6 +6,7 @@ package cache
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/hex"
 	"errors"
 	"fmt"
@@ -122,7 +123,8 @@ func (c *Cache) Has(key Key) bool {
 // Delete drops an entry, if it can.
 func (c *Cache) Delete(key Key) { _ = os.Remove(c.path(key)) }
 
-// Trim deletes the least recently used entries until the rest fit the limit.
+// Trim deletes the least recently used entries until the rest fit the limit. An entry ages in proportion to its
+// size, so that one large entry does not outlast many small ones that took as long to make.
 func (c *Cache) Trim() { c.trim(c.limit.Load()) }
 
 func (c *Cache) trim(limit int64) {
@@ -130,7 +132,9 @@ func (c *Cache) trim(limit int64) {
 	defer c.trimming.Unlock()
 	c.written.Store(0)
 	files := filesIn(c.dir)
-	slices.SortFunc(files, func(a, b file) int { return b.ModTime().Compare(a.ModTime()) })
+	now := time.Now()
+	age := func(f file) float64 { return now.Sub(f.ModTime()).Seconds() * float64(f.Size()) }
+	slices.SortFunc(files, func(a, b file) int { return cmp.Compare(age(a), age(b)) })
 	for _, f := range files {
 		limit -= f.Size()
 		// A temporary file is another goroutine's entry being written, unless a killed run left it.

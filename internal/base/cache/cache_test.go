@@ -2,6 +2,7 @@ package cache
 
 import (
 	"errors"
+	"math/rand/v2"
 	"os"
 	"testing"
 	"time"
@@ -78,5 +79,20 @@ func TestUnpackRefusesMoreThanItsLimit(t *testing.T) {
 	}
 	if _, err := Unpack([]byte("a"), packed, 999); err == nil || errors.Is(err, ErrDamaged) {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestALargeEntryGoesBeforeOlderSmallOnes(t *testing.T) {
+	c, large := New(t.TempDir()), make([]byte, 10_000)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(large)
+	for i, data := range [][]byte{large, []byte("small"), []byte("small")} {
+		then := time.Now().Add(-time.Duration(i+1) * time.Hour)
+		must(t, c.Put(Key{byte(i)}, data))
+		must(t, os.Chtimes(c.path(Key{byte(i)}), then, then))
+	}
+	c.SetLimit(10_040)
+	c.Trim()
+	if c.Has(Key{0}) || !c.Has(Key{1}) || !c.Has(Key{2}) {
+		t.Errorf("it keeps %v, %v and %v", c.Has(Key{0}), c.Has(Key{1}), c.Has(Key{2}))
 	}
 }

@@ -25,7 +25,7 @@ type tree struct {
 	Notes      map[string]any
 }
 
-var trees = New[tree]("deep.tree.Notes")
+var trees = New[tree]("codec.tree.Notes")
 
 func sample() *tree {
 	shared := &leaf{7, math.Copysign(0, -1)}
@@ -57,12 +57,12 @@ func TestEveryBitComesBack(t *testing.T) {
 }
 
 func TestAFieldIsNeverDroppedInSilence(t *testing.T) {
-	for want, codec := range map[string]*Codec[tree]{"deep.tree.Notes is a map": New[tree](), "no field deep.tree.Gone": New[tree]("deep.tree.Notes", "deep.tree.Gone")} {
+	for want, codec := range map[string]*Codec[tree]{"codec.tree.Notes is a map": New[tree](), "no field codec.tree.Gone": New[tree]("codec.tree.Notes", "codec.tree.Gone")} {
 		if _, err := codec.Marshal(sample()); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
 		}
 	}
-	if trees.Schema() == New[tree]("deep.tree.Notes", "deep.tree.hidden").Schema() {
+	if trees.Schema() == New[tree]("codec.tree.Notes", "codec.tree.hidden").Schema() {
 		t.Error("the schema is the same with a field less")
 	}
 }

@@ -7,8 +7,6 @@ import (
 	"runtime/debug"
 
 	"kiln/bake"
-	"kiln/bake/plan"
-	"kiln/config"
 	"kiln/internal/base/cache"
 	"kiln/internal/build/machine/internal/oidn"
 	"kiln/internal/project/assets"
@@ -44,16 +42,6 @@ func (m *Machine) Close() {
 	debug.SetGCPercent(m.gcPercent)
 }
 
-// Prepare is the baker's, unless ctx has ended.
-func (m *Machine) Prepare(
-	ctx context.Context, s *config.Bake, objects []scene.Object, options []scene.Options,
-) ([]*plan.Object, []scene.Warning, error) {
-	if ctx.Err() != nil {
-		return nil, nil, ctx.Err()
-	}
-	return m.Baker.Prepare(s, objects, options)
-}
-
 // store is all that the baker asks of the outside.
 type store struct {
 	*assets.Store
@@ -68,3 +56,5 @@ func (s store) Remember(key scene.Hash, data []byte) { _ = s.cache.Put(key, data
 func (store) Denoise(ctx context.Context, page *scene.Picture) (*scene.Picture, error) {
 	return oidn.Denoise(ctx, page)
 }
+
+func (store) Flavor(denoiser string) string { return Flavor(denoiser) }

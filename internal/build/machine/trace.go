@@ -5,6 +5,7 @@ import (
 	"runtime"
 
 	"kiln/bake"
+	"kiln/bake/bvh"
 	"kiln/bake/plan"
 	"kiln/config"
 	"kiln/internal/build/machine/internal/oidn"
@@ -24,7 +25,7 @@ func (m *Machine) Trace(ctx context.Context, job *plan.Job, meter *bake.Meter) (
 // Flavor names all that can change a result on this machine and is not in its job: the architecture, the ray kernel
 // and, for a job with the denoiser config.DenoiseOIDN, that library's version.
 func Flavor(denoiser string) string {
-	flavor := runtime.GOARCH + " " + bake.Kernel()
+	flavor := runtime.GOARCH + " " + bvh.Kernel()
 	if denoiser == config.DenoiseOIDN {
 		version, _ := oidn.Version() // without the library, no such job is traced
 		flavor += " OIDN " + version

@@ -5,12 +5,12 @@ import (
 	"runtime"
 	"testing"
 
-	"kiln/bake"
+	"kiln/bake/bvh"
 	"kiln/config"
 )
 
 func TestFlavorNamesTheKernelAndOnlyTheDenoiserInUse(t *testing.T) {
-	plain := runtime.GOARCH + " " + bake.Kernel()
+	plain := runtime.GOARCH + " " + bvh.Kernel()
 	if got := Flavor(config.DenoiseBuiltin); got != plain {
 		t.Errorf("got %q, want %q", got, plain)
 	}

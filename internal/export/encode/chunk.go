@@ -45,7 +45,7 @@ func Objects(o Object, key string) (list []Object) {
 type Chunk struct {
 	*scene.Chunk
 	Profile    *Profile
-	Neighbours []*seam.Sheet     // the parts of their borders that are near it, if the target restitches
+	Neighbours []*seam.EdgeSet   // the parts of their borders that are near it, if the target restitches
 	Record     Object            // its chunk.json
 	Files      map[string][]byte // by path from its folder
 

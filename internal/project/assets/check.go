@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"kiln/bake"
+	"kiln/bake/plan"
 	"kiln/formats/texture"
 	"kiln/internal/base/codec"
 	"kiln/scene"
@@ -32,7 +32,7 @@ func checkMesh(key scene.Hash, data []byte) error {
 	if err != nil {
 		return err
 	}
-	if bake.MeshKey(m) != key {
+	if plan.HashMesh(m) != key {
 		return ErrWrongHash
 	}
 	count := len(m.Positions)

@@ -40,10 +40,10 @@ func OfJob(job *plan.Job) (meshes, images []scene.Hash) {
 		if !seen[m.Mesh] {
 			meshes = append(meshes, m.Mesh)
 		}
-		if !seen[m.Paint] {
+		if !seen[m.MaterialKey] {
 			materials = append(materials, m.Materials)
 		}
-		seen[m.Mesh], seen[m.Paint] = true, true
+		seen[m.Mesh], seen[m.MaterialKey] = true, true
 	}
 	return meshes, Images(Traced, materials...)
 }
