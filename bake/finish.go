@@ -83,13 +83,7 @@ func neighbourEdges(job *plan.Job, neighbours []Neighbour) (sets []*seam.EdgeSet
 			sets = append(sets, fixed)
 			continue
 		}
-		var near []seam.Edge
-		for _, edge := range n.Raw.edges {
-			box := scene.EmptyBox().With(edge.Ends[0].Wide().Add(n.Job.Origin)).With(edge.Ends[1].Wide().Add(n.Job.Origin))
-			if box.Overlaps(job.Bounds.Grow(seam.StitchReach * float64(edge.Size))) {
-				near = append(near, edge)
-			}
-		}
+		near := seam.EdgesNear(n.Raw.edges, n.Job.Origin, job.Bounds)
 		sets = append(sets, edgeSetOf(n.Job, n.Raw, near))
 	}
 	return sets, nil

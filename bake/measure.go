@@ -110,23 +110,30 @@ func problemsOf(
 	o *plan.Object, u *unwrapped, at *tracedObject, floor float32, furnished func(*plan.Object) bool,
 ) (problems []quality.Problem) {
 	report := func(kind quality.ProblemKind, format string, args ...any) {
-		problems = append(problems, quality.Problem{Place: placeOf(o), Kind: kind, Detail: fmt.Sprintf(format, args...)})
+		problems = append(problems, quality.Problem{
+			Place: placeOf(o), Kind: kind, Detail: fmt.Sprintf(format, args...),
+		})
 	}
 	// A room is built facing inward too, but it has light in it, or furniture.
 	switch {
 	case at.shell:
-		report(quality.InsideOut, "It is a tight shell that faces inward, as an outline is, and keeps light from what it wraps. "+
+		report(quality.InsideOut, "It is a tight shell that faces inward, as an outline is, "+
+			"and keeps light from what it wraps. "+
 			`Set cast_shadows = false, bounce = false and receive = "nothing" for it.`)
 	case at.Light <= at.Area*float64(floor)/100 && facesInward(u.mesh) && !furnished(o):
-		report(quality.InsideOut, "Its faces point inward, so it bakes black. Flip its normals, or light it inside if it is a room.")
+		report(quality.InsideOut, "Its faces point inward, so it bakes black. "+
+			"Flip its normals, or light it inside if it is a room.")
 	case at.Mapped > 0 && at.Buried == at.Mapped:
-		report(quality.WhollyBuried, `All of it is inside other geometry. Delete it, or set receive = "nothing" to save its texels.`)
+		report(quality.WhollyBuried, `All of it is inside other geometry. `+
+			`Delete it, or set receive = "nothing" to save its texels.`)
 	}
 	if u.raster.Replaced != "" {
-		report(quality.ReplacedLayout, `Its TEXCOORD_1 was replaced: %s. Mend the layout, or set uv2 = "generate".`, u.raster.Replaced)
+		report(quality.ReplacedLayout, `Its TEXCOORD_1 was replaced: %s. Mend the layout, or set uv2 = "generate".`,
+			u.raster.Replaced)
 	}
 	if u.raster.Shrunk {
-		report(quality.LowDensity, "It has %.0f%% of its density, so that it fits a page. Raise page_size, or let it be shared out among chunks.",
+		report(quality.LowDensity, "It has %.0f%% of its density, so that it fits a page. "+
+			"Raise page_size, or let it be shared out among chunks.",
 			100*u.raster.Density)
 	}
 	return problems
@@ -139,7 +146,9 @@ func facesInward(mesh *scene.Mesh) bool {
 	for t := range mesh.Triangles {
 		a, b, c := mesh.Corners(t)
 		normal := b.Sub(a).Wide().Cross(c.Sub(a).Wide())
-		opening, area, volume = opening.Add(normal), area+normal.Len(), volume+normal.Dot(a.Sub(mesh.Positions[0]).Wide())
+		opening = opening.Add(normal)
+		area += normal.Len()
+		volume += normal.Dot(a.Sub(mesh.Positions[0]).Wide())
 	}
 	return opening.Len() < 0.01*area && volume < -1e-6*area*math.Sqrt(area)
 }
@@ -152,7 +161,8 @@ func countTexels(pages []*scene.Page) quality.Texels {
 		}
 	}
 	return quality.Texels{
-		Mapped: counts[scene.Mapped] + counts[scene.Buried], Buried: counts[scene.Buried], Padding: counts[scene.Padding], Empty: counts[scene.Empty],
+		Mapped: counts[scene.Mapped] + counts[scene.Buried], Buried: counts[scene.Buried],
+		Padding: counts[scene.Padding], Empty: counts[scene.Empty],
 	}
 }
 

@@ -16,7 +16,9 @@ func finalPages(job *plan.Job, raw *Raw, stitched *seam.EdgeSet) []*scene.Page {
 	pages := make([]*scene.Page, len(raw.Pages))
 	for i, from := range raw.Pages {
 		page := *from
-		page.Pix, page.Coverage, page.Maps = slices.Clone(from.Pix), slices.Clone(from.Coverage), slices.Clone(from.Maps)
+		page.Pix = slices.Clone(from.Pix)
+		page.Coverage = slices.Clone(from.Coverage)
+		page.Maps = slices.Clone(from.Maps)
 		for k := range page.Maps {
 			page.Maps[k].Pix = slices.Clone(from.Maps[k].Pix)
 		}

@@ -63,7 +63,9 @@ func (b *Baker) Trace(ctx context.Context, job *plan.Job, meter *Meter) (*Raw, e
 		raw := &Raw{}
 		raw.probes, err = cached(t.Context(), b.store, probesCodec, keys.probes, func() (p *probe.Raw, _ error) {
 			meter.traced.Store(true)
-			integrator.WithTracers(t, texels, traced, func(tracers []*trace.Tracer) { p = probe.Trace(t, job, tracers) })
+			integrator.WithTracers(t, texels, traced, func(tracers []*trace.Tracer) {
+				p = probe.Trace(t, job, tracers)
+			})
 			return p, nil
 		})
 		if err != nil {

@@ -56,7 +56,9 @@ func withLayout(mesh *scene.Mesh, layout *atlas.Layout) (out *scene.Mesh, source
 	latest, earlier := make([]uint32, len(mesh.Positions)), []uint32(nil)
 	for t, corners := range mesh.Triangles {
 		for k, source := range corners {
-			uv := scene.Vec2{X: layout.UV[t][k].X / float32(layout.Width), Y: layout.UV[t][k].Y / float32(layout.Height)}
+			uv := scene.Vec2{
+				X: layout.UV[t][k].X / float32(layout.Width), Y: layout.UV[t][k].Y / float32(layout.Height),
+			}
 			if layout.Authored {
 				uv = mesh.UV1[source]
 			}
@@ -65,14 +67,17 @@ func withLayout(mesh *scene.Mesh, layout *atlas.Layout) (out *scene.Mesh, source
 				found = earlier[found-1]
 			}
 			if found == 0 {
-				sources, earlier, out.Lightmap = append(sources, source), append(earlier, latest[source]), append(out.Lightmap, uv)
+				sources = append(sources, source)
+				earlier = append(earlier, latest[source])
+				out.Lightmap = append(out.Lightmap, uv)
 				found = uint32(len(sources))
 				latest[source] = found
 			}
 			out.Triangles[t][k] = found - 1
 		}
 	}
-	out.Positions, out.Normals, out.Colors = pick(mesh.Positions, sources), pick(mesh.Normals, sources), pick(mesh.Colors, sources)
+	out.Positions, out.Normals = pick(mesh.Positions, sources), pick(mesh.Normals, sources)
+	out.Colors = pick(mesh.Colors, sources)
 	out.UV0, out.UV1 = pick(mesh.UV0, sources), pick(mesh.UV1, sources)
 	return out, sources
 }

@@ -92,7 +92,8 @@ func (s *SH) Turn(r mgl64.Mat3) {
 		linear, square := quadric(&s[c])
 		l, q := r.Mul3x1(linear), r.Mul3(square).Mul3(r.Transpose())
 		for k, v := range [8]float64{
-			l[1], l[2], l[0], 2 * q.At(0, 1), 2 * q.At(1, 2), q.At(2, 2) / 2, 2 * q.At(0, 2), (q.At(0, 0) - q.At(1, 1)) / 2,
+			l[1], l[2], l[0], 2 * q.At(0, 1), 2 * q.At(1, 2), q.At(2, 2) / 2,
+			2 * q.At(0, 2), (q.At(0, 0) - q.At(1, 1)) / 2,
 		} {
 			s[c][k+1] = float32(v)
 		}

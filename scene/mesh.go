@@ -57,6 +57,6 @@ func (m *Mesh) Area(transform *mgl64.Mat4) (area float64) {
 
 // Bytes returns about how much memory the mesh holds.
 func (m *Mesh) Bytes() int64 {
-	return int64(12*(len(m.Positions)+len(m.Normals)+len(m.Triangles)) +
-		8*(len(m.UV0)+len(m.UV1)+len(m.Lightmap)) + 16*len(m.Colors) + 4*len(m.SourceVertices) + 28*len(m.SourceTriangles))
+	return SizeOf(m.Positions) + SizeOf(m.Normals) + SizeOf(m.UV0) + SizeOf(m.UV1) + SizeOf(m.Colors) +
+		SizeOf(m.Lightmap) + SizeOf(m.Triangles) + SizeOf(m.SourceVertices) + SizeOf(m.SourceTriangles)
 }

@@ -39,7 +39,9 @@ func (m *Mesh) Fingerprint() string {
 	for _, triangle := range m.Triangles {
 		for _, v := range triangle {
 			p := m.Positions[v]
-			for _, word := range [4]uint32{m.SourceVertex(v), math.Float32bits(p.X), math.Float32bits(p.Y), math.Float32bits(p.Z)} {
+			for _, word := range [4]uint32{
+				m.SourceVertex(v), math.Float32bits(p.X), math.Float32bits(p.Y), math.Float32bits(p.Z),
+			} {
 				batch = binary.LittleEndian.AppendUint32(batch, word)
 			}
 		}

@@ -66,7 +66,8 @@ func Invert(m *mgl64.Mat4) mgl64.Mat4 {
 // Transformed returns the light as it must be to shine in the same way on things that m has moved and
 // scaled. Where m stretches unevenly, that can only be so on the whole.
 func (l Light) Transformed(m *mgl64.Mat4) Light {
-	local := mgl64.Mat4FromCols(l.Direction.Wide().Vec4(0), l.Up.Wide().Vec4(0), l.Direction.Cross(l.Up).Wide().Vec4(0), l.Position.Vec4(1))
+	local := mgl64.Mat4FromCols(l.Direction.Wide().Vec4(0), l.Up.Wide().Vec4(0),
+		l.Direction.Cross(l.Up).Wide().Vec4(0), l.Position.Vec4(1))
 	moved := Compose(m, &local)
 	direction, up, across := Narrow(moved.Col(0).Vec3()), Narrow(moved.Col(1).Vec3()), Narrow(moved.Col(2).Vec3())
 	l.Direction = direction.Unit()

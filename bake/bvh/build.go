@@ -109,7 +109,7 @@ func (b *buildNode) planCollapse() {
 	}
 }
 
-// collapse appends the branches that stand for b in so many slots of a node.
+// collapse appends the build nodes that stand for b in so many slots of a node.
 func (b *buildNode) collapse(children []*buildNode, slots int) []*buildNode {
 	left := int(b.toLeft[slots-1])
 	if left == 0 {

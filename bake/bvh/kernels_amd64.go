@@ -8,7 +8,7 @@ import (
 
 var useAVX2 = cpu.X86.HasAVX2 && cpu.X86.HasFMA && cpu.X86.HasBMI1 && cpu.X86.HasBMI2 && cpu.X86.HasPOPCNT
 
-// walker is the assembly's form of a probe, with its way through the tree.
+// walker is the assembly's form of a preparedRay, with its way through the tree.
 // The fourth element of each vector is spare.
 //
 //nolint:unused // the assembly uses it

@@ -6,7 +6,7 @@ import (
 	"kiln/internal/base/pool"
 )
 
-// layout lists the branches that become nodes and leaves, in the order that they take in memory.
+// layout lists the build nodes that become nodes and leaves, in the order that they take in memory.
 type layout struct {
 	nodes  []plannedNode
 	leaves []*buildNode

@@ -19,10 +19,10 @@ type Instance struct {
 	First     int32 // what is added to the Triangle of a hit
 }
 
-// TopLevel is a hierarchy of copies, whose triangles are stored once for each tree. It is immutable and
-// safe for concurrent use. Each copy is watertight, but a crack of one rounding error can part two.
+// TopLevel is a top-level BVH (TLAS) of instances, whose triangles are stored once for each tree. It is immutable and
+// safe for concurrent use. Each instance is watertight, but a crack of one rounding error can part two.
 type TopLevel struct {
-	nodes     []node // a child that is a leaf is a copy
+	nodes     []node // a child that is a leaf is an instance
 	instances []instance
 	trees     []*Tree
 }
@@ -33,7 +33,7 @@ type instance struct {
 	tree, first int32
 }
 
-// BuildTopLevel returns a forest of the copies. t is as for Build.
+// BuildTopLevel returns a top-level BVH of the instances. t is as for Build.
 func BuildTopLevel(t *pool.Task, instances []Instance) *TopLevel {
 	f, numbers := &TopLevel{}, map[*Tree]int32{}
 	var boxes []box
@@ -52,7 +52,9 @@ func BuildTopLevel(t *pool.Task, instances []Instance) *TopLevel {
 		linear := c.Transform.Mat3()
 		shrink := 1 / linear.Col(0).Len()
 		boxes = append(boxes, b)
-		f.instances = append(f.instances, instance{linear.Mul(shrink).Inv().Mul(shrink), c.Transform.Col(3).Vec3(), numbers[c.Tree], c.First})
+		f.instances = append(f.instances, instance{
+			linear.Mul(shrink).Inv().Mul(shrink), c.Transform.Col(3).Vec3(), numbers[c.Tree], c.First,
+		})
 	}
 	if len(boxes) == 0 {
 		return f
@@ -102,7 +104,7 @@ func placedBox(hull []box, m *mgl64.Mat4) (placed box) {
 	return placed
 }
 
-// addNode places b as a node. What would be a leaf of triangles is a node of copies.
+// addNode places b as a node. What would be a leaf of triangles is a node of instances.
 func (f *TopLevel) addNode(b *buildNode) ref {
 	index, refs := len(f.nodes), [width]ref{}
 	f.nodes = append(f.nodes, node{})
@@ -121,10 +123,10 @@ func (f *TopLevel) addNode(b *buildNode) ref {
 	return nodeRef(index)
 }
 
-// Empty reports whether the forest holds no triangle that a ray could hit.
+// Empty reports whether the top-level BVH holds no triangle that a ray could hit.
 func (f *TopLevel) Empty() bool { return len(f.nodes) == 0 }
 
-// Bytes returns the memory that the forest holds, with its trees.
+// Bytes returns the memory that the top-level BVH holds, with its trees.
 func (f *TopLevel) Bytes() int64 {
 	total := int64(cap(f.nodes))*int64(unsafe.Sizeof(node{})) + int64(cap(f.instances))*int64(unsafe.Sizeof(instance{}))
 	for _, tree := range f.trees {
@@ -133,7 +135,7 @@ func (f *TopLevel) Bytes() int64 {
 	return total
 }
 
-// Closest replaces each of hits, as Tree.Closest left it, where its ray meets a copy first.
+// Closest replaces each of hits, as Tree.Closest left it, where its ray meets an instance first.
 func (f *TopLevel) Closest(rays []Ray, hits []Hit) {
 	for from := 0; from < len(rays) && !f.Empty(); from += groupSize {
 		to := min(from+groupSize, len(rays))
@@ -158,18 +160,18 @@ func (f *TopLevel) Occluded(rays []Ray, blocked []bool) {
 	}
 }
 
-// traversal is a group of rays on their way through a forest.
+// traversal is a group of rays on their way through a top-level BVH.
 type traversal struct {
 	prepared [groupSize]preparedRay
 	stacks   [groupSize][]stackEntry
 	within   [groupSize]*instance
-	rays     [groupSize]Ray // in their copies' spaces
+	rays     [groupSize]Ray // in their instances' spaces
 	hits     [groupSize]Hit
 }
 
 var traversals = sync.Pool{New: func() any { return new(traversal) }}
 
-// traceGroup works in rounds. Each ray finds its next copy, and then those that are in copies of the same
+// traceGroup works in rounds. Each ray finds its next instance, and then those that are in instances of the same
 // tree are traced side by side.
 func (f *TopLevel) traceGroup(rays []Ray, hits []Hit, anyHit bool) {
 	c := traversals.Get().(*traversal)
@@ -197,11 +199,11 @@ func (f *TopLevel) traceGroup(rays []Ray, hits []Hit, anyHit bool) {
 			c.enter(f.trees[going[from]/groupSize], going[from:to], rays, hits, anyHit)
 		}
 	}
-	clear(c.within[:]) // or the pool would keep the forest alive
+	clear(c.within[:]) // or the pool would keep the top-level BVH alive
 	traversals.Put(c)
 }
 
-// advance takes a ray to the next copy whose box it enters, if there is one.
+// advance takes a ray to the next instance whose box it enters, if there is one.
 func (f *TopLevel) advance(c *traversal, i int) bool {
 	p, stack := &c.prepared[i], c.stacks[i]
 	for c.within[i] = nil; len(stack) > 0 && c.within[i] == nil; {
@@ -219,12 +221,15 @@ func (f *TopLevel) advance(c *traversal, i int) bool {
 	return c.within[i] != nil
 }
 
-// enter traces rays that are in copies of one tree. A transform leaves distances along a ray as they are.
+// enter traces rays that are in instances of one tree. A transform leaves distances along a ray as they are.
 func (c *traversal) enter(tree *Tree, keys []int, rays []Ray, hits []Hit, anyHit bool) {
 	for k, key := range keys {
 		i := key % groupSize
 		in := c.within[i]
-		c.rays[k] = Ray{in.toObject(rays[i].Origin.Wide().Sub(in.translation)), c.prepared[i].near, in.toObject(rays[i].Direction.Wide()), c.prepared[i].far}
+		c.rays[k] = Ray{
+			in.toObject(rays[i].Origin.Wide().Sub(in.translation)), c.prepared[i].near,
+			in.toObject(rays[i].Direction.Wide()), c.prepared[i].far,
+		}
 	}
 	tree.traceGroup(c.rays[:len(keys)], c.hits[:len(keys)], anyHit)
 	for k, key := range keys {
@@ -237,5 +242,8 @@ func (c *traversal) enter(tree *Tree, keys []int, rays []Ray, hits []Hit, anyHit
 
 func (p *instance) toObject(v mgl64.Vec3) scene.Vec3 {
 	m, x, y, z := &p.inverse, v[0], v[1], v[2]
-	return scene.Vec3{X: float32(m[0]*x + m[3]*y + m[6]*z), Y: float32(m[1]*x + m[4]*y + m[7]*z), Z: float32(m[2]*x + m[5]*y + m[8]*z)}
+	return scene.Vec3{
+		X: float32(m[0]*x + m[3]*y + m[6]*z), Y: float32(m[1]*x + m[4]*y + m[7]*z),
+		Z: float32(m[2]*x + m[5]*y + m[8]*z),
+	}
 }

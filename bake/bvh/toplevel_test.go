@@ -9,7 +9,7 @@ import (
 	"kiln/scene"
 )
 
-// grove returns turned, stretched and mirrored copies of two models of very different sizes, and the
+// grove returns turned, stretched and mirrored instances of two models of very different sizes, and the
 // same triangles one by one.
 func grove(rng *rand.Rand, count int) (instances []Instance, flat []Triangle) {
 	sizes, models := []float32{1, 1e8}, [][]Triangle{soup(rng, 100, 0.6), soup(rng, 5, 1)}

@@ -1,5 +1,7 @@
 // Package bvh finds where rays meet triangles, in an 8-wide bounding volume hierarchy.
-// It is watertight: no ray passes between triangles that share an edge or a vertex.
+// It is watertight: no ray passes between triangles that share an edge or a vertex (Woop, Benthin and Wald,
+// "Watertight Ray/Triangle Intersection", 2013). It is built by binned SAH (Wald, 2007), and collapsed to eight
+// children by dynamic programming (Ylitie, Karras and Laine, 2017).
 package bvh
 
 import (
@@ -115,9 +117,11 @@ func (t *Tree) traceGroup(rays []Ray, hits []Hit, anyHit bool) {
 	}
 	for i := range rays {
 		var p preparedRay
-		if !useNEON {
+		hits[i] = miss
+		switch {
+		case !useNEON:
 			hits[i] = t.trace(&rays[i], anyHit)
-		} else if hits[i] = miss; !t.Empty() && p.prepare(&rays[i]) {
+		case !t.Empty() && p.prepare(&rays[i]):
 			traceNEON(&t.nodes[0], &t.leaves[0], &p, &hits[i], anyHit)
 		}
 	}

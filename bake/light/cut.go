@@ -31,7 +31,8 @@ type branch struct {
 
 // Cut returns the suns, and at most size lamps that stand for all the others: those that matter most
 // to the receiver one by one, and one drawn from each cluster of the rest. So its cost hardly grows
-// with their number. Bouncing is whether the light is wanted for its bounces, not for a lightmap.
+// with their number (Yuksel, "Stochastic Lightcuts", 2019). Bouncing is whether the light is wanted for its bounces,
+// not for a lightmap.
 func (c *Cutter) Cut(s *Set, to *Receiver, bouncing bool, size int, random *sample.Random) []Choice {
 	c.choices = c.choices[:0]
 	for i := range s.Lamps {
@@ -51,7 +52,10 @@ func (c *Cutter) Cut(s *Set, to *Receiver, bouncing bool, size int, random *samp
 	for len(c.branches) > 0 && len(c.branches)+len(c.choices)-s.Suns < size {
 		b := c.takeStrongest()
 		half := b.count / 2
-		for _, child := range [2]branch{{node: b.node + 1, rank: b.rank, count: half}, {node: b.node + 2*half, rank: b.rank + half, count: b.count - half}} {
+		for _, child := range [2]branch{
+			{node: b.node + 1, rank: b.rank, count: half},
+			{node: b.node + 2*half, rank: b.rank + half, count: b.count - half},
+		} {
 			child.importance = t.nodes[child.node].importance(to)
 			switch {
 			case child.importance == 0:

@@ -8,7 +8,7 @@ import (
 	"kiln/scene"
 )
 
-// Emitters samples a world's glowing faces.
+// Emitters samples a world's emissive faces.
 type Emitters struct {
 	world  *surface.World
 	faces  []emitter
@@ -46,17 +46,20 @@ func newEmitters(world *surface.World) *Emitters {
 		if power := area * emissions[key].Mean; power > 0 {
 			e.byFace[int32(i)] = int32(len(e.faces))
 			e.faces = append(e.faces, emitter{int32(i), area, emissions[key]})
-			sources = append(sources, lightBounds{boxtree.Around(t[0].Min(t[1]).Min(t[2]), t[0].Max(t[1]).Max(t[2]), 0), power, surface.MaxDistance})
+			sources = append(sources, lightBounds{
+				boxtree.Around(t[0].Min(t[1]).Min(t[2]), t[0].Max(t[1]).Max(t[2]), 0), power, surface.MaxDistance,
+			})
 		}
 	}
 	e.tree = newLightBVH(sources)
 	return e
 }
 
-// Any reports whether anything glows.
+// Any reports whether anything emits.
 func (e *Emitters) Any() bool { return len(e.faces) > 0 }
 
-// Sample picks a point on a glowing face, as seen from p.
+// Sample picks a point on a emissive face, as seen from p: a face by the light BVH, then a point by its
+// texture (area sampling; Physically Based Rendering, 4th edition, 12.4).
 func (e *Emitters) Sample(p *surface.Point, u, v float32) Sample {
 	index, pmf, u := e.tree.pick(p.Origin, p.Normal, u)
 	if pmf == 0 {
@@ -78,10 +81,13 @@ func (e *Emitters) Sample(p *surface.Point, u, v float32) Sample {
 	spot := f.Location(b1, b2)
 	stopped, _ := f.Material.Opacity(spot)
 	pdf *= pmf * distance * distance / (picked.area * facing)
-	return Sample{direction, distance*shortOfLight - f.Offset/facing, f.Material.Emission(spot).Scale(stopped / pdf), pdf, f.Material.Group}
+	return Sample{
+		direction, distance*shortOfLight - f.Offset/facing, f.Material.Emission(spot).Scale(stopped / pdf), pdf,
+		f.Material.Group,
+	}
 }
 
-// PDF returns how likely Sample is to give the direction of a ray that hit a glowing face,
+// PDF returns how likely Sample is to give the direction of a ray that hit a emissive face,
 // where the ray left a surface with the given normal.
 func (e *Emitters) PDF(ray *bvh.Ray, normal scene.Vec3, hit *bvh.Hit) float32 {
 	index, ok := e.byFace[hit.Triangle]
@@ -102,19 +108,19 @@ type EmissionDistribution struct {
 	cells sample.Distribution
 }
 
-// NewEmissionDistribution surveys the emission of one triangle. It looks ever closer until it has found plenty of
+// NewEmissionDistribution measures the emission of one triangle. It taps ever closer until it has found plenty of
 // light, since only in a map that is nearly black can a few pixels matter.
 func NewEmissionDistribution(m *surface.Material, mesh *scene.Mesh, triangle int32) *EmissionDistribution {
 	const firstTaps, maxTaps = 48, 4096 // along a side
-	const plenty = 128                  // looks, as bright as the brightest
-	// Two looks a pixel each way cannot step over one.
+	const plenty = 128                  // taps, as bright as the brightest
+	// Two taps a pixel each way cannot step over one.
 	thorough := 1 + int(min(2*m.EmissionSpan(mesh, triangle), maxTaps))
 	for taps := min(firstTaps, thorough); ; taps = min(4*taps, thorough) {
 		g, weights, lit := scanEmission(m, surface.Location{Mesh: mesh, Triangle: triangle}, taps)
 		if taps < thorough && lit < plenty {
 			continue
 		}
-		// What lies between the looks must still have a chance.
+		// What lies between the taps must still have a probability.
 		for i := 0; taps < thorough && i < len(weights); i++ {
 			weights[i] += g.Mean / 4
 		}
@@ -123,9 +129,11 @@ func NewEmissionDistribution(m *surface.Material, mesh *scene.Mesh, triangle int
 	}
 }
 
-// scanEmission returns a glow without its table, the mean luminance of each cell, and the sum of all the
-// looks over the brightest.
-func scanEmission(m *surface.Material, spot surface.Location, taps int) (g *EmissionDistribution, weights []float32, lit float64) {
+// scanEmission returns a distribution without its table, the mean luminance of each cell, and the sum of all the
+// taps over the brightest.
+func scanEmission(
+	m *surface.Material, spot surface.Location, taps int,
+) (g *EmissionDistribution, weights []float32, lit float64) {
 	const maxCells = 256 // along a side
 	g = &EmissionDistribution{side: min(1+taps/3, maxCells)}
 	each := (taps + g.side - 1) / g.side
@@ -144,7 +152,7 @@ func scanEmission(m *surface.Material, spot surface.Location, taps int) (g *Emis
 	return g, weights, sum / max(brightest, 1e-300)
 }
 
-// sample returns barycentric coordinates, and their density over that of an even spread.
+// sample returns barycentric coordinates, and their PDF over that of an even spread.
 func (g *EmissionDistribution) sample(u, v float32) (b1, b2, pdf float32) {
 	cell, u := g.cells.Sample(u)
 	side := float32(g.side)

@@ -1,4 +1,4 @@
-// Package light samples the sources of light: lamps, glowing surfaces and the sky.
+// Package light samples the sources of light: lamps, emissive surfaces and the sky.
 package light
 
 import (
@@ -15,9 +15,9 @@ import (
 type Sample struct {
 	Direction scene.Vec3 // towards the source, unit length
 	Distance  float32    // where a shadow ray ends
-	// Light is the radiance over the density of the direction. Times cos θ / π, it estimates a texel.
+	// Light is the radiance over the PDF of the direction. Times cos θ / π, it estimates a texel.
 	Light scene.RGB
-	// PDF is that of the direction, for a source that a gathering ray can also hit; else zero.
+	// PDF is that of the direction, for a source that a hemisphere ray can also hit; else zero.
 	PDF   float32
 	Group int // the light group of its source
 }
@@ -46,7 +46,8 @@ func NewLamp(l *scene.Light, origin mgl64.Vec3) Lamp {
 	lamp := Lamp{
 		kind: l.Type, position: scene.Narrow(l.Position.Sub(origin)), facing: l.Direction,
 		up: l.Up, across: l.Up.Cross(l.Direction), size: l.Size,
-		color: l.Color.Scale(l.Intensity), falloff: l.Falloff, reach: surface.MaxDistance, radius: l.Radius, Indirect: l.Indirect,
+		color: l.Color.Scale(l.Intensity), falloff: l.Falloff, reach: surface.MaxDistance,
+		radius: l.Radius, Indirect: l.Indirect,
 		Mode: l.Mode, Channel: l.Channel,
 	}
 	if l.Range > 0 {
@@ -130,9 +131,14 @@ func (l *Lamp) Sample(from scene.Vec3, u, v float32) Sample {
 	}
 }
 
+// SampleFrom is Sample for a point on a surface.
+func (l *Lamp) SampleFrom(p *surface.Point, u, v float32) Sample { return l.Sample(p.Origin, u, v) }
+
 // A shadow ray stops this share short of its light, which may lie on a surface.
 const shortOfLight = 1 - 2e-4
 
+// sampleSphere samples the cone that a point or spot light fills (Shirley, Wang and Zimmerman, "Monte Carlo
+// Techniques for Direct Lighting Calculations", 1996).
 func (l *Lamp) sampleSphere(from scene.Vec3, u, v float32) Sample {
 	to := l.position.Sub(from)
 	squared := to.Dot(to)
@@ -155,7 +161,9 @@ func (l *Lamp) sampleSphere(from scene.Vec3, u, v float32) Sample {
 		distance = max(along-sample.Sqrt(l.radius*l.radius-squared+along*along), 0)
 		strength *= 2 / (1 + sample.Sqrt(1-sinSquared)) * min(squared/(l.radius*l.radius), 1)
 	}
-	return Sample{Direction: direction, Distance: distance * shortOfLight, Light: l.color.Scale(strength), Group: l.Group}
+	return Sample{
+		Direction: direction, Distance: distance * shortOfLight, Light: l.color.Scale(strength), Group: l.Group,
+	}
 }
 
 // Bound returns about the most luminance that the lamp can give to a receiver on a surface, with

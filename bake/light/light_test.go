@@ -129,7 +129,7 @@ func TestSkySamplesMatchTheirDensity(t *testing.T) {
 	}), 0, 0.001)
 }
 
-// glowing returns a triangle that faces down, with an emissive map of noise.
+// emissive returns a triangle that faces down, with an emissive map of noise.
 func glowing(t *testing.T, side int) (*surface.Material, *scene.Mesh) {
 	random, bitmap := rand.New(rand.NewPCG(7, 8)), &scene.Bitmap{Width: side, Height: side}
 	for range 4 * side * side {

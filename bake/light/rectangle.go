@@ -29,11 +29,15 @@ func (l *Lamp) sampleRectangle(from scene.Vec3, u, v float32) Sample {
 	}
 	// The solid angle already falls as 1/d², so only the rest of the falloff is left to apply.
 	window := l.attenuation(squared) * max(squared, nearestSquared)
-	return Sample{Direction: to.Scale(1 / distance), Distance: distance * shortOfLight, Light: l.color.Scale(solidAngle * window), Group: l.Group}
+	return Sample{
+		Direction: to.Scale(1 / distance), Distance: distance * shortOfLight,
+		Light: l.color.Scale(solidAngle * window), Group: l.Group,
+	}
 }
 
 // sphericalRectangle maps the unit square onto a rectangle that lies square to the z axis at the
-// given depth, evenly as seen from the origin. The method is that of Ureña, Fajardo and King, 2013.
+// given depth, evenly as seen from the origin. The method is that of Ureña, Fajardo and King,
+// "An Area-Preserving Parametrization for Spherical Rectangles", 2013.
 func sphericalRectangle(left, bottom float32, size scene.Vec2, depth, u, v float32) (x, y, solidAngle float32) {
 	x0, y0, z := float64(left), float64(bottom), float64(depth)
 	x1, y1 := x0+float64(size.X), y0+float64(size.Y)

@@ -28,9 +28,11 @@ type Set struct {
 	local, direct lightBVH // of the lamps that are not directional: by the light that they bounce, and that they bake
 }
 
-// NewSet gathers the lights, the world's glowing faces and the sky, in the space around origin.
+// NewSet gathers the lights, the world's emissive faces and the sky, in the space around origin.
 func NewSet(lights []scene.Light, origin mgl64.Vec3, world *surface.World, sky *Sky, groups []string) *Set {
-	s := &Set{Emitters: newEmitters(world), Sky: sky, SkyGroup: GroupIndex(groups, sky.Group), Groups: max(len(groups), 1)}
+	s := &Set{
+		Emitters: newEmitters(world), Sky: sky, SkyGroup: GroupIndex(groups, sky.Group), Groups: max(len(groups), 1),
+	}
 	var local []Lamp
 	var bounced, direct []lightBounds
 	for i := range lights {
@@ -42,9 +44,13 @@ func NewSet(lights []scene.Light, origin mgl64.Vec3, world *surface.World, sky *
 		}
 		local = append(local, lamp)
 		box := boxtree.Around(lamp.position, lamp.position, lamp.extent())
-		bounced, direct = append(bounced, lightBounds{box, lamp.power() * lamp.Indirect, lamp.reach}), append(direct, lightBounds{box, lamp.power() * lamp.Strength(false), lamp.reach})
+		bounced = append(bounced, lightBounds{box, lamp.power() * lamp.Indirect, lamp.reach})
+		direct = append(direct, lightBounds{box, lamp.power() * lamp.Strength(false), lamp.reach})
 	}
-	s.Suns, s.Lamps, s.local, s.direct = len(s.Lamps), append(s.Lamps, local...), newLightBVH(bounced), newLightBVH(direct)
+	s.Suns = len(s.Lamps)
+	s.Lamps = append(s.Lamps, local...)
+	s.local = newLightBVH(bounced)
+	s.direct = newLightBVH(direct)
 	s.BounceAsTheyShine = true
 	for i := range s.Lamps {
 		s.BounceAsTheyShine = s.BounceAsTheyShine && s.Lamps[i].Indirect == s.Lamps[i].Strength(false)

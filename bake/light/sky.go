@@ -8,8 +8,9 @@ import (
 	"kiln/scene"
 )
 
-// Sky is a scene.Sky made ready for sampling. Gathering rays already sample an even sky in the best
-// way, so Sample aims only at what an image has above its mean, such as its sun.
+// Sky is a scene.Sky made ready for sampling. Cosine-weighted rays already sample an even sky in the best
+// way, so Sample aims only at what an image has above its mean, such as its sun. That is MIS compensation
+// (Karlík et al., "MIS Compensation: Optimizing Sampling Techniques in Multiple Importance Sampling", 2019).
 type Sky struct {
 	scene.Sky
 	Mean scene.RGB // radiance
@@ -21,7 +22,7 @@ type Sky struct {
 	columns  []sample.Distribution
 }
 
-// NewSky surveys a sky.
+// NewSky measures a sky.
 func NewSky(sky scene.Sky) *Sky {
 	s := &Sky{Sky: sky, Mean: sky.Color, sunPixel: -1}
 	image := sky.Image
@@ -57,7 +58,7 @@ func NewSky(sky scene.Sky) *Sky {
 	return s
 }
 
-// Turned returns the sky turned further about +Y. The two share their image and its survey.
+// Turned returns the sky turned further about +Y. The two share their image and its tables.
 func (s *Sky) Turned(radians float32) *Sky {
 	turned := *s
 	turned.Rotation += radians
@@ -71,7 +72,7 @@ func (s *Sky) aimSun() {
 	}
 }
 
-// Bytes returns the memory that the image and its survey hold.
+// Bytes returns the memory that the image and its tables hold.
 func (s *Sky) Bytes() int64 {
 	if s.Image == nil {
 		return 0
@@ -111,7 +112,10 @@ func (s *Sky) sample(u, v float32) Sample {
 	row, v := s.rows.Sample(v)
 	column, u := s.columns[row].Sample(u)
 	radiance, pdf := s.pixel(column, row)
-	return Sample{Direction: s.direction(column, row, u, v), Distance: surface.MaxDistance, Light: radiance.Scale(1 / pdf), PDF: pdf}
+	return Sample{
+		Direction: s.direction(column, row, u, v), Distance: surface.MaxDistance, Light: radiance.Scale(1 / pdf),
+		PDF: pdf,
+	}
 }
 
 // Eval returns the radiance from a unit direction, and how likely Sample is to give that direction.

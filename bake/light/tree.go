@@ -13,8 +13,9 @@ type lightBounds struct {
 	reach float32
 }
 
-// A tree picks one of many lights in proportion to about how much each gives to a point, in time
-// that grows with the logarithm of their number.
+// lightBVH picks one of many lights in proportion to about how much each gives to a point, in time that grows with
+// the logarithm of their number (Conty Estevez and Kulla, "Importance Sampling of Many Lights with Adaptive Tree
+// Splitting", 2018).
 type lightBVH struct {
 	// A node over n lights is followed by the 2⌊n/2⌋ − 1 nodes over their first half, then the rest.
 	nodes []lightNode
@@ -75,13 +76,13 @@ func (c *lightNode) importance(r *Receiver) float32 {
 	return c.power * height / (distance*distance*distance + 1e-6)
 }
 
-// split returns the chance of the first half of a node over count lights, or false if neither gives light.
+// split returns the probability of the first half of a node over count lights, or false if neither gives light.
 func (t *lightBVH) split(node, count int, to *Receiver) (float32, bool) {
 	first, second := t.nodes[node+1].importance(to), t.nodes[node+count/2*2].importance(to)
 	return first / (first + second), first+second > 0
 }
 
-// pick returns a light, its chance, and u stretched to be used again. The chance is zero if no
+// pick returns a light, its probability, and u stretched to be used again. The probability is zero if no
 // light reaches the point.
 func (t *lightBVH) pick(at, normal scene.Vec3, u float32) (index int32, pmf, rest float32) {
 	return t.pickFrom(branch{count: len(t.order)}, &Receiver{At: at, Normal: normal}, u)

@@ -8,7 +8,7 @@ import (
 	"kiln/scene"
 )
 
-// A landmark is left out once it is this many times its own size away.
+// A large object is left out once it is this many times its own size away.
 const proxyReach = 32
 
 // jobBuilder is the choice of who takes part in one job.
@@ -20,7 +20,10 @@ type jobBuilder struct {
 }
 
 func (p *planner) job(plan *probing, own []int) *Job {
-	c := &jobBuilder{planner: p, Job: &Job{ID: plan.id, Settings: *p.Bake, Sky: p.sky, Groups: p.groups, Bounds: plan.bounds, Probes: plan.ProbePlan}, roles: map[int]Role{}}
+	job := &Job{
+		ID: plan.id, Settings: *p.Bake, Sky: p.sky, Groups: p.groups, Bounds: plan.bounds, Probes: plan.ProbePlan,
+	}
+	c := &jobBuilder{planner: p, Job: job, roles: map[int]Role{}}
 	for _, i := range own {
 		c.roles[i] = Own
 	}
@@ -40,7 +43,7 @@ func (p *planner) job(plan *probing, own []int) *Job {
 		c.Quads, proxies = farQuads(nil, p.blocks, footprint, rings), c.proxies()
 	}
 	c.list(proxies)
-	c.rehash(lights)
+	c.rehash(p.settings, lights)
 	return c.Job
 }
 
@@ -70,7 +73,9 @@ func (c *jobBuilder) includeNeighbours(own []int, sharers []string) {
 	}
 	index := NewIndex(lightmapped)
 	within := func(o *Object, gap float64) bool {
-		return index.Any(o.Bounds.Grow(gap), func(k int) bool { return o.Bounds.Distance(lightmapped[k].Bounds) <= gap })
+		return index.Any(o.Bounds.Grow(gap), func(k int) bool {
+			return o.Bounds.Distance(lightmapped[k].Bounds) <= gap
+		})
 	}
 	search(c.blocks, func(b *block) bool { return slices.ContainsFunc(c.sampled, b.bounds.Overlaps) }, func(i int) {
 		o := c.objects[i]
@@ -123,7 +128,7 @@ func (l *namedLight) reaches(space scene.Box) bool {
 	return l.Type == scene.Directional || l.Range == 0 || l.place().Distance(space) < float64(l.Range)
 }
 
-// sources returns where the light comes from that reaches a space, and casts the objects that glow on it.
+// sources returns where the light comes from that reaches a space, and includes the objects that light it.
 func (c *jobBuilder) sources(space scene.Box) (sources []scene.Box) {
 	for i := range c.lights {
 		if l := &c.lights[i]; l.Type == scene.Directional {
@@ -160,7 +165,8 @@ func (c *jobBuilder) includeOccluders(space scene.Box, sources []scene.Box) {
 func sun(space scene.Box, towards scene.Vec3, halfAngle float32) scene.Box {
 	const distance = 4 * farthest
 	step := towards.Wide().Mul(distance)
-	return scene.Box{Min: space.Min.Add(step), Max: space.Max.Add(step)}.Grow(distance * math.Tan(min(float64(halfAngle), 1.5)))
+	moved := scene.Box{Min: space.Min.Add(step), Max: space.Max.Add(step)}
+	return moved.Grow(distance * math.Tan(min(float64(halfAngle), 1.5)))
 }
 
 // between reports whether box meets any straight line from a point of one box to a point of another.
@@ -195,7 +201,8 @@ func (c *jobBuilder) proxies() (seen []*Object) {
 	}
 	for _, i := range c.large {
 		o := c.objects[i].proxy
-		if !done[o] && c.objects[i].Options.CastShadows && o.Bounds.Distance(c.Bounds) < proxyReach*o.Bounds.Size().Len() {
+		if !done[o] && c.objects[i].Options.CastShadows &&
+			o.Bounds.Distance(c.Bounds) < proxyReach*o.Bounds.Size().Len() {
 			done[o], seen = true, append(seen, o)
 		}
 	}

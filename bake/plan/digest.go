@@ -5,8 +5,6 @@ import (
 	"math"
 	"unsafe"
 
-	"github.com/zeebo/xxh3"
-
 	"kiln/scene"
 )
 
@@ -68,8 +66,7 @@ func (d Digest) Sum() scene.Hash { return scene.HashOf(d) }
 // hashNumbers hashes a slice of 32-bit numbers, or of structs of them, as it lies in memory. Every
 // CPU that Kiln runs on lays those out alike.
 func hashNumbers[T any](values []T) scene.Hash {
-	var one T
-	return xxh3.Hash128(unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), len(values)*int(unsafe.Sizeof(one)))).Bytes()
+	return scene.HashOf(unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), scene.SizeOf(values)))
 }
 
 // HashMesh names a mesh by its content.

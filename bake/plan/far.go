@@ -88,7 +88,8 @@ func (m *mass) merge(child *mass) {
 
 func (m *mass) albedo(kind int) scene.RGB {
 	channel := func(k int) float32 {
-		root := math.Round(albedoSteps*math.Sqrt(float64(m.tints[kind][k])/float64(max(m.tints[kind][0], 1)))) / albedoSteps
+		root := math.Round(albedoSteps*math.Sqrt(float64(m.tints[kind][k])/float64(max(m.tints[kind][0], 1)))) /
+			albedoSteps
 		return float32(root * root)
 	}
 	return scene.RGB{R: channel(1), G: channel(2), B: channel(3)}
@@ -103,10 +104,12 @@ func (m *mass) quads(block scene.Box) []ProxyQuad {
 	step := side / footprintSteps
 	for _, axis := range [2]int{0, 2} {
 		footprint.Min[axis] = min(max(math.Round(m.bounds.Min[axis]/step)*step, block.Min[axis]), block.Max[axis]-step)
-		footprint.Max[axis] = max(min(math.Round(m.bounds.Max[axis]/step)*step, block.Max[axis]), footprint.Min[axis]+step)
+		footprint.Max[axis] = max(min(math.Round(m.bounds.Max[axis]/step)*step, block.Max[axis]),
+			footprint.Min[axis]+step)
 	}
 	heights, thickness := slices.Sorted(maps.Keys(m.slabs)), side/slabsPerSide
-	return slices.Concat(m.floors(footprint, heights, thickness), m.walls(footprint, heights, thickness, 0), m.walls(footprint, heights, thickness, 2))
+	return slices.Concat(m.floors(footprint, heights, thickness), m.walls(footprint, heights, thickness, 0),
+		m.walls(footprint, heights, thickness, 2))
 }
 
 // floors go from the top down, each hiding a further share of what the ones above leave open.
@@ -138,7 +141,8 @@ func (m *mass) walls(footprint scene.Box, heights []int, thickness float64, axis
 		area := max(m.slabs[height][2*axis], m.slabs[height][2*axis+1])
 		opacity := float32(math.Round(wallSteps*min(float64(area)/whole, 1)) / wallSteps)
 		footprint.Min[1], footprint.Max[1] = float64(height)*thickness, float64(height+1)*thickness
-		if last := len(quads) - 1; last >= 0 && quads[last].Color.A == opacity && quads[last].Max[1] == footprint.Min[1] {
+		last := len(quads) - 1
+		if last >= 0 && quads[last].Color.A == opacity && quads[last].Max[1] == footprint.Min[1] {
 			quads[last].Max = footprint.Max
 		} else if opacity > 0 {
 			quads = append(quads, ProxyQuad{footprint, scene.RGBA{RGB: m.albedo(1), A: opacity}})
@@ -147,7 +151,7 @@ func (m *mass) walls(footprint scene.Box, heights []int, thickness float64, axis
 	return quads
 }
 
-// QuadMesh returns the quads as one mesh around origin, to be painted with ProxyMaterial.
+// QuadMesh returns the quads as one mesh around origin, to be shaded with ProxyMaterial.
 func QuadMesh(quads []ProxyQuad, origin mgl64.Vec3) *scene.Mesh {
 	mesh := &scene.Mesh{}
 	for _, p := range quads {
@@ -157,10 +161,12 @@ func QuadMesh(quads []ProxyQuad, origin mgl64.Vec3) *scene.Mesh {
 		across[(flat+1)%3], along[(flat+2)%3], normal[flat] = size[(flat+1)%3], size[(flat+2)%3], 1
 		first, from := uint32(len(mesh.Positions)), p.Min.Sub(origin)
 		for _, corner := range [4]mgl64.Vec3{from, from.Add(across), from.Add(across).Add(along), from.Add(along)} {
-			mesh.Positions, mesh.Normals = append(mesh.Positions, scene.Narrow(corner)), append(mesh.Normals, scene.Narrow(normal))
+			mesh.Positions = append(mesh.Positions, scene.Narrow(corner))
+			mesh.Normals = append(mesh.Normals, scene.Narrow(normal))
 			mesh.Colors = append(mesh.Colors, p.Color)
 		}
-		mesh.Triangles = append(mesh.Triangles, [3]uint32{first, first + 1, first + 2}, [3]uint32{first, first + 2, first + 3})
+		mesh.Triangles = append(mesh.Triangles, [3]uint32{first, first + 1, first + 2},
+			[3]uint32{first, first + 2, first + 3})
 	}
 	mesh.PartEnds = []int{len(mesh.Triangles)}
 	return mesh

@@ -61,7 +61,8 @@ func nearestOf(objects []*Object) func(*Object) int {
 		for reach := 1e-3; ; reach *= 2 {
 			index.Any(point(to).Grow(reach), func(k int) bool {
 				i := distinct[k]
-				if distance := objects[i].home.Sub(to.home).Len(); distance < least || distance == least && i < nearest {
+				distance := objects[i].home.Sub(to.home).Len()
+				if distance < least || distance == least && i < nearest {
 					nearest, least = i, distance
 				}
 				return false

@@ -12,14 +12,24 @@ const Revision = 4
 // Keys has a hash for each stage of a job. It covers the stages before it, and all else that the stage reads.
 type Keys struct{ Layout, Geometry, Texels, Light, Probes, Filter scene.Hash }
 
-// rehash sets the job's hashes, given those of its lights.
-func (j *Job) rehash(lights []scene.Hash) {
+// settingHashes cover the settings that each stage reads.
+type settingHashes [config.StageStitch + 1]scene.Hash
+
+func hashSettings(s *config.Bake) (hashes settingHashes) {
+	for stage := range hashes {
+		hashes[stage] = s.Hash(config.Stage(stage))
+	}
+	return hashes
+}
+
+// rehash sets the job's hashes, given those of its settings and its lights.
+func (j *Job) rehash(settings settingHashes, lights []scene.Hash) {
 	s, k := &j.Settings, &j.Keys
 	stage := func(name string, inputs ...scene.Hash) Digest {
 		return NewDigest(name).Ints(Revision).Hashes(inputs...)
 	}
 
-	layout := stage("packing", s.Hash(config.StageLayout))
+	layout := stage("packing", settings[config.StageLayout])
 	geometry := stage("geometry").Numbers(j.Origin[:]...).Ints(len(j.Members), len(j.Quads))
 	texels := stage("texels")
 	for _, m := range j.Members {
@@ -40,13 +50,13 @@ func (j *Job) rehash(lights []scene.Hash) {
 	}
 	k.Layout, k.Geometry = layout.Sum(), geometry.Sum()
 	k.Texels = texels.Hashes(k.Layout, k.Geometry).Sum()
-	k.Light = stage("light", k.Texels, s.Hash(config.StageLight), j.Sky.Key).Hashes(lights...).Sum()
-	k.Filter = stage("filter", k.Light, s.Hash(config.StageFilter)).Sum()
+	k.Light = stage("light", k.Texels, settings[config.StageLight], j.Sky.Key).Hashes(lights...).Sum()
+	k.Filter = stage("filter", k.Light, settings[config.StageFilter]).Sum()
 	denoisesCubes := j.Probes.cubemaps() > 0 && s.Trace.Denoise != config.DenoiseOff
-	k.Probes = stage("probes", k.Light, s.Hash(config.StageProbes)).probes(&j.Probes).Flags(denoisesCubes).Sum()
+	k.Probes = stage("probes", k.Light, settings[config.StageProbes]).probes(&j.Probes).Flags(denoisesCubes).Sum()
 	j.Key = stage("job", k.Filter, k.Probes).Sum()
 
-	export := NewDigest("export").Text(j.ID).Hashes(s.Hash(config.StageStitch)).exportedProbes(&j.Probes)
+	export := NewDigest("export").Text(j.ID).Hashes(settings[config.StageStitch]).exportedProbes(&j.Probes)
 	for _, o := range j.Own() {
 		export = export.exported(o)
 	}

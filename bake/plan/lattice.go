@@ -99,8 +99,12 @@ func (l *Lattice) lines(axis int, core scene.Box) []int {
 	}
 	if float64(to-from-2)*step <= widestEven {
 		fill(from, to, widestEven)
-	} else if fill(from, to, widestEven/4); !core.Empty() {
-		fill(max(int(math.Floor(core.Min[axis]/step))-1, from), min(int(math.Ceil(core.Max[axis]/step))+1, to), widestEven)
+	} else {
+		fill(from, to, widestEven/4)
+		if !core.Empty() {
+			low, high := int(math.Floor(core.Min[axis]/step))-1, int(math.Ceil(core.Max[axis]/step))+1
+			fill(max(low, from), min(high, to), widestEven)
+		}
 	}
 	slices.Sort(lines)
 	return slices.Compact(lines)

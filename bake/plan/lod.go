@@ -22,7 +22,9 @@ func groupLODs(objects []*Object) {
 
 // overlapping parts objects that share a group's name by place, since copies of a model keep its names.
 func overlapping(objects []*Object, grouped bool) (sets [][]*Object) {
-	finest := slices.MinFunc(objects, func(a, b *Object) int { return a.Options.LODLevel - b.Options.LODLevel }).Options.LODLevel
+	finest := slices.MinFunc(objects, func(a, b *Object) int {
+		return a.Options.LODLevel - b.Options.LODLevel
+	}).Options.LODLevel
 	for _, o := range objects {
 		if !grouped || o.Options.LODLevel == finest {
 			sets = append(sets, []*Object{o})

@@ -45,7 +45,7 @@ type Object struct {
 // Lightmapped reports whether the object gets a rectangle on a page.
 func (o *Object) Lightmapped() bool { return o.Options.Receive == scene.ReceiveLightmap }
 
-// Texels returns about how many of the object's texels are sampled. Charts' rims add to its area.
+// Texels returns about how many of the object's texels are sampled. Charts' edges add to its area.
 func (o *Object) Texels() float64 {
 	if !o.Lightmapped() {
 		return 0
@@ -57,7 +57,7 @@ func (o *Object) Texels() float64 {
 // Place names the object's transform.
 func (o *Object) Place() scene.Hash { return NewDigest("place").Numbers(o.Transform[:]...).Sum() }
 
-// Parts returns the object and its stand-in: all whose meshes and textures a job may ask for.
+// Parts returns the object and its proxy: all whose meshes and textures a job may ask for.
 func (o *Object) Parts() []*Object {
 	if o.proxy != nil {
 		return []*Object{o, o.proxy}
@@ -68,7 +68,8 @@ func (o *Object) Parts() []*Object {
 // LayoutKey names the object's layout.
 func (o *Object) LayoutKey() scene.Hash {
 	l := &o.Layout
-	return NewDigest("layout").Hashes(o.Mesh).Numbers(l.Scale[:]...).Ints(Revision, l.MaxSize, l.Padding, l.MipLevel, int(l.UV2)).Sum()
+	return NewDigest("layout").Hashes(o.Mesh).Numbers(l.Scale[:]...).
+		Ints(Revision, l.MaxSize, l.Padding, l.MipLevel, int(l.UV2)).Sum()
 }
 
 // LayoutFit returns the density that the object's layout is made for, over the density asked for.
@@ -81,7 +82,8 @@ func (o *Object) LayoutFit() float64 {
 // rehash sets the object's hashes.
 func (o *Object) rehash() {
 	opts := &o.Options
-	o.Look = NewDigest("look").Hashes(o.Mesh, o.MaterialKey, o.Group).Numbers(o.Transform[:]...).Flags(opts.CastShadows).Ints(opts.LODLevel).Sum()
+	o.Look = NewDigest("look").Hashes(o.Mesh, o.MaterialKey, o.Group).Numbers(o.Transform[:]...).
+		Flags(opts.CastShadows).Ints(opts.LODLevel).Sum()
 	key := NewDigest("object").Hashes(o.Look)
 	if o.Lightmapped() {
 		key = key.Hashes(o.LayoutKey()).Numbers(o.Density)
@@ -103,7 +105,8 @@ func hashMaterials(materials []*scene.Material, opts *scene.Options) scene.Hash 
 
 // exported adds what is written out about the object beyond what light depends on.
 func (d Digest) exported(o *Object) Digest {
-	d = d.Text(o.ID).Text(o.Name).Text(o.File).Ints(int(o.Options.Receive)).Text(o.Origin.Fingerprint).Hashes(o.Origin.Key)
+	d = d.Text(o.ID).Text(o.Name).Text(o.File).Ints(int(o.Options.Receive)).Text(o.Origin.Fingerprint).
+		Hashes(o.Origin.Key)
 	if len(o.Extras) > 0 {
 		extras, _ := json.Marshal(o.Extras) // they came from JSON
 		d = d.Text(string(extras))
@@ -126,7 +129,9 @@ func stretch(m *mgl64.Mat4) (lengths [3]float64) {
 // layoutOptions returns how to unwrap a mesh under a transform. Node scales are rounded to eighths
 // of an octave, so that instances of nearly one size share a layout and so a mesh.
 func layoutOptions(s *config.Bake, o *Object) atlas.Options {
-	layout := atlas.Options{MaxSize: s.Lightmap.PageSize, Padding: s.Lightmap.Padding, MipLevel: s.Lightmap.MipLevel, UV2: o.Options.UV2}
+	layout := atlas.Options{
+		MaxSize: s.Lightmap.PageSize, Padding: s.Lightmap.Padding, MipLevel: s.Lightmap.MipLevel, UV2: o.Options.UV2,
+	}
 	lengths := stretch(&o.Transform)
 	least := 1e-6 * max(lengths[0], lengths[1], lengths[2])
 	for i, length := range lengths {

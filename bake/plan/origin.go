@@ -27,8 +27,11 @@ func (p *preparer) origin(whole, mesh *scene.Mesh) Origin {
 		origin.Fingerprint = p.origin(whole, whole).Fingerprint
 	}
 	if mesh.SourceTriangles != nil || renumbered(mesh) {
-		origin.Key = NewDigest("origin").Hashes(hashNumbers(mesh.SourceVertices), hashNumbers(mesh.SourceTriangles)).Sum()
-		p.library.KeepMesh(origin.Key, &scene.Mesh{SourceVertices: mesh.SourceVertices, SourceTriangles: mesh.SourceTriangles})
+		vertices, triangles := hashNumbers(mesh.SourceVertices), hashNumbers(mesh.SourceTriangles)
+		origin.Key = NewDigest("origin").Hashes(vertices, triangles).Sum()
+		p.library.KeepMesh(origin.Key, &scene.Mesh{
+			SourceVertices: mesh.SourceVertices, SourceTriangles: mesh.SourceTriangles,
+		})
 	}
 	p.origins[mesh] = origin
 	return origin

@@ -27,10 +27,11 @@ const touching = 0.05
 
 type planner struct {
 	*config.Bake
+	settings settingHashes
 	objects  []*Object
 	owners   []string
 	blocks   []*block
-	large    []int // objects that have stand-ins
+	large    []int // objects that have proxies
 	emissive []int
 	repeated map[scene.Hash]bool // the surfaces that several objects have
 	lights   []namedLight
@@ -68,13 +69,14 @@ func Plan(s *config.Bake, world Space, prefabs ...Space) (jobs []*Job, err error
 }
 
 func planSpace(s *config.Bake, space Space, groups []string) ([]*Job, error) {
-	p := &planner{Bake: s, sky: space.Sky, groups: groups}
+	p := &planner{Bake: s, settings: hashSettings(s), sky: space.Sky, groups: groups}
 	// Sorting by content makes a job the same however its files order or name things.
 	p.objects = slices.SortedFunc(slices.Values(space.Objects), func(a, b *Object) int {
 		if order := compareHashes(a.Look, b.Look); order != 0 {
 			return order
 		}
-		return cmp.Or(compareHashes(a.Key, b.Key), cmp.Compare(a.File, b.File), cmp.Compare(a.ID, b.ID), cmp.Compare(a.Name, b.Name))
+		return cmp.Or(compareHashes(a.Key, b.Key), cmp.Compare(a.File, b.File),
+			cmp.Compare(a.ID, b.ID), cmp.Compare(a.Name, b.Name))
 	})
 	for _, l := range space.Lights {
 		if l.Color.Peak()*l.Intensity > 0 && l.Mode != scene.Realtime {
@@ -134,15 +136,18 @@ func (p *planner) assign() (map[string][]int, error) {
 			return nil, fmt.Errorf("chunks %q and %q would share a folder on Windows and macOS: rename one", other, id)
 		}
 		if deviceName.MatchString(id) {
-			return nil, fmt.Errorf("chunk %q cannot have a folder on Windows, where that is a device's name: rename it", id)
+			return nil, fmt.Errorf("chunk %q cannot have a folder on Windows, where that is a device's name: rename it",
+				id)
 		}
 		spelling[strings.ToLower(id)] = id
 	}
 	if len(owned) > maxChunks {
-		return nil, fmt.Errorf("the world has %d chunks, and the limit is %d: raise [chunks] size", len(owned), maxChunks)
+		return nil, fmt.Errorf("the world has %d chunks, and the limit is %d: raise [chunks] size",
+			len(owned), maxChunks)
 	}
 	if texels > maxTexels {
-		return nil, fmt.Errorf("the world needs %.2g texels, and the limit is %.2g: lower texels_per_meter, or set [scene] scale if the files are not in metres", texels, maxTexels)
+		return nil, fmt.Errorf("the world needs %.2g texels, and the limit is %.2g: "+
+			"lower texels_per_meter, or set [scene] scale if the files are not in metres", texels, maxTexels)
 	}
 	return owned, nil
 }

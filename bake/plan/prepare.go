@@ -95,11 +95,13 @@ func (p *preparer) warn(format string, args ...any) {
 func (p *preparer) describe(source *scene.Object, options scene.Options) (*Object, error) {
 	o := &Object{
 		ID: source.ID, Name: source.Name, File: source.File, Materials: source.Materials, Transform: source.Transform,
-		Extras: source.Extras, Options: options, MaterialKey: hashMaterials(source.Materials, &options), Density: p.Lightmap.TexelsPerMeter * options.LightmapScale,
+		Extras: source.Extras, Options: options, MaterialKey: hashMaterials(source.Materials, &options),
+		Density: p.Lightmap.TexelsPerMeter * options.LightmapScale,
 	}
 	p.measure(o, source.Mesh)
 	if o.Triangles > 0 && !(max(o.Bounds.Min.Len(), o.Bounds.Max.Len()) < farthest) {
-		return nil, fmt.Errorf("it reaches more than %g m from the origin: check its transform and [scene] scale", farthest)
+		return nil, fmt.Errorf("it reaches more than %g m from the origin: check its transform and [scene] scale",
+			farthest)
 	}
 	return o, nil
 }
@@ -114,7 +116,10 @@ func (p *preparer) measure(o *Object, mesh *scene.Mesh) {
 	if _, ok := p.areas[placed]; !ok {
 		p.areas[placed] = mesh.Area(&o.Transform)
 	}
-	o.Mesh, o.Triangles, o.Area, o.Bounds = p.hashes[mesh], len(mesh.Triangles), p.areas[placed], mesh.Bounds(&o.Transform)
+	o.Mesh = p.hashes[mesh]
+	o.Triangles = len(mesh.Triangles)
+	o.Area = p.areas[placed]
+	o.Bounds = mesh.Bounds(&o.Transform)
 	o.home, o.Layout, o.Emissive = o.Bounds.Center(), layoutOptions(p.Bake, o), emissiveTriangles(o, mesh)
 	o.rehash()
 }
@@ -157,11 +162,9 @@ func (p *preparer) addShape(o *Object, mesh *scene.Mesh) (err error) {
 		return err
 	}
 	o.intensity = o.shape.Emission * o.Area
-	size := o.Bounds.Size()
-	if o.proxy != nil || max(size[0], size[2]) <= 1.5*p.Chunks.Size && size[1] <= 8*p.Chunks.Size {
+	if o.proxy != nil || !outgrowsCell(p.Bake, o) {
 		return nil
 	}
-	// It is too large to be counted into one cell of the far field.
 	proxy := *o
 	if o.Triangles > maxProxyTriangles {
 		proxy.Materials, proxy.Options = []*scene.Material{ProxyMaterial()}, scene.DefaultOptions()

@@ -89,7 +89,8 @@ func (p *planner) planProbes(ids []string, owned map[string][]int, markers []sce
 		}
 		total += plan.count(&p.Probes)
 		if total > maxProbes {
-			return nil, fmt.Errorf("the world needs more than %d probes: raise [probes] spacing or volume_spacing", maxProbes)
+			return nil, fmt.Errorf("the world needs more than %d probes: raise [probes] spacing or volume_spacing",
+				maxProbes)
 		}
 	}
 	findSharers(plans)
@@ -100,7 +101,8 @@ func (p *planner) planProbes(ids []string, owned map[string][]int, markers []sce
 func (p *planner) handOut(markers []scene.Marker, plans []*probing, byCell map[cell]*probing) error {
 	for _, m := range slices.SortedFunc(slices.Values(markers), compareMarkers) {
 		if !(m.Position.Len() < farthest) {
-			return fmt.Errorf("%s: probe %q is more than %g m from the origin: check its position", m.File, m.Name, farthest)
+			return fmt.Errorf("%s: probe %q is more than %g m from the origin: check its position",
+				m.File, m.Name, farthest)
 		}
 		if len(plans) == 0 {
 			continue
@@ -109,7 +111,8 @@ func (p *planner) handOut(markers []scene.Marker, plans []*probing, byCell map[c
 		if plan == nil {
 			// Of several that hold it, the smallest is the most particular to the place.
 			plan = slices.MinFunc(plans, func(a, b *probing) int {
-				return cmp.Or(cmp.Compare(a.bounds.Distance(at), b.bounds.Distance(at)), cmp.Compare(a.bounds.Size().Len(), b.bounds.Size().Len()))
+				return cmp.Or(cmp.Compare(a.bounds.Distance(at), b.bounds.Distance(at)),
+					cmp.Compare(a.bounds.Size().Len(), b.bounds.Size().Len()))
 			})
 		}
 		if !m.Reflection {
@@ -126,7 +129,8 @@ func (p *planner) handOut(markers []scene.Marker, plans []*probing, byCell map[c
 
 func compareMarkers(a, b scene.Marker) int {
 	return cmp.Or(slices.Compare(a.Position[:], b.Position[:]), slices.Compare(a.Box.Min[:], b.Box.Min[:]),
-		slices.Compare(a.Box.Max[:], b.Box.Max[:]), cmp.Compare(a.File, b.File), cmp.Compare(a.ID, b.ID), cmp.Compare(a.Name, b.Name))
+		slices.Compare(a.Box.Max[:], b.Box.Max[:]), cmp.Compare(a.File, b.File),
+		cmp.Compare(a.ID, b.ID), cmp.Compare(a.Name, b.Name))
 }
 
 func intersection(a, b scene.Box) scene.Box {
@@ -187,14 +191,16 @@ func (p *planner) fill(plan *probing, space scene.Box) error {
 	size := space.Size()
 	if s.Spacing > 0 {
 		even := mgl64.Vec3{min(size[0], widestEven), s.Height, min(size[2], widestEven)}
-		if err := p.checkCount(plan.id, even, s.Spacing, "raise [probes] spacing, or lower [probes] height"); err != nil {
+		err := p.checkCount(plan.id, even, s.Spacing, "raise [probes] spacing, or lower [probes] height")
+		if err != nil {
 			return err
 		}
 		plan.Light = newLattice(p.Chunks.Size, s.Spacing, space)
 		plan.Lines = [2][]int{plan.Light.lines(0, core), plan.Light.lines(2, core)}
 	}
 	if s.VolumeSpacing > 0 {
-		if err := p.checkCount(plan.id, size, s.VolumeSpacing, "raise [probes] volume_spacing, or make the chunk smaller"); err != nil {
+		err := p.checkCount(plan.id, size, s.VolumeSpacing, "raise [probes] volume_spacing, or make the chunk smaller")
+		if err != nil {
 			return err
 		}
 		plan.Volume = newLattice(p.Chunks.Size, s.VolumeSpacing, space)
@@ -208,7 +214,8 @@ func (p *planner) checkCount(id string, size mgl64.Vec3, spacing float64, remedy
 		count *= math.Ceil(length/step) + 1
 	}
 	if !(count <= maxProbesInChunk) {
-		return fmt.Errorf("chunk %q would have %.3g probes %g m apart, and the limit is %d: %s", id, count, spacing, maxProbesInChunk, remedy)
+		return fmt.Errorf("chunk %q would have %.3g probes %g m apart, and the limit is %d: %s",
+			id, count, spacing, maxProbesInChunk, remedy)
 	}
 	return nil
 }
@@ -259,7 +266,8 @@ func (p *ProbePlan) lit(own scene.Box, margin, near float64) []scene.Box {
 
 // probes adds what a job's raw probes depend on, beside its objects and lights.
 func (d Digest) probes(p *ProbePlan) Digest {
-	d = d.lattice(&p.Light).lattice(&p.Volume).Ints(len(p.Lines[0]), len(p.Lines[1]), len(p.Points), len(p.Reflections)).
+	d = d.lattice(&p.Light).lattice(&p.Volume).
+		Ints(len(p.Lines[0]), len(p.Lines[1]), len(p.Points), len(p.Reflections)).
 		Ints(p.Lines[0]...).Ints(p.Lines[1]...).Flags(p.AutoReflection)
 	for _, point := range p.Points {
 		d = d.Numbers(point[:]...)

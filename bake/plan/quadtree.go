@@ -75,7 +75,9 @@ func newQuadtree(objects []*Object, size float64) []*block {
 		}
 	}
 	for level := 1; ; level++ {
-		children := slices.SortedFunc(maps.Values(blocks), func(a, b *block) int { return cmp.Or(a.from.x-b.from.x, a.from.z-b.from.z) })
+		children := slices.SortedFunc(maps.Values(blocks), func(a, b *block) int {
+			return cmp.Or(a.from.x-b.from.x, a.from.z-b.from.z)
+		})
 		if level > levels {
 			return children
 		}

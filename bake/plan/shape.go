@@ -12,7 +12,7 @@ import (
 	"kiln/scene"
 )
 
-// Shape is a rough account of a painted mesh, in its own space: enough to stand in for it far away.
+// Shape is a rough account of a mesh and its materials, in its own space: enough to stand in for it far away.
 type Shape struct {
 	Facets   []Facet
 	Albedo   scene.RGB // the mean
@@ -57,7 +57,9 @@ func NewShape(mesh *scene.Mesh, materials []*surface.Material) *Shape {
 			}
 			albedo, opacity := meanMaterial(material, mesh, t)
 			f := facets[key]
-			f.Bounds, f.Area, f.Albedo = f.Bounds.Union(box), f.Area.Add(normal.Mul(float64(opacity))), f.Albedo.AddScaled(albedo, float32(area))
+			f.Bounds = f.Bounds.Union(box)
+			f.Area = f.Area.Add(normal.Mul(float64(opacity)))
+			f.Albedo = f.Albedo.AddScaled(albedo, float32(area))
 			weights[key] += float32(area)
 			whole += area
 			if material.Emits {
@@ -101,12 +103,14 @@ func meanMaterial(m *surface.Material, mesh *scene.Mesh, triangle int) (albedo s
 	return albedo, opacity
 }
 
-// A mesh of up to this many triangles is its own stand-in.
+// A mesh of up to this many triangles is its own proxy.
 const maxProxyTriangles = 512
 
-// ProxyMaterial returns the material of automatic stand-ins, whose colour and opacity are in their vertices.
+// ProxyMaterial returns the material of automatic proxies, whose colour and opacity are in their vertices.
 func ProxyMaterial() *scene.Material {
-	return &scene.Material{BaseColor: scene.RGBA{RGB: scene.Grey(1), A: 1}, AlphaMode: scene.AlphaBlend, DoubleSided: true}
+	return &scene.Material{
+		BaseColor: scene.RGBA{RGB: scene.Grey(1), A: 1}, AlphaMode: scene.AlphaBlend, DoubleSided: true,
+	}
 }
 
 // decimate returns a coarse version of a mesh, made by merging the vertices in each cell of a grid.
@@ -120,7 +124,8 @@ func decimate(mesh *scene.Mesh, albedo scene.RGB) *scene.Mesh {
 		if _, ok := vertexOf[cell]; !ok {
 			vertexOf[cell] = uint32(len(counts))
 			counts, coarse.Positions = append(counts, 0), append(coarse.Positions, p)
-			coarse.Normals, coarse.Colors = append(coarse.Normals, scene.Vec3{}), append(coarse.Colors, scene.RGBA{RGB: albedo, A: 1})
+			coarse.Normals = append(coarse.Normals, scene.Vec3{})
+			coarse.Colors = append(coarse.Colors, scene.RGBA{RGB: albedo, A: 1})
 		}
 		v := vertexOf[cell]
 		counts[v]++

@@ -30,7 +30,8 @@ func (p *preparer) split(o *Object, mesh *scene.Mesh) ([]*Object, error) {
 	}
 	side := float64(p.Lightmap.PageSize)
 	if pages := o.Area * o.Density * o.Density / (side * side); pages > maxPieces/8 {
-		return nil, fmt.Errorf("it would fill %.0f pages, and the limit for one mesh is %d: lower texels_per_meter or its lightmap_scale, "+
+		return nil, fmt.Errorf("it would fill %.0f pages, and the limit for one mesh is %d: "+
+			"lower texels_per_meter or its lightmap_scale, "+
 			"or set [scene] scale if the file is not in metres", pages, maxPieces/8)
 	}
 	cutter := &cutter{preparer: p, whole: o, mesh: mesh}
@@ -38,7 +39,8 @@ func (p *preparer) split(o *Object, mesh *scene.Mesh) ([]*Object, error) {
 	for t := range polygons {
 		a, b, c := mesh.Corners(t)
 		polygons[t] = polygon{t, []corner{
-			{a.Transformed(&o.Transform), mgl64.Vec3{1, 0, 0}}, {b.Transformed(&o.Transform), mgl64.Vec3{0, 1, 0}}, {c.Transformed(&o.Transform), mgl64.Vec3{0, 0, 1}},
+			{a.Transformed(&o.Transform), mgl64.Vec3{1, 0, 0}}, {b.Transformed(&o.Transform), mgl64.Vec3{0, 1, 0}},
+			{c.Transformed(&o.Transform), mgl64.Vec3{0, 0, 1}},
 		}}
 	}
 	if err := cutter.cut(polygons, 0); err != nil {
@@ -109,7 +111,8 @@ func (c *cutter) cut(polygons []polygon, halvings int) error {
 func (c *cutter) gridLine(bounds scene.Box) (axis int, at float64, found bool) {
 	margin, most := min(2/c.whole.Density, c.Chunks.Size/8), 0.0
 	for _, a := range [2]int{0, 2} {
-		first, last := math.Floor((bounds.Min[a]+margin)/c.Chunks.Size), math.Floor((bounds.Max[a]-margin)/c.Chunks.Size)
+		first := math.Floor((bounds.Min[a] + margin) / c.Chunks.Size)
+		last := math.Floor((bounds.Max[a] - margin) / c.Chunks.Size)
 		if last-first > most {
 			axis, at, most = a, math.Ceil((first+last)/2)*c.Chunks.Size, last-first
 		}
@@ -133,7 +136,8 @@ func (c *cutter) finish(polygons []polygon, must bool) (done bool, err error) {
 	piece.Origin = c.origin(c.mesh, mesh)
 	c.pieces = append(c.pieces, &piece)
 	if len(c.pieces) > maxPieces {
-		return true, fmt.Errorf("it would be cut into more than %d pieces: raise [chunks] size, or set [scene] scale if the file is not in metres", maxPieces)
+		return true, fmt.Errorf("it would be cut into more than %d pieces: "+
+			"raise [chunks] size, or set [scene] scale if the file is not in metres", maxPieces)
 	}
 	return true, c.addShape(&piece, mesh)
 }

@@ -33,7 +33,7 @@ func (j *Job) Verify() error {
 		lights[i] = HashLight(&j.Lights[i])
 	}
 	again := *j
-	again.rehash(lights)
+	again.rehash(hashSettings(&j.Settings), lights)
 	if again.Key != j.Key || again.Keys != j.Keys {
 		return errors.New("its content does not match its hash")
 	}
@@ -93,7 +93,8 @@ func (m Member) verify(s *config.Bake) error {
 		return nil
 	}
 	l := &m.Layout
-	return within(bound{"layout size", float64(l.MaxSize), 1, float64(s.Lightmap.PageSize)}, bound{"layout padding", float64(l.Padding), 0, 32},
+	return within(bound{"layout size", float64(l.MaxSize), 1, float64(s.Lightmap.PageSize)},
+		bound{"layout padding", float64(l.Padding), 0, 32},
 		bound{"layout mip level", float64(l.MipLevel), 0, 4}, bound{"number of texels", m.Texels(), 0, maxTexels},
 		bound{"layout scale", slices.Min(l.Scale[:]), math.SmallestNonzeroFloat64, math.MaxFloat64})
 }

@@ -28,7 +28,8 @@ func (s *Shipped) Measure(textures [][][]scene.RGBA, decode Decoder) (inside Dec
 	return tally.sum(), s.encoded(s.outer, textures).Encode()
 }
 
-// encoded returns a copy of a sheet that has its baked colour, and then two layers for each texture: RGB, and alpha.
+// encoded returns a copy of an edge set that has its baked colour, and then two layers for each texture: RGB, and
+// alpha.
 func (s *Shipped) encoded(from *EdgeSet, textures [][][]scene.RGBA) *EdgeSet {
 	set := *from
 	set.Layers = []Layer{*from.color()}
@@ -70,7 +71,7 @@ type decodedTally struct {
 	blended                 []scene.RGBA
 }
 
-// filtered reads an encoded sheet as a GPU does, which blends texels before they are decoded.
+// filtered reads an encoded set as a GPU does, which blends texels before they are decoded.
 func (y *decodedTally) filtered(s *EdgeSet, read taps, decode Decoder) scene.RGB {
 	y.blended = y.blended[:0]
 	for k := 1; k+1 < len(s.Layers); k += 2 {
@@ -79,7 +80,7 @@ func (y *decodedTally) filtered(s *EdgeSet, read taps, decode Decoder) scene.RGB
 	return decode(y.blended)
 }
 
-// add takes in a joint. A border's rims are all in the open, so there even the bake's large steps are seams.
+// add takes in a joint. A border's edges are all in the open, so there even the bake's large steps are seams.
 func (y *decodedTally) add(j *joint, decode Decoder, isBorder bool) {
 	near := &j.sides[0]
 	own, other := near.set, j.sides[1].set

@@ -12,15 +12,15 @@ import (
 )
 
 // Edge is a stretch of a chart's edge that is in the open. It runs counter-clockwise round its
-// surface, so two rims that join run opposite ways.
+// surface, so two edges that join run opposite ways.
 type Edge struct {
-	Ends    [2]scene.Vec3 // from the sheet's origin
+	Ends    [2]scene.Vec3 // from the set's origin
 	Normals [2]scene.Vec3
 	Texels  [2]scene.Vec2 // on the page
 	Size    float32       // of a texel, in metres
 	Page    int32
-	Object  int32  // indexes the sheet's objects
-	Layer   uint32 // rims of coarser levels of detail join only within their own layer
+	Object  int32  // indexes the set's objects
+	Layer   uint32 // edges of coarser levels of detail join only within their own layer
 }
 
 // cut returns the part of r between two shares of its length.
@@ -42,6 +42,18 @@ func (r *Edge) texel(t float32) scene.Vec2 {
 	return r.Texels[0].Add(r.Texels[1].Sub(r.Texels[0]).Scale(t))
 }
 func (r *Edge) length() float32 { return r.Ends[1].Sub(r.Ends[0]).Len() }
+
+// EdgesNear returns those of a chunk's edges that have a pull on the seams within some bounds.
+func EdgesNear(edges []Edge, origin mgl64.Vec3, bounds scene.Box) (near []Edge) {
+	const reach = 16 // texels
+	for _, e := range edges {
+		box := scene.EmptyBox().With(e.Ends[0].Wide().Add(origin)).With(e.Ends[1].Wide().Add(origin))
+		if box.Overlaps(bounds.Grow(reach * float64(e.Size))) {
+			near = append(near, e)
+		}
+	}
+	return near
+}
 
 // Address is a texel's page, row and column, in that order of significance.
 type Address uint64
@@ -67,7 +79,7 @@ func footprint(page int32, at scene.Vec2, visit func(texel Address, share float3
 	}
 }
 
-// EdgeSet is one chunk's rims, with the texels that they run over.
+// EdgeSet is one chunk's edges, with the texels that they run over.
 type EdgeSet struct {
 	Chunk   string
 	Origin  mgl64.Vec3
@@ -79,10 +91,10 @@ type EdgeSet struct {
 	fixed     bool
 }
 
-// steps returns how many points measure a length of a rim: three to a texel.
+// steps returns how many points measure a length of an edge: three to a texel.
 func steps(length, size float32) int { return int(3*length/size) + 1 }
 
-// SetEdges gives the sheet its rims, and reads what lies under them from the raw pages, whose light has
+// SetEdges gives the set its edges, and reads what lies under them from the raw pages, whose light has
 // the given Layer.Floor.
 func (s *EdgeSet) SetEdges(edges []Edge, pages []*scene.Page, floor float32) {
 	s.Edges, s.Addresses = edges, nil
@@ -98,7 +110,7 @@ func (s *EdgeSet) SetEdges(edges []Edge, pages []*scene.Page, floor float32) {
 	}
 }
 
-// touch visits every texel that a read along the rim might take a share from, and a few more.
+// touch visits every texel that a read along the edge might take a share from, and a few more.
 func (r *Edge) touch(page *scene.Page, visit func(Address)) {
 	count := int(r.Texels[1].Sub(r.Texels[0]).Len()/2) + 1
 	for i := range count {
@@ -111,7 +123,7 @@ func (r *Edge) touch(page *scene.Page, visit func(Address)) {
 	}
 }
 
-// taps is a bilinear read: indices into a sheet's texels, with their shares.
+// taps is a bilinear read: indices into an edge set's texels, with their shares.
 type taps struct {
 	index [4]int32
 	share [4]float32

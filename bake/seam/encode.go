@@ -8,7 +8,7 @@ import (
 	"kiln/scene"
 )
 
-// A sheet's bytes start with a signature, whose digit is the version of their layout.
+// An edge set's bytes start with a signature, whose digit is the version of their layout.
 const (
 	signature  = "kiln border 2"
 	withoutIDs = "kiln border 1" // a locked chunk may still have this
@@ -50,10 +50,11 @@ func DecodeBorders(own []byte, neighbours [][]byte) (sets []*EdgeSet, err error)
 	return sets, nil
 }
 
-// LiesOn reports whether pages have all the sheet's texels and layers.
+// LiesOn reports whether pages have all the set's texels and layers.
 func (s *EdgeSet) LiesOn(pages []*scene.Page) bool {
 	off := func(a Address) bool {
-		return int(a>>32) >= len(pages) || int(a&0xffff) >= pages[a>>32].Width || int(a>>16&0xffff) >= pages[a>>32].Height
+		return int(a>>32) >= len(pages) || int(a&0xffff) >= pages[a>>32].Width ||
+			int(a>>16&0xffff) >= pages[a>>32].Height
 	}
 	return !slices.ContainsFunc(s.Addresses, off) && len(layersOf(pages, 0)) == len(s.Layers)
 }

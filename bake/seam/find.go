@@ -159,7 +159,9 @@ func (c *candidate) open(t float32, placer *texel.Placer, texels []texel.Texel) 
 	face := &placer.Faces[c.Face]
 	outward := c.Ends[1].Sub(c.Ends[0]).Cross(face.Normal).Unit()
 	step := 2 * joinGap * c.Size
-	inside := surface.Point{Origin: c.position(t).AddScaled(face.Normal, face.Offset+step).AddScaled(outward, -step), Plane: face.Normal}
+	inside := surface.Point{
+		Origin: c.position(t).AddScaled(face.Normal, face.Offset+step).AddScaled(outward, -step), Plane: face.Normal,
+	}
 	if placer.Wall(bvh.Ray{Origin: inside.Origin, Direction: outward, Far: 2 * step}).Triangle >= 0 {
 		return false
 	}

@@ -7,7 +7,7 @@ import (
 	"kiln/scene"
 )
 
-// Layer is three channels of a chunk's pages, at a sheet's addresses.
+// Layer is three channels of a chunk's pages, at an edge set's addresses.
 type Layer struct {
 	Kind  scene.MapKind // empty for the colour
 	Group string
@@ -28,16 +28,18 @@ func (l *Layer) maxValue() float32 {
 	return 1
 }
 
-// like returns the sheet's layer that holds the same as l, or nil.
+// like returns the set's layer that holds the same as l, or nil.
 func (s *EdgeSet) like(l *Layer) *Layer {
-	at := slices.IndexFunc(s.Layers, func(own Layer) bool { return own.Kind == l.Kind && own.Group == l.Group && own.Alpha == l.Alpha })
+	at := slices.IndexFunc(s.Layers, func(own Layer) bool {
+		return own.Kind == l.Kind && own.Group == l.Group && own.Alpha == l.Alpha
+	})
 	if at < 0 {
 		return nil
 	}
 	return &s.Layers[at]
 }
 
-// color returns the sheet's first layer.
+// color returns the set's first layer.
 func (s *EdgeSet) color() *Layer { return &s.Layers[0] }
 
 // layersOf lists the layers of some pages.
@@ -91,7 +93,7 @@ func (l *Layer) read(pages []*scene.Page, addresses []Address) []scene.RGB {
 	return texels
 }
 
-// ReadShipped reads what lies under the rims from the final pages.
+// ReadShipped reads what lies under the edges from the final pages.
 func (s *EdgeSet) ReadShipped(pages []*scene.Page) {
 	for i := range s.Layers {
 		s.Layers[i].Shipped = s.Layers[i].read(pages, s.Addresses)
@@ -111,7 +113,7 @@ func (s *EdgeSet) WriteShipped(pages []*scene.Page) {
 	}
 }
 
-// Fix makes the sheet one that will not be stitched again, so that its neighbours must come to it.
+// Fix makes the set one that will not be stitched again, so that its neighbours must come to it.
 func (s *EdgeSet) Fix() {
 	s.fixed = true
 	for i := range s.Layers {

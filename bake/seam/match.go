@@ -9,23 +9,23 @@ import (
 )
 
 const (
-	// Rims join if they are within this share of a texel of each other.
+	// Edges join if they are within this share of a texel of each other.
 	joinGap = 0.03
 	// Where the normals differ by over three degrees the light truly differs: it is a crease.
 	smoothCosine = 0.9986
 )
 
-// side is a rim of a sheet, and the shares of its length that a joint runs between.
+// side is an edge of an edge set, and the shares of its length that a joint runs between.
 type side struct {
 	set      *EdgeSet
 	edge     *Edge
-	index    int32 // of the rim
+	index    int32 // of the edge
 	from, to float32
 }
 
 func (s *side) at(t float32) float32 { return s.from + (s.to-s.from)*t }
 
-// joint is a stretch along which two rims meet. Either may run on past it, as at a T-junction.
+// joint is a stretch along which two edges meet. Either may run on past it, as at a T-junction.
 type joint struct {
 	sides  [2]side
 	length float32
@@ -45,7 +45,8 @@ func (j *joint) each(visit func(t float32, a, b taps)) {
 	a, b, count := &j.sides[0], &j.sides[1], j.points()
 	for i := range count {
 		if t := (float32(i) + 0.5) / float32(count); j.smooth(t) {
-			if readA, readB := a.set.taps(a.edge, a.at(t)), b.set.taps(b.edge, b.at(t)); readA.count > 0 && readB.count > 0 {
+			readA, readB := a.set.taps(a.edge, a.at(t)), b.set.taps(b.edge, b.at(t))
+			if readA.count > 0 && readB.count > 0 {
 				visit(t, readA, readB)
 			}
 		}
@@ -64,8 +65,8 @@ func edgeTree(edges []Edge) *boxtree.Tree {
 	return boxtree.New(boxes)
 }
 
-// findJoints returns the joints within and between the sheets. Their order does not depend on which
-// other sheets there are, so two chunks work through the joints that they share in the same way.
+// findJoints returns the joints within and between the sets. Their order does not depend on which
+// other sets there are, so two chunks work through the joints that they share in the same way.
 func findJoints(sets []*EdgeSet, within bool) []joint {
 	sets = slices.SortedFunc(slices.Values(sets), func(a, b *EdgeSet) int { return cmp.Compare(a.Chunk, b.Chunk) })
 	var joints []joint
@@ -91,7 +92,9 @@ func appendJoints(joints []joint, first, second *EdgeSet, tree *boxtree.Tree) []
 			if first == second && int(k) <= i {
 				continue
 			}
-			j := joint{sides: [2]side{{set: first, edge: a, index: int32(i)}, {set: second, edge: &second.Edges[k], index: k}}}
+			j := joint{sides: [2]side{
+				{set: first, edge: a, index: int32(i)}, {set: second, edge: &second.Edges[k], index: k},
+			}}
 			if j.fit(shift) {
 				joints = append(joints, j)
 			}
@@ -100,7 +103,7 @@ func appendJoints(joints []joint, first, second *EdgeSet, tree *boxtree.Tree) []
 	return joints
 }
 
-// fit finds the stretch that the joint's rims share, if there is one. Shift takes the first rim into
+// fit finds the stretch that the joint's edges share, if there is one. Shift takes the first edge into
 // the second's space.
 func (j *joint) fit(shift scene.Vec3) bool {
 	a, b := &j.sides[0], &j.sides[1]

@@ -139,7 +139,9 @@ func spread(errors []weighted) (s quality.Spread, length float64) {
 	if len(errors) == 0 {
 		return s, 0
 	}
-	slices.SortFunc(errors, func(a, b weighted) int { return cmp.Or(cmp.Compare(b.value, a.value), cmp.Compare(a.length, b.length)) })
+	slices.SortFunc(errors, func(a, b weighted) int {
+		return cmp.Or(cmp.Compare(b.value, a.value), cmp.Compare(a.length, b.length))
+	})
 	for _, e := range errors {
 		length += float64(e.length)
 		s.Mean += float64(e.value) * float64(e.length)
@@ -172,7 +174,8 @@ func (p *peak) describe(kind quality.SeamKind) quality.Seam {
 		s := &j.sides[i]
 		at := s.edge.texel(s.at(p.t))
 		described := quality.SeamSide{
-			Object: s.object(), Chunk: s.set.Chunk, Page: int(s.edge.Page), Texel: [2]float32{at.X, at.Y}, TexelSize: float64(s.edge.Size),
+			Object: s.object(), Chunk: s.set.Chunk, Page: int(s.edge.Page),
+			Texel: [2]float32{at.X, at.Y}, TexelSize: float64(s.edge.Size),
 		}
 		for step := range profileSteps {
 			read := s.set.taps(s.edge, s.at(from+(to-from)*float32(step)/(profileSteps-1)))
@@ -184,7 +187,7 @@ func (p *peak) describe(kind quality.SeamKind) quality.Seam {
 	return seam
 }
 
-// Border returns the rims of own that join a neighbour's.
+// Border returns the edges of own that join a neighbour's.
 func Border(own *EdgeSet, neighbours []*EdgeSet) []Edge {
 	meets := make([]bool, len(own.Edges))
 	for _, neighbour := range neighbours {

@@ -79,7 +79,7 @@ func (j *joint) appendKept(reads []constraint, sets [2]int, space *Space) []cons
 	return reads
 }
 
-// in returns a copy of the sheet with two layers: its colour, and its texels in a space.
+// in returns a copy of the set with two layers: its colour, and its texels in a space.
 func (s *EdgeSet) in(space *Space) *EdgeSet {
 	set, layer := *s, Layer{Kind: "encoded", Floor: s.color().Floor * space.Floor, light: space.Light}
 	if len(s.Addresses) > 0 {
@@ -89,7 +89,7 @@ func (s *EdgeSet) in(space *Space) *EdgeSet {
 	return &set
 }
 
-// row returns the sheet's texels as a page of one row.
+// row returns the set's texels as a page of one row.
 func (s *EdgeSet) row() *scene.Page {
 	page := scene.NewPage(len(s.Addresses), 1)
 	copy(page.Pix, s.color().Raw)
@@ -109,7 +109,7 @@ func (s *EdgeSet) row() *scene.Page {
 	return page
 }
 
-// complianceIn is freedom for texels in a space: how far they can move before the light along the seam changes by a
+// complianceIn is compliance for texels in a space: how far they can move before the light along the seam changes by a
 // given share. In a logarithm that is the same for all, but near black it is linear again.
 func complianceIn(light func(scene.RGB) scene.RGB, points []point, texels []scene.RGB) []float32 {
 	const nudge = 1.0 / 1024

@@ -10,8 +10,6 @@ import (
 )
 
 const (
-	// StitchReach is how many texels from a chunk a neighbour's seams still have a pull on it.
-	StitchReach = 16
 	// A step larger than this may have been left open on purpose, as under a wall, which a mesh alone does not show.
 	openStep = 0.02
 	// An export keeps any step from growing, up to this size. Beyond it, the two sides have different light.
@@ -62,15 +60,11 @@ func BordersNear(border []byte, pages []*scene.Page, neighbours ...scene.Box) (p
 	return parts, nil
 }
 
-// near returns the rims within StitchReach of a box, with nothing that a stitch to them has no use for.
+// near returns the EdgesNear a box, with nothing that a stitch to them has no use for.
 func (s *EdgeSet) near(bounds scene.Box, pages []*scene.Page) *EdgeSet {
-	var edges []Edge
-	for _, edge := range s.Edges {
-		box := scene.EmptyBox().With(edge.Ends[0].Wide().Add(s.Origin)).With(edge.Ends[1].Wide().Add(s.Origin))
-		if box.Overlaps(bounds.Grow(StitchReach * float64(edge.Size))) {
-			edge.Object = 0
-			edges = append(edges, edge)
-		}
+	edges := EdgesNear(s.Edges, s.Origin, bounds)
+	for i := range edges {
+		edges[i].Object = 0
 	}
 	near := &EdgeSet{Chunk: s.Chunk, Origin: s.Origin, Objects: make([]quality.Object, 1)}
 	if len(edges) == 0 {
@@ -149,7 +143,7 @@ func (s *Shipped) eachOnBorder(visit func(edge *Edge, t float32)) {
 	}
 }
 
-// inside returns the sheet of the rims of a shipped chunk, as found from its meshes. Border is the sheet
+// inside returns the set of the edges of a shipped chunk, as found from its meshes. Border is the set
 // that the chunk shipped.
 func inside(chunk *scene.Chunk, border *EdgeSet) *EdgeSet {
 	s := &EdgeSet{Chunk: chunk.ID, Origin: border.Origin}
@@ -175,7 +169,7 @@ func inside(chunk *scene.Chunk, border *EdgeSet) *EdgeSet {
 	return s
 }
 
-// appendEdges appends the rims of the sheet's last object.
+// appendEdges appends the edges of the set's last object.
 func (s *EdgeSet) appendEdges(edges []Edge, r *scene.Renderer, page *scene.Page, cuts []HalfEdge) []Edge {
 	normals, mirrors, at := scene.NormalMatrix(&r.Transform), scene.Mirrors(&r.Transform), r.ScaleOffset
 	for _, cut := range cuts {

@@ -21,7 +21,7 @@ const (
 	sweepsInRound = 4
 )
 
-// point is one place where two bilinear reads must agree. Its taps index all the sheets' texels.
+// point is one place where two bilinear reads must agree. Its taps index all the sets' texels.
 type point struct {
 	a, b         taps
 	moveA, moveB [4]float32 // how much of the step each texel takes up
@@ -30,17 +30,19 @@ type point struct {
 }
 
 // Stitch sets the Shipped texels of own to the least change from Raw, in squares weighted
-// by darkness, that makes joining rims agree.
+// by darkness, that makes joining edges agree.
 //
 // It projects onto one point's constraint at a time (Kaczmarz's method), in an order that does not
 // depend on whose stitch this is. A texel's result then depends only on what is near it, so two chunks
-// that each stitch with the other's sheet reach the same values along their border.
+// that each stitch with the other's set reach the same values along their border.
 func Stitch(own *EdgeSet, neighbours []*EdgeSet) {
 	sets := append(slices.Clip(neighbours), own)
 	var reads []constraint
 	for _, j := range findJoints(sets, true) {
 		first, second := slices.Index(sets, j.sides[0].set), slices.Index(sets, j.sides[1].set)
-		j.each(func(_ float32, a, b taps) { reads = append(reads, constraint{[2]taps{a, b}, [2]int{first, second}, 0}) })
+		j.each(func(_ float32, a, b taps) {
+			reads = append(reads, constraint{[2]taps{a, b}, [2]int{first, second}, 0})
+		})
 	}
 	grouped := slices.ContainsFunc(own.Layers, func(l Layer) bool { return l.Kind == scene.GroupMap })
 	for i := range own.Layers {
@@ -50,14 +52,14 @@ func Stitch(own *EdgeSet, neighbours []*EdgeSet) {
 	}
 }
 
-// constraint is a point of a joint: its two reads, and the sheets that they are from.
+// constraint is a point of a joint: its two reads, and the sets that they are from.
 type constraint struct {
 	taps  [2]taps
 	sets  [2]int
 	slack float32
 }
 
-// stitchLayer returns the stitched texels of a layer of the last sheet.
+// stitchLayer returns the stitched texels of a layer of the last set.
 func stitchLayer(sets []*EdgeSet, reads []constraint, own *Layer) []scene.RGB {
 	layers, first := make([]*Layer, len(sets)), make([]int32, len(sets))
 	var texels []scene.RGB
@@ -95,7 +97,7 @@ func stitchLayer(sets []*EdgeSet, reads []constraint, own *Layer) []scene.RGB {
 }
 
 // compliance returns how readily each texel changes: the brightness along the seam there. With equal
-// freedom, light would spill into shadows; with its square, shadows would spill into the light.
+// compliance, light would spill into shadows; with its square, shadows would spill into the light.
 // Both sides of a point get the same, so that they meet in the middle and no light is lost.
 func compliance(points []point, texels []scene.RGB) []float32 {
 	soft, shares := make([]float32, len(texels)), make([]float32, len(texels))

@@ -144,7 +144,7 @@ func interceptJob(p *checkout) *intercept {
 // openAndTrace returns a sound payload, and what does with any payload all that a worker does.
 func openAndTrace(t testing.TB) (sound []byte, try func([]byte) error) {
 	c := interceptJob(newFullCheckout(t))
-	sky := sure(skies.Marshal(&c.job.Sky.Sky.Sky))
+	sky := sure(skies.Marshal(&c.job.Sky.Sky))
 	c.assets.Store(scene.HashOf(sky), sky)
 	o := WorkerOptions{Access: Access{URL: "127.0.0.1"}, CacheDir: t.TempDir(), Threads: 1, Memory: 512 << 20}
 	w := sure(newWorker(t.Context(), o, usualTerms)) // it is not run, so it never connects

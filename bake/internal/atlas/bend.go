@@ -3,7 +3,8 @@ package atlas
 // mayTurn reports whether facet f faces enough like the plane of the facet before it.
 func (g *grower) mayTurn(f, from *facet, before *frame) bool {
 	cosine := f.normal.dot(before.n)
-	if g.fixed == nil && cosine < steepest || g.fixed != nil && (cosine < sharpFold || f.normal.dot(g.fixed.n) < steepest) {
+	if g.fixed == nil && cosine < steepest ||
+		g.fixed != nil && (cosine < sharpFold || f.normal.dot(g.fixed.n) < steepest) {
 		return false
 	}
 	if f.region != from.region && f.region != g.seed.region && !g.regions[f.region].narrow {

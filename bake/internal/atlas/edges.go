@@ -144,7 +144,8 @@ func (s *surface) findTees(v int32) {
 				continue
 			}
 			b := s.along(in)
-			if a.dot(b) < 0 && a.cross(b).length() < mul(s.epsilon, max(a.length(), b.length())) && s.shadedAlike(out, c) {
+			if a.dot(b) < 0 && a.cross(b).length() < mul(s.epsilon, max(a.length(), b.length())) &&
+				s.shadedAlike(out, c) {
 				s.tees[out][0], s.tees[in][1] = in, out
 				break
 			}

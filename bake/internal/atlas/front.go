@@ -90,7 +90,8 @@ func (f *front) overlaps(t *triangle, uv []triangle) bool {
 					*link, e.next, f.spare = e.next, f.spare, *link
 					continue
 				}
-				near := e.bounds.lo.x < b.hi.x && b.lo.x < e.bounds.hi.x && e.bounds.lo.y < b.hi.y && b.lo.y < e.bounds.hi.y
+				near := e.bounds.lo.x < b.hi.x && b.lo.x < e.bounds.hi.x && e.bounds.lo.y < b.hi.y &&
+					b.lo.y < e.bounds.hi.y
 				if near && !separates(t, &uv[e.triangle], f.epsilon) && !separates(&uv[e.triangle], t, f.epsilon) {
 					return true
 				}
@@ -105,13 +106,14 @@ func (f *front) overlaps(t *triangle, uv []triangle) bool {
 	return false
 }
 
-// separates reports whether b lies outside one of the edges of a, give or take a hair.
+// separates reports whether b lies outside one of the edges of a, to within epsilon.
 func separates(a, b *triangle, hair float64) bool {
 	from := a[2]
 	for _, to := range a {
 		edge := to.sub(from)
 		limit := mul(hair, math.Abs(edge.x)+math.Abs(edge.y))
-		if edge.cross(b[0].sub(from)) <= limit && edge.cross(b[1].sub(from)) <= limit && edge.cross(b[2].sub(from)) <= limit {
+		if edge.cross(b[0].sub(from)) <= limit && edge.cross(b[1].sub(from)) <= limit &&
+			edge.cross(b[2].sub(from)) <= limit {
 			return true
 		}
 		from = to

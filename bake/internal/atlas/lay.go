@@ -109,7 +109,7 @@ func (g *grower) consensus(v int32, plane *frame, guess vec2, reach float64) vec
 	return sum.scale(1 / total)
 }
 
-// dropPlaced forgets all but the first n spots.
+// dropPlaced forgets all but the first n placed vertices.
 func (g *grower) dropPlaced(n int) {
 	for i := len(g.placed) - 1; i >= n; i-- {
 		g.lastPlaced[g.placed[i].vertex] = g.placed[i].earlier
@@ -137,7 +137,8 @@ func (g *grower) fits(plane *frame, fillsGap bool) bool {
 	}
 	// A height field is one piece at any size, and a bevel may always join a long face.
 	was, now := g.bounds.size(), bounds.size()
-	return g.fixed != nil || now.x <= max(g.longest, g.seedSize.x+2, was.x) && now.y <= max(g.longest, g.seedSize.y+2, was.y)
+	return g.fixed != nil ||
+		now.x <= max(g.longest, g.seedSize.x+2, was.x) && now.y <= max(g.longest, g.seedSize.y+2, was.y)
 }
 
 // keepsShape reports whether laid is a fair likeness of ideal, whose first corner is at zero.

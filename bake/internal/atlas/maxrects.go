@@ -9,13 +9,15 @@ func (a freeRect) holds(b freeRect) bool {
 	return a.x0 <= b.x0 && a.y0 <= b.y0 && a.x1 >= b.x1 && a.y1 >= b.y1
 }
 
-// maxRects is the free part of a page, as all the holes that lie in no larger one.
+// maxRects is the free part of a page, as all the free rectangles that lie in no larger one
+// (Jylänki, "A Thousand Ways to Pack the Bin", 2010).
 type maxRects struct{ free, pieces []freeRect }
 
 // find returns the highest, then leftmost, corner up to (maxX, maxY) with room for w×h.
 func (s *maxRects) find(w, h, maxX, maxY int) (x, y int, ok bool) {
 	for _, f := range s.free {
-		if f.x1-f.x0 >= w && f.y1-f.y0 >= h && f.x0 <= maxX && f.y0 <= maxY && (!ok || f.y0 < y || f.y0 == y && f.x0 < x) {
+		if f.x1-f.x0 >= w && f.y1-f.y0 >= h && f.x0 <= maxX && f.y0 <= maxY &&
+			(!ok || f.y0 < y || f.y0 == y && f.x0 < x) {
 			x, y, ok = f.x0, f.y0, true
 		}
 	}

@@ -95,7 +95,7 @@ func (p *packer) fill(items []int32, width int) (page packedPage, left []int32) 
 	return page, left
 }
 
-// shrink searches widths and orders for the least page that holds a sheet's rectangles. The fewer
+// shrink searches widths and orders for the least page that holds a page's rectangles. The fewer
 // they are, the more that matters and the more it tries.
 func (p *packer) shrink(best packedPage) packedPage {
 	if len(best.items) == 1 {

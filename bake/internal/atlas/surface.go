@@ -71,7 +71,7 @@ func newSurface(mesh *scene.Mesh, scale vec3, size float64) *surface {
 	return s
 }
 
-// weld gives one vertex to all positions that round to the same point of a grid a hair wide.
+// weld gives one vertex to all positions that round to the same point of a grid epsilon wide.
 func (s *surface) weld(scale vec3) {
 	positions := s.mesh.Positions
 	welded := filled[int32](len(positions), none)

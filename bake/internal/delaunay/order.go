@@ -33,7 +33,9 @@ func insertionOrder(vertices []vertex) []int32 {
 	rand.New(rand.NewPCG(1, 1)).Shuffle(len(order), func(i, j int) { order[i], order[j] = order[j], order[i] })
 	keys := zCurve(vertices)
 	for end := len(order); end > 0; end /= 8 {
-		slices.SortFunc(order[end/8:end], func(a, b int32) int { return cmp.Or(cmp.Compare(keys[a], keys[b]), cmp.Compare(a, b)) })
+		slices.SortFunc(order[end/8:end], func(a, b int32) int {
+			return cmp.Or(cmp.Compare(keys[a], keys[b]), cmp.Compare(a, b))
+		})
 	}
 	return order
 }

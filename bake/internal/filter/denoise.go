@@ -37,8 +37,9 @@ var bands = [...]struct {
 }{{1, 5, 0.85}, {2, 6, 0.85}, {5, 8, 0.75}, {12, 8, 0.6}}
 
 // denoise filters values in place. It splits them into bands of detail, and keeps of each band, place
-// by place, the share that stands above that band's noise. So a shadow's edge stays, and light
-// without noise is not changed at all. Companion, which may be nil, is filtered in just the same way.
+// by place, the share that stands above that band's noise: a local Wiener filter over a Laplacian
+// pyramid (Lee, "Digital Image Enhancement and Noise Filtering by Use of Local Statistics", 1980). So a shadow's edge
+// stays, and light without noise is not changed at all. Companion, which may be nil, is filtered in just the same way.
 func (g *graph) denoise(t *pool.Task, values, companion trace.Plane) {
 	if !slices.ContainsFunc(values, func(e trace.Estimate) bool { return e.Noise != 0 }) {
 		return
@@ -68,7 +69,8 @@ func (g *graph) denoise(t *pool.Task, values, companion trace.Plane) {
 			copy(detail, coarseCompanion)
 			coarseCompanion, spare = g.blur(t, coarseCompanion, spare, band.blur)
 			for i := range companion {
-				companion[i].Mean = companion[i].Mean.AddScaled(detail[i].Mean.Sub(coarseCompanion[i].Mean), -noiseShare(&power[i], band.noiseScale))
+				companion[i].Mean = companion[i].Mean.AddScaled(detail[i].Mean.Sub(coarseCompanion[i].Mean),
+					-noiseShare(&power[i], band.noiseScale))
 			}
 		}
 	}

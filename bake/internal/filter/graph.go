@@ -40,7 +40,8 @@ func newGraph(t *pool.Task, world *surface.World, texels *texel.Set, samples []f
 	var boxes []boxtree.Box
 	for i := range g.Texels {
 		if at := &g.Texels[i]; counts[i] < 4 && g.samples[i] > 0 {
-			outer, boxes = append(outer, int32(i)), append(boxes, boxtree.Around(at.Origin, at.Origin, 0.6*g.Targets[at.Target].Size))
+			outer = append(outer, int32(i))
+			boxes = append(boxes, boxtree.Around(at.Origin, at.Origin, 0.6*g.Targets[at.Target].Size))
 		}
 	}
 	tree := boxtree.NewPoints(boxes)

@@ -131,7 +131,8 @@ func (s *stage) neighbours(target *texel.Target, index int, worst texel.State, t
 	var total float32
 	for y := max(index/r.Width-1, 0); y <= min(index/r.Width+1, r.Height-1); y++ {
 		for x := max(index%r.Width-1, 0); x <= min(index%r.Width+1, r.Width-1); x++ {
-			if at := target.Texels[y*r.Width+x]; at >= 0 && r.Owner[y*r.Width+x] == r.Owner[index] && s.Texels.Texels[at].State <= worst {
+			at := target.Texels[y*r.Width+x]
+			if at >= 0 && r.Owner[y*r.Width+x] == r.Owner[index] && s.Texels.Texels[at].State <= worst {
 				weight := float32(1)
 				if x != index%r.Width && y != index/r.Width {
 					weight = 0.1

@@ -21,7 +21,8 @@ func (c cube) direction(texel int, u, v float32) scene.Vec3 {
 	scale := 2 / float32(c.size)
 	a, b := (float32(texel%c.size)+u)*scale-1, (float32(texel/c.size%c.size)+v)*scale-1
 	return [6]scene.Vec3{
-		{X: 1, Y: -b, Z: -a}, {X: -1, Y: -b, Z: a}, {X: a, Y: 1, Z: b}, {X: a, Y: -1, Z: -b}, {X: a, Y: -b, Z: 1}, {X: -a, Y: -b, Z: -1},
+		{X: 1, Y: -b, Z: -a}, {X: -1, Y: -b, Z: a}, {X: a, Y: 1, Z: b}, {X: a, Y: -1, Z: -b},
+		{X: a, Y: -b, Z: 1}, {X: -a, Y: -b, Z: -1},
 	}[texel/(c.size*c.size)].Unit()
 }
 
@@ -105,7 +106,8 @@ func (c cube) mips(task *pool.Task) []cube {
 	return mips
 }
 
-// lobe sums light under GGX, seen along the normal as engines assume.
+// lobe sums light under GGX, seen along the normal as engines assume (Karis, "Real Shading in
+// Unreal Engine 4", 2013).
 type lobe struct {
 	normal       scene.Vec3
 	alphaSquared float32

@@ -88,7 +88,8 @@ func (p *placing) column(s *prober, x, z int) (points [][3]int) {
 	}
 	slices.Sort(heights)
 	for _, y := range heights {
-		if last := len(points) - 1; y >= p.fine.From[1] && y <= p.fine.To[1] && (last < 0 || float64(y-points[last][1])*unit > p.clearance) {
+		last := len(points) - 1
+		if y >= p.fine.From[1] && y <= p.fine.To[1] && (last < 0 || float64(y-points[last][1])*unit > p.clearance) {
 			points = append(points, [3]int{x, y, z})
 		}
 	}

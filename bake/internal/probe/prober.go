@@ -41,7 +41,7 @@ func (s *prober) walls(count int) []bvh.Hit {
 func (s *prober) look(from mgl64.Vec3, directions []scene.Vec3) []bvh.Hit {
 	origin := s.local(from)
 	for i, direction := range directions {
-		s.rays[i] = bvh.Ray{Origin: origin, Direction: direction, Far: surface.MaxDistance}
+		s.rays[i] = surface.Endless(origin, direction)
 	}
 	return s.walls(len(directions))
 }
@@ -62,9 +62,10 @@ var reachDirections = func() (directions [reachCount]scene.Vec3) {
 func (s *prober) trace(at mgl64.Vec3, effort int) estimate {
 	const minSamples = 16
 	r := estimate{position: at, valid: true, groups: make([]probe.SH, s.Groups())}
-	r.occlusion = s.Probe(s.local(at), effort*max(s.job.Settings.Trace.Samples, minSamples), seedAt(at), func(direction scene.Vec3, light scene.RGB, group int) {
+	add := func(direction scene.Vec3, light scene.RGB, group int) {
 		r.groups[group].AddDirectional(direction.Wide(), [3]float32{light.R, light.G, light.B})
-	})
+	}
+	r.occlusion = s.Probe(s.local(at), effort*max(s.job.Settings.Trace.Samples, minSamples), seedAt(at), add)
 	for i := range r.groups {
 		r.light.Add(&r.groups[i], 1)
 	}

@@ -54,7 +54,8 @@ func (s *prober) openPlace(space scene.Box) mgl64.Vec3 {
 		x, z := space.Min[0]+size[0]*(float64(i%tries)+0.5)/tries, space.Min[2]+size[2]*(float64(i/tries)+0.5)/tries
 		for _, room := range s.storeys(nil, x, z, space.Min[1]-margin, space.Max[1]+margin) {
 			at := mgl64.Vec3{x, min(room.floor+eye, (room.floor+room.ceiling)/2), z}
-			if _, crowded := s.crowding(at, (at[1]-room.floor)/4); crowded || at[1]-room.floor < margin || s.buried(at) {
+			_, crowded := s.crowding(at, (at[1]-room.floor)/4)
+			if crowded || at[1]-room.floor < margin || s.buried(at) {
 				continue
 			}
 			// Open sky above counts for nothing, or a roof would always beat the room under it.
@@ -147,7 +148,8 @@ func average(found []scene.RGB, samples int) (mean scene.RGB, variance float32) 
 		mean, squares = mean.Add(sum), squares+float64(sum.Luminance())*float64(sum.Luminance())
 	}
 	mean = mean.Scale(1 / float32(samples))
-	return mean, float32(max(squares/float64(samples)-float64(mean.Luminance())*float64(mean.Luminance()), 0) / float64(samples-1))
+	luminance := float64(mean.Luminance())
+	return mean, float32(max(squares/float64(samples)-luminance*luminance, 0) / float64(samples-1))
 }
 
 // features finds the surface that some directions show.
@@ -155,7 +157,7 @@ func (s *prober) features(from mgl64.Vec3, directions []scene.Vec3, seed uint32)
 	var weights [surface.Batch]scene.RGB
 	count, share, random := len(directions), 1/float32(len(directions)), sample.ForTexel(seed, 0, 0, 1).Random()
 	for i, direction := range directions {
-		s.rays[i].Origin, s.rays[i].Direction, s.rays[i].Near, s.rays[i].Far = s.local(from), direction, 0, surface.MaxDistance
+		s.rays[i] = surface.Endless(s.local(from), direction)
 	}
 	s.Closest(s.rays[:count], s.hits[:count], weights[:count], &random)
 	for i, hit := range s.hits[:count] {
@@ -174,7 +176,9 @@ func (s *prober) features(from mgl64.Vec3, directions []scene.Vec3, seed uint32)
 // in one plane and differ by no more than noise does. It divides textures out, so they stay sharp.
 func (c cube) denoise(task *pool.Task, guides []features) cube {
 	const radius, minAlbedo = 2, 0.02
-	lights, tints, variances := make([]scene.RGB, len(c.pix)), make([]scene.RGB, len(c.pix)), make([]float32, len(c.pix))
+	lights := make([]scene.RGB, len(c.pix))
+	tints := make([]scene.RGB, len(c.pix))
+	variances := make([]float32, len(c.pix))
 	for i, g := range guides {
 		tint := g.albedo.Add(scene.Grey(minAlbedo))
 		tints[i], lights[i] = tint, scene.RGB{R: c.pix[i].R / tint.R, G: c.pix[i].G / tint.G, B: c.pix[i].B / tint.B}
@@ -190,7 +194,9 @@ func (c cube) denoise(task *pool.Task, guides []features) cube {
 					k := i + dy*c.size + dx
 					rise, step := guides[k].point.Sub(g.point).Dot(g.normal), lights[k].Sub(lights[i])
 					// Texels trade equal amounts, so the filter neither makes light nor loses it.
-					if gap := step.Luminance(); guides[k].normal.Dot(g.normal) > 0.9 && rise*rise <= slack*slack && gap*gap < 9*(variances[i]+variances[k]) {
+					gap := step.Luminance()
+					if guides[k].normal.Dot(g.normal) > 0.9 && rise*rise <= slack*slack &&
+						gap*gap < 9*(variances[i]+variances[k]) {
 						change = change.AddScaled(step, 1.0/((2*radius+1)*(2*radius+1)))
 					}
 				}

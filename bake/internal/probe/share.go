@@ -62,7 +62,8 @@ func finishLights(own Traced, all []Traced) *probe.Set {
 		theirs := other.Probes.Light.Box()
 		for i := range other.lights {
 			r := &other.lights[i]
-			if at := (scene.Box{Min: r.position, Max: r.position}); other.Job == own.Job || space.Overlaps(at) && theirs.Overlaps(at) {
+			at := scene.Box{Min: r.position, Max: r.position}
+			if other.Job == own.Job || space.Overlaps(at) && theirs.Overlaps(at) {
 				found[r.position] = append(found[r.position], r)
 			}
 		}
@@ -102,7 +103,7 @@ func finishVolume(own Traced, all []Traced) *probe.Volume {
 	return volume
 }
 
-// finish makes one probe of the readings of a place.
+// finish makes one probe of the estimates of a place.
 func finish(estimates []*estimate, dering bool) probe.Probe {
 	r := mean(estimates)
 	p := probe.Probe{Position: r.position, Light: r.light, Groups: r.groups, Occlusion: r.occlusion}
@@ -115,7 +116,7 @@ func finish(estimates []*estimate, dering bool) probe.Probe {
 	return p
 }
 
-// mean returns the mean light of some readings, with the least reach, at the place of the first.
+// mean returns the mean light of some estimates, with the least reach, at the place of the first.
 func mean(estimates []*estimate) estimate {
 	first, share := estimates[0], 1/float32(len(estimates))
 	sum := estimate{position: first.position, reach: first.reach}

@@ -2,7 +2,8 @@ package sample
 
 import "math/bits"
 
-// Net is a Sobol sequence whose digits are flipped by its value. It is far cheaper than a Sequence,
+// Net is a Sobol (0,2)-sequence with random digit scrambling (Kollig and Keller, "Efficient Multidimensional
+// Sampling", 2002). It is far cheaper than a Sequence,
 // and as even for the few points that fall in one stratum.
 type Net uint32
 

@@ -4,8 +4,9 @@ package sample
 
 import "math/bits"
 
-// Sequence is one texel's share of an Owen-scrambled Sobol sequence. Texels take consecutive runs of
-// it along a Morton curve, so a block of texels is as well stratified as one texel with all their
+// Sequence is one texel's share of an Owen-scrambled Sobol sequence (Burley, "Practical Hash-based Owen Scrambling",
+// 2020; Ahmed and Wonka, "Screen-Space Blue-Noise Diffusion of Monte Carlo Sampling Error", 2020). Texels take
+// consecutive runs of it along a Morton curve, so a block of texels is as well stratified as one texel with all their
 // samples, and what error remains is of the fine grain that a filter removes best.
 type Sequence struct{ first, seed uint32 }
 
@@ -66,7 +67,8 @@ func Mix(x uint32) uint32 {
 
 func unit(x uint32) float32 { return float32(int32(x>>8)) * (1.0 / (1 << 24)) }
 
-// Random is a stream of independent numbers, for the choices that gain nothing from stratifying.
+// Random is a linear congruential generator with Knuth's MMIX constants, for the choices that gain nothing from
+// stratifying.
 type Random struct{ state uint64 }
 
 // Random returns the texel's stream of independent numbers.

@@ -17,7 +17,8 @@ func Sqrt(x float32) float32 {
 	return float32(math.Sqrt(float64(x)))
 }
 
-// ConcentricDisc maps the unit square evenly onto the unit disc, in concentric rings so that strata stay compact.
+// ConcentricDisc maps the unit square evenly onto the unit disc, in concentric rings so that strata stay compact
+// (Shirley and Chiu, "A Low Distortion Map Between Disk and Square", 1997).
 func ConcentricDisc(u, v float32) (x, y float32) {
 	a, b := 2*u-1, 2*v-1
 	if a*a > b*b {
@@ -31,7 +32,7 @@ func ConcentricDisc(u, v float32) (x, y float32) {
 	return b * sin, b * cos
 }
 
-// InvertConcentricDisc is the inverse of Disc, to within 0.003.
+// InvertConcentricDisc is the inverse of ConcentricDisc, to within 0.003.
 func InvertConcentricDisc(x, y float32) (u, v float32) {
 	turned := x*x < y*y
 	if turned {
@@ -54,14 +55,15 @@ func sinCos(x float32) (sin, cos float32) {
 	return x * (1 + s*(-1.0/6+s*(1.0/120-s*(1.0/5040)))), 1 + s*(-0.5+s*(1.0/24+s*(-1.0/720+s*(1.0/40320))))
 }
 
-// CosineHemisphere returns a direction about the unit normal, with density cos θ / π.
+// CosineHemisphere returns a direction about the unit normal, with the PDF cos θ / π, by Malley's method
+// (Physically Based Rendering, 4th edition, A.5.3).
 func CosineHemisphere(normal scene.Vec3, u, v float32) scene.Vec3 {
 	x, y := ConcentricDisc(u, v)
 	return about(normal, x, y, Sqrt(1-x*x-y*y))
 }
 
 // UniformCone returns a direction spread evenly over a cone about a unit axis. The cone is given by
-// 1 − cos of its half-angle, which keeps narrow ones exact.
+// 1 − cos of its half-angle, which keeps narrow ones exact (the concentric map of Shirley and Chiu, 1997).
 func UniformCone(axis scene.Vec3, versine, u, v float32) scene.Vec3 {
 	x, y := ConcentricDisc(u, v)
 	drop := versine * (x*x + y*y)
@@ -74,7 +76,8 @@ func about(axis scene.Vec3, x, y, z float32) scene.Vec3 {
 	return tangent.Scale(x).AddScaled(bitangent, y).AddScaled(axis, z)
 }
 
-// UniformTriangle maps the unit square evenly onto barycentric coordinates.
+// UniformTriangle maps the unit square evenly onto barycentric coordinates
+// (Heitz, "A Low-Distortion Map Between Triangle and Square", 2019).
 func UniformTriangle(u, v float32) (b1, b2 float32) {
 	if v > u {
 		return u / 2, v - u/2
@@ -82,9 +85,10 @@ func UniformTriangle(u, v float32) (b1, b2 float32) {
 	return u - v/2, v / 2
 }
 
-// Distribution picks one of many choices in proportion to their weights.
+// Distribution picks one of many choices in proportion to their weights, by inverting their CDF
+// (Physically Based Rendering, 4th edition, A.4.4).
 type Distribution struct {
-	cdf   []float32 // below[i] is the chance of a choice before i
+	cdf   []float32 // cdf[i] is the probability of a choice before i
 	Total float64
 }
 
@@ -118,5 +122,5 @@ func (t *Distribution) Sample(u float32) (choice int, rest float32) {
 	return choice, min((u-t.cdf[choice])/t.PMF(choice), BelowOne)
 }
 
-// PMF returns how likely Pick is to return choice.
+// PMF returns how likely Sample is to return choice.
 func (t *Distribution) PMF(choice int) float32 { return t.cdf[choice+1] - t.cdf[choice] }

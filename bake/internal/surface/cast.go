@@ -27,12 +27,17 @@ type Caster struct {
 	asked   [Batch]int // the caller's index of each of rays
 	blocked [Batch]bool
 	count   int
-	face    Face // the one that walk is at
+	face    Face // the one that eachHit is at
 }
 
 // Casters returns a caster for each of a task's workers.
 func (w *World) Casters(t *pool.Task) []Caster {
 	return slices.Repeat([]Caster{{World: w}}, t.Workers())
+}
+
+// Endless returns a ray with no far end.
+func Endless(origin, direction scene.Vec3) bvh.Ray {
+	return bvh.Ray{Origin: origin, Direction: direction, Far: MaxDistance}
 }
 
 // Segment returns the ray from one point to another.
@@ -150,7 +155,7 @@ func (c *Caster) Transmittance(rays []bvh.Ray, light []scene.RGB, farField bool)
 	}
 }
 
-// choose readies the wanted rays for walk.
+// choose readies the wanted rays for eachHit.
 func (c *Caster) choose(rays []bvh.Ray, wanted func(i int) bool) {
 	c.count = 0
 	for i := range rays {
@@ -161,7 +166,7 @@ func (c *Caster) choose(rays []bvh.Ray, wanted func(i int) bool) {
 	}
 }
 
-// shorten readies all the rays for walk, each as far as its hit.
+// shorten readies all the rays for eachHit, each as far as its hit.
 func (c *Caster) shorten(rays []bvh.Ray, hits []bvh.Hit) {
 	c.count = copy(c.rays[:], rays)
 	for i := range rays {

@@ -34,7 +34,8 @@ func (f *Face) ShadingNormal(u, v float32) scene.Vec3 {
 	}
 	mesh := f.Instance.Mesh
 	corners := &mesh.Triangles[f.Triangle]
-	n := mesh.Normals[corners[0]].Scale(1-u-v).AddScaled(mesh.Normals[corners[1]], u).AddScaled(mesh.Normals[corners[2]], v)
+	n := mesh.Normals[corners[0]].Scale(1-u-v).AddScaled(mesh.Normals[corners[1]], u).
+		AddScaled(mesh.Normals[corners[2]], v)
 	n = f.Instance.transformNormal(n)
 	if n.Dot(f.Normal) > 0.05 {
 		return n

@@ -3,14 +3,13 @@ package surface
 import (
 	"math"
 	"slices"
-	"unsafe"
 
 	"kiln/bake/bvh"
 	"kiln/internal/base/pool"
 	"kiln/scene"
 )
 
-// blas is some parts of a mesh, in the mesh's own space, for shared instances to be copies of.
+// blas is a bottom-level BVH: some parts of a mesh, in the mesh's own space, for shared instances to be copies of.
 type blas struct {
 	faces []blasFace
 	tree  *bvh.Tree
@@ -31,10 +30,11 @@ type placedBLAS struct {
 }
 
 // shares reports whether a part is left out of World.Faces. Lights are sampled face by face, so one that
-// glows never is.
+// emits never is.
 func (in *Instance) shares(m *Material) bool { return in.Shared && !m.Emits }
 
-// buildTopLevels numbers the faces of the shared instances, after all the others, and builds each layer's forest.
+// buildTopLevels numbers the faces of the shared instances, after all the others, and builds each layer's top-level
+// BVH.
 func (w *World) buildTopLevels(t *pool.Task, instances []*Instance) {
 	type key struct {
 		mesh  *scene.Mesh
@@ -51,12 +51,15 @@ func (w *World) buildTopLevels(t *pool.Task, instances []*Instance) {
 			m := models[key{in.Mesh, string(parts)}]
 			if m == nil {
 				m = newBLAS(t, in.Mesh, parts)
-				models[key{in.Mesh, string(parts)}], w.blasBytes = m, w.blasBytes+int64(cap(m.faces))*int64(unsafe.Sizeof(blasFace{}))
+				models[key{in.Mesh, string(parts)}] = m
+				w.blasBytes += scene.SizeOf(m.faces[:cap(m.faces)])
 			}
 			if m.tree.Empty() {
 				continue
 			}
-			copies = append(copies, bvh.Instance{Tree: m.tree, Transform: &in.Transform, First: next - w.layers[i].first})
+			copies = append(copies, bvh.Instance{
+				Tree: m.tree, Transform: &in.Transform, First: next - w.layers[i].first,
+			})
 			w.placed, w.placedStarts = append(w.placed, placedBLAS{m, in, in.offsetOf(m)}), append(w.placedStarts, next)
 			next += int32(len(m.faces))
 		}
@@ -85,7 +88,8 @@ func newBLAS(t *pool.Task, mesh *scene.Mesh, parts []byte) *blas {
 		for i, end := mesh.Part(part); wanted == 1 && i < end; i++ {
 			a, b, c := mesh.Corners(i)
 			normal, smooth := planeOf(mesh, i)
-			triangles, m.faces = append(triangles, bvh.Triangle{a, b, c}), append(m.faces, blasFace{normal, int32(i), int32(part), smooth})
+			triangles = append(triangles, bvh.Triangle{a, b, c})
+			m.faces = append(m.faces, blasFace{normal, int32(i), int32(part), smooth})
 			m.reach = max(m.reach, float64(a.Len()), float64(b.Len()), float64(c.Len()))
 		}
 	}
@@ -118,7 +122,9 @@ func (w *World) Face(face int32) Face {
 
 func (w *World) sharedFace(face int32) Face {
 	c, f := w.findPlaced(face)
-	return Face{c.instance.transformNormal(f.normal), c.offset, c.instance.Materials[f.part], c.instance, f.triangle, f.smooth}
+	return Face{
+		c.instance.transformNormal(f.normal), c.offset, c.instance.Materials[f.part], c.instance, f.triangle, f.smooth,
+	}
 }
 
 // Corners returns where that face lies.

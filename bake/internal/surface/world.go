@@ -21,7 +21,7 @@ type Instance struct {
 
 	CastsShadows bool
 	LOD          LOD
-	Far          bool // a stand-in, which casts no shadow from a light straight onto a texel
+	Far          bool // a proxy, which casts no shadow from a light straight onto a texel
 	// Shared keeps its triangles once for all such instances of its mesh. It can then have no texels.
 	Shared bool
 
@@ -29,10 +29,10 @@ type Instance struct {
 	normals   [3]scene.Vec3 // the columns of the normal matrix
 }
 
-// LOD is a level of a LOD group. The zero Detail is that of an object in no group.
+// LOD is a level of a LOD group. The zero LOD is that of an object in no group.
 type LOD struct{ Group, Level int32 }
 
-// sees reports whether a texel of detail d is lit with an object of another detail present.
+// sees reports whether a texel of LOD d is lit with an object of another LOD present.
 func (d LOD) sees(other LOD) bool {
 	if other.Group == d.Group {
 		return other.Level == d.Level
@@ -40,7 +40,7 @@ func (d LOD) sees(other LOD) bool {
 	return other.Level == 0
 }
 
-// Meets reports whether surfaces of the two details are ever shown side by side as one surface.
+// Meets reports whether surfaces of the two LODs are ever shown side by side as one surface.
 func (d LOD) Meets(other LOD) bool { return d.sees(other) && other.sees(d) }
 
 // Face is what shading needs of one triangle.
@@ -151,7 +151,8 @@ func (in *Instance) layer(m *Material) int {
 
 func (w *World) place(in *Instance) {
 	normals := scene.NormalMatrix(&in.Transform)
-	normals = normals.Mul(1 / max(normals.Col(0).Len(), normals.Col(1).Len(), normals.Col(2).Len(), math.SmallestNonzeroFloat32))
+	x, y, z := normals.Cols()
+	normals = normals.Mul(1 / max(x.Len(), y.Len(), z.Len(), math.SmallestNonzeroFloat32))
 	for i := range in.normals {
 		in.normals[i] = scene.Narrow(normals.Col(i))
 	}

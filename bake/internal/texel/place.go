@@ -116,7 +116,7 @@ var overhead = [8]scene.Vec2{
 func (c *Placer) Enclosed(p *surface.Point, size float32) bool {
 	look := func(count int) (backs, misses int) {
 		for i, at := range overhead[:count] {
-			c.rays[i] = bvh.Ray{Origin: p.Origin, Direction: sample.CosineHemisphere(p.Plane, at.X, at.Y), Far: surface.MaxDistance}
+			c.rays[i] = surface.Endless(p.Origin, sample.CosineHemisphere(p.Plane, at.X, at.Y))
 		}
 		return c.backfaces(count)
 	}
@@ -131,7 +131,8 @@ func (c *Placer) Enclosed(p *surface.Point, size float32) bool {
 		return true
 	}
 	x, y := p.Plane.Basis()
-	c.around(p.Origin.AddScaled(p.Plane, skimHeight*size), [2]scene.Vec3{x.AddScaled(y, 0.3), y.AddScaled(x, -0.3)}, surface.MaxDistance)
+	c.around(p.Origin.AddScaled(p.Plane, skimHeight*size),
+		[2]scene.Vec3{x.AddScaled(y, 0.3), y.AddScaled(x, -0.3)}, surface.MaxDistance)
 	backs, _ = c.backfaces(len(compass))
 	return backs > len(compass)/2
 }
@@ -142,7 +143,8 @@ func (c *Placer) Sealed(s *Footprint) bool {
 	from := &s.All[s.Anchor].Point
 	x, y := from.Plane.Basis()
 	for i, at := range fan {
-		c.rays[i] = bvh.Ray{Origin: from.Origin.AddScaled(from.Plane, skimHeight*s.Size), Direction: x.Scale(at.X).AddScaled(y, at.Y), Far: surface.MaxDistance}
+		c.rays[i] = surface.Endless(from.Origin.AddScaled(from.Plane, skimHeight*s.Size),
+			x.Scale(at.X).AddScaled(y, at.Y))
 	}
 	var wall, other float32
 	for i, hit := range c.cast(len(fan)) {
@@ -168,7 +170,9 @@ var fan = func() (steps [MaxSamples]scene.Vec2) {
 }()
 
 // compass holds the steps to a texel's neighbours, the diagonal ones first.
-var compass = [8]scene.Vec2{{X: 1, Y: 1}, {X: -1, Y: -1}, {X: 1, Y: -1}, {X: -1, Y: 1}, {X: 1}, {X: -1}, {Y: 1}, {Y: -1}}
+var compass = [8]scene.Vec2{
+	{X: 1, Y: 1}, {X: -1, Y: -1}, {X: 1, Y: -1}, {X: -1, Y: 1}, {X: 1}, {X: -1}, {Y: 1}, {Y: -1},
+}
 
 func (c *Placer) around(origin scene.Vec3, axes [2]scene.Vec3, reach float32) {
 	for i, step := range compass {
@@ -190,7 +194,8 @@ func (c *Placer) Escape(s *Footprint) (outside Sample, found bool) {
 	for i, hit := range c.cast(len(compass)) {
 		if ray := &c.rays[i]; c.Backface(ray, &hit) {
 			wall := c.Face(hit.Triangle)
-			exits[count] = start.AddScaled(ray.Direction, hit.Distance).AddScaled(wall.Normal, wall.Offset+skimHeight*s.Size)
+			exits[count] = start.AddScaled(ray.Direction, hit.Distance).
+				AddScaled(wall.Normal, wall.Offset+skimHeight*s.Size)
 			if s.shows(c.World, exits[count]) {
 				count++
 			}

@@ -42,7 +42,8 @@ func (r *Raster) scan(visit func(texel, triangle int)) {
 		if r.Chart[t] < 0 || corners[1].Sub(corners[0]).Cross(corners[2].Sub(corners[0])) == 0 {
 			continue
 		}
-		top, bottom := cells(min(corners[0].Y, corners[1].Y, corners[2].Y), max(corners[0].Y, corners[1].Y, corners[2].Y), r.Height)
+		top, bottom := cells(min(corners[0].Y, corners[1].Y, corners[2].Y),
+			max(corners[0].Y, corners[1].Y, corners[2].Y), r.Height)
 		for y := top; y <= bottom; y++ {
 			low, high := span(corners, float32(y), float32(y+1))
 			left, right := cells(low, high, r.Width)

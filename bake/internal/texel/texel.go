@@ -67,7 +67,9 @@ const MaxSamples = 16
 // opposite pairs, the corners first, so that any even number of them has its mean in the middle.
 var pattern = func() (points [MaxSamples]scene.Vec2) {
 	for i, column := range [MaxSamples / 2]int{3, 2, 7, 1, 6, 4, 0, 5} {
-		p := scene.Vec2{X: (float32(column) + 0.5) / MaxSamples, Y: (float32((5*column+2)%MaxSamples) + 0.5) / MaxSamples}
+		p := scene.Vec2{
+			X: (float32(column) + 0.5) / MaxSamples, Y: (float32((5*column+2)%MaxSamples) + 0.5) / MaxSamples,
+		}
 		points[2*i], points[2*i+1] = p, scene.Vec2{X: 1 - p.X, Y: 1 - p.Y}
 	}
 	return points
@@ -179,7 +181,8 @@ func (s *Footprint) shows(w *surface.World, point scene.Vec3) bool {
 	for y := max(s.texel/r.Width-1, 0); y <= min(s.texel/r.Width+1, r.Height-1); y++ {
 		for x := max(s.texel%r.Width-1, 0); x <= min(s.texel%r.Width+1, r.Width-1); x++ {
 			for _, triangle := range r.At(y*r.Width + x) {
-				if r.Chart[triangle] == r.Owner[s.texel] && over(&w.Triangles[s.target.Faces[triangle]], point, skimHeight*s.Size/2) {
+				if r.Chart[triangle] == r.Owner[s.texel] &&
+					over(&w.Triangles[s.target.Faces[triangle]], point, skimHeight*s.Size/2) {
 					return true
 				}
 			}

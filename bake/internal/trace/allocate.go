@@ -15,7 +15,8 @@ const (
 	evenness = 3
 )
 
-// allocate shares out a member's rays among the strata, in pairs, in proportion to their deviations.
+// allocate shares out a member's rays among the strata, in pairs, in proportion to their deviations
+// (Neyman allocation: "On the Two Different Aspects of the Representative Method", 1934).
 func (t *Tracer) allocate(m *member, counts []int) {
 	b := &t.block
 	var room [maxStrata]float32
@@ -45,7 +46,8 @@ func (t *Tracer) expectNoise(m *member, variances []float32) {
 	for signal := range b.signals {
 		level, gathered := float32(1), float32(0.25)
 		if signal < t.lights.Groups {
-			level, gathered = c.light(signal, m.index).Luminance()+c.dark[signal], c.gathered[signal][m.index].Luminance()
+			level = c.light(signal, m.index).Luminance() + c.dark[signal]
+			gathered = c.gathered[signal][m.index].Luminance()
 		}
 		// A usual amount of noise stands in for the member's own pilots.
 		own := 0.3 * gathered * gathered

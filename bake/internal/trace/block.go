@@ -58,7 +58,10 @@ type member struct {
 // finalGather finds the gathered light of the block that a texel is the first of, if any, and hands each
 // of its texels' results to keep. Effort scales the number of rays.
 func (t *Tracer) finalGather(first int, effort float32, keep func(index int, r *result)) {
-	g := gathering{rays: effort * float32(t.options.gatherRays()), bounces: t.options.Bounces, signals: t.lights.Groups, noise: float32(t.options.Noise)}
+	g := gathering{
+		rays: effort * float32(t.options.gatherRays()), bounces: t.options.Bounces, signals: t.lights.Groups,
+		noise: float32(t.options.Noise),
+	}
 	g.strata = g.rays / 8
 	if g.noise > 0 {
 		g.strata = min(g.strata, 0.01/(g.noise*g.noise)) // or the pilots alone would pass the target
@@ -160,7 +163,8 @@ func (t *Tracer) signal(v *rayResults, signal, slot int) float32 {
 	switch {
 	case signal < 0:
 		return v.found[signal+t.lights.Groups][slot].Luminance()
-	case signal == 0 && v.distances[slot] <= t.options.aoDistance, signal == 1 && t.options.SkyOcclusion && v.distances[slot] == surface.MaxDistance:
+	case signal == 0 && v.distances[slot] <= t.options.aoDistance,
+		signal == 1 && t.options.SkyOcclusion && v.distances[slot] == surface.MaxDistance:
 		return 1
 	default:
 		return 0

@@ -11,7 +11,8 @@ import (
 	"kiln/scene"
 )
 
-// cache holds the light that each texel of a job reflects, so that a ray which lands on one can take
+// cache is a radiance cache, as Lumen's surface cache is (Wright et al., SIGGRAPH 2022). It holds the light that each
+// texel of a job reflects, so that a ray which lands on one can take
 // that and stop. A path's later bounces are most of its cost and much of its noise.
 //
 // It is filled by passes, each of one bounce more than the last. A path reads the level that has as
@@ -36,7 +37,7 @@ type cache struct {
 type face struct {
 	normal                 scene.Vec3
 	origin, alongU, alongV scene.Vec2
-	simple                 bool          // whether it neither glows nor lets sources shine through
+	simple                 bool          // whether it neither emits nor lets sources shine through
 	target                 *texel.Target // nil if it has no texels
 }
 
@@ -62,7 +63,8 @@ func newCache(t *pool.Task, world *surface.World, texels *texel.Set) *cache {
 			for triangle, index := range targets[i].Faces {
 				f, corners := &world.Faces[index], &targets[i].Raster.Spread[triangle]
 				c.faces[index] = face{
-					f.Normal, corners[0], corners[1].Sub(corners[0]), corners[2].Sub(corners[0]), !f.Material.Emits && f.Instance.CastsShadows, &targets[i],
+					normal: f.Normal, target: &targets[i], simple: !f.Material.Emits && f.Instance.CastsShadows,
+					origin: corners[0], alongU: corners[1].Sub(corners[0]), alongV: corners[2].Sub(corners[0]),
 				}
 			}
 		}
@@ -114,7 +116,9 @@ func (c *cache) addLevel(t *pool.Task, pass cachePass) {
 	spare := make([]scene.RGB, len(c.texels))
 	for group := range c.gathered {
 		for range pass.smoothing() {
-			t.For(len(spare), cacheTile, func(_ *pool.Task, from, to int) { c.smooth(c.gathered[group], spare, from, to) })
+			t.For(len(spare), cacheTile, func(_ *pool.Task, from, to int) {
+				c.smooth(c.gathered[group], spare, from, to)
+			})
 			c.gathered[group], spare = spare, c.gathered[group]
 		}
 		c.dark[group] = darkShare*c.mean(group) + 1e-15
@@ -147,11 +151,14 @@ func (c *cache) smooth(light, into []scene.RGB, from, to int) {
 			r := target.Raster
 			for _, step := range [4]int{-1, 1, -r.Width, r.Width} {
 				beside := int(at.Index) + step
-				if uint(beside) >= uint(len(r.Owner)) || r.Owner[beside] != r.Owner[at.Index] || target.Texels[beside] < 0 {
+				if uint(beside) >= uint(len(r.Owner)) || r.Owner[beside] != r.Owner[at.Index] ||
+					target.Texels[beside] < 0 {
 					continue
 				}
 				other := &c.texels[target.Texels[beside]]
-				if gap := other.Origin.Sub(at.Origin); other.State == texel.Open && other.Normal.Dot(at.Normal) > 0.9 && gap.Dot(gap) < 4*target.Size*target.Size {
+				gap := other.Origin.Sub(at.Origin)
+				if other.State == texel.Open && other.Normal.Dot(at.Normal) > 0.9 &&
+					gap.Dot(gap) < 4*target.Size*target.Size {
 					sum, count = sum.Add(light[target.Texels[beside]]), count+1
 				}
 			}

@@ -13,7 +13,7 @@ import (
 // The streams of a texel's sequence. Each lamp has its own, from lampStreams on.
 const (
 	gatherStream   = 0
-	emitterStreams = 1 // glowing surfaces and the sky
+	emitterStreams = 1 // emissive surfaces and the sky
 	cacheStream    = 3
 	finalStream    = 4
 	lampStreams    = 5
@@ -52,7 +52,8 @@ func (t *Tracer) lampLight(points []texel.Sample, samples int, bouncing bool) {
 	}
 }
 
-// groupLight measures each of a group's strongest lamps, which leaves no noise under hard lights, and samples the rest.
+// groupLight measures each of a group's strongest lamps, which leaves no noise under hard lights, and samples the rest
+// (Ward, "Adaptive Shadow Testing for Ray Tracing", 1991).
 func (t *Tracer) groupLight(points []texel.Sample, samples int, lamps []rankedLamp, most int) {
 	found, measured := &t.result.Groups[lamps[0].group].Direct.Mean, 0
 	for _, ranked := range lamps[:min(len(lamps), most)] {
@@ -72,7 +73,9 @@ func (t *Tracer) rankLamps(points []texel.Sample, size int) {
 		step, turn := points[i+1].Origin.Sub(points[0].Origin), points[i+1].Normal.Sub(points[0].Normal)
 		margin, tilt = max(margin, step.Dot(step)), max(tilt, turn.Dot(turn))
 	}
-	to := light.Receiver{At: points[0].Origin, Normal: points[0].Normal, Margin: sample.Sqrt(margin), Tilt: sample.Sqrt(tilt)}
+	to := light.Receiver{
+		At: points[0].Origin, Normal: points[0].Normal, Margin: sample.Sqrt(margin), Tilt: sample.Sqrt(tilt),
+	}
 	t.lamps = t.lamps[:0]
 	for _, choice := range t.cutter.Cut(t.lights, &to, t.bouncing, size, &t.random) {
 		lamp := &t.lights.Lamps[choice.Index]
@@ -140,7 +143,8 @@ func (t *Tracer) castAtLamp(points []texel.Sample, index, from, to, run int) (su
 		}
 		for i, share := range t.traceShadows(false) {
 			luminance := share.Luminance()
-			sum.light, sum.towards = sum.light.Add(Estimate{share, s.tags[i].sign * luminance}), sum.towards.AddScaled(s.rays[i].Direction, luminance)
+			sum.light = sum.light.Add(Estimate{share, s.tags[i].sign * luminance})
+			sum.towards = sum.towards.AddScaled(s.rays[i].Direction, luminance)
 			gap := luminance - s.light[0].Luminance()/offered[0]*offered[i]
 			sum.uneven = sum.uneven || gap > 0.01*offered[i] || -gap > 0.01*offered[i]
 		}
@@ -152,12 +156,14 @@ func (t *Tracer) castAtLamp(points []texel.Sample, index, from, to, run int) (su
 func (t *Tracer) flushDirect(farField bool) {
 	for i, share := range t.traceShadows(farField) {
 		if luminance, tag := share.Luminance(), &t.shadows.tags[i]; luminance > 0 {
-			t.result.addDirect(int(tag.group), Estimate{share, tag.sign * luminance}, t.shadows.rays[i].Direction.Scale(luminance))
+			t.result.addDirect(int(tag.group), Estimate{share, tag.sign * luminance},
+				t.shadows.rays[i].Direction.Scale(luminance))
 		}
 	}
 }
 
-// sampleLamps spreads some rays over many weak lamps, in proportion to their strength. It takes
+// sampleLamps spreads some rays over many weak lamps, in proportion to their strength, by systematic
+// sampling (Madow, "On the Theory of Systematic Sampling, II", 1949). It takes
 // fewer where they can add little to the light that has been found.
 func (t *Tracer) sampleLamps(points []texel.Sample, lamps []rankedLamp, rays int, found float32) {
 	if len(lamps) == 0 {
@@ -175,7 +181,8 @@ func (t *Tracer) sampleLamps(points []texel.Sample, lamps []rankedLamp, rays int
 		for due -= ranked.bound; due < 0 && cast < rays; due += step {
 			point, lamp := &points[cast%len(points)], &t.lights.Lamps[ranked.Index]
 			towards := lamp.Sample(point.Origin, t.random.Next(), t.random.Next())
-			t.queueShadowRay(point, &towards, ranked.Weight*lamp.Strength(t.bouncing)*step/ranked.bound, half(cast, 1, rays))
+			t.queueShadowRay(point, &towards, ranked.Weight*lamp.Strength(t.bouncing)*step/ranked.bound,
+				half(cast, 1, rays))
 			cast++
 			if t.shadows.count == surface.Batch {
 				t.flushDirect(false)
@@ -192,7 +199,7 @@ func (t *Tracer) referenceLampLight(points []texel.Sample, samples int) {
 		strength := float32(1)
 		if stream < t.lights.Suns {
 			sun := &t.lights.Lamps[stream]
-			pick, strength = func(p *surface.Point, u, v float32) light.Sample { return sun.Sample(p.Origin, u, v) }, sun.Strength(false)
+			pick, strength = sun.SampleFrom, sun.Strength(false)
 		} else if !t.lights.HasLocal() {
 			return
 		}
@@ -209,8 +216,8 @@ func (t *Tracer) referenceLampLight(points []texel.Sample, samples int) {
 	}
 }
 
-// sampleEmitters adds the light of glowing surfaces and of the sky's bright parts. Gathering rays can
-// find those too, and each way counts for as much as it is the better one.
+// sampleEmitters is next-event estimation for emissive surfaces and the sky's bright parts. The hemisphere's rays can
+// find those too, so it weighs its samples by MIS.
 func (t *Tracer) sampleEmitters(points []texel.Sample, lightSamples int, misRatio float32) {
 	for stream, pick := range t.hittable {
 		sequence := t.sequence.Stream(emitterStreams + uint32(stream))
@@ -218,8 +225,9 @@ func (t *Tracer) sampleEmitters(points []texel.Sample, lightSamples int, misRati
 			point := &points[i%len(points)]
 			u, v := sequence.At(i)
 			towards := pick(&point.Point, u, v)
-			rival := towards.Direction.Dot(point.Normal) / math.Pi
-			t.queueShadowRay(point, &towards, powerHeuristic(misRatio*towards.PDF, rival)/float32(lightSamples), half(i, lightSamples/2, lightSamples))
+			other := towards.Direction.Dot(point.Normal) / math.Pi
+			t.queueShadowRay(point, &towards, powerHeuristic(misRatio*towards.PDF, other)/float32(lightSamples),
+				half(i, lightSamples/2, lightSamples))
 			if t.shadows.count == surface.Batch || i == lightSamples-1 {
 				t.flushDirect(true)
 			}
@@ -227,13 +235,13 @@ func (t *Tracer) sampleEmitters(points []texel.Sample, lightSamples int, misRati
 	}
 }
 
-// powerHeuristic is the power heuristic: the weight of a sample that one way found with density own,
-// and another way would have found with density rival.
-func powerHeuristic(own, rival float32) float32 {
-	if !(rival > 0) {
+// powerHeuristic returns the MIS weight of a sample, from the PDF of its own technique and that of the other, each
+// times its number of samples (Veach and Guibas, 1995).
+func powerHeuristic(own, other float32) float32 {
+	if !(other > 0) {
 		return 1
 	}
-	ratio := rival / own
+	ratio := other / own
 	return 1 / (1 + ratio*ratio)
 }
 
@@ -251,9 +259,10 @@ func (t *Tracer) queueShadowRay(point *texel.Sample, towards *light.Sample, weig
 }
 
 // terminatorOrigin returns where to look from for light that a smooth shape would get but that lies below
-// its flat facet. Only such light is looked for from there, so flat faces keep their true shadows.
+// its flat facet. Only such light is looked for from there, so flat faces keep their true shadows
+// (Hanika, "Hacking the Shadow Terminator", 2021).
 func (t *Tracer) terminatorOrigin(point *texel.Sample) scene.Vec3 {
-	// Twice the bulge clears the neighbouring facets too.
+	// Twice the offset clears the neighbouring facets too.
 	raised := point.Origin.AddScaled(t.TerminatorOffset(point.Face, point.U, point.V), 2)
 	if t.Wall(surface.Segment(point.Origin, raised)).Triangle >= 0 {
 		return point.Origin

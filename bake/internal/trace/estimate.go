@@ -66,7 +66,9 @@ func (r *result) evenHalves(excess float32) {
 	}
 }
 
-// addDirect counts light from a source that was aimed at. Towards is its luminance × direction.
+// addDirect counts light from a light sample. Towards is its luminance × direction.
 func (r *result) addDirect(group int, light Estimate, towards scene.Vec3) {
-	r.Light.Direct, r.Groups[group].Direct, r.Towards[0] = r.Light.Direct.Add(light), r.Groups[group].Direct.Add(light), r.Towards[0].Add(towards)
+	r.Light.Direct = r.Light.Direct.Add(light)
+	r.Groups[group].Direct = r.Groups[group].Direct.Add(light)
+	r.Towards[0] = r.Towards[0].Add(towards)
 }

@@ -79,7 +79,9 @@ func (t *Tracer) meanAlbedo(points []texel.Sample) scene.RGB {
 // secondPass takes a later pass of the block that a texel is the first of, if any.
 func (t *Tracer) secondPass(first int, pass cachePass) {
 	rays := float32(pass.rays)
-	t.gatherBlock(first, gathering{rays: rays, strata: rays / 2.5, bounces: pass.bounces, signals: t.lights.Groups, forCache: true}, t.keepInCache)
+	t.gatherBlock(first,
+		gathering{rays: rays, strata: rays / 2.5, bounces: pass.bounces, signals: t.lights.Groups, forCache: true},
+		t.keepInCache)
 }
 
 func (t *Tracer) keepInCache(index int, r *result) {

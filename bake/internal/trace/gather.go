@@ -3,7 +3,6 @@ package trace
 import (
 	"math"
 
-	"kiln/bake/bvh"
 	"kiln/bake/internal/sample"
 	"kiln/bake/internal/surface"
 	"kiln/bake/internal/texel"
@@ -60,8 +59,8 @@ func (s *shares) fill(slot, from, to, count int, each float32) {
 	}
 }
 
-// gather adds the light that rays find by looking evenly about from the points. misRatio is how many
-// rays are aimed at each kind of source for each of these.
+// gather adds the light that cosine-weighted rays from the points find. misRatio is the number of light samples of
+// each kind for each of these rays.
 func (t *Tracer) gather(points []texel.Sample, rays, bounces int, misRatio float32) {
 	sequence := t.sequence.Stream(gatherStream)
 	t.frames.set(points[:min(len(points), rays)], 0)
@@ -98,7 +97,9 @@ func (t *Tracer) traceHemisphere(f *frames, count, bounces int, misRatio float32
 			next = 0
 		}
 		direction := from.Above(from.tangent.Scale(d.X).AddScaled(from.bitangent, d.Y).AddScaled(from.Normal, d.Z))
-		p.rays[i], p.points[i].Normal, into.directions[i] = bvh.Ray{Origin: from.Origin, Direction: direction, Far: surface.MaxDistance}, from.Normal, direction
+		p.rays[i] = surface.Endless(from.Origin, direction)
+		p.points[i].Normal = from.Normal
+		into.directions[i] = direction
 	}
 	f.next = next
 	t.tracePaths(count, bounces, misRatio, into)

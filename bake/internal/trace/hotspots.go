@@ -12,7 +12,7 @@ import (
 
 // This file finds what is too small and bright for a block's own pilots to come upon: a window, a patch
 // of sun, the wall behind a torch. A pass's rays find it from somewhere, and then every block knows.
-// Spots only say where to send more rays, so a wrong one costs time and adds no error.
+// Hot spots only say where to send more rays, so a wrong one costs time and adds no error.
 
 const (
 	maxHotSpots = 512 // in a job
@@ -83,7 +83,9 @@ func (c *cache) findHotSpots() {
 		}
 		index, known := found[cell]
 		if !known {
-			index, found[cell], c.hotSpots = len(c.hotSpots), len(c.hotSpots), append(c.hotSpots, hotSpot{radius: side / 2})
+			index = len(c.hotSpots)
+			found[cell] = index
+			c.hotSpots = append(c.hotSpots, hotSpot{radius: side / 2})
 		}
 		if s := &c.hotSpots[index]; square > 0 {
 			s.square, s.contrast = s.square+square, s.contrast+square/level/level
@@ -142,7 +144,7 @@ func (t *Tracer) findVisibleHotSpots() {
 	}
 }
 
-// addHotSpots adds the noise of the sighted spots to the strata that they lie in, as a member sees them.
+// addHotSpots adds the noise of the visible spots to the strata that they lie in, as a member sees them.
 func (b *block) addHotSpots(from *frame, level float32, variances []float32) {
 	side := float32(b.side)
 	for _, s := range b.visible {

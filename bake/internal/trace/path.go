@@ -12,7 +12,7 @@ import (
 	"kiln/scene"
 )
 
-// paths is a batch of paths that take each bounce together, so that the kernels get many rays a call.
+// paths is a wavefront: a batch of paths that take each bounce together, so that the kernels get many rays a call.
 // Paths that end drop out, and each of the rest keeps the slot that it started in.
 type paths struct {
 	squares    [surface.Batch]scene.Vec2 // the points that the first rays are aimed by
@@ -27,11 +27,11 @@ type paths struct {
 
 func (p *paths) launch(i int, u, v float32) {
 	from := &p.points[i]
-	p.rays[i] = bvh.Ray{Origin: from.Origin, Direction: from.Above(sample.CosineHemisphere(from.Normal, u, v)), Far: surface.MaxDistance}
+	p.rays[i] = surface.Endless(from.Origin, from.Above(sample.CosineHemisphere(from.Normal, u, v)))
 }
 
 // tracePaths takes the first count rays through their bounces, and fills in what each has seen.
-// misRatio is how many rays were aimed at sources for each of these.
+// misRatio is the number of light samples for each of these rays.
 func (t *Tracer) tracePaths(count, bounces int, misRatio float32, into *rayResults) {
 	p := &t.paths
 	p.into = into
@@ -69,7 +69,8 @@ func (t *Tracer) endEasyPaths(count int, cached *level) {
 		hit := &p.hits[i]
 		if hit.Triangle < 0 {
 			if sky.Image == nil {
-				into.found[t.lights.SkyGroup][i], into.distances[i] = p.throughput[i].Mul(sky.Color), surface.MaxDistance
+				into.found[t.lights.SkyGroup][i] = p.throughput[i].Mul(sky.Color)
+				into.distances[i] = surface.MaxDistance
 				continue
 			}
 		} else if cached != nil && int(hit.Triangle) < len(t.cache.faces) {
@@ -81,7 +82,8 @@ func (t *Tracer) endEasyPaths(count int, cached *level) {
 				}
 			}
 		}
-		p.rays[kept], p.hits[kept], p.throughput[kept], p.points[kept].Normal, p.slots[kept] = p.rays[i], *hit, p.throughput[i], p.points[i].Normal, uint8(i)
+		p.rays[kept], p.hits[kept], p.throughput[kept] = p.rays[i], *hit, p.throughput[i]
+		p.points[kept].Normal, p.slots[kept] = p.points[i].Normal, uint8(i)
 		kept++
 	}
 	p.count = kept
@@ -105,8 +107,12 @@ func (t *Tracer) readCache(cached *level) {
 			cached.take(index, p.throughput[i], p.into, p.slots[i])
 			hit.Triangle = -1
 		default:
-			from := surface.Point{Origin: t.Position(hit.Triangle, hit.U, hit.V).AddScaled(f.normal, t.Faces[hit.Triangle].Offset), Plane: f.normal}
-			s.rays[count], walled[count].path, walled[count].texel = texel.Sightline(&from, &c.texels[index].Point, f.target.Size), int32(i), index
+			from := surface.Point{
+				Origin: t.Position(hit.Triangle, hit.U, hit.V).AddScaled(f.normal, t.Faces[hit.Triangle].Offset),
+				Plane:  f.normal,
+			}
+			s.rays[count] = texel.Sightline(&from, &c.texels[index].Point, f.target.Size)
+			walled[count].path, walled[count].texel = int32(i), index
 			count++
 		}
 	}
@@ -118,7 +124,7 @@ func (t *Tracer) readCache(cached *level) {
 	}
 }
 
-// addEmitted adds the light of the sky and the glowing surfaces that the rays have found.
+// addEmitted adds the light of the sky and the emissive surfaces that the rays have found.
 func (t *Tracer) addEmitted(misRatio float32, first bool) {
 	p := &t.paths
 	for i := range p.count {
@@ -156,7 +162,7 @@ func (p *paths) pdf(i int) float32 {
 	return max(p.rays[i].Direction.Dot(p.points[i].Normal), 1e-9) / math.Pi
 }
 
-// emitted returns the radiance that starts where a ray ends, and the density with which aiming finds it.
+// emitted returns the radiance that starts where a ray ends, and the PDF with which light sampling finds it.
 func (t *Tracer) emitted(ray *bvh.Ray, hit *bvh.Hit, normal scene.Vec3) light.Sample {
 	if hit.Triangle < 0 {
 		radiance, density := t.lights.Sky.Eval(ray.Direction)
@@ -166,7 +172,10 @@ func (t *Tracer) emitted(ray *bvh.Ray, hit *bvh.Hit, normal scene.Vec3) light.Sa
 	if f.Instance.LOD.Level > 0 || !f.Material.DoubleSided && t.Backface(ray, hit) {
 		return light.Sample{}
 	}
-	return light.Sample{Light: f.Material.Emission(f.Location(hit.U, hit.V)), PDF: t.lights.Emitters.PDF(ray, normal, hit), Group: f.Material.Group}
+	return light.Sample{
+		Light: f.Material.Emission(f.Location(hit.U, hit.V)), PDF: t.lights.Emitters.PDF(ray, normal, hit),
+		Group: f.Material.Group,
+	}
 }
 
 // bounce moves the paths to the surfaces that they hit, and drops those that end there.
@@ -196,12 +205,12 @@ func (t *Tracer) bounce() {
 	p.count = kept
 }
 
-// sampleLights adds the light that falls on each path's surface.
+// sampleLights is next-event estimation: it adds the light that falls on each path's surface.
 func (t *Tracer) sampleLights() {
 	lights := t.lights
 	for i := range lights.Lamps[:lights.Suns] {
 		if sun := &lights.Lamps[i]; sun.Indirect > 0 {
-			t.sampleFromPaths(sun.Indirect, 1, func(p *surface.Point, u, v float32) light.Sample { return sun.Sample(p.Origin, u, v) })
+			t.sampleFromPaths(sun.Indirect, 1, sun.SampleFrom)
 		}
 	}
 	if lights.HasLocal() {
@@ -215,7 +224,7 @@ func (t *Tracer) sampleLights() {
 	}
 }
 
-// sampleFromPaths aims at a kind of light from one path in every stride.
+// sampleFromPaths samples a kind of light from one path in every stride.
 func (t *Tracer) sampleFromPaths(scale float32, stride int, pick lightSampler) {
 	p, each := &t.paths, float32(stride)
 	for i := int(t.random.Next() * each); i < p.count; i += stride {
@@ -236,8 +245,9 @@ func (t *Tracer) sampleFromPaths(scale float32, stride int, pick lightSampler) {
 	}
 }
 
-// russianRoulette ends dim paths and makes the rest brighter to match. One draw serves the whole batch, so the
-// number that go on is as near as can be to the expected one, and adds no noise of its own.
+// russianRoulette ends dim paths and makes the rest brighter to match (Arvo and Kirk, "Particle Transport and Image
+// Synthesis", 1990). One draw serves the whole batch, so the number that go on is as near as can be to the expected
+// one, and adds no noise of its own.
 func (t *Tracer) russianRoulette() {
 	p, kept := &t.paths, 0
 	credit := t.random.Next()

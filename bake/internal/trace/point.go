@@ -3,7 +3,6 @@ package trace
 import (
 	"math"
 
-	"kiln/bake/bvh"
 	"kiln/bake/internal/sample"
 	"kiln/bake/internal/surface"
 	"kiln/bake/light"
@@ -19,11 +18,11 @@ func (t *Tracer) standAt(seed uint32, samples int) {
 
 func (t *Tracer) launchFree(i int, origin, direction scene.Vec3) {
 	t.seen.directions[i] = direction
-	t.paths.points[i], t.paths.rays[i] = surface.Point{Origin: origin}, bvh.Ray{Origin: origin, Direction: direction, Far: surface.MaxDistance}
+	t.paths.points[i], t.paths.rays[i] = surface.Point{Origin: origin}, surface.Endless(origin, direction)
 }
 
 // Incoming sets out[i*Groups()+g] to one sample of group g's radiance along the i-th unit direction:
-// the sky, glowing surfaces and bounced light. Lamps themselves cannot be seen.
+// the sky, emissive surfaces and bounced light. Lamps themselves cannot be seen.
 func (t *Tracer) Incoming(origin scene.Vec3, directions []scene.Vec3, seed uint32, out []scene.RGB) {
 	t.standAt(seed, len(directions))
 	for first := 0; first < len(directions); first += surface.Batch {
@@ -64,44 +63,47 @@ func (t *Tracer) Probe(origin scene.Vec3, samples int, seed uint32, arrive Arriv
 		}
 	}
 	for stream, pick := range t.hittable {
-		t.sampleFromPoint(origin, lightSamples, t.sequence.Stream(emitterStreams+uint32(stream)), true, arrive, func(p *surface.Point, u, v float32) light.Sample {
-			towards := pick(p, u, v)
-			towards.Light = towards.Light.Scale(powerHeuristic(float32(lightSamples)*towards.PDF, float32(samples)/(4*math.Pi)))
-			return towards
-		})
+		weighted := func(p *surface.Point, u, v float32) light.Sample {
+			s := pick(p, u, v)
+			s.Light = s.Light.Scale(powerHeuristic(float32(lightSamples)*s.PDF, float32(samples)/(4*math.Pi)))
+			return s
+		}
+		t.sampleFromPoint(origin, lightSamples, emitterStreams+stream, true, arrive, weighted)
 	}
 	return t.lampsAtPoint(origin, samples, arrive)
 }
 
 func (t *Tracer) lampsAtPoint(origin scene.Vec3, samples int, arrive Arrival) (occlusion [4]float32) {
-	aim := func(lamp *light.Lamp, stream int, arrive Arrival, adjust func(scene.RGB) scene.RGB) {
+	sampleLamp := func(lamp *light.Lamp, stream int, arrive Arrival, adjust func(scene.RGB) scene.RGB) {
 		rays := 1
 		if lamp.Soft() {
 			rays = min(max(samples/8, 8), surface.Batch)
 		}
-		t.sampleFromPoint(origin, rays, t.sequence.Stream(lampStreams+uint32(stream)), false, arrive, func(_ *surface.Point, u, v float32) light.Sample {
-			towards := lamp.Sample(origin, u, v)
-			towards.Light = adjust(towards.Light)
-			return towards
-		})
+		adjusted := func(_ *surface.Point, u, v float32) light.Sample {
+			s := lamp.Sample(origin, u, v)
+			s.Light = adjust(s.Light)
+			return s
+		}
+		t.sampleFromPoint(origin, rays, lampStreams+stream, false, arrive, adjusted)
 	}
 	for _, choice := range t.cutter.Cut(t.lights, &light.Receiver{At: origin}, false, 32+samples/8, &t.random) {
 		if lamp := &t.lights.Lamps[choice.Index]; lamp.Mode == scene.Baked && lamp.Reaches(origin, 0) {
-			aim(lamp, choice.Index, arrive, func(light scene.RGB) scene.RGB { return light.Scale(choice.Weight) })
+			sampleLamp(lamp, choice.Index, arrive, func(c scene.RGB) scene.RGB { return c.Scale(choice.Weight) })
 		}
 	}
 	occlusion = [4]float32{1, 1, 1, 1}
 	for _, lamp := range t.lights.Masked {
 		if seen := &occlusion[lamp.Channel-1]; lamp.Reaches(origin, 0) {
 			*seen = 0
-			aim(lamp, 0, func(_ scene.Vec3, share scene.RGB, _ int) { *seen = min(*seen+share.Luminance(), 1) }, func(scene.RGB) scene.RGB { return scene.Grey(1) })
+			add := func(_ scene.Vec3, share scene.RGB, _ int) { *seen = min(*seen+share.Luminance(), 1) }
+			sampleLamp(lamp, 0, add, func(scene.RGB) scene.RGB { return scene.Grey(1) })
 		}
 	}
 	return occlusion
 }
 
-func (t *Tracer) sampleFromPoint(origin scene.Vec3, rays int, sequence sample.Sequence, farField bool, arrive Arrival, pick lightSampler) {
-	from := &t.paths.points[0]
+func (t *Tracer) sampleFromPoint(origin scene.Vec3, rays, stream int, far bool, arrive Arrival, pick lightSampler) {
+	from, sequence := &t.paths.points[0], t.sequence.Stream(uint32(stream))
 	*from = surface.Point{Origin: origin}
 	for i := range rays {
 		u, v := sequence.At(i)
@@ -111,7 +113,7 @@ func (t *Tracer) sampleFromPoint(origin scene.Vec3, rays int, sequence sample.Se
 		if t.shadows.count < surface.Batch && i < rays-1 {
 			continue
 		}
-		for k, share := range t.traceShadows(farField) {
+		for k, share := range t.traceShadows(far) {
 			if share != (scene.RGB{}) {
 				arrive(t.shadows.rays[k].Direction, share, int(t.shadows.tags[k].group))
 			}

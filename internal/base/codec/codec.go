@@ -73,7 +73,8 @@ func (s *describer) form(t reflect.Type, where string) *form {
 	case kind == reflect.Struct:
 		s.listFields(f)
 	default:
-		s.err = fmt.Errorf("%s is a %s, which cannot be encoded: give it another type, or name it as a field to leave out", where, kind)
+		s.err = fmt.Errorf("%s is a %s, which cannot be encoded: give it another type, or name it as a field to "+
+			"leave out", where, kind)
 	}
 	return f
 }
