@@ -24,10 +24,10 @@ type stamp struct {
 	size, modified int64
 	mode           fs.FileMode
 	folder         string // that a link leads to
-	doubt          *doubt
+	contentCheck   *contentCheck
 }
 
-type doubt struct {
+type contentCheck struct {
 	sum uint64
 	// until is by our own clock, since a file server's may be far off.
 	until time.Time
@@ -41,24 +41,25 @@ func (s stamp) same(o stamp) bool {
 	return s.size == o.size && s.modified == o.modified && s.mode == o.mode && s.folder == o.folder
 }
 
-// distrust starts comparing the file's content.
-func (s *stamp) distrust(path string) {
+// checkContent starts comparing the file's content.
+func (s *stamp) checkContent(path string) {
 	if sum, err := sumOf(path); err == nil {
-		s.doubt = &doubt{sum, time.Now().Add(coarsestClock)}
+		s.contentCheck = &contentCheck{sum, time.Now().Add(coarsestClock)}
 	}
 }
 
-// rewritten reports whether the content of a distrusted file has changed.
+// rewritten reports whether the content of such a file has changed.
 func (s *stamp) rewritten(path string) bool {
-	if s.doubt == nil {
+	if s.contentCheck == nil {
 		return false
 	}
-	before, over := s.doubt.sum, time.Now().After(s.doubt.until)
+	before := *s.contentCheck
+	over := time.Now().After(before.until)
 	sum, err := sumOf(path)
 	if over {
-		s.doubt = nil
+		s.contentCheck = nil
 	}
-	return err == nil && sum != before
+	return err == nil && sum != before.sum
 }
 
 func sumOf(path string) (uint64, error) {

@@ -91,7 +91,8 @@ func refusal(dir string, err error) error {
 	const advice = "run with --poll, which needs no watches"
 	switch {
 	case errors.Is(err, syscall.ENOSPC):
-		return fmt.Errorf("cannot watch %q: the system's limit on watches is reached; raise fs.inotify.max_user_watches, or %s", dir, advice)
+		return fmt.Errorf("cannot watch %q: the system's limit on watches is reached; "+
+			"raise fs.inotify.max_user_watches, or %s", dir, advice)
 	case errors.Is(err, syscall.EMFILE), errors.Is(err, syscall.ENFILE):
 		return fmt.Errorf("cannot watch %q: the system's limit on open files or watchers is reached; "+
 			"raise ulimit -n (and on Linux fs.inotify.max_user_instances), or %s", dir, advice)
@@ -196,7 +197,8 @@ func (s *source) note(event fsnotify.Event, lost bool) {
 func (s *source) take() (events map[string]fsnotify.Op, lost bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	events, lost, s.events, s.lost = s.events, s.lost, nil, false
+	events, lost = s.events, s.lost
+	s.events, s.lost = nil, false
 	return events, lost
 }
 

@@ -29,7 +29,7 @@ func newTree(root string, o Options) *tree {
 	t := &tree{
 		root: root, skip: o.Skip, polling: o.Poll > 0, learning: true,
 		folders: map[string]map[string]fs.FileMode{}, files: map[string]stamp{}, entered: map[string]string{},
-		pending: pending{o.Settle, map[string]activity{}},
+		pending: pending{o.settle, map[string]activity{}},
 		system:  newSystem(o.Poll > 0),
 	}
 	if t.skip == nil {
@@ -188,7 +188,7 @@ func (t *tree) look(path string, written bool) {
 		return
 	}
 	if t.polling && current.mode.IsRegular() && (!t.learning || time.Since(info.ModTime()).Abs() < coarsestClock) {
-		current.distrust(path)
+		current.checkContent(path)
 	}
 	t.files[path] = current
 	if !t.learning {

@@ -6,20 +6,21 @@
 // walk at the start and memory for each file. In return an overflow needs only another walk, and
 // polling is that walk on a timer. An idle watcher that does not poll runs no timer at all.
 //
-// Nothing says when a save or a checkout is over, so the watcher waits for quiet. A longer Settle
-// splits fewer bursts and delays every change; a writer that pauses for longer than Settle is
-// reported twice. From a file's last write to its report, with the default Settle:
+// Nothing says when a save or a checkout is over, so the watcher waits for quiet. A longer settling
+// time splits fewer bursts and delays every change; a writer that pauses for longer is reported
+// twice. From a file's last write to its report, with a settling time T of 60 ms:
 //
-//   - a lone save takes 1.25 × Settle (75 ms);
-//   - a file that is written without end holds the others back only for its first 16 × Settle
+//   - a lone save takes 1.25 × T (75 ms);
+//   - a file that is written without end holds the others back only for its first 16 × T
 //     (1 s), and is itself reported when it stops;
-//   - an endless stream of different files is cut every 80 × Settle (5 s), the worst case.
+//   - an endless stream of different files is cut every 80 × T (5 s), the worst case.
 //
 // Polling adds Poll and two walks to these. Links to files are followed. Any other link is reported as
 // a file is, when it comes, goes or turns; see Enter.
 package watch
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"os"
@@ -41,8 +42,8 @@ type Options struct {
 	Skip func(path string, isDir bool) bool
 	// Poll, if above zero, is the pause between walks that take the place of the system's events.
 	Poll time.Duration
-	// Settle is how long files must be quiet before they are reported; 60 ms by default.
-	Settle time.Duration
+
+	settle time.Duration // that files must be quiet for; tests shorten it
 }
 
 // Change is a set of files that have changed and come to rest.
@@ -78,9 +79,7 @@ func New(root string, o Options) (*Watcher, error) {
 	if _, err := os.ReadDir(root); err != nil {
 		return nil, fmt.Errorf("cannot watch: %w", err)
 	}
-	if o.Settle <= 0 {
-		o.Settle = defaultSettle
-	}
+	o.settle = cmp.Or(o.settle, defaultSettle)
 	t := newTree(root, o)
 	if err := t.system.err; err != nil {
 		t.system.close()
@@ -171,7 +170,8 @@ func (w *Watcher) pollIfRefused() {
 // release hands on the files that have settled. Silence is not proof, as events can lag or never
 // come, so it first looks at the disk again.
 func (w *Watcher) release() {
-	t, now := w.tree, time.Now()
+	t := w.tree
+	now := time.Now()
 	t.readEvents()
 	for _, path := range t.pending.settled(now) {
 		t.look(path, false)

@@ -44,7 +44,7 @@ func (b *bench) open(o Options) {
 
 func bothWays(t *testing.T, test func(*testing.T, Options)) {
 	for name, poll := range map[string]time.Duration{"events": 0, "polling": 10 * time.Millisecond} {
-		t.Run(name, func(t *testing.T) { test(t, Options{Poll: poll, Settle: 15 * time.Millisecond}) })
+		t.Run(name, func(t *testing.T) { test(t, Options{Poll: poll, settle: 15 * time.Millisecond}) })
 	}
 }
 
@@ -321,7 +321,7 @@ func TestSettling(t *testing.T) {
 }
 
 func TestGrowthWithoutEventsHoldsAFileBack(t *testing.T) {
-	b := start(t, Options{Poll: time.Hour, Settle: time.Hour})
+	b := start(t, Options{Poll: time.Hour, settle: time.Hour})
 	var early, late []string
 	b.do(func() {
 		age := func() { b.tree.pending.touch(b.path("big"), false, time.Now().Add(-2*time.Hour)) }
@@ -355,7 +355,7 @@ func TestRewriteWithTheSameSizeAndTime(t *testing.T) {
 }
 
 func TestOverflowRescans(t *testing.T) {
-	b := start(t, Options{Settle: 15 * time.Millisecond}, "same", "gone", "a/file")
+	b := start(t, Options{settle: 15 * time.Millisecond}, "same", "gone", "a/file")
 	b.do(func() {
 		s := b.tree.system
 		s.inside.close()
@@ -370,7 +370,7 @@ func TestOverflowRescans(t *testing.T) {
 }
 
 func TestWatchLimitTurnsToPolling(t *testing.T) {
-	b := start(t, Options{Settle: 15 * time.Millisecond})
+	b := start(t, Options{settle: 15 * time.Millisecond})
 	b.do(func() { b.tree.system.err = refusal(b.root, syscall.ENOSPC) })
 	if c := b.receive(); !strings.Contains(c.Warning, "--poll") || !strings.Contains(c.Warning, "max_user_watches") {
 		t.Errorf("the warning is %q", c.Warning)
@@ -440,7 +440,7 @@ func TestRandomEditsAreAllReported(t *testing.T) {
 
 func TestNothingLeaks(t *testing.T) {
 	goroutines := runtime.NumGoroutine()
-	b := start(t, Options{Settle: 5 * time.Millisecond})
+	b := start(t, Options{settle: 5 * time.Millisecond})
 	b.Follow([]string{"../outside"})
 	for round := range 3 {
 		for i := range 50 {

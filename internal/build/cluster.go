@@ -5,6 +5,7 @@ import (
 
 	"kiln/bake/plan"
 	"kiln/internal/build/machine"
+	"kiln/internal/project/assets"
 	"kiln/scene"
 )
 
@@ -19,20 +20,13 @@ type Cluster interface {
 	Share(ctx context.Context, id machine.ResultID, read func() []byte) error
 	// Forget takes a result out of the team's cache.
 	Forget(ctx context.Context, id machine.ResultID)
-	// Trace has a worker trace a job, which is withdrawn if ctx ends first.
-	Trace(ctx context.Context, order Order) (Delivery, error)
+	// Trace has a worker trace a job, whose meshes and images are in store. It is withdrawn if ctx ends first.
+	Trace(ctx context.Context, job *plan.Job, store *assets.Store) (Delivery, error)
 	// Machines says how the cluster stands. It does not block.
 	Machines() Machines
 }
 
-// Order is a job for another machine.
-type Order struct {
-	Job    *plan.Job
-	Assets []scene.Hash // the meshes and images that it names
-	Read   func(asset scene.Hash) ([]byte, error)
-}
-
-// Delivery is the answer to an Order.
+// Delivery is a result, and where it came from.
 type Delivery struct {
 	ID      machine.ResultID
 	Result  []byte

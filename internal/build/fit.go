@@ -64,7 +64,8 @@ type part struct {
 }
 
 func partsOf(store *assets.Store, world *project.World, c *chunk) []part {
-	cost, divide := c.memory.cost, orDivide(c.Job)
+	cost := c.memory.cost
+	divide := orDivide(c.Job)
 	parts := []part{
 		{cost.Texels, "texels", "lower [lightmap] texels_per_meter" + divide},
 		{cost.GuardTexels, "its neighbours' texels", "lower [chunks] guard_band or [lightmap] texels_per_meter"},

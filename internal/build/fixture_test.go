@@ -28,6 +28,11 @@ import (
 	"kiln/scene"
 )
 
+func TestMain(m *testing.M) {
+	atomicfile.Inject(func(bool) error { return nil }) // most of these tests' time would be spent waiting for the disk
+	os.Exit(m.Run())
+}
+
 // quickSettings make chunks of 8 m that bake in a few milliseconds. More keys of [chunks] may follow.
 const quickSettings = `
 [lightmap]

@@ -19,14 +19,12 @@ type Forecast struct {
 	Cost     Cost
 }
 
-// Cost is the event that tells what a bake would take.
+// Cost is what a bake would take.
 type Cost struct {
 	Pages    map[string][][2]int `json:"pages"`    // the width and height of each chunk's pages
 	Estimate float64             `json:"estimate"` // seconds to bring baked/ up to date
 	Budget   int64               `json:"budget"`   // bytes
 }
-
-func (Cost) Kind() string { return "forecast" }
 
 // Plan reads a project and says what a bake would do, without taking its lock. The cost is filled in only if
 // estimate is set, since that takes unwrapping every mesh.

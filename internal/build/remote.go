@@ -96,8 +96,7 @@ func (r *remote) get(ctx context.Context, job *plan.Job, away bool) (*bake.Raw, 
 	if !away && !r.only {
 		return nil, Delivery{}, nil
 	}
-	meshes, images := assets.OfJob(job)
-	got, err := r.cluster.Trace(ctx, Order{job, slices.Concat(meshes, images), r.assets.Encoded})
+	got, err := r.cluster.Trace(ctx, job, r.assets)
 	if err == nil {
 		if raw := r.accept(ctx, got); raw != nil {
 			return raw, got, nil

@@ -132,9 +132,8 @@ func (r *results) shareCached(ctx context.Context, chunks []*project.Chunk) {
 	group.SetLimit(atOnce)
 	for _, c := range chunks {
 		for _, id := range r.remote.candidates(ctx, c.Job) {
-			key := id.Key()
-			if _, shared := r.remote.shared.Load(id); !shared && ctx.Err() == nil && r.machine.Cache.Has(key) {
-				read := func() []byte { return r.machine.Cache.Get(key) }
+			if _, shared := r.remote.shared.Load(id); !shared && ctx.Err() == nil && r.machine.Cache.Has(id.Key()) {
+				read := func() []byte { return r.machine.Cache.Get(id.Key()) }
 				group.Go(func() error { return r.remote.share(ctx, id, read) })
 			}
 		}

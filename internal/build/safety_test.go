@@ -106,7 +106,18 @@ func TestInterruptedBakeGoesOnFromFinishedChunks(t *testing.T) {
 	if !errors.Is(err, context.Canceled) || s.owned() == "" {
 		t.Fatalf("the bake ended with %v, and left %q", err, s.owned())
 	}
-	s.wantTraced(append(first, s.bake()...), "0_0 1_0 2_0 3_0 4_0 5_0 6_0 7_0")
+	second := s.bake()
+	// A job that was cut short after its light was cached is told of only as cached.
+	done := strings.Fields(append(first, second...).traced())
+	for _, e := range eventsOf[Cached](second) {
+		if !slices.Contains(strings.Fields(first.traced()), e.Chunk) {
+			done = append(done, e.Chunk)
+		}
+	}
+	slices.Sort(done)
+	if got := strings.Join(done, " "); got != "0_0 1_0 2_0 3_0 4_0 5_0 6_0 7_0" {
+		t.Errorf("each chunk should be traced once, and these were: %s", got)
+	}
 	s.wantClean()
 }
 

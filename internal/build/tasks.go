@@ -91,7 +91,8 @@ func (r *round) trace(ctx context.Context, t *task) error {
 
 // light returns a chunk's result, and tells of it if it had to be traced.
 func (r *round) light(ctx context.Context, c *chunk, meter *bake.Meter, away bool) (*bake.Raw, bool, error) {
-	start, work := time.Now(), r.results.workLeft(c.Job)
+	start := time.Now()
+	work := r.results.workLeft(c.Job)
 	raw, by, err := r.results.get(ctx, c.Job, meter, away)
 	if err != nil || by == nil {
 		return raw, false, err

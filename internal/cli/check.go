@@ -2,137 +2,129 @@ package cli
 
 import (
 	"context"
-	"os"
-	"path/filepath"
-	"slices"
+	"errors"
+	"strings"
 
 	"github.com/spf13/cobra"
 
-	"kiln/config"
-	"kiln/formats/baked"
-	"kiln/internal/base/ledger"
 	"kiln/internal/base/plain"
-	"kiln/internal/build"
-	"kiln/internal/export"
+	"kiln/internal/project"
 	"kiln/internal/report"
 	"kiln/scene/quality"
 )
 
 func (a *app) checkCommand() *cobra.Command {
-	cmd := &cobra.Command{
-		Use:   "check [DIR or FILE]",
-		Short: "Hold the bake to the quality gates",
-		Long: `Hold every chunk to the limits under [gates] in kiln.toml. Print what fails, where, and what to try,
+	return a.command("check [DIR or FILE]", "Hold the bake to the quality gates",
+		`Hold every chunk to the limits under [gates] in kiln.toml. Print what fails, where, and what to try,
 and exit with status 1. A stale or missing bake fails too. Each [[export]] is held to its own limits.
-Nothing is baked.`,
-		Args: onePath,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			f, err := a.forecast(cmd.Context(), a.project(args), false)
-			if err != nil {
-				return err
-			}
-			return a.showVerdict(report.Review(f.Standing), len(f.Standing.Chunks))
-		},
-	}
-	a.bakeFlags(cmd)
-	return cmd
+Nothing is baked.`, a.check, a.projectFlags)
 }
 
-func (c *console) showVerdict(v *report.Verdict, chunks int) error {
-	for _, f := range v.Failures {
-		c.sendOwn("failure", f)
+func (a *app) check(ctx context.Context) error {
+	f, err := a.forecast(ctx, false)
+	if err != nil {
+		return err
+	}
+	v := report.Review(f.Standing)
+	chunks := len(f.Standing.Chunks)
+	for _, failure := range v.Failures {
+		a.send("failure", failure)
 	}
 	for _, group := range report.Group(v.Failures) {
-		c.say("FAIL  %s  %s", some(group.Chunks), group.What)
-		for _, line := range [][2]string{{"where", group.Where()}, {"cause", group.Cause}, {"try", group.Remedy}} {
-			if line[1] != "" {
-				c.say("      %-5s  %s", line[0], line[1])
-			}
-		}
-		c.say("")
+		a.sayFailure(some(group.Chunks), group.Failure)
 	}
-	c.showExportFailures(v.Exports)
+	a.showExportFailures(v.Exports)
 	waived := v.Waived()
 	for _, s := range waived {
-		c.showWaived(s)
+		objects := []quality.Object{s.Sides[0].Object, s.Sides[1].Object}
+		a.send("waived", struct {
+			Chunk    string           `json:"chunk"`
+			Kind     quality.SeamKind `json:"kind"`
+			Objects  []quality.Object `json:"objects"`
+			Position [3]float64       `json:"position"`
+			Value    float64          `json:"value"`
+			Reason   string           `json:"reason"`
+		}{s.Chunk, s.Kind, objects, s.Position, s.Shipped, s.Waiver})
+		a.say("WAIVED  %s  %s seam of %s, %s at %s: %s",
+			s.Chunk, s.Kind, plain.Percent(s.Shipped), quality.Names(objects...), plain.Position(s.Position), s.Waiver)
 	}
 	for _, w := range v.Unused {
-		c.showUnused(w)
+		a.send("unused_waiver", fields{"objects": w.Objects, "reason": w.Reason})
+		a.say("NOTE  The waiver for %s and %s matches no seam. Check the names, or remove it.",
+			w.Objects[0], w.Objects[1])
 	}
-	c.sendOwn("checked", struct {
+	a.send("checked", struct {
 		Passed   bool `json:"passed"`
 		Chunks   int  `json:"chunks"`
 		Failures int  `json:"failures"`
 		Waived   int  `json:"waived"`
 	}{v.Passed(), chunks, len(v.All()), len(waived)})
-	if v.Passed() {
-		c.say("Passed: %s, current and within every gate.", plain.Count(chunks, "chunk"))
-		return nil
+	if !v.Passed() {
+		a.say("Failed: %s", v.Summary(chunks))
+		return errGates
 	}
-	c.say("Failed: %s", v.Summary(chunks))
-	return errGates
+	a.say("Passed: %s, current and within every gate.", plain.Count(chunks, "chunk"))
+	return nil
 }
 
-func (c *console) showWaived(s report.ListedSeam) {
-	objects := []quality.Object{s.Sides[0].Object, s.Sides[1].Object}
-	c.sendOwn("waived", struct {
-		Chunk    string           `json:"chunk"`
-		Kind     quality.SeamKind `json:"kind"`
-		Objects  []quality.Object `json:"objects"`
-		Position [3]float64       `json:"position"`
-		Value    float64          `json:"value"`
-		Reason   string           `json:"reason"`
-	}{s.Chunk, s.Kind, objects, s.Position, s.Shipped, s.Waiver})
-	c.say("WAIVED  %s  %s seam of %s, %s at %s: %s",
-		s.Chunk, s.Kind, plain.Percent(s.Shipped), quality.Names(objects...), plain.Position(s.Position), s.Waiver)
-}
-
-func (c *console) showUnused(w config.Waiver) {
-	c.sendOwn("unused_waiver", struct {
-		Objects [2]string `json:"objects"`
-		Reason  string    `json:"reason"`
-	}{w.Objects, w.Reason})
-	c.say("NOTE  The waiver for %s and %s matches no seam. Check the names, or remove it.", w.Objects[0], w.Objects[1])
-}
-
-// standingOf is for a command that reads only the bake. It returns nil where the project has no scenes to compare with.
-func standingOf(ctx context.Context, o build.Options) *build.Forecast {
-	dir, out := folders(o)
-	inProject := func(s ledger.Source) bool {
-		_, err := os.Stat(filepath.Join(dir, s.File))
-		return err == nil
-	}
-	// A bake that is named by its folder may be looked at from anywhere.
-	if o.Out != "" && !slices.ContainsFunc(baked.Sources(out), inProject) {
-		return nil
-	}
-	o.Exporter = new(export.Exporter)
-	f, err := build.Plan(ctx, o, false)
-	switch {
-	case err != nil && ctx.Err() == nil:
-		return &build.Forecast{Standing: build.Standing{Fault: err.Error()}}
-	case err != nil || f.Files == 0:
-		return nil
-	}
-	return f
-}
-
-// warnIfOutdated tells of a bake that is not known to be current, and returns the verdict, or nil if there is none.
-func (c *console) warnIfOutdated(f *build.Forecast) *report.Verdict {
-	if f == nil {
-		return nil
-	}
-	v := report.Review(f.Standing)
-	var stale []string
-	for _, failure := range v.Failures {
-		if failure.Outdated() && failure.Chunk != "" {
-			stale = append(stale, failure.Chunk)
+func (c *console) sayFailure(of string, f quality.Failure) {
+	c.say("FAIL  %s  %s", of, f.What)
+	for _, line := range [][2]string{{"where", f.Where()}, {"cause", f.Cause}, {"try", f.Remedy}} {
+		if line[1] != "" {
+			c.say("      %-5s  %s", line[0], line[1])
 		}
 	}
-	if f.Standing.Fault != "" {
-		c.warn("the bake may be stale, since the scenes cannot be read: " + f.Standing.Fault)
-	} else if len(stale) > 0 {
-		c.warn("the bake is older than the scenes or settings in " + some(stale) + "; kiln bake brings it up to date")
+	c.say("")
+}
+
+func (c *console) showExportFailures(failures []quality.Failure) {
+	for _, f := range failures {
+		var place quality.Place
+		if f.Position != nil {
+			place = quality.Place{Object: f.Objects[0], Position: *f.Position}
+		}
+		c.send("export_failure", struct {
+			Profile string        `json:"profile"`
+			Gate    string        `json:"gate"`
+			Chunk   string        `json:"chunk,omitempty"`
+			Value   float64       `json:"value"`
+			Limit   float64       `json:"limit"`
+			What    string        `json:"what"`
+			Place   quality.Place `json:"place,omitzero"`
+			Remedy  string        `json:"remedy"`
+		}{f.Profile, f.Gate, f.Chunk, f.Value, f.Limit, f.What, place, f.Remedy})
+		c.sayFailure("export "+strings.TrimSpace(f.Profile+" "+f.Chunk), f)
 	}
-	return v
+}
+
+func (a *app) reportCommand() *cobra.Command {
+	var r report.Request
+	cmd := a.command("report [DIR or FILE]", "Write the quality report, as HTML and CSV",
+		`Write report.html, one file that needs no network: the verdict, a map, the worst seams, problems and
+pages. The same tables go beside it in full, as CSV. The exit status is 0 whatever the verdict.`,
+		func(ctx context.Context) error { return a.report(ctx, r) }, a.projectFlags)
+	cmd.Flags().StringVar(&r.To, "to", "", "the `folder` to write into (default DIR/kiln-report)")
+	cmd.Flags().StringVar(&r.Against, "against", "", "an older output `folder`, to show what got better or worse")
+	return cmd
+}
+
+func (a *app) report(ctx context.Context, r report.Request) error {
+	f, err := a.forecast(ctx, false)
+	if err != nil {
+		return err
+	}
+	r.Standing = f.Standing
+	r.Dir, r.Baked = a.folders()
+	path, err := report.Write(ctx, r)
+	if errors.Is(err, report.ErrNoBake) {
+		return project.BadInput(err)
+	} else if err != nil {
+		return err
+	}
+	a.send("reported", fields{"file": path})
+	a.say("Wrote %s, with CSV files beside it.", path)
+	if v := report.Review(f.Standing); !v.Passed() {
+		a.say("Failed: %s", v.Summary(len(f.Standing.Chunks)))
+	}
+	return nil
 }

@@ -2,18 +2,26 @@
 package cli
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"os/signal"
-	"runtime/debug"
+	"runtime"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"runtime/debug"
+	"runtime/pprof"
 
 	"kiln/internal/base/ledger"
 	"kiln/internal/build"
+	"kiln/internal/cluster"
 	"kiln/internal/export"
 	"kiln/internal/project"
 )
@@ -32,6 +40,7 @@ var errGates = errors.New("a gate fails")
 type app struct {
 	*console
 	options build.Options
+	access  cluster.Access
 	profile string
 	running bool // whether the command line has been understood
 }
@@ -47,7 +56,7 @@ func Main(args []string) int {
 }
 
 func run(ctx context.Context, c *console, args []string) int {
-	a := &app{console: c, options: build.Options{Exporter: new(export.Exporter)}}
+	a := &app{console: c, options: build.Options{Dir: ".", Exporter: new(export.Exporter)}}
 	root := a.root()
 	root.SetArgs(args)
 	cmd, err := root.ExecuteContextC(ctx)
@@ -74,56 +83,65 @@ func run(ctx context.Context, c *console, args []string) int {
 }
 
 func (a *app) root() *cobra.Command {
-	root := &cobra.Command{
-		Use:   "kiln [DIR]",
-		Short: "Bake light for large game worlds",
-		Long: `Kiln bakes light for large game worlds.
+	root := a.command("kiln [DIR]", "Bake light for large game worlds", `Kiln bakes light for large game worlds.
 
 With no command it opens the workstation on DIR, or on this folder: it watches the scenes,
-rebakes what changes and shows the result. Not on a terminal, it acts as "kiln watch".`,
-		Example: `  kiln demo                         see a sample town bake
+rebakes what changes and shows the result. Not on a terminal, it acts as "kiln watch".`, a.open, a.watchFlags)
+	root.Example = `  kiln demo                         see a sample town bake
   kiln bake levels && kiln check levels
-  kiln bake --set trace.samples=32 --only 0_0`,
-		Version: version(),
-		Args:    rootArgs,
-		RunE:    func(cmd *cobra.Command, args []string) error { return a.open(cmd.Context(), a.project(args)) },
-
-		SilenceErrors: true, SilenceUsage: true, SuggestionsMinimumDistance: 2,
-	}
-	a.watchFlags(root)
-	root.AddCommand(a.demoCommand(), a.initCommand(), a.bakeCommand(), a.watchCommand(),
-		a.planCommand(), a.checkCommand(), a.reportCommand(), a.renderCommand(), a.viewCommand(), a.probeCommand(), a.exportCommand(), a.cleanCommand(),
+  kiln bake --set trace.samples=32 --only 0_0`
+	root.Version = version()
+	root.Args = cobra.MatchAll(notACommand, a.onePath)
+	root.SilenceErrors, root.SilenceUsage = true, true
+	root.SuggestionsMinimumDistance = 2
+	root.AddCommand(
+		a.demoCommand(), a.initCommand(), a.bakeCommand(), a.watchCommand(), a.planCommand(), a.checkCommand(),
+		a.reportCommand(), a.renderCommand(), a.viewCommand(), a.probeCommand(), a.exportCommand(), a.cleanCommand(),
 		a.workerCommand(), a.serveCommand(), a.schemaCommand(), a.doctorCommand())
-	a.wrap(root)
+	completeFolderFlags(root)
 	return root
 }
 
-// wrap makes a command and those below it note that they run, and honour --profile.
-func (a *app) wrap(cmd *cobra.Command) {
-	if run := cmd.RunE; run != nil {
-		cmd.RunE = func(cmd *cobra.Command, args []string) error {
-			a.running = true
-			return profiled(a.profile, func() error { return run(cmd, args) })
-		}
+// command returns a command with some groups of flags. It takes a project's path if its usage ends in one, and else
+// no arguments.
+func (a *app) command(
+	use, short, long string, run func(context.Context) error, flags ...func(*pflag.FlagSet),
+) *cobra.Command {
+	cmd := &cobra.Command{Use: use, Short: short, Long: long, Args: a.onePath}
+	if strings.HasSuffix(use, "[DIR]") {
+		cmd.ValidArgsFunction = cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs)
+	} else if !strings.HasSuffix(use, "[DIR or FILE]") {
+		cmd.Args, cmd.ValidArgsFunction = noArguments, cobra.NoFileCompletions
 	}
-	for _, below := range cmd.Commands() {
-		a.wrap(below)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		a.running = true
+		return profiled(cmd.Context(), a.profile, run)
 	}
+	for _, add := range flags {
+		add(cmd.Flags())
+	}
+	return cmd
 }
 
-// rootArgs keeps a mistyped command from being taken for a folder.
-func rootArgs(cmd *cobra.Command, args []string) error {
-	if len(args) == 0 {
-		return nil
+// profiled calls run, and leaves cpu.pprof and heap.pprof in dir unless that is empty.
+func profiled(ctx context.Context, dir string, run func(context.Context) error) error {
+	if dir == "" {
+		return run(ctx)
 	}
-	_, err := os.Stat(args[0])
-	if !errors.Is(err, os.ErrNotExist) || misplacedInterval(cmd, args) != nil {
-		return onePath(cmd, args)
+	folder := ledger.Open(dir, "profile")
+	if err := cmp.Or(os.MkdirAll(dir, 0o777), folder.Check("cpu.pprof", "heap.pprof")); err != nil {
+		return project.BadInputf("--profile: %w", err)
 	}
-	if near := cmd.SuggestionsFor(args[0]); len(near) > 0 && args[0] != "" {
-		return fmt.Errorf(`there is no command or folder "%s" (did you mean "kiln %s"?)`, args[0], near[0])
+	var cpu, heap bytes.Buffer
+	if err := pprof.StartCPUProfile(&cpu); err != nil {
+		return err
 	}
-	return fmt.Errorf(`there is no command or folder "%s"`, args[0])
+	err := run(ctx)
+	pprof.StopCPUProfile()
+	runtime.GC() // the heap's profile is as of the last collection
+	err = cmp.Or(err, pprof.WriteHeapProfile(&heap))
+	files := []ledger.File{{Name: "cpu.pprof", Data: cpu.Bytes()}, {Name: "heap.pprof", Data: heap.Bytes()}}
+	return cmp.Or(err, folder.Write(files...))
 }
 
 func version() string {
@@ -131,8 +149,4 @@ func version() string {
 		return info.Main.Version
 	}
 	return "(devel)"
-}
-
-func badInput(format string, args ...any) error {
-	return project.BadInput(fmt.Errorf(format, args...))
 }

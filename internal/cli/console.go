@@ -6,13 +6,15 @@ import (
 	"io"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
+	"github.com/charmbracelet/x/ansi"
 	"golang.org/x/term"
 
 	"kiln/internal/base/plain"
-	"kiln/internal/build"
 )
 
 // console is all that a command prints through, so that no name can steer the terminal. Results go
@@ -24,7 +26,8 @@ type console struct {
 
 	status  int    // the width of the status line now showing
 	failure string // the last one told, which is not told twice
-	broken  error  // the first fault in writing to out
+	writing sync.Mutex
+	broken  error // the first fault in writing to out
 }
 
 func newConsole(out, errs *os.File) *console {
@@ -42,6 +45,8 @@ func newConsole(out, errs *os.File) *console {
 func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) && os.Getenv("TERM") != "dumb" }
 
 func (c *console) write(s string) {
+	c.writing.Lock()
+	defer c.writing.Unlock()
 	if _, err := io.WriteString(c.out, s); err != nil && c.broken == nil {
 		c.broken = err
 	}
@@ -74,8 +79,9 @@ func (c *console) complain(message string) {
 	_, _ = fmt.Fprintln(c.errs, "kiln: "+plain.Text(message)) // there is nowhere left to tell of a fault
 }
 
+// warn may be called from any goroutine, while no status is showing.
 func (c *console) warn(message string) {
-	c.send(build.Warning{Message: message})
+	c.send("warning", fields{"message": message})
 	c.complain("warning: " + message)
 }
 
@@ -86,32 +92,46 @@ func (c *console) fail(message string) {
 	message = credentials.ReplaceAllString(message, "$1")
 	if message != c.failure {
 		c.failure = message
-		c.send(build.Failed{Message: message})
+		c.send("failed", fields{"message": message})
 		for fault := range strings.SplitSeq(message, "\n") {
 			c.complain(fault)
 		}
 	}
 }
 
-// send prints one of the workspace's events, if --json asks for them.
-func (c *console) send(e build.Event) {
-	if c.json {
-		c.sendOwn(e.Kind(), e)
-	}
-}
+// fields are those of an event that needs no type of its own. They are printed in order of their names.
+type fields map[string]any
 
-// sendOwn does the same for an event of a command's own. fields must marshal as an object with a key.
-func (c *console) sendOwn(event string, fields any) {
-	if c.json {
-		object, err := json.Marshal(fields)
-		c.sendLine(fmt.Appendf(nil, `{"event":%q,%s`+"\n", event, strings.TrimPrefix(string(object), "{")), err)
+// send prints an event, if --json asks for them. It must marshal as an object with a key.
+func (c *console) send(kind string, event any) {
+	if !c.json {
+		return
 	}
-}
-
-func (c *console) sendLine(line []byte, err error) {
+	object, err := json.Marshal(event)
 	if err != nil {
 		c.complain("warning: an event was left out: " + err.Error())
 		return
 	}
-	c.write(plain.JSON(strings.TrimSuffix(string(line), "\n")) + "\n")
+	c.write(plain.JSON(fmt.Sprintf(`{"event":%q,%s`, kind, object[1:])) + "\n")
+}
+
+// table prints rows in columns, of which those in right are aligned right.
+func (c *console) table(rows [][]string, right ...int) {
+	widths := make([]int, len(rows[0]))
+	for _, row := range rows {
+		for i, cell := range row {
+			widths[i] = max(widths[i], ansi.StringWidth(plain.Text(cell)))
+		}
+	}
+	for _, row := range rows {
+		cells := make([]string, len(row))
+		for i, cell := range row {
+			pad := strings.Repeat(" ", widths[i]-ansi.StringWidth(plain.Text(cell)))
+			cells[i] = cell + pad
+			if slices.Contains(right, i) {
+				cells[i] = pad + cell
+			}
+		}
+		c.say("%s", strings.TrimRight(strings.Join(cells, "  "), " "))
+	}
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -19,36 +20,34 @@ import (
 )
 
 func (a *app) doctorCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:   "doctor",
-		Short: "Show what Kiln can use of this CPU, terminal and optional tools",
-		Args:  cobra.NoArgs, ValidArgsFunction: cobra.NoFileCompletions,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			row := func(topic, finding string) { a.say("%-9s %s", topic, finding) }
-			row("Kiln", fmt.Sprintf("%s for %s/%s, built with %s", version(), runtime.GOOS, runtime.GOARCH, runtime.Version()))
-			row("CPU", fmt.Sprintf("%s, with the %s ray kernel", plain.Count(runtime.GOMAXPROCS(0), "thread"), bvh.Kernel()))
-			if bvh.Kernel() == "portable" {
-				row("", "That is several times slower than the kernels for AVX2 and NEON. On Apple silicon, use the arm64 build.")
-			}
-			row("Memory", plain.Bytes(machine.DefaultMemory())+" for a bake, unless --memory says otherwise")
-			row("Terminal", describeTerminal(cmd.Context()))
-			row("OIDN", foundOr("found", machine.CheckDenoiser(config.DenoiseOIDN)))
-			row("astcenc", foundOr(encode.FindASTCEncoder()))
-			lfs, err := exec.LookPath("git-lfs")
-			if err != nil {
-				lfs = "optional, and missing: the rules that kiln init writes keep baked/ in Git LFS; see git-lfs.com"
-			}
-			row("Git LFS", lfs)
-			return nil
-		},
-	}
+	return a.command("doctor", "Show what Kiln can use of this CPU, terminal and optional tools", "", a.doctor)
 }
 
-func foundOr(found string, err error) string {
-	if err != nil {
-		return "optional, and missing: " + err.Error()
+func (a *app) doctor(ctx context.Context) error {
+	row := func(topic, format string, args ...any) { a.say("%-9s %s", topic, fmt.Sprintf(format, args...)) }
+	optional := func(topic, found string, err error) {
+		if err != nil {
+			found = "optional, and missing: " + err.Error()
+		}
+		row(topic, "%s", found)
 	}
-	return found
+	row("Kiln", "%s for %s/%s, built with %s", version(), runtime.GOOS, runtime.GOARCH, runtime.Version())
+	row("CPU", "%s, with the %s ray kernel", plain.Count(runtime.GOMAXPROCS(0), "thread"), bvh.Kernel())
+	if bvh.Kernel() == "portable" {
+		row("", "That is several times slower than the kernels for AVX2 and NEON. "+
+			"On Apple silicon, use the arm64 build.")
+	}
+	row("Memory", "%s for a bake, unless --memory says otherwise", plain.Bytes(machine.DefaultMemory()))
+	row("Terminal", "%s", describeTerminal(ctx))
+	optional("OIDN", "found", machine.CheckDenoiser(config.DenoiseOIDN))
+	astcenc, err := encode.FindASTCEncoder()
+	optional("astcenc", astcenc, err)
+	lfs, err := exec.LookPath("git-lfs")
+	if err != nil {
+		err = errors.New("the rules that kiln init writes keep baked/ in Git LFS; see git-lfs.com")
+	}
+	optional("Git LFS", lfs, err)
+	return nil
 }
 
 func describeTerminal(ctx context.Context) string {
@@ -60,5 +59,6 @@ func describeTerminal(ctx context.Context) string {
 		return err.Error()
 	}
 	width, height, _ := term.GetSize(int(os.Stdout.Fd())) // a terminal that does not tell shows as 0 x 0
-	return fmt.Sprintf("%d x %d, with %s colours and pictures in %s (KILN_PICTURES overrides that)", width, height, colors, pictures)
+	return fmt.Sprintf("%d x %d, with %s colours and pictures in %s (KILN_PICTURES overrides that)",
+		width, height, colors, pictures)
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -15,70 +14,122 @@ import (
 	"github.com/spf13/cobra"
 
 	"kiln/config"
+	"kiln/engines/blender"
+	"kiln/engines/unity"
+	"kiln/internal/base/ledger"
 	"kiln/internal/base/plain"
 	"kiln/internal/build"
 	"kiln/internal/export"
+	"kiln/internal/export/three"
 	"kiln/internal/project"
 	"kiln/scene/quality"
 )
 
 func (a *app) exportCommand() *cobra.Command {
-	var to string
+	var name, to string
 	targets := strings.Join(config.TargetNames, ", ") + ", or the name of an [[export]]"
-	cmd := &cobra.Command{
-		Use:   "export TARGET [DIR or FILE]",
-		Short: "Write the bake as an engine loads it",
-		Long: `Write baked/ in the form that an engine loads, measure it as the engine will decode it, and exit with
+	cmd := a.command("export TARGET [DIR or FILE]", "Write the bake as an engine loads it",
+		`Write baked/ in the form that an engine loads, measure it as the engine will decode it, and exit with
 status 1 if it fails a gate. Nothing is baked.
 
-TARGET is ` + targets + ` in kiln.toml. "kiln bake" and "kiln watch" keep
+TARGET is `+targets+` in kiln.toml. "kiln bake" and "kiln watch" keep
 every [[export]] current by themselves.`,
-		Example: `  kiln export unity --to ../Game/Assets/Light
+		func(ctx context.Context) error { return a.export(ctx, name, to) }, a.projectFlags)
+	cmd.Example = `  kiln export unity --to ../Game/Assets/Light
   kiln export gltf --set export.encoding=bc6h --set export.container=dds
-  kiln export unity --set export.encoding=astc --set export.stream_memory=48MiB`,
-		Args: func(cmd *cobra.Command, args []string) error {
-			if len(args) == 0 {
-				return errors.New("give a target: " + targets)
-			}
-			return onePath(cmd, args[1:])
-		},
-		ValidArgsFunction: func(_ *cobra.Command, args []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
-			if len(args) > 0 {
-				return nil, cobra.ShellCompDirectiveFilterDirs
-			}
-			return config.TargetNames, cobra.ShellCompDirectiveNoFileComp
-		},
-		RunE: func(cmd *cobra.Command, args []string) error {
-			return a.export(cmd.Context(), args[0], to, a.project(args[1:]))
-		},
+  kiln export unity --set export.encoding=astc --set export.stream_memory=48MiB`
+	cmd.Args = func(cmd *cobra.Command, args []string) error {
+		if len(args) == 0 {
+			return errors.New("give a target: " + targets)
+		}
+		name = args[0]
+		return a.onePath(cmd, args[1:])
 	}
-	a.projectFlags(cmd)
-	a.machineFlags(cmd)
+	cmd.ValidArgsFunction = func(_ *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
+		if len(args) > 0 {
+			return nil, cobra.ShellCompDirectiveFilterDirs
+		}
+		return config.TargetNames, cobra.ShellCompDirectiveNoFileComp
+	}
 	cmd.Flags().Lookup("out").Usage = "the `folder` that holds the bake (default DIR/baked)"
 	cmd.Flags().StringVar(&to, "to", "", "the `folder` to write into (default the profile's, or DIR/export/TARGET)")
-	_ = cmd.MarkFlagDirname("to") // fails only for a flag that does not exist
-	cmd.AddCommand(a.blenderAddonCommand(), a.threePackageCommand(), a.unityPackageCommand())
+	for _, p := range enginePackages {
+		cmd.AddCommand(a.packageCommand(p))
+	}
 	return cmd
 }
 
+// enginePackage is something that runs inside another program.
+type enginePackage struct {
+	command, what, form string
+	out, outUsage       string // the default of --out, and its help
+	write               func(out string) error
+	next                string // what the user does with it
+}
+
+var enginePackages = []enginePackage{{
+	"blender-addon", "the add-on for Blender", " 3.4 and later, as a zip to install from Edit > Preferences > Add-ons",
+	"kiln-blender.zip", "the zip `file`", archiveWriter(".zip", blender.Addon),
+	"Install it from Blender's Edit > Preferences > Add-ons, and tick Kiln.",
+}, {
+	"three-package", "the package for three.js", ", as TypeScript and as JavaScript modules that need no build",
+	"kiln-three", "the `folder`", writeThreePackage,
+	"Give that folder to npm install, or import its dist/index.js.",
+}, {
+	"unity-package", "the package for Unity", " 2022.3 and later, as a tarball to add in Window > Package Manager",
+	"kiln-unity.tgz", "the tarball `file`", archiveWriter(".tgz", unity.Package),
+	"In Unity's Package Manager, choose Add package from tarball.",
+}}
+
+func (a *app) packageCommand(p enginePackage) *cobra.Command {
+	cmd := a.command(p.command, "Write "+p.what, "Write "+p.what+p.form+".", func(context.Context) error {
+		err := p.write(p.out)
+		if err == nil {
+			a.say("Wrote %s. %s", p.out, p.next)
+		}
+		return err
+	})
+	cmd.Flags().StringVar(&p.out, "out", p.out, p.outUsage+" to write")
+	return cmd
+}
+
+func archiveWriter(extension string, archive func() ([]byte, error)) func(out string) error {
+	return func(out string) error {
+		if !strings.EqualFold(filepath.Ext(out), extension) {
+			return project.BadInputf("--out must name a %s file, not %q", extension, out)
+		}
+		data, err := archive()
+		if err != nil {
+			return err
+		}
+		return ledger.WriteFile("package", out, data)
+	}
+}
+
+func writeThreePackage(out string) error {
+	if out == "" {
+		return project.BadInputf("--out needs a folder")
+	}
+	return project.BadInput(three.WritePackage(out))
+}
+
 // exportRequest reads the project's settings. It takes those of the profile out of the options.
-func exportRequest(name, to string, o *build.Options) (r export.Request, err error) {
-	if _, err := os.Stat(o.Dir); err != nil {
-		return r, fmt.Errorf("there is no folder or file %s", o.Dir)
+func (a *app) exportRequest(name, to string) (r export.Request, err error) {
+	p, err := project.Find(a.options.Dir, a.options.Out)
+	if err != nil {
+		return r, err
 	}
 	var own, others []string
-	for _, set := range o.Sets {
+	for _, set := range a.options.Sets {
 		if strings.HasPrefix(strings.TrimSpace(set), "export.") {
 			own = append(own, set)
 		} else {
 			others = append(others, set)
 		}
 	}
-	o.Sets, r.Threads, r.Memory = others, o.Threads, o.Memory/2
-	r.Project, r.Baked = folders(*o)
-	if !isFolder(o.Dir) {
-		r.Alone = filepath.Base(o.Dir)
-	}
+	a.options.Sets = others
+	r.ExportSource = build.ExportSource{Alone: p.Alone, Threads: a.options.Threads, Memory: a.options.Memory / 2}
+	r.Project, r.Baked = a.folders()
 	if r.Config, err = config.Load(r.Project, others); err != nil {
 		return r, err
 	}
@@ -89,13 +140,13 @@ func exportRequest(name, to string, o *build.Options) (r export.Request, err err
 	return r, err
 }
 
-func (a *app) export(ctx context.Context, name, to string, o build.Options) error {
+func (a *app) export(ctx context.Context, name, to string) error {
 	start := time.Now()
-	r, err := exportRequest(name, to, &o)
+	r, err := a.exportRequest(name, to)
 	if err != nil {
 		return project.BadInput(err)
 	}
-	f := standingOf(ctx, o)
+	f := a.standing(ctx)
 	if f != nil {
 		for _, chunk := range f.Chunks {
 			r.Planned = append(r.Planned, chunk.ID)
@@ -118,7 +169,8 @@ func (a *app) export(ctx context.Context, name, to string, o build.Options) erro
 		own := func(failure quality.Failure) bool { return failure.Profile == r.Profile.Name }
 		f.Standing.Exports = slices.DeleteFunc(f.Standing.Exports, own)
 	}
-	if v := a.warnIfOutdated(f); v != nil && slices.ContainsFunc(v.All(), func(f quality.Failure) bool { return !f.Outdated() }) {
+	isFlaw := func(f quality.Failure) bool { return !f.Outdated() }
+	if v := a.warnIfOutdated(f); v != nil && slices.ContainsFunc(v.All(), isFlaw) {
 		a.warn("kiln check fails, and says where: " + v.Summary(len(f.Standing.Chunks)))
 	}
 	if result.Kept != "" {
@@ -137,25 +189,29 @@ func (a *app) export(ctx context.Context, name, to string, o build.Options) erro
 
 func (c *console) showExport(r *export.Report, seconds float64) {
 	for _, chunk := range r.Chunks {
-		c.sendOwn("export_measured", struct {
+		c.send("export_measured", struct {
 			Profile string `json:"profile"`
 			export.ChunkReport
 		}{r.Profile, chunk})
 	}
 	summary := r.Summary()
 	summary.Seconds = seconds
-	c.send(summary)
+	c.send(summary.Kind(), summary)
 
-	const mostRows = 12
-	chunks := slices.SortedStableFunc(slices.Values(r.Chunks), func(a, b export.ChunkReport) int { return cmp.Compare(b.Memory.Total(), a.Memory.Total()) })
+	const maxRows = 12
+	chunks := slices.SortedStableFunc(slices.Values(r.Chunks), func(a, b export.ChunkReport) int {
+		return cmp.Compare(b.Memory.Total(), a.Memory.Total())
+	})
 	rows := [][]string{{"CHUNK", "GPU MEMORY", "ERROR", "SEAMS", "AS BAKED", "CLIPPED"}}
-	for _, chunk := range chunks[:min(len(chunks), mostRows)] {
-		rows = append(rows, []string{chunk.Chunk, plain.Bytes(chunk.Memory.Total()), plain.Percent(chunk.EncodingError().Value),
-			plain.Percent(chunk.Seam().Value), plain.Percent(chunk.Seam().Baked), plain.Number(chunk.Clipped)})
+	for _, chunk := range chunks[:min(len(chunks), maxRows)] {
+		rows = append(rows, []string{
+			chunk.Chunk, plain.Bytes(chunk.Memory.Total()), plain.Percent(chunk.EncodingError().Value),
+			plain.Percent(chunk.Seam().Value), plain.Percent(chunk.Seam().Baked), plain.Number(chunk.Clipped),
+		})
 	}
 	c.table(rows, 1, 2, 3, 4, 5)
-	if len(chunks) > mostRows {
-		c.say("and %s smaller; --json lists all", plain.Number(len(chunks)-mostRows))
+	if len(chunks) > maxRows {
+		c.say("and %s smaller; --json lists all", plain.Number(len(chunks)-maxRows))
 	}
 	c.say("")
 	summary.Failures = nil // they follow in full
@@ -163,8 +219,10 @@ func (c *console) showExport(r *export.Report, seconds float64) {
 }
 
 func (c *console) sayExported(e build.Exported) {
-	c.say("Exported %s to %s: %s of %s written.", e.Profile, nearby(e.Folder), plain.Number(e.Written), plain.Count(e.Chunks, "chunk"))
-	c.say("  Memory    %s on a GPU; at most %s within %g m of a viewer", plain.Bytes(e.Memory), plain.Bytes(e.StreamMemory), e.StreamRadius)
+	c.say("Exported %s to %s: %s of %s written.",
+		e.Profile, nearby(e.Folder), plain.Number(e.Written), plain.Count(e.Chunks, "chunk"))
+	c.say("  Memory    %s on a GPU; at most %s within %g m of a viewer",
+		plain.Bytes(e.Memory), plain.Bytes(e.StreamMemory), e.StreamRadius)
 	c.say("  Decoded   %s error and %s at seams (worst chunk's 99th percentile); %s clipped",
 		plain.Percent(e.EncodingError), plain.Percent(e.Seam), plain.Count(e.Clipped, "texel"))
 	if len(e.Failures) > 0 {
@@ -179,29 +237,4 @@ func nearby(path string) string {
 		return rel
 	}
 	return path
-}
-
-func (c *console) showExportFailures(failures []quality.Failure) {
-	for _, f := range failures {
-		var place quality.Place
-		if f.Position != nil {
-			place = quality.Place{Object: f.Objects[0], Position: *f.Position}
-		}
-		c.sendOwn("export_failure", struct {
-			Profile string        `json:"profile"`
-			Gate    string        `json:"gate"`
-			Chunk   string        `json:"chunk,omitempty"`
-			Value   float64       `json:"value"`
-			Limit   float64       `json:"limit"`
-			What    string        `json:"what"`
-			Place   quality.Place `json:"place,omitzero"`
-			Remedy  string        `json:"remedy"`
-		}{f.Profile, f.Gate, f.Chunk, f.Value, f.Limit, f.What, place, f.Remedy})
-		c.say("FAIL  export %s  %s", strings.TrimSpace(f.Profile+" "+f.Chunk), f.What)
-		if place.Object.File != "" {
-			c.say("      where  %s", f.Where())
-		}
-		c.say("      try    %s", f.Remedy)
-		c.say("")
-	}
 }

@@ -7,13 +7,14 @@ import (
 
 	"kiln/internal/base/plain"
 	"kiln/internal/build"
+	"kiln/internal/report"
 )
 
 const (
 	// progressEvery is the seconds between lines of progress in a pipe.
 	progressEvery = 10
-	// mostNamed is how many files, edits or chunks a line names before it counts the rest.
-	mostNamed = 8
+	// maxNamed is how many files, edits or chunks a line names before it counts the rest.
+	maxNamed = 8
 )
 
 // narrator tells a bake's events as they come: a bar on a terminal, lines in a pipe, or JSON.
@@ -23,34 +24,28 @@ type narrator struct {
 	watching bool
 
 	// The rest is of the round in hand.
-	chunks   []build.ChunkPlan
-	index    map[string]int
 	peak     int64   // the process's memory
 	lastLine float64 // when progress was last told in a pipe
 }
 
-func newNarrator(c *console, o build.Options, watching bool) *narrator {
-	_, out := folders(o)
-	return &narrator{console: c, out: out, watching: watching}
+func (a *app) narrator(watching bool) *narrator {
+	_, out := a.folders()
+	return &narrator{console: a.console, out: out, watching: watching}
 }
 
 func (n *narrator) tell(event build.Event) {
 	switch e := event.(type) {
 	case build.Warning:
 		n.warn(e.Message)
+		return
 	case build.Failed:
 		n.fail(e.Message)
+		return
 	case build.Changed, build.Planned:
 		n.failure = "" // the same fault after a new save is news
-		n.pass(event)
-	default:
-		n.pass(event)
 	}
-}
-
-func (n *narrator) pass(event build.Event) {
 	if n.json {
-		n.send(event)
+		n.send(event.Kind(), event)
 		return
 	}
 	switch e := event.(type) {
@@ -70,14 +65,6 @@ func (n *narrator) pass(event build.Event) {
 		n.step(e.Seconds, "baked", e.Chunk, e.Reason)
 	case build.Cached:
 		n.step(e.Seconds, "cached", e.Chunk, e.Reason)
-	case build.Published:
-		if i, ok := n.index[e.Chunk]; ok {
-			n.chunks[i].State = build.Current
-		}
-	case build.Measured:
-		if i, ok := n.index[e.Chunk]; ok {
-			n.chunks[i].Measures = e.Measures
-		}
 	case build.Exported:
 		if e.Written > 0 || !n.watching {
 			n.sayExported(e)
@@ -85,22 +72,19 @@ func (n *narrator) pass(event build.Event) {
 	case build.Idle:
 		n.summary(e)
 	case build.Stopped:
-		n.say("Stopped after %s, with %s traced: %s", plain.Seconds(e.Seconds), plain.Count(e.Traced, "chunk"), e.Reason)
+		n.say("Stopped after %s, with %s traced: %s",
+			plain.Seconds(e.Seconds), plain.Count(e.Traced, "chunk"), e.Reason)
 	}
 }
 
 func (n *narrator) planned(p build.Planned) {
-	n.chunks = append([]build.ChunkPlan(nil), p.Chunks...)
-	n.index, n.peak, n.lastLine = map[string]int{}, 0, 0
-	for i, chunk := range p.Chunks {
-		n.index[chunk.ID] = i
-	}
+	n.peak, n.lastLine = 0, 0
 	if len(p.Chunks) == 0 {
 		return
 	}
-	n.say("%s", world(p))
+	n.say("%s", describeWorld(p))
 	for i, edit := range p.Edits {
-		if i == mostNamed {
+		if i == maxNamed {
 			n.say("  and %s more", plain.Number(len(p.Edits)-i))
 			break
 		}
@@ -143,8 +127,8 @@ func bar(p build.Progress, width int) string {
 	filled := int(done * float64(cells))
 	line := strings.Repeat("█", filled) + strings.Repeat("░", cells-filled)
 	for _, figure := range []string{
-		fmt.Sprintf("%3d%%", int(100*done)), timeLeft(p),
-		plain.Count(p.Queued+len(p.Active), "chunk") + " to go", fmt.Sprintf("%.1f Mrays/s", p.RaysPerSecond/1e6), plain.Bytes(p.Memory.Process),
+		fmt.Sprintf("%3d%%", int(100*done)), timeLeft(p), plain.Count(p.Queued+len(p.Active), "chunk") + " to go",
+		fmt.Sprintf("%.1f Mrays/s", p.RaysPerSecond/1e6), plain.Bytes(p.Memory.Process),
 	} {
 		if utf8.RuneCountInString(line)+2+len(figure) > width {
 			break
@@ -156,30 +140,30 @@ func bar(p build.Progress, width int) string {
 
 // some lists the first few names, and counts the rest.
 func some(names []string) string {
-	if len(names) <= mostNamed {
+	if len(names) <= maxNamed {
 		return strings.Join(names, ", ")
 	}
-	return fmt.Sprintf("%s and %s more", strings.Join(names[:mostNamed], ", "), plain.Number(len(names)-mostNamed))
+	return fmt.Sprintf("%s and %s more", strings.Join(names[:maxNamed], ", "), plain.Number(len(names)-maxNamed))
 }
 
-// world sums up a plan in one line.
-func world(p build.Planned) string {
+// describeWorld sums up a plan in one line.
+func describeWorld(p build.Planned) string {
 	prefabs := 0
 	for _, chunk := range p.Chunks {
 		prefabs += min(len(chunk.Prefab), 1)
 	}
 	line := fmt.Sprintf("%s, %s, %s and %s in %s", plain.Count(p.Files, "file"), plain.Count(p.Objects, "object"),
-		plain.Count(p.Triangles, "triangle"), plain.Count(p.Lights, "light"), plain.Count(len(p.Chunks)-prefabs, "chunk"))
+		plain.Count(p.Triangles, "triangle"), plain.Count(p.Lights, "light"),
+		plain.Count(len(p.Chunks)-prefabs, "chunk"))
 	if prefabs > 0 {
-		line += fmt.Sprintf(" and %s, placed %s", plain.Count(prefabs, "prefab"), plain.Count(len(p.Placements), "time"))
+		line += fmt.Sprintf(" and %s, placed %s",
+			plain.Count(prefabs, "prefab"), plain.Count(len(p.Placements), "time"))
 	}
 	var states []string
-	for _, s := range []struct {
-		state build.ChunkState
-		words string
-	}{{build.Stale, "stale"}, {build.Restitch, "to restitch"}, {build.Locked, "locked"}, {build.Current, "current"}} {
-		if count := len(inState(p.Chunks, s.state)); count > 0 {
-			states = append(states, plain.Number(count)+" "+s.words)
+	for _, state := range []build.ChunkState{build.Stale, build.Restitch, build.Locked, build.Current} {
+		if count := len(inState(p.Chunks, state)); count > 0 {
+			words := strings.Replace(string(state), "restitch", "to restitch", 1)
+			states = append(states, plain.Number(count)+" "+words)
 		}
 	}
 	return line + ": " + strings.Join(states, ", ")
@@ -192,4 +176,62 @@ func inState(chunks []build.ChunkPlan, state build.ChunkState) (ids []string) {
 		}
 	}
 	return ids
+}
+
+// summary closes a round with what was done and how good the result is.
+func (n *narrator) summary(t build.Idle) {
+	chunks := t.Standing.Chunks
+	if len(chunks) == 0 {
+		n.say("There is nothing to bake yet. Save a .glb, .gltf or .obj file in the project's folder.")
+		return
+	}
+	locked := inState(chunks, build.Locked)
+	left := append(inState(chunks, build.Stale), inState(chunks, build.Restitch)...)
+	state := "is current"
+	if len(locked)+len(left) > 0 {
+		state = "is partly current"
+	}
+	if t.Traced+t.Cached+t.Published == 0 {
+		n.say("Nothing to do: %s %s (%s).", n.out, state, plain.Seconds(t.Seconds))
+	} else {
+		n.say("Done in %s: %s %s.", plain.Seconds(t.Seconds), n.out, state)
+		n.say("  Chunks    %s traced, %s from the cache, %s written",
+			plain.Number(t.Traced), plain.Number(t.Cached), plain.Number(t.Published))
+	}
+	if t.Published > 0 || !n.watching {
+		n.figures(t.Standing)
+	}
+	if len(locked) > 0 {
+		n.say("  Locked    and stale: %s", some(locked))
+	}
+	if len(left) > 0 {
+		n.say("  Stale     %s", some(left))
+	}
+}
+
+func (n *narrator) figures(s build.Standing) {
+	total := report.Sum(s.Chunks)
+	if total.Texels.Total() == 0 {
+		return
+	}
+	n.say("  Coverage  %s of %s, at %s of the density asked for", plain.Percent(total.Texels.Coverage()),
+		plain.Count(total.Texels.Total(), "texel"), plain.Percent(total.Texels.Density))
+	n.say("  Seams     %s at borders, %s at joints (worst chunk's 99th percentile)",
+		plain.Percent(total.Seams.Border.Shipped.P99), plain.Percent(total.Seams.Joint.Shipped.P99))
+	baking := plain.Bytes(total.Memory.Bake) + " for the largest job"
+	if n.peak > 0 {
+		baking = "about " + plain.Bytes(n.peak) + " to bake"
+	}
+	n.say("  Memory    %s on disk, %s on a GPU, %s",
+		plain.Bytes(total.Memory.Disk), plain.Bytes(total.Memory.GPU), baking)
+
+	failing := map[string]bool{}
+	for _, f := range report.Review(s).Failures {
+		if !f.Outdated() {
+			failing[f.Chunk] = true
+		}
+	}
+	if len(failing) > 0 {
+		n.say("  Gates     failed in %s; kiln check says where, and what to try", plain.Count(len(failing), "chunk"))
+	}
 }

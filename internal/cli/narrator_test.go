@@ -16,7 +16,8 @@ import (
 func narrate(columns int, asJSON bool) (stdout, stderr string) {
 	const id = "a\x1b[2J\u009b\u202e"
 	var out, errs strings.Builder
-	n := newNarrator(&console{out: &out, errs: &errs, json: asJSON, columns: func() int { return columns }}, build.Options{Dir: "."}, true)
+	c := &console{out: &out, errs: &errs, json: asJSON, columns: func() int { return columns }}
+	n := (&app{console: c, options: build.Options{Dir: "."}}).narrator(true)
 	m := &quality.Measures{Texels: quality.Texels{Mapped: 600, Empty: 400, Density: 1}, Memory: quality.Memory{GPU: 3 << 20}}
 	m.Seams.Border.Shipped.P99 = 0.02
 	for _, e := range []build.Event{

@@ -1,12 +1,13 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
-	"github.com/charmbracelet/x/ansi"
+	"kiln/internal/project"
+
 	"github.com/spf13/cobra"
 
 	"kiln/internal/base/plain"
@@ -14,27 +15,14 @@ import (
 )
 
 func (a *app) planCommand() *cobra.Command {
-	cmd := &cobra.Command{
-		Use:   "plan [DIR or FILE]",
-		Short: "Show what a bake would do, and what it would cost",
-		Long:  "Show the chunks, which are stale and why, their texels, pages and memory, and the time that a bake\nwould take. Nothing is baked.",
-		Args:  onePath,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			f, err := a.forecast(cmd.Context(), a.project(args), true)
-			if err == nil {
-				a.showPlan(f)
-			}
-			return err
-		},
-	}
-	a.bakeFlags(cmd)
-	a.onlyFlag(cmd)
-	return cmd
+	return a.command("plan [DIR or FILE]", "Show what a bake would do, and what it would cost",
+		`Show the chunks, which are stale and why, their texels, pages and memory, and the time that a bake
+would take. Nothing is baked.`, a.plan, a.projectFlags, a.onlyFlag)
 }
 
 // forecast plans a project that must hold something, and tells its warnings.
-func (a *app) forecast(ctx context.Context, o build.Options, estimate bool) (*build.Forecast, error) {
-	f, err := build.Plan(ctx, o, estimate)
+func (a *app) forecast(ctx context.Context, estimate bool) (*build.Forecast, error) {
+	f, err := build.Plan(ctx, a.options, estimate)
 	if err != nil {
 		return nil, err
 	}
@@ -42,40 +30,48 @@ func (a *app) forecast(ctx context.Context, o build.Options, estimate bool) (*bu
 		a.warn(warning)
 	}
 	if len(f.Chunks) == 0 {
-		return nil, badInput("%s holds nothing to bake; Kiln reads .glb, .gltf and .obj files", o.Dir)
+		return nil, project.BadInputf("%s holds nothing to bake; Kiln reads .glb, .gltf and .obj files", a.options.Dir)
 	}
 	return f, nil
 }
 
-func (c *console) showPlan(f *build.Forecast) {
-	c.send(f.Planned)
-	c.send(f.Cost)
+func (a *app) plan(ctx context.Context) error {
+	f, err := a.forecast(ctx, true)
+	if err != nil {
+		return err
+	}
+	a.send(f.Kind(), f.Planned)
+	a.send("forecast", f.Cost)
 
-	c.say("%s", world(f.Planned))
-	c.say("")
+	a.say("%s", describeWorld(f.Planned))
+	a.say("")
 	rows := [][]string{{"CHUNK", "STATE", "OBJECTS", "TEXELS", "MEMORY", "PAGES", "WHY"}}
 	var pages, pageTexels int
 	var largest int64
 	for _, chunk := range f.Chunks {
-		rows = append(rows, []string{chunk.ID, string(chunk.State), plain.Number(chunk.Objects), plain.Number(chunk.Texels),
-			plain.Bytes(chunk.Memory), pageSizes(f.Cost.Pages[chunk.ID]), chunk.Reason})
+		rows = append(rows, []string{
+			chunk.ID, string(chunk.State), plain.Number(chunk.Objects), plain.Number(chunk.Texels),
+			plain.Bytes(chunk.Memory), pageSizes(f.Cost.Pages[chunk.ID]), chunk.Reason,
+		})
 		largest = max(largest, chunk.Memory)
 		for _, size := range f.Cost.Pages[chunk.ID] {
-			pages, pageTexels = pages+1, pageTexels+size[0]*size[1]
+			pages++
+			pageTexels += size[0] * size[1]
 		}
 	}
-	c.table(rows, 2, 3, 4)
-	c.say("")
-	c.say("Pages   %s, with %s in all", plain.Number(pages), plain.Count(pageTexels, "texel"))
-	c.say("Memory  %s for the largest job, of a budget of %s", plain.Bytes(largest), plain.Bytes(f.Cost.Budget))
+	a.table(rows, 2, 3, 4)
+	a.say("")
+	a.say("Pages   %s, with %s in all", plain.Number(pages), plain.Count(pageTexels, "texel"))
+	a.say("Memory  %s for the largest job, of a budget of %s", plain.Bytes(largest), plain.Bytes(f.Cost.Budget))
 	if f.Standing.Manifest != "" {
-		c.say("Stale   manifest.json: %s", f.Standing.Manifest)
+		a.say("Stale   manifest.json: %s", f.Standing.Manifest)
 	}
 	if len(inState(f.Chunks, build.Stale))+len(inState(f.Chunks, build.Restitch)) == 0 {
-		c.say("Time    none: there is nothing to bake")
+		a.say("Time    none: there is nothing to bake")
 	} else {
-		c.say("Time    about %s", plain.Seconds(f.Cost.Estimate))
+		a.say("Time    about %s", plain.Seconds(f.Cost.Estimate))
 	}
+	return nil
 }
 
 // pageSizes writes "1024×1024 (3), 512×256".
@@ -90,31 +86,8 @@ func pageSizes(sizes [][2]int) string {
 		if run > 1 {
 			part += fmt.Sprintf(" (%d)", run)
 		}
-		parts, sizes = append(parts, part), sizes[run:]
+		parts = append(parts, part)
+		sizes = sizes[run:]
 	}
-	if parts == nil {
-		return "-"
-	}
-	return strings.Join(parts, ", ")
-}
-
-// table prints rows in columns, of which those in right are aligned right.
-func (c *console) table(rows [][]string, right ...int) {
-	widths := make([]int, len(rows[0]))
-	for _, row := range rows {
-		for i, cell := range row {
-			widths[i] = max(widths[i], ansi.StringWidth(plain.Text(cell)))
-		}
-	}
-	for _, row := range rows {
-		cells := make([]string, len(row))
-		for i, cell := range row {
-			pad := strings.Repeat(" ", widths[i]-ansi.StringWidth(plain.Text(cell)))
-			cells[i] = cell + pad
-			if slices.Contains(right, i) {
-				cells[i] = pad + cell
-			}
-		}
-		c.say("%s", strings.TrimRight(strings.Join(cells, "  "), " "))
-	}
+	return cmp.Or(strings.Join(parts, ", "), "-")
 }

@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,26 +13,23 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"kiln/formats/baked"
 	"kiln/internal/base/plain"
-	"kiln/internal/build"
+	"kiln/internal/project"
 	"kiln/probe"
 )
 
-// maxProbeNumber limits coordinates and colours, so that no sum of them overflows.
-const maxProbeNumber = 1e9
-
-var unityVectors = [7]string{"unity_SHAr", "unity_SHAg", "unity_SHAb", "unity_SHBr", "unity_SHBg", "unity_SHBb", "unity_SHC"}
-
-// probing is what the command line of kiln probe asks for.
-type probing struct {
-	at         mgl64.Vec3
-	dir, baked string
-	lights     []func(*probe.SH)
+var unityVectors = [7]string{
+	"unity_SHAr", "unity_SHAg", "unity_SHAb", "unity_SHBr", "unity_SHBg", "unity_SHBb", "unity_SHC",
 }
 
-// probed is the answer, as --json prints it.
-type probed struct {
+// probeQuery is what the command line of kiln probe asks for.
+type probeQuery struct {
+	at     mgl64.Vec3
+	lights []func(*probe.SH)
+}
+
+// probeAnswer is the answer, as --json prints it.
+type probeAnswer struct {
 	Position  mgl64.Vec3            `json:"position"`
 	Chunk     string                `json:"chunk"`
 	Placement string                `json:"placement,omitempty"`
@@ -44,39 +41,31 @@ type probed struct {
 }
 
 func (a *app) probeCommand() *cobra.Command {
-	p := &probing{}
-	cmd := &cobra.Command{
-		Use:   "probe X Y Z [DIR]",
-		Short: "Print the light probe at a point, and Unity's seven vectors",
-		Long: `Interpolate the baked light probes at a point, in metres. Print the 27 coefficients, and the seven
+	q := new(probeQuery)
+	cmd := a.command("probe X Y Z [DIR]", "Print the light probe at a point, and Unity's seven vectors",
+		`Interpolate the baked light probes at a point, in metres. Print the 27 coefficients, and the seven
 vectors that Unity's shaders take. Each flag that adds light may be repeated.`,
-		Example: `  kiln probe 12 1.5 -4 kiln-demo
-  kiln probe 0 1 0 --ambient 0.1,0.1,0.2 --directional 0,-1,0:3,3,3 --point 2,2,0:5,4,3:10`,
-		DisableFlagParsing: true, // it would take a negative number for a flag
-		Args:               p.parse,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			answer, err := p.answer(cmd.Context())
-			if err == nil {
-				a.showProbe(answer)
-				a.warnIfOutdated(standingOf(cmd.Context(), build.Options{Dir: p.dir, Out: p.baked}))
-			}
-			return err
-		},
-	}
+		func(ctx context.Context) error { return a.probe(ctx, q) }, a.bakedFlag)
+	cmd.Example = `  kiln probe 12 1.5 -4 kiln-demo
+  kiln probe 0 1 0 --ambient 0.1,0.1,0.2 --directional 0,-1,0:3,3,3 --point 2,2,0:5,4,3:10`
+	cmd.DisableFlagParsing = true // it would take a negative number for a flag
+	cmd.Args = cobra.MatchAll(q.parse, func(cmd *cobra.Command, _ []string) error {
+		return a.onePath(cmd, cmd.Flags().Args()[len(q.at):])
+	})
 	flags := cmd.Flags()
-	flags.StringVar(&p.baked, "baked", "", "the `folder` that was baked into (default DIR/baked)")
 	flags.BoolVar(&a.json, "json", false, "print one line of JSON")
-	flags.Func("ambient", "add light from all round, as `R,G,B` in nits", p.addAmbient)
-	flags.Func("directional", "add a distant light, as `X,Y,Z:R,G,B`: the way it travels, and its lux", p.addDirectional)
-	flags.Func("point", "add a point light, as `X,Y,Z:R,G,B:RANGE`: its place, its lux close by, and its range", p.addPoint)
-	_ = cmd.MarkFlagDirname("baked") // fails only for a flag that does not exist
+	flags.Func("ambient", "add light from all round, as `R,G,B` in nits", q.addAmbient)
+	flags.Func("directional", "add a distant light, as `X,Y,Z:R,G,B`: the way it travels, and its lux",
+		q.addDirectional)
+	flags.Func("point", "add a point light, as `X,Y,Z:R,G,B:RANGE`: its place, its lux close by, and its range",
+		q.addPoint)
 	return cmd
 }
 
 // parse reads the flags and the arguments, having hidden negative numbers from the flag parser behind a space.
-func (p *probing) parse(cmd *cobra.Command, args []string) error {
+func (q *probeQuery) parse(cmd *cobra.Command, args []string) error {
 	args = slices.Clone(args)
-	for i, hidden := 0, 0; i < len(args) && hidden < len(p.at); i++ {
+	for i, hidden := 0, 0; i < len(args) && hidden < len(q.at); i++ {
 		if f := cmd.Flags().Lookup(strings.TrimPrefix(args[i], "--")); f != nil && f.NoOptDefVal == "" {
 			i++ // the flag's value
 		} else if _, err := strconv.ParseFloat(args[i], 64); err == nil {
@@ -91,80 +80,75 @@ func (p *probing) parse(cmd *cobra.Command, args []string) error {
 		return pflag.ErrHelp
 	}
 	args = cmd.Flags().Args()
-	if len(args) < len(p.at) {
+	if len(args) < len(q.at) {
 		return errors.New("give the point as three numbers, such as: kiln probe 12 1.5 -4")
 	}
-	for i := range p.at {
-		if !boundedNumbers(args[i], p.at[i:i+1]) {
-			return fmt.Errorf(`%c must be a number of metres within ±10⁹, not "%s"`, "XYZ"[i], strings.TrimSpace(args[i]))
+	for i := range q.at {
+		if !boundedNumbers(args[i], q.at[i:i+1]) {
+			return fmt.Errorf(`%c must be a number of metres within ±10⁹, not "%s"`,
+				"XYZ"[i], strings.TrimSpace(args[i]))
 		}
 	}
-	p.dir = pathOr(args[3:], ".")
-	return onePath(cmd, args[3:])
+	return nil
 }
 
-// boundedNumbers fills each list from its part of s. Colons come between the parts, and commas within them.
 func boundedNumbers(s string, lists ...[]float64) bool {
-	return slices.EqualFunc(strings.Split(s, ":"), lists, func(part string, list []float64) bool {
-		return numbers(part, list) == nil && max(slices.Max(list), -slices.Min(list)) <= maxProbeNumber
-	})
+	const limit = 1e9 // so that no sum of coordinates or colours overflows
+	tooLarge := func(n float64) bool { return math.Abs(n) > limit }
+	return parseNumbers(s, lists...) && !slices.ContainsFunc(slices.Concat(lists...), tooLarge)
 }
 
 func narrowed(c [3]float64) [3]float32 {
 	return [3]float32{float32(c[0]), float32(c[1]), float32(c[2])}
 }
 
-func (p *probing) addAmbient(s string) error {
+func (q *probeQuery) addAmbient(s string) error {
 	var color [3]float64
 	if !boundedNumbers(s, color[:]) || slices.Min(color[:]) < 0 {
 		return errors.New("give a colour from 0 to 10⁹, such as 0.1,0.1,0.2")
 	}
-	p.lights = append(p.lights, func(sh *probe.SH) { sh.AddAmbient(narrowed(color)) })
+	q.lights = append(q.lights, func(sh *probe.SH) { sh.AddAmbient(narrowed(color)) })
 	return nil
 }
 
-func (p *probing) addDirectional(s string) error {
+func (q *probeQuery) addDirectional(s string) error {
 	var way, color mgl64.Vec3
 	if !boundedNumbers(s, way[:], color[:]) || way.Len() == 0 || slices.Min(color[:]) < 0 {
 		return errors.New("give a direction that is not zero and a colour from 0 to 10⁹, such as 0,-1,0:3,3,3")
 	}
-	p.lights = append(p.lights, func(sh *probe.SH) { sh.AddDirectional(way.Mul(-1), narrowed(color)) })
+	q.lights = append(q.lights, func(sh *probe.SH) { sh.AddDirectional(way.Mul(-1), narrowed(color)) })
 	return nil
 }
 
-func (p *probing) addPoint(s string) error {
+func (q *probeQuery) addPoint(s string) error {
 	var place, color mgl64.Vec3
 	var reach [1]float64
 	if !boundedNumbers(s, place[:], color[:], reach[:]) || slices.Min(color[:]) < 0 || reach[0] <= 0 {
 		return errors.New("give a position, a colour from 0 to 10⁹ and a range above 0, such as 2,2,0:5,4,3:10")
 	}
-	p.lights = append(p.lights, func(sh *probe.SH) { sh.AddPoint(place.Sub(p.at), narrowed(color), reach[0]) })
+	q.lights = append(q.lights, func(sh *probe.SH) { sh.AddPoint(place.Sub(q.at), narrowed(color), reach[0]) })
 	return nil
 }
 
-func (p *probing) answer(ctx context.Context) (*probed, error) {
-	if p.baked == "" && !isFolder(p.dir) {
-		return nil, badInput(`there is no folder "%s"`, p.dir)
-	}
-	_, out := folders(build.Options{Dir: p.dir, Out: p.baked})
-	folder, err := baked.Open(out)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, badInput(`%s holds no bake: run "kiln bake" first, or name its folder with --baked`, out)
-	} else if err != nil {
-		return nil, badInput("%w", err)
-	}
-	nearest, err := nearestProbes(ctx, folder, p.at)
+func (a *app) probe(ctx context.Context, q *probeQuery) error {
+	folder, out, err := a.openBake()
 	if err != nil {
-		return nil, err
-	} else if nearest == nil {
-		return nil, badInput("%s holds no probes: give spacing or points under [probes] in kiln.toml, and bake again", out)
+		return err
 	}
-	found := nearest.probe(p.at)
-	for _, add := range p.lights {
+	nearest, err := nearestProbes(ctx, folder, q.at)
+	if err != nil {
+		return err
+	} else if nearest == nil {
+		return project.BadInputf("%s holds no probes: give spacing or points under [probes] in kiln.toml, "+
+			"and bake again", out)
+	}
+	found := nearest.probe(q.at)
+	for _, add := range q.lights {
 		add(&found.Light)
 	}
-	answer := &probed{
-		Position: p.at, Chunk: nearest.chunk, Placement: nearest.placement, Outside: nearest.outside, SH: flattened(found.Light), Occlusion: found.Occlusion,
+	answer := &probeAnswer{
+		Position: q.at, Chunk: nearest.chunk, Placement: nearest.placement, Outside: nearest.outside,
+		SH: flattened(found.Light), Occlusion: found.Occlusion,
 		Unity: map[string][4]float32{}, Groups: map[string][]float32{},
 	}
 	for i, vector := range found.Light.Unity() {
@@ -175,13 +159,15 @@ func (p *probing) answer(ctx context.Context) (*probed, error) {
 			answer.Groups[name] = flattened(found.Groups[g])
 		}
 	}
-	return answer, nil
+	a.showProbe(answer)
+	a.warnIfOutdated(a.standing(ctx))
+	return nil
 }
 
 func flattened(sh probe.SH) []float32 { return slices.Concat(sh[0][:], sh[1][:], sh[2][:]) }
 
-func (c *console) showProbe(p *probed) {
-	c.sendOwn("probe", p)
+func (c *console) showProbe(p *probeAnswer) {
+	c.send("probe", p)
 	owner := "chunk " + p.Chunk
 	if p.Placement != "" {
 		owner = fmt.Sprintf("%q, a copy of %s", p.Placement, p.Chunk)

@@ -63,7 +63,7 @@ func TestProbeInterpolatesAndAddsLights(t *testing.T) {
 		"22 0 0 --ambient 0,0,1 --directional 0,1,0:0,0," + pi: {"0_0", 0, 122, 17.0 / 16},
 	} {
 		out, err := runProbe(dir, "--json "+line)
-		var got probed
+		var got probeAnswer
 		must(t, errors.Join(err, json.Unmarshal([]byte(out), &got)))
 		facingUp := func(channel int) float64 {
 			a := got.Unity["unity_SHA"+"rgb"[channel:channel+1]]

@@ -37,7 +37,7 @@ func TestStories(t *testing.T) {
 func yardCommand(ts *testscript.TestScript, _ bool, args []string) {
 	x, err := strconv.ParseFloat(args[1], 64)
 	ts.Check(err)
-	name, err := strconv.Unquote(`"` + pathOr(args[2:], "Roof") + `"`)
+	name, err := strconv.Unquote(`"` + append(args, "Roof")[2] + `"`)
 	ts.Check(err)
 	ts.Check(writeYard(ts.MkAbs(args[0]), x, name))
 }

@@ -102,7 +102,8 @@ func (a Access) options() ([]nats.Option, error) {
 			return nil, fmt.Errorf("the credentials file cannot be read: %w", withoutPath(err))
 		}
 		if _, err := nats.NkeyOptionFromSeed(a.Creds); err != nil {
-			return nil, errors.New("--creds takes the path of a NATS credentials file, which holds a user's JWT and seed")
+			return nil, errors.New("--creds takes the path of a NATS credentials file, " +
+				"which holds a user's JWT and seed")
 		}
 		options = append(options, nats.UserCredentials(a.Creds))
 	}

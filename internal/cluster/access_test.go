@@ -56,7 +56,7 @@ func certify(t *testing.T) (cert, key string) {
 // lets holds a server to letting a machine in if fault is empty, and else to a refusal that says so.
 func lets(t *testing.T, access Access, fault string) {
 	t.Helper()
-	l, err := newLink(access, usualTerms)
+	l, err := newLink(access, defaultParams)
 	must(t, err)
 	s, err := l.connect(func(*session) error { return nil })
 	if err == nil {
@@ -69,7 +69,7 @@ func lets(t *testing.T, access Access, fault string) {
 
 func guarded(t *testing.T, access Access) (url string, log *journal[string]) {
 	log = new(journal[string])
-	s, err := Serve(ServerOptions{Listen: "0", Dir: t.TempDir(), Limits: UsualLimits, Access: access, Warn: log.add})
+	s, err := Serve(ServerOptions{Listen: "0", Dir: t.TempDir(), Limits: DefaultLimits, Access: access, Warn: log.add})
 	must(t, err)
 	t.Cleanup(func() {
 		must(t, s.Close())
@@ -145,7 +145,7 @@ func TestCredentialsFilesAndNKeys(t *testing.T) {
 	const needed = `["kiln.>", "$O.kiln-inputs.>", "$O.kiln-results.>", "$JS.>", "_INBOX.>"]`
 	url = serve("authorization { users = [{nkey: %s, permissions: {publish: %s, subscribe: %[2]s}}] }", name(user), needed)
 	lets(t, Access{URL: url, NKey: fileOf(t, sure(sure(nkeys.CreateUser()).Seed()))}, refused)
-	s := &team{T: t, terms: quickTerms(longLease), access: Access{URL: url, NKey: fileOf(t, sure(user.Seed()))}}
+	s := &team{T: t, params: quickParams(longLease), access: Access{URL: url, NKey: fileOf(t, sure(user.Seed()))}}
 	s.worker(role{})
 	s.bake(newCheckout(t), remoteOnly).succeeds()
 }
@@ -177,7 +177,7 @@ func TestOnlyLoopbackIsServedWithoutCredentials(t *testing.T) {
 		":4222": false, "0.0.0.0": false, "[::]:4222": false, "192.0.2.1:4222": false, "farm.invalid": false,
 	} {
 		for _, access := range []Access{{}, {Token: " "}, {Token: secret}, {User: "ann", Password: secret}} {
-			_, err := ServerOptions{Listen: listen, Limits: UsualLimits, Access: access}.translate()
+			_, err := ServerOptions{Listen: listen, Limits: DefaultLimits, Access: access}.natsOptions()
 			if want := open || strings.Contains(access.Token+access.Password, secret); (err == nil) != want {
 				t.Errorf("%q: %v", listen, err)
 			}

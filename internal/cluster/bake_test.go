@@ -183,7 +183,7 @@ func TestAnInterruptedBakeLeavesNoJobs(t *testing.T) {
 
 func TestTheTeamsCacheDropsItsOldest(t *testing.T) {
 	t.Parallel()
-	server, err := Serve(ServerOptions{Listen: "0", Dir: t.TempDir(), Limits: Limits{Size: leastCache, Age: time.Hour}, Warn: func(string) {}})
+	server, err := Serve(ServerOptions{Listen: "0", Dir: t.TempDir(), Limits: Limits{Size: minCache, Age: time.Hour}, Warn: func(string) {}})
 	must(t, err)
 	defer func() { must(t, server.Close()) }()
 	results := (&team{T: t, access: Access{URL: server.URL}}).session().results
@@ -220,13 +220,13 @@ func TestAServerTakesNewLimitsAndResultsGrowOld(t *testing.T) {
 	_, err := s.session().results.offer(t.Context(), "a", func() ([]byte, error) { return []byte("light"), nil })
 	must(t, err)
 	s.stopServer()
-	server, err := Serve(ServerOptions{Listen: "0", Dir: s.store, Limits: Limits{Size: leastCache, Age: time.Second}, Warn: func(string) {}})
+	server, err := Serve(ServerOptions{Listen: "0", Dir: s.store, Limits: Limits{Size: minCache, Age: time.Second}, Warn: func(string) {}})
 	must(t, err)
 	defer func() { must(t, server.Close()) }()
 	s.access.URL = server.URL
 	ctx, cancel := context.WithTimeout(t.Context(), never)
 	defer cancel()
-	for results, there := s.session().results, true; there; pause(ctx, s.look) {
+	for results, there := s.session().results, true; there; pause(ctx, s.poll) {
 		there, err = results.has(ctx, "a")
 		must(t, err)
 	}
@@ -252,7 +252,7 @@ func TestAnotherKindOfMachineServesButNeverPassesForThisOne(t *testing.T) {
 	wantTraced("a colleague after that", s.bake(newCheckout(t), remoteOnly), nil)
 
 	w.stop()
-	s.rollCall = s.beat
+	s.rollCall = s.heartbeat
 	wantTraced("a colleague with no farm", s.bake(newCheckout(t), localToo), map[string]int{"": chunks})
 	must(t, os.RemoveAll(filepath.Join(p.dir, "baked")))
 	wantTraced("with no cluster", p.launch(build.Options{}, (*build.Workspace).Bake), map[string]int{"": chunks})

@@ -5,9 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
-	"weak"
 
 	"github.com/nats-io/nats.go"
 	"golang.org/x/sync/semaphore"
@@ -18,29 +18,26 @@ import (
 	"kiln/scene"
 )
 
-// largestResult is far above what one chunk's pages come to.
-const largestResult = 2 << 30
+// maxResult is far above what one chunk's pages come to.
+const maxResult = 2 << 30
 
-// Coordinator is a workspace's side of a cluster.
+// Coordinator is a build's side of a cluster.
 type Coordinator struct {
 	*link
 	roster    *roster
 	settled   chan struct{}       // closed once it is known whether there is a server, and who is there
 	transfers *semaphore.Weighted // of results, which bounds the memory that they take
 	packing   *semaphore.Weighted // of jobs, likewise
+	uploading [256]sync.Mutex     // by an input's first byte
 
-	books  sync.Mutex
+	mu     sync.Mutex
 	orders map[scene.Hash]*order
-	stock  map[scene.Hash]*upload // the inputs that this session has seen on the server
-	skies  map[weak.Pointer[scene.Sky]]scene.Hash
 }
 
-var _ build.Cluster = (*Coordinator)(nil)
-
 // Join returns at once, and goes on connecting in the background. It fails only if access is malformed.
-func Join(access Access) (*Coordinator, error) { return join(access, usualTerms) }
+func Join(access Access) (*Coordinator, error) { return join(access, defaultParams) }
 
-func join(access Access, t terms) (*Coordinator, error) {
+func join(access Access, t params) (*Coordinator, error) {
 	l, err := newLink(access, t)
 	if err != nil {
 		return nil, err
@@ -49,11 +46,11 @@ func join(access Access, t terms) (*Coordinator, error) {
 	c := &Coordinator{
 		link: l, roster: newRoster(t), settled: make(chan struct{}),
 		transfers: semaphore.NewWeighted(transfersAtOnce), packing: semaphore.NewWeighted(packingAtOnce),
-		orders: map[scene.Hash]*order{}, skies: map[weak.Pointer[scene.Sky]]scene.Hash{},
+		orders: map[scene.Hash]*order{},
 	}
 	_, tried, _ := l.current()
 	arrival := c.roster.arrival()
-	go l.keep(c.greet)
+	go l.reconnect(c.subscribe)
 	go func() {
 		defer close(c.settled)
 		<-tried
@@ -67,40 +64,37 @@ func join(access Access, t terms) (*Coordinator, error) {
 	return c, nil
 }
 
-func (c *Coordinator) greet(s *session) error {
-	c.books.Lock()
-	c.stock = map[scene.Hash]*upload{}
-	c.books.Unlock()
-	_, reports := s.conn.Subscribe(reportSubject, func(m *nats.Msg) { c.roster.hear(m.Data) })
-	_, verdicts := s.conn.Subscribe(verdictSubject+c.format+".*", c.hearVerdict)
+func (c *Coordinator) subscribe(s *session) error {
+	_, reports := s.conn.Subscribe(reportSubject, func(m *nats.Msg) { c.roster.onReport(m.Data) })
+	_, verdicts := s.conn.Subscribe(verdictSubject+c.format+".*", c.onVerdict)
 	return cmp.Or(reports, verdicts, s.conn.Publish(rollCallSubject, nil), s.conn.FlushTimeout(c.lease))
 }
 
 // Close withdraws the jobs that are still out.
 func (c *Coordinator) Close() {
 	var group sync.WaitGroup
-	c.books.Lock()
+	c.mu.Lock()
 	for _, o := range c.orders {
 		group.Go(func() { c.withdraw(o) })
 	}
-	c.books.Unlock()
+	c.mu.Unlock()
 	group.Wait()
 	c.close()
 }
 
 // Machines implements [build.Cluster].
 func (c *Coordinator) Machines() build.Machines {
-	m, able := build.Machines{Server: c.server, Workers: []build.Machine{}}, false
+	m := build.Machines{Server: c.server, Workers: []build.Machine{}}
 	if _, _, fault := c.current(); fault != nil {
 		m.Problem = fault.Error()
 		return m
 	}
 	for _, w := range c.roster.present() {
-		m.Workers, able = append(m.Workers, w.Machine), able || w.Problem == ""
+		m.Workers = append(m.Workers, w.Machine)
 	}
 	select {
 	case <-c.settled:
-		if !able {
+		if !slices.ContainsFunc(m.Workers, func(w build.Machine) bool { return w.Problem == "" }) {
 			m.Problem = c.noWorker().Error()
 		}
 	default:
@@ -148,7 +142,7 @@ func (c *Coordinator) download(ctx context.Context, job *plan.Job) (build.Delive
 	for _, id := range c.Candidates(ctx, job) {
 		var result []byte
 		err := c.transfer(ctx, func(ctx context.Context, s *session) (err error) {
-			result, _, err = s.results.get(ctx, c.name(id.Key()), largestResult, nil)
+			result, _, err = s.results.get(ctx, c.name(id.Key()), maxResult, nil)
 			return err
 		})
 		if err == nil {

@@ -44,12 +44,12 @@ func TestAWorkerWhoseJobHangsGivesUp(t *testing.T) {
 }
 
 func TestAWorkerThatIsStoppedHandsItsJobBack(t *testing.T) {
-	// No lease ends in this test, and the job outlives more workers than a deadly one would.
+	// No lease ends in this test, and the job outlives more workers than a poison one would.
 	onEachServer(t, time.Hour, func(s *team) {
 		p := newCheckout(s.T, "chunks.size=100")
 		w := s.worker(role{Fault: holds})
 		bake := s.bake(p, remoteOnly)
-		for range mostDeaths {
+		for range maxCrashes {
 			w.awaitNote(struck, 1)
 			w.stop()
 			w.awaitNote(HandedBack, 1)
@@ -157,17 +157,17 @@ func TestMessagesArriveTwice(t *testing.T) {
 	})
 }
 
-// spoil rewrites every object on a shelf.
-func spoil(s *team, shelf *shelf, change func(name string, object, another []byte) []byte) {
-	list, err := shelf.objects.List(s.Context())
+// spoil rewrites every object in a bucket.
+func spoil(s *team, bucket *bucket, change func(name string, object, another []byte) []byte) {
+	list, err := bucket.objects.List(s.Context())
 	must(s, err)
 	objects := make([][]byte, len(list))
 	for i, info := range list {
-		objects[i], err = shelf.objects.GetBytes(s.Context(), info.Name)
+		objects[i], err = bucket.objects.GetBytes(s.Context(), info.Name)
 		must(s, err)
 	}
 	for i, info := range list {
-		_, err := shelf.objects.PutBytes(s.Context(), info.Name, change(info.Name, objects[i], objects[(i+1)%len(list)]))
+		_, err := bucket.objects.PutBytes(s.Context(), info.Name, change(info.Name, objects[i], objects[(i+1)%len(list)]))
 		must(s, err)
 	}
 }
@@ -209,17 +209,17 @@ func TestObjectsAreCorrupt(t *testing.T) {
 
 func TestAWorkerHasAnotherVersion(t *testing.T) {
 	onEachServer(t, longLease, func(s *team) {
-		s.patience, s.rollCall = shortLease/2, shortLease/2
+		s.workerTimeout, s.rollCall = shortLease/2, shortLease/2
 		old, p := s.worker(role{Name: "old", Format: "other"}), newCheckout(s.T)
 		c := s.join()
 		for len(c.Machines().Workers) == 0 {
-			pause(s.Context(), s.beat)
+			pause(s.Context(), s.heartbeat)
 		}
 		bake := p.launch(build.Options{Cluster: c, RemoteOnly: true}, (*build.Workspace).Bake)
 		bake.failsWith("no worker of this version")
 		bake.warnedOnce("worker old is left out: it runs another version of Kiln (v0.other)")
 
-		s.patience = never
+		s.workerTimeout = never
 		s.worker(role{})
 		s.bake(p, remoteOnly).succeeds()
 		p.isRight()
@@ -233,7 +233,7 @@ func TestAWorkerHasAnotherVersion(t *testing.T) {
 func TestAJobKillsEveryWorkerThatTakesIt(t *testing.T) {
 	onEachServer(t, shortLease, func(s *team) {
 		var workers []*process
-		for range mostDeaths + 1 {
+		for range maxCrashes + 1 {
 			workers = append(workers, s.worker(role{Fault: dies, Chunk: "1_0"}))
 		}
 		s.lease = longLease // for the coordinator alone
@@ -242,7 +242,7 @@ func TestAJobKillsEveryWorkerThatTakesIt(t *testing.T) {
 		for _, w := range workers {
 			dead += len(w.notes(struck))
 		}
-		if dead < 1 || dead > mostDeaths {
+		if dead < 1 || dead > maxCrashes {
 			s.Errorf("%d workers died", dead)
 		}
 	})
@@ -329,7 +329,7 @@ func TestTwoProjectsAndTwoCheckoutsShareAServer(t *testing.T) {
 func TestThereIsNoWorkerOrNoServer(t *testing.T) {
 	t.Parallel()
 	s := newTeam(t, embedded, longLease)
-	s.patience, s.rollCall = shortLease/5, shortLease/5
+	s.workerTimeout, s.rollCall = shortLease/5, shortLease/5
 	for i, lack := range []string{"there is no worker at " + s.access.URL, "there is no server at " + s.access.URL} {
 		p := newCheckout(t, []string{"trace.samples=2", "trace.samples=3"}[i])
 		s.bake(p, remoteOnly).failsWith(lack)

@@ -39,7 +39,7 @@ func (e *missingError) Error() string { return fmt.Sprintf("input %s: %v", e.key
 func (w *worker) fetch(
 	ctx context.Context, key scene.Hash, share int64, check func([]byte) error,
 ) (data []byte, total int64, err error) {
-	err = w.persist(ctx, func(ctx context.Context, s *session) (err error) {
+	err = w.withSession(ctx, func(ctx context.Context, s *session) (err error) {
 		var received int64
 		data, received, err = s.inputs.get(ctx, w.name(key), w.machine.Budget.Total/share, check)
 		total += received
@@ -55,19 +55,14 @@ func (w *worker) fetch(
 	return data, total, err
 }
 
-// hashIs lets through only the bytes that a hash names.
-func hashIs(key scene.Hash) func([]byte) error {
-	return func(data []byte) error {
-		if scene.HashOf(data) != key {
+// open fetches a job and its sky, and checks them.
+func (w *worker) open(j *job) (*plan.Job, error) {
+	data, received, err := w.fetch(j.ctx, j.Payload, payloadShare, func(data []byte) error {
+		if scene.HashOf(data) != j.Payload {
 			return assets.ErrWrongHash
 		}
 		return nil
-	}
-}
-
-// open fetches a job and its sky, and checks them.
-func (w *worker) open(j *job) (*plan.Job, error) {
-	data, received, err := w.fetch(j.ctx, j.Payload, payloadShare, hashIs(j.Payload))
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -85,12 +80,12 @@ func (w *worker) decodePayload(data []byte, key scene.Hash, denoiser string) (*p
 	case p.Job.Key != key || p.Job.Settings.Trace.Denoise != denoiser:
 		return nil, errors.New("it is not the job on its ticket")
 	}
-	sky, err := w.skies.Get(p.Sky, func() (*plan.Sky, error) {
-		data, err := w.fetchAsset(p.Sky, hashIs(p.Sky))
-		if err != nil {
-			return nil, err
-		}
-		return decodeSky(data)
+	sky, err := w.skies.Get(p.Sky, func() (sky *plan.Sky, err error) {
+		_, err = w.fetchAsset(p.Sky, func(data []byte) (err error) {
+			sky, err = decodeSky(p.Sky, data)
+			return err
+		})
+		return sky, err
 	})
 	if err != nil {
 		return nil, err

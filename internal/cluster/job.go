@@ -26,15 +26,15 @@ var errWithdrawn = errors.New("the job was withdrawn")
 // job is a ticket that a worker holds.
 type job struct {
 	ticket
-	key    scene.Hash
-	deaths int // of the workers that had it before
-	taken  time.Time
-	ctx    context.Context
-	cancel context.CancelCauseFunc
-	meter  bake.Meter
-	traced atomic.Bool
+	key     scene.Hash
+	crashes int // of the workers that had it before
+	taken   time.Time
+	ctx     context.Context
+	cancel  context.CancelCauseFunc
+	meter   bake.Meter
+	traced  atomic.Bool
 
-	// The worker's books guard these, which change if the ticket comes again. The server is answered
+	// The worker's mutex guards these, which change if the ticket comes again. The server is answered
 	// by subject, since the connection that brought the ticket may be gone.
 	reply    string
 	sequence uint64
@@ -47,9 +47,11 @@ func readTicket(m jetstream.Msg) (*job, error) {
 	if err := cmp.Or(err, badKey, noMeta); err != nil {
 		return nil, err
 	}
-	t.Chunk = brief(t.Chunk)
-	deaths := int(min(uint64(t.Deaths)+meta.NumDelivered-1, mostDeaths))
-	return &job{ticket: t, key: key, deaths: deaths, taken: time.Now(), reply: m.Reply(), sequence: meta.Sequence.Stream}, nil
+	t.Chunk = firstLine(t.Chunk)
+	crashes := int(min(uint64(t.Crashes)+meta.NumDelivered-1, maxCrashes))
+	return &job{
+		ticket: t, key: key, crashes: crashes, taken: time.Now(), reply: m.Reply(), sequence: meta.Sequence.Stream,
+	}, nil
 }
 
 func (j *job) progress() (stage string, done float64) {
@@ -66,8 +68,8 @@ func (j *job) note(kind NoteKind, message string, bytes int64) Note {
 
 // take starts a job, unless it is one that the worker has already.
 func (w *worker) take(ctx context.Context, j *job) {
-	w.books.Lock()
-	defer w.books.Unlock()
+	w.mu.Lock()
+	defer w.mu.Unlock()
 	for _, other := range w.held {
 		if other.key == j.key && other.ctx.Err() == nil {
 			other.reply, other.sequence = j.reply, j.sequence
@@ -78,20 +80,21 @@ func (w *worker) take(ctx context.Context, j *job) {
 	w.held = append(w.held, j)
 	w.jobs.Go(func() {
 		w.announce()
-		w.see(ctx, j)
-		w.books.Lock()
-		defer w.books.Unlock()
+		w.process(ctx, j)
+		w.mu.Lock()
+		defer w.mu.Unlock()
 		_, _, rays := j.meter.Read()
-		w.held, w.rays = slices.DeleteFunc(w.held, func(other *job) bool { return other == j }), w.rays+rays
+		w.rays += rays
+		w.held = slices.DeleteFunc(w.held, func(other *job) bool { return other == j })
 		w.announce()
 	})
 }
 
-// see sees a job through to a verdict, unless it is withdrawn or is for another worker.
-func (w *worker) see(ctx context.Context, j *job) {
+// process takes a job to its verdict, unless it is withdrawn or is for another worker.
+func (w *worker) process(ctx context.Context, j *job) {
 	defer j.cancel(nil)
 	if slices.Contains(j.Avoid, w.id) {
-		pause(j.ctx, w.beat/4) // the others are busy, or one of them would have it
+		pause(j.ctx, w.heartbeat/4) // the others are busy, or one of them would have it
 		w.handBack(j)
 		return
 	}
@@ -107,19 +110,20 @@ func (w *worker) see(ctx context.Context, j *job) {
 	}
 	v := verdict{Worker: w.id, Machine: w.options.Name}
 	_, _, v.Rays = j.meter.Read()
-	w.books.Lock()
+	w.mu.Lock()
 	if err != nil {
 		w.failures++
-		v.Error, v.Deadly = cmp.Or(brief(err.Error()), "it failed"), errors.Is(err, errDeadly)
+		v.Error = cmp.Or(firstLine(err.Error()), "it failed")
+		v.Poison = errors.Is(err, errPoison)
 		if lost, ok := errors.AsType[*missingError](err); ok {
 			v.Missing = lost.key
 		}
 	} else if j.traced.Load() {
 		w.traced++
 	}
-	w.books.Unlock()
+	w.mu.Unlock()
 	// The ticket goes first, so that the coordinator can answer a failure with a new one.
-	w.settle(j, func(_ context.Context, s *session) error {
+	w.ack(j, func(_ context.Context, s *session) error {
 		return s.conn.Publish(w.subject(verdictSubject, j.key), encode(v))
 	})
 	if err != nil {
@@ -129,48 +133,47 @@ func (w *worker) see(ctx context.Context, j *job) {
 	}
 }
 
-// handBack gives a job a new ticket, since returning the old one would count as a death.
+// handBack gives a job a new ticket, since returning the old one would count as a crash.
 func (w *worker) handBack(j *job) {
 	if errors.Is(context.Cause(j.ctx), errWithdrawn) {
 		return
 	}
-	j.Deaths = uint8(j.deaths)
-	w.settle(j, func(ctx context.Context, s *session) error {
-		_, err := s.enqueue(ctx, w.subject(ticketSubject, j.key), j.ticket)
-		return err
+	j.Crashes = uint8(j.crashes)
+	w.ack(j, func(ctx context.Context, s *session) error {
+		return s.enqueue(ctx, w.subject(ticketSubject, j.key), j.ticket)
 	})
 }
 
-// settle takes a job's ticket out of the queue, and then does more. If there is no server for that,
+// ack takes a job's ticket out of the queue, and then does more. If there is no server for that,
 // the ticket comes round again or the coordinator makes another.
-func (w *worker) settle(j *job, then func(context.Context, *session) error) {
-	ctx, cancel := context.WithTimeout(context.Background(), w.hurry)
+func (w *worker) ack(j *job, then func(context.Context, *session) error) {
+	ctx, cancel := context.WithTimeout(context.Background(), w.ackTimeout)
 	defer cancel()
-	w.books.Lock()
+	w.mu.Lock()
 	j.cancel(nil) // a ticket that comes from now on is a new job
 	reply := j.reply
-	w.books.Unlock()
+	w.mu.Unlock()
 	if s, _, _ := w.current(); s != nil {
 		_, _ = s.conn.RequestWithContext(ctx, reply, []byte("+ACK"))
 		_ = then(ctx, s)
 	}
 }
 
-var errDeadly = fmt.Errorf("%d workers died or stalled while they had it, so no more are given it", mostDeaths)
+var errPoison = fmt.Errorf("%d workers died or stalled while they had it, so no more are given it", maxCrashes)
 
 // attempt puts a job's result on the server, and returns the bytes that that took.
 func (w *worker) attempt(j *job) (sent int64, err error) {
 	defer catchPanic(&err)
 	name := w.name(w.flavors.result(j.key, j.Denoiser).Key())
 	var done bool
-	if err := w.persist(j.ctx, func(ctx context.Context, s *session) (err error) {
+	if err := w.withSession(j.ctx, func(ctx context.Context, s *session) (err error) {
 		done, err = s.results.has(ctx, name)
 		return err
 	}); done || err != nil {
 		return 0, err
 	}
-	if j.deaths >= mostDeaths {
-		return 0, errDeadly
+	if j.crashes >= maxCrashes {
+		return 0, errPoison
 	}
 	planned, err := w.open(j)
 	if err != nil {
@@ -181,7 +184,7 @@ func (w *worker) attempt(j *job) (sent int64, err error) {
 		return 0, err
 	}
 	j.traced.Store(true)
-	err = w.persist(j.ctx, func(ctx context.Context, s *session) (err error) {
+	err = w.withSession(j.ctx, func(ctx context.Context, s *session) (err error) {
 		sent, err = s.results.offer(ctx, name, func() ([]byte, error) { return result, nil })
 		return err
 	})

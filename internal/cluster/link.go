@@ -5,6 +5,7 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -17,14 +18,14 @@ import (
 
 const (
 	pingEvery = 5 * time.Second
-	mostPings = 3 // unanswered, after which the connection is lost
+	maxPings  = 3 // unanswered, after which the connection is lost
 	// A request outwaits the pings, so that a server that freezes delays a job and does not fail it.
-	answerWithin = (mostPings + 3) * pingEvery
+	answerWithin = (maxPings + 3) * pingEvery
 )
 
 // link keeps a session with a server for as long as there is one, and makes a new one when it is lost.
 type link struct {
-	terms
+	params
 	server string // without credentials
 	dial   func(...nats.Option) (*nats.Conn, error)
 	ctx    context.Context
@@ -42,26 +43,28 @@ type session struct {
 	conn            *nats.Conn
 	js              jetstream.JetStream
 	queue           jetstream.Stream
-	inputs, results *shelf
+	inputs, results *bucket
+	consumer        jetstream.Consumer // a worker's
+	uploaded        sync.Map           // the inputs that a coordinator has seen on the server
 }
 
 // refusal is a fault that waiting will not mend.
 type refusal struct{ error }
 
-func newLink(access Access, t terms) (*link, error) {
+func newLink(access Access, t params) (*link, error) {
 	dial, err := access.dialer()
 	if err != nil {
 		return nil, project.BadInput(err)
 	}
-	l := &link{terms: t, server: access.String(), dial: dial, changed: make(chan struct{})}
+	l := &link{params: t, server: access.String(), dial: dial, changed: make(chan struct{})}
 	l.ctx, l.stop = context.WithCancel(context.Background())
 	return l, nil
 }
 
-// keep makes sessions until the link is closed. It gives each to greet before anyone else.
-func (l *link) keep(greet func(*session) error) {
+// reconnect makes sessions until the link is closed. It gives each to subscribe before anyone else.
+func (l *link) reconnect(subscribe func(*session) error) {
 	for l.ctx.Err() == nil {
-		s, err := l.connect(greet)
+		s, err := l.connect(subscribe)
 		if err == nil {
 			l.set(s, nil)
 			<-s.ctx.Done()
@@ -69,14 +72,15 @@ func (l *link) keep(greet func(*session) error) {
 			err = fmt.Errorf("the connection to the server at %s was lost", l.server)
 		}
 		l.set(nil, err)
-		pause(l.ctx, l.look)
+		pause(l.ctx, l.poll)
 	}
 }
 
-func (l *link) connect(greet func(*session) error) (*session, error) {
+func (l *link) connect(subscribe func(*session) error) (*session, error) {
 	ctx, end := context.WithCancel(l.ctx)
 	conn, err := l.dial(nats.Name("kiln"), nats.NoReconnect(), nats.Timeout(pingEvery),
-		nats.PingInterval(pingEvery), nats.MaxPingsOutstanding(mostPings), nats.ClosedHandler(func(*nats.Conn) { end() }),
+		nats.PingInterval(pingEvery), nats.MaxPingsOutstanding(maxPings),
+		nats.ClosedHandler(func(*nats.Conn) { end() }),
 		// The default one writes to standard error, over the workstation.
 		nats.ErrorHandler(func(*nats.Conn, *nats.Subscription, error) {}))
 	if err != nil {
@@ -84,9 +88,9 @@ func (l *link) connect(greet func(*session) error) (*session, error) {
 		return nil, l.explain(err)
 	}
 	s := &session{ctx: ctx, conn: conn}
-	err = s.furnish()
+	err = s.openStreams()
 	if err == nil {
-		err = greet(s)
+		err = subscribe(s)
 	}
 	if err != nil {
 		// A request that is not permitted merely goes unanswered.
@@ -100,19 +104,27 @@ func (l *link) connect(greet func(*session) error) (*session, error) {
 }
 
 func (l *link) explain(err error) error {
-	switch text := strings.ToLower(err.Error()); {
-	case errors.Is(err, nats.ErrAuthorization) || strings.Contains(text, "authorization violation") || errors.Is(err, nats.ErrAuthExpired):
-		return refusal{fmt.Errorf("the server at %s refuses these credentials, or wants some: give NATS_TOKEN, NATS_USER and NATS_PASSWORD, or --creds", l.server)}
+	says := func(text string) bool { return strings.Contains(strings.ToLower(err.Error()), text) }
+	unusable := fmt.Errorf("the server at %s cannot be used: %w", l.server, err)
+	switch {
+	case isAny(err, nats.ErrAuthorization, nats.ErrAuthExpired) || says("authorization violation"):
+		return refusal{fmt.Errorf("the server at %s refuses these credentials, or wants some: "+
+			"give NATS_TOKEN, NATS_USER and NATS_PASSWORD, or --creds", l.server)}
 	case errors.As(err, new(*tls.CertificateVerificationError)):
-		return refusal{fmt.Errorf("the certificate of the server at %s is not trusted (%w): give its authority with --tlsca", l.server, err)}
-	case errors.Is(err, nats.ErrNoResponders) || errors.Is(err, jetstream.ErrJetStreamNotEnabled) || errors.Is(err, jetstream.ErrJetStreamNotEnabledForAccount):
+		return refusal{fmt.Errorf("the certificate of the server at %s is not trusted (%w): "+
+			"give its authority with --tlsca", l.server, err)}
+	case isAny(err, nats.ErrNoResponders, jetstream.ErrJetStreamNotEnabled, jetstream.ErrJetStreamNotEnabledForAccount):
 		return refusal{fmt.Errorf("the server at %s has no JetStream: start it with -js", l.server)}
-	case errors.Is(err, nats.ErrPermissionViolation) || errors.Is(err, nats.ErrSecureConnWanted) || strings.Contains(text, "remote error: tls"):
-		return refusal{fmt.Errorf("the server at %s cannot be used: %w", l.server, err)}
+	case isAny(err, nats.ErrPermissionViolation, nats.ErrSecureConnWanted) || says("remote error: tls"):
+		return refusal{unusable}
 	case errors.Is(err, nats.ErrNoServers):
 		return fmt.Errorf("there is no server at %s", l.server)
 	}
-	return fmt.Errorf("the server at %s cannot be used: %w", l.server, err)
+	return unusable
+}
+
+func isAny(err error, targets ...error) bool {
+	return slices.ContainsFunc(targets, func(target error) bool { return errors.Is(err, target) })
 }
 
 func (l *link) set(s *session, fault error) {
@@ -130,8 +142,8 @@ func (l *link) current() (*session, <-chan struct{}, error) {
 	return l.session, l.changed, l.fault
 }
 
-// persist does something with a session, waiting for one, and again with the next if it is cut off.
-func (l *link) persist(ctx context.Context, work func(context.Context, *session) error) error {
+// withSession does something with a session, waiting for one, and again with the next if it is cut off.
+func (l *link) withSession(ctx context.Context, work func(context.Context, *session) error) error {
 	for ctx.Err() == nil {
 		s, changed, _ := l.current()
 		if s != nil {
@@ -163,13 +175,9 @@ func (s *session) do(ctx context.Context, work func(context.Context, *session) e
 	defer context.AfterFunc(s.ctx, cancel)()
 	err := work(ctx, s)
 	// Someone has deleted a stream, which the next session makes again.
-	for _, gone := range []error{
-		nats.ErrNoResponders, jetstream.ErrNoStreamResponse, jetstream.ErrStreamNotFound, jetstream.ErrBucketNotFound,
-		jetstream.ErrConsumerDeleted, jetstream.ErrConsumerNotFound,
-	} {
-		if errors.Is(err, gone) {
-			s.conn.Close()
-		}
+	if isAny(err, nats.ErrNoResponders, jetstream.ErrNoStreamResponse, jetstream.ErrStreamNotFound,
+		jetstream.ErrBucketNotFound, jetstream.ErrConsumerDeleted, jetstream.ErrConsumerNotFound) {
+		s.conn.Close()
 	}
 	return err
 }

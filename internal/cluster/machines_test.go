@@ -17,6 +17,7 @@ import (
 
 	"kiln/bake"
 	"kiln/bake/plan"
+	"kiln/internal/base/atomicfile"
 	"kiln/internal/base/testtool"
 )
 
@@ -52,16 +53,17 @@ type line struct {
 // never is how long a test waits for what must come.
 const never = 3 * time.Minute
 
-func quickTerms(lease time.Duration) terms {
+func quickParams(lease time.Duration) params {
 	const tick = 50 * time.Millisecond
-	return terms{
-		format: ownFormat, beat: tick, lease: lease, look: tick, rollCall: shortLease, linger: tick, hurry: longLease / 2, patience: never, stall: time.Hour,
+	return params{
+		format: ownFormat, heartbeat: tick, lease: lease, poll: tick, rollCall: shortLease, linger: tick, ackTimeout: min(lease, longLease/2), workerTimeout: never, stallTimeout: time.Hour,
 	}
 }
 
 func TestMain(m *testing.M) {
 	var r role
 	if json.Unmarshal([]byte(os.Getenv(roleVariable)), &r) != nil {
+		atomicfile.Inject(func(bool) error { return nil }) // so that no bake waits for the disk
 		os.Exit(m.Run())
 	}
 	if err := r.play(); err != nil {
@@ -81,8 +83,8 @@ func (r role) play() error {
 		}
 		stop()
 	}()
-	t := quickTerms(r.Lease)
-	t.format, t.stall = cmp.Or(r.Format, t.format), cmp.Or(r.Stall, t.stall)
+	t := quickParams(r.Lease)
+	t.format, t.stallTimeout = cmp.Or(r.Format, t.format), cmp.Or(r.Stall, t.stallTimeout)
 	w, err := newWorker(ctx, WorkerOptions{
 		Access: r.Access, Name: r.Name, Version: "v0." + t.format, Threads: 1, Memory: r.Memory, CacheDir: r.Cache, CacheSize: cmp.Or(r.CacheSize, 1<<30),
 		Tell: func(n Note) { fmt.Printf("%s\n", encode(line{n, n.Kind})) },
@@ -171,6 +173,7 @@ func start(t *testing.T, env []string, program string, args ...string) *process 
 	t.Helper()
 	p := &process{Cmd: exec.Command(program, args...), t: t, ended: make(chan struct{})}
 	p.Env = append(slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "NATS_") }), env...)
+	p.Env = append(p.Env, "GORACE=atexit_sleep_ms=0")
 	output, err := p.StdoutPipe()
 	must(t, err)
 	p.Stderr = p.Stdout
@@ -184,7 +187,12 @@ func start(t *testing.T, env []string, program string, args ...string) *process 
 		_ = p.Wait()
 		close(p.ended)
 	}()
-	t.Cleanup(p.kill)
+	t.Cleanup(func() {
+		p.kill()
+		if said := strings.Join(p.all(), "\n"); strings.Contains(said, "DATA RACE") {
+			t.Error(said)
+		}
+	})
 	return p
 }
 
@@ -253,7 +261,7 @@ func (p *process) stop() {
 type serverKind func(t *testing.T, dir, port string) (url string, stop func())
 
 func embedded(t *testing.T, dir, port string) (string, func()) {
-	s, err := Serve(ServerOptions{Listen: port, Dir: dir, Limits: UsualLimits, Warn: func(string) {}})
+	s, err := Serve(ServerOptions{Listen: port, Dir: dir, Limits: DefaultLimits, Warn: func(string) {}})
 	must(t, err)
 	stop := sync.OnceFunc(func() { _ = s.Close() })
 	t.Cleanup(stop)

@@ -18,6 +18,7 @@ import (
 	"kiln/formats/gltf"
 	"kiln/internal/build"
 	"kiln/internal/build/machine"
+	"kiln/internal/project/assets"
 	"kiln/scene"
 )
 
@@ -122,14 +123,14 @@ func (*intercept) Candidates(context.Context, *plan.Job) []machine.ResultID { re
 func (*intercept) Fetch(context.Context, *plan.Job) (none build.Delivery)   { return none }
 func (*intercept) Machines() (none build.Machines)                          { return none }
 
-func (c *intercept) Trace(ctx context.Context, o build.Order) (none build.Delivery, err error) {
-	if o.Job.ID != c.chunk {
+func (c *intercept) Trace(ctx context.Context, job *plan.Job, store *assets.Store) (none build.Delivery, err error) {
+	if job.ID != c.chunk {
 		<-ctx.Done()
 		return none, ctx.Err()
 	}
-	c.job = o.Job
-	for _, key := range o.Assets {
-		data, _ := o.Read(key)
+	c.job = job
+	for _, key := range slices.Concat(assets.OfJob(job)) {
+		data, _ := store.Encoded(key)
 		c.assets.Store(key, data)
 	}
 	return none, errors.New("intercepted")
@@ -145,9 +146,9 @@ func interceptJob(p *checkout) *intercept {
 func openAndTrace(t testing.TB) (sound []byte, try func([]byte) error) {
 	c := interceptJob(newFullCheckout(t))
 	sky := sure(skies.Marshal(&c.job.Sky.Sky))
-	c.assets.Store(scene.HashOf(sky), sky)
+	c.assets.Store(c.job.Sky.Key, sky)
 	o := WorkerOptions{Access: Access{URL: "127.0.0.1"}, CacheDir: t.TempDir(), Threads: 1, Memory: 512 << 20}
-	w := sure(newWorker(t.Context(), o, usualTerms)) // it is not run, so it never connects
+	w := sure(newWorker(t.Context(), o, defaultParams)) // it is not run, so it never connects
 	w.fetchAsset = func(key scene.Hash, check func([]byte) error) ([]byte, error) {
 		if data, ok := c.assets.Load(key); ok {
 			return data.([]byte), check(data.([]byte))
@@ -157,7 +158,7 @@ func openAndTrace(t testing.TB) (sound []byte, try func([]byte) error) {
 	w.machine.Close()
 	w.machine = machine.Open(w.machine.Budget, w.machine.Cache, w.machine.Cache, w.fetchAsset)
 	t.Cleanup(w.machine.Close)
-	return sure(payloads.Marshal(&payload{c.job, scene.HashOf(sky)})), func(data []byte) error {
+	return sure(payloads.Marshal(&payload{c.job, c.job.Sky.Key})), func(data []byte) error {
 		job, err := w.decodePayload(data, c.job.Key, c.job.Settings.Trace.Denoise)
 		if err == nil {
 			_, err = w.traceJob(context.Background(), job, new(bake.Meter))
@@ -201,9 +202,9 @@ func FuzzMessage(f *testing.F) {
 	f.Add(encode(report{Machine: build.Machine{ID: "a", Jobs: make([]build.MachineJob, 1)}}))
 	f.Add(encode(ticket{Chunk: "0_0", Avoid: []string{"a"}}))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		_, _ = decodeSky(data)
+		_, _ = decodeSky(scene.Hash{}, data)
 		_, _ = decode[ticket](data)
-		newRoster(usualTerms).hear(data)
+		newRoster(defaultParams).onReport(data)
 	})
 }
 
@@ -216,7 +217,8 @@ func TestAWorkerOutlivesBadJobs(t *testing.T) {
 		sure(own.inputs.offer(t.Context(), s.name(key), func() ([]byte, error) { return data, nil }))
 		return key
 	}
-	sky := put(sure(skies.Marshal(&sound.Sky.Sky)))
+	sky := sound.Sky.Key
+	sure(own.inputs.offer(t.Context(), s.name(sky), func() ([]byte, error) { return skies.Marshal(&sound.Sky.Sky) }))
 	altered := func(change func(*plan.Job)) scene.Hash {
 		p := sure(payloads.Unmarshal(sure(payloads.Marshal(&payload{sound, sky}))))
 		change(p.Job)
@@ -234,9 +236,11 @@ func TestAWorkerOutlivesBadJobs(t *testing.T) {
 		"incomplete object":           altered(func(j *plan.Job) { j.Members[0].Object = nil }),
 		"raise the worker's --memory": altered(func(j *plan.Job) { j.Members[0].Triangles = 1 << 40 }),
 	} {
-		for !sure(own.enqueue(t.Context(), s.subject(ticketSubject, sound.Key), ticket{Payload: payload, Denoiser: sound.Settings.Trace.Denoise})) {
-			pause(t.Context(), s.beat)
+		for s.tickets() > 0 {
+			pause(t.Context(), s.heartbeat)
 		}
+		bad := ticket{Payload: payload, Denoiser: sound.Settings.Trace.Denoise}
+		must(t, own.enqueue(t.Context(), s.subject(ticketSubject, sound.Key), bad))
 		w.await(t, 1, func(line string) bool {
 			return noteIn(line).Event == Refused && strings.Contains(noteIn(line).Message, want)
 		})

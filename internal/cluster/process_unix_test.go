@@ -37,7 +37,7 @@ func TestAWorkerStallsAndWakesLate(t *testing.T) {
 func TestAServerThatFreezesForAWhileFailsNoJob(t *testing.T) {
 	t.Parallel()
 	url, server := natsServer(t, "-js", "-sd", t.TempDir(), "-p", "-1")
-	s := &team{T: t, terms: quickTerms(longLease), access: Access{URL: url}}
+	s := &team{T: t, params: quickParams(longLease), access: Access{URL: url}}
 	w, p := s.worker(role{Fault: holds}), newCheckout(t, "chunks.size=100")
 	bake := s.bake(p, remoteOnly)
 	w.awaitNote(struck, 1)

@@ -1,9 +1,9 @@
 // Package cluster sends jobs to other machines and brings their results back, through NATS JetStream.
 //
-// A Coordinator puts a job and all that it names on a shelf of inputs, and a ticket in a work queue.
-// A worker takes the ticket, puts the result on a shelf of results, which is also the team's cache,
+// A Coordinator puts a job and all that it names in a bucket of inputs, and a ticket in a work queue.
+// A worker takes the ticket, puts the result in a bucket of results, which is also the team's cache,
 // and gives its verdict. Everything is named by its content, so any step may be done twice. Verdicts
-// and workers' reports may be lost: they only make a coordinator look at the shelves sooner.
+// and workers' reports may be lost: they only make a coordinator look at the buckets sooner.
 package cluster
 
 import (
@@ -19,6 +19,7 @@ import (
 	"kiln/internal/base/codec"
 	"kiln/internal/build"
 	"kiln/internal/build/machine"
+	"kiln/internal/project/assets"
 	"kiln/scene"
 )
 
@@ -29,7 +30,8 @@ const protocolVersion = 2
 // ownFormat is the same in two programs that can share work. It is part of every name on the server,
 // so that they never meet the jobs or results of any other.
 var ownFormat = scene.HashOf(fmt.Append(nil, protocolVersion, plan.Revision,
-	payloads.Schema(), skies.Schema(), codec.New[scene.Mesh]().Schema(), codec.New[bake.Raw]().Schema())).String()[:12]
+	payloads.Schema(), skies.Schema(), codec.New[scene.Mesh]().Schema(), codec.New[bake.Raw]().Schema(),
+)).String()[:12]
 
 // The subjects. Those that end in a dot go on with a format, a dot and a job's key.
 const (
@@ -46,38 +48,73 @@ func keyOf(subject string) (key scene.Hash, err error) {
 	return key, err
 }
 
-// terms are what the machines of a cluster agree on.
-type terms struct {
-	format   string
-	beat     time.Duration // between a worker's reports
-	lease    time.Duration // of silence, after which a worker is taken for dead
-	look     time.Duration // between looks at a job that no worker has, and between tries to connect
-	rollCall time.Duration // that workers have to answer a new coordinator
-	linger   time.Duration // before a job is withdrawn, in which the next round may order it again
-	hurry    time.Duration // that the server has to take a ticket back, since the user may be waiting to quit
-	patience time.Duration // without a worker, after which an order fails
-	stall    time.Duration // without progress, after which a worker gives up
+// params are the format and the timings that the machines of a cluster share.
+type params struct {
+	format        string
+	heartbeat     time.Duration // between a worker's reports
+	lease         time.Duration // of silence, after which a worker is taken for dead
+	poll          time.Duration // between looks at a job that no worker has, and between tries to connect
+	rollCall      time.Duration // that workers have to answer a new coordinator
+	linger        time.Duration // before a job is withdrawn, in which the next round may order it again
+	ackTimeout    time.Duration // that the server has to take a ticket back, since the user may be waiting to quit
+	workerTimeout time.Duration // without a worker, after which an order fails
+	stallTimeout  time.Duration // without progress, after which a worker gives up
 }
 
-var usualTerms = terms{
-	format: ownFormat, beat: time.Second, lease: 10 * time.Second, look: 2 * time.Second, rollCall: 300 * time.Millisecond,
-	linger: time.Second, hurry: 3 * time.Second, patience: 30 * time.Second, stall: 10 * time.Minute,
+var defaultParams = params{
+	format: ownFormat, heartbeat: time.Second, lease: 10 * time.Second, poll: 2 * time.Second,
+	rollCall: 300 * time.Millisecond, linger: time.Second, ackTimeout: 3 * time.Second,
+	workerTimeout: 30 * time.Second, stallTimeout: 10 * time.Minute,
 }
 
-func (t *terms) subject(kind string, key scene.Hash) string { return kind + t.name(key) }
+func (p *params) subject(kind string, key scene.Hash) string { return kind + p.name(key) }
 
-func (t *terms) name(key scene.Hash) string { return t.format + "." + key.String() }
+func (p *params) name(key scene.Hash) string { return p.format + "." + key.String() }
 
-// mostDeaths is how many workers may vanish with a job before it is blamed for it.
-const mostDeaths = 3
+// maxCrashes is how many workers may vanish with a job before it is blamed for it.
+const maxCrashes = 3
+
+// payload is a job as it travels. Its sky, like its meshes and images, goes once for all jobs.
+type payload struct {
+	Job *plan.Job
+	Sky scene.Hash // its key
+}
+
+// leftOut is all of a job that is not sent, since light does not depend on it. Any other field
+// travels, with no need to name it.
+var leftOut = []string{
+	"plan.Job.Sky", "plan.Job.Duplicates",
+	"plan.Object.Name", "plan.Object.File", "plan.Object.Extras", "scene.Light.Extras",
+	"plan.Object.shape", "plan.Object.proxy", "plan.Object.surface", // only planning reads these
+}
+
+var (
+	payloads = codec.New[payload](leftOut...)
+	skies    = codec.New[scene.Sky]()
+)
+
+func decodeSky(key scene.Hash, data []byte) (*plan.Sky, error) {
+	sky, err := skies.Unmarshal(data)
+	if err != nil {
+		return nil, err
+	}
+	p := sky.Image
+	if p != nil && (p.Width < 1 || p.Height < 1 || len(p.Pix)%p.Width != 0 || len(p.Pix)/p.Width != p.Height) {
+		return nil, errors.New("the sky's image is not of its stated size")
+	}
+	if ready := plan.NewSky(*sky); ready.Key == key {
+		return ready, nil
+	}
+	return nil, assets.ErrWrongHash
+}
 
 // ticket is a job's place in the queue.
 type ticket struct {
 	Chunk    string     `json:"chunk"`
 	Payload  scene.Hash `json:"payload"`
-	Denoiser string     `json:"denoiser"`         // which the flavor of its result depends on
-	Avoid    []string   `json:"avoid,omitempty"`  // the workers that have failed at it
-	Deaths   uint8      `json:"deaths,omitempty"` // before it was last handed back
+	Denoiser string     `json:"denoiser"`          // which the flavor of its result depends on
+	Avoid    []string   `json:"avoid,omitempty"`   // the workers that have failed at it
+	Crashes  uint8      `json:"crashes,omitempty"` // before it was last handed back
 }
 
 // verdict is what became of a ticket.
@@ -88,7 +125,7 @@ type verdict struct {
 
 	Error   string     `json:"error,omitempty"`
 	Missing scene.Hash `json:"missing,omitzero"` // an input that was damaged or not there
-	Deadly  bool       `json:"deadly,omitempty"` // no other worker is to try
+	Poison  bool       `json:"poison,omitempty"` // no other worker is to try
 }
 
 // report is what a worker says of itself.
@@ -121,16 +158,16 @@ func encode(message any) []byte {
 }
 
 func decode[T any](data []byte) (message T, err error) {
-	const mostBytes = 64 << 10
-	if len(data) > mostBytes {
+	const maxBytes = 64 << 10
+	if len(data) > maxBytes {
 		return message, errors.New("the message is too long")
 	}
 	err = json.Unmarshal(data, &message)
 	return message, err
 }
 
-// brief returns the start of the first line of a text from another machine.
-func brief(text string) string {
+// firstLine returns the start of the first line of a text from another machine.
+func firstLine(text string) string {
 	line, _, _ := strings.Cut(text, "\n")
 	return fmt.Sprintf("%.300s", line)
 }

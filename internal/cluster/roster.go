@@ -16,44 +16,47 @@ import (
 
 // roster is the workers that a coordinator has heard from lately.
 type roster struct {
-	terms
+	params
 	mu      sync.Mutex
-	workers map[string]heard
+	workers map[string]rosterEntry
 	flavors []flavors     // of every worker that could take jobs, whether or not it is still there
 	joined  chan struct{} // closed when a worker joins that can take jobs
 }
 
-type heard struct {
+type rosterEntry struct {
 	report
 	at time.Time
 }
 
-func newRoster(t terms) *roster {
-	return &roster{terms: t, workers: map[string]heard{}, joined: make(chan struct{})}
+func newRoster(t params) *roster {
+	return &roster{params: t, workers: map[string]rosterEntry{}, joined: make(chan struct{})}
 }
 
-func (r *roster) hear(data []byte) {
-	const mostWorkers, mostThreads, maxFlavors = 10_000, 4096, 64
+func (r *roster) onReport(data []byte) {
+	const maxWorkers, maxThreads, maxFlavors = 10_000, 4096, 64
 	news, err := decode[report](data)
 	if err != nil || news.ID == "" {
 		return
 	}
-	news.Name, news.Version, news.Problem = brief(news.Name), brief(news.Version), ""
-	news.Threads, news.RaysPerSecond = min(max(news.Threads, 1), mostThreads), min(max(news.RaysPerSecond, 0), 1e15)
+	news.Name, news.Version = firstLine(news.Name), firstLine(news.Version)
+	news.Threads = min(max(news.Threads, 1), maxThreads)
+	news.RaysPerSecond = min(max(news.RaysPerSecond, 0), 1e15)
 	for i, job := range news.Jobs {
-		news.Jobs[i] = build.MachineJob{Chunk: brief(job.Chunk), Key: job.Key, Stage: brief(job.Stage), Done: min(max(job.Done, 0), 1)}
+		news.Jobs[i].Chunk, news.Jobs[i].Stage = firstLine(job.Chunk), firstLine(job.Stage)
+		news.Jobs[i].Done = min(max(job.Done, 0), 1)
 	}
+	news.Problem = ""
 	if news.Format != r.format {
 		news.Problem = fmt.Sprintf("it runs another version of Kiln (%s), which bakes differently", news.Version)
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	_, known := r.workers[news.ID]
-	if news.Leaving || !known && len(r.workers) >= mostWorkers {
+	if news.Leaving || !known && len(r.workers) >= maxWorkers {
 		delete(r.workers, news.ID)
 		return
 	}
-	r.workers[news.ID] = (heard{news, time.Now()})
+	r.workers[news.ID] = rosterEntry{news, time.Now()}
 	if !known && news.Problem == "" {
 		if !slices.Contains(r.flavors, news.Flavors) && len(r.flavors) < maxFlavors {
 			r.flavors = append(r.flavors, news.Flavors)
@@ -84,22 +87,24 @@ func (r *roster) arrival() <-chan struct{} {
 }
 
 // present returns the workers in order of their names.
-func (r *roster) present() []heard {
+func (r *roster) present() []rosterEntry {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	maps.DeleteFunc(r.workers, func(_ string, w heard) bool { return time.Since(w.at) > r.lease })
-	return slices.SortedFunc(maps.Values(r.workers), func(a, b heard) int { return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.ID, b.ID)) })
+	maps.DeleteFunc(r.workers, func(_ string, w rosterEntry) bool { return time.Since(w.at) > r.lease })
+	return slices.SortedFunc(maps.Values(r.workers), func(a, b rosterEntry) int {
+		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.ID, b.ID))
+	})
 }
 
-// prospects are how a job stands with the workers that can take it.
-type prospects struct {
+// availability are how a job stands with the workers that can take it.
+type availability struct {
 	able    int  // the workers of this version
 	untried int  // those that have not failed at it
 	idle    bool // whether one of those has no job
 	taken   bool // whether one has this job
 }
 
-func (r *roster) prospects(key scene.Hash, avoid []string) (p prospects) {
+func (r *roster) availability(key scene.Hash, avoid []string) (p availability) {
 	for _, w := range r.present() {
 		if w.Problem != "" {
 			continue

@@ -43,7 +43,7 @@ type Server struct {
 
 // Serve starts a server, and returns once it is ready.
 func Serve(o ServerOptions) (*Server, error) {
-	options, err := o.translate()
+	options, err := o.natsOptions()
 	if err != nil {
 		return nil, project.BadInput(err)
 	}
@@ -52,7 +52,8 @@ func Serve(o ServerOptions) (*Server, error) {
 	}
 	s := &Server{lock: flock.New(filepath.Join(o.Dir, "lock"))}
 	if locked, err := s.lock.TryLock(); !locked {
-		return nil, cmp.Or(err, fmt.Errorf("another kiln serve is using %s: stop it, or give this one its own --store", o.Dir))
+		return nil, cmp.Or(err,
+			fmt.Errorf("another kiln serve is using %s: stop it, or give this one its own --store", o.Dir))
 	}
 	if s.nats, err = server.NewServer(options); err != nil {
 		return nil, errors.Join(err, s.lock.Unlock())
@@ -63,7 +64,7 @@ func Serve(o ServerOptions) (*Server, error) {
 	select {
 	case err = <-log.fatal:
 	default:
-		err = s.furnish(o)
+		err = s.openStreams(o)
 	}
 	if err != nil {
 		return nil, errors.Join(err, s.Close())
@@ -82,8 +83,8 @@ func (s *Server) Close() error {
 	return s.lock.Unlock()
 }
 
-// translate checks the options. It opens no socket.
-func (o ServerOptions) translate() (*server.Options, error) {
+// natsOptions checks the options. It opens no socket.
+func (o ServerOptions) natsOptions() (*server.Options, error) {
 	host, port, err := splitAddress(o.Listen)
 	if err != nil {
 		return nil, err
@@ -91,8 +92,8 @@ func (o ServerOptions) translate() (*server.Options, error) {
 	a := o.Access
 	address, _ := netip.ParseAddr(host) // a name is not taken for loopback
 	switch {
-	case o.Limits.Size < leastCache:
-		return nil, fmt.Errorf("--cache-size must be at least %s", plain.Bytes(leastCache))
+	case o.Limits.Size < minCache:
+		return nil, fmt.Errorf("--cache-size must be at least %s", plain.Bytes(minCache))
 	case (a.User == "") != (a.Password == ""):
 		return nil, errors.New("NATS_USER and NATS_PASSWORD go together")
 	case a.Token != "" && a.User != "":
@@ -100,20 +101,24 @@ func (o ServerOptions) translate() (*server.Options, error) {
 	case a.CA != "" && a.Cert == "":
 		return nil, errors.New("--tlsca needs --tlscert and --tlskey")
 	case !address.IsLoopback() && strings.TrimSpace(a.Token+a.Password+a.CA) == "":
-		return nil, fmt.Errorf("other machines can reach %s, so it needs credentials: set NATS_TOKEN, or NATS_USER and NATS_PASSWORD, or give --tlsca", host)
+		return nil, fmt.Errorf("other machines can reach %s, so it needs credentials: "+
+			"set NATS_TOKEN, or NATS_USER and NATS_PASSWORD, or give --tlsca", host)
 	}
 	const handshakeSeconds = 10
 	options := &server.Options{
 		ServerName: "kiln", Host: host, Port: cmp.Or(port, server.RANDOM_PORT), NoSigs: true,
-		Authorization: a.Token, Username: a.User, Password: a.Password, AuthTimeout: handshakeSeconds,
+		Authorization: a.Token, Username: a.User, Password: a.Password,
+		AuthTimeout: handshakeSeconds, TLSTimeout: handshakeSeconds,
 		// Each stream has its own limit. One on the server would shut out a store that had a higher one.
 		JetStream: true, StoreDir: o.Dir, JetStreamMaxStore: 1 << 61, JetStreamMaxMemory: 64 << 20,
 	}
 	if err := a.checkPair(); err != nil || a.Cert == "" {
 		return options, err
 	}
-	options.TLS, options.TLSVerify, options.TLSTimeout = true, a.CA != "", handshakeSeconds
-	options.TLSConfig, err = server.GenTLSConfig(&server.TLSConfigOpts{CertFile: a.Cert, KeyFile: a.Key, CaFile: a.CA, Verify: a.CA != ""})
+	options.TLS, options.TLSVerify = true, a.CA != ""
+	options.TLSConfig, err = server.GenTLSConfig(&server.TLSConfigOpts{
+		CertFile: a.Cert, KeyFile: a.Key, CaFile: a.CA, Verify: a.CA != "",
+	})
 	return options, err
 }
 
@@ -135,13 +140,13 @@ func splitAddress(listen string) (host string, port int, err error) {
 	return cmp.Or(host, "0.0.0.0"), int(number), nil
 }
 
-// furnish makes the queue and the shelves, or gives those of an earlier run the new limits.
-func (s *Server) furnish(o ServerOptions) error {
-	const patience = time.Minute
-	if !s.nats.ReadyForConnections(patience) {
+// openStreams makes the queue and the buckets, or gives those of an earlier run the new limits.
+func (s *Server) openStreams(o ServerOptions) error {
+	const timeout = time.Minute
+	if !s.nats.ReadyForConnections(timeout) {
 		return errors.New("the server did not start")
 	}
-	conn, err := nats.Connect("", nats.InProcessServer(s.nats), nats.Timeout(patience),
+	conn, err := nats.Connect("", nats.InProcessServer(s.nats), nats.Timeout(timeout),
 		nats.Token(o.Access.Token), nats.UserInfo(o.Access.User, o.Access.Password))
 	if err != nil {
 		return err
@@ -150,7 +155,7 @@ func (s *Server) furnish(o ServerOptions) error {
 	js, err := jetstream.New(conn)
 	inputs, results := bucketConfigs(o.Limits)
 	for _, config := range []jetstream.StreamConfig{queueConfig, inputs, results} {
-		ctx, cancel := context.WithTimeout(context.Background(), patience)
+		ctx, cancel := context.WithTimeout(context.Background(), timeout)
 		if err == nil {
 			// A worker that was waiting for the server may make it first.
 			_, err = js.CreateStream(ctx, config)

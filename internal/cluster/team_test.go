@@ -30,7 +30,7 @@ import (
 // team is a server, with workers and projects that come and go.
 type team struct {
 	*testing.T
-	terms
+	params
 	access     Access
 	kind       serverKind
 	store      string
@@ -44,7 +44,7 @@ const (
 )
 
 func newTeam(t *testing.T, kind serverKind, lease time.Duration) *team {
-	s := &team{T: t, terms: quickTerms(lease), kind: kind, store: t.TempDir()}
+	s := &team{T: t, params: quickParams(lease), kind: kind, store: t.TempDir()}
 	s.access.URL, s.stopServer = kind(t, s.store, "0")
 	return s
 }
@@ -73,7 +73,7 @@ func (s *team) worker(r role) *process {
 
 // session is the test's own way into the server.
 func (s *team) session() *session {
-	l, err := newLink(s.access, s.terms)
+	l, err := newLink(s.access, s.params)
 	must(s, err)
 	own, err := l.connect(func(*session) error { return nil })
 	must(s, err)
@@ -83,10 +83,10 @@ func (s *team) session() *session {
 
 // overhear keeps the messages on a subject from now on.
 func (s *team) overhear(subject string) *journal[*nats.Msg] {
-	heard, conn := new(journal[*nats.Msg]), s.session().conn
-	_, err := conn.Subscribe(subject, heard.add)
+	rosterEntry, conn := new(journal[*nats.Msg]), s.session().conn
+	_, err := conn.Subscribe(subject, rosterEntry.add)
 	must(s, cmp.Or(err, conn.Flush()))
-	return heard
+	return rosterEntry
 }
 
 func anyMessage(*nats.Msg) bool { return true }
@@ -221,7 +221,12 @@ func (p *checkout) launch(o build.Options, do verb) *run {
 		}
 		r.err = cmp.Or(r.err, w.Close())
 	}()
-	p.Cleanup(r.interrupt)
+	p.Cleanup(func() {
+		r.interrupt()
+		if p.Failed() {
+			p.Logf("a run ended with: %v", r.err)
+		}
+	})
 	return r
 }
 
@@ -232,7 +237,7 @@ const (
 )
 
 func (s *team) join() *Coordinator {
-	c, err := join(s.access, s.terms)
+	c, err := join(s.access, s.params)
 	must(s, err)
 	<-c.settled
 	return c

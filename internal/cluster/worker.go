@@ -5,7 +5,6 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"fmt"
 	"strconv"
 	"sync"
 	"sync/atomic"
@@ -80,8 +79,7 @@ type worker struct {
 
 	received, sent atomic.Int64
 
-	books            sync.Mutex
-	consumer         jetstream.Consumer
+	mu               sync.Mutex
 	held             []*job
 	rays             uint64 // of the jobs that have ended
 	traced, failures int
@@ -89,14 +87,14 @@ type worker struct {
 
 // Work traces jobs until ctx ends, and then hands back those that it has. It outlasts the server.
 func Work(ctx context.Context, o WorkerOptions) error {
-	w, err := newWorker(ctx, o, usualTerms)
+	w, err := newWorker(ctx, o, defaultParams)
 	if err != nil {
 		return err
 	}
 	return w.run(ctx)
 }
 
-func newWorker(ctx context.Context, o WorkerOptions, t terms) (*worker, error) {
+func newWorker(ctx context.Context, o WorkerOptions, t params) (*worker, error) {
 	l, badAccess := newLink(o.Access, t)
 	budget, badBudget := machine.NewBudget(o.Threads, o.Memory)
 	if err := cmp.Or(badAccess, badBudget); err != nil {
@@ -105,7 +103,8 @@ func newWorker(ctx context.Context, o WorkerOptions, t terms) (*worker, error) {
 	disk := cache.New(o.CacheDir)
 	disk.SetLimit(o.CacheSize)
 	if err := disk.Put(cache.Key{}, []byte("a trial")); err != nil {
-		return nil, project.BadInputf("the worker cannot write to its cache (%w): give another folder with --cache", err)
+		return nil, project.BadInputf("the worker cannot write to its cache (%w): "+
+			"give another folder with --cache", err)
 	}
 	disk.Trim()
 	const maxSkies = 2
@@ -131,16 +130,19 @@ func (w *worker) run(ctx context.Context) error {
 	defer w.close()
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	var chores sync.WaitGroup
-	go w.keep(w.greet)
-	chores.Go(func() { stop(w.followLink(ctx)) })
-	chores.Go(func() { stop(w.beatUntil(ctx)) })
-	for w.awaitRoom(ctx) {
-		if err := w.persist(ctx, func(session context.Context, _ *session) error { return w.pull(ctx, session) }); err != nil {
-			pause(ctx, w.look)
+	var background sync.WaitGroup
+	go w.reconnect(w.subscribe)
+	background.Go(func() { stop(w.followLink(ctx)) })
+	background.Go(func() { stop(w.sendHeartbeats(ctx)) })
+	pull := func(sessionCtx context.Context, s *session) error { return w.pull(ctx, sessionCtx, s.consumer) }
+	for ctx.Err() == nil {
+		if !w.hasRoom() {
+			pause(ctx, 10*time.Millisecond)
+		} else if w.withSession(ctx, pull) != nil {
+			pause(ctx, w.poll)
 		}
 	}
-	chores.Wait()
+	background.Wait()
 	cause := context.Cause(ctx)
 	if errors.Is(cause, errStalled) {
 		return cause // its threads will not stop, and its jobs go to others when their leases end
@@ -161,8 +163,8 @@ func (w *worker) tell(n Note) {
 	w.options.Tell(n)
 }
 
-// greet joins the workers of this format, who share one consumer of the queue.
-func (w *worker) greet(s *session) error {
+// subscribe joins the workers of this format, who share one consumer of the queue.
+func (w *worker) subscribe(s *session) error {
 	name := "workers-" + w.format
 	consumer, err := s.queue.Consumer(s.ctx, name)
 	if errors.Is(err, jetstream.ErrConsumerNotFound) {
@@ -174,11 +176,9 @@ func (w *worker) greet(s *session) error {
 	if err != nil {
 		return err
 	}
-	w.books.Lock()
-	w.consumer = consumer
-	w.books.Unlock()
+	s.consumer = consumer
 	_, calls := s.conn.Subscribe(rollCallSubject, func(*nats.Msg) { w.announce() })
-	_, withdrawals := s.conn.Subscribe(withdrawalSubject+w.format+".*", w.hearWithdrawal)
+	_, withdrawals := s.conn.Subscribe(withdrawalSubject+w.format+".*", w.onWithdrawal)
 	return cmp.Or(calls, withdrawals, s.conn.FlushTimeout(w.lease))
 }
 
@@ -206,25 +206,17 @@ func (w *worker) followLink(ctx context.Context) error {
 	}
 }
 
-// awaitRoom waits until the worker should take a job, and reports false if it is to stop instead.
-func (w *worker) awaitRoom(ctx context.Context) bool {
-	const lookEvery = 10 * time.Millisecond
-	for ctx.Err() == nil && !w.hasRoom() {
-		pause(ctx, lookEvery)
-	}
-	return ctx.Err() == nil
-}
-
 // hasRoom lets the next job be fetched as the last one nears its end: any later and the threads would
 // idle, any sooner and another worker might. Many threads need several jobs to cover their serial stages.
 func (w *worker) hasRoom() bool {
 	const nearEnd = 0.75
-	w.books.Lock()
-	defer w.books.Unlock()
-	early, wanted := 0, 1+w.machine.Budget.Threads/4
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	wanted := 1 + w.machine.Budget.Threads/4
+	early := 0
 	for _, j := range w.held {
-		if j.deaths > 0 {
-			return false // if it is deadly, it must not bring suspicion on others
+		if j.crashes > 0 {
+			return false // if it is poison, it must not bring suspicion on others
 		}
 		if stage, done := j.progress(); stage != sending && done < nearEnd {
 			early++
@@ -234,12 +226,9 @@ func (w *worker) hasRoom() bool {
 }
 
 // pull waits a while for a ticket. Its job outlasts the session, and runs until ctx ends.
-func (w *worker) pull(ctx, session context.Context) error {
-	waiting, cancel := context.WithTimeout(session, min(w.lease/2, usualTerms.lease))
+func (w *worker) pull(ctx, session context.Context, consumer jetstream.Consumer) error {
+	waiting, cancel := context.WithTimeout(session, min(w.lease/2, defaultParams.lease))
 	defer cancel()
-	w.books.Lock()
-	consumer := w.consumer
-	w.books.Unlock()
 	m, err := consumer.Next(jetstream.FetchContext(waiting))
 	if errors.Is(err, nats.ErrTimeout) || errors.Is(err, context.DeadlineExceeded) {
 		_, err = consumer.Info(session) // older servers are silent about one that has been deleted
@@ -249,17 +238,17 @@ func (w *worker) pull(ctx, session context.Context) error {
 	}
 	j, err := readTicket(m)
 	if err != nil {
-		w.tell(Note{Kind: Warning, Message: fmt.Sprintf("a message in the queue is not a job, and was dropped: %v", err)})
+		w.tell(Note{Kind: Warning, Message: "a message in the queue is not a job, and was dropped: " + err.Error()})
 		return m.Ack()
 	}
 	w.take(ctx, j)
 	return nil
 }
 
-func (w *worker) hearWithdrawal(m *nats.Msg) {
+func (w *worker) onWithdrawal(m *nats.Msg) {
 	key, _ := keyOf(m.Subject) // no job has the zero key
-	w.books.Lock()
-	defer w.books.Unlock()
+	w.mu.Lock()
+	defer w.mu.Unlock()
 	for _, j := range w.held {
 		if j.key == key && strconv.FormatUint(j.sequence, 10) == string(m.Data) {
 			j.cancel(errWithdrawn)

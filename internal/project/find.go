@@ -133,7 +133,8 @@ func (f *finder) follow(name, at string) {
 		}
 		return
 	}
-	p, target := f.project, resolved(at)
+	p := f.project
+	target := resolved(at)
 	if target == at && filepath.IsAbs(written) { // a junction
 		target = resolved(written)
 	}

@@ -34,7 +34,7 @@ func (w *World) prefabItems() (items []history.Item) {
 	for _, c := range w.copies {
 		place := hashOfText(c.matrix)
 		items = append(items, history.Item{
-			File: c.source, Name: c.label, Key: hashOfText(c.id, place), Shape: hashOfText(c.id),
+			File: c.source, Name: c.label, Key: hashOfText(c.id, place), Mesh: hashOfText(c.id),
 			Place: place, Bounds: c.box(),
 		})
 		seen[c.prefab] = c.box().Union(cmp.Or(seen[c.prefab], c.box()))
@@ -56,7 +56,8 @@ func (w *World) prefabItems() (items []history.Item) {
 func itemsOf(objects []*plan.Object, lights []scene.Light, markers []scene.Marker) (items []history.Item) {
 	for _, o := range objects {
 		items = append(items, history.Item{
-			File: o.File, Name: o.Name, Key: o.Key, Shape: o.Mesh, Paint: o.MaterialKey, Place: o.Place(), Bounds: o.Bounds,
+			File: o.File, Name: o.Name, Key: o.Key, Mesh: o.Mesh, Material: o.MaterialKey,
+			Place: o.Place(), Bounds: o.Bounds,
 		})
 	}
 	for i := range lights {

@@ -42,11 +42,11 @@ type Folder struct {
 	project string           // the path from dir to the project's folder, if it is known
 	written map[string][]Sum // what Kiln has put under each name
 	unsaved []byte           // lines that the ledger's file does not have yet
-	seen    map[string]sighting
+	seen    map[string]fileHash
 }
 
-// sighting spares reading a file again while its size and time stay the same.
-type sighting struct {
+// fileHash spares reading a file again while its size and time stay the same.
+type fileHash struct {
 	size     int64
 	modified time.Time
 	sum      Sum
@@ -56,7 +56,7 @@ type sighting struct {
 
 // Open reads the ledger that one kind of output, such as "bake", has in dir. Neither need exist.
 func Open(dir, kind string) *Folder {
-	f := &Folder{dir: dir, ledger: filepath.Join(dir, ".kiln-"+kind+".sums"), seen: map[string]sighting{}}
+	f := &Folder{dir: dir, ledger: filepath.Join(dir, ".kiln-"+kind+".sums"), seen: map[string]fileHash{}}
 	f.Reload()
 	return f
 }
@@ -145,7 +145,7 @@ func (f *Folder) Look(name string) (State, Sum) {
 		if err != nil {
 			return Foreign, Sum{}
 		}
-		s = sighting{size: info.Size(), modified: info.ModTime(), sum: sumOf(data)}
+		s = fileHash{size: info.Size(), modified: info.ModTime(), sum: sumOf(data)}
 		s.blank = len(bytes.TrimLeft(data, "\x00")) == 0
 		s.plain = s.sum
 		if !bytes.Contains(data, []byte{0}) {

@@ -114,9 +114,9 @@ func (f *Folder) checkAlone(p Project, held []Source) error {
 	own := filesOf(p.Sources())
 	for _, file := range filesOf(held) {
 		if file != p.Alone && !slices.Contains(own, file) && exists(filepath.Join(p.Dir, file)) {
-			return &Refusal{fmt.Sprintf("%s holds the light of %s too, which %s alone would replace: name the project's "+
-				"folder, of which only what changed is done again, or give this file a folder of its own",
-				f.dir, file, p.Alone)}
+			return &Refusal{fmt.Sprintf("%s holds the light of %s too, which %s alone would replace: "+
+				"name the project's folder, of which only what changed is done again, "+
+				"or give this file a folder of its own", f.dir, file, p.Alone)}
 		}
 	}
 	return nil

@@ -26,13 +26,13 @@ func (f *Folder) Refuse(names []string, why string) error {
 
 // list names the first few of some files, by their paths.
 func (f *Folder) list(names []string) string {
-	const mostNamed = 3
+	const maxNamed = 3
 	var paths []string
-	for _, name := range names[:min(len(names), mostNamed)] {
+	for _, name := range names[:min(len(names), maxNamed)] {
 		paths = append(paths, f.Path(name))
 	}
-	if len(names) > mostNamed {
-		return fmt.Sprintf("%s and %d more", strings.Join(paths, ", "), len(names)-mostNamed)
+	if len(names) > maxNamed {
+		return fmt.Sprintf("%s and %d more", strings.Join(paths, ", "), len(names)-maxNamed)
 	}
 	return strings.Join(paths, ", ")
 }

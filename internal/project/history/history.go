@@ -23,8 +23,8 @@ type Setting struct{ Name, Value string }
 type Item struct {
 	File, Name string
 	Key        scene.Hash // covers all of it but its name
-	Shape      scene.Hash
-	Paint      scene.Hash
+	Mesh       scene.Hash
+	Material   scene.Hash
 	Place      scene.Hash
 	Bounds     scene.Box // empty if it is everywhere, as the sun is
 }
@@ -93,9 +93,9 @@ func describe(was, is Item) string {
 	switch {
 	case was.Place != is.Place:
 		return "moved"
-	case was.Shape != is.Shape:
+	case was.Mesh != is.Mesh:
 		return "reshaped"
-	case was.Paint != is.Paint:
+	case was.Material != is.Material:
 		return "repainted"
 	default:
 		return "changed"
@@ -155,7 +155,8 @@ func Reason(edits []Edit, bounds, context scene.Box) string {
 
 // Texts returns the edits in words, each once, and at most limit lines.
 func Texts(edits []Edit, limit int) []string {
-	texts, seen := []string{}, map[string]bool{}
+	texts := []string{}
+	seen := map[string]bool{}
 	for _, e := range edits {
 		if !seen[e.Text] {
 			seen[e.Text] = true

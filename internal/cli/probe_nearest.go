@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -9,12 +8,13 @@ import (
 	"github.com/go-gl/mathgl/mgl64"
 
 	"kiln/formats/baked"
+	"kiln/internal/project"
 	"kiln/probe"
 	"kiln/scene"
 )
 
-// probeSite is the probes of a chunk, or of one copy of a prefab, as they stand to a point.
-type probeSite struct {
+// probeSet is the probes of a chunk, or of one copy of a prefab, as they stand to a point.
+type probeSet struct {
 	chunk, placement string
 	toWorld          mgl64.Mat4
 	bounds           scene.Box // in the world
@@ -24,12 +24,12 @@ type probeSite struct {
 	outside float64 // metres from the point to its tetrahedra
 }
 
-func (s *probeSite) own(at mgl64.Vec3) mgl64.Vec3 {
+func (s *probeSet) own(at mgl64.Vec3) mgl64.Vec3 {
 	return mgl64.TransformCoordinate(at, scene.Invert(&s.toWorld))
 }
 
 // probe returns the light at a point, with the world's axes.
-func (s *probeSite) probe(at mgl64.Vec3) probe.Probe {
+func (s *probeSet) probe(at mgl64.Vec3) probe.Probe {
 	found := s.probes.At(s.own(at))
 	if turn := scene.Turn(&s.toWorld); turn != mgl64.Ident3() {
 		found.Light.Turn(turn)
@@ -40,34 +40,35 @@ func (s *probeSite) probe(at mgl64.Vec3) probe.Probe {
 	return found
 }
 
-// sitesFor lists the copies that hold a point, smallest first, then the chunks and the other copies, nearest first.
-func sitesFor(folder *baked.Folder, at mgl64.Vec3) (sites []*probeSite) {
+// probeSetsFor lists the copies that hold a point, smallest first, then the chunks and the other copies, nearest first.
+func probeSetsFor(folder *baked.Folder, at mgl64.Vec3) (sets []*probeSet) {
 	prefabs := map[string]scene.Box{}
 	for _, p := range folder.Prefabs() {
 		prefabs[p.ID] = p.Bounds
 	}
 	for _, entry := range folder.Chunks() {
-		sites = append(sites, &probeSite{chunk: entry.ID, toWorld: mgl64.Ident4(), bounds: entry.Bounds})
+		sets = append(sets, &probeSet{chunk: entry.ID, toWorld: mgl64.Ident4(), bounds: entry.Bounds})
 	}
 	for _, c := range folder.Placements() {
-		s := &probeSite{chunk: c.Prefab, placement: c.Name, toWorld: c.Matrix, bounds: c.Bounds}
-		s.holds, sites = prefabs[c.Prefab].Overlaps(scene.EmptyBox().With(s.own(at))), append(sites, s)
+		s := &probeSet{chunk: c.Prefab, placement: c.Name, toWorld: c.Matrix, bounds: c.Bounds}
+		s.holds = prefabs[c.Prefab].Overlaps(scene.EmptyBox().With(s.own(at)))
+		sets = append(sets, s)
 	}
-	rank := func(s *probeSite) []float64 {
+	rank := func(s *probeSet) []float64 {
 		if s.holds {
 			return []float64{-1, s.bounds.Size().Len()}
 		}
 		return []float64{float64(min(len(s.placement), 1)), s.bounds.Distance(scene.Box{Min: at, Max: at})}
 	}
-	slices.SortStableFunc(sites, func(a, b *probeSite) int { return slices.CompareFunc(rank(a), rank(b), cmp.Compare) })
-	return sites
+	slices.SortStableFunc(sets, func(a, b *probeSet) int { return slices.Compare(rank(a), rank(b)) })
+	return sets
 }
 
 // nearestProbes finds the copy that holds a point, or else the tetrahedra that come nearest. Probes may lie
 // beyond a chunk's bounds, so those only say which to read first.
-func nearestProbes(ctx context.Context, folder *baked.Folder, at mgl64.Vec3) (nearest *probeSite, err error) {
+func nearestProbes(ctx context.Context, folder *baked.Folder, at mgl64.Vec3) (nearest *probeSet, err error) {
 	shared := map[string]*probe.Interpolator{} // by a prefab's copies
-	for _, s := range sitesFor(folder, at) {
+	for _, s := range probeSetsFor(folder, at) {
 		if nearest != nil && (nearest.holds || nearest.outside == 0) || ctx.Err() != nil {
 			break
 		}
@@ -75,7 +76,7 @@ func nearestProbes(ctx context.Context, folder *baked.Folder, at mgl64.Vec3) (ne
 		if s.probes == nil {
 			set, err := folder.Probes(s.chunk)
 			if err != nil {
-				return nil, badInput("%w", err)
+				return nil, project.BadInput(err)
 			} else if set == nil {
 				continue
 			}

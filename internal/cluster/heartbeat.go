@@ -26,9 +26,9 @@ func (w *worker) publish(r report) {
 	}
 }
 
-// beatUntil reports on the worker and renews its leases, until ctx ends or the worker stalls.
-func (w *worker) beatUntil(ctx context.Context) error {
-	ticker := time.NewTicker(w.beat)
+// sendHeartbeats reports on the worker and renews its leases, until ctx ends or the worker stalls.
+func (w *worker) sendHeartbeats(ctx context.Context) error {
+	ticker := time.NewTicker(w.heartbeat)
 	defer ticker.Stop()
 	var pace float64
 	var lastRays, lastSteps uint64
@@ -43,8 +43,9 @@ func (w *worker) beatUntil(ctx context.Context) error {
 			// A machine that has slept has not stalled.
 			if steps != lastSteps || !busy || now.Sub(lastBeat) > w.lease {
 				moved = now
-			} else if now.Sub(moved) > w.stall {
-				return fmt.Errorf("%w: its job has made no progress in %s", errStalled, plain.Seconds(w.stall.Seconds()))
+			} else if now.Sub(moved) > w.stallTimeout {
+				return fmt.Errorf("%w: its job has made no progress in %s",
+					errStalled, plain.Seconds(w.stallTimeout.Seconds()))
 			}
 			pace = float64(rays-lastRays) / max(now.Sub(lastBeat).Seconds(), 1e-3)
 			lastRays, lastSteps, lastBeat = rays, steps, now
@@ -61,8 +62,8 @@ func (w *worker) renew() (rays, steps uint64, busy bool) {
 		steps += thread.Tasks
 	}
 	s, _, _ := w.current()
-	w.books.Lock()
-	defer w.books.Unlock()
+	w.mu.Lock()
+	defer w.mu.Unlock()
 	rays = w.rays
 	for _, j := range w.held {
 		_, _, cast := j.meter.Read()
@@ -76,16 +77,18 @@ func (w *worker) renew() (rays, steps uint64, busy bool) {
 }
 
 func (w *worker) report(raysPerSecond float64) report {
-	w.books.Lock()
-	defer w.books.Unlock()
+	w.mu.Lock()
+	defer w.mu.Unlock()
 	r := report{Format: w.format, Flavors: w.flavors, Machine: build.Machine{
 		ID: w.id, Name: w.options.Name, Version: w.options.Version, Threads: w.machine.Budget.Threads,
 		Jobs:          []build.MachineJob{},
-		RaysPerSecond: raysPerSecond, Traced: w.traced, Failures: w.failures, Received: w.received.Load(), Sent: w.sent.Load(),
+		RaysPerSecond: raysPerSecond, Traced: w.traced, Failures: w.failures,
+		Received: w.received.Load(), Sent: w.sent.Load(),
 	}}
 	for _, j := range w.held {
 		stage, done := j.progress()
-		r.Jobs = append(r.Jobs, build.MachineJob{Chunk: fmt.Sprintf("%.40s", j.Chunk), Key: j.key, Stage: stage, Done: done})
+		chunk := fmt.Sprintf("%.40s", j.Chunk)
+		r.Jobs = append(r.Jobs, build.MachineJob{Chunk: chunk, Key: j.key, Stage: stage, Done: done})
 	}
 	return r
 }
