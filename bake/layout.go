@@ -96,7 +96,7 @@ func (b *Baker) unwrapAll(t *pool.Task, l *layout) error {
 		return err
 	}
 	for _, same := range instances {
-		l.bytes += same[0].unwrapped.bytes()
+		l.bytes += same[0].bytes()
 	}
 	return nil
 }
