@@ -69,6 +69,14 @@ type Light struct {
 	Placement string // the copy of a prefab that it belongs to, if any
 }
 
+// EmittingArea returns the square metres that turn an area light's nits into candela. It is 1 for the other types.
+func (l *Light) EmittingArea() float32 {
+	if l.Type == Area {
+		return l.Size.X * l.Size.Y
+	}
+	return 1
+}
+
 // Sky is the light that comes from beyond the world.
 type Sky struct {
 	Color RGB // the radiance, or what multiplies Image

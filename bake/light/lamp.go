@@ -28,6 +28,7 @@ type Lamp struct {
 	position, facing scene.Vec3
 	across, up       scene.Vec3 // area: unit axes
 	size             scene.Vec2
+	area             float32   // see scene.Light.EmittingArea
 	color            scene.RGB // times intensity
 	falloff          scene.Falloff
 	reach            float32
@@ -45,7 +46,7 @@ type Lamp struct {
 func NewLamp(l *scene.Light, origin mgl64.Vec3) Lamp {
 	lamp := Lamp{
 		kind: l.Type, position: scene.Narrow(l.Position.Sub(origin)), facing: l.Direction,
-		up: l.Up, across: l.Up.Cross(l.Direction), size: l.Size,
+		up: l.Up, across: l.Up.Cross(l.Direction), size: l.Size, area: l.EmittingArea(),
 		color: l.Color.Scale(l.Intensity), falloff: l.Falloff, reach: surface.MaxDistance,
 		radius: l.Radius, Indirect: l.Indirect,
 		Mode: l.Mode, Channel: l.Channel,
@@ -185,7 +186,7 @@ func (l *Lamp) Bound(p *Receiver) float32 {
 		if to.Dot(l.facing) > margin {
 			return 0
 		}
-		luminance *= l.size.X * l.size.Y
+		luminance *= l.area
 	}
 	near := min(max(distance-margin, slack), 0.99*l.reach)
 	return luminance * cosine * l.attenuation(near*near)

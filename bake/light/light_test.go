@@ -171,7 +171,7 @@ func TestEmitterSamplesMatchTheirDensity(t *testing.T) {
 	emitters := newEmitters(caster.World)
 	look := func(direction scene.Vec3) (radiance, pdf float32) {
 		ray := bvh.Ray{Direction: direction, Far: surface.MaxDistance}
-		if hit := caster.Wall(ray); hit.Triangle >= 0 {
+		if hit := caster.ClosestOpaqueHit(ray); hit.Triangle >= 0 {
 			return material.Emission(caster.Faces[hit.Triangle].Location(hit.U, hit.V)).G, emitters.PDF(&ray, p.Normal, &hit)
 		}
 		return 0, 0

@@ -25,7 +25,7 @@ func (l *Lamp) sampleRectangle(from scene.Vec3, u, v float32) Sample {
 	squared := to.Dot(to)
 	distance := to.Len()
 	if !near {
-		solidAngle = l.size.X * l.size.Y * depth / (distance * squared)
+		solidAngle = l.area * depth / (distance * squared)
 	}
 	// The solid angle already falls as 1/d², so only the rest of the falloff is left to apply.
 	window := l.attenuation(squared) * max(squared, nearestSquared)

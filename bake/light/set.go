@@ -22,8 +22,8 @@ type Set struct {
 	SkyGroup int
 	Groups   int     // how many light groups there are; at least one
 	Masked   []*Lamp // the lamps that have a shadowmask channel
-	// BounceAsTheyShine is whether every lamp bounces just the light that it bakes.
-	BounceAsTheyShine bool
+	// IndirectEqualsDirect is whether every lamp bounces just the light that it bakes.
+	IndirectEqualsDirect bool
 
 	local, direct lightBVH // of the lamps that are not directional: by the light that they bounce, and that they bake
 }
@@ -51,9 +51,9 @@ func NewSet(lights []scene.Light, origin mgl64.Vec3, world *surface.World, sky *
 	s.Lamps = append(s.Lamps, local...)
 	s.local = newLightBVH(bounced)
 	s.direct = newLightBVH(direct)
-	s.BounceAsTheyShine = true
+	s.IndirectEqualsDirect = true
 	for i := range s.Lamps {
-		s.BounceAsTheyShine = s.BounceAsTheyShine && s.Lamps[i].Indirect == s.Lamps[i].Strength(false)
+		s.IndirectEqualsDirect = s.IndirectEqualsDirect && s.Lamps[i].Indirect == s.Lamps[i].Strength(false)
 		if s.Lamps[i].Channel > 0 {
 			s.Masked = append(s.Masked, &s.Lamps[i])
 		}
@@ -73,10 +73,7 @@ func (s *Set) SampleSky(_ *surface.Point, u, v float32) Sample {
 
 // power returns the intensity of an inverse-square light that gives about as much.
 func (l *Lamp) power() float32 {
-	power := l.color.Luminance()
-	if l.kind == scene.Area {
-		power *= l.size.X * l.size.Y
-	}
+	power := l.color.Luminance() * l.area
 	if l.falloff == scene.FalloffLegacy && l.perRangeSquared > 0 {
 		power /= 25 * l.perRangeSquared
 	}

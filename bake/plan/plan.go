@@ -110,10 +110,7 @@ func Reach(s *config.Bake, l *scene.Light) float32 {
 	if l.Range > 0 || l.Type == scene.Directional || s.Chunks.LightCutoff == 0 {
 		return l.Range
 	}
-	candela := l.Color.Peak() * l.Intensity
-	if l.Type == scene.Area {
-		candela *= l.Size.X * l.Size.Y
-	}
+	candela := l.Color.Peak() * l.Intensity * l.EmittingArea()
 	return max(float32(math.Sqrt(float64(candela)/s.Chunks.LightCutoff)), minReach+l.Size.Len())
 }
 

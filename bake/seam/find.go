@@ -160,9 +160,10 @@ func (c *candidate) open(t float32, placer *texel.Placer, texels []texel.Texel) 
 	outward := c.Ends[1].Sub(c.Ends[0]).Cross(face.Normal).Unit()
 	step := 2 * joinGap * c.Size
 	inside := surface.Point{
-		Origin: c.position(t).AddScaled(face.Normal, face.Offset+step).AddScaled(outward, -step), Plane: face.Normal,
+		Origin:          c.position(t).AddScaled(face.Normal, face.Offset+step).AddScaled(outward, -step),
+		GeometricNormal: face.Normal,
 	}
-	if placer.Wall(bvh.Ray{Origin: inside.Origin, Direction: outward, Far: 2 * step}).Triangle >= 0 {
+	if placer.ClosestOpaqueHit(bvh.Ray{Origin: inside.Origin, Direction: outward, Far: 2 * step}).Triangle >= 0 {
 		return false
 	}
 	return state == texel.Open || !placer.Enclosed(&inside, c.Size)

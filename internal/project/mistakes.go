@@ -28,7 +28,7 @@ func (w *World) warnOfMistakes() {
 			}
 		}
 	}
-	if doubt := doubtUnits(w.Config, fit); doubt != "" {
+	if doubt := unitsWarning(w.Config, fit); doubt != "" {
 		w.warn("the world %s", doubt)
 	}
 	switch {
@@ -72,8 +72,8 @@ func (w *World) warnOfSharedIDs(files []*sceneFile) {
 	}
 }
 
-// doubtUnits says why something of this size seems not to be in metres, or nothing.
-func doubtUnits(c *config.Config, fit config.Fit) string {
+// unitsWarning says why something of this size seems not to be in metres, or nothing.
+func unitsWarning(c *config.Config, fit config.Fit) string {
 	scale, unit := fit.Units()
 	if unit == "" || c.Scene.ScaleGiven {
 		return ""
@@ -87,7 +87,7 @@ func doubtUnits(c *config.Config, fit config.Fit) string {
 func checkUnits(c *config.Config, fit config.Fit) error {
 	const maxDoubtfulTexels = 5e8
 	density := c.Lightmap.TexelsPerMeter
-	if doubt := doubtUnits(c, fit); doubt != "" && fit.Area*density*density > maxDoubtfulTexels {
+	if doubt := unitsWarning(c, fit); doubt != "" && fit.Area*density*density > maxDoubtfulTexels {
 		return errors.New("it " + doubt)
 	}
 	return nil

@@ -43,9 +43,7 @@ func newLamp(source *scene.Light, eye mgl64.Vec3) *lamp {
 	sharp := *source
 	sharp.Radius = 0
 	bare := sharp
-	if bare.Type == scene.Area {
-		bare.Intensity *= bare.Size.X * bare.Size.Y
-	}
+	bare.Intensity *= source.EmittingArea()
 	bare.Type = min(bare.Type, scene.Point)
 	return &lamp{light.NewLamp(&sharp, eye), source, light.NewLamp(&bare, eye)}
 }

@@ -121,7 +121,7 @@ func (s *stage) denoisePlanes() {
 			g.denoise(s.task, group[part], nil)
 		}
 	}
-	g.denoise(s.task, l.Open, nil)
+	g.denoise(s.task, l.AO, nil)
 	g.denoise(s.task, l.Sky, l.Bent)
 }
 

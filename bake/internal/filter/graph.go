@@ -104,7 +104,7 @@ func (g *graph) mayLink(i, j int32) bool {
 		return false
 	}
 	target, theirs := &g.Targets[at.Target], &g.Targets[other.Target]
-	height := other.Origin.Sub(at.Origin).Dot(at.Plane)
+	height := other.Origin.Sub(at.Origin).Dot(at.GeometricNormal)
 	return (theirs != target || theirs.Raster.Owner[other.Index] != target.Raster.Owner[at.Index]) &&
 		max(height, -height) < 0.25*target.Size && target.Instance.LOD.Meets(theirs.Instance.LOD)
 }

@@ -33,8 +33,8 @@ func (s *stage) maps(groups []trace.Plane) (maps []pageMap) {
 			return scene.RGBA{RGB: packDirection(towards), A: (towards.Dot(l.Texels[i].Normal) + 1) / 2}
 		})
 	}
-	if l.Open != nil {
-		add(scene.AOMap, func(i int) scene.RGBA { return scene.RGBA{RGB: l.Open[i].Mean, A: 1} })
+	if l.AO != nil {
+		add(scene.AOMap, func(i int) scene.RGBA { return scene.RGBA{RGB: l.AO[i].Mean, A: 1} })
 	}
 	if l.Sky != nil {
 		add(scene.SkyMap, func(i int) scene.RGBA {

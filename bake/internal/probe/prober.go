@@ -33,7 +33,7 @@ func seedAt(at mgl64.Vec3) uint32 {
 
 func (s *prober) walls(count int) []bvh.Hit {
 	s.LOD = surface.LOD{}
-	s.Walls(s.rays[:count], s.hits[:count])
+	s.ClosestOpaque(s.rays[:count], s.hits[:count])
 	return s.hits[:count]
 }
 

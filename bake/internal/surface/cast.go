@@ -56,8 +56,8 @@ func (w *World) Backface(ray *bvh.Ray, hit *bvh.Hit) bool {
 	return hit.Triangle >= 0 && w.Face(hit.Triangle).Normal.Dot(ray.Direction) > 0
 }
 
-// Walls finds the nearest surface that stops all light. It is for the questions of where a texel lies.
-func (c *Caster) Walls(rays []bvh.Ray, hits []bvh.Hit) {
+// ClosestOpaque finds the nearest surface that stops all light. It is for the questions of where a texel lies.
+func (c *Caster) ClosestOpaque(rays []bvh.Ray, hits []bvh.Hit) {
 	c.Rays += uint64(len(rays))
 	c.layers[opaque].Closest(rays, hits)
 	if !c.hasLODs {
@@ -89,10 +89,10 @@ func (c *Caster) Blocked(rays []bvh.Ray) []bool {
 	return blocked
 }
 
-// Wall is Walls for one ray.
-func (c *Caster) Wall(ray bvh.Ray) bvh.Hit {
+// ClosestOpaqueHit is ClosestOpaque for one ray.
+func (c *Caster) ClosestOpaqueHit(ray bvh.Ray) bvh.Hit {
 	rays, hits := [1]bvh.Ray{ray}, [1]bvh.Hit{}
-	c.Walls(rays[:], hits[:])
+	c.ClosestOpaque(rays[:], hits[:])
 	return hits[0]
 }
 

@@ -4,9 +4,9 @@ import "kiln/scene"
 
 // Point is a place that light is gathered at.
 type Point struct {
-	Origin scene.Vec3 // just off the surface, where rays start
-	Normal scene.Vec3 // for shading
-	Plane  scene.Vec3 // the face's normal, on the same side
+	Origin          scene.Vec3 // just off the surface, where rays start
+	Normal          scene.Vec3 // for shading
+	GeometricNormal scene.Vec3 // the face's normal, on the same side
 }
 
 // Position returns the place on a face with barycentric coordinates u and v.
@@ -23,7 +23,7 @@ func (w *World) PointAt(face int32, u, v float32) Point {
 
 // Behind returns the point on the other side of the face that p lies on.
 func (p Point) Behind(f *Face) Point {
-	return Point{p.Origin.AddScaled(p.Plane, -2*f.Offset), p.Normal.Scale(-1), p.Plane.Scale(-1)}
+	return Point{p.Origin.AddScaled(p.GeometricNormal, -2*f.Offset), p.Normal.Scale(-1), p.GeometricNormal.Scale(-1)}
 }
 
 // ShadingNormal interpolates the face's vertex normals. Where they contradict its winding, which
@@ -67,8 +67,8 @@ func roundness(cosine float32) float32 {
 // Above returns direction, or its mirror image if it points into the surface. A shading normal tilts
 // part of the hemisphere below the face, and to drop that part would lose light.
 func (p *Point) Above(direction scene.Vec3) scene.Vec3 {
-	if height := direction.Dot(p.Plane); height < 0 {
-		return direction.AddScaled(p.Plane, -2*height)
+	if height := direction.Dot(p.GeometricNormal); height < 0 {
+		return direction.AddScaled(p.GeometricNormal, -2*height)
 	}
 	return direction
 }

@@ -55,7 +55,7 @@ func TestSharedInstancesAreHitAsFlatOnesAre(t *testing.T) {
 			for i := range light[k] {
 				light[k][i] = scene.Grey(1)
 			}
-			c.Walls(rays[:], hits[k][:Batch])
+			c.ClosestOpaque(rays[:], hits[k][:Batch])
 			c.Closest(rays[:], hits[k][Batch:], make([]scene.RGB, Batch), new(sample.Random))
 			c.Transmittance(rays[:], light[k][:], true)
 		}
@@ -72,11 +72,11 @@ func TestSharedInstancesAreHitAsFlatOnesAre(t *testing.T) {
 			}
 			f, g := shared.Face(got.Triangle), flat.Face(want.Triangle)
 			p, q := shared.PointAt(got.Triangle, got.U, got.V), flat.PointAt(want.Triangle, want.U, want.V)
-			if f.Triangle != g.Triangle || *f.Material != *g.Material || p.Plane != q.Plane || p.Origin.Sub(q.Origin).Len() > 1e-2 ||
+			if f.Triangle != g.Triangle || *f.Material != *g.Material || p.GeometricNormal != q.GeometricNormal || p.Origin.Sub(q.Origin).Len() > 1e-2 ||
 				p.Normal.Dot(q.Normal) < 0.999 || shared.TerminatorOffset(got.Triangle, 0.3, 0.3) != flat.TerminatorOffset(want.Triangle, 0.3, 0.3) {
 				t.Fatalf("got %+v on %+v, want %+v on %+v", p, f, q, g)
 			}
-			if shared.Wall(bvh.Ray{Origin: p.Origin, Direction: p.Plane, Far: 1}).Triangle == got.Triangle {
+			if shared.ClosestOpaqueHit(bvh.Ray{Origin: p.Origin, Direction: p.GeometricNormal, Far: 1}).Triangle == got.Triangle {
 				t.Fatalf("a ray from %+v hits its own face", p)
 			}
 			if int(got.Triangle) >= len(shared.Faces) {

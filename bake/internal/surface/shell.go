@@ -24,6 +24,7 @@ func (c *Caster) IsOutlineShell(in *Instance) bool {
 	}
 	c.LOD = in.LOD
 	table := sample.NewDistribution(areas)
+	reach := closeShare * float32(bounds.Size().Len())
 	var facing float32
 	var ways scene.Vec3
 	for i := range looks {
@@ -32,9 +33,10 @@ func (c *Caster) IsOutlineShell(in *Instance) bool {
 			continue // it would be drawn, and hide what is inside
 		}
 		p := c.PointAt(faces[triangle], 0.3, 0.35)
-		hit := c.Wall(bvh.Ray{Origin: p.Origin, Direction: p.Plane, Far: closeShare * float32(bounds.Size().Len())})
-		if hit.Triangle >= 0 && c.Face(hit.Triangle).Instance != in && c.Face(hit.Triangle).Normal.Dot(p.Plane) < -0.9 {
-			facing, ways = facing+1, ways.Add(p.Plane)
+		up := p.GeometricNormal
+		hit := c.ClosestOpaqueHit(bvh.Ray{Origin: p.Origin, Direction: up, Far: reach})
+		if hit.Triangle >= 0 && c.Face(hit.Triangle).Instance != in && c.Face(hit.Triangle).Normal.Dot(up) < -0.9 {
+			facing, ways = facing+1, ways.Add(up)
 		}
 	}
 	return facing > looks/3 && ways.Len() < 0.75*facing

@@ -28,7 +28,7 @@ type Placer struct {
 }
 
 func (c *Placer) cast(count int) []bvh.Hit {
-	c.Walls(c.rays[:count], c.hits[:count])
+	c.ClosestOpaque(c.rays[:count], c.hits[:count])
 	return c.hits[:count]
 }
 
@@ -57,11 +57,11 @@ func (c *Placer) Climb(s *Footprint) bool {
 	anchor, kept := s.All[s.Anchor], s.All[:0]
 	for i, hit := range c.cast(len(s.All)) {
 		point := s.All[i]
-		switch facing := c.facing(hit, point.Plane); {
+		switch facing := c.facing(hit, point.GeometricNormal); {
 		case facing < -parallel:
 			continue
 		case facing > parallel:
-			point.Origin = point.Origin.AddScaled(point.Plane, hit.Distance+c.Face(hit.Triangle).Offset)
+			point.Origin = point.Origin.AddScaled(point.GeometricNormal, hit.Distance+c.Face(hit.Triangle).Offset)
 		}
 		kept = append(kept, point)
 	}
@@ -75,7 +75,7 @@ func (c *Placer) Climb(s *Footprint) bool {
 }
 
 func (s *Footprint) upward(p *surface.Point) bvh.Ray {
-	return bvh.Ray{Origin: p.Origin, Direction: p.Plane, Far: overlayGap * s.Size}
+	return bvh.Ray{Origin: p.Origin, Direction: p.GeometricNormal, Far: overlayGap * s.Size}
 }
 
 // facing returns the cosine between a plane and the face that was hit, or zero if none was.
@@ -93,7 +93,8 @@ func (c *Placer) slideOut(s *Footprint, anchor Sample) {
 		return
 	}
 	for i := range compass {
-		c.rays[i] = s.upward(&surface.Point{Origin: anchor.Origin.Add(c.rays[i].Direction), Plane: anchor.Plane})
+		beside := anchor.Origin.Add(c.rays[i].Direction)
+		c.rays[i] = s.upward(&surface.Point{Origin: beside, GeometricNormal: anchor.GeometricNormal})
 	}
 	for i, hit := range slices.Backward(c.cast(len(compass))) {
 		if hit.Triangle < 0 && s.shows(c.World, c.rays[i].Origin) {
@@ -116,7 +117,7 @@ var overhead = [8]scene.Vec2{
 func (c *Placer) Enclosed(p *surface.Point, size float32) bool {
 	look := func(count int) (backs, misses int) {
 		for i, at := range overhead[:count] {
-			c.rays[i] = surface.Endless(p.Origin, sample.CosineHemisphere(p.Plane, at.X, at.Y))
+			c.rays[i] = surface.Endless(p.Origin, sample.CosineHemisphere(p.GeometricNormal, at.X, at.Y))
 		}
 		return c.backfaces(count)
 	}
@@ -130,8 +131,8 @@ func (c *Placer) Enclosed(p *surface.Point, size float32) bool {
 	if backs == len(overhead) {
 		return true
 	}
-	x, y := p.Plane.Basis()
-	c.around(p.Origin.AddScaled(p.Plane, skimHeight*size),
+	x, y := p.GeometricNormal.Basis()
+	c.around(p.Origin.AddScaled(p.GeometricNormal, skimHeight*size),
 		[2]scene.Vec3{x.AddScaled(y, 0.3), y.AddScaled(x, -0.3)}, surface.MaxDistance)
 	backs, _ = c.backfaces(len(compass))
 	return backs > len(compass)/2
@@ -141,9 +142,9 @@ func (c *Placer) Enclosed(p *surface.Point, size float32) bool {
 // under a wide one-sided roof. A way out leads to nothing, or further than any wall of the enclosure.
 func (c *Placer) Sealed(s *Footprint) bool {
 	from := &s.All[s.Anchor].Point
-	x, y := from.Plane.Basis()
+	x, y := from.GeometricNormal.Basis()
 	for i, at := range fan {
-		c.rays[i] = surface.Endless(from.Origin.AddScaled(from.Plane, skimHeight*s.Size),
+		c.rays[i] = surface.Endless(from.Origin.AddScaled(from.GeometricNormal, skimHeight*s.Size),
 			x.Scale(at.X).AddScaled(y, at.Y))
 	}
 	var wall, other float32
@@ -184,8 +185,9 @@ func (c *Placer) around(origin scene.Vec3, axes [2]scene.Vec3, reach float32) {
 // within the distance at which the texel still shows. Where the surface ends inside, there is none.
 func (c *Placer) Escape(s *Footprint) (outside Sample, found bool) {
 	outside = s.All[s.Anchor]
-	start := s.middle.AddScaled(outside.Plane, outside.Origin.Sub(s.middle).Dot(outside.Plane)+skimHeight*s.Size)
-	if c.Wall(surface.Segment(outside.Origin, start)).Triangle >= 0 {
+	up := outside.GeometricNormal
+	start := s.middle.AddScaled(up, outside.Origin.Sub(s.middle).Dot(up)+skimHeight*s.Size)
+	if c.ClosestOpaqueHit(surface.Segment(outside.Origin, start)).Triangle >= 0 {
 		start = outside.Origin
 	}
 	c.around(start, s.axes, escapeReach)
@@ -226,13 +228,13 @@ func (s *Footprint) MoveTo(point Sample) { s.All, s.Anchor = append(s.room[:0], 
 // side only. It reports whether there is a wall in or beside the texel.
 func (c *Placer) Trim(s *Footprint) bool {
 	anchor := s.All[s.Anchor]
-	from := anchor.Origin.AddScaled(anchor.Plane, skimHeight*s.Size)
+	from := anchor.Origin.AddScaled(anchor.GeometricNormal, skimHeight*s.Size)
 	c.around(from, s.axes, 0.7)
 	if _, misses := c.backfaces(4); misses == 4 {
 		return false
 	}
 	for i := range s.All {
-		c.rays[i] = surface.Segment(from, s.All[i].Origin.AddScaled(s.All[i].Plane, skimHeight*s.Size))
+		c.rays[i] = surface.Segment(from, s.All[i].Origin.AddScaled(s.All[i].GeometricNormal, skimHeight*s.Size))
 	}
 	kept, before := s.All[:0], s.Anchor
 	for i, hit := range c.cast(len(s.All)) {
@@ -240,8 +242,9 @@ func (c *Placer) Trim(s *Footprint) bool {
 			s.Anchor = len(kept)
 		}
 		// A point round a bend of the surface itself is out of sight, but not behind a wall.
-		if point := &s.All[i]; hit.Triangle < 0 || i == before || point.Plane.Dot(anchor.Plane) < 0.99 &&
-			c.Face(hit.Triangle).Instance == c.Faces[point.Face].Instance {
+		if point := &s.All[i]; hit.Triangle < 0 || i == before ||
+			point.GeometricNormal.Dot(anchor.GeometricNormal) < 0.99 &&
+				c.Face(hit.Triangle).Instance == c.Faces[point.Face].Instance {
 			kept = append(kept, *point)
 		}
 	}
@@ -251,11 +254,11 @@ func (c *Placer) Trim(s *Footprint) bool {
 
 // InSight reports whether no wall stands between two nearby points of a surface that runs on smoothly.
 func InSight(c *surface.Caster, a, b *surface.Point, size float32) bool {
-	return c.Wall(Sightline(a, b, size)).Triangle < 0
+	return c.ClosestOpaqueHit(Sightline(a, b, size)).Triangle < 0
 }
 
 // Sightline returns the ray between two nearby points of a surface, lifted over the bend that it makes.
 func Sightline(a, b *surface.Point, size float32) bvh.Ray {
-	lift := 2*skimHeight*size + 0.5*a.Plane.Sub(b.Plane).Len()*a.Origin.Sub(b.Origin).Len()
-	return surface.Segment(a.Origin.AddScaled(a.Plane, lift), b.Origin.AddScaled(b.Plane, lift))
+	lift := 2*skimHeight*size + 0.5*a.GeometricNormal.Sub(b.GeometricNormal).Len()*a.Origin.Sub(b.Origin).Len()
+	return surface.Segment(a.Origin.AddScaled(a.GeometricNormal, lift), b.Origin.AddScaled(b.GeometricNormal, lift))
 }

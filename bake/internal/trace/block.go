@@ -162,7 +162,7 @@ func (t *Tracer) signal(v *rayResults, signal, slot int) float32 {
 	signal -= t.lights.Groups
 	switch {
 	case signal < 0:
-		return v.found[signal+t.lights.Groups][slot].Luminance()
+		return v.radiance[signal+t.lights.Groups][slot].Luminance()
 	case signal == 0 && v.distances[slot] <= t.options.aoDistance,
 		signal == 1 && t.options.SkyOcclusion && v.distances[slot] == surface.MaxDistance:
 		return 1
@@ -176,10 +176,10 @@ func (t *Tracer) queue(m *member, stratum, from, to, slot int) {
 	side := t.block.side
 	net, each := m.sequence.Net(stratum), 1/float32(side)
 	left, top := float32(uint8(stratum)%uint8(side)), float32(uint8(stratum)/uint8(side))
-	squares := t.paths.squares[slot : slot+to-from]
-	for i := range squares {
+	samples := t.paths.samples2D[slot : slot+to-from]
+	for i := range samples {
 		u, v := net.At(from + i)
-		squares[i] = scene.Vec2{X: (left + u) * each, Y: (top + v) * each}
+		samples[i] = scene.Vec2{X: (left + u) * each, Y: (top + v) * each}
 	}
 }
 
@@ -193,7 +193,7 @@ func (t *Tracer) complete(m *member, counts []int) {
 		}
 	}
 	for stratum, count := range counts {
-		t.shares.fill(2*stratum, 0, 2, count, 1/float32(count*len(counts)))
+		t.rayWeights.fill(2*stratum, 0, 2, count, 1/float32(count*len(counts)))
 	}
 	take(&m.pilots, 2*len(counts))
 	slot := 0
@@ -206,7 +206,7 @@ func (t *Tracer) complete(m *member, counts []int) {
 		for from := 2; from < count; {
 			to := min(count, from+surface.Batch-slot)
 			t.queue(m, stratum, from, to, slot)
-			t.shares.fill(slot, from, to, count, 1/float32(count*len(counts)))
+			t.rayWeights.fill(slot, from, to, count, 1/float32(count*len(counts)))
 			slot, from = slot+to-from, to
 			if slot == surface.Batch {
 				flush()

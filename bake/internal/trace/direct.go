@@ -252,7 +252,7 @@ func (t *Tracer) queueShadowRay(point *texel.Sample, towards *light.Sample, weig
 		return
 	}
 	origin := point.Origin
-	if towards.Direction.Dot(point.Plane) <= 0 {
+	if towards.Direction.Dot(point.GeometricNormal) <= 0 {
 		origin = t.terminatorOrigin(point)
 	}
 	t.shadows.queue(origin, towards, towards.Light.Scale(cosine*weight/math.Pi), tag{sign: sign})
@@ -264,7 +264,7 @@ func (t *Tracer) queueShadowRay(point *texel.Sample, towards *light.Sample, weig
 func (t *Tracer) terminatorOrigin(point *texel.Sample) scene.Vec3 {
 	// Twice the offset clears the neighbouring facets too.
 	raised := point.Origin.AddScaled(t.TerminatorOffset(point.Face, point.U, point.V), 2)
-	if t.Wall(surface.Segment(point.Origin, raised)).Triangle >= 0 {
+	if t.ClosestOpaqueHit(surface.Segment(point.Origin, raised)).Triangle >= 0 {
 		return point.Origin
 	}
 	return raised

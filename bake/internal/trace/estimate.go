@@ -49,7 +49,7 @@ type result struct {
 	// Towards sums luminance × direction over the direct light, and over the gathered.
 	Towards [2]scene.Vec3
 
-	Open Estimate   // the share of the hemisphere with nothing near, in grey
+	AO   Estimate   // the share of the hemisphere with nothing near, in grey
 	Sky  Estimate   // the share that is sky, in grey
 	Bent scene.Vec3 // the mean of the directions to the sky, times that share
 	Mask [4]float32 // how much of the light on each shadowmask channel arrives
@@ -59,7 +59,7 @@ type result struct {
 func (r *result) evenHalves(excess float32) {
 	even := func(e *Estimate) { e.Noise -= excess * e.Mean.Luminance() }
 	even(&r.Light.Gathered)
-	even(&r.Open)
+	even(&r.AO)
 	even(&r.Sky)
 	for group := range r.Groups {
 		even(&r.Groups[group].Gathered)

@@ -42,14 +42,14 @@ func (t *Tracer) firstPass(index int, pass cachePass) *result {
 
 	t.result = result{Samples: samples}
 	t.sampleEmitters(points, (samples+1)/2, t.options.misRatio())
-	if !t.lights.BounceAsTheyShine {
+	if !t.lights.IndirectEqualsDirect {
 		lightSamples := t.result
 		t.lampLight(points, 4+samples/8, true)
 		t.keepDirect(index)
 		t.result = lightSamples
 	}
 	t.lampLight(points, samples, false)
-	if t.lights.BounceAsTheyShine {
+	if t.lights.IndirectEqualsDirect {
 		t.keepDirect(index)
 	}
 	t.shadowmask(points)

@@ -14,11 +14,11 @@ import (
 type rayResults struct {
 	directions [surface.Batch]scene.Vec3
 	distances  [surface.Batch]float32
-	found      [light.MaxGroups][surface.Batch]scene.RGB // the radiance of each light group
+	radiance   [light.MaxGroups][surface.Batch]scene.RGB // the radiance of each light group
 }
 
 func (v *rayResults) add(group int, slot uint8, radiance scene.RGB) {
-	v.found[group][slot] = v.found[group][slot].Add(radiance)
+	v.radiance[group][slot] = v.radiance[group][slot].Add(radiance)
 }
 
 // frames are a texel's points, made ready to send rays from in turn.
@@ -45,12 +45,12 @@ func (f *frames) set(points []texel.Sample, start float32) {
 	}
 }
 
-// shares say, by slot, how much each ray counts: above zero in the first half of its run, and below
+// rayWeights say, by slot, how much each ray counts: above zero in the first half of its run, and below
 // in the second, since the difference between the halves is the draw of noise.
-type shares [surface.Batch]float32
+type rayWeights [surface.Batch]float32
 
 // fill sets, from a slot on, the shares of some rays of a run of count.
-func (s *shares) fill(slot, from, to, count int, each float32) {
+func (s *rayWeights) fill(slot, from, to, count int, each float32) {
 	for i := from; i < to; i++ {
 		s[slot+i-from] = each
 		if 2*i >= count {
@@ -67,10 +67,10 @@ func (t *Tracer) gather(points []texel.Sample, rays, bounces int, misRatio float
 	for first := 0; first < rays; first += surface.Batch {
 		count := min(rays-first, surface.Batch)
 		for i := range count {
-			t.paths.squares[i].X, t.paths.squares[i].Y = sequence.At(first + i)
+			t.paths.samples2D[i].X, t.paths.samples2D[i].Y = sequence.At(first + i)
 		}
 		t.traceHemisphere(&t.frames, count, bounces, misRatio, &t.seen)
-		t.shares.fill(0, first, first+count, rays, 1/float32(rays))
+		t.rayWeights.fill(0, first, first+count, rays, 1/float32(rays))
 		t.accumulate(&t.seen, count)
 		if t.cache != nil {
 			t.trackBrightest(&t.seen, count, points[0].Origin)
@@ -85,7 +85,7 @@ func (t *Tracer) gather(points []texel.Sample, rays, bounces int, misRatio float
 func (t *Tracer) traceHemisphere(f *frames, count, bounces int, misRatio float32, into *rayResults) {
 	p := &t.paths
 	// The square is warped in one loop and turned in the next, so that each has a short chain of steps.
-	for i, at := range p.squares[:count] {
+	for i, at := range p.samples2D[:count] {
 		x, y := sample.ConcentricDisc(at.X, at.Y)
 		into.directions[i] = scene.Vec3{X: x, Y: y, Z: sample.Sqrt(1 - x*x - y*y)}
 	}
@@ -110,19 +110,20 @@ func (t *Tracer) accumulate(v *rayResults, count int) {
 	r := &t.result
 	for group := range t.lights.Groups {
 		var sum, signed scene.RGB
-		for i, radiance := range v.found[group][:count] {
-			sum, signed = sum.AddScaled(radiance, abs(t.shares[i])), signed.AddScaled(radiance, t.shares[i])
+		for i, radiance := range v.radiance[group][:count] {
+			sum, signed = sum.AddScaled(radiance, abs(t.rayWeights[i])), signed.AddScaled(radiance, t.rayWeights[i])
 		}
 		seen := Estimate{sum, signed.Luminance()}
 		r.Light.Gathered, r.Groups[group].Gathered = r.Light.Gathered.Add(seen), r.Groups[group].Gathered.Add(seen)
 		for i := 0; t.options.Direction && i < count; i++ {
-			r.Towards[1] = r.Towards[1].AddScaled(v.directions[i], abs(t.shares[i])*v.found[group][i].Luminance())
+			luminance := v.radiance[group][i].Luminance()
+			r.Towards[1] = r.Towards[1].AddScaled(v.directions[i], abs(t.rayWeights[i])*luminance)
 		}
 	}
 	for i := 0; t.options.occlusion() && i < count; i++ {
-		one := Estimate{scene.Grey(abs(t.shares[i])), t.shares[i]}
+		one := Estimate{scene.Grey(abs(t.rayWeights[i])), t.rayWeights[i]}
 		if v.distances[i] > t.options.aoDistance {
-			r.Open = r.Open.Add(one)
+			r.AO = r.AO.Add(one)
 		}
 		if v.distances[i] == surface.MaxDistance {
 			r.Sky, r.Bent = r.Sky.Add(one), r.Bent.AddScaled(v.directions[i], one.Mean.G)

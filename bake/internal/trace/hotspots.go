@@ -34,13 +34,13 @@ func (t *Tracer) trackBrightest(v *rayResults, count int, from scene.Vec3) {
 	for i := range count {
 		var luminance float32
 		for group := range t.lights.Groups {
-			luminance += v.found[group][i].Luminance()
+			luminance += v.radiance[group][i].Luminance()
 		}
 		if luminance > 2*g.luminance {
 			*g = brightest{at: from.AddScaled(v.directions[i], v.depth(i, count)), luminance: luminance}
 		}
 		if 2*luminance >= g.luminance {
-			g.square += abs(t.shares[i]) * luminance * luminance
+			g.square += abs(t.rayWeights[i]) * luminance * luminance
 		}
 	}
 }

@@ -23,8 +23,8 @@ type Light struct {
 	Groups  []Parts // the parts of Total, if the world has light groups
 	Towards Parts   // sums of luminance × direction, with x, y and z as red, green and blue
 
-	Open, Sky, Bent Plane // as in result
-	Mask            [][4]float32
+	AO, Sky, Bent Plane // as in result
+	Mask          [][4]float32
 
 	Held   int64   // the memory that the stage took
 	levels []level // of the radiance cache, which probes read too
@@ -45,7 +45,7 @@ func (in *Integrator) newLight(texels []texel.Texel) *Light {
 		l.Groups = append(l.Groups, Parts{plane(true), plane(true)})
 	}
 	l.Towards = Parts{plane(maps.Direction), plane(maps.Direction)}
-	l.Open, l.Sky, l.Bent = plane(maps.AO), plane(maps.SkyOcclusion), plane(maps.SkyOcclusion)
+	l.AO, l.Sky, l.Bent = plane(maps.AO), plane(maps.SkyOcclusion), plane(maps.SkyOcclusion)
 	if len(in.Lights.Masked) > 0 {
 		l.Mask = make([][4]float32, count)
 	}
@@ -76,8 +76,8 @@ func (l *Light) setGathered(i int, r *result) {
 	if l.Towards[1] != nil {
 		l.Towards[1][i] = asEstimate(r.Towards[1])
 	}
-	if l.Open != nil {
-		l.Open[i] = r.Open
+	if l.AO != nil {
+		l.AO[i] = r.AO
 	}
 	if l.Sky != nil {
 		l.Sky[i], l.Bent[i] = r.Sky, asEstimate(r.Bent)

@@ -15,7 +15,7 @@ import (
 // paths is a wavefront: a batch of paths that take each bounce together, so that the kernels get many rays a call.
 // Paths that end drop out, and each of the rest keeps the slot that it started in.
 type paths struct {
-	squares    [surface.Batch]scene.Vec2 // the points that the first rays are aimed by
+	samples2D  [surface.Batch]scene.Vec2 // the points that the first rays are aimed by
 	rays       [surface.Batch]bvh.Ray
 	hits       [surface.Batch]bvh.Hit
 	throughput [surface.Batch]scene.RGB
@@ -37,10 +37,10 @@ func (t *Tracer) tracePaths(count, bounces int, misRatio float32, into *rayResul
 	p.into = into
 	copy(p.throughput[:count], whole[:])
 	for group := range t.lights.Groups {
-		clear(into.found[group][:count])
+		clear(into.radiance[group][:count])
 	}
 	t.Closest(p.rays[:count], p.hits[:count], p.throughput[:count], &t.random)
-	t.endEasyPaths(count, t.cache.level(bounces-1))
+	t.resolveFirstHits(count, t.cache.level(bounces-1))
 	for first := true; p.count > 0; first = false {
 		t.addEmitted(misRatio, first)
 		bounces--
@@ -60,16 +60,16 @@ func (t *Tracer) tracePaths(count, bounces int, misRatio float32, into *rayResul
 
 var whole = slices.Repeat([]scene.RGB{scene.Grey(1)}, surface.Batch)
 
-// endEasyPaths ends the paths whose first rays have found an even sky or a texel of the cache. They
+// resolveFirstHits ends the paths whose first rays have found an even sky or a texel of the cache. They
 // are most, and need nothing of materials or lights.
-func (t *Tracer) endEasyPaths(count int, cached *level) {
+func (t *Tracer) resolveFirstHits(count int, cached *level) {
 	p, kept, sky := &t.paths, 0, t.lights.Sky
 	into := p.into
 	for i := range p.hits[:count] {
 		hit := &p.hits[i]
 		if hit.Triangle < 0 {
 			if sky.Image == nil {
-				into.found[t.lights.SkyGroup][i] = p.throughput[i].Mul(sky.Color)
+				into.radiance[t.lights.SkyGroup][i] = p.throughput[i].Mul(sky.Color)
 				into.distances[i] = surface.MaxDistance
 				continue
 			}
@@ -107,10 +107,8 @@ func (t *Tracer) readCache(cached *level) {
 			cached.take(index, p.throughput[i], p.into, p.slots[i])
 			hit.Triangle = -1
 		default:
-			from := surface.Point{
-				Origin: t.Position(hit.Triangle, hit.U, hit.V).AddScaled(f.normal, t.Faces[hit.Triangle].Offset),
-				Plane:  f.normal,
-			}
+			origin := t.Position(hit.Triangle, hit.U, hit.V).AddScaled(f.normal, t.Faces[hit.Triangle].Offset)
+			from := surface.Point{Origin: origin, GeometricNormal: f.normal}
 			s.rays[count] = texel.Sightline(&from, &c.texels[index].Point, f.target.Size)
 			walled[count].path, walled[count].texel = int32(i), index
 			count++
@@ -231,7 +229,7 @@ func (t *Tracer) sampleFromPaths(scale float32, stride int, pick lightSampler) {
 		from := &p.points[i]
 		towards := pick(from, t.random.Next(), t.random.Next())
 		cosine := towards.Direction.Dot(from.Normal) / math.Pi
-		if !(cosine > 0 && towards.Distance > 0) || towards.Direction.Dot(from.Plane) <= 0 {
+		if !(cosine > 0 && towards.Distance > 0) || towards.Direction.Dot(from.GeometricNormal) <= 0 {
 			continue
 		}
 		weight := scale * each * cosine

@@ -33,7 +33,7 @@ func (t *Tracer) Incoming(origin scene.Vec3, directions []scene.Vec3, seed uint3
 		t.tracePaths(count, t.options.Bounces, 0, &t.seen)
 		for i := range count {
 			for group := range t.Groups() {
-				out[(first+i)*t.Groups()+group] = t.seen.found[group][i]
+				out[(first+i)*t.Groups()+group] = t.seen.radiance[group][i]
 			}
 		}
 	}
@@ -55,7 +55,7 @@ func (t *Tracer) Probe(origin scene.Vec3, samples int, seed uint32, arrive Arriv
 		}
 		t.tracePaths(count, t.options.Bounces, float32(lightSamples)/float32(samples), &t.seen)
 		for group := range t.Groups() {
-			for i, radiance := range t.seen.found[group][:count] {
+			for i, radiance := range t.seen.radiance[group][:count] {
 				if radiance != (scene.RGB{}) {
 					arrive(t.seen.directions[i], radiance.Scale(4*math.Pi/float32(samples)), group)
 				}

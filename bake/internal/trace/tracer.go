@@ -35,20 +35,20 @@ type Tracer struct {
 	cache         *cache
 	bouncing      bool // whether lamps are being measured for the light that they bounce
 
-	footprint texel.Footprint
-	single    [1]texel.Sample
-	sequence  sample.Sequence
-	random    sample.Random
-	cutter    light.Cutter
-	lamps     []rankedLamp
-	paths     paths
-	frames    frames
-	seen      rayResults
-	shares    shares
-	block     block
-	brightest brightest
-	shadows   shadows
-	result    result
+	footprint  texel.Footprint
+	single     [1]texel.Sample
+	sequence   sample.Sequence
+	random     sample.Random
+	cutter     light.Cutter
+	lamps      []rankedLamp
+	paths      paths
+	frames     frames
+	seen       rayResults
+	rayWeights rayWeights
+	block      block
+	brightest  brightest
+	shadows    shadows
+	result     result
 }
 
 // lightSampler picks a direction from a point towards some light.
