@@ -33,7 +33,7 @@ func (m *model) do(action keys.Action) tea.Cmd {
 	return m.handle(m.nav.focus().Do(action))
 }
 
-func routine(text string) pane.Notice { return pane.Notice{Text: text, Tone: state.Notable} }
+func routine(text string) pane.Notice { return pane.Notice{Text: text, Severity: state.Notable} }
 
 func (m *model) global(action keys.Action) pane.Request {
 	const maxStops = 12
@@ -170,7 +170,7 @@ func (m *model) edit() tea.Cmd {
 			m.shared.Pictures.Resend()
 			if err != nil {
 				text := "The editor failed (" + err.Error() + "): set $EDITOR to one that you have"
-				return pane.Notice{Text: text, Tone: state.Failure}
+				return pane.Notice{Text: text, Severity: state.Failure}
 			}
 			return nil
 		})
@@ -188,7 +188,7 @@ func (m *model) writeReport() pane.Request {
 	if m.baking.reporting {
 		return pane.Refusal("The report is being written")
 	}
-	request := report.Request{Dir: d.Controls.Dir(), Baked: d.Controls.Out(), Standing: d.World.Standing()}
+	request := report.Request{Dir: d.Controls.Dir(), Baked: d.Controls.Out(), BakeStatus: d.World.BakeStatus()}
 	m.baking.reporting, m.notice = true, routine("Writing the report…")
 	m.notices++
 	return pane.Task(func(ctx context.Context) func() pane.Request {
@@ -197,12 +197,12 @@ func (m *model) writeReport() pane.Request {
 			path = inside
 		}
 		return func() pane.Request {
-			notice := pane.Notice{Text: "Wrote " + path, Tone: state.Success}
+			notice := pane.Notice{Text: "Wrote " + path, Severity: state.Success}
 			m.baking.reporting = false
 			if err != nil {
-				notice = pane.Notice{Text: "No report: " + err.Error(), Tone: state.Failure}
+				notice = pane.Notice{Text: "No report: " + err.Error(), Severity: state.Failure}
 			}
-			d.World.Logf(time.Now(), notice.Tone, "%s", notice.Text)
+			d.World.Logf(time.Now(), notice.Severity, "%s", notice.Text)
 			return notice
 		}
 	})

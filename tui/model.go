@@ -48,8 +48,8 @@ type (
 	noticeOver int
 )
 
-// patience is how long one picture may spend on reading chunks before it shows what it has.
-const patience = 100 * time.Millisecond
+// loadTimeout is how long one picture may spend on reading chunks before it shows what it has.
+const loadTimeout = 100 * time.Millisecond
 
 func newModel(ctx context.Context, w pane.Controls, getenv func(string) string) (*model, error) {
 	terminal, err := picture.NewTerminal(getenv)
@@ -59,7 +59,7 @@ func newModel(ctx context.Context, w pane.Controls, getenv func(string) string) 
 	if name := strings.ToLower(getenv("KILN_THEME")); name != "" && name != "light" && name != "dark" {
 		return nil, fmt.Errorf("KILN_THEME is %q: set it to light or dark, or leave it empty", name)
 	}
-	viewer := render.NewViewer(w.Out(), patience)
+	viewer := render.NewViewer(w.Out(), loadTimeout)
 	m := &model{ctx: ctx, getenv: getenv, mail: newMailbox(viewer), baking: baking{preset: len(presets) - 1}}
 	m.shared = &pane.Shared{World: state.New(time.Now()), Controls: w, Viewer: viewer}
 	m.shared.Pictures = picture.NewRenderer(terminal, m.mail.wake)

@@ -93,7 +93,7 @@ func (m *model) drawFoot(row canvas.Canvas) {
 		row.Write(0, 0, slices.Concat(hint(keys.Hint{Keys: keys.For(keys.Open, keys.Prompt), Word: "run"}),
 			hint(keys.Hints(keys.List)[0]), hint(keys.Hint{Keys: keys.For(keys.Back, keys.Prompt), Word: "close"}))...)
 	case m.notice.Text != "":
-		row.Text(0, 0, m.notice.Text, m.shared.Style(m.notice.Tone))
+		row.Text(0, 0, m.notice.Text, m.shared.Style(m.notice.Severity))
 	default:
 		room, x := pinned(keys.Global), 0
 		for _, h := range m.hints() {

@@ -202,9 +202,9 @@ func (w *Writer) save(entries []Entry) error {
 	return nil
 }
 
-// Settle makes the manifest list just these entries, which are in order of their IDs, and deletes Kiln's files that
+// Commit makes the manifest list just these entries, which are in order of their IDs, and deletes Kiln's files that
 // none of them uses. It returns a warning if it had to keep some. No chunk may be being written.
-func (w *Writer) Settle(entries []Entry) (warning string, err error) {
+func (w *Writer) Commit(entries []Entry) (warning string, err error) {
 	w.mu.Lock()
 	err = w.save(entries)
 	w.mu.Unlock()

@@ -66,7 +66,7 @@ func writeChunks(t *testing.T, dir string, chunks map[string]revision, fails fun
 		}
 		entries = append(entries, NewEntry(id, scene.Box{}))
 	}
-	_, err := w.Settle(entries)
+	_, err := w.Commit(entries)
 	return err
 }
 

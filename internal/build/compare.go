@@ -63,11 +63,11 @@ func (o *output) compare(world *project.World, edits []history.Edit, forced []st
 			c.neighbours = append(c.neighbours, byID[id])
 		}
 	}
-	o.judgeLocked(chunks, world.Config)
+	o.markLocked(chunks, world.Config)
 	for _, c := range chunks {
 		c.key = o.publishKey(c)
 		c.forced = c.state == "" && slices.Contains(forced, c.ID)
-		c.state, c.reason = o.judge(c, edits)
+		c.state, c.reason = o.stateOf(c, edits)
 	}
 	return chunks, project.BadInput(choose(chunks, o.only))
 }
@@ -97,8 +97,8 @@ func (o *output) locked(id string, settings *config.Config) bool {
 	return files.Complete() && settings.Locks(id, files.Stamp.Measures.Objects)
 }
 
-// judgeLocked gives the locked chunks their states, and marks those that are stale or retouched as fixed.
-func (o *output) judgeLocked(chunks []*chunk, settings *config.Config) {
+// markLocked gives the locked chunks their states, and marks those that are stale or retouched as fixed.
+func (o *output) markLocked(chunks []*chunk, settings *config.Config) {
 	locked := slices.DeleteFunc(slices.Clone(chunks), func(c *chunk) bool { return !o.locked(c.ID, settings) })
 	for _, c := range locked {
 		if !o.writer.Condition(c.ID).Intact() {
@@ -120,8 +120,8 @@ func (o *output) judgeLocked(chunks []*chunk, settings *config.Config) {
 	}
 }
 
-// judge returns a chunk's state, and why it is not current. A locked chunk has its state already.
-func (o *output) judge(c *chunk, edits []history.Edit) (ChunkState, string) {
+// stateOf returns a chunk's state, and why it is not current. A locked chunk has its state already.
+func (o *output) stateOf(c *chunk, edits []history.Edit) (ChunkState, string) {
 	files := o.writer.Condition(c.ID)
 	switch {
 	case c.state == Current:

@@ -205,7 +205,7 @@ type Tally struct {
 // Idle ends a round after which baked/ is current, but for chunks that are locked or not asked for.
 type Idle struct {
 	Tally
-	Standing Standing `json:"-"`
+	BakeStatus BakeStatus `json:"-"`
 }
 
 // Stopped ends a round that leaves baked/ stale: it was cancelled, or its preset only drafts.

@@ -14,9 +14,9 @@ import (
 // Forecast is what a bake would do.
 type Forecast struct {
 	Planned
-	Standing Standing
-	Warnings []string
-	Cost     Cost
+	BakeStatus BakeStatus
+	Warnings   []string
+	Cost       Cost
 }
 
 // Cost is what a bake would take.
@@ -49,9 +49,9 @@ func Plan(ctx context.Context, o Options, estimate bool) (f *Forecast, err error
 	chunks = slices.DeleteFunc(chunks, func(c *chunk) bool { return !c.wanted })
 	plans := w.output.describe(chunks)
 	f = &Forecast{
-		Planned:  planned(world, plans, edits, start),
-		Standing: w.output.standing(world, plans, w.output.reviewExports(world)),
-		Warnings: project.Summarize(world.Warnings),
+		Planned:    planned(world, plans, edits, start),
+		BakeStatus: w.output.status(world, plans, w.output.reviewExports(world)),
+		Warnings:   project.Summarize(world.Warnings),
 	}
 	if !estimate {
 		return f, nil

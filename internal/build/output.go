@@ -15,7 +15,7 @@ import (
 )
 
 // output is the output folder, and the exports that are made from it. In a round, compare and claim come first, then
-// publish and measure from any goroutine, and then settle and export.
+// publish and measure from any goroutine, and then commit and export.
 type output struct {
 	project  project.Project
 	only     []string // see Options
@@ -167,12 +167,12 @@ func (o *output) measure(c *chunk) (*baked.Stamp, error) {
 	return &stamp, o.writer.Restamp(c.ID, &stamp)
 }
 
-// settle writes the manifest, removes what the world no longer has, and marks the due chunks as current.
-func (o *output) settle(world *project.World, chunks []*chunk, emit func(Event)) error {
+// commit writes the manifest, removes what the world no longer has, and marks the due chunks as current.
+func (o *output) commit(world *project.World, chunks []*chunk, emit func(Event)) error {
 	if len(chunks)+len(o.writer.Folder().Entries()) == 0 {
 		return nil // an empty folder gets no output
 	}
-	kept, err := o.writer.Settle(o.entries(world, chunks))
+	kept, err := o.writer.Commit(o.entries(world, chunks))
 	if kept != "" {
 		emit(Warning{kept})
 	}

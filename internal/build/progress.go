@@ -57,7 +57,7 @@ func (m *progressMeter) busy() (total time.Duration) {
 	return total
 }
 
-func (m *progressMeter) read(seconds float64, paused bool, here *scheduler, away *offload) Progress {
+func (m *progressMeter) read(seconds float64, paused bool, here *scheduler, offloaded *offload) Progress {
 	p := Progress{Seconds: seconds, Paused: paused, Done: 1, Active: []ChunkProgress{}}
 	done, rays := m.done, m.rays
 	for _, t := range here.running {
@@ -69,8 +69,8 @@ func (m *progressMeter) read(seconds float64, paused bool, here *scheduler, away
 		}
 	}
 	queued := map[*chunk]bool{}
-	started := away.started()
-	for _, t := range away.tasks {
+	started := offloaded.started()
+	for _, t := range offloaded.tasks {
 		if job, ok := started[t.chunk.Key]; ok {
 			done += job.Done * t.work
 			p.Active = append(p.Active, ChunkProgress{t.chunk.ID, false, job.Stage, job.Done})
@@ -98,9 +98,9 @@ func (m *progressMeter) read(seconds float64, paused bool, here *scheduler, away
 	}
 	p.RaysPerSecond = float64(rays-m.lastRays) / interval.Seconds()
 	ours := func(job MachineJob) bool {
-		return slices.ContainsFunc(away.tasks, func(t *task) bool { return t.chunk.Key == job.Key })
+		return slices.ContainsFunc(offloaded.tasks, func(t *task) bool { return t.chunk.Key == job.Key })
 	}
-	for _, worker := range away.machines.Workers {
+	for _, worker := range offloaded.machines.Workers {
 		if slices.ContainsFunc(worker.Jobs, ours) {
 			p.RaysPerSecond += worker.RaysPerSecond
 		}

@@ -75,9 +75,9 @@ func (r *remote) candidates(ctx context.Context, job *plan.Job) []machine.Result
 	return r.cluster.Candidates(ctx, job)
 }
 
-// get returns a job's result from the team's cache or, if away is set, from a worker. It returns nil if the job is
+// get returns a job's result from the team's cache or, if onWorker is set, from a worker. It returns nil if the job is
 // to be traced here.
-func (r *remote) get(ctx context.Context, job *plan.Job, away bool) (*bake.Raw, Delivery, error) {
+func (r *remote) get(ctx context.Context, job *plan.Job, onWorker bool) (*bake.Raw, Delivery, error) {
 	if r == nil {
 		return nil, Delivery{}, nil
 	}
@@ -93,7 +93,7 @@ func (r *remote) get(ctx context.Context, job *plan.Job, away bool) (*bake.Raw, 
 		}
 		r.warnOnce(scene.Warnf("%s; %s", problem, then).About(problem))
 	}
-	if !away && !r.only {
+	if !onWorker && !r.only {
 		return nil, Delivery{}, nil
 	}
 	got, err := r.cluster.Trace(ctx, job, r.assets)

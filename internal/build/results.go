@@ -65,15 +65,15 @@ func (r *results) forgetShared(ctx context.Context, job *plan.Job) {
 	}
 }
 
-// get returns a job's result and, unless a cache had it, who traced it. If away is set, a worker is to do that.
+// get returns a job's result and, unless a cache had it, who traced it. If onWorker is set, a worker is to do that.
 func (r *results) get(
-	ctx context.Context, job *plan.Job, meter *bake.Meter, away bool,
+	ctx context.Context, job *plan.Job, meter *bake.Meter, onWorker bool,
 ) (raw *bake.Raw, tracedBy *Delivery, err error) {
 	raw, err = r.recent.Get(job.Key, func() (*bake.Raw, error) {
 		if raw := r.recall(ctx, job); raw != nil {
 			return raw, nil
 		}
-		raw, got, err := r.remote.get(ctx, job, away)
+		raw, got, err := r.remote.get(ctx, job, onWorker)
 		if got.Machine != "" {
 			tracedBy = &got
 		}
@@ -88,7 +88,7 @@ func (r *results) get(
 		}
 		return raw, r.machine.Cache.Put(got.ID.Key(), got.Result)
 	})
-	if errors.Is(err, errTraceHere) && !away {
+	if errors.Is(err, errTraceHere) && !onWorker {
 		return r.get(ctx, job, meter, false) // it was waiting on another chunk with the same job
 	}
 	return raw, tracedBy, err

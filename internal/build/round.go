@@ -132,12 +132,12 @@ func (r *round) run(ctx context.Context) error {
 		r.emit(Stopped{r.tally(), "the " + string(r.preset) + " preset does not write to baked/"})
 		return nil
 	}
-	if err := r.output.settle(r.world, r.chunks, r.emit); err != nil {
+	if err := r.output.commit(r.world, r.chunks, r.emit); err != nil {
 		return err
 	}
 	r.machine.Cache.Trim()
 	if len(r.output.only) == 0 {
-		if err := r.memo.settle(float64(r.work.Load()), progress.busy()); err != nil {
+		if err := r.memo.save(float64(r.work.Load()), progress.busy()); err != nil {
 			return err
 		}
 	}
@@ -149,7 +149,7 @@ func (r *round) run(ctx context.Context) error {
 		r.emit(e)
 	})
 	if err == nil {
-		r.emit(Idle{r.tally(), r.output.standing(r.world, r.output.describe(r.chunks), failures)})
+		r.emit(Idle{r.tally(), r.output.status(r.world, r.output.describe(r.chunks), failures)})
 	}
 	return err
 }

@@ -104,8 +104,8 @@ type memo struct {
 
 // savedMemo is the part of a memo that outlasts the process.
 type savedMemo struct {
-	Settled *history.Snapshot // the world that baked/ was last current with
-	Pace    float64           // work a second a thread
+	Baked *history.Snapshot // the world that baked/ was last current with
+	Pace  float64           // work a second a thread
 }
 
 var (
@@ -120,23 +120,23 @@ func readMemo(p project.Project) *memo {
 	packed, _ := os.ReadFile(m.path)
 	data, _ := cache.Unpack(memoSchema[:], packed, math.MaxInt64)
 	if saved, err := memoCodec.Unmarshal(data); err == nil {
-		m.saved, m.planned = *saved, saved.Settled
+		m.saved, m.planned = *saved, saved.Baked
 	}
 	return m
 }
 
 // editsTo returns what differs in a world from the last plan, and from what baked/ was last current with.
-func (m *memo) editsTo(now *history.Snapshot) (sincePlanned, sinceSettled []history.Edit) {
+func (m *memo) editsTo(now *history.Snapshot) (sincePlanned, sinceBaked []history.Edit) {
 	sincePlanned = history.Compare(m.planned, now)
-	if m.saved.Settled == m.planned {
+	if m.saved.Baked == m.planned {
 		return sincePlanned, sincePlanned
 	}
-	return sincePlanned, history.Compare(m.saved.Settled, now)
+	return sincePlanned, history.Compare(m.saved.Baked, now)
 }
 
-// settle notes that baked/ is current with the last plan, after some work that kept the threads busy for a time.
-func (m *memo) settle(work float64, busy time.Duration) error {
-	m.saved.Settled = m.planned
+// save notes that baked/ is current with the last plan, after some work that kept the threads busy for a time.
+func (m *memo) save(work float64, busy time.Duration) error {
+	m.saved.Baked = m.planned
 	if work > 0 {
 		m.saved.Pace = work / max(busy.Seconds(), 1e-3)
 	}

@@ -90,10 +90,10 @@ func (r *round) trace(ctx context.Context, t *task) error {
 }
 
 // light returns a chunk's result, and tells of it if it had to be traced.
-func (r *round) light(ctx context.Context, c *chunk, meter *bake.Meter, away bool) (*bake.Raw, bool, error) {
+func (r *round) light(ctx context.Context, c *chunk, meter *bake.Meter, onWorker bool) (*bake.Raw, bool, error) {
 	start := time.Now()
 	work := r.results.workLeft(c.Job)
-	raw, by, err := r.results.get(ctx, c.Job, meter, away)
+	raw, by, err := r.results.get(ctx, c.Job, meter, onWorker)
 	if err != nil || by == nil {
 		return raw, false, err
 	}
@@ -171,26 +171,26 @@ func (r *round) runTasks(ctx context.Context, progress *progressMeter) error {
 	run := func(ctx context.Context, t *task) { outcomes <- outcome{t, t.run(ctx, t)} }
 	budget := r.machine.Budget
 	s := &scheduler{threads: budget.Threads, memory: budget.Jobs - r.world.SkyBytes, queue: slices.Clone(r.tasks)}
-	away := &offload{remote: r.results.remote, scheduler: s}
+	offloaded := &offload{remote: r.results.remote, scheduler: s}
 	ticker := time.NewTicker(200 * time.Millisecond)
 	defer ticker.Stop()
 	report := func() {
 		paused, _ := r.controls.state()
-		r.emit(progress.read(r.seconds(), paused, s, away))
+		r.emit(progress.read(r.seconds(), paused, s, offloaded))
 	}
 	for {
 		paused, preferred := r.controls.state()
 		s.priority = preferring(preferred)
-		away.update()
+		offloaded.update()
 		if ctx.Err() == nil {
-			for t := s.start(away.allowedHere()); t != nil; t = s.start(away.allowedHere()) {
+			for t := s.start(offloaded.allowedHere()); t != nil; t = s.start(offloaded.allowedHere()) {
 				go run(ctx, t)
 			}
 			if !paused {
-				away.balance(ctx, run)
+				offloaded.balance(ctx, run)
 			}
 		}
-		if len(s.running)+len(away.tasks) == 0 && (len(s.queue) == 0 || ctx.Err() != nil) {
+		if len(s.running)+len(offloaded.tasks) == 0 && (len(s.queue) == 0 || ctx.Err() != nil) {
 			if len(r.tasks) > 0 && ctx.Err() == nil {
 				report()
 			}
@@ -202,7 +202,7 @@ func (r *round) runTasks(ctx context.Context, progress *progressMeter) error {
 			report()
 		case o := <-outcomes:
 			t := o.task
-			away.end(t)
+			offloaded.end(t)
 			if errors.Is(o.err, errTraceHere) {
 				t.portable = false
 				s.giveBack(t)

@@ -25,8 +25,8 @@ func (a *app) check(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	v := report.Review(f.Standing)
-	chunks := len(f.Standing.Chunks)
+	v := report.Review(f.BakeStatus)
+	chunks := len(f.BakeStatus.Chunks)
 	for _, failure := range v.Failures {
 		a.send("failure", failure)
 	}
@@ -113,7 +113,7 @@ func (a *app) report(ctx context.Context, r report.Request) error {
 	if err != nil {
 		return err
 	}
-	r.Standing = f.Standing
+	r.BakeStatus = f.BakeStatus
 	r.Dir, r.Baked = a.folders()
 	path, err := report.Write(ctx, r)
 	if errors.Is(err, report.ErrNoBake) {
@@ -123,8 +123,8 @@ func (a *app) report(ctx context.Context, r report.Request) error {
 	}
 	a.send("reported", fields{"file": path})
 	a.say("Wrote %s, with CSV files beside it.", path)
-	if v := report.Review(f.Standing); !v.Passed() {
-		a.say("Failed: %s", v.Summary(len(f.Standing.Chunks)))
+	if v := report.Review(f.BakeStatus); !v.Passed() {
+		a.say("Failed: %s", v.Summary(len(f.BakeStatus.Chunks)))
 	}
 	return nil
 }

@@ -146,7 +146,7 @@ func (a *app) export(ctx context.Context, name, to string) error {
 	if err != nil {
 		return project.BadInput(err)
 	}
-	f := a.standing(ctx)
+	f := a.compareWithScenes(ctx)
 	if f != nil {
 		for _, chunk := range f.Chunks {
 			r.Planned = append(r.Planned, chunk.ID)
@@ -167,11 +167,11 @@ func (a *app) export(ctx context.Context, name, to string) error {
 	if f != nil {
 		// This export's own failures follow in full.
 		own := func(failure quality.Failure) bool { return failure.Profile == r.Profile.Name }
-		f.Standing.Exports = slices.DeleteFunc(f.Standing.Exports, own)
+		f.BakeStatus.Exports = slices.DeleteFunc(f.BakeStatus.Exports, own)
 	}
 	isFlaw := func(f quality.Failure) bool { return !f.Outdated() }
 	if v := a.warnIfOutdated(f); v != nil && slices.ContainsFunc(v.All(), isFlaw) {
-		a.warn("kiln check fails, and says where: " + v.Summary(len(f.Standing.Chunks)))
+		a.warn("kiln check fails, and says where: " + v.Summary(len(f.BakeStatus.Chunks)))
 	}
 	if result.Kept != "" {
 		a.warn(result.Kept)

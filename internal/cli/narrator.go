@@ -180,7 +180,7 @@ func inState(chunks []build.ChunkPlan, state build.ChunkState) (ids []string) {
 
 // summary closes a round with what was done and how good the result is.
 func (n *narrator) summary(t build.Idle) {
-	chunks := t.Standing.Chunks
+	chunks := t.BakeStatus.Chunks
 	if len(chunks) == 0 {
 		n.say("There is nothing to bake yet. Save a .glb, .gltf or .obj file in the project's folder.")
 		return
@@ -199,7 +199,7 @@ func (n *narrator) summary(t build.Idle) {
 			plain.Number(t.Traced), plain.Number(t.Cached), plain.Number(t.Published))
 	}
 	if t.Published > 0 || !n.watching {
-		n.figures(t.Standing)
+		n.figures(t.BakeStatus)
 	}
 	if len(locked) > 0 {
 		n.say("  Locked    and stale: %s", some(locked))
@@ -209,7 +209,7 @@ func (n *narrator) summary(t build.Idle) {
 	}
 }
 
-func (n *narrator) figures(s build.Standing) {
+func (n *narrator) figures(s build.BakeStatus) {
 	total := report.Sum(s.Chunks)
 	if total.Texels.Total() == 0 {
 		return

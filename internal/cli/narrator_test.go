@@ -29,8 +29,8 @@ func narrate(columns int, asJSON bool) (stdout, stderr string) {
 		build.Published{Chunk: id},
 		build.Measured{Chunk: id, Measures: m},
 		build.Idle{
-			Tally:    build.Tally{Seconds: 23, Traced: 1, Published: 1},
-			Standing: build.Standing{Chunks: []build.ChunkPlan{{ID: id, State: build.Current, Measures: m}}},
+			Tally:      build.Tally{Seconds: 23, Traced: 1, Published: 1},
+			BakeStatus: build.BakeStatus{Chunks: []build.ChunkPlan{{ID: id, State: build.Current, Measures: m}}},
 		},
 	} {
 		n.tell(e)

@@ -63,8 +63,8 @@ func (a *app) plan(ctx context.Context) error {
 	a.say("")
 	a.say("Pages   %s, with %s in all", plain.Number(pages), plain.Count(pageTexels, "texel"))
 	a.say("Memory  %s for the largest job, of a budget of %s", plain.Bytes(largest), plain.Bytes(f.Cost.Budget))
-	if f.Standing.Manifest != "" {
-		a.say("Stale   manifest.json: %s", f.Standing.Manifest)
+	if f.BakeStatus.Manifest != "" {
+		a.say("Stale   manifest.json: %s", f.BakeStatus.Manifest)
 	}
 	if len(inState(f.Chunks, build.Stale))+len(inState(f.Chunks, build.Restitch)) == 0 {
 		a.say("Time    none: there is nothing to bake")

@@ -160,7 +160,7 @@ func (a *app) probe(ctx context.Context, q *probeQuery) error {
 		}
 	}
 	a.showProbe(answer)
-	a.warnIfOutdated(a.standing(ctx))
+	a.warnIfOutdated(a.compareWithScenes(ctx))
 	return nil
 }
 

@@ -85,8 +85,8 @@ func errNoBake(out string) error {
 	return fmt.Errorf(`%s holds no bake: run "kiln bake" first, or name its folder with --baked`, out)
 }
 
-// standing compares such a bake with its scenes. It returns nil where the project has none to compare with.
-func (a *app) standing(ctx context.Context) *build.Forecast {
+// compareWithScenes compares such a bake with its scenes. It returns nil where the project has none to compare with.
+func (a *app) compareWithScenes(ctx context.Context) *build.Forecast {
 	dir, out := a.folders()
 	inProject := func(s ledger.Source) bool {
 		_, err := os.Stat(filepath.Join(dir, s.File))
@@ -99,7 +99,7 @@ func (a *app) standing(ctx context.Context) *build.Forecast {
 	f, err := build.Plan(ctx, a.options, false)
 	switch {
 	case err != nil && ctx.Err() == nil:
-		return &build.Forecast{Standing: build.Standing{Fault: err.Error()}}
+		return &build.Forecast{BakeStatus: build.BakeStatus{Fault: err.Error()}}
 	case err != nil || f.Files == 0:
 		return nil
 	}
@@ -111,15 +111,15 @@ func (c *console) warnIfOutdated(f *build.Forecast) *report.Verdict {
 	if f == nil {
 		return nil
 	}
-	v := report.Review(f.Standing)
+	v := report.Review(f.BakeStatus)
 	var stale []string
 	for _, failure := range v.Failures {
 		if failure.Outdated() && failure.Chunk != "" {
 			stale = append(stale, failure.Chunk)
 		}
 	}
-	if f.Standing.Fault != "" {
-		c.warn("the bake may be stale, since the scenes cannot be read: " + f.Standing.Fault)
+	if f.BakeStatus.Fault != "" {
+		c.warn("the bake may be stale, since the scenes cannot be read: " + f.BakeStatus.Fault)
 	} else if len(stale) > 0 {
 		c.warn("the bake is older than the scenes or settings in " + some(stale) +
 			"; kiln bake brings it up to date")

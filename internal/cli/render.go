@@ -194,7 +194,7 @@ func (a *app) render(ctx context.Context, r *renderFlags) error {
 	for _, l := range frame.Tiers {
 		a.say("%-10s  %q", l.Tier, l.Name)
 	}
-	a.warnIfOutdated(a.standing(ctx))
+	a.warnIfOutdated(a.compareWithScenes(ctx))
 	return nil
 }
 

@@ -52,7 +52,7 @@ func (a *app) view(ctx context.Context, library string, port uint16) error {
 		}
 	}
 	if a.options.Out == "" {
-		a.warnIfOutdated(a.standing(ctx))
+		a.warnIfOutdated(a.compareWithScenes(ctx))
 	}
 	listener, err := net.Listen("tcp", fmt.Sprintf("127.0.0.1:%d", port))
 	if err != nil {

@@ -30,8 +30,8 @@ type Coordinator struct {
 	packing   *semaphore.Weighted // of jobs, likewise
 	uploading [256]sync.Mutex     // by an input's first byte
 
-	mu     sync.Mutex
-	orders map[scene.Hash]*order
+	mu       sync.Mutex
+	requests map[scene.Hash]*request
 }
 
 // Join returns at once, and goes on connecting in the background. It fails only if access is malformed.
@@ -46,7 +46,7 @@ func join(access Access, t params) (*Coordinator, error) {
 	c := &Coordinator{
 		link: l, roster: newRoster(t), settled: make(chan struct{}),
 		transfers: semaphore.NewWeighted(transfersAtOnce), packing: semaphore.NewWeighted(packingAtOnce),
-		orders: map[scene.Hash]*order{},
+		requests: map[scene.Hash]*request{},
 	}
 	_, tried, _ := l.current()
 	arrival := c.roster.arrival()
@@ -65,17 +65,17 @@ func join(access Access, t params) (*Coordinator, error) {
 }
 
 func (c *Coordinator) subscribe(s *session) error {
-	_, reports := s.conn.Subscribe(reportSubject, func(m *nats.Msg) { c.roster.onReport(m.Data) })
-	_, verdicts := s.conn.Subscribe(verdictSubject+c.format+".*", c.onVerdict)
-	return cmp.Or(reports, verdicts, s.conn.Publish(rollCallSubject, nil), s.conn.FlushTimeout(c.lease))
+	_, statuses := s.conn.Subscribe(statusSubject, func(m *nats.Msg) { c.roster.onStatus(m.Data) })
+	_, outcomes := s.conn.Subscribe(outcomeSubject+c.format+".*", c.onOutcome)
+	return cmp.Or(statuses, outcomes, s.conn.Publish(rollCallSubject, nil), s.conn.FlushTimeout(c.lease))
 }
 
 // Close withdraws the jobs that are still out.
 func (c *Coordinator) Close() {
 	var group sync.WaitGroup
 	c.mu.Lock()
-	for _, o := range c.orders {
-		group.Go(func() { c.withdraw(o) })
+	for _, r := range c.requests {
+		group.Go(func() { c.withdraw(r) })
 	}
 	c.mu.Unlock()
 	group.Wait()

@@ -134,8 +134,8 @@ func TestTheCoordinatorIsKilledAndRunAgain(t *testing.T) {
 func TestMessagesArriveTwice(t *testing.T) {
 	onEachServer(t, longLease, func(s *team) {
 		w, p, own := s.worker(role{}), newCheckout(s.T), s.session()
-		tickets, verdicts := s.overhear(ticketSubject+">"), s.overhear(verdictSubject+">")
-		_, err := own.conn.Subscribe(verdictSubject+">", func(m *nats.Msg) {
+		tickets, outcomes := s.overhear(ticketSubject+">"), s.overhear(outcomeSubject+">")
+		_, err := own.conn.Subscribe(outcomeSubject+">", func(m *nats.Msg) {
 			if m.Header == nil {
 				_ = own.conn.PublishMsg(&nats.Msg{Subject: m.Subject, Data: m.Data, Header: nats.Header{"Echo": {"yes"}}})
 			}
@@ -145,11 +145,11 @@ func TestMessagesArriveTwice(t *testing.T) {
 		bake := s.bake(p, remoteOnly).succeeds()
 		p.isRight()
 
-		verdicts.await(s.T, 2*chunks, anyMessage)
-		before, first := len(verdicts.all()), tickets.await(s.T, 1, anyMessage)
+		outcomes.await(s.T, 2*chunks, anyMessage)
+		before, first := len(outcomes.all()), tickets.await(s.T, 1, anyMessage)
 		_, err = own.js.Publish(s.Context(), first.Subject, first.Data)
 		must(s, err)
-		verdicts.await(s.T, before+1, anyMessage)
+		outcomes.await(s.T, before+1, anyMessage)
 		w.stop()
 		if len(w.notes(Traced)) != chunks || len(eventsOf[build.Baked](bake)) != chunks {
 			s.Errorf("the worker traced %v, and the bake says %v", w.notes(Traced), bake.tracedBy())

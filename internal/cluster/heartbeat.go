@@ -12,7 +12,7 @@ import (
 
 var errStalled = errors.New("the worker has stalled")
 
-// announce asks for a report to be sent now.
+// announce asks for a status to be sent now.
 func (w *worker) announce() {
 	select {
 	case w.news <- struct{}{}:
@@ -20,13 +20,13 @@ func (w *worker) announce() {
 	}
 }
 
-func (w *worker) publish(r report) {
+func (w *worker) publish(r workerStatus) {
 	if s, _, _ := w.current(); s != nil {
-		_ = s.conn.Publish(reportSubject, encode(r)) // another soon follows
+		_ = s.conn.Publish(statusSubject, encode(r)) // another soon follows
 	}
 }
 
-// sendHeartbeats reports on the worker and renews its leases, until ctx ends or the worker stalls.
+// sendHeartbeats sends the worker's status and renews its leases, until ctx ends or the worker stalls.
 func (w *worker) sendHeartbeats(ctx context.Context) error {
 	ticker := time.NewTicker(w.heartbeat)
 	defer ticker.Stop()
@@ -50,7 +50,7 @@ func (w *worker) sendHeartbeats(ctx context.Context) error {
 			pace = float64(rays-lastRays) / max(now.Sub(lastBeat).Seconds(), 1e-3)
 			lastRays, lastSteps, lastBeat = rays, steps, now
 		}
-		w.publish(w.report(pace))
+		w.publish(w.status(pace))
 	}
 }
 
@@ -76,10 +76,10 @@ func (w *worker) renew() (rays, steps uint64, busy bool) {
 	return rays, steps, busy
 }
 
-func (w *worker) report(raysPerSecond float64) report {
+func (w *worker) status(raysPerSecond float64) workerStatus {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	r := report{Format: w.format, Flavors: w.flavors, Machine: build.Machine{
+	r := workerStatus{Format: w.format, Flavors: w.flavors, Machine: build.Machine{
 		ID: w.id, Name: w.options.Name, Version: w.options.Version, Threads: w.machine.Budget.Threads,
 		Jobs:          []build.MachineJob{},
 		RaysPerSecond: raysPerSecond, Traced: w.traced, Failures: w.failures,

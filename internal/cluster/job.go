@@ -90,7 +90,7 @@ func (w *worker) take(ctx context.Context, j *job) {
 	})
 }
 
-// process takes a job to its verdict, unless it is withdrawn or is for another worker.
+// process takes a job to its outcome, unless it is withdrawn or is for another worker.
 func (w *worker) process(ctx context.Context, j *job) {
 	defer j.cancel(nil)
 	if slices.Contains(j.Avoid, w.id) {
@@ -108,15 +108,15 @@ func (w *worker) process(ctx context.Context, j *job) {
 		w.tell(j.note(HandedBack, "", 0))
 		return
 	}
-	v := verdict{Worker: w.id, Machine: w.options.Name}
-	_, _, v.Rays = j.meter.Read()
+	o := outcome{Worker: w.id, Machine: w.options.Name}
+	_, _, o.Rays = j.meter.Read()
 	w.mu.Lock()
 	if err != nil {
 		w.failures++
-		v.Error = cmp.Or(firstLine(err.Error()), "it failed")
-		v.Poison = errors.Is(err, errPoison)
+		o.Error = cmp.Or(firstLine(err.Error()), "it failed")
+		o.Poison = errors.Is(err, errPoison)
 		if lost, ok := errors.AsType[*missingError](err); ok {
-			v.Missing = lost.key
+			o.Missing = lost.key
 		}
 	} else if j.traced.Load() {
 		w.traced++
@@ -124,7 +124,7 @@ func (w *worker) process(ctx context.Context, j *job) {
 	w.mu.Unlock()
 	// The ticket goes first, so that the coordinator can answer a failure with a new one.
 	w.ack(j, func(_ context.Context, s *session) error {
-		return s.conn.Publish(w.subject(verdictSubject, j.key), encode(v))
+		return s.conn.Publish(w.subject(outcomeSubject, j.key), encode(o))
 	})
 	if err != nil {
 		w.tell(j.note(Refused, err.Error(), 0))

@@ -111,7 +111,7 @@ func TestEveryKindOfJobGivesTheSameBytesOnAWorker(t *testing.T) {
 	}
 }
 
-// intercept is a cluster that keeps the order for one chunk, with all that it names, and then fails.
+// intercept is a cluster that keeps the request for one chunk, with all that it names, and then fails.
 type intercept struct {
 	build.Cluster
 	chunk  string
@@ -199,12 +199,12 @@ func FuzzPayload(f *testing.F) {
 
 func FuzzMessage(f *testing.F) {
 	f.Add(sure(skies.Marshal(&scene.Sky{Color: scene.Grey(1), Image: &scene.Picture{Width: 2, Height: 1, Pix: []scene.RGB{{R: 9}, {}}}})))
-	f.Add(encode(report{Machine: build.Machine{ID: "a", Jobs: make([]build.MachineJob, 1)}}))
+	f.Add(encode(workerStatus{Machine: build.Machine{ID: "a", Jobs: make([]build.MachineJob, 1)}}))
 	f.Add(encode(ticket{Chunk: "0_0", Avoid: []string{"a"}}))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		_, _ = decodeSky(scene.Hash{}, data)
 		_, _ = decode[ticket](data)
-		newRoster(defaultParams).onReport(data)
+		newRoster(defaultParams).onStatus(data)
 	})
 }
 

@@ -2,8 +2,8 @@
 //
 // A Coordinator puts a job and all that it names in a bucket of inputs, and a ticket in a work queue.
 // A worker takes the ticket, puts the result in a bucket of results, which is also the team's cache,
-// and gives its verdict. Everything is named by its content, so any step may be done twice. Verdicts
-// and workers' reports may be lost: they only make a coordinator look at the buckets sooner.
+// and publishes the outcome. Everything is named by its content, so any step may be done twice. Outcomes
+// and workers' statuses may be lost: they only make a coordinator look at the buckets sooner.
 package cluster
 
 import (
@@ -23,8 +23,8 @@ import (
 	"kiln/scene"
 )
 
-// Raise protocolVersion with any change to the messages in this file but report, which every version
-// must be able to read.
+// Raise protocolVersion with any change to the messages in this file but workerStatus, which every
+// version must be able to read.
 const protocolVersion = 2
 
 // ownFormat is the same in two programs that can share work. It is part of every name on the server,
@@ -36,9 +36,9 @@ var ownFormat = scene.HashOf(fmt.Append(nil, protocolVersion, plan.Revision,
 // The subjects. Those that end in a dot go on with a format, a dot and a job's key.
 const (
 	ticketSubject     = "kiln.job."
-	verdictSubject    = "kiln.verdict."
+	outcomeSubject    = "kiln.verdict."
 	withdrawalSubject = "kiln.withdrawal."
-	reportSubject     = "kiln.report"
+	statusSubject     = "kiln.report"
 	rollCallSubject   = "kiln.rollcall"
 )
 
@@ -51,13 +51,13 @@ func keyOf(subject string) (key scene.Hash, err error) {
 // params are the format and the timings that the machines of a cluster share.
 type params struct {
 	format        string
-	heartbeat     time.Duration // between a worker's reports
+	heartbeat     time.Duration // between a worker's statuses
 	lease         time.Duration // of silence, after which a worker is taken for dead
 	poll          time.Duration // between looks at a job that no worker has, and between tries to connect
 	rollCall      time.Duration // that workers have to answer a new coordinator
-	linger        time.Duration // before a job is withdrawn, in which the next round may order it again
+	linger        time.Duration // before a job is withdrawn, in which the next round may request it again
 	ackTimeout    time.Duration // that the server has to take a ticket back, since the user may be waiting to quit
-	workerTimeout time.Duration // without a worker, after which an order fails
+	workerTimeout time.Duration // without a worker, after which a request fails
 	stallTimeout  time.Duration // without progress, after which a worker gives up
 }
 
@@ -117,8 +117,8 @@ type ticket struct {
 	Crashes  uint8      `json:"crashes,omitempty"` // before it was last handed back
 }
 
-// verdict is what became of a ticket.
-type verdict struct {
+// outcome is what became of a ticket.
+type outcome struct {
 	Worker  string `json:"worker"`
 	Machine string `json:"machine"`
 	Rays    uint64 `json:"rays,omitempty"`
@@ -128,8 +128,8 @@ type verdict struct {
 	Poison  bool       `json:"poison,omitempty"` // no other worker is to try
 }
 
-// report is what a worker says of itself.
-type report struct {
+// workerStatus is what a worker says of itself.
+type workerStatus struct {
 	build.Machine
 	Format  string  `json:"format"`
 	Flavors flavors `json:"flavors"`

@@ -24,7 +24,7 @@ type roster struct {
 }
 
 type rosterEntry struct {
-	report
+	workerStatus
 	at time.Time
 }
 
@@ -32,9 +32,9 @@ func newRoster(t params) *roster {
 	return &roster{params: t, workers: map[string]rosterEntry{}, joined: make(chan struct{})}
 }
 
-func (r *roster) onReport(data []byte) {
+func (r *roster) onStatus(data []byte) {
 	const maxWorkers, maxThreads, maxFlavors = 10_000, 4096, 64
-	news, err := decode[report](data)
+	news, err := decode[workerStatus](data)
 	if err != nil || news.ID == "" {
 		return
 	}

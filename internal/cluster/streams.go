@@ -37,7 +37,7 @@ func hasCode(err error, code jetstream.ErrorCode) bool {
 	return ok && fromServer.ErrorCode == code
 }
 
-// queueConfig holds one ticket for a job, however many times and by whomever it is ordered.
+// queueConfig holds one ticket for a job, however many times and by whomever it is requested.
 var queueConfig = jetstream.StreamConfig{
 	Name: queueStream, Description: "Kiln's jobs", Subjects: []string{ticketSubject + ">"},
 	Retention: jetstream.WorkQueuePolicy, MaxBytes: 16 << 20, MaxAge: 24 * time.Hour,

@@ -17,13 +17,13 @@ import (
 	"kiln/scene"
 )
 
-// An order fails after this many tries, whatever went wrong with them.
+// A request fails after this many tries, whatever went wrong with them.
 const maxTries = 8
 
-// tracker follows one order until it has a result or must fail.
+// tracker follows one request until it has a result or must fail.
 type tracker struct {
 	coordinator *Coordinator
-	order       *order
+	request     *request
 	job         *plan.Job
 	assets      *assets.Store
 
@@ -42,12 +42,12 @@ type tracker struct {
 // Trace implements [build.Cluster].
 func (c *Coordinator) Trace(ctx context.Context, job *plan.Job, store *assets.Store) (build.Delivery, error) {
 	now := time.Now()
-	t := &tracker{coordinator: c, order: c.place(job.Key), job: job, assets: store, lastWorker: now, lastActive: now}
-	defer c.release(t.order)
+	t := &tracker{coordinator: c, request: c.acquire(job.Key), job: job, assets: store, lastWorker: now, lastActive: now}
+	defer c.release(t.request)
 	for {
 		s, changed, fault := c.current()
 		arrival := c.roster.arrival()
-		workers := c.roster.availability(t.order.key, t.avoid)
+		workers := c.roster.availability(t.request.key, t.avoid)
 		if s == nil {
 			workers = availability{}
 		} else if result := t.step(ctx, s, workers); result != nil {
@@ -65,8 +65,8 @@ func (c *Coordinator) Trace(ctx context.Context, job *plan.Job, store *assets.St
 		case <-changed:
 		case <-arrival:
 		case <-time.After(c.poll):
-		case v := <-t.order.verdicts:
-			if err := t.onVerdict(v); err != nil {
+		case o := <-t.request.outcomes:
+			if err := t.onOutcome(o); err != nil {
 				return build.Delivery{}, err
 			}
 		}
@@ -85,7 +85,7 @@ func (t *tracker) step(ctx context.Context, s *session, workers availability) *b
 	if workers.taken || !workers.idle {
 		t.lastActive = time.Now()
 	}
-	if workers.taken && t.order.queued.Load() && !t.expected && !t.recheck {
+	if workers.taken && t.request.queued.Load() && !t.expected && !t.recheck {
 		return nil
 	}
 	result, err := c.download(ctx, t.job)
@@ -94,7 +94,7 @@ func (t *tracker) step(ctx context.Context, s *session, workers availability) *b
 	}
 	if t.expected || !errors.Is(err, errAbsent) {
 		t.failed(fmt.Errorf("its result could not be fetched: %w", err))
-		c.clearSuccess(t.order)
+		c.clearSuccess(t.request)
 	}
 	t.expected = false
 	if workers.untried == 0 {
@@ -103,8 +103,8 @@ func (t *tracker) step(ctx context.Context, s *session, workers availability) *b
 	// A new ticket forgets its crashes, so a poison job must have had the time to show itself.
 	if time.Since(t.lastActive) > 2*maxCrashes*c.lease {
 		t.failed(errors.New("workers are idle, and none takes it"))
-		c.unqueue(s, t.order.key)
-		t.order.queued.Store(false)
+		c.unqueue(s, t.request.key)
+		t.request.queued.Store(false)
 		t.lastActive = time.Now()
 	}
 	if err := s.do(ctx, t.send); err != nil {
@@ -116,11 +116,11 @@ func (t *tracker) step(ctx context.Context, s *session, workers availability) *b
 // send queues the job, with all that it needs, unless it has a ticket already.
 func (t *tracker) send(ctx context.Context, s *session) error {
 	c, job := t.coordinator, t.job
-	subject := c.subject(ticketSubject, t.order.key)
-	if t.order.queued.Load() && !t.recheck {
-		// It is gone for a moment as it is handed back, and just before its verdict.
+	subject := c.subject(ticketSubject, t.request.key)
+	if t.request.queued.Load() && !t.recheck {
+		// It is gone for a moment as it is handed back, and just before its outcome.
 		for range 2 {
-			if _, err := s.queue.GetLastMsgForSubject(ctx, subject); err == nil || len(t.order.verdicts) > 0 {
+			if _, err := s.queue.GetLastMsgForSubject(ctx, subject); err == nil || len(t.request.outcomes) > 0 {
 				return nil
 			}
 			pause(ctx, c.heartbeat/10)
@@ -131,28 +131,28 @@ func (t *tracker) send(ctx context.Context, s *session) error {
 	if err != nil {
 		return err
 	}
-	t.order.queued.Store(true)
+	t.request.queued.Store(true)
 	t.recheck = false
 	queued := ticket{Chunk: firstLine(job.ID), Payload: payload, Denoiser: job.Settings.Trace.Denoise, Avoid: t.avoid}
 	return s.enqueue(ctx, subject, queued)
 }
 
-// onVerdict takes in a verdict, and returns an error if that ends the order.
-func (t *tracker) onVerdict(v verdict) error {
-	err := fmt.Errorf("worker %s: %s", v.Machine, v.Error)
+// onOutcome takes in an outcome, and returns an error if that ends the request.
+func (t *tracker) onOutcome(o outcome) error {
+	err := fmt.Errorf("worker %s: %s", o.Machine, o.Error)
 	t.lastActive = time.Now()
 	switch {
-	case v.Error == "":
+	case o.Error == "":
 		t.expected = true
 		return nil
-	case v.Poison:
-		return errors.New(v.Error)
-	case !v.Missing.IsZero():
-		t.missing = append(t.missing, v.Missing)
-	case slices.Contains(t.avoid, v.Worker):
+	case o.Poison:
+		return errors.New(o.Error)
+	case !o.Missing.IsZero():
+		t.missing = append(t.missing, o.Missing)
+	case slices.Contains(t.avoid, o.Worker):
 		return nil // it has come twice
 	default:
-		t.avoid = append(t.avoid, firstLine(v.Worker))
+		t.avoid = append(t.avoid, firstLine(o.Worker))
 		t.failure = err
 	}
 	t.recheck = true
@@ -160,7 +160,7 @@ func (t *tracker) onVerdict(v verdict) error {
 	return nil
 }
 
-// fatal returns why the order must fail, if it must.
+// fatal returns why the request must fail, if it must.
 func (t *tracker) fatal(workers availability, fault error) error {
 	c := t.coordinator
 	if workers.able > 0 {

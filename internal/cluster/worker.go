@@ -74,7 +74,7 @@ type worker struct {
 	trace      func(context.Context, *plan.Job, *bake.Meter) ([]byte, error)
 	skies      *lru.Cache[scene.Hash, *plan.Sky]
 	jobs       sync.WaitGroup
-	news       chan struct{} // asks for a report now
+	news       chan struct{} // asks for a status now
 	telling    sync.Mutex
 
 	received, sent atomic.Int64
@@ -150,7 +150,7 @@ func (w *worker) run(ctx context.Context) error {
 	w.jobs.Wait()
 	w.machine.Close()
 	w.machine.Cache.Trim()
-	w.publish(report{Machine: build.Machine{ID: w.id}, Leaving: true})
+	w.publish(workerStatus{Machine: build.Machine{ID: w.id}, Leaving: true})
 	if isRefusal(cause) {
 		return cause
 	}

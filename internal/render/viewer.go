@@ -22,8 +22,8 @@ const viewerBudget = 512 << 20
 // Viewer draws pictures of an output folder, and of the drafts that it is told of. It reads chunks
 // as pictures need them, and holds only so many. It is safe for concurrent use, and needs no closing.
 type Viewer struct {
-	dir      string
-	patience time.Duration
+	dir         string
+	loadTimeout time.Duration
 
 	reading chan struct{} // full while a chunk is being read; guards bitmaps
 	bitmaps map[scene.Hash]weak.Pointer[scene.Bitmap]
@@ -44,7 +44,7 @@ type Viewer struct {
 // Frame is a drawn picture.
 type Frame struct {
 	Image *image.RGBA
-	// Partial says that the Viewer's patience ran out before all was read. Draw again for more.
+	// Partial says that the Viewer's loadTimeout ran out before all was read. Draw again for more.
 	Partial bool
 	// Damage tells of a chunk that was left out because it could not be read.
 	Damage error
@@ -53,10 +53,10 @@ type Frame struct {
 }
 
 // NewViewer returns a viewer of the output folder dir, which need not exist yet. A picture spends
-// about patience on reading chunks, and is then Partial; with 0 it reads all that it shows.
-func NewViewer(dir string, patience time.Duration) *Viewer {
+// about loadTimeout on reading chunks, and is then Partial; with 0 it reads all that it shows.
+func NewViewer(dir string, loadTimeout time.Duration) *Viewer {
 	return &Viewer{
-		dir: dir, patience: patience, reading: make(chan struct{}, 1),
+		dir: dir, loadTimeout: loadTimeout, reading: make(chan struct{}, 1),
 		bitmaps: map[scene.Hash]weak.Pointer[scene.Bitmap]{},
 		cache:   chunkCache{budget: viewerBudget, now: map[string]*version{}, before: map[string]*version{}},
 	}
@@ -242,7 +242,7 @@ func (v *Viewer) cull(pass *pass, view View, needed func(scene.Box) bool) (kept 
 	return kept
 }
 
-// gather lists what a pass draws, reading the nearest chunks first for as long as patience lasts.
+// gather lists what a pass draws, reading the nearest chunks first until loadTimeout is spent.
 func (v *Viewer) gather(ctx context.Context, pass *pass, view View) (drawList, Frame, error) {
 	frame := Frame{Damage: v.openFolder()}
 	world := v.currentStage()
@@ -253,7 +253,7 @@ func (v *Viewer) gather(ctx context.Context, pass *pass, view View) (drawList, F
 	for _, c := range v.cull(pass, view, pass.neededUnseen(list)) {
 		want := need{model: c.detailed && (room > 0 || counted[c.version]), seams: view.Mode == Seams}
 		got := v.lookUp(c.version, want)
-		if !got.complete && v.patience > 0 && spent >= v.patience {
+		if !got.complete && v.loadTimeout > 0 && spent >= v.loadTimeout {
 			frame.Partial = true
 		} else if !got.complete {
 			start := time.Now()

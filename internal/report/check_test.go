@@ -148,7 +148,7 @@ func TestReview(t *testing.T) {
 	addSeam(near, quality.ChunkBorder, "Road", "Pier", 0.03)
 	addSeam(far, quality.ChunkBorder, "Pier", "Road", 0.04)
 	far.Seams.Worst[0].Sides[0].Chunk, far.Seams.Worst[0].Sides[1].Chunk = "1_0", "0_0"
-	v := Review(build.Standing{Config: strict(waive("Road", "Pier"), waive("Road", "Gone")), Chunks: []build.ChunkPlan{
+	v := Review(build.BakeStatus{Config: strict(waive("Road", "Pier"), waive("Road", "Gone")), Chunks: []build.ChunkPlan{
 		{ID: "0_0", State: build.Current, Measures: near},
 		{ID: "1_0", State: build.Locked, Measures: far},
 		{ID: "2_0", State: build.Restitch, Measures: sound()},

@@ -33,7 +33,7 @@ type ListedSeam struct {
 const manifestName = "manifest.json"
 
 // Review says whether a bake may ship. Every command, and the workstation, takes its verdict from here.
-func Review(s build.Standing) *Verdict {
+func Review(s build.BakeStatus) *Verdict {
 	c := cmp.Or(s.Config, config.Default())
 	v := &Verdict{Seams: ListSeams(c, s.Chunks), Exports: s.Exports}
 	if s.Fault != "" {

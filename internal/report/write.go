@@ -23,7 +23,7 @@ import (
 type Request struct {
 	Dir   string // the project's folder
 	Baked string // its output folder
-	build.Standing
+	build.BakeStatus
 
 	To      string // the folder to write into; Dir/kiln-report if empty
 	Against string // an older output folder to compare with, if any
@@ -53,7 +53,7 @@ func Write(ctx context.Context, r Request) (string, error) {
 			return "", err
 		}
 	}
-	verdict := Review(r.Standing)
+	verdict := Review(r.BakeStatus)
 	files := csvFiles(r.Config, now, old, verdict)
 	page, err := writePage(ctx, r.Dir, r.Config, now, old, verdict)
 	if err == nil {

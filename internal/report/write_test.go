@@ -34,7 +34,7 @@ func writeJSON(t testing.TB, path string, value any) {
 
 // figuresOnly writes an output folder with measurements, but no meshes or pages.
 func figuresOnly(t testing.TB, side int, figures func(i int) *quality.Measures) Request {
-	r := Request{Dir: t.TempDir(), Baked: t.TempDir(), Standing: build.Standing{Config: strict()}}
+	r := Request{Dir: t.TempDir(), Baked: t.TempDir(), BakeStatus: build.BakeStatus{Config: strict()}}
 	var entries []baked.Entry
 	for i := range side * side {
 		id, corner := fmt.Sprintf("%d_%d", i%side-1, i/side), mgl64.Vec3{float64(32 * (i%side - 1)), 0, float64(32 * (i / side))}

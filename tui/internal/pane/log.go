@@ -32,7 +32,7 @@ func newLog(d *Shared) *logPane {
 			}
 			return d.faint(l.At.Format(time.TimeOnly))
 		}},
-		{Grow: 1, Cell: func(l logLine) canvas.Span { return d.Style(l.Tone).Span(l.text) }},
+		{Grow: 1, Cell: func(l logLine) canvas.Span { return d.Style(l.Severity).Span(l.text) }},
 	}
 	p.Words = func(l logLine) string { return l.Text }
 	p.Same = func(a, b logLine) bool { return a.Serial == b.Serial && a.index == b.index }

@@ -87,8 +87,8 @@ type Request any
 type (
 	// Notice is a brief message for the foot of the screen.
 	Notice struct {
-		Text string
-		Tone state.Tone
+		Text     string
+		Severity state.Severity
 	}
 	// Inspect opens the details of the chosen row.
 	Inspect struct{}

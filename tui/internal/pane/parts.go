@@ -42,10 +42,10 @@ func (d *Shared) statusText(c *state.Chunk) canvas.Span {
 	return span
 }
 
-// Style returns the style for a tone.
-func (d *Shared) Style(tone state.Tone) canvas.Style {
+// Style returns the style for a severity.
+func (d *Shared) Style(severity state.Severity) canvas.Style {
 	th := d.Theme
-	return [...]canvas.Style{th.Text, th.Info, th.Good, th.Warn, th.Bad}[tone]
+	return [...]canvas.Style{th.Text, th.Info, th.Good, th.Warn, th.Bad}[severity]
 }
 
 // measured reports whether a chunk has a figure. One with no seam of some kind has none for that kind.

@@ -32,7 +32,7 @@ func newTimeline(d *Shared) *timelinePane {
 		{Title: "Draft", Width: 6, Right: true, Cell: func(r round) canvas.Span { return d.seconds(r.Draft) }},
 		{Title: "Final", Width: 6, Right: true, Cell: func(r round) canvas.Span { return d.seconds(r.Final) }},
 		{Width: 10,
-			Cell: func(r round) canvas.Span { return d.Style(r.Tone).Span(" " + cmp.Or(r.Outcome, "running")) }},
+			Cell: func(r round) canvas.Span { return d.Style(r.Severity).Span(" " + cmp.Or(r.Outcome, "running")) }},
 	}
 	p.Words = func(r round) string {
 		return strings.Join(slices.Concat(r.Files, r.Edits, []string{r.Cause(), r.Outcome}), " ")
@@ -111,7 +111,7 @@ func (p *roundPane) Draw(c canvas.Canvas, focused bool) Label {
 	p.Columns[2].Width, p.Columns[3].Width = p.timeline.Columns[4].Width, p.timeline.Columns[5].Width
 	head, y := c.Sub(1, 0, c.W-2, max(c.H/3, 1)), 0
 	if round.Problem != "" && len(round.Steps) > 0 {
-		y = head.Paragraph(y, round.Problem, p.Style(round.Tone))
+		y = head.Paragraph(y, round.Problem, p.Style(round.Severity))
 	}
 	if len(round.Edits) > 1 {
 		y = head.Paragraph(y, strings.Join(round.Edits[:min(len(round.Edits), 50)], "; "), p.Theme.Info)

@@ -65,7 +65,7 @@ func (c *Chunk) Squares() []scene.Box {
 	return []scene.Box{c.Square}
 }
 
-func (c *Chunk) judge(settings *config.Config) { c.Failures = report.ReviewChunk(settings, c.plan()) }
+func (c *Chunk) review(settings *config.Config) { c.Failures = report.ReviewChunk(settings, c.plan()) }
 
 // plan returns the chunk as a plan made now would list it.
 func (c *Chunk) plan() build.ChunkPlan {

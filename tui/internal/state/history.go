@@ -20,12 +20,12 @@ func keepLast[T any](list []T, item T, limit int) []T {
 	return append(list[max(len(list)+1-limit, 0):], item)
 }
 
-// Tone is how much a line of the log matters.
-type Tone uint8
+// Severity is how much a line of the log matters.
+type Severity uint8
 
-// The tones.
+// The severities.
 const (
-	Routine Tone = iota
+	Routine Severity = iota
 	Notable
 	Success
 	Caution
@@ -34,16 +34,16 @@ const (
 
 // Entry is one line of the log.
 type Entry struct {
-	Serial int
-	At     time.Time
-	Tone   Tone
-	Text   string
+	Serial   int
+	At       time.Time
+	Severity Severity
+	Text     string
 }
 
 // Logf adds a line to the log.
-func (w *World) Logf(at time.Time, tone Tone, format string, args ...any) {
+func (w *World) Logf(at time.Time, severity Severity, format string, args ...any) {
 	w.Logged++
-	w.Log = keepLast(w.Log, Entry{w.Logged, at, tone, fmt.Sprintf(format, args...)}, keptEntries)
+	w.Log = keepLast(w.Log, Entry{w.Logged, at, severity, fmt.Sprintf(format, args...)}, keptEntries)
 }
 
 // Round is one pass from a save to its end. Times are seconds from its start, and 0 until they come.
@@ -53,12 +53,12 @@ type Round struct {
 	Edits []string
 	Steps []*Step
 
-	Draft   float64 // when its last draft came
-	Final   float64
-	Cached  int
-	Outcome string // empty while it runs
-	Tone    Tone
-	Problem string // why it failed or stopped
+	Draft    float64 // when its last draft came
+	Final    float64
+	Cached   int
+	Outcome  string // empty while it runs
+	Severity Severity
+	Problem  string // why it failed or stopped
 
 	first, planned bool
 }

@@ -33,9 +33,9 @@ type World struct {
 	// Verdict is that of the last round, if it finished and nothing has happened since.
 	Verdict *report.Verdict
 
-	settled *build.Standing
-	byID    map[string]*Chunk
-	active  []*Chunk
+	finalStatus *build.BakeStatus
+	byID        map[string]*Chunk
+	active      []*Chunk
 }
 
 // New returns a world whose first round began at a given time.
@@ -72,12 +72,12 @@ func (w *World) Plans() []build.ChunkPlan {
 	return plans
 }
 
-// Standing returns what the verdict is made from. Until a round has ended, the exports are not known to be current.
-func (w *World) Standing() build.Standing {
-	if w.settled != nil {
-		return *w.settled
+// BakeStatus returns what the verdict is made from. Until a round has ended, the exports are not known to be current.
+func (w *World) BakeStatus() build.BakeStatus {
+	if w.finalStatus != nil {
+		return *w.finalStatus
 	}
-	s := build.Standing{Config: w.Config, Chunks: w.Plans(), Fault: w.Failure}
+	s := build.BakeStatus{Config: w.Config, Chunks: w.Plans(), Fault: w.Failure}
 	if !slices.ContainsFunc(s.Chunks, func(c build.ChunkPlan) bool { return c.State != build.Current }) {
 		s.Manifest = "the last round has not finished"
 	}
@@ -122,7 +122,7 @@ func (w *World) Apply(event build.Event, at time.Time) {
 	case build.Measured:
 		c := w.chunk(e.Chunk)
 		c.Measures, c.Draft = e.Measures, false
-		c.judge(w.Config)
+		c.review(w.Config)
 		w.Figures++
 	case build.Warning:
 		w.Logf(at, Caution, "%s", e.Message)
@@ -136,7 +136,7 @@ func (w *World) Apply(event build.Event, at time.Time) {
 	case build.Idle:
 		w.end(at, "done", Success, "")
 		w.Round().Final = e.Seconds
-		w.settled, w.Verdict = &e.Standing, report.Review(e.Standing)
+		w.finalStatus, w.Verdict = &e.BakeStatus, report.Review(e.BakeStatus)
 		w.Logf(at, Success, "%s", tallyText(e.Tally))
 	}
 }
@@ -146,18 +146,18 @@ func (w *World) begin(at time.Time) *Round {
 	if w.Busy() {
 		w.Round().Outcome = "overtaken"
 	}
-	w.settled, w.Verdict = nil, nil
+	w.finalStatus, w.Verdict = nil, nil
 	w.Rounds = keepLast(w.Rounds, &Round{At: at}, keptRounds)
 	w.rest()
 	return w.Round()
 }
 
-func (w *World) end(at time.Time, outcome string, tone Tone, problem string) {
+func (w *World) end(at time.Time, outcome string, severity Severity, problem string) {
 	if !w.Busy() {
 		w.begin(at)
 	}
 	round := w.Round()
-	round.Outcome, round.Tone, round.Problem = outcome, tone, problem
+	round.Outcome, round.Severity, round.Problem = outcome, severity, problem
 	w.rest()
 	for _, c := range w.Chunks {
 		if c.status == Queued || c.status == Stitching {
@@ -198,7 +198,7 @@ func (w *World) plan(e build.Planned, at time.Time) {
 			c.step = &Step{Chunk: c.ID, Reason: c.Reason}
 			round.Steps = append(round.Steps, c.step)
 		}
-		c.judge(w.Config)
+		c.review(w.Config)
 		w.Chunks, w.byID[c.ID] = append(w.Chunks, c), c
 		if c.Prefab == "" {
 			c.Square = report.GridSquare(w.Config, e.ChunkSize, plan)
@@ -276,7 +276,7 @@ func (w *World) published(e build.Published) {
 	c := w.chunk(e.Chunk)
 	c.advance(Current)
 	c.State, c.Reason = build.Current, ""
-	c.judge(w.Config)
+	c.review(w.Config)
 	c.step.Final = e.Seconds
 	c.step.Source = cmp.Or(c.step.Source, "stitched")
 }

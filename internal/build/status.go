@@ -12,8 +12,8 @@ import (
 	"kiln/scene/quality"
 )
 
-// Standing is how baked/ and the exports compare with the scenes and settings. It is all that a verdict is made from.
-type Standing struct {
+// BakeStatus is how baked/ and the exports compare with the scenes and settings. It is all that a verdict is made from.
+type BakeStatus struct {
 	Config *config.Config
 	// Chunks are those of the plan, and those that baked/ has and the scenes no longer do.
 	Chunks   []ChunkPlan
@@ -39,8 +39,8 @@ func (o *output) describe(chunks []*chunk) []ChunkPlan {
 	return plans
 }
 
-func (o *output) standing(world *project.World, planned []ChunkPlan, exports []quality.Failure) Standing {
-	s := Standing{Config: world.Config, Chunks: slices.Clone(planned), Exports: exports}
+func (o *output) status(world *project.World, planned []ChunkPlan, exports []quality.Failure) BakeStatus {
+	s := BakeStatus{Config: world.Config, Chunks: slices.Clone(planned), Exports: exports}
 	ids, folder := world.IDs(), o.writer.Folder()
 	listed := map[string]bool{}
 	for _, entry := range folder.Entries() {

@@ -15,65 +15,65 @@ import (
 	"kiln/scene"
 )
 
-// order is a job that is wanted, or was until a moment ago.
-type order struct {
+// request is a job that is wanted, or was until a moment ago.
+type request struct {
 	key         scene.Hash
-	verdicts    chan verdict
+	outcomes    chan outcome
 	queued      atomic.Bool // whether it may have a ticket
 	withdrawing sync.Mutex  // held while it is withdrawn
 
 	// The coordinator's mutex guards these.
 	wanted  int // by so many calls of Trace
 	expiry  *time.Timer
-	success verdict
+	success outcome
 }
 
-// place returns the order for a job, which may be one that an earlier round has just let go of.
-func (c *Coordinator) place(key scene.Hash) *order {
+// acquire returns the request for a job, which may be one that an earlier round has just let go of.
+func (c *Coordinator) acquire(key scene.Hash) *request {
 	c.mu.Lock()
-	o := c.orders[key]
-	if o == nil {
+	r := c.requests[key]
+	if r == nil {
 		const unheard = 8
-		o = &order{key: key, verdicts: make(chan verdict, unheard)}
-		c.orders[key] = o
+		r = &request{key: key, outcomes: make(chan outcome, unheard)}
+		c.requests[key] = r
 	}
-	o.wanted++
-	if o.expiry != nil {
-		o.expiry.Stop()
+	r.wanted++
+	if r.expiry != nil {
+		r.expiry.Stop()
 	}
 	c.mu.Unlock()
 	// A withdrawal that has begun must end before the job is queued again.
-	o.withdrawing.Lock()
-	defer o.withdrawing.Unlock()
-	return o
+	r.withdrawing.Lock()
+	defer r.withdrawing.Unlock()
+	return r
 }
 
-// release lets go of an order, which is withdrawn unless it is soon placed again.
-func (c *Coordinator) release(o *order) {
+// release lets go of a request, which is withdrawn unless it is soon acquired again.
+func (c *Coordinator) release(r *request) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	o.wanted--
-	if o.wanted == 0 {
-		o.expiry = time.AfterFunc(c.linger, func() { c.withdraw(o) })
+	r.wanted--
+	if r.wanted == 0 {
+		r.expiry = time.AfterFunc(c.linger, func() { c.withdraw(r) })
 	}
 }
 
-func (c *Coordinator) withdraw(o *order) {
-	o.withdrawing.Lock()
-	defer o.withdrawing.Unlock()
+func (c *Coordinator) withdraw(r *request) {
+	r.withdrawing.Lock()
+	defer r.withdrawing.Unlock()
 	c.mu.Lock()
-	wanted, done := o.wanted > 0, o.success.Worker != ""
+	wanted, done := r.wanted > 0, r.success.Worker != ""
 	c.mu.Unlock()
 	if wanted {
 		return
 	}
-	if s, _, _ := c.current(); o.queued.Swap(false) && !done && s != nil {
-		c.unqueue(s, o.key)
+	if s, _, _ := c.current(); r.queued.Swap(false) && !done && s != nil {
+		c.unqueue(s, r.key)
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if o.wanted == 0 && c.orders[o.key] == o {
-		delete(c.orders, o.key)
+	if r.wanted == 0 && c.requests[r.key] == r {
+		delete(c.requests, r.key)
 	}
 }
 
@@ -88,21 +88,21 @@ func (c *Coordinator) unqueue(s *session, key scene.Hash) {
 	}
 }
 
-func (c *Coordinator) onVerdict(m *nats.Msg) {
+func (c *Coordinator) onOutcome(m *nats.Msg) {
 	key, badKey := keyOf(m.Subject)
-	v, err := decode[verdict](m.Data)
+	o, err := decode[outcome](m.Data)
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	o := c.orders[key]
-	if o == nil || badKey != nil || err != nil {
+	r := c.requests[key]
+	if r == nil || badKey != nil || err != nil {
 		return
 	}
-	v.Machine, v.Error = firstLine(v.Machine), firstLine(v.Error)
-	if v.Error == "" && o.success.Worker == "" {
-		o.success = v
+	o.Machine, o.Error = firstLine(o.Machine), firstLine(o.Error)
+	if o.Error == "" && r.success.Worker == "" {
+		r.success = o
 	}
 	select {
-	case o.verdicts <- v:
+	case r.outcomes <- o:
 	default: // its next look finds out as much
 	}
 }
@@ -112,18 +112,18 @@ func (c *Coordinator) deliver(id machine.ResultID, result []byte) build.Delivery
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	delivery := build.Delivery{ID: id, Result: result}
-	if o := c.orders[id.Job]; o != nil && o.queued.Load() {
-		delivery.Machine, delivery.Rays = cmp.Or(o.success.Machine, "a worker"), o.success.Rays
+	if r := c.requests[id.Job]; r != nil && r.queued.Load() {
+		delivery.Machine, delivery.Rays = cmp.Or(r.success.Machine, "a worker"), r.success.Rays
 		// A ticket that is still there is cleared by the worker that takes it and finds the result.
-		o.queued.Store(false)
-		o.success = verdict{}
+		r.queued.Store(false)
+		r.success = outcome{}
 	}
 	return delivery
 }
 
 // clearSuccess forgets that a worker has traced a job, whose result has not come.
-func (c *Coordinator) clearSuccess(o *order) {
+func (c *Coordinator) clearSuccess(r *request) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	o.success = verdict{}
+	r.success = outcome{}
 }
