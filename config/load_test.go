@@ -104,10 +104,10 @@ func TestEveryKeyReachesItsField(t *testing.T) {
 		Bake: Bake{
 			Scale:       2,
 			Chunks:      Chunks{Size: 8, ContextRings: 2, GuardBand: 0.5, ByFile: true, LightCutoff: 1},
-			Lightmap:    Lightmap{0.5, 256, 3, 1, scene.UV2Generate, false},
-			Trace:       Trace{1000, 0, "off", true, 0.02},
-			Maps:        Maps{true, true, true, true, 2, 8},
-			Probes:      Probes{0, 2, 5, false},
+			Lightmap:    Lightmap{TexelsPerMeter: 0.5, PageSize: 256, Padding: 3, MipLevel: 1, UV2: scene.UV2Generate},
+			Trace:       Trace{Samples: 1000, Denoise: "off", PathTrace: true, Noise: 0.02},
+			Maps:        Maps{Direction: true, AO: true, SkyOcclusion: true, ShadowDistance: true, AODistance: 2, ShadowRange: 8},
+			Probes:      Probes{Height: 2, VolumeSpacing: 5},
 			Reflections: Reflections{true, 16},
 		},
 		Scene:  Scene{[]string{"a/**"}, []string{"b/**"}, "z", "blender", 3, 4, true, true},
@@ -247,8 +247,8 @@ func TestNoKeyTakesWhatIsNotFinite(t *testing.T) {
 func TestSets(t *testing.T) {
 	c := mustParse(t, "trace.samples = 0", "trace.samples=4", "trace.samples = 16", "trace.denoise=off",
 		`sky.image=C:\my skies\a=b.hdr`, "chunks.locked=1_0", "gates.noise=2%", `scene.include=["a", "b"]`, "chunks.far_field=false")
-	equal(t, []any{c.Trace, c.Sky.Image, c.Locked, c.Gates.Noise, c.Scene.Include, c.Chunks.FarField},
-		[]any{Trace{16, 4, "off", false, 0}, "C:/my skies/a=b.hdr", []string{"1_0"}, 0.02, []string{"a", "b"}, false})
+	equal(t, []any{c.Trace.Samples, c.Trace.Bounces, c.Trace.Denoise, c.Sky.Image, c.Locked, c.Gates.Noise, c.Scene.Include, c.Chunks.FarField},
+		[]any{16, Default().Trace.Bounces, "off", "C:/my skies/a=b.hdr", []string{"1_0"}, 0.02, []string{"a", "b"}, false})
 	for set, words := range map[string]string{
 		"samples=1":           "table.key=value",
 		"trace.samples":       "table.key=value",

@@ -120,6 +120,9 @@ func (o *output) markLocked(chunks []*chunk, settings *config.Config) {
 	}
 }
 
+// unknownEdit is the reason where nothing records what was baked, as in a fresh clone.
+const unknownEdit = "the scenes or settings changed, or Kiln was updated"
+
 // stateOf returns a chunk's state, and why it is not current. A locked chunk has its state already.
 func (o *output) stateOf(c *chunk, edits []history.Edit) (ChunkState, string) {
 	files := o.writer.Condition(c.ID)
@@ -129,7 +132,7 @@ func (o *output) stateOf(c *chunk, edits []history.Edit) (ChunkState, string) {
 	case c.fault != nil:
 		return Locked, c.fault.Error()
 	case c.state == Locked:
-		return Locked, cmp.Or(c.Blame(edits), "it differs from what was baked")
+		return Locked, cmp.Or(c.Blame(edits), unknownEdit)
 	case c.forced:
 		return Stale, "a rebake was asked for"
 	case len(files.Changed) > 0:
@@ -139,7 +142,7 @@ func (o *output) stateOf(c *chunk, edits []history.Edit) (ChunkState, string) {
 	case files.Stamp == nil:
 		return Stale, "it is not baked yet"
 	case files.Stamp.Job != c.Key:
-		return Stale, cmp.Or(c.Blame(edits), "it differs from what was baked")
+		return Stale, cmp.Or(c.Blame(edits), unknownEdit)
 	case files.Stamp.Key != c.key:
 		return Restitch, cmp.Or(c.Blame(edits), "a neighbour, a name or an exported material has changed")
 	}

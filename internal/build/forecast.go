@@ -39,8 +39,8 @@ func Plan(ctx context.Context, o Options, estimate bool) (f *Forecast, err error
 	if err != nil {
 		return nil, err
 	}
-	edits, _ := w.memo.editsTo(world.Snapshot())
-	chunks, err := w.output.compare(world, edits, nil)
+	edits, unbaked := w.memo.editsTo(world.Snapshot())
+	chunks, err := w.output.compare(world, unbaked, nil)
 	if err != nil {
 		return nil, err
 	}

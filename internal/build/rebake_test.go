@@ -4,10 +4,13 @@ import (
 	"fmt"
 	"maps"
 	"math/rand/v2"
+	"os"
 	"slices"
 	"strings"
 	"testing"
 
+	"kiln/bake/plan"
+	"kiln/internal/base/cache"
 	"kiln/scene"
 )
 
@@ -226,5 +229,41 @@ func TestUntidyTextGivesTheSameBake(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) { (&fixture{T: t}).wantFiles(bake(saved), clean) })
+	}
+}
+
+func TestABakeByAnotherVersionIsStaleBecauseKilnWasUpdated(t *testing.T) {
+	const memoFile = ".kiln/last-bake"
+	for name, c := range map[string]struct {
+		memo   func(saved []byte) []byte
+		reason string
+	}{
+		"an older revision": {func(saved []byte) []byte { return cache.Pack(memoFormat(plan.Revision-1), saved) }, "Kiln was updated"},
+		"another format":    {func(saved []byte) []byte { return saved }, "Kiln was updated"},
+		"a power cut":       {func(saved []byte) []byte { return make([]byte, len(saved)) }, unknownEdit},
+	} {
+		s, street := newStreet(t, 1)
+		s.bake()
+		packed, err := os.ReadFile(s.path(memoFile))
+		s.must(err)
+		saved, err := cache.Unpack(memoFormat(plan.Revision), packed, 1<<30)
+		s.must(err)
+		s.write(memoFile, c.memo(saved))
+		s.options.Sets = []string{"trace.bounces=0"} // changes the job's key, as a revision does
+
+		forecast, err := Plan(t.Context(), s.options, false)
+		s.must(err)
+		w := s.open()
+		var events eventLog
+		s.must(w.Bake(t.Context(), func(e Event) { events = append(events, e) }))
+		if planned, baked := forecast.Chunks[0].Reason, events.plan("0_0").Reason; planned != c.reason || baked != c.reason {
+			t.Errorf("after %s, a plan says %q and a bake %q, want %q", name, planned, baked, c.reason)
+		}
+
+		nudge(&street[1], 1, 0, 0)
+		s.save("street.glb", street...)
+		events, err = s.bakeIn(w)
+		s.must(err)
+		s.wantText(events.plan("0_0").Reason, "Crate_0 moved")
 	}
 }

@@ -1,6 +1,7 @@
 package build
 
 import (
+	"bytes"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"kiln/bake/plan"
 	"kiln/internal/base/atomicfile"
 	"kiln/internal/base/cache"
 	"kiln/internal/base/codec"
@@ -100,6 +102,7 @@ type memo struct {
 	path    string
 	planned *history.Snapshot // the world of the last plan
 	saved   savedMemo
+	updated bool // the last bake was by another version of Kiln, whose world cannot be compared
 }
 
 // savedMemo is the part of a memo that outlasts the process.
@@ -108,19 +111,22 @@ type savedMemo struct {
 	Pace  float64           // work a second a thread
 }
 
-var (
-	memoCodec  = codec.New[savedMemo]()
-	memoSchema = memoCodec.Schema()
-)
+var memoCodec = codec.New[savedMemo]()
+
+// memoFormat names the memos that one version of Kiln reads. It holds the revision, since that changes every hash
+// in a snapshot.
+func memoFormat(revision int) []byte { return fmt.Append(nil, memoCodec.Schema(), revision) }
 
 func readMemo(p project.Project) *memo {
 	const usualPace = 5e6 // until a bake of the project has shown better
 	m := &memo{path: statePath(p, memoName), saved: savedMemo{Pace: usualPace}}
 	// A file that is missing, damaged or another version's leaves no data, which does not decode.
 	packed, _ := os.ReadFile(m.path)
-	data, _ := cache.Unpack(memoSchema[:], packed, math.MaxInt64)
+	data, _ := cache.Unpack(memoFormat(plan.Revision), packed, math.MaxInt64)
 	if saved, err := memoCodec.Unmarshal(data); err == nil {
 		m.saved, m.planned = *saved, saved.Baked
+	} else {
+		m.updated = len(bytes.Trim(packed, "\x00")) > 0 // a power cut leaves zeros
 	}
 	return m
 }
@@ -128,7 +134,10 @@ func readMemo(p project.Project) *memo {
 // editsTo returns what differs in a world from the last plan, and from what baked/ was last current with.
 func (m *memo) editsTo(now *history.Snapshot) (sincePlanned, sinceBaked []history.Edit) {
 	sincePlanned = history.Compare(m.planned, now)
-	if m.saved.Baked == m.planned {
+	switch {
+	case m.updated:
+		return sincePlanned, []history.Edit{{Text: "Kiln was updated"}}
+	case m.saved.Baked == m.planned:
 		return sincePlanned, sincePlanned
 	}
 	return sincePlanned, history.Compare(m.saved.Baked, now)
@@ -137,6 +146,7 @@ func (m *memo) editsTo(now *history.Snapshot) (sincePlanned, sinceBaked []histor
 // save notes that baked/ is current with the last plan, after some work that kept the threads busy for a time.
 func (m *memo) save(work float64, busy time.Duration) error {
 	m.saved.Baked = m.planned
+	m.updated = false
 	if work > 0 {
 		m.saved.Pace = work / max(busy.Seconds(), 1e-3)
 	}
@@ -144,5 +154,5 @@ func (m *memo) save(work float64, busy time.Duration) error {
 	if err != nil {
 		return err
 	}
-	return atomicfile.WriteUnsynced(m.path, cache.Pack(memoSchema[:], data))
+	return atomicfile.WriteUnsynced(m.path, cache.Pack(memoFormat(plan.Revision), data))
 }
