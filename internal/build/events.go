@@ -63,8 +63,7 @@ type Planned struct {
 
 	Placements []baked.Placement `json:"placements,omitempty"` // the copies of the prefabs among Chunks
 
-	Config  *config.Config `json:"-"`
-	Cameras []scene.Camera `json:"-"`
+	Config *config.Config `json:"-"`
 	// Stage and Prefabs are what the manifest will say, for showing drafts before it does.
 	Stage   baked.World    `json:"-"`
 	Prefabs []baked.Prefab `json:"-"`

@@ -102,7 +102,7 @@ func planned(world *project.World, chunks []ChunkPlan, edits []history.Edit, sta
 	p := Planned{
 		Seconds: time.Since(start).Seconds(), Edits: history.Texts(edits, maxEdits), Chunks: chunks,
 		ChunkSize: world.Stage.ChunkSize, Files: world.Files, Lights: len(world.Lights), Placements: world.Placements,
-		Config: world.Config, Cameras: world.Stage.Cameras, Stage: world.Stage, Prefabs: world.Prefabs,
+		Config: world.Config, Stage: world.Stage, Prefabs: world.Prefabs,
 	}
 	for _, o := range world.Objects() {
 		p.Objects++

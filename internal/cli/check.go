@@ -31,7 +31,7 @@ func (a *app) check(ctx context.Context) error {
 		a.send("failure", failure)
 	}
 	for _, group := range report.Group(v.Failures) {
-		a.sayFailure(some(group.Chunks), group.Failure)
+		a.sayFailure(plain.List(group.Chunks, maxNamed), group.Failure)
 	}
 	a.showExportFailures(v.Exports)
 	waived := v.Waived()

@@ -51,7 +51,7 @@ func (n *narrator) tell(event build.Event) {
 	switch e := event.(type) {
 	case build.Changed:
 		n.say("")
-		n.say("%s saved %s", e.At.Format("15:04:05"), some(e.Files))
+		n.say("%s saved %s", e.At.Format("15:04:05"), plain.List(e.Files, maxNamed))
 	case build.Planned:
 		n.planned(e)
 	case build.Progress:
@@ -138,14 +138,6 @@ func bar(p build.Progress, width int) string {
 	return line
 }
 
-// some lists the first few names, and counts the rest.
-func some(names []string) string {
-	if len(names) <= maxNamed {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %s more", strings.Join(names[:maxNamed], ", "), plain.Number(len(names)-maxNamed))
-}
-
 // describeWorld sums up a plan in one line.
 func describeWorld(p build.Planned) string {
 	prefabs := 0
@@ -202,10 +194,10 @@ func (n *narrator) summary(t build.Idle) {
 		n.figures(t.BakeStatus)
 	}
 	if len(locked) > 0 {
-		n.say("  Locked    and stale: %s", some(locked))
+		n.say("  Locked    and stale: %s", plain.List(locked, maxNamed))
 	}
 	if len(left) > 0 {
-		n.say("  Stale     %s", some(left))
+		n.say("  Stale     %s", plain.List(left, maxNamed))
 	}
 }
 

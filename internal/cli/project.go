@@ -121,7 +121,7 @@ func (c *console) warnIfOutdated(f *build.Forecast) *report.Verdict {
 	if f.BakeStatus.Fault != "" {
 		c.warn("the bake may be stale, since the scenes cannot be read: " + f.BakeStatus.Fault)
 	} else if len(stale) > 0 {
-		c.warn("the bake is older than the scenes or settings in " + some(stale) +
+		c.warn("the bake is older than the scenes or settings in " + plain.List(stale, maxNamed) +
 			"; kiln bake brings it up to date")
 	}
 	return v

@@ -42,7 +42,10 @@ type tracker struct {
 // Trace implements [build.Cluster].
 func (c *Coordinator) Trace(ctx context.Context, job *plan.Job, store *assets.Store) (build.Delivery, error) {
 	now := time.Now()
-	t := &tracker{coordinator: c, request: c.acquire(job.Key), job: job, assets: store, lastWorker: now, lastActive: now}
+	t := &tracker{
+		coordinator: c, request: c.acquire(job.Key), job: job, assets: store,
+		lastWorker: now, lastActive: now,
+	}
 	defer c.release(t.request)
 	for {
 		s, changed, fault := c.current()

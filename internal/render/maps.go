@@ -1,7 +1,6 @@
 package render
 
 import (
-	"math"
 	"sync"
 
 	"kiln/scene"
@@ -71,13 +70,7 @@ func (m *Model) Maps(page int) (names []string) {
 
 // asStored returns the linear colour that is encoded as the numbers in c, so that 0.25 is drawn as 64.
 func asStored(c scene.RGB) scene.RGB {
-	decode := func(v float32) float32 {
-		v = clip(v)
-		if v <= 0.04045 {
-			return v / 12.92
-		}
-		return float32(math.Pow((float64(v)+0.055)/1.055, 2.4))
-	}
+	decode := func(v float32) float32 { return float32(scene.FromSRGB(float64(clip(v)))) }
 	return scene.RGB{R: decode(c.R), G: decode(c.G), B: decode(c.B)}
 }
 

@@ -1,9 +1,7 @@
 package main
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -68,23 +66,17 @@ func (t *target) chunkIn(plan event) (id string) {
 
 // move shifts the node along X, and leaves the rest of its file as it is.
 func (t *target) move(step float64) {
-	const lengthAt, textLengthAt, textAt = 8, 12, 20
-	file := must(os.ReadFile(t.path))
-	end := textAt + int(binary.LittleEndian.Uint32(file[textLengthAt:]))
+	text, blob, err := gltf.SplitGLB(must(os.ReadFile(t.path)))
+	check(err)
 	var document map[string]any
-	check(json.Unmarshal(file[textAt:end], &document))
+	check(json.Unmarshal(text, &document))
 	nodes, _ := document["nodes"].([]any)
 	at := slices.IndexFunc(nodes, func(n any) bool { return n.(map[string]any)["name"] == t.name })
 	if at < 0 {
 		check(fmt.Errorf("%q is not the name of a node: choose one with -object", t.name))
 	}
 	shift(nodes[at].(map[string]any), step)
-	text := must(json.Marshal(document))
-	text = append(text, bytes.Repeat([]byte{' '}, -len(text)&3)...)
-	file = slices.Concat(file[:textAt], text, file[end:])
-	binary.LittleEndian.PutUint32(file[lengthAt:], uint32(len(file)))
-	binary.LittleEndian.PutUint32(file[textLengthAt:], uint32(len(text)))
-	check(atomicfile.Write(t.path, file))
+	check(atomicfile.Write(t.path, must(gltf.JoinGLB(must(json.Marshal(document)), blob))))
 }
 
 func shift(node map[string]any, step float64) {

@@ -109,20 +109,10 @@ func spread(v float32) uint64 {
 
 // Overlapping appends to found the index of each box that shares a point with query.
 func (t *Tree) Overlapping(query Box, found []int32) []int32 {
-	return t.search(len(t.levels)-1, 0, &query, found)
-}
-
-func (t *Tree) search(depth, first int, query *Box, found []int32) []int32 {
-	level := t.levels[depth]
-	for i := first; i < min(first+fanOut, len(level)); i++ {
-		switch {
-		case !level[i].overlaps(query):
-		case depth == 0:
-			found = append(found, t.order[i])
-		default:
-			found = t.search(depth-1, i*fanOut, query, found)
-		}
-	}
+	t.Any(query, func(i int32) bool {
+		found = append(found, i)
+		return false
+	})
 	return found
 }
 
@@ -131,16 +121,16 @@ func (t *Tree) Touches(query Box) bool { return t.Any(query, func(int32) bool { 
 
 // Any reports whether a box that shares a point with query passes a test. It stops at the first.
 func (t *Tree) Any(query Box, test func(int32) bool) bool {
-	return t.searchAny(len(t.levels)-1, 0, &query, test)
+	return t.search(len(t.levels)-1, 0, &query, test)
 }
 
-func (t *Tree) searchAny(depth, first int, query *Box, test func(int32) bool) bool {
+func (t *Tree) search(depth, first int, query *Box, test func(int32) bool) bool {
 	level := t.levels[depth]
 	for i := first; i < min(first+fanOut, len(level)); i++ {
 		if !level[i].overlaps(query) {
 			continue
 		}
-		if depth == 0 && test(t.order[i]) || depth > 0 && t.searchAny(depth-1, i*fanOut, query, test) {
+		if depth == 0 && test(t.order[i]) || depth > 0 && t.search(depth-1, i*fanOut, query, test) {
 			return true
 		}
 	}

@@ -3,7 +3,6 @@ package ledger
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path"
@@ -12,6 +11,7 @@ import (
 	"strings"
 
 	"kiln/internal/base/atomicfile"
+	"kiln/internal/base/plain"
 )
 
 // Refusal is the error of a change that would lose something that is not Kiln's.
@@ -28,13 +28,10 @@ func (f *Folder) Refuse(names []string, why string) error {
 func (f *Folder) list(names []string) string {
 	const maxNamed = 3
 	var paths []string
-	for _, name := range names[:min(len(names), maxNamed)] {
+	for _, name := range names {
 		paths = append(paths, f.Path(name))
 	}
-	if len(names) > maxNamed {
-		return fmt.Sprintf("%s and %d more", strings.Join(paths, ", "), len(names)-maxNamed)
-	}
-	return strings.Join(paths, ", ")
+	return plain.List(paths, maxNamed)
 }
 
 // Check refuses if a file under one of the names is not Kiln's, or is read-only.

@@ -14,23 +14,19 @@ import (
 // Text returns s as one line that cannot steer a terminal. Control characters, line separators and
 // marks that reorder text are spelled out, as \x1b is; bytes that are not UTF-8 become U+FFFD.
 func Text(s string) string {
-	var b strings.Builder
-	for _, r := range s {
-		if steers(r) {
-			b.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
-		} else {
-			b.WriteRune(r)
-		}
-	}
-	return b.String()
+	return escape(s, func(r rune) string { return strings.Trim(strconv.QuoteRuneToASCII(r), "'") })
 }
 
 // JSON does the same for compact JSON, whose encoder lets some of those through. Its meaning is kept.
 func JSON(s string) string {
+	return escape(s, func(r rune) string { return fmt.Sprintf(`\u%04x`, r) })
+}
+
+func escape(s string, spell func(rune) string) string {
 	var b strings.Builder
 	for _, r := range s {
 		if steers(r) {
-			fmt.Fprintf(&b, `\u%04x`, r)
+			b.WriteString(spell(r))
 		} else {
 			b.WriteRune(r)
 		}
@@ -86,6 +82,14 @@ func Count(n int, noun string) string {
 		noun += "s"
 	}
 	return Number(n) + " " + noun
+}
+
+// List joins the first few items, and counts the rest: "a, b and 3 more".
+func List(items []string, limit int) string {
+	if len(items) <= limit {
+		return strings.Join(items, ", ")
+	}
+	return fmt.Sprintf("%s and %s more", strings.Join(items[:limit], ", "), Number(len(items)-limit))
 }
 
 // Seconds writes a length of time: "0.4 s", "12 s", "3 min 05 s", "2 h 10 min".

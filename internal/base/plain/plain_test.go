@@ -35,3 +35,11 @@ func TestNoControlCharacterSurvives(t *testing.T) {
 		}
 	}
 }
+
+func TestListNamesTheFirstFewAndCountsTheRest(t *testing.T) {
+	for limit, want := range map[int]string{1: "a and 2 more", 2: "a, b and 1 more", 3: "a, b, c"} {
+		if got := List([]string{"a", "b", "c"}, limit); got != want {
+			t.Errorf("List of %d is %q, want %q", limit, got, want)
+		}
+	}
+}

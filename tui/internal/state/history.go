@@ -74,23 +74,15 @@ type Step struct {
 func (r *Round) Cause() string {
 	switch {
 	case len(r.Edits) > 0:
-		return some(r.Edits, 1)
+		return plain.List(r.Edits, 1)
 	case len(r.Files) > 0:
-		return some(r.Files, 2) + " saved"
+		return plain.List(r.Files, 2) + " saved"
 	case r.first:
 		return "Kiln started"
 	case len(r.Steps) > 0 && r.Steps[0].Reason != "":
 		return r.Steps[0].Reason
 	}
 	return "checked the scenes"
-}
-
-// some lists the first few items and counts the rest.
-func some(items []string, limit int) string {
-	if len(items) <= limit {
-		return strings.Join(items, ", ")
-	}
-	return fmt.Sprintf("%s and %s more", strings.Join(items[:limit], ", "), plain.Number(len(items)-limit))
 }
 
 func tallyText(t build.Tally) string {

@@ -90,7 +90,7 @@ func (w *World) Apply(event build.Event, at time.Time) {
 	switch e := event.(type) {
 	case build.Changed:
 		w.begin(e.At).Files = e.Files
-		w.Logf(at, Notable, "%s saved", some(e.Files, 3))
+		w.Logf(at, Notable, "%s saved", plain.List(e.Files, 3))
 	case build.Planned:
 		w.plan(e, at)
 	case build.Progress:
@@ -218,7 +218,7 @@ func (w *World) plan(e build.Planned, at time.Time) {
 		w.Logf(at, Notable, "Read %s: %s, %s, %s", plain.Count(e.Files, "file"),
 			plain.Count(e.Objects, "object"), plain.Count(e.Triangles, "triangle"), plain.Count(e.Lights, "light"))
 	} else if len(e.Edits) > 0 {
-		w.Logf(at, Notable, "%s", some(e.Edits, 3))
+		w.Logf(at, Notable, "%s", plain.List(e.Edits, 3))
 	}
 	if len(round.Steps) > 0 {
 		w.Logf(at, Routine, "%s of %s to bake", plain.Number(len(round.Steps)), plain.Count(len(w.Chunks), "chunk"))
