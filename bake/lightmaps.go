@@ -16,8 +16,7 @@ import (
 // lightmaps is the result of the filter stage: a chunk's pages, with all that stitching and measuring need.
 type lightmaps struct {
 	filter.Output
-	places  []atlas.Place // these two have one for each of the chunk's own lightmapped objects
-	shells  []bool
+	places  []atlas.Place // one for each of the chunk's own lightmapped objects
 	edges   []seam.Edge
 	context contextSamples
 	memory  int64 // what the job held
@@ -48,13 +47,6 @@ func filterLight(
 	var searched int64
 	maps.edges, searched = seam.FindEdges(t, g.world, texels.Texels, outlines, localBounds(job, l.objects[l.own:], 0))
 
-	maps.shells = make([]bool, l.own)
-	casters := g.world.Casters(t)
-	t.For(l.own, 16, func(t *pool.Task, from, to int) {
-		for i := from; i < to; i++ {
-			maps.shells[i] = casters[t.Worker()].IsOutlineShell(texels.Targets[i].Instance)
-		}
-	})
 	maps.memory = l.bytes + g.bytes + texels.Bytes() + traced.Held + filtered.Held + searched
 	return maps, nil
 }

@@ -19,7 +19,6 @@ import (
 type tracedObject struct {
 	atlas.Place
 	filter.Stats
-	shell bool
 }
 
 // bind gives the chunk its renderers, and measures what each object takes and what is wrong with it.
@@ -31,7 +30,7 @@ func (b *Baker) bind(ctx context.Context, job *plan.Job, raw *Raw, done *Finishe
 	var area, density, texelArea, worstNoise float64
 	for _, o := range own {
 		if i := len(traced); o.Lightmapped() {
-			traced[o] = tracedObject{raw.places[i], raw.Objects[i], raw.shells[i]}
+			traced[o] = tracedObject{raw.places[i], raw.Objects[i]}
 		}
 		at := traced[o]
 		r, u, err := binder.renderer(ctx, o, o, at.Place)
@@ -116,10 +115,6 @@ func problemsOf(
 	}
 	// A room is built facing inward too, but it has light in it, or furniture.
 	switch {
-	case at.shell:
-		report(quality.InsideOut, "It is a tight shell that faces inward, as an outline is, "+
-			"and keeps light from what it wraps. "+
-			`Set cast_shadows = false, bounce = false and receive = "nothing" for it.`)
 	case at.Light <= at.Area*float64(floor)/100 && facesInward(u.mesh) && !furnished(o):
 		report(quality.InsideOut, "Its faces point inward, so it bakes black. "+
 			"Flip its normals, or light it inside if it is a room.")

@@ -253,3 +253,18 @@ func TestConventions(t *testing.T) {
 		})
 	}
 }
+
+func TestAShadowlessPartBlocksNothingAndStillGlows(t *testing.T) {
+	floorUnder := func(shadowless bool, nits, candela float32) float64 {
+		w := newWorld()
+		w.add("floor", floor(-2, -2, 2, 2, 0))
+		bulb := w.prop("bulb", ball(vec{0, 4, 0}, 0.4, 64))
+		bulb.material().Shadowless, bulb.material().Emission = shadowless, scene.Grey(nits)
+		w.shine(scene.Point, vec{0, 4, 0}, down, candela)
+		return w.bake(t).light("floor", vec{})
+	}
+	glow := floorUnder(false, 50, 16*math.Pi)
+	near(t, "under an opaque bulb", glow, 0.5, 0.05)
+	near(t, "under its lamp alone", floorUnder(true, 0, 16*math.Pi), 1, 0.02)
+	near(t, "under both", floorUnder(true, 50, 16*math.Pi), 1+glow, 0.02)
+}

@@ -315,19 +315,6 @@ func TestInvertedFaces(t *testing.T) {
 	}
 }
 
-func TestAnOutlineIsNamed(t *testing.T) {
-	w := daylight(newWorld())
-	w.add("statue", ball(vec{}, 1, 16))
-	outline := w.add("outline", flipped(ball(vec{}, 1.02, 16)))
-	w.add("room", flipped(box(vec{3, 0, 0}, vec{7, 3, 4})))
-	w.add("bed", box(vec{3.01, 0.01, 0.01}, vec{6, 1, 3}))
-	if got := w.bake(t).problems(quality.InsideOut); !slices.Equal(got, []string{"outline"}) {
-		t.Errorf("inside-out meshes are %q", got)
-	}
-	outline.CastShadows, outline.Bounce, outline.Receive = false, false, scene.ReceiveNothing
-	near(t, "the statue, once the advice is taken", w.bake(t).light("statue", vec{0, -1, 0}), 1, 0.1)
-}
-
 func TestOnlySolidsBury(t *testing.T) {
 	curtain := func(x float64) *scene.Mesh { return quad(vec{x, 0, -3}, vec{0, 3, 0}, vec{0, 0, 6}) }
 	for name, cover := range map[string]*scene.Mesh{

@@ -23,16 +23,27 @@ type Bake struct {
 type Chunks struct {
 	Size, GuardBand, LightCutoff float64
 	ContextRings                 int
-	ByFile, FarField             bool
+	By                           Division
+	FarField                     bool
 }
+
+// Division is what there is a chunk for.
+type Division uint8
+
+// The ways to divide a world.
+const (
+	ByGrid Division = iota
+	ByFile
+	ByWorld
+)
 
 func (c *Config) chunksTable() table {
 	s := &c.Chunks
 	return table{name: "chunks", keys: keys{
 		newKey(&s.Size, "size", 32, between(0.01, maxMetres)).readBy(StagePlan).inTemplate(nil).
 			doc("The side of a grid cell on X and Z, in metres. The grid has a corner at the origin."),
-		newKey(&s.ByFile, "by", "grid", either("grid", "file")).readBy(StagePlan).
-			doc("Whether there is a chunk for each grid cell or for each scene file."),
+		newKey(&s.By, "by", "grid", enum[Division]("grid", "file", "world")).readBy(StagePlan).inTemplate(nil).
+			doc("Whether there is a chunk for each grid cell, for each scene file, or one for the whole world."),
 		newKey(&s.ContextRings, "context_rings", 1, whole(0, 8)).readBy(StagePlan).inTemplate(nil).
 			doc("How many rings of neighbouring chunks take part in a chunk's bake in full detail."),
 		newKey(&s.GuardBand, "guard_band", 2, between(0, 1000)).readBy(StagePlan).
@@ -49,6 +60,7 @@ func (c *Config) chunksTable() table {
 // Lightmap shapes the atlas.
 type Lightmap struct {
 	TexelsPerMeter              float64
+	DetailArea                  [4]float64 // zero if all has the full density
 	PageSize, Padding, MipLevel int
 	UV2                         scene.UV2
 	Stitch                      bool
@@ -60,6 +72,8 @@ func (l *Lightmap) table() table {
 	return table{name: "lightmap", finish: l.checkPageSize, keys: keys{
 		newKey(&l.TexelsPerMeter, "texels_per_meter", 4, positive(1024)).readBy(StagePlan).inTemplate(nil).
 			doc("The lightmap's density. Doubling it takes four times the time and memory."),
+		newKey(&l.DetailArea, "detail_area", nil, groundRectangle).readBy(StagePlan).
+			doc("The rectangle `[x0, z0, x1, z1]` that has the full density. Beyond it, density falls with distance."),
 		newKey(&l.PageSize, "page_size", 1024, whole(16, 8192)).readBy(StageLayout).inTemplate(nil).
 			doc("The side of the largest page, in texels. A page shrinks to fit its charts."),
 		newKey(&l.Padding, "padding", 2, whole(0, 32)).readBy(StageLayout).
@@ -72,6 +86,19 @@ func (l *Lightmap) table() table {
 		newKey(&l.Stitch, "stitch", true, boolean).readBy(StageStitch).
 			doc("Whether seams are stitched between charts, objects and chunks."),
 	}}
+}
+
+// groundRectangle reads two corners on X and Z. It also takes its own result, for Bake.Check.
+func groundRectangle(v any) ([4]float64, error) {
+	if r, ok := v.([4]float64); ok {
+		v = []any{r[0], r[1], r[2], r[3]}
+	}
+	const want = "[x0, z0, x1, z1] in metres, with x0 below x1 and z0 below z1"
+	r, err := tuple(4, want, between(-1e9, 1e9), func(n []float64) [4]float64 { return [4]float64(n) })(v)
+	if err == nil && r != [4]float64{} && min(r[2]-r[0], r[3]-r[1]) < 0.01 {
+		err = mustBe(want, v)
+	}
+	return r, err
 }
 
 func (l *Lightmap) checkPageSize(s section) error {

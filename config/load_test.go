@@ -103,7 +103,7 @@ func TestEveryKeyReachesItsField(t *testing.T) {
 	equal(t, mustParse(t, everyTable), &Config{
 		Bake: Bake{
 			Scale:       2,
-			Chunks:      Chunks{Size: 8, ContextRings: 2, GuardBand: 0.5, ByFile: true, LightCutoff: 1},
+			Chunks:      Chunks{Size: 8, ContextRings: 2, GuardBand: 0.5, By: ByFile, LightCutoff: 1},
 			Lightmap:    Lightmap{TexelsPerMeter: 0.5, PageSize: 256, Padding: 3, MipLevel: 1, UV2: scene.UV2Generate},
 			Trace:       Trace{Samples: 1000, Denoise: "off", PathTrace: true, Noise: 0.02},
 			Maps:        Maps{Direction: true, AO: true, SkyOcclusion: true, ShadowDistance: true, AODistance: 2, ShadowRange: 8},

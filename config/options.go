@@ -29,7 +29,9 @@ func objectControls(o *scene.Options) keys {
 		newKey(&o.LightmapScale, "lightmap_scale", 1, positive(1024)).doc("Multiplies the object's texel density."),
 		newKey(&o.Receive, "receive", "lightmap", enum[scene.Receive]("lightmap", "probes", "nothing")).
 			doc("Where its light comes from. With `probes` it gets no lightmap, and the engine lights it from probes."),
-		newKey(&o.CastShadows, "cast_shadows", true, flag).doc("Whether it blocks light."),
+		newKey(&o.CastShadows, "cast_shadows", true, flag).
+			doc("Whether it blocks light. Writing `true` also stops Kiln from taking it for a bulb, a sky dome, " +
+				"an outline or a collider."),
 		newKey(&o.Bounce, "bounce", true, flag).doc("Whether it reflects light onto other objects."),
 		newKey(&o.UV2, "uv2", nil, uv2Choice).doc("Replaces `[lightmap] uv2`."),
 		newKey(&o.AlbedoBoost, "albedo_boost", nil, narrow(albedoBoost)).doc("Replaces `[scene] albedo_boost`."),
@@ -57,6 +59,8 @@ func (c *Config) OptionsOf(objects []scene.Object) (all []scene.Options, warning
 	var options scene.Options
 	ks, rules := objectControls(&options), indexRules(c.Rules)
 	ks.fillDefaults(nil)
+	ks.find("cast_shadows").store = func(v any) { options.CastShadows, options.Literal = v.(bool), v.(bool) }
+	ks.find("receive").store = func(v any) { options.Receive, options.ReceiveGiven = v.(scene.Receive), true }
 	defaults := options
 	defaults.UV2 = c.Lightmap.UV2
 	defaults.AlbedoBoost, defaults.EmissionScale = float32(c.Scene.AlbedoBoost), float32(c.Scene.EmissionScale)
@@ -113,8 +117,22 @@ func (c *Config) Adjust(l scene.Light) (scene.Light, []scene.Warning, error) {
 	return l, warnings, err
 }
 
-// lodFromName reads Unity's convention, by which Rock_LOD1 is level 1 of the group Rock.
+// copyNumber is what Blender and Unity add to the name of a copy.
+var copyNumber = regexp.MustCompile(`(\.\d{3,}| \(\d+\))+$`)
+
+// IsCopiedLOD reports whether a name is that of a coarser level of detail only once its copy's number is taken off.
+func IsCopiedLOD(name string) bool {
+	_, level := lodFromName(name)
+	return level > 0 && copyNumber.MatchString(name)
+}
+
+// lodFromName reads Unity's convention, by which Rock_LOD1 is level 1 of the group Rock. So is Rock_LOD1.001: the
+// numbers of a copy's levels need not agree, and planning tells the copies apart by place.
 func lodFromName(name string) (group string, level int) {
+	if !strings.Contains(name, "_LOD") {
+		return "", 0
+	}
+	name = copyNumber.ReplaceAllString(name, "")
 	rest := strings.TrimRight(name, "0123456789")
 	if stem, ok := strings.CutSuffix(rest, "_LOD"); ok && stem != "" {
 		if n, err := strconv.Atoi(name[len(rest):]); err == nil && n <= maxLODLevel {

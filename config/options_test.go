@@ -100,6 +100,7 @@ func TestOptionsPrecedence(t *testing.T) {
 	check()
 
 	o.Name, want.LightmapScale, want.Receive = "Rocks/Big", 3, scene.ReceiveProbes
+	want.ReceiveGiven = true
 	check()
 	o.Materials, want.LightmapScale = []*scene.Material{{Name: "Dry"}, {Name: "Wet stone"}}, 5
 	check()

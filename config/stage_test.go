@@ -65,6 +65,8 @@ func TestEveryFieldOfBakeIsDeclaredAndChecked(t *testing.T) {
 		c.Bake = mustParse(t, "maps = {ao = true, shadowmask = 'distance'}").Bake
 		before := c.Values()
 		switch {
+		case field.Kind() == reflect.Array:
+			field.Index(0).SetFloat(math.NaN())
 		case field.CanFloat():
 			field.SetFloat(math.NaN())
 		case field.CanInt():

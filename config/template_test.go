@@ -21,11 +21,13 @@ func TestTemplateFits(t *testing.T) {
 		scale, size, density float64
 	}{
 		"nothing":    {Fit{Bounds: scene.EmptyBox()}, 1, 32, 4},
-		"room":       {fitOf(6, 3, 200, 20), 1, 16, 32},
-		"room in cm": {fitOf(600, 300, 200e4, 20), 0.01, 16, 32},
-		"room in mm": {fitOf(6000, 3000, 200e6, 20), 0.001, 16, 32},
+		"room":       {fitOf(6, 3, 200, 20), 1, 32, 32},
+		"room in cm": {fitOf(600, 300, 200e4, 20), 0.01, 32, 32},
+		"room in mm": {fitOf(6000, 3000, 200e6, 20), 0.001, 32, 32},
+		"hall":       {fitOf(30, 15, 9000, 100), 1, 32, 10},
+		"model":      {fitOf(0.5, 0.2, 1, 2), 1, 32, 384},
 		"city":       {fitOf(1000, 300, 4e6, 9000), 1, 64, 2},
-		"mountains":  {fitOf(8000, 1500, 70e6, 16), 1, 256, 0.5},
+		"mountains":  {fitOf(8000, 1500, 70e6, 16), 1, 256, 0.75},
 	} {
 		file := string(Template(c.fit))
 		got := mustParse(t, file)
@@ -35,7 +37,7 @@ func TestTemplateFits(t *testing.T) {
 }
 
 func TestTemplateLightsOnlyWhatIsDark(t *testing.T) {
-	dark, lit := mustParse(t, string(Template(Fit{}))), string(Template(Fit{Lit: true}))
+	dark, lit := mustParse(t, string(Template(Fit{}))), string(Template(Fit{Complete: true}))
 	equal(t, []any{dark.Sky.Given, len(dark.lights)}, []any{true, 1})
 	equal(t, mustParse(t, lit), Default())
 	uncommented := mustParse(t, regexp.MustCompile(`(?m)^# (\[|\w+ =)`).ReplaceAllString(lit, "$1"))

@@ -22,6 +22,9 @@ type Material struct {
 	// Transmission is the share of light that goes straight through, tinted by the base colour.
 	Transmission float32
 	DoubleSided  bool
+	// Shadowless surfaces neither block nor reflect light, and still emit it. No file has this: it marks the bulbs
+	// and outlines that are a part of a larger mesh.
+	Shadowless bool
 
 	// The rest does not change the bake. It is carried into the baked mesh for engines.
 	Metallic, Roughness float32

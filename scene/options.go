@@ -31,6 +31,12 @@ type Options struct {
 	EmissionScale float32
 	LightGroup    string // of its emission, if any
 
+	// Literal objects had cast_shadows = true written for them, so they are never taken for a bulb, a sky, an outline
+	// or a collider.
+	Literal      bool
+	ReceiveGiven bool // whether Receive was written
+	Untraced     bool // it is exported with a chunk, and takes no part in any job
+
 	// Objects of one LODGroup in one file are versions of one thing. Each level is lit as if the
 	// others were absent, and the rest of the world sees level 0.
 	LODGroup string

@@ -37,6 +37,8 @@ type Object struct {
 	// ID is unique among the file's objects; see docs/reference/extras.md. A reader does not know File, so an ID
 	// that it derives starts with the # that File is to go before.
 	ID string
+	// UnderHidden says that a node above it has a name for which IsHiddenName holds.
+	UnderHidden bool
 }
 
 // Camera is a point of view saved in a scene.

@@ -7,7 +7,7 @@ import (
 )
 
 // Duplicate is one of a chunk's own objects that coincides with a member. It is exported, and not traced:
-// if it is lightmapped, it shares the member's rectangle.
+// if it is lightmapped, it shares the member's rectangle. An untraced object is a duplicate of itself.
 type Duplicate struct {
 	*Object
 	Of *Object
@@ -19,7 +19,7 @@ func (o *Object) surfaceKey() scene.Hash {
 	d := NewDigest("surface").Hashes(o.Mesh, o.Group).Numbers(o.Transform[:]...).
 		Flags(o.Options.CastShadows, o.Options.Bounce).Ints(o.Options.LODLevel)
 	for _, m := range o.Materials {
-		if m.AlphaMode != scene.AlphaOpaque || m.Transmission > 0 || m.Emission.Peak() > 0 {
+		if m.AlphaMode != scene.AlphaOpaque || m.Transmission > 0 || m.Emission.Peak() > 0 || m.Shadowless {
 			return d.Hashes(o.MaterialKey).Sum()
 		}
 		d = d.Flags(m.DoubleSided)

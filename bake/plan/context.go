@@ -19,9 +19,10 @@ type jobBuilder struct {
 	sampled []scene.Box // the chunk's own bounds and its probes, with the guard band
 }
 
-func (p *planner) job(plan *probing, own []int) *Job {
+func (p *planner) job(plan *probing, own []int, untraced []Duplicate) *Job {
 	job := &Job{
 		ID: plan.id, Settings: *p.Bake, Sky: p.sky, Groups: p.groups, Bounds: plan.bounds, Probes: plan.ProbePlan,
+		Duplicates: untraced,
 	}
 	c := &jobBuilder{planner: p, Job: job, roles: map[int]Role{}}
 	for _, i := range own {

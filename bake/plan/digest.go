@@ -95,6 +95,9 @@ func (d Digest) material(m *scene.Material) Digest {
 	if m.Emission.Peak() > 0 {
 		d = d.texture(m.EmissionTexture)
 	}
+	if m.Shadowless {
+		d = d.Text("shadowless")
+	}
 	if m.AlphaMode != scene.AlphaOpaque {
 		d = d.Singles(m.BaseColor.A, m.AlphaCutoff)
 	}

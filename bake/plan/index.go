@@ -17,10 +17,11 @@ type Index struct {
 
 // NewIndex returns an index of the objects' bounds.
 func NewIndex(objects []*Object) *Index {
-	return indexOf(len(objects), func(i int) scene.Box { return objects[i].Bounds })
+	return IndexOf(len(objects), func(i int) scene.Box { return objects[i].Bounds })
 }
 
-func indexOf(count int, bounds func(int) scene.Box) *Index {
+// IndexOf returns an index of any boxes.
+func IndexOf(count int, bounds func(int) scene.Box) *Index {
 	x, boxes := &Index{}, make([]boxtree.Box, count)
 	if count > 0 {
 		x.origin = bounds(0).Center()
@@ -54,7 +55,7 @@ func nearestOf(objects []*Object) func(*Object) int {
 		}
 	}
 	point := func(o *Object) scene.Box { return scene.Box{Min: o.home, Max: o.home} }
-	index := indexOf(len(distinct), func(k int) scene.Box { return point(objects[distinct[k]]) })
+	index := IndexOf(len(distinct), func(k int) scene.Box { return point(objects[distinct[k]]) })
 	return func(to *Object) int {
 		nearest, least := 0, math.Inf(1)
 		// The search widens until it has found one, and has looked as far away as that.

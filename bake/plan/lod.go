@@ -48,7 +48,7 @@ func overlapping(objects []*Object, grouped bool) (sets [][]*Object) {
 		}
 	}
 	coarse := func(k int) scene.Box { return sets[models[k]][1].Bounds }
-	index := indexOf(len(models), coarse)
+	index := IndexOf(len(models), coarse)
 	for i, set := range sets {
 		if len(set) != 1 {
 			continue

@@ -3,6 +3,7 @@ package plan
 import (
 	"encoding/json"
 	"math"
+	"slices"
 
 	"github.com/go-gl/mathgl/mgl64"
 
@@ -77,6 +78,18 @@ func (o *Object) LayoutFit() float64 {
 	lengths := stretch(&o.Transform)
 	longest := facing(lengths) / 2
 	return o.Layout.Scale[longest] / (lengths[longest] * o.Density)
+}
+
+// Repainted returns the object with other materials. Its mesh may be replaced by one that differs only in its parts.
+func (o *Object) Repainted(mesh scene.Hash, materials []*scene.Material) *Object {
+	other := *o
+	other.Mesh, other.Materials = mesh, materials
+	if !slices.ContainsFunc(materials, func(m *scene.Material) bool { return !m.Shadowless }) {
+		other.Options.CastShadows = false
+	}
+	other.MaterialKey = hashMaterials(materials, &other.Options)
+	other.rehash()
+	return &other
 }
 
 // rehash sets the object's hashes.

@@ -85,6 +85,7 @@ func planSpace(s *config.Bake, space Space, groups []string) ([]*Job, error) {
 		}
 	}
 	slices.SortFunc(p.lights, func(a, b namedLight) int { return compareHashes(a.key, b.key) })
+	untraced := p.takeUntraced()
 
 	owned, err := p.assign()
 	if err != nil {
@@ -97,8 +98,9 @@ func planSpace(s *config.Bake, space Space, groups []string) ([]*Job, error) {
 		return nil, err
 	}
 	var jobs []*Job
+	carried := p.carry(untraced, plans)
 	for _, plan := range plans {
-		jobs = append(jobs, p.job(plan, owned[plan.id]))
+		jobs = append(jobs, p.job(plan, owned[plan.id], carried[plan.id]))
 	}
 	return jobs, nil
 }
@@ -158,7 +160,9 @@ func (p *planner) owner(o *Object) string {
 	switch {
 	case o.Options.Chunk != "":
 		return o.Options.Chunk
-	case p.Chunks.ByFile:
+	case p.Chunks.By == config.ByWorld:
+		return "world"
+	case p.Chunks.By == config.ByFile:
 		return unsafeInID.ReplaceAllString(strings.TrimSuffix(o.File, path.Ext(o.File)), "-")
 	default:
 		home := cellOf(o.home, p.Chunks.Size)

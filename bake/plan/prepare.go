@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/go-gl/mathgl/mgl64"
@@ -69,8 +70,12 @@ func Prepare(
 	// Sharing out takes time by the texel, so what planning would refuse is refused first.
 	texels := 0.0
 	for _, o := range whole {
+		area := o.Area
+		if detail := detailArea(s.Lightmap.DetailArea); detail.cuts(o) {
+			area = min(area, detail.width()*detail.width())
+		}
 		if o.Lightmapped() && !o.Options.KeepWhole && o.Options.UV2 != scene.UV2Keep {
-			texels += o.Area * o.Density * o.Density
+			texels += area * o.Density * o.Density
 		}
 	}
 	if texels > maxTexels {
@@ -102,6 +107,10 @@ func (p *preparer) describe(source *scene.Object, options scene.Options) (*Objec
 	if o.Triangles > 0 && !(max(o.Bounds.Min.Len(), o.Bounds.Max.Len()) < farthest) {
 		return nil, fmt.Errorf("it reaches more than %g m from the origin: check its transform and [scene] scale",
 			farthest)
+	}
+	if ring, _ := detailArea(p.Lightmap.DetailArea).rings(o.Bounds); ring > 0 {
+		o.Density = math.Ldexp(o.Density, -2*ring)
+		p.measure(o, source.Mesh)
 	}
 	return o, nil
 }

@@ -69,7 +69,7 @@ func (p *planner) planProbes(ids []string, owned map[string][]int, markers []sce
 		for _, k := range owned[id] {
 			o := p.objects[k]
 			plans[i].bounds = plans[i].bounds.Union(o.Bounds)
-			if o.Options.Chunk == "" && !p.Chunks.ByFile {
+			if o.Options.Chunk == "" && p.Chunks.By == config.ByGrid {
 				home := cellOf(o.home, p.Chunks.Size)
 				byCell[home], homes[plans[i]] = plans[i], home
 			}

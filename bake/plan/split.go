@@ -18,6 +18,11 @@ const (
 // split returns the object, or its pieces if it is too large for a page: one for each cell of the
 // grid that it covers, or more where a cell's share is still too large.
 func (p *preparer) split(o *Object, mesh *scene.Mesh) ([]*Object, error) {
+	if detailArea(p.Lightmap.DetailArea).cuts(o) {
+		cutter := &cutter{preparer: p, whole: o, mesh: mesh}
+		err := cutter.cutRings(polygonsOf(o, mesh))
+		return cutter.pieces, err
+	}
 	fits, err := p.fitsPage(o)
 	if err != nil {
 		return nil, err
@@ -35,6 +40,11 @@ func (p *preparer) split(o *Object, mesh *scene.Mesh) ([]*Object, error) {
 			"or set [scene] scale if the file is not in metres", pages, maxPieces/8)
 	}
 	cutter := &cutter{preparer: p, whole: o, mesh: mesh}
+	err = cutter.cut(polygonsOf(o, mesh), 0)
+	return cutter.pieces, err
+}
+
+func polygonsOf(o *Object, mesh *scene.Mesh) []polygon {
 	polygons := make([]polygon, len(mesh.Triangles))
 	for t := range polygons {
 		a, b, c := mesh.Corners(t)
@@ -43,10 +53,7 @@ func (p *preparer) split(o *Object, mesh *scene.Mesh) ([]*Object, error) {
 			{c.Transformed(&o.Transform), mgl64.Vec3{0, 0, 1}},
 		}}
 	}
-	if err := cutter.cut(polygons, 0); err != nil {
-		return nil, err
-	}
-	return cutter.pieces, nil
+	return polygons
 }
 
 func (p *preparer) fitsPage(o *Object) (bool, error) {

@@ -20,6 +20,8 @@ type place struct {
 	listed    bool // by the scene that is loaded
 	reached   bool
 	shown     bool // in that scene, and not hidden
+
+	hiddenName, underHidden bool // whether engines hide it by its own name, or by an ancestor's
 }
 
 func (l *loader) placeNodes() error {
@@ -86,6 +88,7 @@ func (l *loader) descend(i int, parent *place, depth int) (err error) {
 	n, p := &l.doc.Nodes[i], &l.places[i]
 	p.reached = true
 	p.shown = (parent.shown || p.listed) && or(n.Extensions.Visibility.Visible, true)
+	p.hiddenName, p.underHidden = scene.IsHiddenName(n.Name), parent.hiddenName || parent.underHidden
 	p.world = scene.Compose(&parent.world, new(n.transform()))
 	if err := l.identify(i, parent); err != nil {
 		return err

@@ -127,7 +127,7 @@ func (l *loader) addPlacement(p placement) error {
 	}
 	object := scene.Object{
 		ID: at.id, Name: l.nodeName(p.node, m.Name), Transform: or(p.shape.pose, at.world),
-		Mesh: p.shape.built, Materials: p.shape.materials, Extras: extras,
+		Mesh: p.shape.built, Materials: p.shape.materials, Extras: extras, UnderHidden: at.underHidden,
 	}
 	return p.instances.place(&l.out.Objects, object, p.node, p.shape.reach)
 }

@@ -55,6 +55,11 @@ func (d *definition) setFactors(m *scene.Material) {
 	if v, ok := d.values["kd"]; ok {
 		m.BaseColor.RGB = surface.Reflectance(mgl64.Vec3(v).Vec4(1)).RGB
 	}
+	// A metal is written as a tinted highlight on black. Black plastic has a grey one.
+	ks := d.values["ks"]
+	if m.BaseColor.Peak() == 0 && max(ks[0], ks[1], ks[2]) > max(0.5, min(ks[0], ks[1], ks[2])) {
+		m.BaseColor.RGB = surface.Reflectance(mgl64.Vec3(ks).Vec4(1)).RGB
+	}
 	m.Emission = surface.Radiance(d.values["ke"])
 	m.BaseColor.A = surface.Saturate(1 - d.values["tr"][0])
 	if v, ok := d.values["d"]; ok {

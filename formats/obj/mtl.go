@@ -94,7 +94,7 @@ func (b *library) parse(text, folder string) error {
 		switch keyword {
 		case "map_kd", "map_ke", "map_d", "norm":
 			d.maps[keyword] = args
-		case "kd", "ke", "d", "tr", "ns", "pr", "pm":
+		case "kd", "ks", "ke", "d", "tr", "ns", "pr", "pm":
 			rest := args
 			switch form := rest.next(); form {
 			case "spectral", "xyz":
@@ -109,6 +109,9 @@ func (b *library) parse(text, folder string) error {
 				v[1], v[2] = v[0], v[0]
 			}
 			d.values[keyword] = v
+			if keyword == "ks" { // it is seldom used, so a bad one is passed over
+				return nil
+			}
 			return err
 		}
 		return nil

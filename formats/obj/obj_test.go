@@ -257,3 +257,10 @@ func TestMaterialNamesThatLookAlikeMatch(t *testing.T) {
 	equal(t, "a lookalike", s.Objects[0].Materials[0].BaseColor.R, float32(0.25))
 	equal(t, "an exact name", s.Objects[0].Materials[1].BaseColor.R, float32(1))
 }
+
+func TestAMetalHasTheColourOfItsHighlight(t *testing.T) {
+	for ks, want := range map[string]scene.RGB{"1 0.75 0.25": {R: 1, G: 0.75, B: 0.25}, "1 1 1": {}, "0.3 0.2 0.2": {}, "x": {}} {
+		s := load(t, "mtllib a.mtl\nusemtl a\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n", "a.mtl", "newmtl a\nKd 0 0 0\nKs "+ks+"\n")
+		equal(t, ks, s.Objects[0].Materials[0].BaseColor.RGB, want)
+	}
+}

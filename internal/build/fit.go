@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"kiln/bake/plan"
+	"kiln/config"
 	"kiln/formats/baked"
 	"kiln/internal/base/plain"
 	"kiln/internal/build/machine"
@@ -109,7 +110,9 @@ func orDivide(job *plan.Job) string {
 		return ""
 	case pinned > whole/2:
 		return ", or pin fewer objects to it"
-	case job.Settings.Chunks.ByFile:
+	case job.Settings.Chunks.By == config.ByWorld:
+		return `, or set [chunks] by = "grid"`
+	case job.Settings.Chunks.By == config.ByFile:
 		return ", or split its file"
 	default:
 		return ", or lower [chunks] size"

@@ -107,11 +107,17 @@ func (w *Workspace) Dir() string { return w.project.Dir }
 // Out returns the output folder.
 func (w *Workspace) Out() string { return w.project.Out }
 
-// SettingsFile returns the path of kiln.toml, which need not exist.
-func (w *Workspace) SettingsFile() string { return w.project.SettingsFile() }
+// SettingsFile returns the path of kiln.toml, for editing. If there is none, it writes the fitted settings there.
+func (w *Workspace) SettingsFile() string {
+	_ = w.project.KeepSettings(context.Background()) // the editor then starts a new file
+	return w.project.SettingsFile()
+}
 
 // Waive notes in kiln.toml that the seam between two objects is accepted.
 func (w *Workspace) Waive(a, b quality.Object, reason string) error {
+	if err := w.project.KeepSettings(context.Background()); err != nil {
+		return err
+	}
 	return config.AddWaiver(w.project.Dir, a, b, reason)
 }
 

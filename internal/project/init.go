@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -13,7 +12,6 @@ import (
 
 	"kiln/config"
 	"kiln/internal/base/atomicfile"
-	"kiln/scene"
 )
 
 // The lines that version control needs. Kiln checks its output by hash, so line ends must be left alone.
@@ -39,12 +37,8 @@ func Init(ctx context.Context, dir string) (written []string, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if _, err := os.Lstat(p.SettingsFile()); errors.Is(err, fs.ErrNotExist) {
-		fit, err := p.fit(ctx)
-		if err != nil {
-			return nil, cmp.Or(ctx.Err(), BadInput(err))
-		}
-		if err := atomicfile.Write(p.SettingsFile(), config.Template(fit)); err != nil {
+	if !p.hasSettings() {
+		if err := p.writeSettings(ctx, config.Template); err != nil {
 			return nil, err
 		}
 		written = append(written, config.FileName)
@@ -61,29 +55,34 @@ func Init(ctx context.Context, dir string) (written []string, err error) {
 	return written, nil
 }
 
-func (p Project) fit(ctx context.Context) (config.Fit, error) {
-	fit := config.Fit{Bounds: scene.EmptyBox()}
-	defaults := config.Default()
+func (p Project) hasSettings() bool {
+	_, err := os.Lstat(p.SettingsFile())
+	return !errors.Is(err, fs.ErrNotExist)
+}
+
+// KeepSettings writes the settings that were fitted to a project without a kiln.toml, so that they outlast an edit of
+// that file.
+func (p Project) KeepSettings(ctx context.Context) error {
+	if p.hasSettings() {
+		return nil
+	}
+	return p.writeSettings(ctx, config.UnscaledTemplate)
+}
+
+func (p Project) writeSettings(ctx context.Context, template func(config.Fit) []byte) error {
+	fit, defaults := config.NewFit(), config.Default()
 	found, err := findScenes(ctx, p, defaults, nil)
 	if err != nil {
-		return fit, err
+		return cmp.Or(ctx.Err(), BadInput(err))
 	}
 	for _, name := range found.files {
-		s, err := p.open(defaults, name, func(int64) error { return ctx.Err() })
+		file, err := p.measure(defaults, name, func(int64) error { return ctx.Err() })
 		if err != nil {
-			return fit, fmt.Errorf("%s: %w", name, err)
+			return cmp.Or(ctx.Err(), BadInputf("%s%w", filePrefix(name, err.Error()), err))
 		}
-		own, _, err := defaults.ForScene(name, s.Extras)
-		if err != nil {
-			return fit, fmt.Errorf("%s: %w", name, err)
-		}
-		fit.Lit = fit.Lit || len(s.Lights) > 0 || own.Sky.Given
-		for _, o := range s.Objects {
-			addFit(&fit, 1, o.Mesh.Bounds(&o.Transform), o.Mesh.Area(&o.Transform))
-			fit.Lit = fit.Lit || glows(o.Materials)
-		}
+		fit.Add(file.Fit)
 	}
-	return fit, nil
+	return atomicfile.Write(p.SettingsFile(), template(fit))
 }
 
 // addLines appends the lines that a file lacks, with the line ends that it has.

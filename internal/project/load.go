@@ -33,6 +33,10 @@ type Loader struct {
 	files  map[string]*sceneFile
 	sky    skyFile
 	skies  turnedSkies
+	domed  domedSky
+
+	measured map[string]measured // only while there is no kiln.toml
+	bulbs    map[scene.Hash][][]int
 }
 
 // Limits are the bytes of memory that loading may take.
@@ -56,6 +60,9 @@ func (l *Loader) Forget(changed func(path string) bool) {
 	maps.DeleteFunc(l.files, func(_ string, file *sceneFile) bool {
 		return slices.ContainsFunc(slices.Collect(maps.Keys(file.inputs)), changed)
 	})
+	maps.DeleteFunc(l.measured, func(_ string, file measured) bool {
+		return slices.ContainsFunc(slices.Collect(maps.Keys(file.inputs)), changed)
+	})
 	if changed(l.sky.path) {
 		l.sky = skyFile{}
 	}
@@ -72,16 +79,24 @@ func (l *Loader) fill(ctx context.Context, w *World, hooks Hooks) (err error) {
 	if w.Config, err = config.Load(l.Project.Dir, l.Sets); err != nil {
 		return err
 	}
-	w.Lights, w.markers = w.Config.SceneLights(), w.Config.Markers()
 	found, err := findScenes(ctx, l.Project, w.Config, hooks.Enter)
 	w.Files = len(found.files)
 	w.Warnings, w.BrokenLinks = found.warnings, found.broken
 	if err != nil {
 		return err
 	}
+	if !l.Project.hasSettings() {
+		if err := l.fitSettings(ctx, w, found.files, hooks.Yield); err != nil {
+			return err
+		}
+	}
+	w.Lights, w.markers = w.Config.SceneLights(), w.Config.Markers()
 	w.scenes = l.read(ctx, w.Config, found.files, hooks.Yield)
 	if ctx.Err() != nil {
 		return ctx.Err()
+	}
+	if err := l.clearBulbs(ctx, w); err != nil {
+		return err
 	}
 	misplaced := w.placePrefabs(l.Project.Alone != "")
 	if err := cmp.Or(w.gather(), misplaced); err != nil {
@@ -95,6 +110,7 @@ func (l *Loader) fill(ctx context.Context, w *World, hooks Hooks) (err error) {
 	if err := l.setSky(ctx, w, w.chooseSky(scenes)); err != nil {
 		return err
 	}
+	w.sky = l.domed.add(w.sky, w.scenes)
 	w.warnOfMistakes()
 	return l.plan(ctx, w)
 }

@@ -3,11 +3,8 @@ package project
 import (
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
-
-	"github.com/go-gl/mathgl/mgl64"
 
 	"kiln/config"
 	"kiln/scene"
@@ -17,11 +14,11 @@ import (
 // warnOfMistakes warns of scenes that would bake without a fault, and wrongly. Writing the setting that a
 // warning names, with any value, ends it.
 func (w *World) warnOfMistakes() {
-	fit := config.Fit{Bounds: scene.EmptyBox()}
+	fit := config.NewFit()
 	var fromBlender, withLamps []string
 	for _, file := range w.scenes {
-		addFit(&fit, file.fit.Objects, file.fit.Bounds, file.fit.Area)
-		if strings.HasPrefix(file.generator, "Khronos glTF Blender I/O") {
+		fit.Add(file.fit)
+		if isBlenders(file.generator) {
 			fromBlender = append(fromBlender, file.name)
 			if slices.ContainsFunc(file.lights, func(l scene.Light) bool { return l.Type != scene.Area }) {
 				withLamps = append(withLamps, file.name)
@@ -91,29 +88,6 @@ func checkUnits(c *config.Config, fit config.Fit) error {
 		return errors.New("it " + doubt)
 	}
 	return nil
-}
-
-// roughFit measures each mesh once, however many instances it has.
-func roughFit(objects []scene.Object) config.Fit {
-	fit := config.Fit{Bounds: scene.EmptyBox()}
-	meshes := map[*scene.Mesh]config.Fit{}
-	identity := mgl64.Ident4()
-	for _, o := range objects {
-		own, known := meshes[o.Mesh]
-		if !known {
-			own = config.Fit{Bounds: o.Mesh.Bounds(&identity), Area: o.Mesh.Area(&identity)}
-			meshes[o.Mesh] = own
-		}
-		stretch := math.Cbrt(o.Transform.Det())
-		addFit(&fit, 1, own.Bounds.Transformed(&o.Transform), own.Area*stretch*stretch)
-	}
-	return fit
-}
-
-func addFit(to *config.Fit, objects int, bounds scene.Box, area float64) {
-	to.Objects += objects
-	to.Bounds = to.Bounds.Union(bounds)
-	to.Area += area
 }
 
 func firstOf(names []string) string {

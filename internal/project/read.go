@@ -24,7 +24,7 @@ func (l *Loader) read(ctx context.Context, c *config.Config, names []string, yie
 	}
 	files := make([]*sceneFile, len(names))
 	for i, name := range names {
-		if known := l.files[name]; known != nil && known.err == nil && known.unchanged() {
+		if known := l.files[name]; known != nil && known.err == nil && known.inputs.unchanged() {
 			files[i] = known
 		}
 	}

@@ -16,14 +16,16 @@ import (
 // sceneFile is one file, read and made ready for planning. Its meshes and images are in the asset store.
 // Worlds share it, so it does not change once it is read.
 type sceneFile struct {
-	name      string               // from the project's folder
-	inputs    map[string]fileState // the file, and the others that it names
+	name      string // from the project's folder
+	inputs    inputs // the file, and the others that it names
 	objects   []*plan.Object
 	lights    []scene.Light
 	markers   []scene.Marker
 	cameras   []scene.Camera
 	copies    []config.Place
-	sky       config.Sky   // from its extras
+	sky       config.Sky     // from its extras
+	dome      *scene.Picture // what its sky domes emit
+	domeGroup string
 	rules     map[int]bool // the lines of the rules that match something in it
 	generator string       // empty if its extras say what its units are
 	fit       config.Fit
@@ -32,8 +34,11 @@ type sceneFile struct {
 	err       error
 }
 
-func (f *sceneFile) unchanged() bool {
-	for path, state := range f.inputs {
+// inputs are files as they were when something was read from them.
+type inputs map[string]fileState
+
+func (in inputs) unchanged() bool {
+	for path, state := range in {
 		if stateOf(path) != state {
 			return false
 		}
@@ -88,7 +93,7 @@ func (p Project) open(c *config.Config, name string, reserve scene.Reserve) (*sc
 func (l *Loader) readScene(ctx context.Context, c *config.Config, name string, memory *reservation) *sceneFile {
 	path := filepath.Join(l.Project.Dir, name)
 	// Its state is noted first, so that a save during the reading is not missed.
-	file := &sceneFile{name: name, inputs: map[string]fileState{path: stateOf(path)}}
+	file := &sceneFile{name: name, inputs: inputs{path: stateOf(path)}}
 	s, err := l.Project.open(c, name, memory.take)
 	for _, input := range s.Files {
 		file.inputs[input] = stateOf(input)
@@ -113,6 +118,11 @@ func (l *Loader) prepare(
 	if err != nil {
 		return err
 	}
+	cast := newCast(f.name, s.Objects, options)
+	f.fit = roughFit(cast.withoutDomes())
+	if err := checkUnits(c, f.fit); err != nil {
+		return err
+	}
 	f.images = map[scene.Hash]string{}
 	for key, data := range s.Images {
 		l.Assets.KeepImage(key, data)
@@ -120,12 +130,18 @@ func (l *Loader) prepare(
 		f.images[key] = fmt.Sprintf("%s of %d × %d", s.ImageNames[key], cost.Width, cost.Height)
 	}
 	s.Images = nil // the asset store has them now
-	bitmaps, err := l.reserveToPrepare(memory, f, s.Objects, options)
+	bitmaps, err := l.reserveToPrepare(memory, f, cast.objects, cast.options)
 	if err != nil {
 		return err
 	}
 	defer l.Assets.Grow(bitmaps)()
-	f.objects, warnings, err = l.Prepare(ctx, &c.Bake, s.Objects, options)
+	f.dome, f.domeGroup = cast.takeDomes(l.Assets.Texture)
+	cast.takeOutlines(ctx)
+	f.warnings = append(f.warnings, cast.warnings...)
+	if isPrefab(f.name) {
+		c.Lightmap.DetailArea = [4]float64{} // it is a place in the world
+	}
+	f.objects, warnings, err = l.Prepare(ctx, &c.Bake, cast.objects, cast.options)
 	if f.note(warnings, err) != nil {
 		return err
 	}
@@ -138,10 +154,6 @@ func (f *sceneFile) applySettings(c *config.Config, s *scene.Scene) ([]scene.Opt
 		return nil, err
 	}
 	f.sky = c.Sky
-	f.fit = roughFit(s.Objects)
-	if err := checkUnits(c, f.fit); err != nil {
-		return nil, err
-	}
 	if !config.StatesUnits(s.Extras) {
 		f.generator = s.Generator
 	}

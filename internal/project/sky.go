@@ -1,6 +1,7 @@
 package project
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -30,6 +31,8 @@ var (
 	}
 )
 
+const blenderLightsHint = "Blender exports lights only with Include > Punctual Lights ticked"
+
 // skyFile is the last sky that was read, since preparing one for sampling is slow.
 type skyFile struct {
 	settings config.Sky
@@ -49,8 +52,7 @@ func (l *Loader) setSky(ctx context.Context, w *World, settings config.Sky) erro
 		if w.unlit() {
 			uniform.Color = daySky
 			w.Lights = []scene.Light{daySun}
-			w.warn("the world has no [sky], light or emitter, so a default daylight is used. " +
-				"Blender exports lights only with Include > Punctual Lights ticked")
+			w.warn("the world has no [sky], light or emitter, so a default daylight is used. " + blenderLightsHint)
 		}
 		w.sky = plan.NewSky(uniform)
 		return nil
@@ -110,6 +112,36 @@ func (f *skyFile) sun(mixed scene.LightMode) scene.Light {
 	sun.Intensity = f.sunlight.Peak() * float32(s.Intensity)
 	sun.Mode = modes[s.Daylight.Sun]
 	return sun
+}
+
+// domedSky is the last sky that had the light of domes added.
+type domedSky struct {
+	plain scene.Hash
+	domes []*scene.Picture
+	sky   *plan.Sky
+}
+
+// add returns a sky with what the files' domes emit.
+func (d *domedSky) add(plain *plan.Sky, files []*sceneFile) *plan.Sky {
+	var domes []*scene.Picture
+	sum := plain.Sky
+	for _, file := range files {
+		if file.dome != nil {
+			domes = append(domes, file.dome)
+			sum.Group = cmp.Or(sum.Group, file.domeGroup)
+		}
+	}
+	if domes == nil {
+		*d = domedSky{}
+		return plain
+	}
+	if d.plain != plain.Key || !slices.Equal(d.domes, domes) {
+		for _, dome := range domes {
+			sum = sky.Add(sum, dome)
+		}
+		*d = domedSky{plain.Key, domes, plan.NewSky(sum)}
+	}
+	return d.sky
 }
 
 func anyGlows(objects []*plan.Object) bool {

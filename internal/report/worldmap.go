@@ -179,7 +179,7 @@ func GridSquare(c *config.Config, size float64, chunk build.ChunkPlan) scene.Box
 	var x, z int
 	square := chunk.Bounds
 	_, err := fmt.Sscanf(chunk.ID, "%d_%d", &x, &z)
-	if err == nil && chunk.ID == fmt.Sprintf("%d_%d", x, z) && !c.Chunks.ByFile {
+	if err == nil && chunk.ID == fmt.Sprintf("%d_%d", x, z) && c.Chunks.By == config.ByGrid {
 		square.Min[0], square.Max[0] = float64(x)*size, float64(x+1)*size
 		square.Min[2], square.Max[2] = float64(z)*size, float64(z+1)*size
 	}

@@ -65,7 +65,7 @@ func (c *Caster) ClosestOpaque(rays []bvh.Ray, hits []bvh.Hit) {
 	}
 	c.shorten(rays, hits)
 	c.eachHit(translucent, func(i int, hit bvh.Hit, f *Face) bool {
-		if f.Material.opaque() && f.Instance.CastsShadows {
+		if f.Material.opaque() && f.CastsShadows() {
 			hits[i] = hit
 			return false
 		}
@@ -82,7 +82,7 @@ func (c *Caster) Blocked(rays []bvh.Ray) []bool {
 	if !c.layers[translucent].Empty() {
 		c.choose(rays, func(i int) bool { return !blocked[i] })
 		c.eachHit(translucent, func(i int, _ bvh.Hit, f *Face) bool {
-			blocked[i] = f.Instance.CastsShadows
+			blocked[i] = f.CastsShadows()
 			return !blocked[i]
 		})
 	}
@@ -102,7 +102,7 @@ func (c *Caster) Closest(rays []bvh.Ray, hits []bvh.Hit, weights []scene.RGB, ra
 	c.Rays += uint64(len(rays))
 	c.layers[opaque].Closest(rays, hits)
 	goesOn := func(i int, hit bvh.Hit, f *Face) bool {
-		if !f.Instance.CastsShadows && !f.shines(rays[i].Direction) {
+		if !f.CastsShadows() && !f.shines(rays[i].Direction) {
 			return true
 		}
 		stopped, passed := f.Material.Opacity(f.Location(hit.U, hit.V))
@@ -123,6 +123,9 @@ func (c *Caster) Closest(rays []bvh.Ray, hits []bvh.Hit, weights []scene.RGB, ra
 	}
 }
 
+// CastsShadows reports whether a face can block light.
+func (f Face) CastsShadows() bool { return f.Instance.CastsShadows && !f.Material.shadowless }
+
 // shines reports whether a face can send any light back along a ray.
 func (f *Face) shines(direction scene.Vec3) bool {
 	return (f.Material.bounce || f.Material.Emits) && (f.Material.DoubleSided || f.Normal.Dot(direction) < 0)
@@ -139,7 +142,7 @@ func (c *Caster) Transmittance(rays []bvh.Ray, light []scene.RGB, farField bool)
 		}
 	}
 	goesOn := func(i int, hit bvh.Hit, f *Face) bool {
-		if f.Instance.CastsShadows {
+		if f.CastsShadows() {
 			_, passed := f.Material.Opacity(f.Location(hit.U, hit.V))
 			light[i] = light[i].Mul(passed)
 		}

@@ -14,6 +14,7 @@ type Material struct {
 	emissionTexture texture
 	exponent        float32 // of the albedo: 1 / boost
 	bounce          bool
+	shadowless      bool
 	alphaMode       scene.AlphaMode
 	cutoff          float32
 	transmission    float32
@@ -48,7 +49,7 @@ func NewMaterials(materials []*scene.Material, options *scene.Options, textures 
 func NewMaterial(m *scene.Material, options *scene.Options, textures Textures) (*Material, error) {
 	ready := &Material{
 		base: m.BaseColor, emission: m.Emission.Scale(options.EmissionScale),
-		exponent: 1 / options.AlbedoBoost, bounce: options.Bounce,
+		exponent: 1 / options.AlbedoBoost, bounce: options.Bounce && !m.Shadowless, shadowless: m.Shadowless,
 		alphaMode: m.AlphaMode, cutoff: m.AlphaCutoff, transmission: m.Transmission, DoubleSided: m.DoubleSided,
 	}
 	ready.Emits = ready.emission.Peak() > 0

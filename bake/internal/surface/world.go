@@ -142,7 +142,7 @@ func (in *Instance) layer(m *Material) int {
 	switch {
 	case in.Far:
 		return far
-	case m.opaque() && in.CastsShadows && in.LOD == LOD{}:
+	case m.opaque() && in.CastsShadows && !m.shadowless && in.LOD == LOD{}:
 		return opaque
 	default:
 		return translucent

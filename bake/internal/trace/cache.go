@@ -63,7 +63,7 @@ func newCache(t *pool.Task, world *surface.World, texels *texel.Set) *cache {
 			for triangle, index := range targets[i].Faces {
 				f, corners := &world.Faces[index], &targets[i].Raster.Spread[triangle]
 				c.faces[index] = face{
-					normal: f.Normal, target: &targets[i], simple: !f.Material.Emits && f.Instance.CastsShadows,
+					normal: f.Normal, target: &targets[i], simple: !f.Material.Emits && f.CastsShadows(),
 					origin: corners[0], alongU: corners[1].Sub(corners[0]), alongV: corners[2].Sub(corners[0]),
 				}
 			}

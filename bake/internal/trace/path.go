@@ -138,7 +138,7 @@ func (t *Tracer) addEmitted(misRatio float32, first bool) {
 				}
 				p.into.add(found.Group, p.slots[i], weight.Mul(found.Light))
 			}
-			if hit.Triangle < 0 || t.Face(hit.Triangle).Instance.CastsShadows {
+			if hit.Triangle < 0 || t.Face(hit.Triangle).CastsShadows() {
 				break
 			}
 			// What casts no shadow still reflects, but hides no source of light.

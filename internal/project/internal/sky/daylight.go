@@ -29,7 +29,7 @@ func Daylight(d config.Daylight) (picture *scene.Picture, sun scene.RGB) {
 		solidAngle := math.Sqrt(1-from.Y()*from.Y()) * 2 * math.Pi * math.Pi / (width * height)
 		onGround = onGround.Add(radiance(from).Mul(from.Y() * solidAngle))
 	}
-	return paint(func(from mgl64.Vec3) mgl64.Vec3 {
+	return Paint(func(from mgl64.Vec3) mgl64.Vec3 {
 		if from.Y() < 0 {
 			return onGround.Mul(d.GroundAlbedo / math.Pi * exposure)
 		}
