@@ -27,6 +27,8 @@ type Finished struct {
 	Measures quality.Measures
 	// Border is the light along the edges where the chunk meets its neighbours.
 	Border []byte
+	// Spots is the reference of the spot check, by which pages that were changed later can be judged.
+	Spots []byte
 }
 
 // Finish stitches a job's result to its neighbours', pads its charts and measures it.
@@ -55,6 +57,8 @@ func (b *Baker) Finish(ctx context.Context, job *plan.Job, raw *Raw, neighbours 
 		own.ReadShipped(done.Chunk.Pages)
 		seam.MeasureWithin(own, &done.Measures.Seams)
 		done.Measures.Seams.Context = contextError(raw, neighbours)
+		done.Spots, done.Measures.Spots = raw.spots.Encode(), raw.spots.Check(done.Chunk)
+		done.Measures.Unreaching = raw.spots.Unreaching
 
 		border := edgeSetOf(job, raw, seam.Border(own, others))
 		border.ReadShipped(done.Chunk.Pages)

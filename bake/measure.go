@@ -150,14 +150,16 @@ func facesInward(mesh *scene.Mesh) bool {
 
 func countTexels(pages []*scene.Page) quality.Texels {
 	var counts [scene.Buried + 1]int
+	black := 0
 	for _, page := range pages {
+		black += page.BlackTexels()
 		for _, c := range page.Coverage {
 			counts[c]++
 		}
 	}
 	return quality.Texels{
 		Mapped: counts[scene.Mapped] + counts[scene.Buried], Buried: counts[scene.Buried],
-		Padding: counts[scene.Padding], Empty: counts[scene.Empty],
+		Padding: counts[scene.Padding], Empty: counts[scene.Empty], Black: black,
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"kiln/bake/internal/probe"
+	"kiln/bake/spot"
 	"kiln/internal/base/codec"
 	"kiln/scene"
 )
@@ -14,6 +15,7 @@ import (
 type Raw struct {
 	*lightmaps
 	probes *probe.Raw
+	spots  *spot.Traced
 }
 
 var rawCodec = codec.New[Raw]()
@@ -33,7 +35,7 @@ func (r *Raw) UnmarshalBinary(data []byte) error {
 	damaged := func(p *scene.Page) bool {
 		return p == nil || len(p.Pix) != p.Width*p.Height || len(p.Coverage) != len(p.Pix)
 	}
-	if read.lightmaps == nil || read.probes == nil || slices.ContainsFunc(read.Pages, damaged) {
+	if read.lightmaps == nil || read.probes == nil || read.spots == nil || slices.ContainsFunc(read.Pages, damaged) {
 		return errors.New("the result is incomplete")
 	}
 	*r = *read

@@ -9,6 +9,7 @@ import (
 	"kiln/bake/internal/trace"
 	"kiln/bake/light"
 	"kiln/bake/plan"
+	"kiln/bake/spot"
 	"kiln/config"
 	"kiln/internal/base/codec"
 	"kiln/internal/base/pool"
@@ -19,13 +20,14 @@ import (
 var (
 	lightCodec     = codec.New[trace.Light]()
 	probesCodec    = codec.New[probe.Raw]()
+	spotsCodec     = codec.New[spot.Traced]()
 	lightmapsCodec = codec.New[lightmaps]()
 )
 
 // Trace runs a job's stages, up to those that need its neighbours. A stage whose result is in the store is skipped.
 //
 //	layout ───┬─→ texels ─→ light ─┬─→ filter
-//	geometry ─┘                    └─→ probes
+//	geometry ─┴─→ spots            └─→ probes
 func (b *Baker) Trace(ctx context.Context, job *plan.Job, meter *Meter) (*Raw, error) {
 	return run(ctx, b, func(t *pool.Task) (*Raw, error) {
 		keys := b.stageKeys(job)
@@ -59,8 +61,15 @@ func (b *Baker) Trace(ctx context.Context, job *plan.Job, meter *Meter) (*Raw, e
 		}
 		texels.Texels = traced.Texels // tracing places them
 
-		meter.enter(t, "probes")
 		raw := &Raw{}
+		raw.spots, err = cached(t.Context(), b.store, spotsCodec, keys.spots, func() (*spot.Traced, error) {
+			return traceSpots(t, job, geometry, integrator), nil
+		})
+		if err != nil {
+			return nil, err
+		}
+
+		meter.enter(t, "probes")
 		raw.probes, err = cached(t.Context(), b.store, probesCodec, keys.probes, func() (p *probe.Raw, _ error) {
 			meter.traced.Store(true)
 			integrator.WithTracers(t, texels, traced, func(tracers []*trace.Tracer) {
@@ -81,7 +90,7 @@ func (b *Baker) Trace(ctx context.Context, job *plan.Job, meter *Meter) (*Raw, e
 }
 
 // stageKeys are what a job's results are stored under on this machine.
-type stageKeys struct{ light, probes, filter scene.Hash }
+type stageKeys struct{ light, probes, filter, spots scene.Hash }
 
 func (b *Baker) stageKeys(job *plan.Job) stageKeys {
 	flavored := func(key scene.Hash, denoiser string) scene.Hash {
@@ -93,13 +102,14 @@ func (b *Baker) stageKeys(job *plan.Job) stageKeys {
 	return stageKeys{
 		light: flavored(job.Keys.Light, config.DenoiseOff), probes: flavored(job.Keys.Probes, config.DenoiseOff),
 		filter: flavored(job.Keys.Filter, job.Settings.Trace.Denoise),
+		spots:  flavored(job.Keys.Spots, config.DenoiseOff),
 	}
 }
 
 // CacheKeys returns the keys under which Trace leaves a job's results in the store: first that of its light.
 func (b *Baker) CacheKeys(job *plan.Job) []scene.Hash {
 	keys := b.stageKeys(job)
-	return []scene.Hash{keys.light, keys.probes, keys.filter}
+	return []scene.Hash{keys.light, keys.probes, keys.filter, keys.spots}
 }
 
 // cached returns a result from the store, or works it out and leaves it there. The zero key is never stored.

@@ -57,7 +57,7 @@ func TestAnEditRerunsOnlyTheStagesThatReadIt(t *testing.T) {
 		}
 
 		added := slices.DeleteFunc(warm.store.keys(), func(key any) bool { return slices.Contains(before, key) })
-		var ran [3]bool
+		var ran [4]bool
 		for _, job := range got.jobs {
 			for stage, key := range got.baker.CacheKeys(job) {
 				if i := slices.Index(added, any(key)); i >= 0 {
@@ -65,8 +65,8 @@ func TestAnEditRerunsOnlyTheStagesThatReadIt(t *testing.T) {
 				}
 			}
 		}
-		if ran != [3]bool{c.light, c.probes, c.filter} || len(added) > 0 != c.layout {
-			t.Errorf("an edit of %s ran light, probes and filter: %v, with %d unwraps and packings", name, ran, len(added))
+		if ran != [4]bool{c.light, c.probes, c.filter, c.light} || len(added) > 0 != c.layout {
+			t.Errorf("an edit of %s ran light, probes, filter and spots: %v, with %d unwraps and packings", name, ran, len(added))
 		}
 		if casts := c.light || c.probes; got.rays > 0 != casts || !c.light && got.rays >= want.rays {
 			t.Errorf("an edit of %s cast %g rays, and a clean bake %g", name, got.rays, want.rays)

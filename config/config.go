@@ -114,12 +114,13 @@ func (c *Config) cacheTable() table {
 type Gates struct {
 	BorderSeam, JointSeam, ChartSeam, DirectionSeam, ShadowmaskSeam, WorstSeam float64
 
-	Noise, MinCoverage, MinDensity, Buried float64
-	GPUMemory, BakeMemory                  int64                 // bytes for a chunk
-	Problems                               []quality.ProblemKind // the kinds that fail
+	Noise, MinCoverage, MinDensity, Buried, WrongLight float64
+	GPUMemory, BakeMemory                              int64                 // bytes for a chunk
+	Problems                                           []quality.ProblemKind // the kinds that fail
 }
 
-var problemKind = oneOf(quality.InsideOut, quality.ReplacedLayout, quality.LowDensity, quality.WhollyBuried)
+var problemKind = oneOf(quality.InsideOut, quality.ReplacedLayout, quality.LowDensity, quality.WhollyBuried,
+	quality.BlackBake, quality.UnusedLight)
 
 func (g *Gates) table() table {
 	return table{name: "gates", keys: keys{
@@ -132,6 +133,8 @@ func (g *Gates) table() table {
 		newKey(&g.ShadowmaskSeam, "shadowmask_seam", 0.01, fraction).
 			doc("The same limit between chunks in the shadowmask."),
 		newKey(&g.WorstSeam, "worst_seam", 0, fraction).doc("The largest error of any single border or joint seam."),
+		newKey(&g.WrongLight, "wrong_light", 0.005, fraction).
+			doc("The largest fraction of the spot check's points that show a leak, a black face or a halo."),
 		newKey(&g.Noise, "noise", 0.05, fraction).doc("The most noise that may remain."),
 		newKey(&g.MinCoverage, "min_coverage", 0, fraction).
 			doc("The smallest fraction of a page's texels that lie on a surface."),
@@ -140,7 +143,7 @@ func (g *Gates) table() table {
 		newKey(&g.Buried, "buried", 0, fraction).doc("The largest fraction of mapped texels inside other geometry."),
 		newKey(&g.GPUMemory, "gpu_memory", 0, byteSize).doc("The most GPU memory that a chunk's pages may take."),
 		newKey(&g.BakeMemory, "bake_memory", 0, byteSize).doc("The most memory that baking a chunk may take."),
-		newKey(&g.Problems, "problems", []any{"inside-out"}, listOf(problemKind)).
+		newKey(&g.Problems, "problems", []any{"inside-out", "black-bake", "unused-light"}, listOf(problemKind)).
 			doc("The kinds of problem that fail a chunk."),
 	}}
 }

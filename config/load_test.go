@@ -118,7 +118,7 @@ func TestEveryKeyReachesItsField(t *testing.T) {
 		},
 		MixedMode:   scene.Subtractive,
 		CacheSize:   1.5e9,
-		Gates:       Gates{0.02, 0, 0.03, 0.1, 0.2, 0.04, 0.5, 0.6, 1, 0.08, 2048, 3e6, []quality.ProblemKind{quality.WhollyBuried}},
+		Gates:       Gates{0.02, 0, 0.03, 0.1, 0.2, 0.04, 0.5, 0.6, 1, 0.08, 0.005, 2048, 3e6, []quality.ProblemKind{quality.WhollyBuried}},
 		probePoints: []mgl64.Vec3{{1, 2, 3}},
 	})
 }

@@ -7,10 +7,10 @@ import (
 
 // Revision is part of every hash. Raise it with any change to Kiln that changes what a job gives,
 // so that older results are not taken for current ones.
-const Revision = 4
+const Revision = 5
 
 // Keys has a hash for each stage of a job. It covers the stages before it, and all else that the stage reads.
-type Keys struct{ Layout, Geometry, Texels, Light, Probes, Filter scene.Hash }
+type Keys struct{ Layout, Geometry, Texels, Light, Probes, Filter, Spots scene.Hash }
 
 // settingHashes cover the settings that each stage reads.
 type settingHashes [config.StageStitch + 1]scene.Hash
@@ -51,6 +51,7 @@ func (j *Job) rehash(settings settingHashes, lights []scene.Hash) {
 	k.Layout, k.Geometry = layout.Sum(), geometry.Sum()
 	k.Texels = texels.Hashes(k.Layout, k.Geometry).Sum()
 	k.Light = stage("light", k.Texels, settings[config.StageLight], j.Sky.Key).Hashes(lights...).Sum()
+	k.Spots = stage("spots", k.Light).Sum()
 	k.Filter = stage("filter", k.Light, settings[config.StageFilter]).Sum()
 	denoisesCubes := j.Probes.cubemaps() > 0 && s.Trace.Denoise != config.DenoiseOff
 	k.Probes = stage("probes", k.Light, settings[config.StageProbes]).probes(&j.Probes).Flags(denoisesCubes).Sum()

@@ -78,3 +78,6 @@ func Encode(chunk *scene.Chunk, border []byte, images func(scene.Hash) (Image, e
 	}
 	return e, nil
 }
+
+// AddSpots adds the reference of the chunk's spot check.
+func (e *Encoded) AddSpots(data []byte) { e.files[SpotsName] = data }

@@ -22,6 +22,7 @@ const (
 	ManifestName = "manifest.json"
 	RecordName   = "chunk.json"
 	BorderName   = "border.bin"
+	SpotsName    = "spots.bin"
 	stampName    = "bake.json"
 	meshName     = "mesh.glb"
 	probesName   = "probes.json"
@@ -38,7 +39,7 @@ const (
 
 // A stamp vouches only for the names that these match, from a chunk's folder.
 var (
-	chunkFile = regexp.MustCompile(`^(` + DataNames + `|bake\.json|border\.bin|` +
+	chunkFile = regexp.MustCompile(`^(` + DataNames + `|bake\.json|(border|spots)\.bin|` +
 		`(` + MapNames + `)-\d+\.exr|coverage-\d+\.png|reflection-\d+\.ktx2)$`)
 	SharedImage = regexp.MustCompile(`^\.\./\.\./images/[0-9a-f]{32}\.(png|jpg)$`)
 )

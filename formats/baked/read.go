@@ -52,6 +52,9 @@ func (f *Folder) Stamp(id string) (*Stamp, error) { return readJSON[Stamp](f.Pat
 // Border reads the light along the edges where a chunk meets others.
 func (f *Folder) Border(id string) ([]byte, error) { return os.ReadFile(f.Path(id, BorderName)) }
 
+// Spots reads the reference of a chunk's spot check.
+func (f *Folder) Spots(id string) ([]byte, error) { return os.ReadFile(f.Path(id, SpotsName)) }
+
 // Pages reads a chunk's lightmaps, with their maps.
 func (f *Folder) Pages(id string) ([]*scene.Page, error) {
 	r, err := f.record(id)

@@ -22,6 +22,8 @@ type output struct {
 	budget   machine.Budget
 	writer   *baked.Writer
 	exporter Exporter // may be nil
+
+	rechecked map[string]recheck // by chunk
 }
 
 // claim takes the folder for a world. It refuses, before anything is written, if a file that is not Kiln's would go.
@@ -108,6 +110,7 @@ func (o *output) publish(
 	if err != nil {
 		return nil, err
 	}
+	files.AddSpots(done.Spots)
 	stamp := &baked.Stamp{Job: c.Key, Key: c.key, Settings: effortOf(c.Job), Measures: done.Measures}
 	stamp.Measures.Memory.Disk = files.PageBytes
 	return stamp, o.writer.Publish(files, c.Bounds, stamp)

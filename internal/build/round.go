@@ -141,6 +141,8 @@ func (r *round) run(ctx context.Context) error {
 			return err
 		}
 	}
+	status := r.output.status(r.world, r.output.describe(r.chunks), nil)
+	r.warnOfDarkness(status)
 	failures, err := r.output.export(ctx, r.world, func(e Event) {
 		if exported, ok := e.(Exported); ok {
 			exported.Seconds = r.seconds()
@@ -149,7 +151,8 @@ func (r *round) run(ctx context.Context) error {
 		r.emit(e)
 	})
 	if err == nil {
-		r.emit(Idle{r.tally(), r.output.status(r.world, r.output.describe(r.chunks), failures)})
+		status.Exports = failures
+		r.emit(Idle{r.tally(), status})
 	}
 	return err
 }

@@ -32,7 +32,7 @@ func (o *output) describe(chunks []*chunk) []ChunkPlan {
 			Texels: c.Texels(), Memory: c.memory.peak(),
 		}
 		if files := o.writer.Condition(c.ID); files.Complete() {
-			plan.Measures, plan.Baked = &files.Stamp.Measures, files.Stamp.Settings
+			plan.Measures, plan.Baked = o.measuresOnDisk(c.ID, files), files.Stamp.Settings
 		}
 		plans = append(plans, plan)
 	}
@@ -41,6 +41,7 @@ func (o *output) describe(chunks []*chunk) []ChunkPlan {
 
 func (o *output) status(world *project.World, planned []ChunkPlan, exports []quality.Failure) BakeStatus {
 	s := BakeStatus{Config: world.Config, Chunks: slices.Clone(planned), Exports: exports}
+	addWorldProblems(world, s.Chunks)
 	ids, folder := world.IDs(), o.writer.Folder()
 	listed := map[string]bool{}
 	for _, entry := range folder.Entries() {

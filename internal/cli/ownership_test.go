@@ -117,7 +117,7 @@ func TestARetouchedPageShipsAndItsNeighbourComesToIt(t *testing.T) {
 	put(t, "kiln.toml", lotSettings+"sky.color = [1, 1, 1]\nchunks.locked = ['0_0']")
 	wantStatus(t, exitFailed, "check", "1_0")
 	wantStatus(t, exitDone, "bake")
-	wantStatus(t, exitDone, "check --set gates.noise=0")
+	wantStatus(t, exitDone, "check --set gates.noise=0 --set gates.wrong_light=0")
 	wantStatus(t, exitDone, "export unity")
 	exported, err := exr.Decode([]byte(filesBelow(t, "export/unity")["chunks/0_0/color-0.exr"]))
 	must(t, err)

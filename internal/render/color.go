@@ -102,12 +102,24 @@ func (d toneMapper) apply(light scene.RGB) scene.RGB {
 }
 
 // meter measures how bright lightmaps are. The zero meter has seen none.
-type meter struct{ roots, texels float64 }
+type meter struct {
+	roots, texels float64 // of those that have any light
+	black, mapped int
+}
+
+func (m meter) add(o meter) meter {
+	return meter{m.roots + o.roots, m.texels + o.texels, m.black + o.black, m.mapped + o.mapped}
+}
 
 func meterOf(pages []*scene.Page) (m meter) {
 	for _, page := range pages {
+		m.black += page.BlackTexels()
 		for i, c := range page.Coverage {
-			if l := float64(page.Pix[i].Luminance()); c == scene.Mapped && l > 0 && l <= math.MaxFloat32 {
+			if c != scene.Mapped {
+				continue
+			}
+			m.mapped++
+			if l := float64(page.Pix[i].Luminance()); l > 0 && l <= math.MaxFloat32 {
 				m.roots += math.Sqrt(l)
 				m.texels++
 			}
@@ -131,15 +143,15 @@ func (m meter) withSun(lights []scene.Light) meter {
 		shade = m.typical()
 	}
 	sunlit := shade + meanCosine/math.Pi*float64(sun.Intensity*sun.Color.Luminance())
-	return meter{(1-sunlitShare)*math.Sqrt(shade) + sunlitShare*math.Sqrt(sunlit), 1}
+	return meter{roots: (1-sunlitShare)*math.Sqrt(shade) + sunlitShare*math.Sqrt(sunlit), texels: 1}
 }
 
 // wellLit is the light that a typical texel is exposed to.
 const wellLit = 0.4
 
-// stops returns the exposure that suits the light, or 0 if there is none.
+// stops returns the exposure that suits the light, or 0 for a black bake, which must look as black as it is.
 func (m meter) stops() float64 {
-	if m.texels == 0 {
+	if m.texels == 0 || scene.IsBlack(m.black, m.mapped) {
 		return 0
 	}
 	return math.Log2(wellLit / m.typical())

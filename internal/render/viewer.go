@@ -284,7 +284,7 @@ func (v *Viewer) Stops() float64 {
 	count := 0
 	for _, e := range v.cache.now {
 		if t := e.shown().thumbnail; t != nil {
-			sum = meter{sum.roots + t.meter.roots, sum.texels + t.meter.texels}
+			sum = sum.add(t.meter)
 			count++
 		}
 	}

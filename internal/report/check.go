@@ -15,13 +15,18 @@ import (
 func check(c *config.Config, chunk string, m *quality.Measures) []quality.Failure {
 	var failures []quality.Failure
 	for _, x := range Measures {
-		if x.Judge(c, m) == Fail {
+		switch {
+		case x.Judge(c, m) != Fail:
+		case x == WrongLight:
+			failures = append(failures, atFaults(x.failure(c, chunk, m), m.Spots)...)
+		default:
 			failures = append(failures, x.failure(c, chunk, m))
 		}
 	}
 	for _, p := range m.Problems {
 		if slices.Contains(c.Gates.Problems, p.Kind) {
 			f := quality.Failure{Chunk: chunk, Gate: "problems", What: "Problem: " + string(p.Kind), Remedy: p.Detail}
+			f.Kind = p.Kind
 			failures = append(failures, f.At(p.Place))
 		}
 	}

@@ -78,7 +78,7 @@ func csvFiles(c *config.Config, now, old *bake, v *Verdict) []ledger.File {
 			objects.add(chunk.ID, u.Object.Name, u.Object.File, u.Position[0], u.Position[1], u.Position[2],
 				u.Texels, u.Mapped, u.Buried, u.Charts, u.Density, u.Noise)
 		}
-		for _, p := range chunk.Measures.Problems {
+		for _, p := range problemsOf(chunk.Measures) {
 			problems.add(chunk.ID, p.Object.Name, p.Object.File, p.Position[0], p.Position[1], p.Position[2],
 				string(p.Kind), p.Detail)
 		}

@@ -73,6 +73,11 @@ var (
 		remedy: `Soften the light with a radius or an angle, set maps.shadowmask = "distance", ` +
 			"or raise lightmap.texels_per_meter.",
 	}
+	WrongLight = &Measure{
+		Key: "wrong_light", Title: "Wrong light",
+		Of:    func(m *quality.Measures) float64 { return m.Spots.Share() },
+		limit: func(g *config.Gates) float64 { return g.WrongLight },
+	}
 	Noise = &Measure{
 		Key: "noise", Title: "Noise",
 		Of:    func(m *quality.Measures) float64 { return m.Noise },
@@ -115,7 +120,7 @@ var (
 	// Measures lists them all, in the order that they are shown.
 	Measures = []*Measure{
 		BorderSeam, JointSeam, ChartSeam, WorstSeam, DirectionSeam, ShadowmaskSeam,
-		Noise, Coverage, Density, Buried, GPUMemory, BakeMemory,
+		Noise, Coverage, Density, Buried, GPUMemory, BakeMemory, WrongLight,
 	}
 )
 
@@ -137,10 +142,11 @@ func (x *Measure) Format(v float64) string {
 	return plain.Percent(v)
 }
 
-// applies is false for the coverage and density of a chunk that has no lightmap, and for the seams of
-// a map that it lacks.
+// applies is false for the coverage and density of a chunk that has no lightmap, for the seams of
+// a map that it lacks, and for a spot check without points.
 func (x *Measure) applies(m *quality.Measures) bool {
-	return m != nil && (!x.Floor || m.Texels.Total() > 0) && !x.Absent(m)
+	return m != nil && (!x.Floor || m.Texels.Total() > 0) && !x.Absent(m) &&
+		(x != WrongLight || m.Spots.Points > 0)
 }
 
 // Absent reports whether the measure is of a map in which the chunk has no seams to show. m may be nil.

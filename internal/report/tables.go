@@ -157,7 +157,7 @@ type InChunk[T any] struct {
 
 // Problems returns the problems of all the chunks.
 func Problems(chunks []build.ChunkPlan) []InChunk[quality.Problem] {
-	return gather(chunks, func(m *quality.Measures) []quality.Problem { return m.Problems })
+	return gather(chunks, problemsOf)
 }
 
 // Objects returns the lightmapped objects of all the chunks, those with the most texels first.

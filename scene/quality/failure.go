@@ -17,6 +17,8 @@ type Failure struct {
 	Value float64 `json:"value,omitempty"`
 	Limit float64 `json:"limit,omitempty"`
 	What  string  `json:"what"` // what fails, and by how much
+	// Kind is that of a problem, or of a fault that the spot check found.
+	Kind ProblemKind `json:"kind,omitempty"`
 
 	// Objects and Position are where it is at its worst, if it has a place.
 	Objects  []Object    `json:"objects,omitempty"`

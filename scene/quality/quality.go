@@ -8,6 +8,7 @@ import "github.com/go-gl/mathgl/mgl64"
 type Measures struct {
 	Texels Texels `json:"texels"`
 	Seams  Seams  `json:"seams"`
+	Spots  Spots  `json:"spots,omitzero"`
 	// Noise is the estimated error left in a texel, over its brightness, as a mean over the surface.
 	Noise float64 `json:"noise"`
 	// Noisiest is where the object with the most noise is at its worst.
@@ -15,6 +16,8 @@ type Measures struct {
 	Memory   Memory    `json:"memory"`
 	Objects  []Usage   `json:"objects"`
 	Problems []Problem `json:"problems"`
+	// Unreaching indexes the lights of the chunk's job that reach nothing in it. They may reach another chunk.
+	Unreaching []int `json:"unreaching,omitempty"`
 }
 
 // Texels counts the texels of a chunk's pages. Mapped, Padding and Empty add up to all of them.
@@ -22,7 +25,8 @@ type Texels struct {
 	Mapped  int `json:"mapped"`
 	Padding int `json:"padding"`
 	Empty   int `json:"empty"`
-	Buried  int `json:"buried"` // the part of Mapped that lies inside other geometry
+	Buried  int `json:"buried"`          // the part of Mapped that lies inside other geometry
+	Black   int `json:"black,omitempty"` // the part of the rest that has next to no light
 	// Density is the texels per metre that the surfaces got, over those that were asked for.
 	Density float64 `json:"density"`
 }
@@ -73,6 +77,8 @@ const (
 	ReplacedLayout ProblemKind = "replaced-layout" // its TEXCOORD_1 was not usable as it stood
 	LowDensity     ProblemKind = "low-density"     // it was shrunk to fit a page
 	WhollyBuried   ProblemKind = "buried"          // all of it lies inside other geometry
+	BlackBake      ProblemKind = "black-bake"      // nearly every texel of the world is black
+	UnusedLight    ProblemKind = "unused-light"    // a light that reaches no surface
 )
 
 // Problem is something about one object that an artist should know.

@@ -65,7 +65,7 @@ func (c *Chunk) Encode(ctx context.Context, cores *semaphore.Weighted) (err erro
 	}
 	c.floor = floorOf(c.Pages)
 	maps.DeleteFunc(c.Files, func(name string, _ []byte) bool {
-		return name == baked.BorderName || bakedTexture.MatchString(name)
+		return name == baked.BorderName || name == baked.SpotsName || bakedTexture.MatchString(name)
 	})
 
 	group, ctx := errgroup.WithContext(ctx)

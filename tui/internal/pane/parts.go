@@ -60,6 +60,8 @@ func measured(c *state.Chunk, measure *report.Measure) bool {
 		return seams.Joint.Length > 0
 	case report.ChartSeam:
 		return seams.Chart.Length > 0
+	case report.WrongLight:
+		return c.Measures.Spots.Points > 0
 	}
 	return true
 }

@@ -137,8 +137,21 @@ func (w *World) Apply(event build.Event, at time.Time) {
 		w.end(at, "done", Success, "")
 		w.Round().Final = e.Seconds
 		w.finalStatus, w.Verdict = &e.BakeStatus, report.Review(e.BakeStatus)
+		w.adopt(e.BakeStatus)
 		w.Logf(at, Success, "%s", tallyText(e.Tally))
 	}
+}
+
+// adopt takes the figures that a round ended with, which have the problems of the whole world.
+func (w *World) adopt(s build.BakeStatus) {
+	for _, plan := range s.Chunks {
+		if plan.State == build.Current && plan.Measures != nil {
+			c := w.chunk(plan.ID)
+			c.Measures = plan.Measures
+			c.review(w.Config)
+		}
+	}
+	w.Figures++
 }
 
 // begin starts a round, cutting short one that is under way.
