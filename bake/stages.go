@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"sync/atomic"
+	"time"
 
 	"kiln/bake/internal/probe"
 	"kiln/bake/internal/trace"
@@ -29,6 +30,33 @@ var (
 //	layout ───┬─→ texels ─→ light ─┬─→ filter
 //	geometry ─┴─→ spots            └─→ probes
 func (b *Baker) Trace(ctx context.Context, job *plan.Job, meter *Meter) (*Raw, error) {
+	return b.trace(ctx, job, meter, 0)
+}
+
+// Rehearse runs a job with only one in stride of its texels traced, and keeps nothing but its layouts. It returns the
+// time that the threads worked, and what that would be with all the texels. The baker must have no other work.
+func (b *Baker) Rehearse(
+	ctx context.Context, job *plan.Job, meter *Meter, stride int,
+) (took, whole time.Duration, err error) {
+	uncached := *job
+	uncached.Keys = plan.Keys{Layout: job.Keys.Layout}
+	before := b.Stages()
+	_, err = b.trace(ctx, &uncached, meter, stride-1)
+	for stage, spent := range b.Stages() {
+		spent -= before[stage]
+		took += spent
+		switch stage {
+		case trace.PrimingStage:
+		case trace.SampledStage:
+			whole += spent * time.Duration(stride)
+		default:
+			whole += spent
+		}
+	}
+	return took, whole, err
+}
+
+func (b *Baker) trace(ctx context.Context, job *plan.Job, meter *Meter, skip int) (*Raw, error) {
 	return run(ctx, b, func(t *pool.Task) (*Raw, error) {
 		keys := b.stageKeys(job)
 
@@ -50,7 +78,7 @@ func (b *Baker) Trace(ctx context.Context, job *plan.Job, meter *Meter) (*Raw, e
 		meter.enter(t, "trace")
 		lights := light.NewSet(job.Lights, job.Origin, geometry.world, job.Sky.Sampler, job.Groups)
 		integrator := &trace.Integrator{
-			World: geometry.world, Lights: lights, Settings: &job.Settings, Progress: &meter.progress,
+			World: geometry.world, Lights: lights, Settings: &job.Settings, Progress: &meter.progress, Skip: skip,
 		}
 		traced, err := cached(t.Context(), b.store, lightCodec, keys.light, func() (*trace.Light, error) {
 			meter.traced.Store(true)

@@ -102,3 +102,26 @@ func TestACancelledUnwrapLeavesNothingInTheStore(t *testing.T) {
 	_, err = baker.Trace(t.Context(), b.jobs[0], &bake.Meter{})
 	must(t, err)
 }
+
+// A forecast multiplies the time of a rehearsal, so that must do its share of the whole job's work, and leave no light.
+func TestARehearsalCastsItsShareOfTheRays(t *testing.T) {
+	w := newWorld()
+	w.add("room", flipped(box(vec{0, 0, 0}, vec{6, 3, 6})))
+	w.add("table", box(vec{2, 0, 2}, vec{4, 1, 3}))
+	w.shine(scene.Point, vec{1, 2, 1}, down, 10)
+	w.Lightmap.TexelsPerMeter, w.Trace.Samples, w.Trace.Bounces = 12, 64, 4
+	b, err := w.plan(t)
+	must(t, err)
+	const stride = 4
+	var meter bake.Meter
+	took, whole, err := b.baker.Rehearse(t.Context(), b.jobs[0], &meter, stride)
+	must(t, err)
+	if slices.ContainsFunc(b.baker.CacheKeys(b.jobs[0]), func(key scene.Hash) bool { return w.store.Recall(key) != nil }) {
+		t.Error("the rehearsal left its results in the store")
+	}
+	if whole <= 0 || whole > stride*took {
+		t.Errorf("a rehearsal of %v stands for %v", took, whole)
+	}
+	_, _, rays := meter.Read()
+	near(t, "its rays, scaled up, over the job's", stride*float64(rays)/w.bake(t).rays, 1, 0.25)
+}

@@ -25,17 +25,16 @@ type progressMeter struct {
 	rays        uint64        // of the tasks that have ended
 	active      time.Duration // not paused
 
-	firstWorkers, lastWorkers []pool.Stats // at the start of the round, and at the last reading
-	firstStages               map[string]time.Duration
-	lastTime                  time.Time
-	lastRays                  uint64
+	lastWorkers []pool.Stats // at the last reading
+	firstStages map[string]time.Duration
+	lastTime    time.Time
+	lastRays    uint64
 }
 
 func newProgressMeter(m *machine.Machine, results *results, skyBytes int64, tasks []*task) *progressMeter {
-	workers := m.Baker.Workers()
 	p := &progressMeter{
 		machine: m, results: results, skyBytes: skyBytes,
-		firstWorkers: workers, lastWorkers: workers, firstStages: m.Baker.Stages(), lastTime: time.Now(),
+		lastWorkers: m.Baker.Workers(), firstStages: m.Baker.Stages(), lastTime: time.Now(),
 	}
 	for _, t := range tasks {
 		p.total += t.work
@@ -47,14 +46,6 @@ func (m *progressMeter) finished(t *task) {
 	_, _, rays := t.meter.Read()
 	m.done += t.work
 	m.rays += rays
-}
-
-// busy returns the time that the threads have worked in this round.
-func (m *progressMeter) busy() (total time.Duration) {
-	for i, worker := range m.machine.Baker.Workers() {
-		total += worker.Busy - m.firstWorkers[i].Busy
-	}
-	return total
 }
 
 func (m *progressMeter) read(seconds float64, paused bool, here *scheduler, offloaded *offload) Progress {

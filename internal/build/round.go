@@ -31,7 +31,6 @@ type round struct {
 
 	ending                    atomic.Bool // set before its last event, after which it answers for no later save
 	traced, cached, published atomic.Int64
-	work                      atomic.Int64 // of the chunks that were traced on this machine
 }
 
 // newRound works out what is to be done, and tells of it. Forced chunks are traced even if they are current.
@@ -137,7 +136,7 @@ func (r *round) run(ctx context.Context) error {
 	}
 	r.machine.Cache.Trim()
 	if len(r.output.only) == 0 {
-		if err := r.memo.save(float64(r.work.Load()), progress.busy()); err != nil {
+		if err := r.memo.save(); err != nil {
 			return err
 		}
 	}

@@ -97,7 +97,7 @@ func Clean(dir string) (freed int64, err error) {
 	return freed, errors.Join(err, lock.Unlock())
 }
 
-// memo is what one round leaves for the next: the worlds to tell edits from, and a pace to estimate by.
+// memo is what one round leaves for the next: the worlds to tell edits from.
 type memo struct {
 	path    string
 	planned *history.Snapshot // the world of the last plan
@@ -108,7 +108,6 @@ type memo struct {
 // savedMemo is the part of a memo that outlasts the process.
 type savedMemo struct {
 	Baked *history.Snapshot // the world that baked/ was last current with
-	Pace  float64           // work a second a thread
 }
 
 var memoCodec = codec.New[savedMemo]()
@@ -118,8 +117,7 @@ var memoCodec = codec.New[savedMemo]()
 func memoFormat(revision int) []byte { return fmt.Append(nil, memoCodec.Schema(), revision) }
 
 func readMemo(p project.Project) *memo {
-	const usualPace = 5e6 // until a bake of the project has shown better
-	m := &memo{path: statePath(p, memoName), saved: savedMemo{Pace: usualPace}}
+	m := &memo{path: statePath(p, memoName)}
 	// A file that is missing, damaged or another version's leaves no data, which does not decode.
 	packed, _ := os.ReadFile(m.path)
 	data, _ := cache.Unpack(memoFormat(plan.Revision), packed, math.MaxInt64)
@@ -143,13 +141,10 @@ func (m *memo) editsTo(now *history.Snapshot) (sincePlanned, sinceBaked []histor
 	return sincePlanned, history.Compare(m.saved.Baked, now)
 }
 
-// save notes that baked/ is current with the last plan, after some work that kept the threads busy for a time.
-func (m *memo) save(work float64, busy time.Duration) error {
+// save notes that baked/ is current with the last plan.
+func (m *memo) save() error {
 	m.saved.Baked = m.planned
 	m.updated = false
-	if work > 0 {
-		m.saved.Pace = work / max(busy.Seconds(), 1e-3)
-	}
 	data, err := memoCodec.Marshal(&m.saved)
 	if err != nil {
 		return err

@@ -92,7 +92,6 @@ func (r *round) trace(ctx context.Context, t *task) error {
 // light returns a chunk's result, and tells of it if it had to be traced.
 func (r *round) light(ctx context.Context, c *chunk, meter *bake.Meter, onWorker bool) (*bake.Raw, bool, error) {
 	start := time.Now()
-	work := r.results.workLeft(c.Job)
 	raw, by, err := r.results.get(ctx, c.Job, meter, onWorker)
 	if err != nil || by == nil {
 		return raw, false, err
@@ -102,9 +101,6 @@ func (r *round) light(ctx context.Context, c *chunk, meter *bake.Meter, onWorker
 		reason = "its light is needed for stitching, and is not in the cache"
 	}
 	r.traced.Add(1)
-	if by.Machine == "" {
-		r.work.Add(int64(work))
-	}
 	r.emit(Baked{c.ID, reason, r.seconds(), time.Since(start).Seconds(), by.Rays, by.Machine})
 	return raw, true, nil
 }

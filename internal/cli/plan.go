@@ -68,7 +68,7 @@ func (a *app) plan(ctx context.Context) error {
 	}
 	if len(inState(f.Chunks, build.Stale))+len(inState(f.Chunks, build.Restitch)) == 0 {
 		a.say("Time    none: there is nothing to bake")
-	} else {
+	} else if f.Cost.Estimate > 0 {
 		a.say("Time    about %s", plain.Seconds(f.Cost.Estimate))
 	}
 	return nil

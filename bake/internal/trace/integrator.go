@@ -22,6 +22,8 @@ type Integrator struct {
 	Lights   *light.Set
 	Settings *config.Bake
 	Progress *Progress
+	// Skip is for timing: each pass leaves out this many tiles for each that it visits, so the light is of no use.
+	Skip int
 }
 
 // Progress counts an integrator's work. Any goroutine may read it.
@@ -60,6 +62,9 @@ func (in *Integrator) gatherFromCache(t *pool.Task, texels *texel.Set, out *Ligh
 	tracers, count := in.newTracers(t, c), len(out.Texels)
 	o := &tracers[0].options
 	first, second := o.cachePasses()
+	if in.Skip > 0 {
+		in.prime(t, c, first.bounces)
+	}
 	firstCost := 32 + o.Samples/8 + 2*first.rays
 	in.Progress.total.Store(int64(count * (firstCost + second.rays + o.gatherRays())))
 
@@ -100,7 +105,14 @@ func (in *Integrator) WithTracers(t *pool.Task, texels *texel.Set, traced *Light
 func (in *Integrator) pass(t *pool.Task, tracers []*Tracer, count, cost int, visit func(tracer *Tracer, texel int)) {
 	// Cancelling waits for a tile: a few milliseconds, or one block at thousands of samples.
 	tile := max(1<<14/(cost+16), 1)
+	if in.Skip > 0 {
+		t.Stage(SampledStage)
+		defer t.Stage("trace")
+	}
 	t.For(count, tile, func(t *pool.Task, from, to int) {
+		if in.skips(from / tile) {
+			return
+		}
 		tracer := tracers[t.Worker()]
 		before := tracer.Rays
 		for i := from; i < to; i++ {
