@@ -57,12 +57,7 @@ func buildGeometry(t *pool.Task, store Store, job *plan.Job, l *layout) (*geomet
 		instance.Transform.SetCol(3, m.Transform.Col(3).Sub(job.Origin.Vec4(0)))
 		g.instances = append(g.instances, instance)
 	}
-	farField := &surface.Instance{
-		Mesh: plan.QuadMesh(job.Quads, job.Origin), Transform: mgl64.Ident4(), CastsShadows: true, Far: true,
-	}
-	farField.Materials, _ = surface.NewMaterials( // without textures it cannot fail
-		[]*scene.Material{plan.ProxyMaterial()}, new(scene.DefaultOptions()), nil)
-	g.world = surface.NewWorld(t, append(slices.Clip(g.instances), farField))
+	g.world = surface.NewWorld(t, append(slices.Clip(g.instances), farField(job)...))
 
 	g.bytes = g.world.Bytes()
 	for _, mesh := range meshes.values {
@@ -72,6 +67,19 @@ func buildGeometry(t *pool.Task, store Store, job *plan.Job, l *layout) (*geomet
 		g.bytes += scene.SizeOf(bitmap.Pix)
 	}
 	return g, t.Err()
+}
+
+// farField returns the instances of a job's proxy quads and of its portals.
+func farField(job *plan.Job) []*surface.Instance {
+	materials, _ := surface.NewMaterials( // without textures it cannot fail
+		[]*scene.Material{plan.ProxyMaterial()}, new(scene.DefaultOptions()), nil)
+	quads := &surface.Instance{
+		Mesh: plan.QuadMesh(job.Quads, job.Origin), Materials: materials, Transform: mgl64.Ident4(),
+		CastsShadows: true, Far: true,
+	}
+	portals := *quads
+	portals.Mesh, portals.Portals = plan.PortalMesh(job.Portals, job.Origin)
+	return []*surface.Instance{quads, &portals}
 }
 
 // listTexels is the texels stage. It lists those of the chunk's own objects, and those of the guard band.

@@ -168,6 +168,13 @@ func (w *world) bake(t testing.TB) *baked {
 	t.Helper()
 	b, err := w.plan(t)
 	must(t, err)
+	return b.trace()
+}
+
+// trace takes planned jobs through the rest.
+func (b *baked) trace() *baked {
+	t := b.t
+	t.Helper()
 	for _, job := range b.jobs {
 		var meter bake.Meter
 		raw, err := b.baker.Trace(t.Context(), job, &meter)

@@ -76,7 +76,7 @@ func (b *Baker) trace(ctx context.Context, job *plan.Job, meter *Meter, skip int
 		texels := listTexels(t, job, layout, geometry)
 
 		meter.enter(t, "trace")
-		lights := light.NewSet(job.Lights, job.Origin, geometry.world, job.Sky.Sampler, job.Groups)
+		lights := light.NewSet(job.Lights, &job.Distant, job.Origin, geometry.world, job.Sky.Sampler, job.Groups)
 		integrator := &trace.Integrator{
 			World: geometry.world, Lights: lights, Settings: &job.Settings, Progress: &meter.progress, Skip: skip,
 		}

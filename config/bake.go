@@ -51,7 +51,8 @@ func (c *Config) chunksTable() table {
 		newKey(&s.FarField, "far_field", true, boolean).readBy(StagePlan).
 			doc("Whether cheap proxies represent the world beyond the rings."),
 		newKey(&s.LightCutoff, "light_cutoff", 0.02, positive(maxIntensity)).readBy(StagePlan).
-			doc("A light without a range ends where it falls to this many lux, but never within 30 m."),
+			doc("A light that gives a chunk less than this many lux, from beyond its rings and 30 m, " +
+				"is merged with others in the far field."),
 		newKey(&c.Locked, "locked", []any{}, listOf(filled)).
 			doc("IDs of chunks that are not rebaked. An object's ID locks the chunks that hold its lightmap."),
 	}}
@@ -125,10 +126,11 @@ func (l *Lightmap) checkPageSize(s section) error {
 
 // Trace sets the effort of a bake.
 type Trace struct {
-	Samples, Bounces int
-	Denoise          string // one of the denoisers below
-	PathTrace        bool
-	Noise            float64
+	Samples   int
+	Bounces   int    // or UnlimitedBounces
+	Denoise   string // one of the denoisers below
+	PathTrace bool
+	Noise     float64
 }
 
 // The denoisers.
@@ -140,12 +142,31 @@ const (
 
 var denoiser = oneOf(DenoiseBuiltin, DenoiseOIDN, DenoiseOff)
 
+// UnlimitedBounces is the Bounces of a bake that cuts off no light, and MaxBounceLimit the highest of any other.
+const (
+	UnlimitedBounces = -1
+	MaxBounceLimit   = 64
+)
+
+func bounceLimit(v any) (int, error) {
+	if v == "unlimited" {
+		return UnlimitedBounces, nil
+	}
+	if limit, err := whole(0, MaxBounceLimit)(v); err == nil {
+		return limit, nil
+	}
+	return 0, refusal{fmt.Sprintf(`a whole number from 0 to %d, or "unlimited"`, MaxBounceLimit), shape{
+		"type": []string{"integer", "string"}, "minimum": 0, "maximum": MaxBounceLimit, "pattern": "^unlimited$",
+	}, v}
+}
+
 func (t *Trace) table() table {
 	return table{name: "trace", keys: keys{
 		newKey(&t.Samples, "samples", 128, whole(1, 65536)).readBy(StageLight).inTemplate(nil).
 			doc("The effort spent on each texel. Noise falls as it rises."),
-		newKey(&t.Bounces, "bounces", 4, whole(0, 64)).readBy(StageLight).inTemplate(nil).
-			doc("How many times light may reflect on its way to a texel. At 0, only direct light is baked."),
+		newKey(&t.Bounces, "bounces", "unlimited", bounceLimit).readBy(StageLight).
+			doc("A limit on how many times light may reflect on its way to a texel. " +
+				"At 0, only direct light is baked. Any limit makes pale rooms too dark."),
 		newKey(&t.Denoise, "denoise", DenoiseBuiltin, denoiser).readBy(StageFilter).
 			doc("The denoiser. `oidn` is Intel Open Image Denoise, which you must install."),
 		newKey(&t.PathTrace, "method", "cached", either("cached", "path")).readBy(StageLight).

@@ -95,6 +95,9 @@ func (k *key) written() any {
 		return value
 	}
 	names, _ := shapeOf(k.parse)["enum"].([]string)
+	if word, ok := k.byDefault.(string); ok {
+		names = append(slices.Clip(names), word)
+	}
 	for _, name := range names {
 		if parsed, _ := k.parse(name); parsed == value {
 			return name

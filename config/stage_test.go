@@ -70,7 +70,7 @@ func TestEveryFieldOfBakeIsDeclaredAndChecked(t *testing.T) {
 		case field.CanFloat():
 			field.SetFloat(math.NaN())
 		case field.CanInt():
-			field.SetInt(-1)
+			field.SetInt(-2)
 		case field.CanUint():
 			field.SetUint(99)
 		case field.Kind() == reflect.Bool:

@@ -56,8 +56,13 @@ func (s *Sampler) Pixels(uv Vec2) Vec2 {
 
 // At returns the linear colour of the pixel under uv.
 func (s *Sampler) At(uv Vec2) RGBA {
-	at, b := s.Pixels(uv), s.bitmap
-	x, y := floor(at.X), floor(at.Y)
+	at := s.Pixels(uv)
+	return s.Pixel(floor(at.X), floor(at.Y))
+}
+
+// Pixel returns the linear colour of a pixel, after wrapping.
+func (s *Sampler) Pixel(x, y int) RGBA {
+	b := s.bitmap
 	if uint(x) >= uint(b.Width) {
 		x = s.wrapU.apply(x, b.Width)
 	}

@@ -20,7 +20,7 @@ func TestACutStandsForEveryLamp(t *testing.T) {
 				Type: scene.Point, Position: anywhere(random, 10).Wide(), Color: scene.Grey(1), Intensity: 5 * random.Float32(), Range: 4 + 20*random.Float32(),
 			})
 		}
-		set := NewSet(lights, mgl64.Vec3{}, &surface.World{}, NewSky(scene.Sky{}), nil)
+		set := NewSet(lights, &Distant{}, mgl64.Vec3{}, &surface.World{}, NewSky(scene.Sky{}), nil)
 		to := Receiver{At: anywhere(random, 5), Normal: anywhere(random, 1).Unit()}
 		given := func(index int) float64 {
 			s := set.Lamps[index].Sample(to.At, 0.5, 0.5)

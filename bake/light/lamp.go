@@ -20,6 +20,7 @@ type Sample struct {
 	// PDF is that of the direction, for a source that a hemisphere ray can also hit; else zero.
 	PDF   float32
 	Group int // the light group of its source
+	Route surface.Route
 }
 
 // Lamp is a scene.Light in a chunk's space.
@@ -35,6 +36,8 @@ type Lamp struct {
 	perRangeSquared  float32
 	cosOuter, spread float32 // spot: the cone is (cos θ − cosOuter) × spread
 	radius           float32 // directional: 1 − cos of its half-angle
+	route            surface.Route
+	column           *surface.Column // distant: where its shadow rays end
 
 	Indirect float32
 	Mode     scene.LightMode
@@ -162,8 +165,12 @@ func (l *Lamp) sampleSphere(from scene.Vec3, u, v float32) Sample {
 		distance = max(along-sample.Sqrt(l.radius*l.radius-squared+along*along), 0)
 		strength *= 2 / (1 + sample.Sqrt(1-sinSquared)) * min(squared/(l.radius*l.radius), 1)
 	}
+	if l.column != nil {
+		distance = l.column.Exit(from, direction)
+	}
 	return Sample{
 		Direction: direction, Distance: distance * shortOfLight, Light: l.color.Scale(strength), Group: l.Group,
+		Route: l.route,
 	}
 }
 

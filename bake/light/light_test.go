@@ -150,11 +150,15 @@ func glowing(t *testing.T, side int) (*surface.Material, *scene.Mesh) {
 func TestALargeBrightMapIsSurveyedCoarsely(t *testing.T) {
 	material, mesh := glowing(t, 512)
 	g := NewEmissionDistribution(material, mesh, 0)
-	if g.side > 32 {
-		t.Errorf("it is cut into %d cells a side", g.side)
+	if len(g.patches) > minCells {
+		t.Errorf("it is cut into %d patches", len(g.patches))
 	}
-	near(t, "the mean", float64(g.Mean), average(func(u, v float32) float32 {
-		b1, b2, pdf := g.sample(u, v)
+	placed := &bvh.Triangle{mesh.Positions[0], mesh.Positions[1], mesh.Positions[2]}
+	near(t, "the mean", float64(g.Mean.Luminance()), average(func(u, v float32) float32 {
+		b1, b2, pdf := g.sample(placed, scene.Vec3{Y: -1}, u, v)
+		if pdf == 0 {
+			return 0
+		}
 		return material.Emission(surface.Location{Mesh: mesh, U: b1, V: b2}).Luminance() / pdf
 	}), 0.015)
 }

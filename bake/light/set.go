@@ -24,20 +24,35 @@ type Set struct {
 	Masked   []*Lamp // the lamps that have a shadowmask channel
 	// IndirectEqualsDirect is whether every lamp bounces just the light that it bakes.
 	IndirectEqualsDirect bool
+	HasDistant           bool // whether any lamp has a route
 
 	local, direct lightBVH // of the lamps that are not directional: by the light that they bounce, and that they bake
 }
 
+// Distant is point lights that each stand for a cluster of lamps and emitters outside a column. What hides them out
+// there has already dimmed them, so they light only what is inside it.
+type Distant struct {
+	Lights []scene.Light
+	Routes []surface.Route // one for each
+	Column surface.Column
+}
+
 // NewSet gathers the lights, the world's emissive faces and the sky, in the space around origin.
-func NewSet(lights []scene.Light, origin mgl64.Vec3, world *surface.World, sky *Sky, groups []string) *Set {
+func NewSet(
+	lights []scene.Light, distant *Distant, origin mgl64.Vec3, world *surface.World, sky *Sky, groups []string,
+) *Set {
 	s := &Set{
 		Emitters: newEmitters(world), Sky: sky, SkyGroup: GroupIndex(groups, sky.Group), Groups: max(len(groups), 1),
+		HasDistant: len(distant.Lights) > 0,
 	}
 	var local []Lamp
 	var bounced, direct []lightBounds
-	for i := range lights {
-		lamp := NewLamp(&lights[i], origin)
-		lamp.Group = GroupIndex(groups, lights[i].Group)
+	for i, l := range slices.Concat(lights, distant.Lights) {
+		lamp := NewLamp(&l, origin)
+		lamp.Group = GroupIndex(groups, l.Group)
+		if i >= len(lights) {
+			lamp.route, lamp.column = distant.Routes[i-len(lights)], &distant.Column
+		}
 		if lamp.kind == scene.Directional {
 			s.Lamps = append(s.Lamps, lamp)
 			continue

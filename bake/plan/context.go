@@ -16,7 +16,8 @@ type jobBuilder struct {
 	*planner
 	*Job
 	roles   map[int]Role
-	sampled []scene.Box // the chunk's own bounds and its probes, with the guard band
+	lit     map[*namedLight]bool // the lights that take part
+	sampled []scene.Box          // the chunk's own bounds and its probes, with the guard band
 }
 
 func (p *planner) job(plan *probing, own []int, untraced []Duplicate) *Job {
@@ -24,7 +25,7 @@ func (p *planner) job(plan *probing, own []int, untraced []Duplicate) *Job {
 		ID: plan.id, Settings: *p.Bake, Sky: p.sky, Groups: p.groups, Bounds: plan.bounds, Probes: plan.ProbePlan,
 		Duplicates: untraced,
 	}
-	c := &jobBuilder{planner: p, Job: job, roles: map[int]Role{}}
+	c := &jobBuilder{planner: p, Job: job, roles: map[int]Role{}, lit: map[*namedLight]bool{}}
 	for _, i := range own {
 		c.roles[i] = Own
 	}
@@ -38,10 +39,25 @@ func (p *planner) job(plan *probing, own []int, untraced []Duplicate) *Job {
 	c.Rings = rings.column(p.Chunks.Size, c.Bounds.Min[1], c.Bounds.Max[1])
 	c.includeNeighbours(own, plan.sharers)
 	c.includeRings(rings)
-	lights := c.includeLights(rings)
+	// With no ring, a portal would stand among the chunk's own objects.
+	if p.Chunks.FarField && p.Chunks.ContextRings > 0 && len(c.roles) < len(p.objects) {
+		c.includePortals(rings)
+	}
+	column := rings.column(c.Chunks.Size, -2*farthest, 2*farthest)
+	for _, space := range c.sampled {
+		column = column.Union(space)
+	}
+	c.includeLights(column)
 	var proxies []*Object
 	if p.Chunks.FarField {
+		c.includeDistant(column)
 		c.Quads, proxies = farQuads(nil, p.blocks, footprint, rings), c.proxies()
+	}
+	var lights []scene.Hash
+	for i := range c.lights {
+		if l := &c.lights[i]; c.lit[l] {
+			c.Lights, lights = append(c.Lights, l.Light), append(lights, l.key)
+		}
 	}
 	c.list(proxies)
 	c.rehash(p.settings, lights)
@@ -105,20 +121,31 @@ func (c *jobBuilder) includeRings(rings cells) {
 	}
 }
 
-// includeLights chooses the lights, and whatever can come between one of them and the chunk.
-func (c *jobBuilder) includeLights(rings cells) (keys []scene.Hash) {
-	column := rings.column(c.Chunks.Size, -farthest, farthest)
+// includeLights chooses the lights and emitters, and whatever can come between one of them and the chunk.
+func (c *jobBuilder) includeLights(column scene.Box) {
+	var beyond []scene.Box // the lamps that are outside the column
 	for i := range c.lights {
 		l := &c.lights[i]
 		// One within the rings that does not reach the chunk still lights it by way of them.
-		if slices.ContainsFunc(c.sampled, l.reaches) || l.place().Overlaps(column) {
-			c.Lights, keys = append(c.Lights, l.Light), append(keys, l.key)
+		if within := l.place().Overlaps(column); within || slices.ContainsFunc(c.sampled, l.reaches) {
+			c.lit[l] = true
+			if !within && l.Type != scene.Directional {
+				beyond = append(beyond, l.place())
+			}
 		}
 	}
 	for _, space := range c.sampled {
 		c.includeOccluders(space, c.sources(space))
 	}
-	return keys
+	// An emitter that has come in as an occluder shines too.
+	var emitters []scene.Box
+	for _, i := range c.emissive {
+		if bounds := c.objects[i].Bounds; c.roles[i] != 0 && !bounds.Overlaps(column) {
+			emitters = append(emitters, bounds)
+		}
+	}
+	c.includeOccluders(c.sampled[0], emitters)
+	c.shadePortals(slices.Concat(beyond, emitters))
 }
 
 func (l *namedLight) place() scene.Box {
@@ -126,7 +153,7 @@ func (l *namedLight) place() scene.Box {
 }
 
 func (l *namedLight) reaches(space scene.Box) bool {
-	return l.Type == scene.Directional || l.Range == 0 || l.place().Distance(space) < float64(l.Range)
+	return l.Type == scene.Directional || l.reach == 0 || l.place().Distance(space) < float64(l.reach)
 }
 
 // sources returns where the light comes from that reaches a space, and includes the objects that light it.
@@ -134,7 +161,7 @@ func (c *jobBuilder) sources(space scene.Box) (sources []scene.Box) {
 	for i := range c.lights {
 		if l := &c.lights[i]; l.Type == scene.Directional {
 			sources = append(sources, sun(space, l.Direction.Scale(-1), l.Radius))
-		} else if l.reaches(space) {
+		} else if c.lit[l] && (l.Range == 0 || l.reaches(space)) {
 			sources = append(sources, l.place())
 		}
 	}
@@ -152,6 +179,9 @@ func (c *jobBuilder) sources(space scene.Box) (sources []scene.Box) {
 }
 
 func (c *jobBuilder) includeOccluders(space scene.Box, sources []scene.Box) {
+	if len(sources) == 0 {
+		return
+	}
 	shades := func(box scene.Box) bool {
 		return slices.ContainsFunc(sources, func(source scene.Box) bool { return between(&space, &source, &box) })
 	}

@@ -5,6 +5,7 @@ import (
 	"math"
 	"unsafe"
 
+	"kiln/bake/light"
 	"kiln/scene"
 )
 
@@ -132,4 +133,12 @@ func HashLight(l *scene.Light) scene.Hash {
 		d = d.vector(l.Up).Singles(l.Size.X, l.Size.Y)
 	}
 	return d.Sum()
+}
+
+func (d Digest) distant(far *light.Distant) Digest {
+	d = d.Ints(len(far.Lights)).Singles(far.Column.MinX, far.Column.MinZ, far.Column.MaxX, far.Column.MaxZ)
+	for i := range far.Lights {
+		d = d.Hashes(HashLight(&far.Lights[i])).Ints(int(far.Routes[i]))
+	}
+	return d
 }

@@ -88,11 +88,14 @@ func (m *mass) merge(child *mass) {
 
 func (m *mass) albedo(kind int) scene.RGB {
 	channel := func(k int) float32 {
-		root := math.Round(albedoSteps*math.Sqrt(float64(m.tints[kind][k])/float64(max(m.tints[kind][0], 1)))) /
-			albedoSteps
-		return float32(root * root)
+		return roundAlbedo(float32(float64(m.tints[kind][k]) / float64(max(m.tints[kind][0], 1))))
 	}
 	return scene.RGB{R: channel(1), G: channel(2), B: channel(3)}
+}
+
+func roundAlbedo(albedo float32) float32 {
+	root := math.Round(albedoSteps*math.Sqrt(float64(albedo))) / albedoSteps
+	return float32(root * root)
 }
 
 // quads returns floors, and two crossed walls through the middle, that hide as much as the mass does.

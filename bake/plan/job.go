@@ -5,6 +5,7 @@ import (
 
 	"github.com/go-gl/mathgl/mgl64"
 
+	"kiln/bake/light"
 	"kiln/config"
 	"kiln/scene"
 )
@@ -42,7 +43,9 @@ type Job struct {
 	Members       []Member // in an order that names do not change
 	Duplicates    []Duplicate
 	Quads         []ProxyQuad
+	Portals       []Portal
 	Lights        []scene.Light
+	Distant       light.Distant
 	Sky           *Sky
 	Groups        []string // the world's light groups, scene.BaseGroup first; nil if it has none
 	Probes        ProbePlan
@@ -69,7 +72,7 @@ func (j *Job) Own() (own []*Object) {
 
 // Triangles returns how many triangles take part.
 func (j *Job) Triangles() int {
-	count := 2 * len(j.Quads)
+	count := 2 * (len(j.Quads) + len(j.Portals))
 	for _, m := range j.Members {
 		count += m.Triangles
 	}

@@ -7,7 +7,7 @@ import (
 
 // Revision is part of every hash. Raise it with any change to Kiln that changes what a job gives,
 // so that older results are not taken for current ones.
-const Revision = 5
+const Revision = 6
 
 // Keys has a hash for each stage of a job. It covers the stages before it, and all else that the stage reads.
 type Keys struct{ Layout, Geometry, Texels, Light, Probes, Filter, Spots scene.Hash }
@@ -30,7 +30,7 @@ func (j *Job) rehash(settings settingHashes, lights []scene.Hash) {
 	}
 
 	layout := stage("packing", settings[config.StageLayout])
-	geometry := stage("geometry").Numbers(j.Origin[:]...).Ints(len(j.Members), len(j.Quads))
+	geometry := stage("geometry").Numbers(j.Origin[:]...).Ints(len(j.Members), len(j.Quads), len(j.Portals))
 	texels := stage("texels")
 	for _, m := range j.Members {
 		geometry = geometry.Ints(int(m.Role)).Hashes(m.Look).Flags(m.Sampled())
@@ -45,12 +45,16 @@ func (j *Job) rehash(settings settingHashes, lights []scene.Hash) {
 	for _, q := range j.Quads {
 		geometry = geometry.box(q.Box).color(q.Color.RGB).Singles(q.Color.A)
 	}
+	for _, p := range j.Portals {
+		geometry = geometry.box(p.Box).color(p.Color.RGB).Flags(p.AtMax).Ints(int(p.Open))
+	}
 	for _, group := range j.Groups {
 		geometry = geometry.Text(group)
 	}
 	k.Layout, k.Geometry = layout.Sum(), geometry.Sum()
 	k.Texels = texels.Hashes(k.Layout, k.Geometry).Sum()
-	k.Light = stage("light", k.Texels, settings[config.StageLight], j.Sky.Key).Hashes(lights...).Sum()
+	k.Light = stage("light", k.Texels, settings[config.StageLight], j.Sky.Key).distant(&j.Distant).
+		Hashes(lights...).Sum()
 	k.Spots = stage("spots", k.Light).Sum()
 	k.Filter = stage("filter", k.Light, settings[config.StageFilter]).Sum()
 	denoisesCubes := j.Probes.cubemaps() > 0 && s.Trace.Denoise != config.DenoiseOff

@@ -37,11 +37,15 @@ type planner struct {
 	lights   []namedLight
 	sky      *Sky
 	groups   []string
+
+	occluders *occluders
+	portals   map[stretchOfSide][]Portal
 }
 
 type namedLight struct {
 	scene.Light
-	key scene.Hash
+	key   scene.Hash
+	reach float32 // see Reach
 }
 
 // Space is all that is lit together: a world, or a prefab in its surrounding.
@@ -80,8 +84,12 @@ func planSpace(s *config.Bake, space Space, groups []string) ([]*Job, error) {
 	})
 	for _, l := range space.Lights {
 		if l.Color.Peak()*l.Intensity > 0 && l.Mode != scene.Realtime {
-			l.Range = Reach(s, &l)
-			p.lights = append(p.lights, namedLight{l, HashLight(&l)})
+			reach := Reach(s, &l)
+			// Lights that share a shadowmask channel must not overlap. One fades out, so that its end does not show.
+			if l.Channel > 0 {
+				l.Range = reach
+			}
+			p.lights = append(p.lights, namedLight{l, HashLight(&l), reach})
 		}
 	}
 	slices.SortFunc(p.lights, func(a, b namedLight) int { return compareHashes(a.key, b.key) })
@@ -93,6 +101,7 @@ func planSpace(s *config.Bake, space Space, groups []string) ([]*Job, error) {
 	}
 	p.repeated = repeatedSurfaces(p.objects)
 	p.blocks = newQuadtree(p.objects, s.Chunks.Size)
+	p.occluders, p.portals = newOccluders(p.objects), map[stretchOfSide][]Portal{}
 	plans, err := p.planProbes(slices.Sorted(maps.Keys(owned)), owned, space.Markers)
 	if err != nil {
 		return nil, err
@@ -105,8 +114,7 @@ func planSpace(s *config.Bake, space Space, groups []string) ([]*Job, error) {
 	return jobs, nil
 }
 
-// Reach returns a light's range. One that has none is given the distance at which it is negligible,
-// and fades out towards it, so that no chunk's border shows where it ends.
+// Reach returns a light's range or, if it has none, the distance at which it is faint enough to be merged with others.
 func Reach(s *config.Bake, l *scene.Light) float32 {
 	const minReach = 30
 	if l.Range > 0 || l.Type == scene.Directional || s.Chunks.LightCutoff == 0 {

@@ -9,6 +9,7 @@ import (
 	"kiln/bake/internal/sample"
 	"kiln/bake/internal/surface"
 	"kiln/bake/light"
+	"kiln/internal/base/boxtree"
 	"kiln/scene"
 )
 
@@ -17,6 +18,9 @@ type Shape struct {
 	Facets   []Facet
 	Albedo   scene.RGB // the mean
 	Emission float64   // the mean luminance of its emission
+	Glows    []Glow
+	Hulls    []Hull
+	HullTree boxtree.Tree
 }
 
 // Facet is the triangles in one part of a mesh that face one way.
@@ -43,6 +47,8 @@ func NewShape(mesh *scene.Mesh, materials []*surface.Material) *Shape {
 	bounds, shape := mesh.Bounds(&identity), &Shape{}
 	facets, weights := map[int]*Facet{}, map[int]float32{}
 	var whole float64
+	var opaque []int
+	glows := glowsByWay{}
 	for part, material := range materials {
 		for t, end := mesh.Part(part); t < end; t++ {
 			a, b, c := mesh.Corners(t)
@@ -62,11 +68,23 @@ func NewShape(mesh *scene.Mesh, materials []*surface.Material) *Shape {
 			f.Albedo = f.Albedo.AddScaled(albedo, float32(area))
 			weights[key] += float32(area)
 			whole += area
-			if material.Emits {
-				shape.Emission += area * float64(light.NewEmissionDistribution(material, mesh, int32(t)).Mean)
+			if opacity == 1 && !material.Shadowless() {
+				opaque = append(opaque, t)
+			}
+			if !material.Emits {
+				continue
+			}
+			radiance := light.NewEmissionDistribution(material, mesh, int32(t)).Mean
+			shape.Emission += area * float64(radiance.Luminance())
+			middle := a.Wide().Add(b.Wide()).Add(c.Wide()).Mul(1.0 / 3)
+			glows.add(middle, normal, radiance.Scale(opacity), false)
+			if material.DoubleSided {
+				glows.add(middle, normal.Mul(-1), radiance.Scale(opacity), true)
 			}
 		}
 	}
+	shape.Hulls, shape.HullTree = newHulls(mesh, bounds, opaque)
+	shape.Glows = glows.list(shape)
 	for _, key := range slices.Sorted(maps.Keys(facets)) {
 		if f := facets[key]; weights[key] > 0 {
 			shape.Albedo = shape.Albedo.AddScaled(f.Albedo, float32(1/whole))

@@ -20,6 +20,9 @@ func (j *Job) Verify() error {
 	if len(j.Groups) > light.MaxGroups {
 		return fmt.Errorf("it has %d light groups", len(j.Groups))
 	}
+	if len(j.Distant.Routes) != len(j.Distant.Lights) {
+		return errors.New("it has an incomplete distant light")
+	}
 	for _, m := range j.Members {
 		if m.Object == nil || m.Role < Proxy || m.Role > Own || slices.Contains(m.Materials, nil) {
 			return errors.New("it has an incomplete object")

@@ -92,6 +92,7 @@ type scout struct {
 func (c *scout) cast(count int) []bvh.Hit {
 	clear(c.weights[:count])
 	c.Closest(c.rays[:count], c.hits[:count], c.weights[:count], &c.random)
+	c.PreferFronts(c.rays[:count], c.hits[:count])
 	for i, hit := range c.hits[:count] {
 		if hit.Triangle >= 0 && c.Face(hit.Triangle).Instance.Far {
 			c.hits[i].Triangle = -1

@@ -134,6 +134,6 @@ type Stamp struct {
 type Settings struct {
 	TexelsPerMeter float64 `json:"texels_per_meter"`
 	Samples        int     `json:"samples"`
-	Bounces        int     `json:"bounces"`
+	Bounces        int     `json:"bounces"` // −1 if there was no limit
 	Denoise        string  `json:"denoise"`
 }

@@ -98,12 +98,17 @@ func (a *page) About() string {
 		if s := chunk.Baked; s.Samples > 0 {
 			densities = append(densities, s.TexelsPerMeter)
 			samples = append(samples, float64(s.Samples))
-			bounces = append(bounces, float64(s.Bounces))
+			if s.Bounces != config.UnlimitedBounces {
+				bounces = append(bounces, float64(s.Bounces))
+			}
 		}
 	}
 	parts := []string{plain.Count(len(measured(a.now.chunks)), "chunk"), plain.Count(objects, "lightmapped object")}
 	if len(samples) > 0 {
-		parts = append(parts, span(densities, "texel")+" a metre", span(samples, "sample"), span(bounces, "bounce"))
+		parts = append(parts, span(densities, "texel")+" a metre", span(samples, "sample"))
+	}
+	if len(bounces) > 0 {
+		parts = append(parts, "a limit of "+span(bounces, "bounce"))
 	}
 	return strings.Join(parts, " · ")
 }

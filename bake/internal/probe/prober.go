@@ -176,6 +176,7 @@ func (s *prober) storeys(found []storey, x, z, bottom, top float64) []storey {
 		weights := [1]scene.RGB{}
 		s.rays[0] = ray
 		s.Closest(s.rays[:1], s.hits[:1], weights[:], &random)
+		s.PreferFronts(s.rays[:1], s.hits[:1])
 		hit := s.hits[0]
 		if hit.Triangle < 0 || s.Face(hit.Triangle).Instance.Far {
 			break

@@ -160,6 +160,7 @@ func (s *prober) features(from mgl64.Vec3, directions []scene.Vec3, seed uint32)
 		s.rays[i] = surface.Endless(s.local(from), direction)
 	}
 	s.Closest(s.rays[:count], s.hits[:count], weights[:count], &random)
+	s.PreferFronts(s.rays[:count], s.hits[:count])
 	for i, hit := range s.hits[:count] {
 		if hit.Triangle < 0 || s.Face(hit.Triangle).Material.Emits {
 			return features{}

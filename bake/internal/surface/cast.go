@@ -28,6 +28,9 @@ type Caster struct {
 	blocked [Batch]bool
 	count   int
 	face    Face // the one that eachHit is at
+
+	up     [1]bvh.Ray // from a portal
+	roofed [1]bool
 }
 
 // Casters returns a caster for each of a task's workers.
@@ -60,17 +63,17 @@ func (w *World) Backface(ray *bvh.Ray, hit *bvh.Hit) bool {
 func (c *Caster) ClosestOpaque(rays []bvh.Ray, hits []bvh.Hit) {
 	c.Rays += uint64(len(rays))
 	c.layers[opaque].Closest(rays, hits)
-	if !c.hasLODs {
-		return
+	if c.hasLODs {
+		c.shorten(rays, hits)
+		c.eachHit(translucent, func(i int, hit bvh.Hit, f *Face) bool {
+			if f.Material.opaque() && f.CastsShadows() {
+				hits[i] = hit
+				return false
+			}
+			return true
+		})
 	}
-	c.shorten(rays, hits)
-	c.eachHit(translucent, func(i int, hit bvh.Hit, f *Face) bool {
-		if f.Material.opaque() && f.CastsShadows() {
-			hits[i] = hit
-			return false
-		}
-		return true
-	})
+	c.PreferFronts(rays, hits)
 }
 
 // Blocked returns whether anything stands in each ray's way that can stop light, even in part. The
@@ -97,13 +100,17 @@ func (c *Caster) ClosestOpaqueHit(ray bvh.Ray) bvh.Hit {
 }
 
 // Closest finds the surface that each ray ends on. A ray goes through a partly clear surface by
-// chance, and its weight is then tinted.
+// chance, and its weight is then tinted. Hits that may be on a back need PreferFronts.
 func (c *Caster) Closest(rays []bvh.Ray, hits []bvh.Hit, weights []scene.RGB, random *sample.Random) {
 	c.Rays += uint64(len(rays))
 	c.layers[opaque].Closest(rays, hits)
 	goesOn := func(i int, hit bvh.Hit, f *Face) bool {
 		if !f.CastsShadows() && !f.shines(rays[i].Direction) {
-			return true
+			// The ray is about to pass a twin too, which may face it.
+			c.moveToTwin(&hit)
+			if *f = c.Face(hit.Triangle); !f.shines(rays[i].Direction) {
+				return true
+			}
 		}
 		stopped, passed := f.Material.Opacity(f.Location(hit.U, hit.V))
 		if random.Next() < stopped {
@@ -116,6 +123,9 @@ func (c *Caster) Closest(rays []bvh.Ray, hits []bvh.Hit, weights []scene.RGB, ra
 	if !c.layers[translucent].Empty() {
 		c.shorten(rays, hits)
 		c.eachHit(translucent, goesOn)
+	}
+	if !c.layers[portals].Empty() {
+		c.stopAtPortals(rays, hits)
 	}
 	if !c.layers[far].Empty() {
 		c.choose(rays, func(i int) bool { return hits[i].Triangle < 0 })
@@ -152,8 +162,18 @@ func (c *Caster) Transmittance(rays []bvh.Ray, light []scene.RGB, farField bool)
 		c.choose(rays, func(i int) bool { return light[i] != scene.RGB{} })
 		c.eachHit(translucent, goesOn)
 	}
+	seesSky := func(i int) bool { return rays[i].Far == MaxDistance && light[i] != scene.RGB{} }
+	if farField && !c.layers[portals].Empty() {
+		c.choose(rays, seesSky)
+		c.eachHit(portals, func(i int, hit bvh.Hit, f *Face) bool {
+			if c.portalStops(&rays[i], hit, f) {
+				light[i] = scene.RGB{}
+			}
+			return light[i] != scene.RGB{}
+		})
+	}
 	if farField && !c.layers[far].Empty() {
-		c.choose(rays, func(i int) bool { return rays[i].Far == MaxDistance && light[i] != scene.RGB{} })
+		c.choose(rays, seesSky)
 		c.eachHit(far, goesOn)
 	}
 }

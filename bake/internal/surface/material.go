@@ -142,16 +142,27 @@ func (m *Material) Emission(s Location) scene.RGB {
 	return m.emission.Mul(m.emissionTexture.At(m.emissionTexture.coordinates(s)).RGB)
 }
 
-// EmissionSpan returns how many pixels of the emission's texture the triangle's longest edge crosses.
-func (m *Material) EmissionSpan(mesh *scene.Mesh, triangle int32) float32 {
-	t := m.emissionTexture
-	if t.Sampler == nil {
-		return 0
+// EmissionPixels returns where a triangle's corners lie in the emission's texture, in pixels. All are at zero if there
+// is no texture.
+func (m *Material) EmissionPixels(mesh *scene.Mesh, triangle int32) (corners [3]scene.Vec2) {
+	if t := m.emissionTexture; t.Sampler != nil {
+		for i, at := range [3]scene.Vec2{{}, {X: 1}, {Y: 1}} {
+			corners[i] = t.Pixels(t.coordinates(Location{mesh, triangle, at.X, at.Y}))
+		}
 	}
-	corner := func(u, v float32) scene.Vec2 { return t.Pixels(t.coordinates(Location{mesh, triangle, u, v})) }
-	a, b, c := corner(0, 0), corner(1, 0), corner(0, 1)
-	return max(a.Sub(b).Len(), b.Sub(c).Len(), c.Sub(a).Len())
+	return corners
 }
+
+// EmissionAtPixel returns the radiance of a pixel of the emission's texture.
+func (m *Material) EmissionAtPixel(x, y int) scene.RGB {
+	return m.emission.Mul(m.emissionTexture.Pixel(x, y).RGB)
+}
+
+// FullEmission returns the radiance of a white pixel.
+func (m *Material) FullEmission() scene.RGB { return m.emission }
+
+// Shadowless reports whether the material blocks no light, whatever its opacity.
+func (m *Material) Shadowless() bool { return m.shadowless }
 
 func (m *Material) opaque() bool { return m.alphaMode == scene.AlphaOpaque && m.transmission == 0 }
 

@@ -88,3 +88,31 @@ func TestSharedInstancesAreHitAsFlatOnesAre(t *testing.T) {
 		t.Errorf("only %d rays hit a copy", copies)
 	}
 }
+
+func TestARayMeetsTheTwinThatFacesIt(t *testing.T) {
+	options := scene.DefaultOptions()
+	materials, _ := NewMaterials([]*scene.Material{scene.DefaultMaterial()}, &options, nil)
+	for _, shared := range [][2]bool{{false, false}, {true, false}, {true, true}} {
+		var instances []*Instance
+		for i, triangles := range [][][3]uint32{{{0, 1, 2}, {0, 2, 3}}, {{0, 3, 1}, {1, 3, 2}}} {
+			mesh := &scene.Mesh{
+				Positions: []scene.Vec3{{X: -2, Y: -2}, {X: 2, Y: -2}, {X: 2, Y: 2}, {X: -2, Y: 2}}, Normals: make([]scene.Vec3, 4),
+				Triangles: triangles, PartEnds: []int{2},
+			}
+			instances = append(instances, &Instance{
+				Mesh: mesh, Materials: materials, CastsShadows: true, Shared: shared[i],
+				Transform: mgl64.HomogRotate3DY(0.4).Mul4(mgl64.Scale3D(3, 2, 0.5)),
+			})
+		}
+		c := &Caster{World: NewWorld(nil, instances)}
+		for i := range 100 {
+			side := float32(1 - i%2*2)
+			ray := Endless(scene.Vec3{X: float32(i%7) - 3, Y: float32(i%5) - 2, Z: 9 * side}, scene.Vec3{X: 0.01, Y: 0.02, Z: -side})
+			hit := c.ClosestOpaqueHit(ray)
+			if hit.Triangle < 0 || c.Backface(&ray, &hit) ||
+				c.Position(hit.Triangle, hit.U, hit.V).Sub(ray.Origin.AddScaled(ray.Direction, hit.Distance)).Len() > 1e-4 {
+				t.Fatalf("with shared %v, %v has the hit %v", shared, ray, hit)
+			}
+		}
+	}
+}

@@ -4,6 +4,7 @@ package surface
 
 import (
 	"math"
+	"sync/atomic"
 	"unsafe"
 
 	"github.com/go-gl/mathgl/mgl64"
@@ -24,6 +25,8 @@ type Instance struct {
 	Far          bool // a proxy, which casts no shadow from a light straight onto a texel
 	// Shared keeps its triangles once for all such instances of its mesh. It can then have no texels.
 	Shared bool
+	// Portals, if set, makes each pair of its triangles a portal.
+	Portals []Openings
 
 	firstFace []int32       // of each part
 	normals   [3]scene.Vec3 // the columns of the normal matrix
@@ -79,6 +82,7 @@ func (l *layer) Occluded(rays []bvh.Ray, blocked []bool) {
 const (
 	opaque      = iota // opaque to every ray
 	translucent        // cut out, blended, shadowless, or present for some levels of detail only
+	portals            // looked at only by rays that leave the rings
 	far                // the far field, looked at only by rays that meet nothing else
 	layerCount
 )
@@ -92,6 +96,9 @@ type World struct {
 	Faces     []Face // indexed as Triangles is. For a hit, use Face and Corners.
 	layers    [layerCount]layer
 	hasLODs   bool
+	twins     []atomic.Int32 // indexed as Faces is; see likeliestTwin
+
+	portalColumn Column
 
 	placed       []placedBLAS
 	placedStarts []int32 // the first face of each
@@ -112,6 +119,7 @@ func NewWorld(t *pool.Task, instances []*Instance) *World {
 		w.layers[i].tree = bvh.Build(t, w.Triangles[w.layers[i].first:ends[i]])
 	}
 	w.buildTopLevels(t, instances)
+	w.twins, w.portalColumn = make([]atomic.Int32, ends[translucent]), w.findPortalColumn(ends[portals])
 	return w
 }
 
@@ -140,6 +148,8 @@ func (w *World) numberFaces(instances []*Instance) (ends [layerCount]int32) {
 
 func (in *Instance) layer(m *Material) int {
 	switch {
+	case in.Portals != nil:
+		return portals
 	case in.Far:
 		return far
 	case m.opaque() && in.CastsShadows && !m.shadowless && in.LOD == LOD{}:
@@ -230,7 +240,7 @@ func (in *Instance) FaceIndices() []int32 {
 // Bytes returns the memory that the world holds, without the meshes and textures that it shares.
 func (w *World) Bytes() int64 {
 	total := int64(len(w.Faces)) * int64(unsafe.Sizeof(Face{})+unsafe.Sizeof(bvh.Triangle{}))
-	total += w.blasBytes + int64(cap(w.placed))*int64(unsafe.Sizeof(placedBLAS{})+4)
+	total += scene.SizeOf(w.twins) + w.blasBytes + int64(cap(w.placed))*int64(unsafe.Sizeof(placedBLAS{})+4)
 	for _, l := range w.layers {
 		total += l.tree.Bytes() + l.topLevel.Bytes()
 	}

@@ -7,6 +7,7 @@ import (
 	"kiln/bake/internal/surface"
 	"kiln/bake/internal/texel"
 	"kiln/bake/light"
+	"kiln/config"
 	"kiln/internal/base/pool"
 	"kiln/scene"
 )
@@ -16,7 +17,8 @@ import (
 // that and stop. A path's later bounces are most of its cost and much of its noise.
 //
 // It is filled by passes, each of one bounce more than the last. A path reads the level that has as
-// many bounces as it has left, so the cache adds none.
+// many bounces as it has left, so the cache adds none. With no limit, the first pass's paths run to their end, so
+// every level has all the light and each pass only makes it less noisy.
 type cache struct {
 	targets []texel.Target
 	texels  []texel.Texel
@@ -124,6 +126,9 @@ func (c *cache) addLevel(t *pool.Task, pass cachePass) {
 		c.dark[group] = darkShare*c.mean(group) + 1e-15
 	}
 	c.findHotSpots()
+	if pass.bounces > config.MaxBounceLimit {
+		c.levels = nil
+	}
 	l := level{bounces: pass.bounces, cells: make([]cell, len(c.texels))}
 	for range c.direct[1:] {
 		l.groups = append(l.groups, make([]scene.RGB, len(c.texels)))
@@ -181,7 +186,7 @@ func (c *cache) mean(group int) float32 {
 // level returns the level with a number of bounces, or nil.
 func (c *cache) level(bounces int) *level {
 	for i := 0; c != nil && i < len(c.levels); i++ {
-		if c.levels[i].bounces == bounces {
+		if has := c.levels[i].bounces; has == bounces || has > config.MaxBounceLimit {
 			return &c.levels[i]
 		}
 	}

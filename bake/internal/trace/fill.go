@@ -2,6 +2,7 @@ package trace
 
 import (
 	"kiln/bake/internal/texel"
+	"kiln/config"
 	"kiln/scene"
 )
 
@@ -37,7 +38,13 @@ func (t *Tracer) firstPass(index int, pass cachePass) *result {
 	points, samples := t.footprint.All, samplesFor(t.options.Samples, 3*at.Area)
 	c.albedo[index] = t.meanAlbedo(points)
 	t.result, t.brightest = result{}, brightest{}
+	// Most of a white room's light is in the long paths of this pass, and their noise would shift the whole room.
+	if pass.bounces > config.MaxBounceLimit {
+		const pale, white = 0.75, 0.85
+		t.reprieve = min(max((c.albedo[index].Peak()-pale)/(white-pale), 0), 1)
+	}
 	t.gather(points, samplesFor(pass.rays, at.Area), pass.bounces, t.options.misRatio())
+	t.reprieve = 0
 	t.keepInCache(index, &t.result)
 
 	t.result = result{Samples: samples}

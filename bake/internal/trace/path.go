@@ -41,18 +41,18 @@ func (t *Tracer) tracePaths(count, bounces int, misRatio float32, into *rayResul
 	}
 	t.Closest(p.rays[:count], p.hits[:count], p.throughput[:count], &t.random)
 	t.resolveFirstHits(count, t.cache.level(bounces-1))
-	for first := true; p.count > 0; first = false {
-		t.addEmitted(misRatio, first)
-		bounces--
-		if bounces < 0 {
+	for depth := 1; p.count > 0; depth++ {
+		t.PreferFronts(p.rays[:p.count], p.hits[:p.count])
+		t.addEmitted(misRatio, depth == 1)
+		if depth > bounces {
 			return
 		}
-		if cached := t.cache.level(bounces); cached != nil {
+		if cached := t.cache.level(bounces - depth); cached != nil {
 			t.readCache(cached)
 		}
 		t.bounce()
 		t.sampleLights()
-		t.russianRoulette()
+		t.russianRoulette(depth)
 		t.Closest(p.rays[:p.count], p.hits[:p.count], p.throughput[:p.count], &t.random)
 		misRatio = 1
 	}
@@ -246,11 +246,16 @@ func (t *Tracer) sampleFromPaths(scale float32, stride int, pick lightSampler) {
 // russianRoulette ends dim paths and makes the rest brighter to match (Arvo and Kirk, "Particle Transport and Image
 // Synthesis", 1990). One draw serves the whole batch, so the number that go on is as near as can be to the expected
 // one, and adds no noise of its own.
-func (t *Tracer) russianRoulette() {
+//
+// Deep paths must be ever brighter to go on. Their light is smooth, and even among white walls the cost then grows only
+// with the logarithm of their length.
+func (t *Tracer) russianRoulette(depth int) {
+	const fullDepth = 12
+	thinning := min(fullDepth/float32(depth), 1) * (1 + t.reprieve)
 	p, kept := &t.paths, 0
 	credit := t.random.Next()
 	for i := range p.count {
-		chance := min(p.throughput[i].Peak(), 1)
+		chance := min(thinning*p.throughput[i].Peak(), 1)
 		credit += chance
 		if credit < 1 {
 			continue

@@ -20,12 +20,13 @@ type shadows struct {
 type tag struct {
 	sign        float32 // the half of the samples
 	slot, group uint8
+	route       surface.Route
 }
 
 // queue adds a shadow ray if it is worth casting. The batch must have room.
 func (s *shadows) queue(origin scene.Vec3, towards *light.Sample, share scene.RGB, to tag) {
 	if share != (scene.RGB{}) {
-		to.group = uint8(towards.Group)
+		to.group, to.route = uint8(towards.Group), towards.Route
 		s.rays[s.count] = bvh.Ray{Origin: origin, Direction: towards.Direction, Far: towards.Distance}
 		s.light[s.count], s.tags[s.count] = share, to
 		s.count++
@@ -39,6 +40,9 @@ func (t *Tracer) traceShadows(farField bool) []scene.RGB {
 	s.count = 0
 	if len(passed) > 0 {
 		t.Transmittance(s.rays[:len(passed)], passed, farField)
+	}
+	if t.lights.HasDistant {
+		t.KeepToRoutes(s.rays[:len(passed)], passed, func(i int) surface.Route { return s.tags[i].route })
 	}
 	return passed
 }

@@ -16,6 +16,10 @@ type options struct {
 	aoDistance float32 // 0 if AO is not wanted
 }
 
+// A path with no limit still ends here, or it never would in a closed room of albedo 1. What it has left of its light
+// by then is under 1% at an albedo of 0.98.
+const maxBounces = 256
+
 // gatherRays returns about how many rays a texel's final gather takes, if its light is of usual noise.
 func (o *options) gatherRays() int { return 2*o.Samples + min(o.Samples, 32) }
 
@@ -32,6 +36,7 @@ type Tracer struct {
 	hittable []lightSampler // the sources that a ray can also find by hitting them
 
 	emitterStride int
+	reprieve      float32 // how much likelier than by its throughput a path is to survive Russian roulette
 	cache         *cache
 	bouncing      bool // whether lamps are being measured for the light that they bounce
 
@@ -66,6 +71,9 @@ func (in *Integrator) newTracer(c *cache) *Tracer {
 	lights := in.Lights
 	t := &Tracer{lights: lights, cache: c, options: options{Trace: in.Settings.Trace, Maps: in.Settings.Maps}}
 	t.Caster = &surface.Caster{World: in.World}
+	if t.options.Bounces == config.UnlimitedBounces {
+		t.options.Bounces = maxBounces
+	}
 	if t.options.AO {
 		t.options.aoDistance = float32(t.options.AODistance)
 	}

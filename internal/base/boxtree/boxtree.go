@@ -136,3 +136,21 @@ func (t *Tree) search(depth, first int, query *Box, test func(int32) bool) bool 
 	}
 	return false
 }
+
+// AnyWhere is Any for a query of another shape. Meets reports whether that shares a point with a box.
+func (t *Tree) AnyWhere(meets func(*Box) bool, test func(int32) bool) bool {
+	return t.searchWhere(len(t.levels)-1, 0, meets, test)
+}
+
+func (t *Tree) searchWhere(depth, first int, meets func(*Box) bool, test func(int32) bool) bool {
+	level := t.levels[depth]
+	for i := first; i < min(first+fanOut, len(level)); i++ {
+		if !meets(&level[i]) {
+			continue
+		}
+		if depth == 0 && test(t.order[i]) || depth > 0 && t.searchWhere(depth-1, i*fanOut, meets, test) {
+			return true
+		}
+	}
+	return false
+}
