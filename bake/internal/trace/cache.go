@@ -195,6 +195,17 @@ func (c *cache) level(bounces int) *level {
 
 // find returns the texel under a hit on the face, or −1 if the path must go on.
 func (f *face) find(hit *bvh.Hit, direction scene.Vec3, l *level) int32 {
+	if index := f.locate(hit, direction); index >= 0 && l.cells[index].faces(f) {
+		return index
+	}
+	return -1
+}
+
+// faces reports whether a texel's light was found on a surface that lies as a face does.
+func (c *cell) faces(f *face) bool { return c.normal.Dot(f.normal) > 0.8 }
+
+// locate is find without its look at the texel.
+func (f *face) locate(hit *bvh.Hit, direction scene.Vec3) int32 {
 	target := f.target
 	// From close by, a texel is too coarse a picture of its surface.
 	if target == nil || f.normal.Dot(direction) >= 0 || hit.Distance < target.Size/5 {
@@ -205,10 +216,28 @@ func (f *face) find(hit *bvh.Hit, direction scene.Vec3, l *level) int32 {
 	if uint(x) >= uint(r.Width) || uint(y) >= uint(r.Height) {
 		return -1
 	}
-	if index := target.Texels[y*r.Width+x]; index >= 0 && l.cells[index].normal.Dot(f.normal) > 0.8 {
-		return index
+	return target.Texels[y*r.Width+x]
+}
+
+// findOpen finds the open texel of a simple face under each hit, or −1. Each step has a short loop of its own,
+// so that the processor waits for many rays' memory at once.
+func (c *cache) findOpen(l *level, rays []bvh.Ray, hits []bvh.Hit, texels []int32) {
+	for i := range hits {
+		texels[i] = -1
+		if l != nil && uint(hits[i].Triangle) < uint(len(c.faces)) && c.faces[hits[i].Triangle].simple {
+			texels[i] = 0
+		}
 	}
-	return -1
+	for i, index := range texels {
+		if index == 0 {
+			texels[i] = c.faces[hits[i].Triangle].locate(&hits[i], rays[i].Direction)
+		}
+	}
+	for i, index := range texels {
+		if index >= 0 && (!l.cells[index].open || !l.cells[index].faces(&c.faces[hits[i].Triangle])) {
+			texels[i] = -1
+		}
+	}
 }
 
 // take adds a texel's light to what a ray has found.

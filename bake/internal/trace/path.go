@@ -65,6 +65,8 @@ var whole = slices.Repeat([]scene.RGB{scene.Grey(1)}, surface.Batch)
 func (t *Tracer) resolveFirstHits(count int, cached *level) {
 	p, kept, sky := &t.paths, 0, t.lights.Sky
 	into := p.into
+	var texels [surface.Batch]int32
+	t.cache.findOpen(cached, p.rays[:count], p.hits[:count], texels[:count])
 	for i := range p.hits[:count] {
 		hit := &p.hits[i]
 		if hit.Triangle < 0 {
@@ -73,14 +75,10 @@ func (t *Tracer) resolveFirstHits(count int, cached *level) {
 				into.distances[i] = surface.MaxDistance
 				continue
 			}
-		} else if cached != nil && int(hit.Triangle) < len(t.cache.faces) {
-			if f := &t.cache.faces[hit.Triangle]; f.simple {
-				if index := f.find(hit, p.rays[i].Direction, cached); index >= 0 && cached.cells[index].open {
-					cached.take(index, p.throughput[i], into, uint8(i))
-					into.distances[i] = hit.Distance
-					continue
-				}
-			}
+		} else if texels[i] >= 0 {
+			cached.take(texels[i], p.throughput[i], into, uint8(i))
+			into.distances[i] = hit.Distance
+			continue
 		}
 		p.rays[kept], p.hits[kept], p.throughput[kept] = p.rays[i], *hit, p.throughput[i]
 		p.points[kept].Normal, p.slots[kept] = p.points[i].Normal, uint8(i)
