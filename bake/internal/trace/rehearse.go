@@ -29,10 +29,10 @@ func (in *Integrator) prime(t *pool.Task, c *cache, bounces int) {
 	}
 }
 
-// evenOut averages the gathered light in long runs of texels, without its outliers. The noise of one ray would draw
+// evenOut averages the gathered light in short runs of texels, without its outliers. The noise of one ray would draw
 // more effort than the true light does.
 func (c *cache) evenOut(group int) {
-	const run = 256
+	const run = 32
 	limit := 4*c.mean(group) + 1e-15
 	gathered := c.gathered[group]
 	for from := 0; from < len(gathered); from += run {
