@@ -9,6 +9,7 @@ import (
 	"context"
 	"time"
 
+	"kiln/bake/internal/atlas"
 	"kiln/bake/plan"
 	"kiln/internal/base/lru"
 	"kiln/internal/base/pool"
@@ -33,6 +34,7 @@ type Store interface {
 type Baker struct {
 	store   Store
 	pool    *pool.Pool
+	layouts *lru.Cache[scene.Hash, *atlas.Layout]
 	unwraps *lru.Cache[scene.Hash, *unwrapped]
 	shapes  *lru.Cache[scene.Hash, *plan.Shape]
 }
@@ -41,7 +43,8 @@ type Baker struct {
 func New(store Store, threads int, memory int64) *Baker {
 	return &Baker{
 		store: store, pool: pool.New(threads),
-		unwraps: lru.New[scene.Hash](memory*7/8, (*unwrapped).bytes, nil),
+		layouts: lru.New[scene.Hash](memory/4, layoutCodec.Size, nil),
+		unwraps: lru.New[scene.Hash](memory*5/8, (*unwrapped).bytes, nil),
 		shapes:  lru.New[scene.Hash](memory/8, func(s *plan.Shape) int64 { return 100 + shapeCodec.Size(s) }, nil),
 	}
 }
@@ -53,7 +56,7 @@ func (b *Baker) Close() { b.pool.Close() }
 func (b *Baker) SetPaused(paused bool) { b.pool.SetPaused(paused) }
 
 // Bytes returns the memory that the baker holds between jobs.
-func (b *Baker) Bytes() int64 { return b.unwraps.Bytes() + b.shapes.Bytes() }
+func (b *Baker) Bytes() int64 { return b.layouts.Bytes() + b.unwraps.Bytes() + b.shapes.Bytes() }
 
 // Workers returns the counts of each thread.
 func (b *Baker) Workers() []pool.Stats { return b.pool.Stats() }

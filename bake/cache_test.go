@@ -157,7 +157,10 @@ func TestTracingAllocatesNothingPerTexelOrRay(t *testing.T) {
 		b, err := w.plan(t)
 		must(t, err)
 		return testing.AllocsPerRun(1, func() {
-			w.store.results.Clear()
+			// The first run, which is not counted, leaves the layout in the store.
+			for _, key := range b.baker.CacheKeys(b.jobs[0]) {
+				w.store.results.Delete(key)
+			}
 			_, err := b.baker.Trace(t.Context(), b.jobs[0], &bake.Meter{})
 			must(t, err)
 		})

@@ -83,10 +83,10 @@ func TestFacesBackToBack(t *testing.T) {
 				thing.material().Emission = scene.Grey(1)
 				thing.Transform = mgl64.Translate3D(9, 0, 9).Mul4(mgl64.HomogRotate3D(0.7, vec{1, 2, 3}.Normalize())).Mul4(thing.Transform)
 			}
-			// Inside is a furnace and outside is dark, so a buried texel would be missing from one or the other.
-			texels := w.bake(t).texels()
-			inside := slices.DeleteFunc(slices.Clone(texels), func(v float64) bool { return v < 1 })
-			near(t, "the share of texels that are lit", float64(len(inside))/float64(len(texels)), 0.5, 0.08)
+			// Inside is a furnace and outside is dark.
+			b := w.bake(t)
+			inside := slices.DeleteFunc(b.texels(), func(v float64) bool { return v < 1 })
+			near(t, "the count of buried texels", float64(b.chunks[0].Measures.Texels.Buried), 0, 0)
 			near(t, "their light", mean(inside), 2, 0.02)
 		})
 	}

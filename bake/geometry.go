@@ -107,8 +107,7 @@ func listTexels(t *pool.Task, job *plan.Job, l *layout, g *geometry) *texel.Set 
 func localBounds(job *plan.Job, objects []sampled, margin float64) *boxtree.Tree {
 	boxes := make([]boxtree.Box, len(objects))
 	for i, o := range objects {
-		low, high := o.Bounds.Min.Sub(job.Origin), o.Bounds.Max.Sub(job.Origin)
-		boxes[i] = boxtree.Around(scene.Narrow(low), scene.Narrow(high), float32(margin))
+		boxes[i] = localBox(job, o.Bounds, margin)
 	}
 	return boxtree.New(boxes)
 }
@@ -125,7 +124,7 @@ func newMemo[T any](fetch func(scene.Hash) (*T, error)) memo[T] {
 
 func (m memo[T]) get(key scene.Hash) (*T, error) { return keep(m.values, key, m.fetch) }
 
-func keep[T any](kept map[scene.Hash]*T, key scene.Hash, fetch func(scene.Hash) (*T, error)) (_ *T, err error) {
+func keep[K comparable, T any](kept map[K]*T, key K, fetch func(K) (*T, error)) (_ *T, err error) {
 	if kept[key] == nil {
 		kept[key], err = fetch(key)
 	}

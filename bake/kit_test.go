@@ -62,6 +62,7 @@ type world struct {
 	things  []*thing
 	lights  []scene.Light
 	markers []scene.Marker
+	cameras []scene.Camera
 	sky     scene.Sky
 	threads int
 	warm    bool // whether a bake may use the results of the last
@@ -159,7 +160,7 @@ func (w *world) plan(t testing.TB) (*baked, error) {
 	}
 	lights, more := plan.AssignChannels(&w.Bake, w.lights)
 	b.warnings = append(warnings, more...)
-	b.jobs, err = plan.Plan(&w.Bake, plan.Space{Objects: prepared, Lights: lights, Markers: w.markers, Sky: plan.NewSky(w.sky)})
+	b.jobs, err = plan.Plan(&w.Bake, plan.Space{Objects: prepared, Lights: lights, Markers: w.markers, Cameras: w.cameras, Sky: plan.NewSky(w.sky)})
 	return b, err
 }
 

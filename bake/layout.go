@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"context"
 
+	"kiln/bake/internal/adapt"
 	"kiln/bake/internal/atlas"
 	"kiln/bake/plan"
+	"kiln/internal/base/boxtree"
 	"kiln/internal/base/codec"
 	"kiln/internal/base/pool"
 	"kiln/scene"
@@ -23,20 +25,23 @@ type layout struct {
 type sampled struct {
 	*plan.Object
 	*unwrapped
+	plain    *atlas.Layout
 	member   int // its index in the job
 	renderer int // its index among the chunk's own objects
 }
 
-// packing is where the chunk's own objects lie on its pages.
+// packing is how the chunk's own objects are laid out, and where they lie on its pages. Those of the guard band keep
+// their plain layouts, since their own chunks' depend on more than this job holds.
 type packing struct {
-	places []atlas.Place
-	pages  [][2]int // width and height
+	designs []*atlas.Design
+	places  []atlas.Place
+	pages   [][2]int // width and height
 }
 
 var packingCodec = codec.New[packing]()
 
-// layOut unwraps the sampled objects, and packs the chunk's own on pages.
-func (b *Baker) layOut(t *pool.Task, job *plan.Job) (*layout, error) {
+// plainLayouts lists the objects that have texels, each with the layout of its mesh by itself.
+func (b *Baker) plainLayouts(t *pool.Task, job *plan.Job) (*layout, error) {
 	l := &layout{}
 	var guard []sampled
 	renderer := 0
@@ -53,59 +58,130 @@ func (b *Baker) layOut(t *pool.Task, job *plan.Job) (*layout, error) {
 	}
 	l.own = len(l.objects)
 	l.objects = append(l.objects, guard...)
-	if err := b.unwrapAll(t, l); err != nil {
-		return nil, err
-	}
-	packed, err := cached(t.Context(), b.store, packingCodec, job.Keys.Layout, func() (*packing, error) {
-		sizes := make([][2]int, l.own)
-		for i, o := range l.objects[:l.own] {
-			sizes[i] = [2]int{o.raster.Width, o.raster.Height}
+	return l, l.eachVariant(t, func(same []*sampled, _ *atlas.Design) error {
+		plain, err := b.plainLayout(t.Context(), same[0].Object)
+		for _, o := range same {
+			o.plain = plain
 		}
-		s := &job.Settings.Lightmap
-		places, pages := atlas.Pack(sizes, s.PageSize, s.Padding, s.MipLevel)
-		return &packing{places, pages}, nil
+		return err
 	})
-	if err != nil {
-		return nil, err
-	}
-	l.packing = *packed
-	return l, nil
 }
 
-// unwrapAll unwraps each distinct mesh of a layout once.
-func (b *Baker) unwrapAll(t *pool.Task, l *layout) error {
-	var instances [][]*sampled
-	index := map[scene.Hash]int{}
+// eachVariant visits the objects that share each layout, in parallel.
+func (l *layout) eachVariant(t *pool.Task, visit func(same []*sampled, design *atlas.Design) error) error {
+	var variants []variant
+	instances := map[variant][]*sampled{}
 	for i := range l.objects {
-		key := l.objects[i].LayoutKey()
-		if _, ok := index[key]; !ok {
-			index[key] = len(instances)
-			instances = append(instances, nil)
+		v := variant{layout: l.objects[i].LayoutKey()}
+		if i < len(l.designs) {
+			v.design = l.designs[i]
 		}
-		instances[index[key]] = append(instances[index[key]], &l.objects[i])
+		if instances[v] == nil {
+			variants = append(variants, v)
+		}
+		instances[v] = append(instances[v], &l.objects[i])
 	}
-	errs := make([]error, len(instances))
-	t.For(len(instances), 1, func(_ *pool.Task, i, _ int) {
-		var u *unwrapped
-		u, errs[i] = b.unwrap(t.Context(), instances[i][0].Object)
-		for _, o := range instances[i] {
-			o.unwrapped = u
-		}
+	errs := make([]error, len(variants))
+	t.For(len(variants), 1, func(_ *pool.Task, i, _ int) {
+		errs[i] = visit(instances[variants[i]], variants[i].design)
 	})
-	if err := cmp.Or(t.Err(), cmp.Or(errs...)); err != nil {
+	return cmp.Or(t.Err(), cmp.Or(errs...))
+}
+
+// layOut fits the layouts of the chunk's own objects to their surroundings, and packs them on pages.
+func (b *Baker) layOut(t *pool.Task, job *plan.Job, key scene.Hash, l *layout, g *geometry) error {
+	in := b.surroundings(t.Context(), job, l, g)
+	unwrap := func() error {
+		return l.eachVariant(t, func(same []*sampled, design *atlas.Design) error {
+			u, err := b.unwrap(t.Context(), same[0].Object, design)
+			for _, o := range same {
+				o.unwrapped = u
+			}
+			return err
+		})
+	}
+	packed, err := cached(t.Context(), b.store, packingCodec, key, func() (*packing, error) {
+		l.designs = adapt.Designs(t, in)
+		if err := unwrap(); err != nil {
+			return nil, err
+		}
+		l.places, l.pages = l.pack(job, func(o *sampled) *atlas.Layout { return o.raster.Layout })
+		return &l.packing, nil
+	})
+	if err == nil && packed != &l.packing {
+		l.packing = *packed
+		err = unwrap()
+	}
+	if err != nil {
 		return err
 	}
-	for _, same := range instances {
-		l.bytes += same[0].bytes()
+	counted := map[*unwrapped]bool{}
+	for i, o := range l.objects {
+		if i < l.own {
+			adapt.MarkBacks(g.world, &in.Objects[i], l.designs[i])
+		}
+		if !counted[o.unwrapped] {
+			counted[o.unwrapped], l.bytes = true, l.bytes+o.bytes()
+		}
 	}
 	return nil
 }
 
-// PageSizes returns the width and height of each page that a job will have.
-func (b *Baker) PageSizes(ctx context.Context, job *plan.Job) ([][2]int, error) {
-	l, err := run(ctx, b, func(t *pool.Task) (*layout, error) { return b.layOut(t, job) })
-	if err != nil {
-		return nil, err
+func (b *Baker) surroundings(ctx context.Context, job *plan.Job, l *layout, g *geometry) *adapt.Input {
+	s := &job.Settings.Lightmap
+	in := &adapt.Input{
+		Sky:    job.Sky.Sampler.Shines(),
+		Origin: job.Origin,
+		World:  g.world, Lights: job.LayoutLights(), MaxSize: s.PageSize, Gap: max(s.Padding, 2<<s.MipLevel-2),
+		Fits: func(object int, design *atlas.Design) bool {
+			_, err := b.unwrap(ctx, l.objects[object].Object, design)
+			return err != errTooLarge // any other comes up again
+		},
 	}
-	return l.pages, nil
+	for i := range in.Lights {
+		in.Lights[i].Position = in.Lights[i].Position.Sub(job.Origin)
+	}
+	for _, o := range l.objects {
+		in.Objects = append(in.Objects, adapt.Object{
+			Instance: g.instances[o.member], Layout: o.plain, Density: o.Density,
+			TexelSize: float32(1 / (o.Density * o.plain.FlatDensity)),
+		})
+	}
+	in.Objects, in.Neighbours = in.Objects[:l.own], in.Objects[l.own:]
+	for _, m := range job.Members {
+		if m.Role != plan.Proxy && m.Bounds.Overlaps(job.Bounds) {
+			in.Occupants = append(in.Occupants, localBox(job, m.Bounds, 0))
+		}
+	}
+	for _, at := range job.Cameras {
+		in.Occupants = append(in.Occupants, localBox(job, scene.Box{Min: at, Max: at}, 0))
+	}
+	return in
+}
+
+// localBox returns a box around the job's origin, grown by a margin.
+func localBox(job *plan.Job, box scene.Box, margin float64) boxtree.Box {
+	return boxtree.Around(scene.Narrow(box.Min.Sub(job.Origin)), scene.Narrow(box.Max.Sub(job.Origin)), float32(margin))
+}
+
+func (l *layout) pack(job *plan.Job, layoutOf func(*sampled) *atlas.Layout) ([]atlas.Place, [][2]int) {
+	sizes := make([][2]int, l.own)
+	for i := range sizes {
+		rectangle := layoutOf(&l.objects[i])
+		sizes[i] = [2]int{rectangle.Width, rectangle.Height}
+	}
+	s := &job.Settings.Lightmap
+	return atlas.Pack(sizes, s.PageSize, s.Padding, s.MipLevel)
+}
+
+// PageSizes returns the width and height of each page that a job's plain layouts take, which is its budget.
+func (b *Baker) PageSizes(ctx context.Context, job *plan.Job) ([][2]int, error) {
+	return run(ctx, b, func(t *pool.Task) ([][2]int, error) {
+		l, err := b.plainLayouts(t, job)
+		if err != nil {
+			return nil, err
+		}
+		_, pages := l.pack(job, func(o *sampled) *atlas.Layout { return o.plain })
+		return pages, nil
+	})
 }

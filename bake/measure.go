@@ -19,6 +19,7 @@ import (
 type tracedObject struct {
 	atlas.Place
 	filter.Stats
+	design *atlas.Design
 }
 
 // bind gives the chunk its renderers, and measures what each object takes and what is wrong with it.
@@ -30,10 +31,10 @@ func (b *Baker) bind(ctx context.Context, job *plan.Job, raw *Raw, done *Finishe
 	var area, density, texelArea, worstNoise float64
 	for _, o := range own {
 		if i := len(traced); o.Lightmapped() {
-			traced[o] = tracedObject{raw.places[i], raw.Objects[i]}
+			traced[o] = tracedObject{raw.places[i], raw.Objects[i], raw.designs[i]}
 		}
 		at := traced[o]
-		r, u, err := binder.renderer(ctx, o, o, at.Place)
+		r, u, err := binder.renderer(ctx, o, o, &at)
 		if err != nil {
 			return err
 		}
@@ -55,7 +56,7 @@ func (b *Baker) bind(ctx context.Context, job *plan.Job, raw *Raw, done *Finishe
 	}
 	for _, d := range job.Duplicates {
 		at := traced[d.Of]
-		r, u, err := binder.renderer(ctx, d.Object, d.Of, at.Place)
+		r, u, err := binder.renderer(ctx, d.Object, d.Of, &at)
 		if err != nil {
 			return err
 		}
@@ -98,10 +99,12 @@ func furnishing(objects []*plan.Object) func(*plan.Object) bool {
 func usageOf(o *plan.Object, u *unwrapped, at *tracedObject) quality.Usage {
 	// The layout was made for a rounded scale, which need not be quite the object's own.
 	density := u.raster.Density * o.LayoutFit()
+	backs := u.backs()
 	return quality.Usage{
 		Place:  placeOf(o),
 		Texels: u.raster.Width * u.raster.Height, Mapped: at.Mapped, Buried: at.Buried, Charts: u.raster.Charts,
 		Density: density, Noise: at.Noise / max(at.Area, 1e-9),
+		Splits: len(u.mesh.Triangles) - backs - o.Triangles, Backs: backs,
 	}
 }
 

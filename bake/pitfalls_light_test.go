@@ -23,7 +23,8 @@ func TestEnergy(t *testing.T) {
 				paint(shell.material())
 				w.shine(scene.Point, vec{}, down, math.Pi)
 				want := (1 - math.Pow(0.6, float64(bounces+1))) / 0.4
-				near(t, "the light", float64(w.bake(t).meanTexel().G), want, 0.015*want)
+				inside := slices.DeleteFunc(w.bake(t).texels(), func(v float64) bool { return v == 0 })
+				near(t, "the light", mean(inside), want, 0.015*want)
 			})
 		}
 	}

@@ -309,7 +309,7 @@ func TestInvertedFaces(t *testing.T) {
 	w.add("lit room", inward(12))
 	w.shine(scene.Point, vec{13, 1.5, 1}, down, 1)
 	w.add("ceiling", flipped(floor(15, 0, 17, 2, 2)))
-	want := []string{"inside-out", "inside-out and double-sided", "inside-out and mirrored"}
+	want := []string{"inside-out", "inside-out and mirrored"} // the double-sided one is lit on its backs
 	if got := w.bake(t).problems(quality.InsideOut); !slices.Equal(got, want) {
 		t.Errorf("inside-out meshes are %q, want %q", got, want)
 	}

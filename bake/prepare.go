@@ -38,6 +38,6 @@ func (l library) Shape(ctx context.Context, o *plan.Object, mesh *scene.Mesh) (*
 }
 
 func (l library) Shrinks(ctx context.Context, o *plan.Object) (bool, error) {
-	u, err := l.unwrap(ctx, o)
-	return err == nil && u.raster.Shrunk, err
+	layout, err := l.plainLayout(ctx, o)
+	return err == nil && layout.Shrunk, err
 }

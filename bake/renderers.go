@@ -3,7 +3,6 @@ package bake
 import (
 	"context"
 
-	"kiln/bake/internal/atlas"
 	"kiln/bake/plan"
 	"kiln/scene"
 )
@@ -14,18 +13,28 @@ type binder struct {
 	*Baker
 	pages     []*scene.Page
 	unlit     memo[scene.Mesh]
-	unwrapped map[scene.Hash]*unwrapped
-	origins   map[scene.Hash]*scene.Origin
+	unwrapped map[variant]*unwrapped
+	origins   map[sourced]*scene.Origin
+	culled    map[*scene.Material]*scene.Material
+}
+
+// sourced is a baked mesh, as the mesh of one scene file.
+type sourced struct {
+	*bakedMesh
+	plan.Origin
 }
 
 func (b *Baker) newBinder(pages []*scene.Page) *binder {
-	return &binder{b, pages, newMemo(b.withoutLayout), map[scene.Hash]*unwrapped{}, map[scene.Hash]*scene.Origin{}}
+	return &binder{
+		Baker: b, pages: pages, unlit: newMemo(b.withoutLayout), unwrapped: map[variant]*unwrapped{},
+		origins: map[sourced]*scene.Origin{}, culled: map[*scene.Material]*scene.Material{},
+	}
 }
 
 // renderer gives an object the layout and the rectangle of one that was traced. The layout is nil if it
 // is not lightmapped.
 func (b *binder) renderer(
-	ctx context.Context, o, traced *plan.Object, at atlas.Place,
+	ctx context.Context, o, traced *plan.Object, at *tracedObject,
 ) (r scene.Renderer, u *unwrapped, err error) {
 	r = scene.Renderer{
 		Object: scene.Object{
@@ -37,13 +46,14 @@ func (b *binder) renderer(
 		r.Mesh, err = b.unlit.get(o.Mesh)
 		return r, nil, err
 	}
-	layout := traced.LayoutKey()
-	u, err = keep(b.unwrapped, layout, func(scene.Hash) (*unwrapped, error) { return b.unwrap(ctx, traced) })
+	u, err = keep(b.unwrapped, variant{traced.LayoutKey(), at.design}, func(v variant) (*unwrapped, error) {
+		return b.unwrap(ctx, traced, v.design)
+	})
 	if err != nil {
 		return r, nil, err
 	}
-	source := plan.NewDigest(o.Origin.Fingerprint).Hashes(layout, o.Origin.Key).Sum()
-	r.Origin, err = keep(b.origins, source, func(scene.Hash) (*scene.Origin, error) { return b.originOf(o, u) })
+	r.Origin, err = keep(b.origins, sourced{u.bakedMesh, o.Origin}, b.originOf)
+	r.Materials = b.materials(o.Materials, u.parts)
 	width, height := float32(b.pages[at.Page].Width), float32(b.pages[at.Page].Height)
 	r.Mesh, r.Page = u.mesh, at.Page
 	r.ScaleOffset = [4]float32{
@@ -53,20 +63,32 @@ func (b *binder) renderer(
 	return r, u, err
 }
 
-// originOf ties an object's unwrapped mesh to the one in its scene file.
-func (b *Baker) originOf(o *plan.Object, u *unwrapped) (_ *scene.Origin, err error) {
-	sources := new(scene.Mesh)
-	if !o.Origin.Key.IsZero() {
-		sources, err = b.store.Mesh(o.Origin.Key)
+// materials returns that of each part of a baked mesh.
+func (b *binder) materials(source []*scene.Material, parts []bakedPart) []*scene.Material {
+	materials := make([]*scene.Material, len(parts))
+	for i, part := range parts {
+		m := source[part.source]
+		if part.twinned && b.culled[m] == nil {
+			b.culled[m] = new(*m)
+			b.culled[m].DoubleSided = false
+		}
+		materials[i] = m
+		if part.twinned {
+			materials[i] = b.culled[m]
+		}
+	}
+	return materials
+}
+
+func (b *Baker) originOf(s sourced) (_ *scene.Origin, err error) {
+	through := new(scene.Mesh)
+	if !s.Key.IsZero() {
+		through, err = b.store.Mesh(s.Key)
 		if err != nil {
 			return nil, err
 		}
 	}
-	vertices := make([]uint32, len(u.mesh.Positions))
-	for v := range vertices {
-		vertices[v] = sources.SourceVertex(u.sources[v])
-	}
-	return &scene.Origin{Fingerprint: o.Origin.Fingerprint, Vertices: vertices, Triangles: sources.SourceTriangles}, nil
+	return s.origin(s.Fingerprint, through), nil
 }
 
 // withoutLayout returns a mesh whose lightmap coordinates are all zero, so that every exported mesh

@@ -61,7 +61,7 @@ func (b *Baker) trace(ctx context.Context, job *plan.Job, meter *Meter, skip int
 		keys := b.stageKeys(job)
 
 		meter.enter(t, "unwrap")
-		layout, err := b.layOut(t, job)
+		layout, err := b.plainLayouts(t, job)
 		if err != nil {
 			return nil, err
 		}
@@ -72,6 +72,10 @@ func (b *Baker) trace(ctx context.Context, job *plan.Job, meter *Meter, skip int
 			return nil, err
 		}
 
+		meter.enter(t, "layout")
+		if err := b.layOut(t, job, keys.layout, layout, geometry); err != nil {
+			return nil, err
+		}
 		meter.enter(t, "texels")
 		texels := listTexels(t, job, layout, geometry)
 
@@ -111,14 +115,18 @@ func (b *Baker) trace(ctx context.Context, job *plan.Job, meter *Meter, skip int
 
 		meter.enter(t, "denoise")
 		raw.lightmaps, err = cached(t.Context(), b.store, lightmapsCodec, keys.filter, func() (*lightmaps, error) {
-			return filterLight(t, b.store, job, layout, geometry, texels, traced)
+			maps, err := filterLight(t, b.store, job, layout, geometry, texels, traced)
+			if err == nil {
+				maps.context = sampleContext(t, job, layout, geometry, integrator)
+			}
+			return maps, err
 		})
 		return raw, err
 	})
 }
 
 // stageKeys are what a job's results are stored under on this machine.
-type stageKeys struct{ light, probes, filter, spots scene.Hash }
+type stageKeys struct{ layout, light, probes, filter, spots scene.Hash }
 
 func (b *Baker) stageKeys(job *plan.Job) stageKeys {
 	flavored := func(key scene.Hash, denoiser string) scene.Hash {
@@ -128,7 +136,8 @@ func (b *Baker) stageKeys(job *plan.Job) stageKeys {
 		return plan.NewDigest(b.store.Flavor(denoiser)).Hashes(key).Sum()
 	}
 	return stageKeys{
-		light: flavored(job.Keys.Light, config.DenoiseOff), probes: flavored(job.Keys.Probes, config.DenoiseOff),
+		layout: flavored(job.Keys.Layout, config.DenoiseOff),
+		light:  flavored(job.Keys.Light, config.DenoiseOff), probes: flavored(job.Keys.Probes, config.DenoiseOff),
 		filter: flavored(job.Keys.Filter, job.Settings.Trace.Denoise),
 		spots:  flavored(job.Keys.Spots, config.DenoiseOff),
 	}

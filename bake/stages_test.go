@@ -34,16 +34,18 @@ func TestAnEditRerunsOnlyTheStagesThatReadIt(t *testing.T) {
 		edit                          func(*world)
 		layout, light, probes, filter bool
 	}{
-		"nothing":       {edit: func(*world) {}},
-		"stitching":     {edit: func(w *world) { w.Lightmap.Stitch = false }},
-		"shadow fields": {edit: func(w *world) { w.Maps.ShadowDistance, w.Maps.ShadowRange = true, 4 }, filter: true},
-		"the denoiser":  {edit: func(w *world) { w.Trace.Denoise = config.DenoiseOff }, probes: true, filter: true},
-		"probe spacing": {edit: func(w *world) { w.Probes.Spacing = 2 }, probes: true},
-		"a lamp":        {edit: func(w *world) { w.lights[len(w.lights)-1].Radius = 0 }, light: true, probes: true, filter: true},
-		"the sky":       {edit: func(w *world) { w.sky.Color.R++ }, light: true, probes: true, filter: true},
-		"the samples":   {edit: func(w *world) { w.Trace.Samples++ }, light: true, probes: true, filter: true},
-		"the machine":   {edit: func(w *world) { w.store.flavor = "other" }, light: true, probes: true, filter: true},
-		"the padding":   {func(w *world) { w.Lightmap.Padding++ }, true, true, true, true},
+		"nothing":        {edit: func(*world) {}},
+		"stitching":      {edit: func(w *world) { w.Lightmap.Stitch = false }},
+		"shadow fields":  {edit: func(w *world) { w.Maps.ShadowDistance, w.Maps.ShadowRange = true, 4 }, filter: true},
+		"the denoiser":   {edit: func(w *world) { w.Trace.Denoise = config.DenoiseOff }, probes: true, filter: true},
+		"probe spacing":  {edit: func(w *world) { w.Probes.Spacing = 2 }, probes: true},
+		"a lamp":         {edit: func(w *world) { w.lights[len(w.lights)-1].Radius = 0 }, light: true, probes: true, filter: true},
+		"the sky":        {edit: func(w *world) { w.sky.Color.R++ }, light: true, probes: true, filter: true},
+		"the samples":    {edit: func(w *world) { w.Trace.Samples++ }, light: true, probes: true, filter: true},
+		"the machine":    {func(w *world) { w.store.flavor = "other" }, true, true, true, true},
+		"a lamp's place": {func(w *world) { w.lights[len(w.lights)-1].Position[0]++ }, true, true, true, true},
+		"a lamp's tint":  {edit: func(w *world) { w.lights[len(w.lights)-1].Color.R /= 2 }, light: true, probes: true, filter: true},
+		"the padding":    {func(w *world) { w.Lightmap.Padding++ }, true, true, true, true},
 	} {
 		warm, cold := probedStreet(), probedStreet()
 		warm.warm = true

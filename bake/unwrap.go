@@ -9,86 +9,88 @@ import (
 	"kiln/bake/plan"
 	"kiln/bake/seam"
 	"kiln/internal/base/codec"
+	"kiln/internal/base/lru"
 	"kiln/scene"
 )
 
 // unwrapped is a mesh with its layout, and all that follows from the two. Instances share it.
 type unwrapped struct {
-	raster  *texel.Raster
-	edges   []seam.HalfEdge
-	mesh    *scene.Mesh // with lightmap coordinates
-	sources []uint32    // the vertex that each of its own is a copy of
+	raster *texel.Raster
+	edges  []seam.HalfEdge
+	*bakedMesh
 }
 
 func (u *unwrapped) bytes() int64 {
-	return u.raster.Bytes() + u.mesh.Bytes() + 4*int64(len(u.edges)+len(u.sources))
+	return u.raster.Bytes() + u.bakedMesh.bytes() + scene.SizeOf(u.edges)
 }
 
-var layoutCodec = codec.New[atlas.Layout]()
+var (
+	layoutCodec = codec.New[atlas.Layout]()
+	designCodec = codec.New[atlas.Design]()
 
-func (b *Baker) unwrap(ctx context.Context, o *plan.Object) (*unwrapped, error) {
+	errTooLarge = errors.New("its layout does not fit a page")
+)
+
+// shared is lru.Cache.Get for work that any of the jobs that wait for it may be doing.
+func shared[T any](
+	ctx context.Context, c *lru.Cache[scene.Hash, *T], key scene.Hash, work func() (*T, error),
+) (*T, error) {
+	for {
+		result, err := c.Get(key, work)
+		if !errors.Is(err, context.Canceled) || ctx.Err() != nil {
+			return result, err
+		}
+	}
+}
+
+// plainLayout returns the layout of an object's mesh by itself.
+func (b *Baker) plainLayout(ctx context.Context, o *plan.Object) (*atlas.Layout, error) {
 	key := o.LayoutKey()
-	u, err := b.unwraps.Get(key, func() (*unwrapped, error) {
+	return shared(ctx, b.layouts, key, func() (*atlas.Layout, error) {
+		return cached(ctx, b.store, layoutCodec, key, func() (*atlas.Layout, error) {
+			mesh, err := b.store.Mesh(o.Mesh)
+			if err != nil {
+				return nil, err
+			}
+			return atlas.Unwrap(ctx, mesh, o.Layout)
+		})
+	})
+}
+
+// variant is a layout of a mesh: the plain one if it has no design.
+type variant struct {
+	layout scene.Hash
+	design *atlas.Design
+}
+
+func (b *Baker) unwrap(ctx context.Context, o *plan.Object, design *atlas.Design) (*unwrapped, error) {
+	key := o.LayoutKey()
+	if design != nil {
+		data, err := designCodec.Marshal(design)
+		if err != nil {
+			return nil, err
+		}
+		key = plan.NewDigest(string(data)).Hashes(key).Sum()
+	}
+	return shared(ctx, b.unwraps, key, func() (*unwrapped, error) {
 		mesh, err := b.store.Mesh(o.Mesh)
 		if err != nil {
 			return nil, err
 		}
-		layout, err := cached(ctx, b.store, layoutCodec, key, func() (*atlas.Layout, error) {
-			return atlas.Unwrap(ctx, mesh, o.Layout)
-		})
+		layout, err := b.plainLayout(ctx, o)
 		if err != nil {
 			return nil, err
 		}
-		split, sources := withLayout(mesh, layout)
-		return &unwrapped{texel.NewRaster(layout), seam.ChartEdges(mesh, layout), split, sources}, nil
-	})
-	if errors.Is(err, context.Canceled) && ctx.Err() == nil {
-		return b.unwrap(ctx, o) // it was waiting for another job's unwrap, which was cancelled
-	}
-	return u, err
-}
-
-// withLayout returns the mesh with lightmap coordinates, which splits the vertices on charts' edges.
-// It also returns the vertex that each is a copy of.
-func withLayout(mesh *scene.Mesh, layout *atlas.Layout) (out *scene.Mesh, sources []uint32) {
-	out = &scene.Mesh{Triangles: make([][3]uint32, len(mesh.Triangles)), PartEnds: mesh.PartEnds}
-	// The copies of a source vertex form a chain, from its latest back. Indices are stored plus one.
-	latest, earlier := make([]uint32, len(mesh.Positions)), []uint32(nil)
-	for t, corners := range mesh.Triangles {
-		for k, source := range corners {
-			uv := scene.Vec2{
-				X: layout.UV[t][k].X / float32(layout.Width), Y: layout.UV[t][k].Y / float32(layout.Height),
+		var behind map[scene.Vec3]scene.Vec3
+		if design != nil {
+			if layout = atlas.Refine(mesh, layout, design, o.Layout); layout == nil {
+				return nil, errTooLarge
 			}
-			if layout.Authored {
-				uv = mesh.UV1[source]
-			}
-			found := latest[source]
-			for found != 0 && out.Lightmap[found-1] != uv {
-				found = earlier[found-1]
-			}
-			if found == 0 {
-				sources = append(sources, source)
-				earlier = append(earlier, latest[source])
-				out.Lightmap = append(out.Lightmap, uv)
-				found = uint32(len(sources))
-				latest[source] = found
-			}
-			out.Triangles[t][k] = found - 1
+			behind = stepsBehind(mesh, layout, design.BackGap, o.Layout.Scale)
 		}
-	}
-	out.Positions, out.Normals = pick(mesh.Positions, sources), pick(mesh.Normals, sources)
-	out.Colors = pick(mesh.Colors, sources)
-	out.UV0, out.UV1 = pick(mesh.UV0, sources), pick(mesh.UV1, sources)
-	return out, sources
-}
-
-func pick[T any](values []T, indices []uint32) []T {
-	if values == nil {
-		return nil
-	}
-	picked := make([]T, len(indices))
-	for i, index := range indices {
-		picked[i] = values[index]
-	}
-	return picked
+		baked := newBakedMesh(mesh, layout, behind)
+		edges := seam.ChartEdges(baked.mesh, layout)
+		baked.partBacks()
+		return &unwrapped{texel.NewRaster(layout), edges, baked}, nil
+	})
 }

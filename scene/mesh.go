@@ -1,6 +1,10 @@
 package scene
 
-import "github.com/go-gl/mathgl/mgl64"
+import (
+	"sort"
+
+	"github.com/go-gl/mathgl/mgl64"
+)
 
 // Mesh is indexed triangles in their own space. Every number in it is finite. A vertex attribute
 // is either as long as Positions or, where it is optional, nil.
@@ -29,6 +33,9 @@ func (m *Mesh) Part(i int) (first, end int) {
 	}
 	return first, m.PartEnds[i]
 }
+
+// PartOf returns the index of the part that triangle t is in.
+func (m *Mesh) PartOf(t int) int { return sort.SearchInts(m.PartEnds, t+1) }
 
 // Corners returns the positions of triangle t.
 func (m *Mesh) Corners(t int) (a, b, c Vec3) {

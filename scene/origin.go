@@ -17,6 +17,23 @@ type SourceTriangle struct {
 	Weights [3]Vec2
 }
 
+// WholeTriangle returns all of the front of a triangle.
+func WholeTriangle(triangle uint32) SourceTriangle {
+	return SourceTriangle{triangle, [3]Vec2{{}, {X: 1}, {Y: 1}}}
+}
+
+// At returns the weights in the source triangle of a point with the given weights in this one.
+func (s *SourceTriangle) At(u, v float32) Vec2 {
+	w := &s.Weights
+	return w[0].Add(w[1].Sub(w[0]).Scale(u)).Add(w[2].Sub(w[0]).Scale(v))
+}
+
+// Back reports whether it is the back of its source, which it then runs round the other way.
+func (s *SourceTriangle) Back() bool {
+	a, b := s.Weights[1].Sub(s.Weights[0]), s.Weights[2].Sub(s.Weights[0])
+	return float64(a.X)*float64(b.Y) < float64(a.Y)*float64(b.X)
+}
+
 // Origin ties a baked mesh to the mesh in its scene file.
 type Origin struct {
 	Fingerprint string           // of the mesh in the file

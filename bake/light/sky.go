@@ -129,3 +129,6 @@ func (s *Sky) Eval(direction scene.Vec3) (radiance scene.RGB, pdf float32) {
 		min(int((u-math.Floor(u))*float64(s.Image.Width)), s.Image.Width-1),
 		min(int(v*float64(s.Image.Height)), s.Image.Height-1))
 }
+
+// Shines reports whether the sky is anything but black.
+func (s *Sky) Shines() bool { return s.Mean.Peak() > 0 }

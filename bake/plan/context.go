@@ -60,6 +60,7 @@ func (p *planner) job(plan *probing, own []int, untraced []Duplicate) *Job {
 		}
 	}
 	c.list(proxies)
+	c.Cameras = camerasInRooms(c.Own(), p.cameras)
 	c.rehash(p.settings, lights)
 	return c.Job
 }

@@ -46,6 +46,7 @@ type Job struct {
 	Portals       []Portal
 	Lights        []scene.Light
 	Distant       light.Distant
+	Cameras       []mgl64.Vec3 // those that may make one of its meshes a room
 	Sky           *Sky
 	Groups        []string // the world's light groups, scene.BaseGroup first; nil if it has none
 	Probes        ProbePlan

@@ -7,7 +7,7 @@ import (
 
 // Revision is part of every hash. Raise it with any change to Kiln that changes what a job gives,
 // so that older results are not taken for current ones.
-const Revision = 6
+const Revision = 7
 
 // Keys has a hash for each stage of a job. It covers the stages before it, and all else that the stage reads.
 type Keys struct{ Layout, Geometry, Texels, Light, Probes, Filter, Spots scene.Hash }
@@ -36,10 +36,9 @@ func (j *Job) rehash(settings settingHashes, lights []scene.Hash) {
 		geometry = geometry.Ints(int(m.Role)).Hashes(m.Look).Flags(m.Sampled())
 		switch {
 		case m.Sampled() && m.Role == Own:
-			layout = layout.Hashes(m.LayoutKey())
-			texels = texels.Hashes(m.Key)
+			layout = layout.Hashes(m.Key)
 		case m.Sampled():
-			texels = texels.Hashes(m.Key).Numbers(s.Chunks.GuardBand)
+			layout, texels = layout.Hashes(m.Key), texels.Numbers(s.Chunks.GuardBand)
 		}
 	}
 	for _, q := range j.Quads {
@@ -51,8 +50,15 @@ func (j *Job) rehash(settings settingHashes, lights []scene.Hash) {
 	for _, group := range j.Groups {
 		geometry = geometry.Text(group)
 	}
-	k.Layout, k.Geometry = layout.Sum(), geometry.Sum()
-	k.Texels = texels.Hashes(k.Layout, k.Geometry).Sum()
+	for _, l := range j.LayoutLights() {
+		layout = layout.Hashes(HashLight(&l))
+	}
+	for _, at := range j.Cameras {
+		layout = layout.Numbers(at[:]...)
+	}
+	k.Geometry = geometry.Sum()
+	k.Layout = layout.Flags(j.Sky.Sampler.Shines()).Hashes(k.Geometry).Sum()
+	k.Texels = texels.Hashes(k.Layout).Sum()
 	k.Light = stage("light", k.Texels, settings[config.StageLight], j.Sky.Key).distant(&j.Distant).
 		Hashes(lights...).Sum()
 	k.Spots = stage("spots", k.Light).Sum()

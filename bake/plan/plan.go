@@ -35,6 +35,7 @@ type planner struct {
 	emissive []int
 	repeated map[scene.Hash]bool // the surfaces that several objects have
 	lights   []namedLight
+	cameras  []scene.Camera
 	sky      *Sky
 	groups   []string
 
@@ -53,6 +54,7 @@ type Space struct {
 	Objects []*Object
 	Lights  []scene.Light // they must have been through AssignChannels
 	Markers []scene.Marker
+	Cameras []scene.Camera
 	Sky     *Sky
 }
 
@@ -73,7 +75,7 @@ func Plan(s *config.Bake, world Space, prefabs ...Space) (jobs []*Job, err error
 }
 
 func planSpace(s *config.Bake, space Space, groups []string) ([]*Job, error) {
-	p := &planner{Bake: s, settings: hashSettings(s), sky: space.Sky, groups: groups}
+	p := &planner{Bake: s, settings: hashSettings(s), cameras: space.Cameras, sky: space.Sky, groups: groups}
 	// Sorting by content makes a job the same however its files order or name things.
 	p.objects = slices.SortedFunc(slices.Values(space.Objects), func(a, b *Object) int {
 		if order := compareHashes(a.Look, b.Look); order != 0 {

@@ -43,6 +43,11 @@ func (r *Edge) texel(t float32) scene.Vec2 {
 }
 func (r *Edge) length() float32 { return r.Ends[1].Sub(r.Ends[0]).Len() }
 
+// spacing returns the length of a texel along the edge, or Size if that is less.
+func (r *Edge) spacing() float32 {
+	return max(min(r.length()/r.Texels[1].Sub(r.Texels[0]).Len(), r.Size), r.Size/8)
+}
+
 // EdgesNear returns those of a chunk's edges that have a pull on the seams within some bounds.
 func EdgesNear(edges []Edge, origin mgl64.Vec3, bounds scene.Box) (near []Edge) {
 	const reach = 16 // texels

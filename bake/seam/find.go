@@ -49,39 +49,56 @@ func ChartEdges(mesh *scene.Mesh, layout *atlas.Layout) []HalfEdge {
 	return edges
 }
 
-// Outline is the chart edges of one of a chunk's own objects.
+// Outline is the chart edges of an object that has texels.
 type Outline struct {
 	Target    *texel.Target
 	HalfEdges []HalfEdge
 	Object    int32 // these two are as in Edge
 	Layer     uint32
+	Guard     bool // whether it is another chunk's
 }
 
-// FindEdges returns the edges that may have to be stitched: those that join another of the chunk's own, or touch
-// the bounds of another chunk's objects. It also returns the memory that the search took.
+func (o *Outline) corner() scene.Vec2 {
+	return scene.Vec2{X: float32(o.Target.Place.X), Y: float32(o.Target.Place.Y)}
+}
+
+// FindEdges returns the chunk's own edges that may have to be stitched: those that join or lap another, or touch the
+// bounds of another chunk's objects. It also returns the memory that the search took.
 func FindEdges(
-	t *pool.Task, world *surface.World, texels []texel.Texel, outlines []Outline, others *boxtree.Tree,
+	t *pool.Task, world *surface.World, texels []texel.Texel, outlines []Outline, own, others *boxtree.Tree,
 ) (edges []Edge, bytes int64) {
 	var candidates []candidate
-	for _, o := range outlines {
-		candidates = slices.Grow(candidates, len(o.HalfEdges))
+	byInstance := map[*surface.Instance]*Outline{}
+	for i := range outlines {
+		o := &outlines[i]
+		byInstance[o.Target.Instance] = o
 		for _, half := range o.HalfEdges {
-			candidates = append(candidates, o.candidate(world, half))
+			if c := o.candidate(world, half); !o.Guard || c.touches(own) {
+				candidates = append(candidates, c)
+			}
 		}
 	}
 	const tile = 1024
 	joined, casters := findJoined(t, candidates), world.Casters(t)
 	tiles := make([][]Edge, (len(candidates)+tile-1)/tile)
 	t.For(len(candidates), tile, func(t *pool.Task, from, to int) {
-		placer := &texel.Placer{Caster: &casters[t.Worker()]}
+		placer, found := &texel.Placer{Caster: &casters[t.Worker()]}, &tiles[from/tile]
+		finder := lapFinder{placer.Caster, byInstance}
 		for i := from; i < to; i++ {
-			c := &candidates[i]
-			if joined[i] || others.Touches(boxtree.Around(c.Ends[0], c.Ends[1], c.Size/16)) {
-				tiles[from/tile] = c.appendOpen(tiles[from/tile], placer, texels)
+			c, meets := &candidates[i], joined[i]
+			if !meets {
+				*found, meets = finder.appendLaps(*found, c)
+			}
+			if !c.Guard && (meets || c.touches(others)) {
+				*found = c.appendOpen(*found, placer, texels)
 			}
 		}
 	})
 	return slices.Concat(tiles...), 2 * scene.SizeOf(candidates)
+}
+
+func (r *Edge) touches(boxes *boxtree.Tree) bool {
+	return boxes.Touches(boxtree.Around(r.Ends[0], r.Ends[1], r.Size/16))
 }
 
 // candidate is an edge that may be hidden in part.
@@ -90,21 +107,24 @@ type candidate struct {
 	Target *texel.Target
 	Corner scene.Vec2 // of the target's rectangle on the page
 	Face   int32
+	Chart  int32
+	Guard  bool
+	Plane  scene.Vec3 // its normal, on the side that the edge is of
 }
 
 func (o *Outline) candidate(w *surface.World, edge HalfEdge) candidate {
-	place := o.Target.Place
-	c := candidate{Target: o.Target, Corner: scene.Vec2{X: float32(place.X), Y: float32(place.Y)}}
-	c.Page, c.Object, c.Layer = int32(place.Page), o.Object, o.Layer
-	triangle := int(edge / 3)
-	c.Face = c.Target.Faces[triangle]
+	triangle := int32(edge / 3)
+	c := candidate{Target: o.Target, Corner: o.corner(), Chart: o.Target.Raster.Chart[triangle], Guard: o.Guard}
+	c.Page, c.Object, c.Layer = int32(o.Target.Place.Page), o.Object, o.Layer
+	c.Face = c.Target.Face(triangle)
 	corners := [2]int{int(edge % 3), int(edge+1) % 3}
 	if scene.Mirrors(&c.Target.Instance.Transform) {
 		corners[0], corners[1] = corners[1], corners[0]
 	}
+	positions := c.Target.Corners(w, triangle)
 	for i, k := range corners {
-		c.Ends[i] = w.Triangles[c.Face][k]
-		c.Normals[i] = w.Faces[c.Face].ShadingNormal([3]float32{0, 1, 0}[k], [3]float32{0, 0, 1}[k])
+		end := c.Target.Sample(w, triangle, [3]float32{0, 1, 0}[k], [3]float32{0, 0, 1}[k])
+		c.Ends[i], c.Normals[i], c.Plane = positions[k], end.Normal, end.GeometricNormal
 		c.Texels[i] = c.Target.Raster.UV[triangle][k].Add(c.Corner)
 	}
 	c.Size = c.Target.Size
@@ -147,24 +167,29 @@ func (c *candidate) appendOpen(edges []Edge, placer *texel.Placer, texels []texe
 }
 
 func (c *candidate) open(t float32, placer *texel.Placer, texels []texel.Texel) bool {
-	r, state := c.Target.Raster, texel.Open
+	var room [4]*texel.Texel
+	r, read := c.Target.Raster, room[:0]
 	footprint(0, c.texel(t).Sub(c.Corner), func(at Address, _ float32) {
 		if x, y := int(at&0xffff), int(at>>16); x < r.Width && y < r.Height && c.Target.Texels[y*r.Width+x] >= 0 {
-			state = max(state, texels[c.Target.Texels[y*r.Width+x]].State)
+			read = append(read, &texels[c.Target.Texels[y*r.Width+x]])
 		}
 	})
-	if state == texel.Buried {
-		return false
+	outward, step := c.Ends[1].Sub(c.Ends[0]).Cross(c.Plane).Unit(), 2*joinGap*c.Size
+	onEdge := surface.Point{
+		Origin: c.position(t).AddScaled(c.Plane, placer.Faces[c.Face].Offset), GeometricNormal: c.Plane,
 	}
-	face := &placer.Faces[c.Face]
-	outward := c.Ends[1].Sub(c.Ends[0]).Cross(face.Normal).Unit()
-	step := 2 * joinGap * c.Size
-	inside := surface.Point{
-		Origin:          c.position(t).AddScaled(face.Normal, face.Offset+step).AddScaled(outward, -step),
-		GeometricNormal: face.Normal,
-	}
+	inside := onEdge
+	inside.Origin = onEdge.Origin.AddScaled(c.Plane, step).AddScaled(outward, -step)
 	if placer.ClosestOpaqueHit(bvh.Ray{Origin: inside.Origin, Direction: outward, Far: 2 * step}).Triangle >= 0 {
 		return false
 	}
-	return state == texel.Open || !placer.Enclosed(&inside, c.Size)
+	walled := false
+	for _, at := range read {
+		if at.State == texel.Buried || at.Climbed && placer.InGap(&onEdge, c.Size) ||
+			at.State != texel.Open && !texel.InSight(placer.Caster, &inside, &at.Point, c.Size) {
+			return false
+		}
+		walled = walled || at.State != texel.Open
+	}
+	return !walled || !placer.Enclosed(&inside, c.Size)
 }

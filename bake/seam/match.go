@@ -32,7 +32,9 @@ type joint struct {
 }
 
 // points returns how many evenly spaced points measure the joint.
-func (j *joint) points() int { return steps(j.length, min(j.sides[0].edge.Size, j.sides[1].edge.Size)) }
+func (j *joint) points() int {
+	return steps(j.length, min(j.sides[0].edge.spacing(), j.sides[1].edge.spacing()))
+}
 
 // smooth reports whether the surface runs on without a crease, a share t along the joint.
 func (j *joint) smooth(t float32) bool {

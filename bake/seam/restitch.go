@@ -19,6 +19,9 @@ type Space struct {
 	Floor float32
 }
 
+// Light that is stitched already has no sharp step left to draw out, so its texels are bounded loosely.
+const encodedReach = 8
+
 // Restitch closes seams in another space as far as the bake closed them. It returns the texels that it moves, by page
 // and index. Neighbours are the parts of others' borders that are Near this chunk.
 //
@@ -52,7 +55,7 @@ func (s *Shipped) Restitch(neighbours []*EdgeSet, space *Space) []map[int]scene.
 	}
 	s.eachOnBorder(func(edge *Edge, t float32) {
 		if a, b := outer.taps(edge, t), inner.taps(edge, t); a.count > 0 && a.count == b.count {
-			reads = append(reads, constraint{[2]taps{a, b}, [2]int{0, 1}, 0})
+			reads = append(reads, constraint{[2]taps{a, b}, [2]int{0, 1}, 0, encodedReach})
 		}
 	})
 
@@ -74,7 +77,7 @@ func (j *joint) appendKept(reads []constraint, sets [2]int, space *Space) []cons
 	floor := space.Floor * (first.Floor + second.Floor) / 2
 	j.eachKept(func(a, b taps) {
 		baked := relativeError(space.Part(a.read(first.Raw)), space.Part(b.read(second.Raw)), floor)
-		reads = append(reads, constraint{[2]taps{a, b}, sets, baked})
+		reads = append(reads, constraint{[2]taps{a, b}, sets, baked, encodedReach})
 	})
 	return reads
 }

@@ -136,7 +136,7 @@ func (s *Shipped) Points(page int) (points []Point) {
 func (s *Shipped) eachOnBorder(visit func(edge *Edge, t float32)) {
 	for i := range s.outer.Edges {
 		edge := &s.outer.Edges[i]
-		count := steps(edge.length(), edge.Size)
+		count := steps(edge.length(), edge.spacing())
 		for k := range count {
 			visit(edge, (float32(k)+0.5)/float32(count))
 		}

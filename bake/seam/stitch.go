@@ -15,8 +15,9 @@ const (
 	// Light that is stitched in another Space is about to be rounded to bytes, which makes steps as large as this.
 	closeEnoughEncoded = 0.01
 
-	// More rounds would close the last hundredth, but draw shadows out into streaks that show more than it does.
 	firstRounds, rounds, lastRounds = 6, 90, 4
+	// An open point is closed to this share of the limit.
+	closeTo = 0.7
 	// A round looks at every point once, and this many times at those that are open.
 	sweepsInRound = 4
 )
@@ -27,6 +28,7 @@ type point struct {
 	moveA, moveB [4]float32 // how much of the step each texel takes up
 	floor        float32
 	slack        float32 // the step that may stay
+	reach        int
 }
 
 // Stitch sets the Shipped texels of own to the least change from Raw, in squares weighted
@@ -41,7 +43,7 @@ func Stitch(own *EdgeSet, neighbours []*EdgeSet) {
 	for _, j := range findJoints(sets, true) {
 		first, second := slices.Index(sets, j.sides[0].set), slices.Index(sets, j.sides[1].set)
 		j.each(func(_ float32, a, b taps) {
-			reads = append(reads, constraint{[2]taps{a, b}, [2]int{first, second}, 0})
+			reads = append(reads, constraint{[2]taps{a, b}, [2]int{first, second}, 0, j.reach()})
 		})
 	}
 	grouped := slices.ContainsFunc(own.Layers, func(l Layer) bool { return l.Kind == scene.GroupMap })
@@ -57,6 +59,7 @@ type constraint struct {
 	taps  [2]taps
 	sets  [2]int
 	slack float32
+	reach int
 }
 
 // stitchLayer returns the stitched texels of a layer of the last set.
@@ -76,7 +79,9 @@ func stitchLayer(sets []*EdgeSet, reads []constraint, own *Layer) []scene.RGB {
 				r.taps[0].index[k] += first[r.sets[0]]
 				r.taps[1].index[k] += first[r.sets[1]]
 			}
-			points = append(points, point{a: r.taps[0], b: r.taps[1], floor: (a.Floor + b.Floor) / 2, slack: r.slack})
+			points = append(points, point{
+				a: r.taps[0], b: r.taps[1], floor: (a.Floor + b.Floor) / 2, slack: r.slack, reach: r.reach,
+			})
 		}
 	}
 	soft := compliance(points, texels)
@@ -164,7 +169,7 @@ func (p *point) share(soft []float32) {
 // relax closes the points. Projection alone crawls where grids nearly line up, so the middle rounds
 // carry on in the direction of the last one, for as long as a texel still has an open point.
 func relax(points []point, texels []scene.RGB, layer *Layer) {
-	maxValue := layer.maxValue()
+	limits := findBounds(points, texels, layer.maxValue())
 	before, moved := slices.Clone(texels), make([]bool, len(texels))
 	var open []*point
 	for round := range rounds {
@@ -177,7 +182,7 @@ func relax(points []point, texels []scene.RGB, layer *Layer) {
 		open = open[:0]
 		clear(moved)
 		for i := range points {
-			if p := &points[i]; p.close(texels, limit, maxValue, layer.light) {
+			if p := &points[i]; p.close(texels, limits, limit, layer.light) {
 				open = append(open, p)
 				p.a.mark(moved)
 				p.b.mark(moved)
@@ -188,13 +193,13 @@ func relax(points []point, texels []scene.RGB, layer *Layer) {
 		}
 		for range sweepsInRound - 1 {
 			for _, p := range slices.Backward(open) {
-				p.close(texels, limit, maxValue, layer.light)
+				p.close(texels, limits, limit, layer.light)
 			}
 		}
 		momentum := float32(round) / float32(round+3)
 		for i, now := range texels {
 			if moved[i] && round >= firstRounds && round < rounds-lastRounds {
-				texels[i] = clamp(now.AddScaled(now.Sub(before[i]), momentum), maxValue)
+				texels[i] = limits[i].clamp(now.AddScaled(now.Sub(before[i]), momentum))
 			}
 			before[i] = now
 		}
@@ -202,7 +207,7 @@ func relax(points []point, texels []scene.RGB, layer *Layer) {
 }
 
 // close moves the point's texels into agreement, and reports whether they differed by more than a limit.
-func (p *point) close(texels []scene.RGB, limit, maxValue float32, light func(scene.RGB) scene.RGB) bool {
+func (p *point) close(texels []scene.RGB, limits []bounds, limit float32, light func(scene.RGB) scene.RGB) bool {
 	a, b := p.a.read(texels), p.b.read(texels)
 	apart := a.Sub(b)
 	if light != nil {
@@ -218,11 +223,10 @@ func (p *point) close(texels []scene.RGB, limit, maxValue float32, light func(sc
 	if step.R*step.R <= allowed && step.G*step.G <= allowed && step.B*step.B <= allowed {
 		return false
 	}
-	if p.slack > 0 {
-		apart = apart.Scale(1 - p.slack/relativeError(a, b, p.floor))
-	}
-	p.a.move(texels, apart, &p.moveA, maxValue)
-	p.b.move(texels, apart, &p.moveB, maxValue)
+	// Closing it further than is needed would flatten the light along the seam.
+	apart = apart.Scale(1 - (p.slack+closeTo*(limit-p.slack))/relativeError(a, b, p.floor))
+	p.a.move(texels, apart, &p.moveA, limits)
+	p.b.move(texels, apart, &p.moveB, limits)
 	return true
 }
 
@@ -232,15 +236,8 @@ func (t *taps) mark(moved []bool) {
 	}
 }
 
-func (t *taps) move(texels []scene.RGB, step scene.RGB, shares *[4]float32, maxValue float32) {
-	for k := range t.count {
-		texels[t.index[k]] = clamp(texels[t.index[k]].AddScaled(step, shares[k]), maxValue)
+func (t *taps) move(texels []scene.RGB, step scene.RGB, shares *[4]float32, limits []bounds) {
+	for k, texel := range t.index[:t.count] {
+		texels[texel] = limits[texel].clamp(texels[texel].AddScaled(step, shares[k]))
 	}
-}
-
-func clamp(c scene.RGB, maxValue float32) scene.RGB {
-	if c.R < 0 || c.G < 0 || c.B < 0 || c.R > maxValue || c.G > maxValue || c.B > maxValue {
-		return scene.RGB{R: min(max(c.R, 0), maxValue), G: min(max(c.G, 0), maxValue), B: min(max(c.B, 0), maxValue)}
-	}
-	return c
 }

@@ -34,7 +34,7 @@ func (r *tracing) unreaching(job *plan.Job, seen []*estimate) (indices []int) {
 		for n := 0; n < len(seen)+more && !reaches[i]; n++ {
 			if n < len(seen) {
 				points = append(points, seen[n].Point)
-			} else if at, _ := r.surfaces.pick(w.World, n); !at.behind {
+			} else if at, _ := r.surfaces.pick(w.World, n); !at.behind || w.Faces[at.Face].BackSeen {
 				points = append(points, at.Point)
 			}
 			if len(points) == surface.Batch || n == len(seen)+more-1 {

@@ -187,7 +187,7 @@ func (l *Loader) plan(ctx context.Context, w *World) error {
 		}
 	}
 	objects := append(sceneryOf(settings, w.copies), w.objects...)
-	world := plan.Space{Objects: objects, Lights: w.Lights, Markers: w.markers, Sky: w.sky}
+	world := plan.Space{Objects: objects, Lights: w.Lights, Markers: w.markers, Cameras: w.Stage.Cameras, Sky: w.sky}
 	jobs, err := plan.Plan(settings, world, prefabs...)
 	if err != nil {
 		return err

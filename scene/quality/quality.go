@@ -66,6 +66,9 @@ type Usage struct {
 	Charts  int     `json:"charts"`
 	Density float64 `json:"density"` // over the density asked for
 	Noise   float64 `json:"noise"`
+	// The triangles that its baked mesh has beyond its own: those from cutting them, and reversed ones.
+	Splits int `json:"splits,omitempty"`
+	Backs  int `json:"backs,omitempty"`
 }
 
 // ProblemKind sorts the problems that an object can have.

@@ -1,12 +1,16 @@
-// Package atlas lays meshes out in lightmaps: Unwrap gives a mesh a rectangle of charts, and Pack
-// puts such rectangles on pages.
+// Package atlas lays meshes out in lightmaps: Unwrap gives a mesh a rectangle of charts, Refine cuts and
+// scales those charts for one place in the world, and Pack puts rectangles on pages.
 //
 // A layout is the same on every kind of CPU. To keep it so, every floating-point product here is
 // rounded by a conversion before it is added to anything, and the only function of package math
 // that may round is Sqrt.
 package atlas
 
-import "kiln/scene"
+import (
+	"math"
+
+	"kiln/scene"
+)
 
 // Options say how a mesh is to be laid out.
 type Options struct {
@@ -38,6 +42,41 @@ type Layout struct {
 	Shrunk   bool    // the density was lowered to fit MaxSize
 	Authored bool    // Mesh.UV1 is used exactly as it stands
 	Replaced string  // why Mesh.UV1 was not used as it stood, if there is one
+
+	// Flat is what Refine works from, and FlatDensity its Density. A layout that is refined or kept has none.
+	Flat        []Chart
+	FlatDensity float64
+
+	// TexelSizes has the longer and the shorter side of each chart's texels, over that at Density. If it is nil, all
+	// are 1.
+	TexelSizes []scene.Vec2
+	// Sources says where each triangle lies in the mesh. It is nil if they are the mesh's own.
+	Sources []scene.SourceTriangle
+	Roots   [2][]int32 // for Locate: by side and source triangle, where to start in Cuts
+	Cuts    []Cut
+}
+
+// NoTriangle is the root of a side that has no texels.
+const NoTriangle = math.MinInt32
+
+// Locate returns a triangle that maps a point on one side of a source triangle, or −1 if that side has no texels. The
+// point may lie outside it, in another that continues its mapping.
+func (l *Layout) Locate(triangle int32, side int, u, v float32) int32 {
+	switch {
+	case l.Sources == nil && side == 0:
+		return triangle
+	case l.Roots[side] == nil || l.Roots[side][triangle] == NoTriangle:
+		return -1
+	}
+	return Leaf(l.Cuts, l.Roots[side][triangle], scene.Vec2{X: u, Y: v})
+}
+
+// Source returns where one of the layout's triangles lies in the mesh.
+func (l *Layout) Source(triangle int32) scene.SourceTriangle {
+	if l.Sources == nil {
+		return scene.WholeTriangle(uint32(triangle))
+	}
+	return l.Sources[triangle]
 }
 
 // Place is where the top left of a rectangle lies.

@@ -18,6 +18,7 @@ const (
 // to h, which are texel centres. Along a collapsed axis, w or h is 0, and they run from 0 to 1.
 type chart struct {
 	triangles []int32
+	index     int32
 	w, h      int  // w is the longer side
 	size      vec2 // before it was fitted to whole texels
 	area      float64

@@ -65,7 +65,7 @@ const (
 type tally struct{ stamp, count int32 }
 
 // cutCharts returns the charts of a surface and its triangles' coordinates in them.
-func cutCharts(s *surface, maxSize int, cancelled func() bool) ([]chart, []triangle) {
+func cutCharts(s *surface, maxSize int, cancelled func() bool) ([]chart, []triangle, *parts) {
 	s.connect()
 	p, n := newParts(s), len(s.area)
 	g := &grower{
@@ -96,7 +96,7 @@ func cutCharts(s *surface, maxSize int, cancelled func() bool) ([]chart, []trian
 		c.fit(s, g.uv, outline)
 		charts = append(charts, c)
 	}
-	return charts, g.uv
+	return charts, g.uv, p
 }
 
 // growBest grows a chart from triangle t in the way that suits its region. For a rough height

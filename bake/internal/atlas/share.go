@@ -95,11 +95,12 @@ func (hs *hosts) find(l *locus, length int) (h *host, reversed bool) {
 	return nil, false
 }
 
-// shareTexels merges collapsed charts that lie together and face the same way.
-func shareTexels(s *surface, charts []chart, uv []triangle) []chart {
+// shareTexels merges collapsed charts that lie together and face the same way, and notes in flat which they are.
+func shareTexels(s *surface, charts []chart, uv []triangle, flat []Chart) []chart {
 	merged := make([]chart, 0, len(charts))
 	var collapsed []*chart
 	for i := range charts {
+		charts[i].index = int32(i)
 		if c := &charts[i]; c.h == 0 {
 			collapsed = append(collapsed, c)
 		} else {
@@ -121,6 +122,7 @@ func shareTexels(s *surface, charts []chart, uv []triangle) []chart {
 			c.remap(uv, vec2{-1, -1}, vec2{float64(c.w), 1})
 		}
 		h.charts = append(h.charts, c)
+		flat[c.index].Host, flat[c.index].Reversed = h.charts[0].index, reversed
 	}
 	for i := range hs.list {
 		merged = append(merged, stack(hs.list[i].charts, uv))

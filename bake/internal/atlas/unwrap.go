@@ -21,22 +21,28 @@ func Unwrap(ctx context.Context, mesh *scene.Mesh, o Options) (*Layout, error) {
 	if s.total == 0 {
 		return blank(len(mesh.Triangles), 1, 1), nil
 	}
-	replaced := ""
+	var authored *Layout
+	fault := ""
 	if o.UV2 != scene.UV2Generate && mesh.UV1 != nil {
-		l, fault := j.authored(s)
-		if l != nil {
-			return l, nil
-		}
-		replaced = "its second UV set " + fault
-		if o.UV2 == scene.UV2Keep {
-			return nil, fmt.Errorf("%s, so it is no lightmap layout", replaced)
-		}
+		authored, fault = j.authored(s)
+	}
+	switch {
+	case o.UV2 == scene.UV2Keep && authored == nil:
+		return nil, fmt.Errorf("its second UV set %s, so it is no lightmap layout", fault)
+	case o.UV2 == scene.UV2Keep:
+		return authored, nil
 	}
 	l := j.generate(s)
 	if j.cancelled() {
 		return nil, ctx.Err()
 	}
-	l.Replaced = replaced
+	if authored != nil {
+		authored.Flat, authored.FlatDensity = l.Flat, l.Density // in case its surroundings need cuts
+		return authored, nil
+	}
+	if fault != "" {
+		l.Replaced = "its second UV set " + fault
+	}
 	return l, nil
 }
 
@@ -117,11 +123,12 @@ func (j *unwrapper) attempt(s *surface, density float64) (l *Layout, excess floa
 	if excess > 1.2 {
 		return nil, excess
 	}
-	charts, uv := cutCharts(s, j.MaxSize, j.cancelled)
+	charts, uv, parts := cutCharts(s, j.MaxSize, j.cancelled)
 	if j.cancelled() {
 		return nil, 1
 	}
-	charts = shareTexels(s, charts, uv)
+	flat := flatten(s, parts, charts, uv)
+	charts = shareTexels(s, charts, uv, flat)
 	longest := 0
 	for i := range charts {
 		longest = max(longest, charts[i].w, charts[i].h)
@@ -138,19 +145,23 @@ func (j *unwrapper) attempt(s *surface, density float64) (l *Layout, excess floa
 	if long := max(r.w, r.h); long > j.MaxSize {
 		return nil, math.Sqrt(float64(long) / side)
 	}
-	return assemble(s, charts, uv, a.poses, r, density), 0
+	l = assemble(charts, uv, a.poses, r)
+	l.finish(s, charts, density)
+	l.Flat, l.FlatDensity = flat, l.Density
+	return l, 0
 }
 
 // oneTexel is the last resort, for a rectangle too small to hold a texel for each way of facing.
 func (j *unwrapper) oneTexel(s *surface, density float64) *Layout {
-	charts, uv := cutCharts(s, j.MaxSize, func() bool { return false })
+	charts, uv, _ := cutCharts(s, j.MaxSize, func() bool { return false })
 	all := make([]*chart, len(charts))
 	for i := range charts {
 		all[i] = &charts[i]
 	}
 	one := []chart{stack(all, uv)}
 	a := newArranger(one, uv, newSpacing(0, 0))
-	l := assemble(s, one, uv, a.poses, a.onBoard(1), density)
+	l := assemble(one, uv, a.poses, a.onBoard(1))
+	l.finish(s, one, density)
 	l.Shrunk = true
 	return l
 }
@@ -166,12 +177,11 @@ func blank(triangles, w, h int) *Layout {
 }
 
 // assemble writes arranged charts out as a layout.
-func assemble(s *surface, charts []chart, uv []triangle, poses [][]pose, r arrangement, density float64) *Layout {
+func assemble(charts []chart, uv []triangle, poses [][]pose, r arrangement) *Layout {
 	l := blank(len(uv), r.w, r.h)
-	achieved := 0.0
+	l.Charts = len(charts)
 	for i := range charts {
 		c, at := &charts[i], r.places[i]
-		achieved += c.achieved
 		size, origin := vec2{float64(c.w), float64(c.h)}, vec2{float64(at.x) + 0.5, float64(at.y) + 0.5}
 		for _, t := range c.triangles {
 			l.Chart[t] = int32(i)
@@ -193,9 +203,17 @@ func assemble(s *surface, charts []chart, uv []triangle, poses [][]pose, r arran
 			}
 		}
 	}
-	l.Charts, l.Density, l.Shrunk = len(charts), mul(density, achieved/s.total), density < 1
-	l.parkUnsampled(s)
 	return l
+}
+
+// finish completes the plain layout of a surface that is at a share of the density asked for.
+func (l *Layout) finish(s *surface, charts []chart, density float64) {
+	achieved := 0.0
+	for i := range charts {
+		achieved += charts[i].achieved
+	}
+	l.Density, l.Shrunk = mul(density, achieved/s.total), density < 1
+	l.parkUnsampled(s)
 }
 
 // collapse returns where a coordinate of a chart of the given size ships and where it is sampled.

@@ -235,7 +235,7 @@ func BenchmarkUnwrap(b *testing.B) {
 }
 
 func TestACancelledUnwrapStopsEarly(t *testing.T) {
-	charts, _ := cutCharts(newSurface(sphere(64), vec3{8, 8, 8}, 16), 1024, func() bool { return true })
+	charts, _, _ := cutCharts(newSurface(sphere(64), vec3{8, 8, 8}, 16), 1024, func() bool { return true })
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	if l, err := Unwrap(ctx, sphere(64), at(8)); len(charts) > 0 || l != nil || !errors.Is(err, context.Canceled) {

@@ -1,6 +1,7 @@
 package filter
 
 import (
+	"kiln/bake/internal/atlas"
 	"kiln/internal/base/pool"
 	"kiln/scene"
 )
@@ -21,7 +22,7 @@ func (g *graph) shadowDistance(t *pool.Task, mask [][4]float32, reach float32) {
 			edges[i] = g.nearbyEdge(mask, channel, i, reach)
 		}
 		// A diagonal takes two links a texel.
-		for range int(1.5*reach) + 1 {
+		for range int(1.5*reach*g.finest()) + 1 {
 			for i := range edges {
 				next[i] = edges[i]
 				for _, j := range &g.nodes[i].links {
@@ -62,4 +63,14 @@ func (g *graph) nearbyEdge(mask [][4]float32, channel, i int, reach float32) edg
 		}
 	}
 	return nearest
+}
+
+// finest returns how many of the smallest texels lie along one at the density asked for.
+func (g *graph) finest() float32 {
+	for i := range g.Targets {
+		if g.Targets[i].Raster.TexelSizes != nil {
+			return 1 << atlas.MaxLevel
+		}
+	}
+	return 1
 }

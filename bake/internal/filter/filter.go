@@ -75,6 +75,15 @@ func Run(t *pool.Task, in Input) (*Output, error) {
 		groups = nil
 	}
 	s.Pages = s.newPages(light, s.maps(groups))
+	// An authored layout may run to the edge of its rectangle, and stitching then reads the texels beyond.
+	for _, target := range in.Texels.Targets[:in.Texels.OwnTargets] {
+		if target.Raster.Authored {
+			for _, page := range s.Pages {
+				page.Dilate(1)
+			}
+			break
+		}
+	}
 	s.measure(light)
 	return &s.Output, nil
 }

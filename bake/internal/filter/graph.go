@@ -41,7 +41,7 @@ func newGraph(t *pool.Task, world *surface.World, texels *texel.Set, samples []f
 	for i := range g.Texels {
 		if at := &g.Texels[i]; counts[i] < 4 && g.samples[i] > 0 {
 			outer = append(outer, int32(i))
-			boxes = append(boxes, boxtree.Around(at.Origin, at.Origin, 0.6*g.Targets[at.Target].Size))
+			boxes = append(boxes, boxtree.Around(at.Origin, at.Origin, 0.6*at.Size))
 		}
 	}
 	tree := boxtree.NewPoints(boxes)

@@ -59,14 +59,31 @@ func (w *World) Backface(ray *bvh.Ray, hit *bvh.Hit) bool {
 	return hit.Triangle >= 0 && w.Face(hit.Triangle).Normal.Dot(ray.Direction) > 0
 }
 
+// Inside reports whether a ray hit a face from a side that is never seen, as one inside a solid does.
+func (w *World) Inside(ray *bvh.Ray, hit *bvh.Hit) bool {
+	return w.Backface(ray, hit) && !w.Face(hit.Triangle).BackSeen
+}
+
 // ClosestOpaque finds the nearest surface that stops all light. It is for the questions of where a texel lies.
 func (c *Caster) ClosestOpaque(rays []bvh.Ray, hits []bvh.Hit) {
+	c.closest(rays, hits, func(f *Face, hit bvh.Hit) bool {
+		stopped, _ := f.Material.Opacity(f.Location(hit.U, hit.V))
+		return stopped == 1
+	})
+}
+
+// ClosestCover is ClosestOpaque, but it also finds the holes and the faint parts of a decal.
+func (c *Caster) ClosestCover(rays []bvh.Ray, hits []bvh.Hit) {
+	c.closest(rays, hits, func(f *Face, _ bvh.Hit) bool { return f.Material.transmission == 0 })
+}
+
+func (c *Caster) closest(rays []bvh.Ray, hits []bvh.Hit, counts func(*Face, bvh.Hit) bool) {
 	c.Rays += uint64(len(rays))
 	c.layers[opaque].Closest(rays, hits)
-	if c.hasLODs {
+	if !c.layers[translucent].Empty() {
 		c.shorten(rays, hits)
 		c.eachHit(translucent, func(i int, hit bvh.Hit, f *Face) bool {
-			if f.Material.opaque() && f.CastsShadows() {
+			if f.CastsShadows() && counts(f, hit) {
 				hits[i] = hit
 				return false
 			}

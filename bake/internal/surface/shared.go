@@ -123,7 +123,8 @@ func (w *World) Face(face int32) Face {
 func (w *World) sharedFace(face int32) Face {
 	c, f := w.findPlaced(face)
 	return Face{
-		c.instance.transformNormal(f.normal), c.offset, c.instance.Materials[f.part], c.instance, f.triangle, f.smooth,
+		Normal: c.instance.transformNormal(f.normal), Offset: c.offset, Material: c.instance.Materials[f.part],
+		Instance: c.instance, Triangle: f.triangle, Smooth: f.smooth,
 	}
 }
 

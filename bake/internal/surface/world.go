@@ -54,6 +54,7 @@ type Face struct {
 	Instance *Instance
 	Triangle int32 // in the instance's mesh
 	Smooth   bool  // whether its vertex normals differ from Normal
+	BackSeen bool  // whether its back has texels. The layout stage sets it.
 }
 
 // Location returns the place on the face with barycentric coordinates u and v.
@@ -95,7 +96,6 @@ type World struct {
 	Triangles []bvh.Triangle
 	Faces     []Face // indexed as Triangles is. For a hit, use Face and Corners.
 	layers    [layerCount]layer
-	hasLODs   bool
 	twins     []atomic.Int32 // indexed as Faces is; see likeliestTwin
 
 	portalColumn Column
@@ -127,7 +127,6 @@ func NewWorld(t *pool.Task, instances []*Instance) *World {
 func (w *World) numberFaces(instances []*Instance) (ends [layerCount]int32) {
 	for _, instance := range instances {
 		instance.firstFace = make([]int32, len(instance.Materials))
-		w.hasLODs = w.hasLODs || instance.LOD != LOD{}
 	}
 	var next int32
 	for i := range w.layers {

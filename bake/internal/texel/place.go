@@ -13,12 +13,20 @@ import (
 // Lengths in texels.
 const (
 	skimHeight  = 0.02 // how far above a surface the rays that run along it start
-	overlayGap  = 0.12 // the thickest rug or decal that a point climbs onto
 	escapeReach = 1.15 // bilinear filtering shows a texel up to one texel from its middle
 )
 
+// OverlayGap is the thickest rug or decal that a point climbs onto, in texels.
+const OverlayGap = 0.12
+
+// No eye looks far into a gap that is lower than this many metres, such as that under furniture on short feet.
+const lowGap = 0.08
+
 // Faces lie on one another if their normals are within this cosine of one line.
 const parallel = 0.95
+
+// A gap with a ceiling that slopes by more than this cosine opens out, and is seen into.
+const level = 0.999
 
 // Placer keeps samples out of other geometry.
 type Placer struct {
@@ -36,7 +44,7 @@ func (c *Placer) backfaces(count int) (backs, misses int) {
 	for i, hit := range c.cast(count) {
 		if hit.Triangle < 0 {
 			misses++
-		} else if c.Backface(&c.rays[i], &hit) {
+		} else if c.Inside(&c.rays[i], &hit) {
 			backs++
 		}
 	}
@@ -48,20 +56,40 @@ func (c *Placer) backfaces(count int) (backs, misses int) {
 // such as a crate that floats just above the floor, give way to samples beside it.
 // It reports whether there is anything so close above.
 func (c *Placer) Climb(s *Footprint) bool {
-	for i := range s.All {
-		c.rays[i] = s.upward(&s.All[i].Point)
+	// A cover that reaches into a texel is over one of its corners, or else over its middle.
+	corner := s.All[s.Anchor].Point
+	c.rays[4] = upward(&corner, s.Size)
+	middle := s.middle.AddScaled(corner.GeometricNormal, corner.Origin.Sub(s.middle).Dot(corner.GeometricNormal))
+	for i, step := range compass[:4] {
+		corner.Origin = middle.AddScaled(s.axes[0], step.X/2).AddScaled(s.axes[1], step.Y/2)
+		c.rays[i] = upward(&corner, s.Size)
 	}
-	if _, misses := c.backfaces(min(len(s.All), 4)); misses == min(len(s.All), 4) {
+	c.ClosestCover(c.rays[:5], c.hits[:5])
+	isHit := func(hit bvh.Hit) bool { return hit.Triangle >= 0 }
+	if !slices.ContainsFunc(c.hits[:5], isHit) {
+		return false
+	}
+	hits := c.hits[:len(s.All)]
+	for i := range hits {
+		c.rays[i] = upward(&s.All[i].Point, s.Size)
+	}
+	c.ClosestCover(c.rays[:len(hits)], hits)
+	if !slices.ContainsFunc(hits, isHit) {
 		return false
 	}
 	anchor, kept := s.All[s.Anchor], s.All[:0]
-	for i, hit := range c.cast(len(s.All)) {
+	for i, hit := range hits {
 		point := s.All[i]
-		switch facing := c.facing(hit, point.GeometricNormal); {
-		case facing < -parallel:
-			continue
-		case facing > parallel:
-			point.Origin = point.Origin.AddScaled(point.GeometricNormal, hit.Distance+c.Face(hit.Triangle).Offset)
+		if hit.Triangle >= 0 {
+			f := c.Face(hit.Triangle)
+			facing, low := f.Normal.Dot(point.GeometricNormal), hit.Distance <= OverlayGap*s.Size
+			stopped, _ := f.Material.Opacity(f.Location(hit.U, hit.V))
+			switch {
+			case low && (facing > parallel || facing < -parallel && f.BackSeen):
+				point.Origin = point.Origin.AddScaled(point.GeometricNormal, hit.Distance+f.Offset)
+			case stopped == 1 && (low && facing < -parallel || facing < -level):
+				continue
+			}
 		}
 		kept = append(kept, point)
 	}
@@ -74,35 +102,35 @@ func (c *Placer) Climb(s *Footprint) bool {
 	return true
 }
 
-func (s *Footprint) upward(p *surface.Point) bvh.Ray {
-	return bvh.Ray{Origin: p.Origin, Direction: p.GeometricNormal, Far: overlayGap * s.Size}
-}
-
-// facing returns the cosine between a plane and the face that was hit, or zero if none was.
-func (c *Placer) facing(hit bvh.Hit, plane scene.Vec3) float32 {
-	if hit.Triangle < 0 {
-		return 0
-	}
-	return c.Face(hit.Triangle).Normal.Dot(plane)
+func upward(p *surface.Point, size float32) bvh.Ray {
+	return bvh.Ray{Origin: p.Origin, Direction: p.GeometricNormal, Far: max(OverlayGap*size, lowGap)}
 }
 
 // slideOut moves samples that are all in a gap to its mouth, if that is a texel away and no wall is near.
 func (c *Placer) slideOut(s *Footprint, anchor Sample) {
-	c.around(anchor.Origin, s.axes, 1)
+	c.around(anchor.Origin, s.axes, escapeReach)
 	if _, misses := c.backfaces(len(compass)); misses < len(compass) {
 		return
 	}
 	for i := range compass {
-		beside := anchor.Origin.Add(c.rays[i].Direction)
-		c.rays[i] = s.upward(&surface.Point{Origin: beside, GeometricNormal: anchor.GeometricNormal})
+		beside := anchor.Origin.AddScaled(c.rays[i].Direction, escapeReach)
+		c.rays[i] = upward(&surface.Point{Origin: beside, GeometricNormal: anchor.GeometricNormal}, s.Size)
 	}
 	for i, hit := range slices.Backward(c.cast(len(compass))) {
-		if hit.Triangle < 0 && s.shows(c.World, c.rays[i].Origin) {
-			anchor.Origin = c.rays[i].Origin
+		// The floor there may be another chart's, with a seam between.
+		down := bvh.Ray{Origin: c.rays[i].Origin, Direction: anchor.GeometricNormal.Scale(-1), Far: skimHeight * s.Size}
+		if hit.Triangle < 0 && c.ClosestOpaqueHit(down).Triangle >= 0 {
+			anchor.Origin = down.Origin
 			s.MoveTo(anchor)
 			return
 		}
 	}
+}
+
+// InGap reports whether a point lies under something flat that is too close above for an eye to look in.
+func (c *Placer) InGap(p *surface.Point, size float32) bool {
+	hit := c.ClosestOpaqueHit(upward(p, size))
+	return hit.Triangle >= 0 && c.Face(hit.Triangle).Normal.Dot(p.GeometricNormal) < -level
 }
 
 // overhead are directions for Enclosed, as points of the unit square. The first two lean opposite ways.
@@ -152,7 +180,7 @@ func (c *Placer) Sealed(s *Footprint) bool {
 		switch {
 		case hit.Triangle < 0:
 			return false
-		case c.Backface(&c.rays[i], &hit):
+		case c.Inside(&c.rays[i], &hit):
 			wall = max(wall, hit.Distance)
 		default:
 			other = max(other, hit.Distance)
@@ -194,7 +222,7 @@ func (c *Placer) Escape(s *Footprint) (outside Sample, found bool) {
 	var exits [len(compass)]scene.Vec3
 	count := 0
 	for i, hit := range c.cast(len(compass)) {
-		if ray := &c.rays[i]; c.Backface(ray, &hit) {
+		if ray := &c.rays[i]; c.Inside(ray, &hit) {
 			wall := c.Face(hit.Triangle)
 			exits[count] = start.AddScaled(ray.Direction, hit.Distance).
 				AddScaled(wall.Normal, wall.Offset+skimHeight*s.Size)

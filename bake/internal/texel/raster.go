@@ -15,6 +15,36 @@ type Raster struct {
 	*atlas.Layout
 	starts    []int32 // texel i has triangles[starts[i]:starts[i+1]]
 	triangles []int32
+	mappings  []Mapping // by triangle, if the layout has split the mesh's
+}
+
+// Mapping takes barycentric coordinates in a source triangle to where they are sampled.
+type Mapping struct{ origin, alongU, alongV scene.Vec2 }
+
+// At returns the place of a point.
+func (m *Mapping) At(u, v float32) scene.Vec2 {
+	return scene.Vec2{X: m.origin.X + m.alongU.X*u + m.alongV.X*v, Y: m.origin.Y + m.alongU.Y*u + m.alongV.Y*v}
+}
+
+// Mapping returns that of one of the layout's triangles.
+func (r *Raster) Mapping(triangle int32) Mapping {
+	if r.mappings != nil {
+		return r.mappings[triangle]
+	}
+	return NewMapping(r.Source(triangle).Weights, r.Spread[triangle])
+}
+
+// NewMapping returns the one that takes a triangle with the given weights to the given corners.
+func NewMapping(weights, corners [3]scene.Vec2) Mapping {
+	ab, ac := corners[1].Sub(corners[0]), corners[2].Sub(corners[0])
+	first, second := weights[1].Sub(weights[0]), weights[2].Sub(weights[0])
+	perArea := 1 / first.Cross(second)
+	m := Mapping{
+		alongU: ab.Scale(second.Y).Sub(ac.Scale(first.Y)).Scale(perArea),
+		alongV: ac.Scale(first.X).Sub(ab.Scale(second.X)).Scale(perArea),
+	}
+	m.origin = corners[0].Sub(m.At(weights[0].X, weights[0].Y))
+	return m
 }
 
 // A triangle that reaches less than this share of a texel into it is taken to stop at its edge.
@@ -33,6 +63,9 @@ func NewRaster(layout *atlas.Layout) *Raster {
 		r.triangles[next[texel]] = int32(triangle)
 		next[texel]++
 	})
+	for t, source := range layout.Sources {
+		r.mappings = append(r.mappings, NewMapping(source.Weights, layout.Spread[t]))
+	}
 	return r
 }
 
@@ -93,7 +126,7 @@ func (r *Raster) Reads(texel, other int) bool {
 
 // Bytes returns the memory that the raster and its layout hold.
 func (r *Raster) Bytes() int64 {
-	return int64(4*(len(r.starts)+len(r.triangles)+len(r.Owner)) + 52*len(r.UV))
+	return int64(4*(len(r.starts)+len(r.triangles)+len(r.Owner)) + 52*len(r.UV) + 64*len(r.Sources))
 }
 
 // fragment returns the middle and the area of the part of a triangle that lies in the unit square.

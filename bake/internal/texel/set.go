@@ -46,7 +46,10 @@ func List(t *pool.Task, world *surface.World, targets []Target, own int, band *b
 	for i, list := range lists {
 		for _, index := range list {
 			targets[i].Texels[index] = int32(len(s.Texels))
-			s.Texels = append(s.Texels, Texel{Target: int32(i), Index: index})
+			sides := targets[i].sidesIn(targets[i].Raster.Owner[index])
+			s.Texels = append(s.Texels, Texel{
+				Target: int32(i), Index: index, Size: targets[i].Size * sides.X, Whole: sides.X * sides.Y,
+			})
 		}
 	}
 	return s

@@ -12,7 +12,7 @@ type Target struct {
 	Instance *surface.Instance
 	Raster   *Raster
 	Faces    []int32 // the world's face for each triangle of the mesh
-	Size     float32 // of a texel, in metres
+	Size     float32 // of a texel at the density asked for, in metres
 	Seed     uint32
 	Place    atlas.Place // of its rectangle, if it is one of the chunk's own
 	// Texels holds, for each texel of the layout, its index among the job's samples, or −1.
@@ -37,8 +37,13 @@ type Texel struct {
 	Index         int32 // y × width + x in the target's layout
 	State         State
 	Climbed       bool    // whether another surface lies just above it
-	Area          float32 // how much surface it stands for, over that of a whole texel
+	Area          float32 // how much surface it stands for, over that of a texel at the density asked for
+	Size          float32 // its longer side, in metres
+	Whole         float32 // the Area that it would have if it were all on the surface
 }
+
+// Covered returns the share of the texel that is on the surface.
+func (t *Texel) Covered() float32 { return t.Area / t.Whole }
 
 // Sample is one of the places in a texel that light is gathered at.
 type Sample struct {
@@ -75,6 +80,45 @@ var pattern = func() (points [MaxSamples]scene.Vec2) {
 	return points
 }()
 
+// Face returns the world's face that one of the layout's triangles lies in.
+func (t *Target) Face(triangle int32) int32 { return t.Faces[t.Raster.Source(triangle).Triangle] }
+
+// Corners returns where one of the layout's triangles lies in the world.
+func (t *Target) Corners(w *surface.World, triangle int32) bvh.Triangle {
+	if t.Raster.Sources == nil {
+		return w.Triangles[t.Faces[triangle]]
+	}
+	source := &t.Raster.Sources[triangle]
+	p := &w.Triangles[t.Faces[source.Triangle]]
+	var corners bvh.Triangle
+	for k, at := range source.Weights {
+		corners[k] = p[0].Scale(1-at.X-at.Y).AddScaled(p[1], at.X).AddScaled(p[2], at.Y)
+	}
+	return corners
+}
+
+// Sample returns the place on one of the layout's triangles with barycentric coordinates u and v.
+func (t *Target) Sample(w *surface.World, triangle int32, u, v float32) Sample {
+	if t.Raster.Sources == nil {
+		return Sample{w.PointAt(t.Faces[triangle], u, v), t.Faces[triangle], u, v}
+	}
+	source := &t.Raster.Sources[triangle]
+	face, at := t.Faces[source.Triangle], source.At(u, v)
+	s := Sample{w.PointAt(face, at.X, at.Y), face, at.X, at.Y}
+	if source.Back() {
+		s.Point = s.Behind(&w.Faces[face])
+	}
+	return s
+}
+
+// sidesIn returns the longer and the shorter side of a chart's texels, over Size.
+func (t *Target) sidesIn(chart int32) scene.Vec2 {
+	if t.Raster.TexelSizes == nil || chart < 0 {
+		return scene.Vec2{X: 1, Y: 1}
+	}
+	return t.Raster.TexelSizes[chart]
+}
+
 // corners returns where a triangle is sampled, from the top left of a texel.
 func (t *Target) corners(triangle int32, texel int) [3]scene.Vec2 {
 	origin := scene.Vec2{X: float32(texel % t.Raster.Width), Y: float32(texel / t.Raster.Width)}
@@ -94,7 +138,7 @@ func (t *Target) near(w *surface.World, texel int) scene.Vec3 {
 	c := t.corners(triangle, texel)
 	middle, _ := fragment(c)
 	u, v := inside(barycentric(&c, middle))
-	return w.Position(t.Faces[triangle], u, v)
+	return t.Sample(w, triangle, u, v).Origin
 }
 
 // inside moves barycentric coordinates that rounding has put on or past an edge back into the triangle.
@@ -122,7 +166,7 @@ func (s *Footprint) Find(w *surface.World, t *Target, texel int) {
 		for i, p := range pattern {
 			// The slack keeps a point on a shared edge from falling between its two triangles.
 			if u, v := barycentric(&c, p); taken&(1<<i) == 0 && u >= -1e-6 && v >= -1e-6 && u+v <= 1+1e-6 {
-				s.room[i], triangles[i] = Sample{w.PointAt(t.Faces[triangle], u, v), t.Faces[triangle], u, v}, triangle
+				s.room[i], triangles[i] = t.Sample(w, triangle, u, v), triangle
 				taken |= 1 << i
 				count++
 			}
@@ -154,7 +198,7 @@ func (s *Footprint) findSliver(w *surface.World, t *Target, texel int) (triangle
 		s.Area += area * t.areaOfTexel(w, candidate)
 		if area > largest {
 			u, v := inside(barycentric(&c, middle))
-			s.All = append(s.room[:0], Sample{w.PointAt(t.Faces[candidate], u, v), t.Faces[candidate], u, v})
+			s.All = append(s.room[:0], t.Sample(w, candidate, u, v))
 			largest, triangle = area, candidate
 		}
 	}
@@ -182,7 +226,7 @@ func (s *Footprint) shows(w *surface.World, point scene.Vec3) bool {
 		for x := max(s.texel%r.Width-1, 0); x <= min(s.texel%r.Width+1, r.Width-1); x++ {
 			for _, triangle := range r.At(y*r.Width + x) {
 				if r.Chart[triangle] == r.Owner[s.texel] &&
-					over(&w.Triangles[s.target.Faces[triangle]], point, skimHeight*s.Size/2) {
+					over(new(s.target.Corners(w, triangle)), point, skimHeight*s.Size/2) {
 					return true
 				}
 			}
@@ -204,20 +248,22 @@ func over(t *bvh.Triangle, point scene.Vec3, slack float32) bool {
 
 // areaOfTexel returns how much of a triangle one texel covers, over the area of a usual texel.
 func (t *Target) areaOfTexel(w *surface.World, triangle int32) float32 {
-	p, c := &w.Triangles[t.Faces[triangle]], &t.Raster.Spread[triangle]
+	p, c := t.Corners(w, triangle), &t.Raster.Spread[triangle]
 	onPage := c[1].Sub(c[0]).Cross(c[2].Sub(c[0]))
-	return min(p[1].Sub(p[0]).Cross(p[2].Sub(p[0])).Len()/(max(onPage, -onPage)*t.Size*t.Size), 4)
+	size := t.Size * t.sidesIn(t.Raster.Chart[triangle]).X
+	return min(p[1].Sub(p[0]).Cross(p[2].Sub(p[0])).Len()/max(onPage, -onPage), 4*size*size) / (t.Size * t.Size)
 }
 
 // axes returns the steps in the world that one texel along x and along y make on a triangle.
 func (t *Target) axes(w *surface.World, triangle int32) [2]scene.Vec3 {
-	p, c := &w.Triangles[t.Faces[triangle]], &t.Raster.Spread[triangle]
+	p, c := t.Corners(w, triangle), &t.Raster.Spread[triangle]
 	ab, ac, e1, e2 := c[1].Sub(c[0]), c[2].Sub(c[0]), p[1].Sub(p[0]), p[2].Sub(p[0])
 	perArea := 1 / ab.Cross(ac)
 	x, y := e1.Scale(ac.Y*perArea).AddScaled(e2, -ab.Y*perArea), e2.Scale(ab.X*perArea).AddScaled(e1, -ac.X*perArea)
-	if max(x.Len(), y.Len()) < 3*t.Size {
+	size := t.Size * t.sidesIn(t.Raster.Chart[triangle]).X
+	if max(x.Len(), y.Len()) < 3*size {
 		return [2]scene.Vec3{x, y}
 	}
-	x, y = w.Faces[t.Faces[triangle]].Normal.Basis() // a sliver's own axes are rounding noise
-	return [2]scene.Vec3{x.Scale(t.Size), y.Scale(t.Size)}
+	x, y = w.Faces[t.Face(triangle)].Normal.Basis() // a sliver's own axes are rounding noise
+	return [2]scene.Vec3{x.Scale(size), y.Scale(size)}
 }

@@ -99,11 +99,16 @@ func (t *Tracer) gatherBlock(first int, g gathering, keep func(index int, r *res
 // effortFor returns how much of a whole texel's effort one deserves. The error over the whole surface is
 // least if that goes by the root of the area on which it shows.
 func effortFor(at *texel.Texel) float32 {
-	share := min(at.Area, 1)
+	share := min(at.Covered(), 1)
 	if at.State == texel.Moved {
 		share /= 4
 	}
-	return sample.Sqrt(max(share, 1.0/16))
+	// A small texel is there for a shadow's edge, and the denoiser pools its bounced light with its neighbours'.
+	size := min(sample.Sqrt(at.Whole), 2.5)
+	if size < 1 {
+		size = sample.Sqrt(size)
+	}
+	return size * sample.Sqrt(max(share, 1.0/16))
 }
 
 // collect lists the lit texels of the block that starts at first, and returns the most that one is worth.

@@ -37,10 +37,12 @@ type cache struct {
 
 // face is where one of the world's faces lies in a layout.
 type face struct {
-	normal                 scene.Vec3
-	origin, alongU, alongV scene.Vec2
-	simple                 bool          // whether it neither emits nor lets sources shine through
-	target                 *texel.Target // nil if it has no texels
+	normal   scene.Vec3
+	front    texel.Mapping // unless it is split
+	triangle int32
+	split    bool
+	simple   bool          // whether it neither emits nor lets sources shine through
+	target   *texel.Target // nil if it has no texels
 }
 
 // level is the radiance that leaves each texel after some number of bounces.
@@ -63,10 +65,11 @@ func newCache(t *pool.Task, world *surface.World, texels *texel.Set) *cache {
 	t.For(len(targets), 8, func(_ *pool.Task, from, to int) {
 		for i := from; i < to; i++ {
 			for triangle, index := range targets[i].Faces {
-				f, corners := &world.Faces[index], &targets[i].Raster.Spread[triangle]
+				f, r := &world.Faces[index], targets[i].Raster
 				c.faces[index] = face{
 					normal: f.Normal, target: &targets[i], simple: !f.Material.Emits && f.CastsShadows(),
-					origin: corners[0], alongU: corners[1].Sub(corners[0]), alongV: corners[2].Sub(corners[0]),
+					triangle: int32(triangle), split: r.Sources != nil && r.Roots[0][triangle] >= 0,
+					front: r.Mapping(r.Locate(int32(triangle), 0, 0, 0)),
 				}
 			}
 		}
@@ -85,7 +88,7 @@ func (c *cache) allocate(groups int) {
 }
 
 // bytes returns the memory that the cache holds at its peak.
-func (c *cache) bytes() int64 { return int64(48*len(c.faces) + (64+52*len(c.direct))*len(c.texels)) }
+func (c *cache) bytes() int64 { return int64(56*len(c.faces) + (64+52*len(c.direct))*len(c.texels)) }
 
 // luminance returns that of a texel, as the latest pass found it.
 func (c *cache) luminance(index int) (luminance float32) {
@@ -163,7 +166,7 @@ func (c *cache) smooth(light, into []scene.RGB, from, to int) {
 				other := &c.texels[target.Texels[beside]]
 				gap := other.Origin.Sub(at.Origin)
 				if other.State == texel.Open && other.Normal.Dot(at.Normal) > 0.9 &&
-					gap.Dot(gap) < 4*target.Size*target.Size {
+					gap.Dot(gap) < 4*at.Size*at.Size {
 					sum, count = sum.Add(light[target.Texels[beside]]), count+1
 				}
 			}
@@ -201,18 +204,29 @@ func (f *face) find(hit *bvh.Hit, direction scene.Vec3, l *level) int32 {
 	return -1
 }
 
-// faces reports whether a texel's light was found on a surface that lies as a face does.
-func (c *cell) faces(f *face) bool { return c.normal.Dot(f.normal) > 0.8 }
+// faces reports whether a texel's light was found on a surface that lies as a face does, on either side.
+func (c *cell) faces(f *face) bool { return abs(c.normal.Dot(f.normal)) > 0.8 }
 
 // locate is find without its look at the texel.
 func (f *face) locate(hit *bvh.Hit, direction scene.Vec3) int32 {
 	target := f.target
 	// From close by, a texel is too coarse a picture of its surface.
-	if target == nil || f.normal.Dot(direction) >= 0 || hit.Distance < target.Size/5 {
+	if target == nil || hit.Distance < target.Size/5 {
 		return -1
 	}
-	r := target.Raster
-	x, y := int(f.origin.X+f.alongU.X*hit.U+f.alongV.X*hit.V), int(f.origin.Y+f.alongU.Y*hit.U+f.alongV.Y*hit.V)
+	r, at := target.Raster, f.front.At(hit.U, hit.V)
+	if behind := f.normal.Dot(direction) >= 0; behind || f.split {
+		side := 0
+		if behind {
+			side = 1
+		}
+		triangle := r.Locate(f.triangle, side, hit.U, hit.V)
+		if triangle < 0 {
+			return -1
+		}
+		at = new(r.Mapping(triangle)).At(hit.U, hit.V)
+	}
+	x, y := int(at.X), int(at.Y)
 	if uint(x) >= uint(r.Width) || uint(y) >= uint(r.Height) {
 		return -1
 	}

@@ -35,7 +35,7 @@ func (t *Tracer) firstPass(index int, pass cachePass) *result {
 	if !t.place(&c.targets[at.Target], at, max(t.options.Samples, pass.rays)) {
 		return &t.result
 	}
-	points, samples := t.footprint.All, samplesFor(t.options.Samples, 3*at.Area)
+	points, samples := t.footprint.All, samplesFor(t.options.Samples, 3*at.Covered())
 	c.albedo[index] = t.meanAlbedo(points)
 	t.result, t.brightest = result{}, brightest{}
 	// Most of a white room's light is in the long paths of this pass, and their noise would shift the whole room.

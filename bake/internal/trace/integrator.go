@@ -50,7 +50,6 @@ func (in *Integrator) TraceTexels(t *pool.Task, texels *texel.Set) *Light {
 		result := tracer.traceTexel(&texels.Targets[out.Texels[i].Target], &out.Texels[i])
 		out.setDirect(i, result)
 		out.setGathered(i, result)
-		out.Early[i] = out.Total.At(i).Mean.Luminance()
 	})
 	return out
 }
@@ -68,10 +67,7 @@ func (in *Integrator) gatherFromCache(t *pool.Task, texels *texel.Set, out *Ligh
 	firstCost := 32 + o.Samples/8 + 2*first.rays
 	in.Progress.total.Store(int64(count * (firstCost + second.rays + o.gatherRays())))
 
-	in.pass(t, tracers, count, firstCost, func(tracer *Tracer, i int) {
-		out.setDirect(i, tracer.firstPass(i, first))
-		out.Early[i] = c.luminance(i)
-	})
+	in.pass(t, tracers, count, firstCost, func(tracer *Tracer, i int) { out.setDirect(i, tracer.firstPass(i, first)) })
 	c.addLevel(t, first)
 	in.pass(t, tracers, count, second.rays, func(tracer *Tracer, i int) { tracer.secondPass(i, second) })
 	c.addLevel(t, second)
@@ -85,6 +81,22 @@ func (in *Integrator) gatherFromCache(t *pool.Task, texels *texel.Set, out *Ligh
 	})
 	out.levels = c.levels
 	out.Held += c.bytes()
+}
+
+// Luminances returns a rough estimate of the light at each point, which depends on no texel.
+func (in *Integrator) Luminances(t *pool.Task, points []texel.Sample, seeds []uint32) []float32 {
+	const paths = 4
+	luminances, tracers := make([]float32, len(points)), in.newTracers(t, nil)
+	t.For(len(points), 256, func(t *pool.Task, from, to int) {
+		tracer := tracers[t.Worker()]
+		for i := from; i < to; i++ {
+			tracer.standAt(seeds[i], paths)
+			tracer.LOD = in.World.Faces[points[i].Face].Instance.LOD
+			tracer.pathTrace(points[i:i+1], paths)
+			luminances[i] = tracer.result.Light.Total().Mean.Luminance()
+		}
+	})
+	return luminances
 }
 
 // WithTracers calls use with a tracer for each of the task's workers. They read the cache that the light stage left.

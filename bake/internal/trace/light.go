@@ -18,7 +18,6 @@ func (p Parts) At(i int) Estimate { return p[0][i].Add(p[1][i]) }
 type Light struct {
 	Texels  []texel.Texel
 	Samples []float32 // the effort spent; zero where a texel is buried
-	Early   []float32 // the luminance that the first pass found, which depends on no other texel
 	Total   Parts
 	Groups  []Parts // the parts of Total, if the world has light groups
 	Towards Parts   // sums of luminance × direction, with x, y and z as red, green and blue
@@ -32,7 +31,7 @@ type Light struct {
 
 func (in *Integrator) newLight(texels []texel.Texel) *Light {
 	count, maps := len(texels), &in.Settings.Maps
-	l := &Light{Texels: texels, Samples: make([]float32, count), Early: make([]float32, count)}
+	l := &Light{Texels: texels, Samples: make([]float32, count)}
 	plane := func(wanted bool) (p Plane) {
 		if wanted {
 			p = make(Plane, count)
@@ -49,7 +48,7 @@ func (in *Integrator) newLight(texels []texel.Texel) *Light {
 	if len(in.Lights.Masked) > 0 {
 		l.Mask = make([][4]float32, count)
 	}
-	l.Held += 2*scene.SizeOf(l.Samples) + scene.SizeOf(l.Mask)
+	l.Held += scene.SizeOf(l.Samples) + scene.SizeOf(l.Mask)
 	return l
 }
 

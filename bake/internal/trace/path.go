@@ -105,8 +105,12 @@ func (t *Tracer) readCache(cached *level) {
 			cached.take(index, p.throughput[i], p.into, p.slots[i])
 			hit.Triangle = -1
 		default:
-			origin := t.Position(hit.Triangle, hit.U, hit.V).AddScaled(f.normal, t.Faces[hit.Triangle].Offset)
-			from := surface.Point{Origin: origin, GeometricNormal: f.normal}
+			normal := f.normal
+			if normal.Dot(p.rays[i].Direction) >= 0 {
+				normal = normal.Scale(-1)
+			}
+			origin := t.Position(hit.Triangle, hit.U, hit.V).AddScaled(normal, t.Faces[hit.Triangle].Offset)
+			from := surface.Point{Origin: origin, GeometricNormal: normal}
 			s.rays[count] = texel.Sightline(&from, &c.texels[index].Point, f.target.Size)
 			walled[count].path, walled[count].texel = int32(i), index
 			count++

@@ -98,7 +98,7 @@ func (t *Tracer) Groups() int { return t.lights.Groups }
 // until the next call.
 func (t *Tracer) traceTexel(target *texel.Target, at *texel.Texel) *result {
 	if t.place(target, at, t.options.Samples) {
-		samples := samplesFor(t.options.Samples, at.Area)
+		samples := samplesFor(t.options.Samples, at.Covered())
 		t.pathTrace(t.footprint.All, samples)
 		t.shadowmask(t.footprint.All)
 	}

@@ -1,0 +1,128 @@
+package adapt
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"kiln/bake/internal/surface"
+	"kiln/internal/base/boxtree"
+	"kiln/scene"
+)
+
+// lamp is where light comes from, whatever its colour and strength.
+type lamp struct {
+	at, direction scene.Vec3
+	radius        float32
+	// It fades from the inner cosine to the outer, about its direction.
+	inner, outer float32
+}
+
+// The pilot looks at this many of the suns, and of the lamps nearest to each point.
+const maxSuns, maxLamps = 2, 4
+
+// sources returns the ways to the suns, and the lamps with the emitters that are small enough to cast sharp shadows.
+func sources(w *surface.World, lights []scene.Light) (suns []scene.Vec3, lamps []lamp) {
+	cosine := func(angle float32) float32 { return float32(math.Cos(float64(angle))) }
+	for _, l := range lights {
+		shining := lamp{at: scene.Narrow(l.Position), direction: l.Direction, inner: -2, outer: -3}
+		switch l.Type {
+		case scene.Directional:
+			suns = append(suns, l.Direction.Scale(-1))
+			continue
+		case scene.Spot:
+			shining.outer = cosine(l.OuterCone)
+			shining.inner = max(cosine(l.InnerCone), shining.outer+1e-3)
+		case scene.Area:
+			shining.inner, shining.outer = 1, 0
+		}
+		lamps = append(lamps, shining)
+	}
+	lamps = append(lamps, smallEmitters(w)...)
+	slices.SortStableFunc(lamps, func(a, b lamp) int {
+		return cmp.Or(cmp.Compare(a.at.X, b.at.X), cmp.Compare(a.at.Y, b.at.Y), cmp.Compare(a.at.Z, b.at.Z))
+	})
+	return suns[:min(len(suns), maxSuns)], lamps
+}
+
+func smallEmitters(w *surface.World) (lamps []lamp) {
+	const cell, largest = 2, 1.2 // metres
+	type cluster struct {
+		instance *surface.Instance
+		cell     [3]int32
+	}
+	var boxes []boxtree.Box
+	var first scene.Vec3
+	var last *surface.Instance
+	index := map[cluster]int{}
+	for i := range w.Faces {
+		f, t := &w.Faces[i], &w.Triangles[i]
+		if !f.Material.Emits || f.Instance.Far {
+			continue
+		}
+		if f.Instance != last {
+			first, last = t[0], f.Instance
+		}
+		round := func(x float32) int32 { return int32(math.Round(float64(x / cell))) }
+		offset, box := t[0].Sub(first), boxtree.Box{Min: t[0].Min(t[1]).Min(t[2]), Max: t[0].Max(t[1]).Max(t[2])}
+		key := cluster{f.Instance, [3]int32{round(offset.X), round(offset.Y), round(offset.Z)}}
+		if k, known := index[key]; known {
+			boxes[k] = boxes[k].Union(box)
+		} else {
+			index[key], boxes = len(boxes), append(boxes, box)
+		}
+	}
+	for _, box := range boxes {
+		if size := scene.Vec3(box.Size()).Len(); size < largest {
+			lamps = append(lamps, lamp{at: box.Center(), radius: 0.51 * size, inner: -2, outer: -3})
+		}
+	}
+	return lamps
+}
+
+// nearLamp is a lamp, with how much it counts at a point.
+type nearLamp struct {
+	*lamp
+	weight float32
+}
+
+// candidates returns, in the room of found, the lamps that can be among the nearest to any point of a sphere.
+func candidates(lamps []lamp, center scene.Vec3, radius float32, found []nearLamp) []nearLamp {
+	found = found[:0]
+	for i := range lamps {
+		found = append(found, nearLamp{&lamps[i], lamps[i].at.Sub(center).Len()})
+	}
+	if len(found) <= maxLamps+1 {
+		return found
+	}
+	var least [maxLamps + 1]float32
+	for i := range least {
+		least[i] = math.MaxFloat32
+	}
+	for _, l := range found {
+		if l.weight < least[maxLamps] {
+			least[maxLamps] = l.weight
+			slices.SortFunc(least[:], cmp.Compare)
+		}
+	}
+	return slices.DeleteFunc(found, func(l nearLamp) bool { return l.weight > least[maxLamps]+2*radius })
+}
+
+// nearest returns the lamps nearest to a point. Each counts by how much it outshines the next nearest, so that none
+// drops out with a jump that would pass for a shadow.
+func nearest(among []nearLamp, at scene.Vec3) (lamps [maxLamps + 1]nearLamp) {
+	for _, l := range among {
+		to := l.at.Sub(at)
+		l.weight = 1 / (to.Dot(to) + l.radius*l.radius + 1e-3)
+		for i := maxLamps; i >= 0 && l.weight > lamps[i].weight; i-- {
+			if i < maxLamps {
+				lamps[i+1] = lamps[i]
+			}
+			lamps[i] = l
+		}
+	}
+	for i := range lamps {
+		lamps[i].weight -= lamps[maxLamps].weight
+	}
+	return lamps
+}
