@@ -3,6 +3,7 @@
 import hashlib
 from typing import Any
 
+import bpy
 import numpy as np
 from numpy.typing import NDArray
 
@@ -33,3 +34,8 @@ def read(items: Any, name: str, width: int = 1, dtype: str = "f4") -> Array:
 
 def short_hash(data: bytes, digits: int = 8) -> str:
     return hashlib.sha256(data).hexdigest()[:digits]
+
+
+def metres_per_unit(scene: bpy.types.Scene) -> float:
+    units = scene.unit_settings
+    return 1 if units.system == "NONE" else float(f"{units.scale_length:.7g}")

@@ -7,7 +7,7 @@ import numpy as np
 from mathutils import Matrix
 
 from . import identity, options
-from .common import Y_UP, Array, Json, KilnError, Warnings
+from .common import Y_UP, Array, Json, KilnError, Warnings, metres_per_unit
 from .geometry import Geometry
 from .glb import Document
 from .lights import describe_light
@@ -19,8 +19,7 @@ from .shading import Surface
 class SceneWriter:
     def __init__(self, scene: bpy.types.Scene, warnings: Warnings) -> None:
         self.scene, self.document, self.warnings = scene, Document(), warnings
-        units = scene.unit_settings
-        self.metres: float = 1 if units.system == "NONE" else float(f"{units.scale_length:.7g}")  # in one unit
+        self.metres = metres_per_unit(scene)
         self.to_file = np.diag([self.metres] * 3 + [1]) @ Y_UP
         self.materials = Materials(self.document, warnings)
         self.primitives: dict[tuple[str, ...], dict[int, Json]] = {}  # by content and slot, without materials

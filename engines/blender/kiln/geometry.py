@@ -33,6 +33,11 @@ class Geometry:
         return hashlib.sha256(rows.astype("<u4").tobytes()).hexdigest()
 
     @cached_property
+    def areas(self) -> Array:
+        a, b, c = self.points[self.corners].reshape(-1, 3, 3).transpose(1, 0, 2)
+        return np.asarray(np.linalg.norm(np.cross(b - a, c - a), axis=1) / 2)
+
+    @cached_property
     def content(self) -> tuple[str, ...]:
         """Is equal for meshes that the file can hold once, as linked duplicates with one modifier are."""
         return *self.attributes, *(short_hash(rows.tobytes(), 32) for rows in (self.slots, self.indices, *self.attributes.values()))

@@ -15,7 +15,7 @@ from mathutils import Matrix
 
 from . import lit_material, lit_mesh, swap
 from .baked import Bake, Patch, read_bake, revision
-from .common import Warnings
+from .common import Warnings, metres_per_unit
 from .export import file_name
 from .geometry import Geometry
 from .placement import Placement, survey
@@ -91,12 +91,13 @@ def _marked(item: bpy.types.ID) -> bpy.types.ID:
 class _Dresser:
     def __init__(self, context: bpy.types.Context, bake: Bake) -> None:
         self.layer, self.bake, self.outcome = context.view_layer, bake, Outcome()
+        self.metres = metres_per_unit(context.scene)
         self.collection = _marked(bpy.data.collections.new(swap.NAME))
         self.collection.hide_render = self.collection.hide_select = True
         self.group = _marked(bpy.data.node_groups.new(swap.NAME, "GeometryNodeTree"))
         swap.fill(self.group)
         self.pages: dict[Path, bpy.types.Image] = {}
-        self.materials: dict[tuple[Surface, Path], bpy.types.Material] = {}
+        self.materials: dict[tuple[Surface, Path, bool], bpy.types.Material] = {}
         self.meshes: dict[tuple[object, ...], bpy.types.Mesh] = {}
         self.replaced: list[bpy.types.Object] = []  # by stand-ins
 
@@ -122,10 +123,10 @@ class _Dresser:
         baked = self.bake.patches.get(placed.id, [])
         fitting = [patch for patch in baked if patch.fingerprint == geometry.fingerprint]
         # While a bake is under way, an object that has moved may be in two chunks.
-        patches = [patch for patch in fitting if not patch.is_piece][:1] or fitting
-        if patches and (not patches[0].is_piece or lit_mesh.covers(geometry, patches)):
-            self.outcome.lit.append(placed.name)
-            return patches
+        for patches in (fitting, *([patch] for patch in fitting)):
+            if patches and lit_mesh.covers(geometry, patches):
+                self.outcome.lit.append(placed.name)
+                return patches
         if baked and not fitting:
             self.outcome.changed.append(placed.name)
         elif placed.id not in self.bake.unmapped and not placed.source.for_kiln.proxy_for:
@@ -137,27 +138,33 @@ class _Dresser:
         materials: list[bpy.types.Material | None] = [None] * empty_slots
         shown, indices = patches or [Patch.whole(len(geometry.slots))], []
         for patch in shown:
-            indices.append(len(materials) + geometry.slots[patch.triangles])
-            materials += [self._material(s, patch.page) if patches else s.material for s in placed.surfaces]
-        # Instances differ only in their lightmap UVs, and adding a material takes Blender a pass over every object.
-        key = (placed.id,) if shown[0].is_piece else (geometry, *materials)
+            slots, twinned = geometry.slots[patch.triangles], patch.twinned
+            indices.append(len(materials) + slots + twinned * len(placed.surfaces))
+            for culled in (False, True) if twinned.any() else (False,):
+                materials += [self._material(s, patch.page, culled) if patches else s.material for s in placed.surfaces]
+        # Instances may differ only in their lightmap UVs, and adding a material takes Blender a pass over every object.
+        key = (geometry, *(patch.piece for patch in shown), *materials)
         if key in self.meshes:
             mesh = self.meshes[key].copy()
         else:
-            mesh = self.meshes[key] = _marked(lit_mesh.build("Kiln", geometry, shown))
+            scale = np.linalg.norm(placed.matrix[:3, :3], axis=0).clip(1e-9, None) * self.metres
+            mesh = self.meshes[key] = _marked(lit_mesh.build("Kiln", geometry, shown, scale))
             for material in materials:
                 mesh.materials.append(material)
             mesh.polygons.foreach_set("material_index", np.concatenate(indices).astype("i4"))
         lit_mesh.place(mesh, shown)
         return _marked(bpy.data.objects.new(f"{placed.name} (Kiln)", mesh))
 
-    def _material(self, surface: Surface, page: Path) -> bpy.types.Material:
+    def _material(self, surface: Surface, page: Path, culled: bool) -> bpy.types.Material:
+        """A face and its back are culled from behind, so that only one of them is drawn."""
         if page not in self.pages:
             self.pages[page] = _marked(bpy.data.images.load(str(page)))
             self.pages[page].pack()  # or Blender would read it later, when it may be another bake's
             self.pages[page].use_half_precision = False  # or the viewport would clamp a page of floats
-        if (surface, page) not in self.materials:
-            self.materials[surface, page] = _marked(lit_material.blank(surface))
-            self.materials[surface, page]["copy_of"] = surface.material
-            lit_material.relight(self.materials[surface, page], surface, self.pages[page])
-        return self.materials[surface, page]
+        key = (surface, page, culled)
+        if key not in self.materials:
+            material = self.materials[key] = _marked(lit_material.blank(surface))
+            material["copy_of"] = surface.material
+            material.use_backface_culling |= culled
+            lit_material.relight(material, surface, self.pages[page])
+        return self.materials[key]

@@ -6,9 +6,12 @@ import subprocess
 import tempfile
 import unittest
 from pathlib import Path
+from types import SimpleNamespace
 
 import bpy
 import numpy as np
+from mathutils.bvhtree import BVHTree
+from mathutils.geometry import barycentric_transform
 
 SETTINGS = """
 [chunks]
@@ -210,6 +213,21 @@ def viewport_bake(o, size=32):
     pixels = cycles_bake(copy, "EMIT", 16, size)
     bpy.data.batch_remove([copy, mesh, *mesh.materials])
     return pixels
+
+
+def seen(o, origin, direction):
+    """Returns the lightmap's texel where a ray in an object's space first meets its shown mesh, and the face there."""
+    mesh = shown_mesh(o)
+    tree = BVHTree.FromPolygons([v.co for v in mesh.vertices], [p.vertices for p in mesh.polygons])
+    point, _, index, _ = tree.ray_cast(origin, direction)
+    face = mesh.polygons[index]
+    uvs = [mesh.uv_layers["Kiln Lightmap"].data[loop].uv.to_3d() for loop in face.loop_indices]
+    u, v, _ = barycentric_transform(point, *(mesh.vertices[i].co for i in face.vertices), *uvs)
+    material = mesh.materials[face.material_index].original
+    page = next(node.image for node in material.node_tree.nodes if node.type == "TEX_IMAGE")
+    width, height = page.size
+    texel = np.array(page.pixels).reshape(height, width, 4)[int(v * height), int(u * width), :3]
+    return texel, SimpleNamespace(center=face.center.copy(), normal=face.normal.copy(), culled=material.use_backface_culling)
 
 
 def block_means(pixels, blocks):

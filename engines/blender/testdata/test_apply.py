@@ -143,3 +143,47 @@ class Apply(kit.Case):
         x, y = np.meshgrid(*[(np.arange(16) + 0.5) * 12 / 16 - 6] * 2)
         want = 400 / (4 * np.pi**2) * 5 / ((x - 2) ** 2 + (y + 1) ** 2 + 25) ** 1.5
         np.testing.assert_allclose(kit.viewport_bake(ground, 16)[..., 0], want, rtol=0.05)
+
+    def test_each_side_shows_its_own_light(self):
+        for unit in (1, 0.01):
+            kit.clear()
+            bpy.context.scene.unit_settings.scale_length, bpy.context.scene.for_kiln.file = unit, "level"
+            bpy.context.scene.world.node_tree.nodes["Background"].inputs["Color"].default_value = (0.25,) * 4
+            sheet = shape("plane", "Sheet", kit.matte((1, 1, 1)), location=(5 / unit, 5 / unit, 0))
+            sheet.scale = (-1 / unit, 2 / unit, 50 / unit)
+            sheet.data.materials.append(kit.matte((1, 0, 0)))
+            copy = kit.duplicate(sheet, "Copy", (15 / unit, 5 / unit, 0))
+            kit.light("SUN", 0.75 * np.pi, angle=0)
+            self.save()
+            self.bake()
+            self.assertEqual(self.apply(), [])
+            for o in (sheet, copy):
+                (above, top), (below, bottom) = (kit.seen(o, Vector((0.3, 0.1, z)), Vector((0, 0, -z))) for z in (0.01, -0.01))
+                np.testing.assert_allclose([above, below], [[1] * 3, [0.25] * 3], rtol=0.02)
+                self.assertAlmostEqual((top.center.z - bottom.center.z) * 50, 2e-4, delta=1e-5)
+                self.assertEqual([(f.normal.z, f.culled) for f in (top, bottom)], [(1, True), (-1, True)])
+            self.assertFalse(sheet.data.materials[0].use_backface_culling)
+
+    def test_a_room_is_lit_inside_and_out(self):
+        bpy.context.scene.world.node_tree.nodes["Background"].inputs["Color"].default_value = (0, 0, 1, 1)
+        room = shape("cube", "Room", kit.matte((1, 0, 1)), size=4, location=(5, 5, 5))
+        kit.light("POINT", 100, (5, 5, 5), color=(1, 0, 0))
+        self.save()
+        self.bake()
+        self.assertEqual(self.apply(), [])
+        for way in (Vector(v) * sign for v in ((1, 0.2, 0.1), (0.999, 1, 0.999), (0.1, 0.2, 1)) for sign in (1, -1)):
+            inside, outside = kit.seen(room, Vector(), way)[0], kit.seen(room, 9 * way, -way)[0]
+            self.assertTrue(inside[0] > 0.2 and inside[2] < 0.01, inside)
+            np.testing.assert_allclose(outside, (0, 0, 1), atol=0.02)
+
+    def test_a_floor_is_cut_along_a_thin_wall(self):
+        bpy.context.scene.world.node_tree.nodes["Background"].inputs["Strength"].default_value = 0
+        floor = shape("plane", "Floor", kit.matte((1, 1, 1)), size=6, location=(5, 5, 0))
+        shape("plane", "Wall", kit.matte((0, 0, 0)), size=12, location=(5.2, 5, 0), rotation=(0, np.pi / 2, 0))
+        kit.light("POINT", 400, (7, 5, 3), shadow_soft_size=0)
+        self.save()
+        self.bake()
+        self.assertEqual(self.apply(), [])
+        dark, lit = (kit.seen(floor, Vector((x, 0.1, 1)), Vector((0, 0, -1)))[0][0] for x in (0.17, 0.23))
+        want = 400 / (4 * np.pi**2) * 3 / (1.77**2 + 0.1**2 + 9) ** 1.5
+        np.testing.assert_allclose([dark, lit], [0, want], atol=0.1 * want)
