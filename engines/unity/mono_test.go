@@ -31,7 +31,7 @@ func TestUnderMono(t *testing.T) {
 
 	t.Run("Imported", func(t *testing.T) { tell(t, "Imported", withTown(t, kiln)) })
 	t.Run("Refusals", func(t *testing.T) { tell(t, "Refusals", t.TempDir()) })
-	for _, story := range []string{"Lights", "Scenes", "Prefabs"} {
+	for _, story := range []string{"Lights", "Scenes", "Splits", "Prefabs"} {
 		t.Run(story, func(t *testing.T) {
 			project := t.TempDir()
 			tell(t, story, project)

@@ -8,7 +8,8 @@ namespace Kiln.Editor
     /// <summary>Writes what a bake needs of a material, by the property names of the Standard shader and URP's Lit.</summary>
     sealed class MaterialWriter
     {
-        const int LargestTexture = 512, FirstBlendedQueue = 2501;
+        public const int FirstBlendedQueue = 2501;
+        const int LargestTexture = 512;
         const int Repeat = 10497, Clamp = 33071, MirroredRepeat = 33648;
 
         readonly Glb glb;
@@ -49,7 +50,8 @@ namespace Kiln.Editor
                 emissiveTexture = emits && material.HasTexture("_EmissionMap") ? Reference(material, "_EmissionMap", map ?? "_EmissionMap") : null,
                 alphaMode = cutout ? "MASK" : material.renderQueue >= FirstBlendedQueue ? "BLEND" : "OPAQUE",
                 alphaCutoff = cutout && material.HasFloat("_Cutoff") ? Mathf.Clamp01(material.GetFloat("_Cutoff")) : (float?)null,
-                doubleSided = material.doubleSidedGI,
+                doubleSided = material.doubleSidedGI ||
+                    material.HasFloat("_Cull") && (CullMode)material.GetFloat("_Cull") == CullMode.Off,
                 extensions = strength > 1 ? new { KHR_materials_emissive_strength = new { emissiveStrength = strength } } : null,
             };
         }

@@ -81,13 +81,17 @@ namespace Kiln.Editor
 
         static bool Fit(Component component, Origin origin, byte[] uvs, MeshBinder meshes)
         {
-            if (origin == null || origin.piece)
+            var filter = component.GetComponent<MeshFilter>();
+            string why = "it was cut over several pages. Leave keep_whole on in kiln.toml";
+            if (origin != null && component is Terrain)
             {
-                Debug.LogWarning($"Kiln: {component.name} has no lightmap, since it was cut over several pages. Leave keep_whole on in kiln.toml.", component);
-                return false;
+                if (!origin.piece) return true;
+                why = "a terrain cannot be cut. Leave its uv2 and keep_whole alone in kiln.toml";
             }
-            if (component is Terrain || meshes.Bind(component.GetComponent<MeshFilter>(), origin, uvs)) return true;
-            Debug.LogWarning($"Kiln: {component.name} has no lightmap, since its mesh has changed since the bake. Save, and bake again.", component);
+            else if (origin != null && !meshes.Matches(filter, origin))
+                why = "its mesh has changed since the bake. Save, and bake again";
+            else if (origin != null && meshes.Bind(filter, origin, uvs)) return true;
+            Debug.LogWarning($"Kiln: {component.name} has no lightmap, since {why}.", component);
             return false;
         }
 

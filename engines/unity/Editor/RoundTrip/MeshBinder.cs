@@ -10,7 +10,8 @@ namespace Kiln.Editor
     {
         readonly AssetFolder folder;
         readonly Dictionary<Mesh, string> fingerprints = new Dictionary<Mesh, string>();
-        readonly Dictionary<(Mesh, byte[], int), Mesh> unwrapped = new Dictionary<(Mesh, byte[], int), Mesh>();
+        readonly Dictionary<(byte[], int), MeshLayout> layouts = new Dictionary<(byte[], int), MeshLayout>();
+        readonly Dictionary<(Mesh, string), Mesh> unwrapped = new Dictionary<(Mesh, string), Mesh>();
         readonly Dictionary<string, Mesh> saved = new Dictionary<string, Mesh>();
 
         public MeshBinder(AssetFolder folder)
@@ -18,14 +19,27 @@ namespace Kiln.Editor
             this.folder = folder;
         }
 
-        /// <summary>Returns false, and changes nothing, if the mesh is not the one that was baked.</summary>
-        public bool Bind(MeshFilter filter, Origin origin, byte[] uvs)
+        /// <summary>Whether the filter's mesh is the one that was baked.</summary>
+        public bool Matches(MeshFilter filter, Origin origin)
         {
             var source = KilnSourceMesh.Of(filter);
             if (!fingerprints.ContainsKey(source)) fingerprints[source] = Geometry.Of(source).Fingerprint();
-            if (fingerprints[source] != origin.fingerprint) return false;
-            var key = (source, uvs, origin.offset);
-            if (!unwrapped.ContainsKey(key)) unwrapped[key] = Unwrap(source, new MeshUnwrapper(uvs, origin));
+            return fingerprints[source] == origin.fingerprint;
+        }
+
+        /// <summary>Returns false, and changes nothing, if the layout has only a part of the mesh.</summary>
+        public bool Bind(MeshFilter filter, Origin origin, byte[] uvs)
+        {
+            var source = KilnSourceMesh.Of(filter);
+            var entry = (uvs, origin.offset);
+            if (!layouts.ContainsKey(entry)) layouts[entry] = new MeshLayout(uvs, origin);
+            var layout = layouts[entry];
+            var backs = new Backs(filter.GetComponent<MeshRenderer>());
+            string variant = layout.hasBacks ? layout.hash + backs.Key : layout.hash;
+            var key = (source, variant);
+            if (!unwrapped.ContainsKey(key))
+                unwrapped[key] = layout.Covers(source) ? Unwrap(source, layout, backs, variant) : null;
+            if (unwrapped[key] == null) return false;
             if (unwrapped[key] == source)
             {
                 Restore(filter);
@@ -57,15 +71,16 @@ namespace Kiln.Editor
             Edits.Remove(record);
         }
 
-        Mesh Unwrap(Mesh source, MeshUnwrapper layout)
+        Mesh Unwrap(Mesh source, MeshLayout layout, Backs backs, string variant)
         {
             if (layout.IsAlreadyOn(source)) return source;
             // A copy is named by all that it is made from, so one that exists is current. A mesh inside a scene has no version.
             string path = AssetDatabase.GetAssetPath(source), version = AssetDatabase.Contains(source) ? AssetDatabase.GetAssetDependencyHash(path).ToString() : "";
-            string name = Files.SafeName(source.name) + "-" + Files.Hash(Encoding.UTF8.GetBytes(Contents.IdOf(source) + version + layout.hash)).Substring(0, 12);
+            string name = Files.SafeName(source.name) + "-" + Files.Hash(Encoding.UTF8.GetBytes(Contents.IdOf(source) + version + variant)).Substring(0, 12);
             if (saved.ContainsKey(name)) return saved[name];
             var copy = version == "" ? null : AssetDatabase.LoadAssetAtPath<Mesh>(folder.Keep(name + ".asset"));
-            return saved[name] = copy != null ? copy : folder.Save(layout.Copy(source), name);
+            if (copy == null) copy = folder.Save(new MeshUnwrapper(source, layout, backs).Copy(), name);
+            return saved[name] = copy;
         }
     }
 }

@@ -91,7 +91,7 @@ static class Stage
     }
 
     /// <summary>The lightmap at a point of a renderer, by the steps that Unity's shaders take.</summary>
-    public static Color Shown(Renderer renderer, Vector3 point, Func<LightmapData, Texture2D> map = null)
+    public static Color Shown(Renderer renderer, Vector3 point, Func<LightmapData, Texture2D> map = null, Vector3 facing = default(Vector3))
     {
         var mesh = renderer.GetComponent<MeshFilter>().sharedMesh;
         var corners = Enumerable.Range(0, mesh.subMeshCount).SelectMany(mesh.GetTriangles).ToArray();
@@ -99,6 +99,7 @@ static class Stage
         for (int t = 0; t < corners.Length; t += 3)
         {
             var to = Array.ConvertAll(new[] { 0, 1, 2 }, i => mesh.vertices[corners[t + i]] - point);
+            if (Vector3.Dot(Vector3.Cross(to[1] - to[0], to[2] - to[0]), facing) < 0) continue;
             var areas = Array.ConvertAll(new[] { 0, 1, 2 }, i => Vector3.Cross(to[(i + 1) % 3], to[(i + 2) % 3]).magnitude);
             if (areas.Sum() > 1.0001f * Vector3.Cross(to[1] - to[0], to[2] - to[0]).magnitude) continue;
             Func<int, float> uv = axis => Enumerable.Range(0, 3).Sum(i => areas[i] * mesh.uv2[corners[t + i]][axis]) / areas.Sum();

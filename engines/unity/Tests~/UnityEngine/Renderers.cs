@@ -5,6 +5,7 @@ using UnityEngine.Rendering;
 
 namespace UnityEngine.Rendering
 {
+    public enum CullMode { Off, Front, Back }
     public enum IndexFormat { UInt16, UInt32 }
     public enum VertexAttribute { Position, Normal, Tangent, Color, TexCoord0 }
     [Flags] public enum ShaderPropertyFlags { None = 0, HDR = 16 }
