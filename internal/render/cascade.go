@@ -171,6 +171,7 @@ func (c *cascades) cast(p *patch, from *caster, corner mgl64.Vec3, texel float64
 		hits    [len(p)]bvh.Hit
 		texels  [len(p)]int
 		through [len(p)]float32
+		passed  [len(p)]bvh.Hit // the last
 	)
 	start, first := float32(from.box.Min[2]-c.depthOrigin), c.forward.Mul(from.box.Min[2]).Sub(from.origin)
 	for i := range p {
@@ -187,7 +188,10 @@ func (c *cascades) cast(p *patch, from *caster, corner mgl64.Vec3, texel float64
 				continue
 			}
 			i := texels[k]
-			through[i] *= from.passes(hit)
+			if holes == 0 || !from.twins(passed[i], hit, rays[k].Direction) {
+				through[i] *= from.passes(hit)
+			}
+			passed[i] = hit
 			if through[i]*filterSide*filterSide < bayer[i/patchSide%filterSide][i%filterSide]+0.5 {
 				p[i] = start + hit.Distance
 				continue
@@ -198,6 +202,14 @@ func (c *cascades) cast(p *patch, from *caster, corner mgl64.Vec3, texel float64
 		}
 		count = kept
 	}
+}
+
+// twins reports whether two hits in a row are the front and the back of one face, which dims light only once.
+func (m *Model) twins(first, second bvh.Hit, direction scene.Vec3) bool {
+	const widest = 5e-4 // metres; the bake puts backs 0.2 mm behind, and further at a crease
+	a, b := &m.faces[first.Triangle], &m.faces[second.Triangle]
+	apart := (second.Distance - first.Distance) * -a.normal.Dot(direction)
+	return a.part == b.part && a.normal.Dot(b.normal) < -0.9 && max(apart, -apart) < widest+2*m.gap
 }
 
 // passes returns the share of light that goes through a hit, from either side.

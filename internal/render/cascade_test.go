@@ -95,6 +95,14 @@ func TestClearCastersLetTheirShareThrough(t *testing.T) {
 	}
 }
 
+func TestAClearFaceAndItsBackDimTheSunOnce(t *testing.T) {
+	veils := []scene.Renderer{backed(floor("Veil", 2, screen(0.5))), backed(floor("Veil", 1.9, screen(0.5)))}
+	c := newCascades(slantedSun, mgl64.Vec3{4, 1, 4}, 20, 512, []*Model{modelOf(evenly(1), veils...)})
+	if got := c.sunlight(mgl64.Vec3{5, 0, 5}, worldUp); math.Abs(float64(got)-0.25) > 1e-4 {
+		t.Errorf("%g of the sun comes through", got)
+	}
+}
+
 func TestDitherAndEdgesHoldStillAsTheCameraMoves(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
 	casters := []*Model{modelOf(evenly(1), tile(mgl64.Vec3{0, 1, 0}, screen(0.4)))}

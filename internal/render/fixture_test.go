@@ -40,6 +40,18 @@ func flipped(r scene.Renderer) scene.Renderer {
 	return r
 }
 
+// backed gives a floor a back as the bake does, which reads the page's last texel while its front reads the first.
+func backed(r scene.Renderer) scene.Renderer {
+	m := r.Mesh
+	m.UV0, m.Lightmap = nil, make([]scene.Vec2, 4)
+	for _, p := range m.Positions {
+		m.Positions, m.Normals = append(m.Positions, p.Sub(scene.Vec3{Y: 2e-4})), append(m.Normals, scene.Vec3{Y: -1})
+		m.Lightmap = append(m.Lightmap, scene.Vec2{X: 1, Y: 1})
+	}
+	m.Triangles, m.PartEnds = append(m.Triangles, [3]uint32{4, 6, 5}, [3]uint32{4, 7, 6}), []int{4}
+	return r
+}
+
 func pageOf(light func(x, y int) float32) *scene.Page {
 	page := scene.NewPage(8, 8)
 	for i := range page.Pix {

@@ -17,6 +17,7 @@ type Model struct {
 	bounds scene.Box
 	origin mgl64.Vec3 // of the BVH's space
 	accel  *bvh.Tree
+	gap    float32    // by which its triangles are lifted
 	shape  scene.Hash // of the BVH's triangles
 	faces  []face     // indexed as the BVH's triangles are
 	parts  []part
@@ -75,6 +76,7 @@ func newModel(chunk *scene.Chunk, bitmap func(scene.Hash) *scene.Bitmap, previou
 		}
 	}
 	m.origin = m.bounds.Center()
+	m.gap = float32(m.bounds.Size().Len() / (1 << 18))
 
 	var triangles []bvh.Triangle
 	m.charts = map[*scene.Mesh]func() *charts{}
@@ -112,7 +114,6 @@ func (m *Model) addRenderer(index int, bitmap func(scene.Hash) *scene.Bitmap) []
 		points[i] = scene.Narrow(p.Transformed(&r.Transform).Sub(m.origin))
 	}
 	triangles := make([]bvh.Triangle, 0, len(r.Mesh.Triangles))
-	gap := float32(m.bounds.Size().Len() / (1 << 18))
 	side := float32(1)
 	if scene.Mirrors(&r.Transform) {
 		side = -1
@@ -130,7 +131,7 @@ func (m *Model) addRenderer(index int, bitmap func(scene.Hash) *scene.Bitmap) []
 		for _, v := range r.Mesh.Triangles[first:end] {
 			t := bvh.Triangle{points[v[0]], points[v[1]], points[v[2]]}
 			normal := t[1].Sub(t[0]).Cross(t[2].Sub(t[0])).Unit().Scale(side)
-			triangles = append(triangles, lifted(t, normal, gap))
+			triangles = append(triangles, lifted(t, normal, m.gap))
 			m.faces = append(m.faces, face{normal, int32(len(m.parts))})
 		}
 		m.parts = append(m.parts, p)

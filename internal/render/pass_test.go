@@ -3,6 +3,7 @@ package render
 import (
 	"context"
 	"errors"
+	"fmt"
 	"image"
 	"image/color"
 	"math"
@@ -72,6 +73,24 @@ func TestWhatARayPasses(t *testing.T) {
 			for y := range 32 {
 				wantLinear(t, name, picture.RGBAAt(8, y), c.left)
 				wantLinear(t, name, picture.RGBAAt(24, y), c.right)
+			}
+		}
+	}
+}
+
+func TestEachSideShowsItsOwnLightFromAnyDistance(t *testing.T) {
+	sheet := backed(floor("Sheet", 0, matte(scene.Grey(1))))
+	sheet.Transform = mgl64.HomogRotate3DZ(0.3).Mul4(sheet.Transform)
+	list := listOf(modelOf(pageOf(func(x, _ int) float32 { return 0.8 - 0.6*float32(x/4) }), sheet))
+	centre := mgl64.TransformCoordinate(mgl64.Vec3{0.5, 0, 0.5}, sheet.Transform)
+	for _, distance := range []float64{5, 1e3, 1e4, 1e5} {
+		for side, want := range map[float64]float32{1: 0.8, -1: 0.2} {
+			v := fromAbove(Lit)
+			eye := centre.Add(mgl64.Vec3{0.1, side, 0.4}.Mul(distance))
+			v.Camera = Camera{Eye: eye, Target: centre, FieldOfView: 2 / distance}
+			picture := drawn(t, passOf(t, v), list)
+			for i := range 32 * 32 {
+				wantLinear(t, fmt.Sprint(side*distance), picture.RGBAAt(i%32, i/32), scene.Grey(want))
 			}
 		}
 	}

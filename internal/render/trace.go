@@ -24,6 +24,7 @@ type visibleItem struct {
 	drawItem
 	footprint
 	eye     scene.Vec3                     // from the model's origin, or from the corner of the thumbnail
+	skipped float32                        // the distance at which its rays start
 	level   int                            // of the thumbnail
 	tint    scene.RGB                      // in the chunks mode
 	ambient float32                        // the light on what has no lightmap
@@ -41,6 +42,8 @@ func (s *pass) visibleItems(list drawList) []*visibleItem {
 		var meter meter
 		if m, t := item.Model, item.thumbnail; m != nil {
 			sub.footprint, sub.eye = s.proj.footprint(m.bounds), scene.Narrow(s.proj.eye.Sub(m.origin))
+			// From afar, distances are too coarse to pass a back face and still meet the face that it lies against.
+			sub.skipped = max(sub.depth-float32(m.bounds.Size().Len()), 0)
 			id, meter = m.chunk.ID, m.meter
 			sub.lights = make([]atomic.Pointer[objectLights], len(m.extents))
 		} else if t != nil {
@@ -178,8 +181,9 @@ func (t *tracer) advance(items []*visibleItem) {
 				case s.Model == nil:
 					s.meetThumbnail(p, t.proj.parallel)
 				default:
-					ray := bvh.Ray{Origin: s.eye.Add(p.offset), Direction: p.direction}
-					ray.Near, ray.Far = p.near, p.hit.Distance
+					origin := s.eye.Add(p.offset).AddScaled(p.direction, s.skipped)
+					ray := bvh.Ray{Origin: origin, Direction: p.direction}
+					ray.Near, ray.Far = p.near-s.skipped, p.hit.Distance-s.skipped
 					t.rays[count], t.owners[count] = s.Model.ray(ray), p
 					count++
 				}
@@ -198,6 +202,7 @@ func (t *tracer) meetModel(s *visibleItem, count int) (kept int) {
 		switch p := t.owners[i]; {
 		case hit.Triangle < 0:
 		case s.Model.stops(hit, t.rays[i].Direction):
+			hit.Distance += s.skipped
 			p.hit, p.item = hit, s
 		default:
 			t.rays[kept], t.owners[kept] = t.rays[i], p
