@@ -66,18 +66,30 @@ func (p *project) floorOf(name string, shade func(id string, page int) func(at s
 	id := map[string]string{"West": "0_0", "Middle": "0_0", "East": "1_0"}[name]
 	chunk := p.chunk(id)
 	r := chunk.Renderers[slices.IndexFunc(chunk.Renderers, func(r scene.Renderer) bool { return r.Name == name })]
-	var ground, onPage mgl64.Mat3
-	for k, v := range r.Mesh.Triangles[0] {
-		at, uv, page := r.Mesh.Positions[v].Transformed(&r.Transform), r.Mesh.Lightmap[v], chunk.Pages[r.Page]
-		ground.SetCol(k, mgl64.Vec3{at[0], at[2], 1})
-		onPage.SetCol(k, mgl64.Vec3{
-			float64(uv.X*r.ScaleOffset[0]+r.ScaleOffset[2]) * float64(page.Width),
-			float64(uv.Y*r.ScaleOffset[1]+r.ScaleOffset[3]) * float64(page.Height),
-		})
+	var toWeights, toPage []mgl64.Mat3
+	for _, triangle := range r.Mesh.Triangles {
+		var ground, onPage mgl64.Mat3
+		for k, v := range triangle {
+			at, uv, page := r.Mesh.Positions[v].Transformed(&r.Transform), r.Mesh.Lightmap[v], chunk.Pages[r.Page]
+			ground.SetCol(k, mgl64.Vec3{at[0], at[2], 1})
+			onPage.SetCol(k, mgl64.Vec3{
+				float64(uv.X*r.ScaleOffset[0]+r.ScaleOffset[2]) * float64(page.Width),
+				float64(uv.Y*r.ScaleOffset[1]+r.ScaleOffset[3]) * float64(page.Height),
+			})
+		}
+		if math.Abs(ground.Det()) > 1e-9 {
+			toWeights, toPage = append(toWeights, ground.Inv()), append(toPage, onPage.Mul3(ground.Inv()))
+		}
 	}
-	toPage, read := onPage.Mul3(ground.Inv()), shade(id, r.Page)
+	read := shade(id, r.Page)
 	return func(x, z float64) scene.RGB {
-		at := toPage.Mul3x1(mgl64.Vec3{x, z, 1})
+		point, inside, deepest := mgl64.Vec3{x, z, 1}, 0, math.Inf(-1)
+		for t := range toWeights {
+			if w := toWeights[t].Mul3x1(point); min(w[0], w[1], w[2]) > deepest {
+				inside, deepest = t, min(w[0], w[1], w[2])
+			}
+		}
+		at := toPage[inside].Mul3x1(point)
 		return read(scene.Vec2{X: float32(at[0]), Y: float32(at[1])})
 	}
 }

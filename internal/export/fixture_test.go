@@ -98,9 +98,15 @@ func street(floors int) (objects []scene.Object) {
 		if i == 2 {
 			crate.Materials[0].BaseTexture = &scene.Texture{Image: scene.Hash{1}, Scale: scene.Vec2{X: 1, Y: 1}}
 		}
-		// Each floor is two objects, so that it has a joint.
-		objects = append(objects, crate, box(fmt.Sprint("North_", i), mgl64.Vec3{x, 0, 0}, scene.Vec3{X: 8, Z: 5}),
-			box(fmt.Sprint("South_", i), mgl64.Vec3{x, 0, 5}, scene.Vec3{X: 8, Z: 3}))
+		// Each floor is two objects, so that it has a joint. They have their own layouts, so that it has no other seam.
+		north := box(fmt.Sprint("North_", i), mgl64.Vec3{x, 0, 0}, scene.Vec3{X: 8, Z: 5})
+		south := box(fmt.Sprint("South_", i), mgl64.Vec3{x, 0, 5}, scene.Vec3{X: 8, Z: 3})
+		for _, mesh := range []*scene.Mesh{north.Mesh, south.Mesh} {
+			for _, p := range mesh.Positions {
+				mesh.UV1 = append(mesh.UV1, scene.Vec2{X: (p.X + 0.5) / 9, Y: (p.Z + 0.5) / 9})
+			}
+		}
+		objects = append(objects, crate, north, south)
 	}
 	return objects
 }

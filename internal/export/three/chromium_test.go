@@ -132,6 +132,10 @@ func inAGame(t *testing.T, b *browser, yard string) {
 		}
 		call(t, "probes", cases)
 	})
+	t.Run("backs", func(t *testing.T) {
+		testtool.Run(t, kiln, "export", "gltf", bakeSheet(t), "--to", filepath.Join(yard, "sheet"))
+		call(t, "backs", "sheet")
+	})
 	for name, gain := range strengths {
 		t.Run(name, func(t *testing.T) {
 			testtool.Run(t, kiln, "export", "gltf", bakeSlab(t, gain), "--to", filepath.Join(yard, name))

@@ -82,6 +82,25 @@ func bakeYard(t *testing.T) string {
 	return dir
 }
 
+// bakeSheet bakes a double-sided square of albedo 0.5, with a red sun above it and a blue one below.
+func bakeSheet(t *testing.T) string {
+	dir := t.TempDir()
+	sheet := box("Sheet", mgl64.Vec3{8, 0, 3}, mgl64.Vec3{4, 0, 4}, new(*scene.DefaultMaterial()))
+	sheet.Materials[0].DoubleSided = true
+	sheet.Mesh.Triangles, sheet.Mesh.PartEnds = sheet.Mesh.Triangles[4:6], []int{2}
+	const settings = `trace = {samples = 4, bounces = 0}
+probes = {spacing = 0}
+sky = {intensity = 0}
+light = [{type = "directional", direction = [0, -1, 0], color = [1, 0, 0], intensity = 3.14159},
+  {type = "directional", direction = [0, 1, 0], color = [0, 0, 1], intensity = 3.14159}]
+`
+	glb := must(gltf.Encode(&scene.Scene{Objects: []scene.Object{sheet}}, nil))
+	check(os.WriteFile(filepath.Join(dir, "sheet.glb"), glb, 0o666))
+	check(os.WriteFile(filepath.Join(dir, "kiln.toml"), []byte(settings), 0o666))
+	testtool.Run(t, testtool.Kiln(t), "bake", dir)
+	return dir
+}
+
 // bakeSlab bakes one slab under a sky of gain × (1, 2, 3).
 func bakeSlab(t *testing.T, gain float64) string {
 	dir := t.TempDir()

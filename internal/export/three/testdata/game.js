@@ -279,3 +279,13 @@ export async function underSky({ folder, sky }) {
   expect(errors[0] < 0.005 && errors[1] < 0.05, `the slab shows ${slab} and the mirror ${mirror}`);
   return errors;
 }
+
+// The folder holds a double-sided square of albedo 0.5, with red light above it and blue below.
+export async function backs(folder) {
+  const world = await open({ matt: true }, folder);
+  await world.chunk("0_0").ready;
+  for (const height of [2, -2, 1000, -1000]) {
+    const got = colour(world, [8, height, 3 + height / 4], [8, 0, 3], 60 / Math.abs(height));
+    expect(apart(got, height > 0 ? [0.5, 0, 0] : [0, 0, 0.5]) < 0.005, `from ${height} it shows ${got}`);
+  }
+}
