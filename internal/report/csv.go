@@ -23,7 +23,7 @@ var sheetHeads = map[string]string{
 	"chunks.csv":   "chunk,state,failures,texels,disk",
 	"failures.csv": "chunk,gate,value,limit,what,where,cause,remedy",
 	"seams.csv":    "kind,chunk,object,file,other_chunk,other_object,other_file,x,y,z,raw,shipped,waiver,cause",
-	objectsName:    "chunk,object,file,x,y,z,texels,mapped,buried,charts,density,noise",
+	objectsName:    "chunk,object,file,x,y,z,texels,mapped,buried,charts,density,noise,splits,backs",
 	"problems.csv": "chunk,object,file,x,y,z,kind,detail",
 }
 
@@ -76,7 +76,7 @@ func csvFiles(c *config.Config, now, old *bake, v *Verdict) []ledger.File {
 	for _, chunk := range measured(now.chunks) {
 		for _, u := range chunk.Measures.Objects {
 			objects.add(chunk.ID, u.Object.Name, u.Object.File, u.Position[0], u.Position[1], u.Position[2],
-				u.Texels, u.Mapped, u.Buried, u.Charts, u.Density, u.Noise)
+				u.Texels, u.Mapped, u.Buried, u.Charts, u.Density, u.Noise, u.Splits, u.Backs)
 		}
 		for _, p := range problemsOf(chunk.Measures) {
 			problems.add(chunk.ID, p.Object.Name, p.Object.File, p.Position[0], p.Position[1], p.Position[2],

@@ -90,8 +90,8 @@ func unequalTexels(kind quality.SeamKind, fine, coarse *quality.SeamSide) Diagno
 	cause := fmt.Sprintf("Unequal texels: %.3g cm on one side and %.3g cm on the other, "+
 		"which cannot follow the finer side.", 100*fine.TexelSize, 100*coarse.TexelSize)
 	if kind == quality.ChartEdge {
-		return Diagnosis{cause, `Even out the scale of its charts, or set uv2 = "generate" for it. ` +
-			"If a chart is under a texel wide, raise its lightmap_scale."}
+		return Diagnosis{cause, "Raise its lightmap_scale. If it has a layout of its own, " +
+			`even out the scale of its charts, or set uv2 = "generate" for it.`}
 	}
 	return Diagnosis{cause, fmt.Sprintf("Raise lightmap_scale on %s by %.1f times, or lower it on %s.",
 		coarse.Object.Name, ratio, fine.Object.Name)}

@@ -205,12 +205,15 @@ func (a *page) Problems() table {
 func (a *page) Objects() table {
 	objects := Objects(a.now.chunks)
 	total := Sum(a.now.chunks).Texels.Total()
-	heads := []string{"Object", "Chunk", "Texels", "Of all pages", "Coverage", "Buried", "Charts", "Density", "Noise"}
+	heads := []string{
+		"Object", "Chunk", "Texels", "Of all pages", "Coverage", "Buried", "Charts", "Density", "Noise",
+		"Splits", "Backs",
+	}
 	return tabulate(objects, maxObjects, "objects.csv", heads, func(o InChunk[quality.Usage]) []cell {
 		u := o.Item
 		return []cell{named(u.Object), a.chunkCell(o.Chunk), number(u.Texels), percent(share(u.Texels, total)),
 			percent(share(u.Mapped, u.Texels)), percent(share(u.Buried, u.Mapped)), number(u.Charts),
-			percent(u.Density), percent(u.Noise)}
+			percent(u.Density), percent(u.Noise), number(u.Splits), number(u.Backs)}
 	})
 }
 

@@ -102,6 +102,8 @@ func newUsage(d *Shared) *usagePane {
 		number("Buried", 7, 2, func(o usage) string { return percent(o.Buried, o.Mapped) }),
 		number("Charts", 7, 3, func(o usage) string { return plain.Number(o.Charts) }),
 		number("Noise", 6, 4, func(o usage) string { return plain.Percent(o.Noise) }),
+		number("Splits", 7, 6, func(o usage) string { return plain.Number(o.Splits) }),
+		number("Backs", 7, 7, func(o usage) string { return plain.Number(o.Backs) }),
 	}
 	p.Words = func(o usage) string { return o.Object.Name + " " + o.Object.File + " " + o.chunk }
 	p.Same = func(a, b usage) bool { return a.Place == b.Place }
