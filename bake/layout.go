@@ -3,6 +3,7 @@ package bake
 import (
 	"cmp"
 	"context"
+	"errors"
 
 	"kiln/bake/internal/adapt"
 	"kiln/bake/internal/atlas"
@@ -135,7 +136,7 @@ func (b *Baker) surroundings(ctx context.Context, job *plan.Job, l *layout, g *g
 		World:  g.world, Lights: job.LayoutLights(), MaxSize: s.PageSize, Gap: max(s.Padding, 2<<s.MipLevel-2),
 		Fits: func(object int, design *atlas.Design) bool {
 			_, err := b.unwrap(ctx, l.objects[object].Object, design)
-			return err != errTooLarge // any other comes up again
+			return !errors.Is(err, errTooLarge) // any other comes up again
 		},
 	}
 	for i := range in.Lights {

@@ -158,19 +158,20 @@ func TestMapSeamsAreStitchedAndMeasured(t *testing.T) {
 }
 
 func TestLightGroupsAreEachTheirOwnLightAndAddUp(t *testing.T) {
+	const faint = 1e-9 // a light that is off would have no say in the layout
 	build := func(only string) *baked {
 		w := courtyard(scene.Baked)
 		w.lights[1].Group, w.sky = "lamps", scene.Sky{Color: scene.RGB{R: 0.1, G: 0.2, B: 0.4}, Group: "sky"}
 		sign := w.prop("sign", quad(vec{1, 1, 0.1}, vec{1, 0, 0}, vec{0, 0.5, 0}))
 		sign.material().Emission, sign.LightGroup = scene.RGB{R: 4, G: 1}, "lamps"
 		if only != "" && only != "sky" {
-			w.sky.Color = scene.RGB{}
+			w.sky.Color = scene.Grey(faint)
 		}
 		if only != "" && only != "lamps" {
-			w.lights[1].Intensity, sign.EmissionScale = 0, 0
+			w.lights[1].Intensity, sign.EmissionScale = faint, faint
 		}
 		if only != "" && only != scene.BaseGroup {
-			w.lights[0].Intensity = 0
+			w.lights[0].Intensity = faint
 		}
 		return w.bake(t)
 	}

@@ -112,7 +112,7 @@ func TestCharts(t *testing.T) {
 	w.add("ramp", patch(96, 4, ramp))
 	w.sun(down)
 	b := w.bake(t)
-	if charts := b.usage("ramp").Charts; charts > 12 {
+	if charts := b.usage("ramp").Charts; charts > 24 { // a few for each turn, and more for the edges of their shadows
 		t.Errorf("the ramp is in %d charts", charts)
 	}
 	for i := range 97 {

@@ -27,8 +27,8 @@ var (
 
 // Trace runs a job's stages, up to those that need its neighbours. A stage whose result is in the store is skipped.
 //
-//	layout ───┬─→ texels ─→ light ─┬─→ filter
-//	geometry ─┴─→ spots            └─→ probes
+//	unwrap ───┬─→ layout ─→ texels ─→ light ─┬─→ filter
+//	geometry ─┴─→ spots                      └─→ probes
 func (b *Baker) Trace(ctx context.Context, job *plan.Job, meter *Meter) (*Raw, error) {
 	return b.trace(ctx, job, meter, 0)
 }

@@ -72,7 +72,8 @@ var uv2Choice = enum[scene.UV2]("auto", "keep", "generate")
 func (l *Lightmap) table() table {
 	return table{name: "lightmap", finish: l.checkPageSize, keys: keys{
 		newKey(&l.TexelsPerMeter, "texels_per_meter", 4, positive(1024)).readBy(StagePlan).inTemplate(nil).
-			doc("The lightmap's density. Doubling it takes four times the time and memory."),
+			doc("The lightmap's density, as a budget: flat light gives texels up to shadow edges. " +
+				"Doubling it takes four times the time and memory."),
 		newKey(&l.DetailArea, "detail_area", nil, groundRectangle).readBy(StagePlan).
 			doc("The rectangle `[x0, z0, x1, z1]` that has the full density. Beyond it, density falls with distance."),
 		newKey(&l.PageSize, "page_size", 1024, whole(16, 8192)).readBy(StageLayout).inTemplate(nil).

@@ -1,6 +1,9 @@
 package plan
 
-import "kiln/scene"
+import (
+	"kiln/bake/internal/atlas"
+	"kiln/scene"
+)
 
 // Cost is about how many bytes tracing a job takes, beside its textures and sky. Each part has a setting
 // of its own that lowers it.
@@ -24,7 +27,7 @@ func (j *Job) Memory() int64 { return j.Cost().Total() }
 
 // Cost estimates the job's memory.
 func (j *Job) Cost() Cost {
-	const perTriangle, perOwnTriangle, perTexel, perMapTexel = 250, 300, 400, 140
+	const perTriangle, perOwnTriangle, perTexel, perMapTexel = 250, 300, 410, 140
 	c := Cost{Maps: int64(j.Texels()) * int64(perMapTexel*j.maps()), Distant: 2 * perTriangle * int64(len(j.Quads))}
 	near, rings := j.Bounds.Grow(j.Settings.Chunks.GuardBand), j.Rings
 	rings.Min[1], rings.Max[1] = -farthest, farthest
@@ -48,6 +51,9 @@ func (j *Job) Cost() Cost {
 		default:
 			c.Distant += triangles
 		}
+	}
+	if c.Texels > 0 {
+		c.Texels = max(c.Texels, atlas.MinBudget*perTexel)
 	}
 	j.addProbes(&c)
 	return c

@@ -191,5 +191,5 @@ func (c *candidate) open(t float32, placer *texel.Placer, texels []texel.Texel) 
 		}
 		walled = walled || at.State != texel.Open
 	}
-	return !walled || !placer.Enclosed(&inside, c.Size)
+	return !walled || placer.Enclosure(&inside, c.Size) == texel.Outside
 }

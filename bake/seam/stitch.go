@@ -15,7 +15,7 @@ const (
 	// Light that is stitched in another Space is about to be rounded to bytes, which makes steps as large as this.
 	closeEnoughEncoded = 0.01
 
-	firstRounds, rounds, lastRounds = 6, 90, 4
+	firstRounds, rounds, lastRounds = 6, 160, 12
 	// An open point is closed to this share of the limit.
 	closeTo = 0.7
 	// A round looks at every point once, and this many times at those that are open.
@@ -224,7 +224,11 @@ func (p *point) close(texels []scene.RGB, limits []bounds, limit float32, light 
 		return false
 	}
 	// Closing it further than is needed would flatten the light along the seam.
-	apart = apart.Scale(1 - (p.slack+closeTo*(limit-p.slack))/relativeError(a, b, p.floor))
+	kept := p.slack
+	if light == nil {
+		kept = closeTo * limit
+	}
+	apart = apart.Scale(1 - kept/relativeError(a, b, p.floor))
 	p.a.move(texels, apart, &p.moveA, limits)
 	p.b.move(texels, apart, &p.moveB, limits)
 	return true

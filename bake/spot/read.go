@@ -20,7 +20,7 @@ func read(r *scene.Renderer, page *scene.Page, origin mgl64.Vec3, points []Point
 		positions[i] = p.Transformed(&r.Transform).Sub(origin)
 		extent = max(extent, positions[i].Len(), p.Transformed(&linear).Len())
 	}
-	tolerance := 1e-4 + 1e-6*extent
+	tolerance := 6e-4 + 1e-6*extent // and a back lies a little behind its front
 
 	boxes, costs := make([]boxtree.Box, len(points)), make([]float64, len(points))
 	for i, p := range points {

@@ -13,6 +13,7 @@ import (
 	"kiln/formats/baked"
 	"kiln/formats/exr"
 	"kiln/formats/gltf"
+	"kiln/internal/project/demo"
 	"kiln/scene"
 	"kiln/scene/quality"
 )
@@ -174,4 +175,11 @@ func TestDarknessIsNamed(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestTheDemoPassesItsGatesAsItShips(t *testing.T) {
+	t.Chdir(t.TempDir())
+	must(t, demo.Write("."))
+	wantStatus(t, exitDone, "bake")
+	wantStatus(t, exitDone, "check")
 }

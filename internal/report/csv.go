@@ -23,7 +23,7 @@ var sheetHeads = map[string]string{
 	"chunks.csv":   "chunk,state,failures,texels,disk",
 	"failures.csv": "chunk,gate,value,limit,what,where,cause,remedy",
 	"seams.csv":    "kind,chunk,object,file,other_chunk,other_object,other_file,x,y,z,raw,shipped,waiver,cause",
-	objectsName:    "chunk,object,file,x,y,z,texels,mapped,buried,charts,density,noise,splits,backs",
+	objectsName:    "chunk,object,file,x,y,z,texels,mapped,buried,charts,density,noise",
 	"problems.csv": "chunk,object,file,x,y,z,kind,detail",
 }
 
@@ -84,7 +84,8 @@ func csvFiles(c *config.Config, now, old *bake, v *Verdict) []ledger.File {
 		}
 	}
 	return []ledger.File{
-		chunkSheet(c, now, old), failures.file("failures.csv"), seams.file("seams.csv"), objects.file(objectsName),
+		chunkSheet(c, now, old), failures.file("failures.csv"), seams.file("seams.csv"),
+		objects.file(objectsName, "splits", "backs"),
 		problems.file("problems.csv"),
 	}
 }

@@ -123,7 +123,7 @@ func (p *pilot) findBacks(t *pool.Task, o *Object, l *lattice) []bool {
 			c := &l.charts[i]
 			sided[i] = v.hasBacks(c)
 			seen[i] = sided[i] && (rooms[c.Shell] || c.Closure == atlas.InsideOut ||
-				c.Closure == atlas.Open && v.seenFromBehind(&p.workers[t.Worker()], &l.grids[i]))
+				c.Closure == atlas.Open && v.seenFromBehind(&p.workers[t.Worker()], int32(i)))
 		}
 	})
 	// A shell whose backs are mostly seen is turned the wrong way, and its small faces are too.
@@ -156,9 +156,10 @@ func (v *view) hasBacks(c *atlas.Chart) bool {
 }
 
 // seenFromBehind reports whether a chart's back looks out on the open, and not into a solid or a tight gap.
-func (v *view) seenFromBehind(w *worker, g *grid) bool {
+func (v *view) seenFromBehind(w *worker, chart int32) bool {
 	const rays, mostLooks, tightGap = 2 * len(compass), 64, 0.05 // metres
 	w.LOD = v.Instance.LOD
+	g := &v.grids[chart]
 	count := g.end - g.first
 	looks, open := min(count, max(count/64, 4), mostLooks), 0
 	for i := range looks {
@@ -173,7 +174,7 @@ func (v *view) seenFromBehind(w *worker, g *grid) bool {
 				sky++
 			case hit.Triangle < 0: // a mesh with an open bottom looks out under the world, where nobody is
 				far++
-			case w.Backface(&w.rays[k], &hit):
+			case w.Backface(&w.rays[k], &hit) && !v.isSheet(hit.Triangle):
 				backs++
 			case hit.Distance > tightGap && k < len(compass):
 				far++
@@ -187,6 +188,15 @@ func (v *view) seenFromBehind(w *worker, g *grid) bool {
 		}
 	}
 	return false
+}
+
+// isSheet reports whether a face is part of something like a leaf, whose back bounds no solid.
+func (v *view) isSheet(face int32) bool {
+	f := v.world.Face(face)
+	if f.Instance != v.Instance || int(f.Triangle) >= len(v.chartOf) || v.chartOf[f.Triangle] < 0 {
+		return f.Material.DoubleSided && !f.Material.Opaque()
+	}
+	return f.Material.DoubleSided && v.chartsInShell[v.charts[v.chartOf[f.Triangle]].Shell] == 1
 }
 
 // MarkBacks tells the world which of an object's faces have a back that is seen, and so bound no solid.

@@ -11,6 +11,8 @@ type lattice struct {
 	grids   []grid  // by chart
 	chartOf []int32 // by triangle, or −1
 	samples []sample
+
+	chartsInShell map[int32]int
 }
 
 type sample struct {
@@ -36,11 +38,12 @@ type grid struct {
 const cellArea = 0.25 // square texels
 
 func newLattice(charts []atlas.Chart) *lattice {
-	l := &lattice{charts: charts, grids: make([]grid, len(charts))}
+	l := &lattice{charts: charts, grids: make([]grid, len(charts)), chartsInShell: map[int32]int{}}
 	for i := range charts {
 		c, g := &charts[i], &l.grids[i]
 		g.Chart, g.size = c, [2]int32{2 * int32(max(c.Texels[0], 1)), 2 * int32(max(c.Texels[1], 1))}
 		l.fill(g)
+		l.chartsInShell[c.Shell]++
 		g.weight = prominence(c.Area/float32(g.end-g.first), cellArea)
 		wide := c.Area
 		for d := range c.Details {

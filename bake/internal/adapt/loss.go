@@ -180,11 +180,14 @@ func (s *sideLoss) addBlur(v *view, axis int, r *run) {
 			}
 			var shown shade
 			shown.addScaled(&read, 1/total)
-			stops := own.contrast(&shown)
+			stops, prior := own.contrast(&shown), float32(1)
+			if own.underside {
+				prior = 0.05
+			}
 			if len(r.samples) == 2 { // what lies between them is not known
 				stops = larger(stops, own.contrast(&v.signals[r.samples[1-i]].shade)/4)
 			}
-			s.blur[at-s.first][axis][level] = s.weight * own.prominence * (lossOf(stops) + unseen[level])
+			s.blur[at-s.first][axis][level] = s.weight * (own.prominence*lossOf(stops) + prior*unseen[level])
 			if level < sampledLevels-1 {
 				s.blur[at-s.first][axis][level] *= caution
 			}

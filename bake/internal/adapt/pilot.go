@@ -15,6 +15,7 @@ type pilot struct {
 	*Input
 	suns    []scene.Vec3
 	lamps   []lamp
+	panels  bool                          // whether any emitter is too large to count as a lamp
 	rooms   map[*surface.Instance][]int32 // triangles whose backs an occupant sees
 	plain   map[*surface.Instance]*Object
 	workers []worker
@@ -23,26 +24,27 @@ type pilot struct {
 // worker is one thread's rays.
 type worker struct {
 	*surface.Caster
-	rays  [surface.Batch]bvh.Ray
-	hits  [surface.Batch]bvh.Hit
-	light [surface.Batch]scene.RGB
-	asked [surface.Batch]int32
-	lamps []nearLamp
-	faced [pointsInBatch]bool // whether a point faces any light
+	placer texel.Placer
+	rays   [surface.Batch]bvh.Ray
+	hits   [surface.Batch]bvh.Hit
+	light  [surface.Batch]scene.RGB
+	asked  [surface.Batch]int32
+	lamps  []nearLamp
+	faced  [pointsInBatch]bool // whether a point faces any light
 }
 
 func newPilot(t *pool.Task, in *Input) *pilot {
 	p := &pilot{Input: in, plain: map[*surface.Instance]*Object{}, workers: make([]worker, t.Workers())}
 	casters := in.World.Casters(t)
 	for i := range p.workers {
-		p.workers[i].Caster = &casters[i]
+		p.workers[i].Caster, p.workers[i].placer.Caster = &casters[i], &casters[i]
 	}
 	for _, objects := range [2][]Object{in.Objects, in.Neighbours} {
 		for i := range objects {
 			p.plain[objects[i].Instance] = &objects[i]
 		}
 	}
-	p.suns, p.lamps = sources(in.World, in.Lights)
+	p.suns, p.lamps, p.panels = sources(in.World, in.Lights)
 	p.findRooms(&p.workers[t.Worker()])
 	return p
 }
@@ -67,6 +69,7 @@ type signal struct {
 	bounced    float32 // the share of its light that is taken to be
 	prominence float32 // how much an error there counts
 	hidden     bool    // inside a solid, or in a gap that no eye can look into
+	underside  bool    // whether it is the back of the ground
 	covered    bool    // whether it has climbed onto something
 	near       bool    // whether something stands within reach of the next sample
 }
@@ -144,6 +147,9 @@ func (p *pilot) render(t *pool.Task, v *view, samples []int32) {
 			for i := range batch {
 				if around[i].tight {
 					p.climb(w, &points[i], &around[i], v.TexelSize)
+				} else if around[i].closed && around[i].near {
+					// Unless a texel here would be moved out, the wall must be cut along.
+					around[i].closed = w.placer.Enclosure(&points[i], v.TexelSize) != texel.Outside
 				}
 			}
 			clear(w.faced[:])
@@ -151,7 +157,8 @@ func (p *pilot) render(t *pool.Task, v *view, samples []int32) {
 			lit, offered := p.lamplight(w, points)
 			for i, s := range batch {
 				v.signals[s] = p.signal(&around[i], points[i].Normal, sun[i], lit[i], offered[i])
-				if around[i].overVoid || around[i].escapes && !p.Sky && !w.faced[i] {
+				v.signals[s].underside = v.back && around[i].overVoid && points[i].GeometricNormal.Y < -0.9
+				if around[i].overVoid || around[i].escapes && !p.Sky && !p.panels && !w.faced[i] {
 					v.signals[s].prominence *= 0.1 // it is on the outside of a level
 				}
 			}
@@ -176,9 +183,9 @@ func (p *pilot) climb(w *worker, from *surface.Point, around *surroundings, texe
 func (p *pilot) signal(around *surroundings, normal scene.Vec3, sun, lit, offered float32) signal {
 	bounced := ambient * (0.05 + 0.95*around.openness*sqrt(around.openness))
 	s := signal{
-		shade:   shade{[3]float32{sun + bounced, lit + bounced*offered, bounced}, normal},
+		shade:   shade{[3]float32{sun + bounced, lit + bounced*offered, bounced + around.glow}, normal},
 		bounced: min(bounced/(sun+bounced), (bounced*offered+1e-20)/(lit+bounced*offered+1e-20)),
-		hidden:  around.closed && sun+lit == 0, near: around.near, covered: around.covered,
+		hidden:  around.closed && sun+lit+around.glow == 0, near: around.near, covered: around.covered,
 		prominence: 0.05 + 0.95*around.openness*around.openness, // little of a crevice is ever seen
 	}
 	return s
@@ -186,6 +193,7 @@ func (p *pilot) signal(around *surroundings, normal scene.Vec3, sun, lit, offere
 
 // surroundings are what a point's rays have met.
 type surroundings struct {
+	glow           float32 // the share that met an emitter
 	openness       float32 // from 0 in a crevice to 1 in the open
 	near, closed   bool
 	tight, covered bool
@@ -213,6 +221,9 @@ func (p *pilot) surroundings(w *worker, first int, texelSize float32) (s surroun
 			continue
 		}
 		d, inside := hit.Distance/texelSize, p.inSolid(&w.rays[i], hit)
+		if p.panels && p.World.Face(hit.Triangle).Material.Emits {
+			s.glow += 1.0 / float32(len(compass))
+		}
 		// Contact shadows fade within a texel, and the shade of furniture within a few.
 		s.openness += (d*d/(1+d*d) + d*d/(16+d*d)) / float32(2*len(compass))
 		if inside {

@@ -119,6 +119,9 @@ func (o *options) lossAt(level [2]int8) float32 {
 	return o.loss[0][level[0]-atlas.MinLevel] + o.loss[1][level[1]-atlas.MinLevel]
 }
 
+// A choice must cost less than this share of another to displace it, so that rounding breaks no tie.
+const clearly = 0.9999
+
 // best returns the levels with the least loss + price × texels, and that sum.
 func (p pricing) best(o *options, price float32) (best [2]int8, least float32) {
 	least = math.MaxFloat32
@@ -127,7 +130,7 @@ func (p pricing) best(o *options, price float32) (best [2]int8, least float32) {
 	for _, x := range order {
 		for _, y := range order {
 			level := [2]int8{x, y}
-			if sum := o.lossAt(level) + price*p.texels(o, level); sum < least {
+			if sum := o.lossAt(level) + price*p.texels(o, level); sum < clearly*least {
 				best, least = level, sum
 			}
 		}

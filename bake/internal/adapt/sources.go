@@ -22,7 +22,8 @@ type lamp struct {
 const maxSuns, maxLamps = 2, 4
 
 // sources returns the ways to the suns, and the lamps with the emitters that are small enough to cast sharp shadows.
-func sources(w *surface.World, lights []scene.Light) (suns []scene.Vec3, lamps []lamp) {
+// It also reports whether there are larger ones.
+func sources(w *surface.World, lights []scene.Light) (suns []scene.Vec3, lamps []lamp, panels bool) {
 	cosine := func(angle float32) float32 { return float32(math.Cos(float64(angle))) }
 	for _, l := range lights {
 		shining := lamp{at: scene.Narrow(l.Position), direction: l.Direction, inner: -2, outer: -3}
@@ -38,14 +39,15 @@ func sources(w *surface.World, lights []scene.Light) (suns []scene.Vec3, lamps [
 		}
 		lamps = append(lamps, shining)
 	}
-	lamps = append(lamps, smallEmitters(w)...)
+	small, panels := smallEmitters(w)
+	lamps = append(lamps, small...)
 	slices.SortStableFunc(lamps, func(a, b lamp) int {
 		return cmp.Or(cmp.Compare(a.at.X, b.at.X), cmp.Compare(a.at.Y, b.at.Y), cmp.Compare(a.at.Z, b.at.Z))
 	})
-	return suns[:min(len(suns), maxSuns)], lamps
+	return suns[:min(len(suns), maxSuns)], lamps, panels
 }
 
-func smallEmitters(w *surface.World) (lamps []lamp) {
+func smallEmitters(w *surface.World) (lamps []lamp, larger bool) {
 	const cell, largest = 2, 1.2 // metres
 	type cluster struct {
 		instance *surface.Instance
@@ -75,9 +77,11 @@ func smallEmitters(w *surface.World) (lamps []lamp) {
 	for _, box := range boxes {
 		if size := scene.Vec3(box.Size()).Len(); size < largest {
 			lamps = append(lamps, lamp{at: box.Center(), radius: 0.51 * size, inner: -2, outer: -3})
+		} else {
+			larger = true
 		}
 	}
-	return lamps
+	return lamps, larger
 }
 
 // nearLamp is a lamp, with how much it counts at a point.

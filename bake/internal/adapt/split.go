@@ -123,7 +123,7 @@ func (k *splitter) bestSplit(tiles []region, all *region) (bestAxis int, bestAt 
 		var below region
 		for i := 1; i < len(strips); i++ {
 			below.add(&strips[i-1])
-			if sum := k.cost(&below) + k.cost(&above[i]); sum < least {
+			if sum := k.cost(&below) + k.cost(&above[i]); sum < clearly*least {
 				bestAxis, bestAt, least, pays = axis, (first+int32(i))*tileSide, sum, true
 			}
 		}

@@ -69,11 +69,14 @@ func (b *barrier) holds(line atlas.Line) bool {
 	return min(first, second) < slack && max(first, second) > -slack
 }
 
-// partedBy reports whether it also runs along the wall, and so stays in it between the rows of samples.
+// partedBy reports whether it also runs along one of the wall's faces, and so stays in it between the rows of samples.
 func (b *barrier) partedBy(line atlas.Line) bool {
-	const parallel = 0.03 // the sine of the angle
-	slant := func(face atlas.Line) float32 { return abs(face.A*line.B - face.B*line.A) }
-	return min(slant(b.lines[0]), slant(b.lines[1])) < parallel && b.holds(line)
+	const parallel, near = 0.03, 0.1 // the sine of the angle, and texels
+	along := func(face int) bool {
+		own := &b.lines[face]
+		return abs(own.A*line.B-own.B*line.A) < parallel && abs(line.At(b.faces[face])) < near
+	}
+	return (along(0) || along(1)) && b.holds(line)
 }
 
 func (c *wallCutter) cut(barriers []*barrier, cell []scene.Vec2, depth int) (node int32) {

@@ -12,6 +12,9 @@ func atLevel(texels float64, level int8) float64 {
 	return mul(texels, float64(int(1)<<(level-MinLevel))/(1<<-MinLevel))
 }
 
+// MinBudget is the texels that any chunk may take. No smaller page saves anything worth having.
+const MinBudget = 64 * 64
+
 // Design says how to lay a mesh's charts out for one place in the world.
 type Design struct {
 	Sides []Side // the front of every chart in order, each followed by its back if that can be seen

@@ -44,12 +44,17 @@ func randomDesign(rng *rand.Rand, plain *Layout) *Design {
 }
 
 func TestAnyDesignKeepsTheSurfaceAndTheLayoutsGuarantees(t *testing.T) {
-	for seed := range uint64(6) {
+	for seed := range uint64(8) {
 		rng := rand.New(rand.NewPCG(seed, 1))
 		for name, m := range map[string]*scene.Mesh{
 			"box": addBox(&scene.Mesh{}, v3(0, 0, 0), v3(3, 2, 0.1)), "sphere": sphere(8), "slab": slab(2, 0.1, 2),
 			"terrain": terrain(6, 0.2), "leaves": leaves(rng, 40, 0.05),
 		} {
+			rng := rand.New(rand.NewPCG(seed, 2))
+			for i, p := range m.Positions { // the sphere closes only to within rounding
+				snap := func(x float32) float32 { return float32(math.Round(float64(x)*1e4) / 1e4) }
+				m.Positions[i] = scene.Vec3{X: snap(p.X), Y: snap(p.Y), Z: snap(p.Z)}
+			}
 			m.PartEnds = []int{len(m.Triangles)}
 			o := at(4)
 			plain := unwrapped(t, m, o)

@@ -164,11 +164,12 @@ func (m *Material) FullEmission() scene.RGB { return m.emission }
 // Shadowless reports whether the material blocks no light, whatever its opacity.
 func (m *Material) Shadowless() bool { return m.shadowless }
 
-func (m *Material) opaque() bool { return m.alphaMode == scene.AlphaOpaque && m.transmission == 0 }
+// Opaque reports whether it stops all light everywhere.
+func (m *Material) Opaque() bool { return m.alphaMode == scene.AlphaOpaque && m.transmission == 0 }
 
 // Opacity returns the share of rays that end at s, and the share of each colour that goes through.
 func (m *Material) Opacity(s Location) (stopped float32, passed scene.RGB) {
-	if m.opaque() {
+	if m.Opaque() {
 		return 1, scene.RGB{}
 	}
 	color, alpha := m.color(s), float32(1)

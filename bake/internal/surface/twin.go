@@ -38,7 +38,7 @@ func (c *Caster) moveToTwin(hit *bvh.Hit) {
 		front := c.Face(face)
 		if !c.backToBack(&back, at, face) || !c.LOD.sees(front.Instance.LOD) ||
 			front.CastsShadows() != back.CastsShadows() ||
-			back.Material.opaque() && !front.Material.opaque() {
+			back.Material.Opaque() && !front.Material.Opaque() {
 			return false
 		}
 		u, v, inside := barycentric(c.Corners(face), at)

@@ -151,7 +151,7 @@ func (in *Instance) layer(m *Material) int {
 		return portals
 	case in.Far:
 		return far
-	case m.opaque() && in.CastsShadows && !m.shadowless && in.LOD == LOD{}:
+	case m.Opaque() && in.CastsShadows && !m.shadowless && in.LOD == LOD{}:
 		return opaque
 	default:
 		return translucent

@@ -133,37 +133,59 @@ func (c *Placer) InGap(p *surface.Point, size float32) bool {
 	return hit.Triangle >= 0 && c.Face(hit.Triangle).Normal.Dot(p.GeometricNormal) < -level
 }
 
-// overhead are directions for Enclosed, as points of the unit square. The first two lean opposite ways.
+// overhead are directions for Enclosure, as points of the unit square. The first two lean opposite ways.
 var overhead = [8]scene.Vec2{
 	{X: 0.83, Y: 0.62}, {X: 0.17, Y: 0.38}, {X: 0.41, Y: 0.86}, {X: 0.59, Y: 0.14},
 	{X: 0.53, Y: 0.45}, {X: 0.08, Y: 0.81}, {X: 0.92, Y: 0.19}, {X: 0.77, Y: 0.96},
 }
 
-// Enclosed reports whether p seems to be inside a solid: no way out above it, and the backs of faces
-// on most sides. A one-sided roof or curtain alone does not enclose. Materials have no say, since
-// exporters mark solids double-sided too.
-func (c *Placer) Enclosed(p *surface.Point, size float32) bool {
-	look := func(count int) (backs, misses int) {
-		for i, at := range overhead[:count] {
+// Enclosure says how sure it is that a point is inside a solid.
+type Enclosure uint8
+
+// The degrees of enclosure.
+const (
+	Outside Enclosure = iota
+	// Cluttered has no way out and some backs in sight, as where solids overlap and show each other's fronts.
+	Cluttered
+	// Enclosed has the backs of faces on most sides. A one-sided roof or curtain alone does not enclose.
+	Enclosed
+)
+
+// Enclosure judges a point. Materials have no say, since exporters mark solids double-sided too.
+func (c *Placer) Enclosure(p *surface.Point, size float32) Enclosure {
+	look := func(from, to int) (backs, misses, near int) {
+		for i, at := range overhead[from:to] {
 			c.rays[i] = surface.Endless(p.Origin, sample.CosineHemisphere(p.GeometricNormal, at.X, at.Y))
 		}
-		return c.backfaces(count)
+		backs, misses = c.backfaces(to - from)
+		for _, hit := range c.hits[:to-from] {
+			if hit.Triangle >= 0 && hit.Distance < size {
+				near++
+			}
+		}
+		return backs, misses, near
 	}
-	if backs, _ := look(2); backs == 0 {
-		return false
+	backs, misses, near := look(0, 2)
+	if backs == 0 && near < 2 {
+		return Outside
 	}
-	backs, misses := look(len(overhead))
-	if misses > 1 || backs < len(overhead)/2 {
-		return false
-	}
+	moreBacks, moreMisses, moreNear := look(2, len(overhead))
+	backs, misses, near = backs+moreBacks, misses+moreMisses, near+moreNear
 	if backs == len(overhead) {
-		return true
+		return Enclosed
 	}
-	x, y := p.GeometricNormal.Basis()
-	c.around(p.Origin.AddScaled(p.GeometricNormal, skimHeight*size),
-		[2]scene.Vec3{x.AddScaled(y, 0.3), y.AddScaled(x, -0.3)}, surface.MaxDistance)
-	backs, _ = c.backfaces(len(compass))
-	return backs > len(compass)/2
+	if misses <= 1 && backs >= len(overhead)/2 {
+		x, y := p.GeometricNormal.Basis()
+		c.around(p.Origin.AddScaled(p.GeometricNormal, skimHeight*size),
+			[2]scene.Vec3{x.AddScaled(y, 0.3), y.AddScaled(x, -0.3)}, surface.MaxDistance)
+		if around, _ := c.backfaces(len(compass)); around > len(compass)/2 {
+			return Enclosed
+		}
+	}
+	if misses == 0 && backs > 0 && near >= len(overhead)*3/4 {
+		return Cluttered
+	}
+	return Outside
 }
 
 // Sealed reports whether enclosed samples have no way out sideways either, as they have in a tunnel or
@@ -240,7 +262,7 @@ func (c *Placer) Escape(s *Footprint) (outside Sample, found bool) {
 			}
 		}
 		outside.Origin = exits[nearest]
-		if !c.Enclosed(&outside.Point, s.Size) {
+		if c.Enclosure(&outside.Point, s.Size) == Outside {
 			return outside, true
 		}
 		count--

@@ -134,8 +134,8 @@ func (t *Tracer) place(target *texel.Target, at *texel.Texel, samples int) bool 
 	t.seed(target, at, samples)
 	points.Find(t.World, target, int(at.Index))
 	at.Climbed, at.State = t.Climb(points), texel.Open
-	if t.Enclosed(&points.All[points.Anchor].Point, points.Size) {
-		at.State = t.resolveEnclosed()
+	if enclosure := t.Enclosure(&points.All[points.Anchor].Point, points.Size); enclosure != texel.Outside {
+		at.State = t.resolveEnclosed(enclosure)
 		t.result = result{}
 	}
 	if at.State == texel.Open && t.Trim(points) {
@@ -159,7 +159,7 @@ func samplesFor(samples int, share float32) int {
 
 // resolveEnclosed decides about an enclosed texel. The inside of a solid is dark; a room that has light of
 // its own is a room, whichever way its walls face.
-func (t *Tracer) resolveEnclosed() texel.State {
+func (t *Tracer) resolveEnclosed(enclosure texel.Enclosure) texel.State {
 	const probeSamples = 8
 	probeAt := func(point texel.Sample) float32 {
 		t.single[0] = point
@@ -172,7 +172,7 @@ func (t *Tracer) resolveEnclosed() texel.State {
 	case found && (inside == 0 || inside < probeAt(outside)/4):
 		t.footprint.MoveTo(outside)
 		return texel.Moved
-	case inside == 0 && t.Sealed(&t.footprint):
+	case inside == 0 && enclosure == texel.Enclosed && t.Sealed(&t.footprint):
 		return texel.Buried
 	default:
 		return texel.Open
