@@ -100,7 +100,7 @@ func TestEachRemedyMakesTheChunkFit(t *testing.T) {
 		{says: "lower [reflections] size", sets: []string{"reflections.per_chunk=true", "reflections.size=256"},
 			remedy: "reflections.size=128"},
 		{says: "own triangles, so simplify its meshes, or set receive = \"probes\" for the densest, or lower [chunks] size",
-			objects: heap(24, 0.5, 0.5, 7), sets: []string{"chunks.context_rings=0"}, remedy: "chunks.size=4"},
+			objects: heap(25, 0.5, 0.5, 7), sets: []string{"chunks.context_rings=0"}, remedy: "chunks.size=2"},
 		{says: "lower [chunks] context_rings", settings: unlit, remedy: "chunks.context_rings=0",
 			objects: append(heap(50, 10, 1, 5), heap(50, -7, 1, 5)...)},
 		{says: "give its lights a range", settings: unlit + lamp, remedy: "range = 2\n",

@@ -143,7 +143,7 @@ func groupByLayout(objects []Object) (groups []*group) {
 func findPrice(variants []*variant) float32 {
 	const stepsInOctave = 8
 	priceAt := func(step int) float32 { return float32(minPrice * math.Exp2(float64(step)/stepsInOctave)) }
-	const overdraft = 1.04 // for the backs and cuts that plain layouts lack
+	const overdraft = 1.02 // for the backs and cuts that plain layouts lack
 	budget := 0.0
 	for _, v := range variants {
 		budget += float64(len(v.objects)) * float64(v.budget)

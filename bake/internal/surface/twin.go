@@ -16,7 +16,7 @@ const (
 // PreferFronts moves each hit on the back of a face to the front of a twin, if there is one at that place.
 func (c *Caster) PreferFronts(rays []bvh.Ray, hits []bvh.Hit) {
 	for i := range hits {
-		if c.Backface(&rays[i], &hits[i]) {
+		if c.Inside(&rays[i], &hits[i]) { // a back that is seen needs no twin
 			c.moveToTwin(&hits[i])
 		}
 	}

@@ -103,12 +103,7 @@ func effortFor(at *texel.Texel) float32 {
 	if at.State == texel.Moved {
 		share /= 4
 	}
-	// A small texel is there for a shadow's edge, and the denoiser pools its bounced light with its neighbours'.
-	size := min(sample.Sqrt(at.Whole), 2.5)
-	if size < 1 {
-		size = sample.Sqrt(size)
-	}
-	return size * sample.Sqrt(max(share, 1.0/16))
+	return sample.Sqrt(max(share, 1.0/16) * min(at.Whole, 1))
 }
 
 // collect lists the lit texels of the block that starts at first, and returns the most that one is worth.
