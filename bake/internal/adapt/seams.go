@@ -52,8 +52,7 @@ func (s *sideLoss) alignSeams(w *worker, v *view, p *pilot) {
 				worst, at = loss, s.first+point.sample
 			}
 		}
-		anchors := misaligned > aligned && !s.guests && s.Host == s.chart && !v.Layout.Shrunk &&
-			!v.world.Faces[v.faces[v.samples[at].triangle]].Smooth
+		anchors := misaligned > aligned && !s.guests && s.Host == s.chart && !v.Layout.Shrunk
 		s.grids[axis].loss = abs(misaligned - aligned)
 		if anchors {
 			s.grids[axis].Grid = p.worldGrid(v, s.grid, at, axis)
