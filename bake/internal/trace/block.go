@@ -103,7 +103,11 @@ func effortFor(at *texel.Texel) float32 {
 	if at.State == texel.Moved {
 		share /= 4
 	}
-	return sample.Sqrt(max(share, 1.0/16) * min(at.Whole, 1))
+	size := min(at.Whole, 3)
+	if size < 1 { // it is there for a shadow's edge, and the denoiser pools its bounced light with its neighbours'
+		size = sample.Sqrt(size)
+	}
+	return sample.Sqrt(max(share, 1.0/16) * size)
 }
 
 // collect lists the lit texels of the block that starts at first, and returns the most that one is worth.

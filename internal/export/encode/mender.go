@@ -72,7 +72,7 @@ func stepBetween(a, b scene.RGB, floor float32) float32 {
 func (m *mender) cost(texels, points []int32) (sum float32) {
 	for _, point := range points {
 		over := max(m.step(point)-unseenStep/2, 0)
-		sum += 3 * over * over // a step shows as a line, and a texel's own error does not
+		sum += 6 * over * over // a step shows as a line, and a texel's own error does not
 	}
 	at := new(seam.Read)
 	for _, texel := range texels {
