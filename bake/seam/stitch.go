@@ -15,7 +15,7 @@ const (
 	// Light that is stitched in another Space is about to be rounded to bytes, which makes steps as large as this.
 	closeEnoughEncoded = 0.01
 
-	firstRounds, rounds, lastRounds = 6, 280, 8
+	firstRounds, rounds, lastRounds = 6, 280, 24
 	// An open point is closed to this share of the limit.
 	closeTo = 0.7
 	// A round looks at every point once, and this many times at those that are open.
