@@ -62,7 +62,7 @@ func TestWaiversHoldByIDThroughRenames(t *testing.T) {
 	dir := t.TempDir()
 	wall := quality.Object{Name: "Wall\n", File: "inn.glb", ID: "7be1"}
 	floor := quality.Object{Name: "Floor", File: "inn.glb", ID: "inn.glb#Floor"}
-	equal(t, AddWaiver(dir, wall, floor, "hidden by a rug"), nil)
+	equal(t, addWaiver(dir, wall, floor, "hidden by a rug"), nil)
 	c, err := Load(dir, nil)
 	equal(t, err, nil)
 	for other, want := range map[quality.Object]bool{
@@ -71,7 +71,7 @@ func TestWaiversHoldByIDThroughRenames(t *testing.T) {
 		{Name: "Wall\n", File: "inn.glb", ID: "7be10"}:       false,
 		{Name: "Wall\n", File: "docks.glb", ID: "7be1"}:      false,
 	} {
-		if _, waived := c.Waived(floor, other); waived != want {
+		if waived := c.WaiverFor(floor, other) != nil; waived != want {
 			t.Errorf("%+v is waived: %v", other, waived)
 		}
 	}

@@ -99,6 +99,7 @@ func lightControls(l *scene.Light) keys {
 		newKey(&l.Group, "group", nil, groupName).doc("Its light group."),
 		newKey(&l.Important, "important", false, flag).
 			doc("Tells an engine to shade a mixed or real-time light per pixel, however dim it is."),
+		emitKey(&l.Off),
 	}
 }
 

@@ -171,7 +171,7 @@ func TestRefusals(t *testing.T) {
 		"[lightmap]\ntexelsPerMetre = 1":                  "mean texels_per_meter?",
 		"[sky]\ncolour = 1":                               "mean color?",
 		"[sky]\nsamples = 1":                              "under [trace]",
-		"[sky]\nzzz = 1":                                  "color, intensity, rotation, group, model, image",
+		"[sky]\nzzz = 1":                                  "color, intensity, emit, rotation, group, model, image",
 		"\nsamples = 1":                                   ":2:|under [trace]",
 		"[[lights]]":                                      ":1:|mean [[light]]?",
 		"[light]":                                         "double brackets",

@@ -3,6 +3,7 @@ package config
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -49,7 +50,14 @@ func objectControls(o *scene.Options) keys {
 		newKey(&o.ProxyFor, "proxy_for", nil, text).
 			doc("The name or ID of an object in the same file, which this one replaces in the far field."),
 		newKey(&o.LightGroup, "group", nil, groupName).doc("The light group of what it emits."),
+		emitKey(&o.Off),
 	}
+}
+
+// emitKey is the switch of a light, an emitter or the sky.
+func emitKey(off *bool) *key {
+	return newKey(off, "emit", true, convert(flag, func(on bool) bool { return !on })).
+		doc("Whether it gives any light. `false` turns it off and keeps its other values.")
 }
 
 // OptionsOf returns each object's controls. Each of these wins over those before it: the [scene] and [lightmap]
@@ -73,7 +81,7 @@ func (c *Config) OptionsOf(objects []scene.Object) (all []scene.Options, warning
 			return nil, warnings, err
 		}
 		for _, i := range rules.candidates(o.ID, o.Name) {
-			if r := &c.Rules[i]; r.matchesObject(o) {
+			if r := &c.Rules[i]; r.matchesObject(SubjectOf(o)) {
 				ks.apply(r.forObjects)
 			}
 		}
@@ -94,13 +102,14 @@ func (c *Config) Adjust(l scene.Light) (scene.Light, []scene.Warning, error) {
 	if c.Scene.LightUnits == "blender" && l.Type != scene.Area {
 		l.Intensity /= lumensPerWatt
 	}
-	ks := lightControls(&l)
+	controls := lightControls(&l)
+	ks := slices.Concat(controls, lightOverrides(&l))
 	for _, k := range ks {
 		if !lightHas(l.Type, k.name) {
 			k.store = func(any) {}
 		}
 	}
-	warnings, err := readExtras(l.Extras, ks, l.File, l.Name, l.Type == scene.Area)
+	warnings, err := readExtras(l.Extras, controls, l.File, l.Name, l.Type == scene.Area)
 	if err != nil {
 		return l, warnings, err
 	}

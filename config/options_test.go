@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/go-gl/mathgl/mgl64"
@@ -151,13 +152,26 @@ func TestAdjust(t *testing.T) {
 	mentions(t, err, "Bulb|needs a range")
 }
 
-func TestUnmatched(t *testing.T) {
+func TestMatching(t *testing.T) {
 	c := mustParse(t, someRules)
-	left := Unmatched(c.Rules, []scene.Object{{Name: "Rock"}, {Name: "Lamp"}}, nil)
-	equal(t, len(left), 2)
-	left = Unmatched(left, nil, []scene.Light{{Name: "Lamp", Type: scene.Spot}})
-	equal(t, fmt.Sprint(left), `[kiln.toml:11: [[object]] file = "cave/*.glb", material = "Wet*"]`)
-	equal(t, c, mustParse(t, someRules))
+	objects := []Subject{{Name: "Rock"}, {Name: "Lamp"}}
+	equal(t, len(c.Matcher().Matching(objects, nil)), len(c.Rules)-2)
+	matched := c.Matcher().Matching(objects, []scene.Light{{Name: "Lamp", Type: scene.Spot}})
+	equal(t, len(matched), len(c.Rules)-1)
+	equal(t, strings.Contains(fmt.Sprint(matched), "Wet*"), false)
+	equal(t, fmt.Sprint(c.Matcher().Matching([]Subject{{File: "cave/a.glb", Materials: []*scene.Material{{Name: "Wet"}}}}, nil)[0]),
+		`kiln.toml:11: [[object]] file = "cave/*.glb", material = "Wet*"`)
+}
+
+func TestRulesReplaceWhatASceneSaysOfALight(t *testing.T) {
+	c := mustParse(t, `scene.light_units = "blender"
+		object = [{name = "*", color = [1, 0.5, 0], intensity = 7, position = [1, 2, 3], direction = [2, 0, 0]},
+			{name = "Panel", emit = false}]`)
+	down := scene.Vec3{Y: -1}
+	bulb, _, _ := c.Adjust(scene.Light{Name: "Bulb", Type: scene.Point, Direction: down, Intensity: 683})
+	equal(t, bulb, scene.Light{Name: "Bulb", Type: scene.Point, Direction: down, Intensity: 7, Color: scene.RGB{R: 1, G: 0.5}, Position: [3]float64{1, 2, 3}})
+	panel, _, _ := c.Adjust(scene.Light{Name: "Panel", Type: scene.Area, Direction: down, Up: scene.Vec3{X: 1}})
+	equal(t, []any{panel.Off, panel.Direction, panel.Up.Y > 0.9999}, []any{true, scene.Vec3{X: 1}, true})
 }
 
 func TestIncludes(t *testing.T) {

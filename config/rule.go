@@ -2,8 +2,11 @@ package config
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
+
+	"github.com/go-gl/mathgl/mgl64"
 
 	"kiln/scene"
 )
@@ -40,9 +43,32 @@ func (ks keys) controls(s section) (controls []control) {
 	return controls
 }
 
+// lightOverrides replace what a scene file says of a light. Only rules have them.
+func lightOverrides(l *scene.Light) keys {
+	var towards mgl64.Vec3
+	aim := newKey(&towards, "direction", nil, direction).doc("Replaces the way that a light travels.")
+	aim.store = func(v any) {
+		to := v.(mgl64.Vec3)
+		if l.Type == scene.Area {
+			turn := mgl64.QuatBetweenVectors(l.Direction.Wide(), to)
+			l.Up = scene.Narrow(perpendicularUp(to, turn.Rotate(l.Up.Wide())))
+		}
+		l.Direction = scene.Narrow(to)
+	}
+	return keys{
+		newKey(&l.Color, "color", nil, color).doc("Replaces a light's colour."),
+		newKey(&l.Intensity, "intensity", nil, narrow(between(0, maxIntensity))).
+			doc("Replaces a light's intensity. It is in the units of `[[light]]`, whatever `light_units` says."),
+		newKey(&l.Position, "position", nil, vector).
+			doc("Replaces a light's position. That of a prefab's light is in the prefab's space."),
+		aim,
+	}
+}
+
 func (c *Config) ruleTable() table {
 	var r Rule
-	object, light := objectControls(new(scene.Options)), lightControls(new(scene.Light))
+	object := objectControls(new(scene.Options))
+	light := slices.Concat(lightOverrides(new(scene.Light)), lightControls(new(scene.Light)))
 	lightOnly := slices.DeleteFunc(slices.Clone(light), func(k *key) bool { return object.find(k.name) != nil })
 	ks := slices.Concat(keys{
 		newKey(&r.ID, "id", nil, filled).doc("Matches the ID of an object or light. It is not a glob."),
@@ -87,7 +113,16 @@ func (r *Rule) matches(id, file, name string) bool {
 		(r.File == "" || matchFile(r.File, file))
 }
 
-func (r *Rule) matchesObject(o *scene.Object) bool {
+// Subject is as much of an object as a rule can match.
+type Subject struct {
+	ID, File, Name string
+	Materials      []*scene.Material
+}
+
+// SubjectOf returns what rules see of an object.
+func SubjectOf(o *scene.Object) Subject { return Subject{o.ID, o.File, o.Name, o.Materials} }
+
+func (r *Rule) matchesObject(o Subject) bool {
 	isNamed := func(m *scene.Material) bool { return m != nil && matchName(r.Material, m.Name) }
 	return len(r.forObjects) > 0 && r.matches(o.ID, o.File, o.Name) &&
 		(r.Material == "" || slices.ContainsFunc(o.Materials, isNamed))
@@ -98,27 +133,49 @@ func (r *Rule) matchesLight(l *scene.Light) bool {
 		slices.ContainsFunc(r.forLights, func(c control) bool { return lightHas(l.Type, c.name) })
 }
 
-// Unmatched returns the rules that set nothing on any of these objects and lights. For a world that
-// is read a file at a time, start from Config.Rules and pass each result to the next call.
-func Unmatched(rules []Rule, objects []scene.Object, lights []scene.Light) []Rule {
-	index, matched := indexRules(rules), make([]bool, len(rules))
-	for k := range objects {
-		for _, i := range index.candidates(objects[k].ID, objects[k].Name) {
-			matched[i] = matched[i] || rules[i].matchesObject(&objects[k])
+// ForObjects returns, as text, all that a rule does to objects, wherever it stands in the file.
+func (r Rule) ForObjects() string {
+	r.Line, r.forLights = 0, nil
+	return fmt.Sprintf("%#v", r)
+}
+
+// Matcher finds the rules that set something on the things of a file.
+type Matcher struct {
+	rules []Rule
+	index *ruleIndex
+}
+
+// Matcher returns one for the settings' rules.
+func (c *Config) Matcher() Matcher { return Matcher{c.Rules, indexRules(c.Rules)} }
+
+// Matching returns, in order, the rules that set something on any of these objects and lights.
+func (m Matcher) Matching(objects []Subject, lights []scene.Light) (rules []Rule) {
+	matched := map[int]bool{}
+	for _, o := range objects {
+		for _, i := range m.index.candidates(o.ID, o.Name) {
+			matched[i] = matched[i] || m.rules[i].matchesObject(o)
 		}
 	}
 	for k := range lights {
-		for _, i := range index.candidates(lights[k].ID, lights[k].Name) {
-			matched[i] = matched[i] || rules[i].matchesLight(&lights[k])
+		for _, i := range m.index.candidates(lights[k].ID, lights[k].Name) {
+			matched[i] = matched[i] || m.rules[i].matchesLight(&lights[k])
 		}
 	}
-	var unmatched []Rule
-	for i, r := range rules {
-		if !matched[i] {
-			unmatched = append(unmatched, r)
+	for _, i := range slices.Sorted(maps.Keys(matched)) {
+		if matched[i] {
+			rules = append(rules, m.rules[i])
 		}
 	}
-	return unmatched
+	return rules
+}
+
+// SameForObjects reports whether two lists of rules do the same to any object.
+func SameForObjects(a, b []Rule) bool {
+	forObjects := func(rules []Rule) []Rule {
+		return slices.DeleteFunc(slices.Clone(rules), func(r Rule) bool { return len(r.forObjects) == 0 })
+	}
+	same := func(a, b Rule) bool { return a.ForObjects() == b.ForObjects() }
+	return slices.EqualFunc(forObjects(a), forObjects(b), same)
 }
 
 // ruleIndex finds the rules that may match a thing, so that a rule for each object does not cost their square.

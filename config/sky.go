@@ -5,6 +5,7 @@ import "kiln/scene"
 // Sky is the light from beyond the world. There is none unless Given is set.
 type Sky struct {
 	Given, ColorGiven   bool // whether [sky] was written, and its colour
+	Off                 bool
 	Color               scene.RGB
 	Intensity, Rotation float64
 	Group, Model        string
@@ -30,6 +31,7 @@ func (s *Sky) table() table {
 		newKey(&s.Color, "color", white, color).noteGiven(&s.ColorGiven).
 			doc("The sky's radiance, or the tint of its image or model."),
 		newKey(&s.Intensity, "intensity", 1, between(0, maxIntensity)).doc("Multiplies the sky."),
+		emitKey(&s.Off),
 		newKey(&s.Rotation, "rotation", 0, degrees).doc("Turns the sky about +Y, counter-clockwise seen from above."),
 		newKey(&s.Group, "group", nil, groupName).doc("The sky's light group."),
 		newKey(&s.Model, "model", "none", oneOf("none", "gradient", "daylight")).

@@ -1,17 +1,11 @@
 package config
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"strings"
-	"sync"
 	"unicode"
 
-	encodings "golang.org/x/text/encoding/unicode"
-
-	"kiln/internal/base/atomicfile"
 	"kiln/scene/quality"
 )
 
@@ -19,6 +13,7 @@ import (
 type Waiver struct {
 	Objects [2]string // each a name or an ID, alone or after "file.glb:"
 	Reason  string
+	Ceiling float64 // the largest error that is accepted; 0 is any
 }
 
 var twoNames = tuple(2, `two names, such as ["Road", "docks.glb:Pier"]`, filled,
@@ -36,18 +31,35 @@ func (c *Config) waiverTable() table {
 				"To limit one to a file, write `path/file.glb:Name`."),
 		newKey(&w.Reason, "reason", nil, filled).required(`a reason; add reason = "why this seam is accepted"`).
 			doc("Why the seam is accepted."),
+		newKey(&w.Ceiling, "ceiling", 0, fraction).
+			doc("The largest error that is accepted. A seam that gets worse than this fails again. 0 accepts any."),
 	}}
 }
 
-// Waived returns the reason of the first waiver for the seam between two objects, in either order.
-func (c *Config) Waived(a, b quality.Object) (reason string, ok bool) {
+// Covers reports whether the waiver accepts so large an error.
+func (w *Waiver) Covers(seamError float64) bool {
+	return w != nil && (w.Ceiling == 0 || seamError <= w.Ceiling)
+}
+
+// WaiverFor returns the first waiver for the seam between two objects, in either order, or nil.
+func (c *Config) WaiverFor(a, b quality.Object) *Waiver {
+	if i := c.waiverIndex(a, b); i < len(c.Waivers) {
+		return &c.Waivers[i]
+	}
+	return nil
+}
+
+func (c *Config) waiverIndex(a, b quality.Object) int {
+	if len(c.Waivers) == 0 { // spares normalising the names
+		return 0
+	}
 	isA, isB := namedBy(a), namedBy(b)
-	for _, w := range c.Waivers {
+	for i, w := range c.Waivers {
 		if isA(w.Objects[0]) && isB(w.Objects[1]) || isB(w.Objects[0]) && isA(w.Objects[1]) {
-			return w.Reason, true
+			return i
 		}
 	}
-	return "", false
+	return len(c.Waivers)
 }
 
 func namedBy(o quality.Object) func(string) bool {
@@ -77,61 +89,22 @@ func lastingName(o quality.Object) string {
 // validText gives the nearest that TOML can hold to a name that is not UTF-8.
 func validText(s string) string { return strings.ToValidUTF8(s, "\uFFFD") }
 
-// editing keeps two edits at once from losing one of them.
-var editing sync.Mutex
-
-// AddWaiver appends a waiver to dir/kiln.toml, which it creates if need be. The bytes already there
-// stay as they are, and a reader sees the old file or the new one, never a part.
-func AddWaiver(dir string, a, b quality.Object, reason string) error {
+// Waive accepts the seam between two objects up to a ceiling. A waiver that it has already is rewritten.
+func (d *Draft) Waive(a, b quality.Object, reason string, ceiling float64) {
 	if strings.TrimSpace(reason) == "" {
-		return errors.New("a waiver needs a reason")
+		d.fail(errors.New("a waiver needs a reason"))
 	}
-	editing.Lock()
-	defer editing.Unlock()
-	path := filepath.Join(dir, FileName)
-	file, err := readFile(path)
-	if err != nil {
-		return err
-	}
-	if _, err := parse(file, nil); err != nil {
-		return err
-	}
-	objects := fmt.Sprintf("[%s, %s]", quote(lastingName(a)), quote(lastingName(b)))
-	if lastingName(a) != fullName(a) || lastingName(b) != fullName(b) {
-		objects += fmt.Sprintf("  # %s and %s", quote(a.Name), quote(b.Name))
-	}
-	file, err = appendLines(file, fmt.Sprintf("[[waiver]]\nobjects = %s\nreason = %s\n", objects, quote(reason)))
-	if err != nil {
-		return err
-	}
-	if _, err := parse(file, nil); err != nil {
-		return fmt.Errorf("cannot add a [[waiver]] to the end of %s, so add it by hand: %w", FileName, err)
-	}
-	return atomicfile.Edit(path, file)
-}
-
-// appendLines adds a blank line and more lines, in the file's own encoding and line ends.
-func appendLines(file []byte, lines string) ([]byte, error) {
-	source, err := decode(file)
-	if err != nil {
-		return nil, err
-	}
-	if len(source) > 0 {
-		lines = "\n" + lines
-		if !bytes.HasSuffix(source, []byte("\n")) {
-			lines = "\n" + lines
+	i := d.Config.waiverIndex(a, b)
+	if i == len(d.Config.Waivers) {
+		objects := fmt.Sprintf("objects = [%s, %s]", quote(lastingName(a)), quote(lastingName(b)))
+		if lastingName(a) != fullName(a) || lastingName(b) != fullName(b) {
+			objects += fmt.Sprintf("  # %s and %s", quote(a.Name), quote(b.Name))
 		}
+		d.appendLines("[[waiver]]", objects)
 	}
-	if bytes.Contains(source, []byte("\r\n")) {
-		lines = strings.ReplaceAll(lines, "\n", "\r\n")
-	}
-	orders := map[string]encodings.Endianness{"\xff\xfe": encodings.LittleEndian, "\xfe\xff": encodings.BigEndian}
-	for mark, order := range orders {
-		if bytes.HasPrefix(file, []byte(mark)) {
-			lines, err = encodings.UTF16(order, encodings.IgnoreBOM).NewEncoder().String(lines)
-		}
-	}
-	return append(file, lines...), err
+	d.put(item("waiver", i), "reason", reason)
+	d.put(item("waiver", i), "ceiling", ceiling)
+	d.check()
 }
 
 // quote writes a TOML string that stays on one line.

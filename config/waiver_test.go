@@ -17,9 +17,22 @@ func TestWaived(t *testing.T) {
 	for pair, want := range map[[2]quality.Object]string{
 		{road, pier}: "hidden", {pier, road}: "hidden", {road, road}: "", {road, {Name: "Pier", File: "c.glb"}}: "",
 	} {
-		reason, ok := c.Waived(pair[0], pair[1])
-		equal(t, []any{reason, ok}, []any{want, want != ""})
+		equal(t, c.WaiverFor(pair[0], pair[1]).Covers(9), want != "")
 	}
+}
+
+func addWaiver(dir string, a, b quality.Object, reason string) error {
+	return NewEditor(dir).Edit("a waiver", func(d *Draft) { d.Waive(a, b, reason, 0.02) })
+}
+
+func TestWaivingAgainRaisesTheCeiling(t *testing.T) {
+	dir := t.TempDir()
+	equal(t, addWaiver(dir, road, pier, "first"), nil)
+	c, _ := Load(dir, nil)
+	equal(t, []bool{c.Waivers[0].Covers(0.02), c.Waivers[0].Covers(0.021)}, []bool{true, false})
+	equal(t, NewEditor(dir).Edit("", func(d *Draft) { d.Waive(pier, road, "second", 0.05) }), nil)
+	c, _ = Load(dir, nil)
+	equal(t, c.Waivers, []Waiver{{[2]string{"a.glb:Road", "b.glb:Pier"}, "second", 0.05}})
 }
 
 func TestAddWaiverKeepsTheFile(t *testing.T) {
@@ -29,9 +42,9 @@ func TestAddWaiverKeepsTheFile(t *testing.T) {
 		path := filepath.Join(dir, FileName)
 		equal(t, os.WriteFile(path, []byte(save(before)), 0o600), nil)
 		old, _ := os.Stat(path)
-		equal(t, AddWaiver(dir, road, pier, "ß"), nil)
+		equal(t, addWaiver(dir, road, pier, "ß"), nil)
 		after, _ := os.ReadFile(path)
-		equal(t, string(after), save(before+"\n\n[[waiver]]\nobjects = [\"a.glb:Road\", \"b.glb:Pier\"]\nreason = \"ß\"\n"))
+		equal(t, string(after), save(before+"\n\n[[waiver]]\nobjects = [\"a.glb:Road\", \"b.glb:Pier\"]\nreason = \"ß\"\nceiling = 0.02\n"))
 		current, _ := os.Stat(path)
 		entries, _ := os.ReadDir(dir)
 		equal(t, []any{current.Mode(), len(entries)}, []any{old.Mode(), 1})
@@ -40,19 +53,18 @@ func TestAddWaiverKeepsTheFile(t *testing.T) {
 
 func TestAddWaiverCreatesTheFile(t *testing.T) {
 	dir, latin := t.TempDir(), quality.Object{Name: "Caf\xe9 \"]\n[sky]", File: "a.obj"}
-	equal(t, AddWaiver(dir, road, latin, "why"), nil)
+	equal(t, addWaiver(dir, road, latin, "why"), nil)
 	c, err := Load(dir, nil)
 	equal(t, err, nil)
-	reason, _ := c.Waived(latin, road)
-	equal(t, []any{reason, c.Sky.Given}, []any{"why", false})
+	equal(t, []any{c.WaiverFor(latin, road).Reason, c.Sky.Given}, []any{"why", false})
 }
 
 func TestAddWaiverRefusals(t *testing.T) {
-	mentions(t, AddWaiver(t.TempDir(), road, pier, " "), "reason")
+	mentions(t, addWaiver(t.TempDir(), road, pier, " "), "reason")
 	for before, words := range map[string]string{"[trace": "kiln.toml:1", "waiver = []": "by hand", "[trace]": "read-only"} {
 		path := filepath.Join(t.TempDir(), FileName)
 		equal(t, os.WriteFile(path, []byte(before), 0o444), nil)
-		mentions(t, AddWaiver(filepath.Dir(path), road, pier, "why"), words)
+		mentions(t, addWaiver(filepath.Dir(path), road, pier, "why"), words)
 		after, _ := os.ReadFile(path)
 		equal(t, string(after), before)
 	}

@@ -64,6 +64,7 @@ type Light struct {
 	Channel   int
 	Group     string // its light group, if any
 	Important bool   // engines shade it per pixel whatever its rank
+	Off       bool   // it is listed, and left out of the bake
 
 	ID        string // as Object.ID
 	Placement string // the copy of a prefab that it belongs to, if any

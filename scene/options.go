@@ -30,6 +30,7 @@ type Options struct {
 	AlbedoBoost   float32 // albedo becomes albedo^(1/boost)
 	EmissionScale float32
 	LightGroup    string // of its emission, if any
+	Off           bool   // its emission is turned off; loading then sets EmissionScale to 0
 
 	// Literal objects had cast_shadows = true written for them, so they are never taken for a bulb, a sky, an outline
 	// or a collider.

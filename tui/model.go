@@ -9,6 +9,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"kiln/config"
 	"kiln/internal/build"
 	"kiln/internal/render"
 	"kiln/tui/internal/canvas"
@@ -62,6 +63,7 @@ func newModel(ctx context.Context, w pane.Controls, getenv func(string) string) 
 	viewer := render.NewViewer(w.Out(), loadTimeout)
 	m := &model{ctx: ctx, getenv: getenv, mail: newMailbox(viewer), baking: baking{preset: len(presets) - 1}}
 	m.shared = &pane.Shared{World: state.New(time.Now()), Controls: w, Viewer: viewer}
+	m.shared.Editor = config.NewEditor(w.Dir())
 	m.shared.Pictures = picture.NewRenderer(terminal, m.mail.wake)
 	m.nav = newNavigation(pane.NewSet(m.shared))
 	m.chooseTheme()

@@ -17,7 +17,6 @@ import (
 	"github.com/charmbracelet/x/ansi/kitty"
 
 	"kiln/internal/build"
-	"kiln/scene/quality"
 	"kiln/tui"
 )
 
@@ -45,8 +44,6 @@ func (s *script) Cancel()                  { s.calls <- "cancel" }
 func (s *script) Rebake(chunks ...string)  { s.calls <- fmt.Sprint("rebake ", chunks) }
 func (s *script) Prefer(chunk string)      { s.calls <- "prefer " + chunk }
 func (s *script) SetPreset(p build.Preset) { s.calls <- "preset " + string(p) }
-
-func (s *script) Waive(_, _ quality.Object, _ string) error { return errors.New("it is read-only") }
 
 func (s *script) Watch(ctx context.Context, emit func(build.Event)) error {
 	for {
@@ -80,7 +77,10 @@ func TestKeysDriveTheWorkspace(t *testing.T) {
 	if got := <-w.calls; got != "cancel" {
 		t.Errorf("the command list ran %q", got)
 	}
-	u.press("5").sees("Road").press("w", "enter").sees("needs a reason").press("w", "fine", "enter").sees("Not waived: it is read-only")
+	if err := os.WriteFile(filepath.Join(w.dir, "kiln.toml"), nil, 0o444); err != nil {
+		t.Fatal(err)
+	}
+	u.press("5").sees("Road").press("w", "enter").sees("needs a reason").press("w", "fine", "enter").sees("Not waived: kiln.toml is read-only")
 }
 
 func TestHelpIsForTheFocusedPane(t *testing.T) {

@@ -101,7 +101,7 @@ func planned(world *project.World, chunks []ChunkPlan, edits []history.Edit, sta
 	p := Planned{
 		Seconds: time.Since(start).Seconds(), Edits: history.Texts(edits, maxEdits), Chunks: chunks,
 		ChunkSize: world.Stage.ChunkSize, Files: world.Files, Lights: len(world.Lights), Placements: world.Placements,
-		Config: world.Config, Stage: world.Stage, Prefabs: world.Prefabs,
+		Config: world.Config, Stage: world.Stage, Prefabs: world.Prefabs, Lighting: world.Lighting,
 	}
 	for _, o := range world.Objects() {
 		p.Objects++

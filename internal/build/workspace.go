@@ -14,12 +14,10 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"kiln/config"
 	"kiln/formats/baked"
 	"kiln/internal/base/cache"
 	"kiln/internal/build/machine"
 	"kiln/internal/project"
-	"kiln/scene/quality"
 )
 
 // Options say which project to open, and with how much of the machine.
@@ -111,14 +109,6 @@ func (w *Workspace) Out() string { return w.project.Out }
 func (w *Workspace) SettingsFile() string {
 	_ = w.project.KeepSettings(context.Background()) // the editor then starts a new file
 	return w.project.SettingsFile()
-}
-
-// Waive notes in kiln.toml that the seam between two objects is accepted.
-func (w *Workspace) Waive(a, b quality.Object, reason string) error {
-	if err := w.project.KeepSettings(context.Background()); err != nil {
-		return err
-	}
-	return config.AddWaiver(w.project.Dir, a, b, reason)
 }
 
 // Bake brings the output folder up to date. Emit is called by one goroutine at a time, and must not

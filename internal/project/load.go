@@ -95,6 +95,9 @@ func (l *Loader) fill(ctx context.Context, w *World, hooks Hooks) (err error) {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
+	for i, file := range w.scenes {
+		w.scenes[i] = file.withRules(w.Config)
+	}
 	if err := l.clearBulbs(ctx, w); err != nil {
 		return err
 	}
@@ -107,7 +110,9 @@ func (l *Loader) fill(ctx context.Context, w *World, hooks Hooks) (err error) {
 		scenes = w.scenes
 	}
 	w.warnOfSharedIDs(scenes)
-	if err := l.setSky(ctx, w, w.chooseSky(scenes)); err != nil {
+	sky := w.chooseSky(scenes)
+	w.listSources(sky)
+	if err := l.setSky(ctx, w, sky); err != nil {
 		return err
 	}
 	w.sky = l.domed.add(w.sky, w.scenes)
@@ -119,7 +124,7 @@ func (l *Loader) fill(ctx context.Context, w *World, hooks Hooks) (err error) {
 func (w *World) gather() error {
 	const maxFaults = 5
 	var faults []error
-	matched := map[int]bool{}
+	rules, ofObjects, ofLights := w.Config.Matcher(), map[string]bool{}, map[int]bool{}
 	for _, file := range w.scenes {
 		w.Inputs = slices.AppendSeq(w.Inputs, maps.Keys(file.inputs))
 		for _, warning := range file.warnings {
@@ -130,7 +135,12 @@ func (w *World) gather() error {
 		if file.err != nil {
 			faults = append(faults, fmt.Errorf("%s%w", filePrefix(file.name, file.err.Error()), file.err))
 		}
-		maps.Copy(matched, file.rules)
+		for _, rule := range file.rules {
+			ofObjects[rule.ForObjects()] = true
+		}
+		for _, rule := range rules.Matching(nil, file.lights) {
+			ofLights[rule.Line] = true
+		}
 		if !isPrefab(file.name) {
 			w.objects = append(w.objects, file.objects...)
 			w.Lights = append(w.Lights, file.lights...)
@@ -142,7 +152,7 @@ func (w *World) gather() error {
 		faults = append(faults[:maxFaults], fmt.Errorf("and %d more files cannot be read", len(faults)-maxFaults))
 	}
 	for _, rule := range w.Config.Rules {
-		if !matched[rule.Line] && len(faults) == 0 {
+		if !ofObjects[rule.ForObjects()] && !ofLights[rule.Line] && len(faults) == 0 {
 			w.warn("%s matches nothing", rule)
 		}
 	}
@@ -162,6 +172,7 @@ const maxGroups = 8
 
 func (l *Loader) plan(ctx context.Context, w *World) error {
 	settings := &w.Config.Bake
+	w.Lights = shining(w.Lights)
 	for _, p := range w.prefabs {
 		w.lightPrefab(p)
 	}

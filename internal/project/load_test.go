@@ -58,6 +58,34 @@ func TestLightsLeftToTheEngine(t *testing.T) {
 	}
 }
 
+func TestWhatIsTurnedOffIsListedAndGivesNoLight(t *testing.T) {
+	s := newFixture(t)
+	sign := crate("Sign", 1, 1, 1, 1)
+	sign.Materials[0].Emission = scene.Grey(3)
+	s.save("yard.glb", slab("Floor", 0, 0, 8, 8), sign)
+	s.write("lamps.gltf", []byte(`{"asset": {"version": "2.0"}, "extensions": {"KHR_lights_punctual": {"lights": [{"type": "point"}]}},
+		"nodes": [{"name": "Lamp", "translation": [5, 2, 5], "extensions": {"KHR_lights_punctual": {"light": 0}}}]}`))
+	loader := s.loader()
+	for _, emit := range []bool{true, false, true} {
+		s.write("kiln.toml", fmt.Appendf(nil, `sky = {model = "daylight", emit = %v}
+			light = [{type = "point", emit = %[1]v}]
+			object = [{id = "lamps.gltf#Lamp", intensity = 9, emit = %[1]v}, {name = "Sign", emission_scale = 2, emit = %[1]v}]`, emit))
+		world, err := loader.Load(t.Context(), project.Hooks{})
+		s.must(err)
+		var listed []any
+		for _, source := range world.Lighting {
+			listed = append(listed, source.Name, source.Intensity, !source.Off)
+		}
+		if want := []any{"Sky", 1, emit, "point 1", 1, emit, "Lamp", 9, emit, "Sign", 2, emit}; fmt.Sprint(listed) != fmt.Sprint(want) {
+			t.Errorf("listed %v", listed)
+		}
+		glowing := slices.ContainsFunc(world.Objects(), func(o *plan.Object) bool { return o.Name == "Sign" && o.Options.EmissionScale > 0 })
+		if len(world.Lights) == 3 != emit || len(world.Lights) == 0 == emit || world.Stage.Sky.Peak() > 0 != emit || glowing != emit || world.Warnings != nil {
+			t.Errorf("with emit = %v: lights %v, sky %v, glow %v, %v", emit, world.Lights, world.Stage.Sky, glowing, world.Warnings)
+		}
+	}
+}
+
 func TestLightGroupsAreLimited(t *testing.T) {
 	load, lamps := loading(t), ""
 	for i := range project.MaxGroups {
@@ -181,6 +209,10 @@ func TestOnlyChangedFilesAreReadAgain(t *testing.T) {
 		{func() { s.settings("[[light]]\ntype = 'point'") }, 0},
 		{func() { s.save("shed.glb", crate("Long shed", 20, 0, 3, 2)) }, 1},
 		{func() { loader.Forget(func(path string) bool { return path == s.path("yard.glb") }) }, 1},
+		{func() { s.settings("[[object]]\nname = '*'\nintensity = 3") }, 0},
+		{func() { s.settings("[[object]]\nname = 'Crate'\nlightmap_scale = 2") }, 1},
+		{func() { s.settings("# moved down\n[[object]]\nname = 'Crate'\nlightmap_scale = 2") }, 0},
+		{func() { s.settings("") }, 1},
 		{func() { s.settings("[scene]\nscale = 2") }, 2},
 	} {
 		step.edit()

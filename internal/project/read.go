@@ -3,6 +3,7 @@ package project
 import (
 	"context"
 	"errors"
+	"maps"
 	"path/filepath"
 	"reflect"
 	"runtime"
@@ -17,10 +18,16 @@ import (
 // Some are nil if ctx ends.
 func (l *Loader) read(ctx context.Context, c *config.Config, names []string, yield func()) []*sceneFile {
 	used := func(c *config.Config) []any {
-		return []any{c.Scale, c.Scene, c.Chunks.Size, c.Lightmap, c.MixedMode, c.Rules}
+		return []any{c.Scale, c.Scene, c.Chunks.Size, c.Lightmap, c.MixedMode}
 	}
 	if l.config == nil || !reflect.DeepEqual(used(l.config), used(c)) {
 		clear(l.files)
+	} else if !config.SameForObjects(l.config.Rules, c.Rules) {
+		// Only the files whose objects a changed rule matches are read again.
+		rules := c.Matcher()
+		maps.DeleteFunc(l.files, func(_ string, f *sceneFile) bool {
+			return !config.SameForObjects(f.rules, rules.Matching(f.subjects, nil))
+		})
 	}
 	files := make([]*sceneFile, len(names))
 	for i, name := range names {

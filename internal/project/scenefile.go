@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/go-gl/mathgl/mgl64"
@@ -19,15 +20,18 @@ type sceneFile struct {
 	name      string // from the project's folder
 	inputs    inputs // the file, and the others that it names
 	objects   []*plan.Object
-	lights    []scene.Light
+	subjects  []config.Subject // all its objects, as rules see them
+	rules     []config.Rule    // those that match one of the subjects
+	emitters  []Source
+	extras    map[string]any // of its scene
+	lights    []scene.Light  // as the file has them, until withRules has been called
 	markers   []scene.Marker
 	cameras   []scene.Camera
 	copies    []config.Place
 	sky       config.Sky     // from its extras
 	dome      *scene.Picture // what its sky domes emit
 	domeGroup string
-	rules     map[int]bool // the lines of the rules that match something in it
-	generator string       // empty if its extras say what its units are
+	generator string // empty if its extras say what its units are
 	fit       config.Fit
 	images    map[scene.Hash]string // each one's name and size
 	warnings  []scene.Warning
@@ -119,6 +123,7 @@ func (l *Loader) prepare(
 		return err
 	}
 	cast := newCast(f.name, s.Objects, options)
+	f.emitters = cast.switchEmitters()
 	f.fit = roughFit(cast.withoutDomes())
 	if err := checkUnits(c, f.fit); err != nil {
 		return err
@@ -153,16 +158,9 @@ func (f *sceneFile) applySettings(c *config.Config, s *scene.Scene) ([]scene.Opt
 	if err := f.takeCopies(c, s); err != nil {
 		return nil, err
 	}
-	f.sky = c.Sky
+	f.sky, f.extras, f.lights = c.Sky, s.Extras, s.Lights
 	if !config.StatesUnits(s.Extras) {
 		f.generator = s.Generator
-	}
-	for _, light := range s.Lights {
-		adjusted, warnings, err := c.Adjust(light)
-		if f.note(warnings, err) != nil {
-			return nil, err
-		}
-		f.lights = append(f.lights, adjusted)
 	}
 	for i := range s.Points {
 		markers, warnings, err := config.Marked(&s.Points[i])
@@ -171,13 +169,30 @@ func (f *sceneFile) applySettings(c *config.Config, s *scene.Scene) ([]scene.Opt
 		}
 		f.markers = append(f.markers, markers...)
 	}
-	f.rules = map[int]bool{}
-	for _, rule := range c.Rules {
-		f.rules[rule.Line] = true
+	for i := range s.Objects {
+		f.subjects = append(f.subjects, config.SubjectOf(&s.Objects[i]))
 	}
-	for _, rule := range config.Unmatched(c.Rules, s.Objects, s.Lights) {
-		delete(f.rules, rule.Line)
-	}
+	f.rules = c.Matcher().Matching(f.subjects, nil)
 	options, warnings, err := c.OptionsOf(s.Objects)
 	return options, f.note(warnings, err)
+}
+
+// withRules returns the file with its lights as the settings have them. That is done on each load, so that tuning a
+// light reads no file.
+func (f *sceneFile) withRules(c *config.Config) *sceneFile {
+	if len(f.lights) == 0 || f.err != nil {
+		return f
+	}
+	c, _, _ = c.ForScene(f.name, f.extras) // reading the file has checked them
+	ruled := *f
+	ruled.lights, ruled.warnings = nil, slices.Clip(f.warnings)
+	for _, light := range f.lights {
+		adjusted, warnings, err := c.Adjust(light)
+		ruled.err = ruled.note(warnings, err)
+		if err != nil {
+			break
+		}
+		ruled.lights = append(ruled.lights, adjusted)
+	}
+	return &ruled
 }

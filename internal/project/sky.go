@@ -57,6 +57,10 @@ func (l *Loader) setSky(ctx context.Context, w *World, settings config.Sky) erro
 		w.sky = plan.NewSky(uniform)
 		return nil
 	}
+	if settings.Off {
+		w.sky = plan.NewSky(scene.Sky{Group: settings.Group})
+		return nil
+	}
 	now := skyFile{settings: settings, sky: l.sky.sky, sunlight: l.sky.sunlight}
 	if settings.Image != "" {
 		now.path = filepath.FromSlash(settings.Image)

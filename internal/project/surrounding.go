@@ -18,7 +18,11 @@ import (
 func isSun(l scene.Light) bool { return l.Type == scene.Directional }
 
 func suns(lights []scene.Light) []scene.Light {
-	return slices.DeleteFunc(slices.Clone(lights), func(l scene.Light) bool { return !isSun(l) })
+	return slices.DeleteFunc(slices.Clone(lights), func(l scene.Light) bool { return !isSun(l) || l.Off })
+}
+
+func shining(lights []scene.Light) []scene.Light {
+	return slices.DeleteFunc(slices.Clone(lights), func(l scene.Light) bool { return l.Off })
 }
 
 // lampsOf returns the lights of copies, where they stand.
@@ -60,7 +64,7 @@ func (w *World) lightPrefab(p *prefab) {
 		w.lightPrefab(part.prefab)
 	}
 	others := slices.Concat(suns(w.Lights), lampsOf(p.parts))
-	own := slices.DeleteFunc(slices.Clone(p.file.lights), isSun)
+	own := slices.DeleteFunc(shining(p.file.lights), isSun)
 	p.lamps = w.assignChannels(slices.Concat(others, own))[len(others):]
 	p.lit = true
 }

@@ -83,6 +83,9 @@ func (x *Measure) placeAtSeam(f *quality.Failure, c *config.Config, m *quality.M
 		f.Objects, f.Position = []quality.Object{seam.Sides[0].Object, seam.Sides[1].Object}, &seam.Position
 		f.What += fmt.Sprintf(" (%s over it, up to %s)", plain.Count(len(open), "seam"), plain.Percent(seam.Shipped))
 		f.Cause, f.Remedy = d.Cause, d.Remedy
+		if w := c.WaiverFor(f.Objects[0], f.Objects[1]); w != nil {
+			f.Cause = fmt.Sprintf("It was waived up to %s, and has got worse. %s", plain.Percent(w.Ceiling), d.Cause)
+		}
 	case len(waived) > 0:
 		f.Cause = fmt.Sprintf("Every listed seam is waived, but a chunk lists only %d of a kind, "+
 			"and more may be over the limit.", quality.MaxListed)

@@ -216,9 +216,13 @@ func (x *Measure) seamsOver(c *config.Config, m *quality.Measures) (map[quality.
 	return waived, open
 }
 
+// waiverFor returns the reason of a waiver that covers the seam as it now is.
 func waiverFor(c *config.Config, seam *quality.Seam) (reason string, ok bool) {
-	if len(c.Waivers) == 0 { // spares normalising the names
-		return "", false
+	if w := c.WaiverFor(seam.Sides[0].Object, seam.Sides[1].Object); w.Covers(seam.Shipped) {
+		return w.Reason, true
 	}
-	return c.Waived(seam.Sides[0].Object, seam.Sides[1].Object)
+	return "", false
 }
+
+// CeilingFor returns the ceiling of a new waiver: a quarter above the seam's error, for the luck of the samples.
+func CeilingFor(seam *quality.Seam) float64 { return math.Ceil(1250*seam.Shipped) / 1000 }

@@ -48,10 +48,10 @@ func Review(s build.BakeStatus) *Verdict {
 	if s.Manifest != "" {
 		v.Failures = append(v.Failures, stale(manifestName, s.Manifest))
 	}
-	waived := v.Waived()
 	for _, w := range c.Waivers {
 		alone := &config.Config{Waivers: []config.Waiver{w}}
-		if !slices.ContainsFunc(waived, func(s ListedSeam) bool { _, ok := waiverFor(alone, s.Seam); return ok }) {
+		named := func(s ListedSeam) bool { return alone.WaiverFor(s.Sides[0].Object, s.Sides[1].Object) != nil }
+		if !slices.ContainsFunc(v.Seams, named) {
 			v.Unused = append(v.Unused, w)
 		}
 	}

@@ -60,8 +60,12 @@ func TestFilesHoldTheWholeTown(t *testing.T) {
 	if len(chunks) != 9 || len(kinds) != 4 || world.Cameras[0].Name != "Hero" {
 		t.Errorf("chunks %v, types of light %v, first camera %s", chunks, kinds, world.Cameras[0].Name)
 	}
-	if unused := config.Unmatched(settings.Rules, world.Objects, world.Lights); len(unused) > 0 {
-		t.Errorf("rules match nothing: %v", unused)
+	var subjects []config.Subject
+	for i := range world.Objects {
+		subjects = append(subjects, config.SubjectOf(&world.Objects[i]))
+	}
+	if used := settings.Matcher().Matching(subjects, world.Lights); len(used) < len(settings.Rules) {
+		t.Errorf("only these rules match anything: %v", used)
 	}
 }
 

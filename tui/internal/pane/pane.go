@@ -6,6 +6,7 @@ import (
 	"context"
 	"image"
 
+	"kiln/config"
 	"kiln/internal/build"
 	"kiln/internal/render"
 	"kiln/scene"
@@ -124,7 +125,6 @@ type Controls interface {
 	Rebake(chunks ...string)
 	Prefer(chunk string)
 	SetPreset(build.Preset)
-	Waive(a, b quality.Object, reason string) error
 }
 
 // Shared is what all the panes share.
@@ -132,6 +132,7 @@ type Shared struct {
 	World    *state.World
 	Theme    *theme.Theme
 	Controls Controls
+	Editor   *config.Editor
 	Viewer   *render.Viewer
 	Pictures *picture.Renderer
 

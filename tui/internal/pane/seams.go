@@ -2,10 +2,10 @@ package pane
 
 import (
 	"cmp"
-	"context"
 	"image"
 	"strings"
 
+	"kiln/config"
 	"kiln/internal/base/plain"
 	"kiln/internal/build"
 	"kiln/internal/render"
@@ -119,14 +119,15 @@ func (p *seamsPane) waive(seam report.ListedSeam, reason string) Request {
 	if reason == "" {
 		return Refusal("Not waived: a waiver needs a reason")
 	}
-	controls := p.Controls
-	return Task(func(context.Context) func() Request {
-		notice := Notice{"Waived in kiln.toml: " + seamObjects(seam), state.Success}
-		if err := controls.Waive(seam.Sides[0].Object, seam.Sides[1].Object, reason); err != nil {
-			notice = Notice{"Not waived: " + err.Error(), state.Failure}
-		}
-		return func() Request { return notice }
+	ceiling := report.CeilingFor(seam.Seam)
+	p.Controls.SettingsFile()
+	err := p.Editor.Edit("the waiver for "+seamObjects(seam), func(d *config.Draft) {
+		d.Waive(seam.Sides[0].Object, seam.Sides[1].Object, reason, ceiling)
 	})
+	if err != nil {
+		return Notice{"Not waived: " + err.Error(), state.Failure}
+	}
+	return Notice{"Waived in kiln.toml, up to " + plain.Percent(ceiling) + ": " + seamObjects(seam), state.Success}
 }
 
 func (p *seamsPane) refresh() {
