@@ -74,6 +74,12 @@ type primitive struct {
 	Material   *int             `json:"material,omitempty"`
 	Mode       *int             `json:"mode,omitempty"`
 	Targets    []map[string]int `json:"targets,omitempty"`
+	Extensions struct {
+		Draco *struct {
+			BufferView int            `json:"bufferView"`
+			Attributes map[string]int `json:"attributes"`
+		} `json:"KHR_draco_mesh_compression"`
+	} `json:"extensions,omitzero"`
 }
 
 type skin struct {

@@ -24,7 +24,7 @@ func Load(path string, reserve scene.Reserve) (*scene.Scene, error) {
 		l := &loader{
 			folder: filepath.Dir(path), out: out,
 			buffers: map[int][]byte{}, views: map[int][]byte{}, tables: map[int]*table{},
-			images: map[int]scene.Hash{}, materials: map[int]*loadedMaterial{},
+			images: map[int]scene.Hash{}, materials: map[int]*loadedMaterial{}, dracoMeshes: map[int]dracoMesh{},
 		}
 		err := l.parse(data)
 		for _, step := range []func() error{l.checkExtensions, l.placeNodes, l.addCopies, l.addObjects, l.addEmpties} {
@@ -58,6 +58,9 @@ type loader struct {
 	tables    map[int]*table
 	images    map[int]scene.Hash
 	materials map[int]*loadedMaterial
+
+	dracoMeshes map[int]dracoMesh // by buffer view
+	dracoRoom   int               // the most working memory that one has taken
 
 	places []place  // by node
 	slots  []uint32 // scratch for renumbering vertices; all zero between uses
@@ -153,26 +156,18 @@ func explainJSON(err error, text []byte) error {
 	return err
 }
 
-const extensionDraco = "KHR_draco_mesh_compression"
-
-var errDraco = errors.New("its meshes are compressed with Draco, which Kiln does not read; " +
-	"convert it with `npx @gltf-transform/cli copy IN.glb OUT.glb`")
-
 // understood lists the extensions that a file may require: those that are read, and those that
 // cannot change a bake. Every KHR_materials_ extension is one or the other.
 var understood = []string{
 	"KHR_lights_punctual", "KHR_mesh_quantization", "KHR_node_visibility", "KHR_texture_transform",
-	"EXT_mesh_gpu_instancing", "EXT_meshopt_compression", "KHR_meshopt_compression",
+	"EXT_mesh_gpu_instancing", "EXT_meshopt_compression", "KHR_meshopt_compression", "KHR_draco_mesh_compression",
 	"EXT_texture_webp", "KHR_texture_basisu", "EXT_texture_avif", "MSFT_texture_dds",
 	"KHR_animation_pointer", "KHR_xmp_json_ld",
 }
 
 func (l *loader) checkExtensions() error {
 	for _, name := range l.doc.ExtensionsRequired {
-		switch {
-		case name == extensionDraco:
-			return errDraco
-		case !slices.Contains(understood, name) && !strings.HasPrefix(name, "KHR_materials_"):
+		if !slices.Contains(understood, name) && !strings.HasPrefix(name, "KHR_materials_") {
 			return fmt.Errorf("it requires the extension %.100q, which Kiln does not know; "+
 				"export the scene without it", name)
 		}

@@ -174,7 +174,7 @@ func packed(t testing.TB, name string) string {
 	return string(data)
 }
 
-func TestFilesPackedByGltfpack(t *testing.T) {
+func TestCompressedFiles(t *testing.T) {
 	// The mean of a triangle's corners does not depend on their order.
 	type summary struct{ position, normal, color mgl64.Vec3 }
 	summarize := func(name string) (all []summary) {
@@ -191,7 +191,7 @@ func TestFilesPackedByGltfpack(t *testing.T) {
 		return all
 	}
 	want := summarize("plain")
-	for _, name := range []string{"quantized", "meshopt-ext", "meshopt-khr"} {
+	for _, name := range []string{"quantized", "meshopt-ext", "meshopt-khr", "draco"} {
 		got := summarize(name)
 		equal(t, name, len(got), len(want))
 		for _, w := range want {
@@ -218,7 +218,8 @@ func TestRefusals(t *testing.T) {
 		{sample(`"asset":{"version":"1.0"},"nodes":{}`), "glTF 2.0"},
 		{sample(`"nodes":[{"mesh":"a"}]`), "nodes.mesh"},
 		{sample(`"extensionsRequired":["ACME_fog"]`), "ACME_fog"},
-		{sample(`"extensionsRequired":["KHR_draco_mesh_compression"]`), "gltf-transform"},
+		{sample(primitives(`{"extensions":{"KHR_draco_mesh_compression":{"bufferView":0}}}`)), "mesh 0: buffer view 0: its Draco data is damaged"},
+		{strings.Replace(packed(t, "draco"), `"VEC3"`, `"VEC2"`, 3), "that fits accessor"},
 		{sample(`"buffers":[{"uri":"secret.key"}]`), ".bin"},
 		{sample(`"nodes":[{"mesh":-1}]`), "mesh -1"},
 		{sample(`"nodes":[{"children":[1]},{"children":[0]}]`), "cycle"},
@@ -244,6 +245,7 @@ func FuzzLoad(f *testing.F) {
 	f.Add(town)
 	f.Add([]byte(sample(`"nodes":[{"name":"\"","mesh":0.0}]`)))
 	f.Add([]byte(packed(f, "meshopt-khr")))
+	f.Add([]byte(packed(f, "draco")))
 	f.Add([]byte(sample(`"skins":[{"joints":[1]}],"nodes":[{"mesh":0,"skin":0,"weights":[1],"children":[1]},{"scale":[1,2,3]}],` +
 		primitives(`{"attributes":{"POSITION":0,"WEIGHTS_0":3,"JOINTS_0":4},"mode":5,"targets":[{"POSITION":0}]}`))))
 	folder := f.TempDir()

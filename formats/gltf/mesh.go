@@ -41,13 +41,13 @@ func (l *loader) part(source *primitive) (p part, err error) {
 		l.out.Warn("points and lines are skipped, since they have no surface to light")
 		return p, nil
 	}
+	if err := l.decompress(source); err != nil {
+		return p, err
+	}
 	if p.positions, err = l.attribute(p.Attributes, "POSITION", 0, "VEC3"); err != nil {
 		return p, err
 	}
 	if p.positions == nil || p.positions.stride == 0 && p.positions.replaced == nil {
-		if slices.Contains(l.doc.ExtensionsUsed, extensionDraco) && p.positions != nil {
-			return p, errDraco
-		}
 		l.out.Warn("primitives without positions are skipped")
 		return p, nil
 	}
@@ -62,7 +62,7 @@ func (l *loader) part(source *primitive) (p part, err error) {
 		corners = p.indices.count
 	}
 	p.triangles = corners / 3
-	if mode != modeTriangles {
+	if or(p.Mode, modeTriangles) != modeTriangles { // Draco gives a list, even of a strip
 		p.triangles = corners - 2
 	}
 	return p, nil

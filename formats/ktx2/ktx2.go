@@ -1,4 +1,5 @@
 // Package ktx2 writes KTX 2.0 files without supercompression, and reads back the cubemaps that a bake holds.
+// It also decodes the textures of Basis Universal.
 package ktx2
 
 import (

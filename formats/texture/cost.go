@@ -60,6 +60,8 @@ func scratchPerPixel(f format, config image.Config, data []byte) int64 {
 		if !isSequential(data) { // every coefficient is kept
 			return own + 4*min(own, 4)
 		}
+	case "KTX2":
+		return 1 // its blocks, unpacked
 	case "WebP":
 		return 8 // the planes or the packed pixels, and a lossless alpha
 	}

@@ -1,4 +1,4 @@
-// Package texture decodes the images that materials use: PNG, JPEG, WebP, BMP and TGA.
+// Package texture decodes the images that materials use: PNG, JPEG, WebP, KTX2, BMP and TGA.
 package texture
 
 import (
@@ -16,21 +16,27 @@ import (
 	"golang.org/x/image/webp"
 
 	"kiln/formats/internal/limit"
+	"kiln/formats/ktx2"
 	"kiln/scene"
 )
 
 type format struct {
 	name, magic string
 	extension   string // set if every glTF loader reads it
-	header      func(io.Reader) (image.Config, error)
-	decode      func(io.Reader) (image.Image, error)
+	header      func([]byte) (image.Config, error)
+	decode      func([]byte) (image.Image, error)
 }
 
 var formats = []format{
-	{"PNG", "\x89PNG", ".png", png.DecodeConfig, png.Decode},
-	{"JPEG", "\xff\xd8", ".jpg", jpeg.DecodeConfig, jpeg.Decode},
-	{"WebP", "RIFF", "", webp.DecodeConfig, decodeWebP},
-	{"BMP", "BM", "", bmp.DecodeConfig, bmp.Decode},
+	{"PNG", "\x89PNG", ".png", onBytes(png.DecodeConfig), onBytes(png.Decode)},
+	{"JPEG", "\xff\xd8", ".jpg", onBytes(jpeg.DecodeConfig), onBytes(jpeg.Decode)},
+	{"WebP", "RIFF", "", onBytes(webp.DecodeConfig), onBytes(decodeWebP)},
+	{"KTX2", "\xabKTX 20", "", ktx2.BasisConfig, ktx2.DecodeBasis},
+	{"BMP", "BM", "", onBytes(bmp.DecodeConfig), onBytes(bmp.Decode)},
+}
+
+func onBytes[T any](read func(io.Reader) (T, error)) func([]byte) (T, error) {
+	return func(data []byte) (T, error) { return read(bytes.NewReader(data)) }
 }
 
 func identify(data []byte) (format, error) {
@@ -40,13 +46,9 @@ func identify(data []byte) (format, error) {
 		}
 	}
 	if isTGA(data) {
-		return format{name: "TGA", header: tgaConfig, decode: decodeTGA}, nil
+		return format{name: "TGA", header: onBytes(tgaConfig), decode: onBytes(decodeTGA)}, nil
 	}
-	if bytes.HasPrefix(data, []byte("\xabKTX 20")) {
-		return format{}, errors.New("KTX2 images are not read; install KTX-Software and convert the scene with " +
-			"`npx @gltf-transform/cli ktxdecompress IN.glb OUT.glb`")
-	}
-	return format{}, errors.New("it is not a PNG, JPEG, WebP, BMP or TGA image; save it as PNG")
+	return format{}, errors.New("it is not a PNG, JPEG, WebP, KTX2, BMP or TGA image; save it as PNG")
 }
 
 // inspect reads and checks the header.
@@ -55,7 +57,7 @@ func inspect(data []byte) (format, image.Config, error) {
 	if err != nil {
 		return f, image.Config{}, err
 	}
-	config, err := f.header(bytes.NewReader(data))
+	config, err := f.header(data)
 	if err != nil {
 		return f, config, f.unreadable(err)
 	}
@@ -78,7 +80,7 @@ func Decode(data []byte) (*scene.Bitmap, error) {
 	if err != nil {
 		return nil, err
 	}
-	decoded, err := f.decode(bytes.NewReader(data))
+	decoded, err := f.decode(data)
 	if err != nil {
 		return nil, f.unreadable(err)
 	}

@@ -80,7 +80,7 @@ func TestRefusals(t *testing.T) {
 	wide[13] = 0xff
 	for word, data := range map[string][]byte{
 		"not a PNG":     []byte("a private note, long enough to fill a header"),
-		"ktxdecompress": []byte("\xabKTX 20\xbb\r\n\x1a\n"),
+		"KTX2 image is": []byte("\xabKTX 20\xbb\r\n\x1a\n"),
 		"damaged":       read(t, "ramp.png")[:20],
 		"limit":         wide,
 	} {

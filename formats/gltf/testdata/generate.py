@@ -1,4 +1,4 @@
-"""Writes a small coloured hill and three turned copies of it, and packs them with gltfpack."""
+"""Writes a small coloured hill and three turned copies of it, and packs them with gltfpack and gltf-pipeline."""
 
 import base64
 import json
@@ -27,4 +27,5 @@ with open("hill.gltf", "w") as out:
     }, out)
 for name, flags in {"plain": "-noq", "quantized": "", "meshopt-ext": "-cc -mi -vpf", "meshopt-khr": "-cz -ce khr -mi"}.items():
     subprocess.run(["gltfpack", "-i", "hill.gltf", "-o", f"hill-{name}.glb", *flags.split()], check=True)
+subprocess.run(["gltf-pipeline", "-i", "hill-plain.glb", "-o", "hill-draco.glb", "-d"], check=True)
 os.remove("hill.gltf")
