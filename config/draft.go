@@ -91,11 +91,7 @@ func Typed(name, word string) any {
 func (d *Draft) SetOn(id, name, key string, value any) {
 	defer d.check()
 	if strings.HasPrefix(id, FileName+"#") {
-		i := slices.IndexFunc(d.Config.SceneLights(), func(l scene.Light) bool { return l.ID == id })
-		if i < 0 {
-			d.fail(fmt.Errorf("%s no longer has the light %s", FileName, show(name)))
-		}
-		d.put(item("light", i), key, value)
+		d.put(d.lightTable(id, name), key, value)
 		return
 	}
 	i := d.ruleFor(id, key)
@@ -155,13 +151,40 @@ func (d *Draft) AddSky(sky Sky) {
 	d.check()
 }
 
-// AddSun writes a directional light as a [[light]], and returns its ID.
-func (d *Draft) AddSun(l scene.Light) string {
-	d.appendLines("[[light]]", "name = "+quote(l.Name), `type = "directional"`,
-		"direction = "+literal(l.Direction.Wide()), "color = "+literal(l.Color), "intensity = "+literal(l.Intensity),
-		"angle = "+literal(mgl64.RadToDeg(2*float64(l.Radius))))
+// AddLight writes a directional or point light as a [[light]], and returns its ID.
+func (d *Draft) AddLight(l scene.Light) string {
+	place, size := "position = "+literal(l.Position), "radius = "+literal(l.Radius)
+	if l.Type == scene.Directional {
+		place = "direction = " + literal(l.Direction.Wide())
+		size = "angle = " + literal(mgl64.RadToDeg(2*float64(l.Radius)))
+	}
+	d.appendLines("[[light]]", "name = "+quote(l.Name), "type = "+quote(scene.LightTypeNames[l.Type]),
+		place, "color = "+literal(l.Color), "intensity = "+literal(l.Intensity), size)
 	d.check()
-	return FileName + "#" + l.Name
+	if lights := d.Config.SceneLights(); d.err == nil {
+		return lights[len(lights)-1].ID
+	}
+	return ""
+}
+
+// RemoveLight takes a [[light]] away.
+func (d *Draft) RemoveLight(id, name string) {
+	table := d.lightTable(id, name)
+	if outlineOf(d.text).opened[table].inline {
+		d.fail(fmt.Errorf("%s has light = [...] in place of [[light]] tables, so remove it by hand", FileName))
+	}
+	if d.err == nil {
+		d.removeTable(table)
+	}
+	d.check()
+}
+
+func (d *Draft) lightTable(id, name string) string {
+	i := slices.IndexFunc(d.Config.SceneLights(), func(l scene.Light) bool { return l.ID == id })
+	if i < 0 {
+		d.fail(fmt.Errorf("%s no longer has the light %s", FileName, show(name)))
+	}
+	return item("light", i)
 }
 
 // literal writes a value as TOML, as a person would: numbers have no more digits than matter.

@@ -64,7 +64,8 @@ type Planned struct {
 	Placements []baked.Placement `json:"placements,omitempty"` // the copies of the prefabs among Chunks
 
 	Config   *config.Config   `json:"-"`
-	Lighting []project.Source `json:"-"`
+	Lighting project.Lighting `json:"-"`
+	Explain  Explainer        `json:"-"`
 	// Stage and Prefabs are what the manifest will say, for showing drafts before it does.
 	Stage   baked.World    `json:"-"`
 	Prefabs []baked.Prefab `json:"-"`

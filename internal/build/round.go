@@ -59,7 +59,9 @@ func (w *Workspace) newRound(world *project.World, start time.Time, forced []str
 	w.machine.Assets.Retain(world.Assets())
 	w.machine.Cache.SetLimit(world.Config.CacheSize)
 	r.tasks = r.withDrafts(r.listTasks(byUrgency(traced, edits)))
-	r.emit(planned(world, w.output.describe(chunks), edits, start))
+	event := planned(world, w.output.describe(chunks), edits, start)
+	event.Explain = explainer(w.machine, world)
+	r.emit(event)
 	return r, nil
 }
 

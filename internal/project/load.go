@@ -110,9 +110,8 @@ func (l *Loader) fill(ctx context.Context, w *World, hooks Hooks) (err error) {
 		scenes = w.scenes
 	}
 	w.warnOfSharedIDs(scenes)
-	sky := w.chooseSky(scenes)
-	w.listSources(sky)
-	if err := l.setSky(ctx, w, sky); err != nil {
+	w.Lighting = w.lightingOf(scenes)
+	if err := l.setSky(ctx, w, w.chooseSky(scenes)); err != nil {
 		return err
 	}
 	w.sky = l.domed.add(w.sky, w.scenes)

@@ -73,7 +73,7 @@ func TestWhatIsTurnedOffIsListedAndGivesNoLight(t *testing.T) {
 		world, err := loader.Load(t.Context(), project.Hooks{})
 		s.must(err)
 		var listed []any
-		for _, source := range world.Lighting {
+		for _, source := range world.Lighting.Under(world.Config) {
 			listed = append(listed, source.Name, source.Intensity, !source.Off)
 		}
 		if want := []any{"Sky", 1, emit, "point 1", 1, emit, "Lamp", 9, emit, "Sign", 2, emit}; fmt.Sprint(listed) != fmt.Sprint(want) {

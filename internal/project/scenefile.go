@@ -22,9 +22,10 @@ type sceneFile struct {
 	objects   []*plan.Object
 	subjects  []config.Subject // all its objects, as rules see them
 	rules     []config.Rule    // those that match one of the subjects
-	emitters  []Source
+	emitters  []emitter
 	extras    map[string]any // of its scene
-	lights    []scene.Light  // as the file has them, until withRules has been called
+	ownLights []scene.Light  // as the file has them
+	lights    []scene.Light  // as the settings have them; see withRules
 	markers   []scene.Marker
 	cameras   []scene.Camera
 	copies    []config.Place
@@ -158,7 +159,7 @@ func (f *sceneFile) applySettings(c *config.Config, s *scene.Scene) ([]scene.Opt
 	if err := f.takeCopies(c, s); err != nil {
 		return nil, err
 	}
-	f.sky, f.extras, f.lights = c.Sky, s.Extras, s.Lights
+	f.sky, f.extras, f.ownLights = c.Sky, s.Extras, s.Lights
 	if !config.StatesUnits(s.Extras) {
 		f.generator = s.Generator
 	}
@@ -180,13 +181,13 @@ func (f *sceneFile) applySettings(c *config.Config, s *scene.Scene) ([]scene.Opt
 // withRules returns the file with its lights as the settings have them. That is done on each load, so that tuning a
 // light reads no file.
 func (f *sceneFile) withRules(c *config.Config) *sceneFile {
-	if len(f.lights) == 0 || f.err != nil {
+	if len(f.ownLights) == 0 || f.err != nil {
 		return f
 	}
 	c, _, _ = c.ForScene(f.name, f.extras) // reading the file has checked them
 	ruled := *f
 	ruled.lights, ruled.warnings = nil, slices.Clip(f.warnings)
-	for _, light := range f.lights {
+	for _, light := range f.ownLights {
 		adjusted, warnings, err := c.Adjust(light)
 		ruled.err = ruled.note(warnings, err)
 		if err != nil {

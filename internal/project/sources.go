@@ -2,6 +2,9 @@ package project
 
 import (
 	"cmp"
+	"slices"
+
+	"github.com/go-gl/mathgl/mgl64"
 
 	"kiln/config"
 	"kiln/scene"
@@ -28,45 +31,88 @@ type Source struct {
 	Default bool
 }
 
-// listSources is called before the sky adds its sun to the lights.
-func (w *World) listSources(sky config.Sky) {
-	unlit := !sky.Given && w.unlit()
+// Lighting is what a world's scenes say of its light. The zero Lighting is that of no scenes.
+type Lighting struct {
+	files []*sceneFile
+	sky   config.Sky // the first that a scene has
+	unlit bool       // the scenes have things in them, and no light
+}
+
+func (w *World) lightingOf(scenes []*sceneFile) Lighting {
+	l := Lighting{files: w.scenes}
+	for _, file := range scenes {
+		l.sky = cmp.Or(l.sky, file.sky)
+	}
+	scenesAlone := *w
+	scenesAlone.Lights = slices.DeleteFunc(slices.Clone(w.Lights),
+		func(l scene.Light) bool { return l.File == config.FileName })
+	l.unlit = scenesAlone.unlit()
+	return l
+}
+
+// Under lists the sources as some settings have them: the sky, the lights and then the emitters, on or off. The
+// settings may be newer than the world, so that an edit shows before it has been loaded.
+func (l Lighting) Under(c *config.Config) []Source {
+	sky, lights := c.Sky, c.SceneLights()
+	if !sky.Given {
+		sky = l.sky
+	}
+	unlit := l.unlit && !sky.Given && len(lights) == 0
 	if !sky.Given {
 		sky = config.Default().Sky
-		sky.Off = !unlit
-		sky.Color = daySky
+		sky.Off, sky.Color = !unlit, daySky
 	}
 	own := scene.Light{Name: "Sky", Color: sky.Color, Intensity: float32(sky.Intensity), Group: sky.Group, Off: sky.Off}
-	w.Lighting = []Source{{Light: own, Kind: Sky, Sky: sky, Default: unlit}}
+	sources := []Source{{Light: own, Kind: Sky, Sky: sky, Default: unlit}}
 	if unlit {
-		w.Lighting = append(w.Lighting, Source{Light: daySun, Kind: Lamp, Default: true})
+		sources = append(sources, Source{Light: daySun, Kind: Lamp, Default: true})
 	}
-	for _, l := range w.Config.SceneLights() {
-		w.Lighting = append(w.Lighting, Source{Light: l, Kind: Lamp})
+	for _, light := range lights {
+		sources = append(sources, Source{Light: light, Kind: Lamp})
 	}
-	for _, file := range w.scenes {
-		for _, l := range file.lights {
-			w.Lighting = append(w.Lighting, Source{Light: l, Kind: Lamp, InPrefab: isPrefab(file.name)})
+	var emitters []emitter
+	for _, file := range l.files {
+		for _, light := range file.withRules(c).lights {
+			sources = append(sources, Source{Light: light, Kind: Lamp, InPrefab: isPrefab(file.name)})
 		}
+		emitters = append(emitters, file.emitters...)
 	}
-	for _, file := range w.scenes {
-		w.Lighting = append(w.Lighting, file.emitters...)
+	return append(sources, emitterSources(c, emitters)...)
+}
+
+// emitter is an object that glows, without its mesh.
+type emitter struct {
+	scene.Object
+	centre mgl64.Vec3
+}
+
+func emitterSources(c *config.Config, emitters []emitter) (sources []Source) {
+	objects := make([]scene.Object, len(emitters))
+	for i, e := range emitters {
+		objects[i] = e.Object
 	}
+	all, _, _ := c.OptionsOf(objects) // reading their files has checked their extras
+	for i, options := range all {
+		e := emitters[i]
+		source := Source{Kind: Emitter, InPrefab: isPrefab(e.File), Light: scene.Light{
+			ID: e.ID, Name: e.Name, File: e.File, Position: e.centre,
+			Intensity: options.EmissionScale, Group: options.LightGroup, Off: options.Off,
+		}}
+		for _, m := range e.Materials {
+			source.Color = cmp.Or(source.Color, m.Emission)
+		}
+		sources = append(sources, source)
+	}
+	return sources
 }
 
 // switchEmitters lists the objects that glow, and takes the light from those that are off.
-func (c *cast) switchEmitters() (emitters []Source) {
+func (c *cast) switchEmitters() (emitters []emitter) {
 	for i, o := range c.objects {
 		options := &c.options[i]
 		if glows(o.Materials) && options.LODLevel == 0 && options.ProxyFor == "" {
-			e := Source{Kind: Emitter, InPrefab: isPrefab(o.File), Light: scene.Light{
-				ID: o.ID, Name: o.Name, File: o.File, Position: c.bounds[i].Center(),
-				Intensity: options.EmissionScale, Group: options.LightGroup, Off: options.Off,
-			}}
-			for _, m := range o.Materials {
-				e.Color = cmp.Or(e.Color, m.Emission)
-			}
-			emitters = append(emitters, e)
+			o.Mesh = nil
+			emitters = append(emitters, emitter{o, c.bounds[i].Center()})
 		}
 		if options.Off {
 			options.EmissionScale = 0

@@ -18,9 +18,9 @@ type World struct {
 	Chunks   []*Chunk // with the prefabs, in order of their IDs
 	Files    int
 	Lights   []scene.Light // those that are on
-	Lighting []Source      // all that can be tuned, on or off
-	SkyImage string        // as the settings or a scene name it, if there is one
-	SkyBytes int64         // what the sky holds, with the copies that are turned for prefabs
+	Lighting Lighting
+	SkyImage string // as the settings or a scene name it, if there is one
+	SkyBytes int64  // what the sky holds, with the copies that are turned for prefabs
 
 	// What the manifest is to say.
 	Stage      baked.World
