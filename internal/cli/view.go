@@ -37,7 +37,7 @@ func (a *app) view(ctx context.Context, library string, port uint16) error {
 	if err != nil || !isFolder(dir) {
 		return project.BadInputf(`there is no folder "%s"`, a.options.Dir)
 	}
-	site := three.Site{Title: filepath.Base(dir), Warn: a.warn}
+	site := three.Site{Title: filepath.Base(dir)}
 	if _, site.Baked, err = a.openBake(); err != nil {
 		return err
 	}

@@ -4,6 +4,7 @@ import type { Counted } from "./counted.js";
 import { all, beside, boxOf, type Fetch, read, readJSON } from "./files.js";
 import type { Binding, ChunkFile, Manifest, PageFile, ProbesFile } from "./format.js";
 import { ProbeSet } from "./probes.js";
+import { type Cleanups, type Decode, runAll, type SharedFiles } from "./shared.js";
 import { decodeImage, freeMap, loadCube, loadMap } from "./textures.js";
 
 export interface Page {
@@ -30,9 +31,14 @@ export interface Library {
   manifest: Manifest;
   /** Materials' images, which chunks share. */
   images: Counted<Texture>;
+  files: SharedFiles;
+  /** Whether the bake is known to change while it is read. */
+  changing: boolean;
   /** Whether to load reflection probes. */
   reflections: boolean;
 }
+
+const maxReadings = 4;
 
 export function meshesOf(root: Object3D): Mesh[] {
   const meshes: Mesh[] = [];
@@ -47,36 +53,61 @@ export class Asset {
   pages: Page[] = [];
   reflections: Reflection[] = [];
   probes?: ProbeSet;
-  private readonly cleanups: (() => void)[] = [];
+  private readonly cleanups: Cleanups = [];
 
   private constructor(private readonly library: Library, private readonly url: URL) {}
 
+  /** The chunk's file changes before and after the others, so a reading that it outlasts is of one bake. */
   static async load(library: Library, url: URL): Promise<Asset> {
-    const asset = new Asset(library, url);
-    try {
-      await asset.read(await readJSON<ChunkFile>(library.fetch, url));
-      return asset;
-    } catch (error) {
+    let file = await readJSON<ChunkFile>(library.fetch, url);
+    for (let reading = 1; ; reading++) {
+      const [asset, before] = [new Asset(library, url), JSON.stringify(file)];
+      const [result] = await Promise.allSettled([asset.read(file)]);
+      const failed = result.status === "rejected";
+      if ((failed || library.changing) && reading < maxReadings) {
+        file = await readJSON<ChunkFile>(library.fetch, url).catch(() => file);
+      }
+      const settled = JSON.stringify(file) === before;
+      if (settled && !failed) return asset;
       asset.dispose();
-      throw error;
+      if (settled && failed) throw result.reason;
     }
   }
 
   dispose(): void {
-    for (const cleanup of this.cleanups.splice(0)) cleanup();
+    runAll(this.cleanups);
+  }
+
+  /** Whether another asset has the same objects and kinds of maps, so that the same materials can show it. */
+  differsOnlyInLight(other: Asset): boolean {
+    const kindOf = (value: unknown): unknown =>
+      value instanceof Texture ? "map" : Array.isArray(value) ? value.map(kindOf) : value;
+    const kinds = ({ pages }: Asset): string => JSON.stringify(kindOf(pages.map(Object.entries)));
+    return this.template === other.template && kinds(this) === kinds(other);
+  }
+
+  private async share<T>(files: string[], variant: unknown, decode: Decode<T>): Promise<T> {
+    const hold = await this.library.files.hold(files.map((file) => beside(this.url, file)), variant, decode);
+    this.cleanups.push(hold.release);
+    return hold.ready;
   }
 
   private async read(file: ChunkFile): Promise<void> {
-    const { fetch, reflections } = this.library;
-    const mesh = this.readMesh(beside(this.url, file.mesh), [...(file.renderers ?? []), ...(file.unmapped ?? [])]);
+    const bindings = [...(file.renderers ?? []), ...(file.unmapped ?? [])];
+    const mesh = this.share([file.mesh], bindings, (...given) => this.readMesh(bindings, ...given));
     const bumpy = mesh.then((root) => meshesOf(root).some(({ material }) => "normalMap" in material && material.normalMap), () => false);
     [this.template, this.pages, this.probes, this.reflections] = await all([
       mesh,
       all((file.pages ?? []).map((page) => this.readPage(page, bumpy))),
-      file.probes ? readJSON<ProbesFile>(fetch, beside(this.url, file.probes)).then((probes) => new ProbeSet(probes)) : undefined,
-      all(((reflections && file.reflections) || []).map(async (listed) => {
-        const cubemap = await loadCube(fetch, beside(this.url, listed.cubemap));
-        this.cleanups.push(() => cubemap.dispose());
+      file.probes
+        ? this.share([file.probes], null, async (fetch, [url]) => new ProbeSet(await readJSON<ProbesFile>(fetch, url)))
+        : undefined,
+      all(((this.library.reflections && file.reflections) || []).map(async (listed) => {
+        const cubemap = await this.share([listed.cubemap], null, async (fetch, [url], cleanups) => {
+          const texture = await loadCube(fetch, url);
+          cleanups.push(() => texture.dispose());
+          return texture;
+        });
         return { cubemap, position: new Vector3(...listed.position), box: boxOf(listed.box) };
       })),
     ]);
@@ -86,10 +117,12 @@ export class Asset {
     const { decode = "linear", range = 1 } = this.library.manifest;
     const map = async (name: (level: Partial<PageFile>) => string | undefined, light?: string): Promise<Texture> => {
       // A map whose file holds its own mips is not named in the page's.
-      const files = [page, ...(page.mips ?? [])].flatMap((level) => name(level) ?? []).map((file) => beside(this.url, file));
-      const texture = await loadMap(this.library.fetch, files, light);
-      this.cleanups.push(() => freeMap(texture));
-      return texture;
+      const files = [page, ...(page.mips ?? [])].flatMap((level) => name(level) ?? []);
+      return this.share(files, light, async (fetch, urls, cleanups) => {
+        const texture = await loadMap(fetch, urls, light);
+        cleanups.push(() => freeMap(texture));
+        return texture;
+      });
     };
     const groups = Object.keys(page.groups ?? { base: page.color });
     const maskOf = (level: Partial<PageFile>): string | undefined => level.shadowmask ?? level.shadow_distance;
@@ -101,10 +134,10 @@ export class Asset {
     return { layers, groups, decode, range, direction, mask, maskIsDistance: !page.shadowmask };
   }
 
-  private async readMesh(url: URL, bindings: Binding[]): Promise<Object3D> {
+  private async readMesh(bindings: Binding[], fetch: Fetch, [url]: URL[], cleanups: Cleanups): Promise<Object3D> {
     const images: Promise<unknown>[] = [];
     const load = (file: string, onLoad: (texture: Texture) => void, _: unknown, onError: (error: unknown) => void): void => {
-      const image = this.shareImage(new URL(file));
+      const image = this.shareImage(new URL(file), cleanups);
       images.push(image);
       image.then(onLoad, onError);
     };
@@ -115,8 +148,8 @@ export class Asset {
         for (const kiln of bindings) json.nodes[kiln.node].extras = { ...json.nodes[kiln.node].extras, kiln };
       },
     }));
-    const { scene } = await read(this.library.fetch, url, async (response) => loader.parseAsync(await response.arrayBuffer(), new URL(".", url).href));
-    this.cleanups.push(() => {
+    const { scene } = await read(fetch, url, async (response) => loader.parseAsync(await response.arrayBuffer(), new URL(".", url).href));
+    cleanups.push(() => {
       for (const { geometry, material } of meshesOf(scene)) {
         geometry.dispose();
         for (const value of Object.values(material as Material)) if (value instanceof Texture) value.dispose();
@@ -127,9 +160,9 @@ export class Asset {
   }
 
   /** Clones of a texture have one copy on the GPU, which goes with the last of them. */
-  private async shareImage(url: URL): Promise<Texture> {
+  private async shareImage(url: URL, cleanups: Cleanups): Promise<Texture> {
     const hold = this.library.images.hold(url.href, async () => new Texture(await read(this.library.fetch, url, decodeImage)));
-    this.cleanups.push(hold.release);
+    cleanups.push(hold.release);
     return (await hold.ready).clone();
   }
 }

@@ -99,7 +99,8 @@ export class Lighting {
 
   openSky(): Probe {
     const { r, g, b } = this.manifest.sky;
-    return new Probe().addAmbient([r, g, b]);
+    const tint = this.tintOf();
+    return new Probe().addAmbient([r * tint[0], g * tint[1], b * tint[2]]);
   }
 
   /** Uses the probes of the smallest prefab's copy that holds the point, or else the nearest, a chunk's before a copy's. */

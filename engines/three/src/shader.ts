@@ -54,6 +54,7 @@ const declarations = /* glsl */ `
 ${lamps}
 uniform vec3 kilnSH[9];
 uniform vec4 kilnOcclusion;
+uniform vec3 kilnGlow;
 
 vec3 kilnProbe(vec3 n) {
   return max(vec3(0.0), kilnSH[0] + kilnSH[1] * n.y + kilnSH[2] * n.z + kilnSH[3] * n.x + kilnSH[4] * n.x * n.y + kilnSH[5] * n.y * n.z
@@ -108,6 +109,7 @@ const layerSum = (count: number): string =>
   Array.from({ length: count }, (_, i) => `kilnTints[${i}] * kilnDecode(texture2D(kilnLayers[${i}], kilnUV))`).join(" + ");
 
 const lighting = (layers: number): string => /* glsl */ `
+totalEmissiveRadiance *= kilnGlow;
 vec3 kilnLight = vec3(0.0);
 #ifdef KILN_LAYERS
   kilnLight = ${layerSum(layers)};

@@ -40,6 +40,8 @@ const lit = new WeakSet<Mesh>();
 
 /** Lights one mesh. Its light is in uniforms, so it gets materials of its own, which share their programs with the rest. */
 export class Surface {
+  /** The light group of its emission, if that was baked. */
+  group?: string;
   private readonly original: Material | Material[];
   private readonly materials: Material[] = [];
   private readonly uniforms = {
@@ -47,6 +49,7 @@ export class Surface {
     kilnLampCount: { value: 0 },
     kilnSH: { value: new Float32Array(27) },
     kilnOcclusion: { value: [1, 1, 1, 1] },
+    kilnGlow: { value: [1, 1, 1] },
     kilnTints: { value: [] as number[] },
     kilnViewToBake: { value: new Matrix3() },
     kilnCubemap: { value: null as Texture | null },
@@ -96,8 +99,10 @@ export class Surface {
     material.customProgramCacheKey = () => key;
     material.onBeforeCompile = (shader, renderer) => {
       patch(shader, page?.layers.length ?? 0);
+      // A reload may put other maps in the page.
+      const current = (map: keyof Page) => ({ get value() { return page?.[map]; } });
       Object.assign(shader.uniforms, this.uniforms, page && {
-        kilnLayers: { value: page.layers }, kilnShadowmask: { value: page.mask }, kilnDirection: { value: page.direction },
+        kilnLayers: current("layers"), kilnShadowmask: current("mask"), kilnDirection: current("direction"),
         kilnScaleOffset: { value: mapped.scaleOffset },
       });
       onBeforeCompile.call(material, shader, renderer);
@@ -138,6 +143,7 @@ export class Surface {
     const probe = "probe" in source ? source.probe(bounds.getCenter(new Vector3())) : new Probe();
     probe.light.forEach((value, i) => (uniforms.kilnSH.value[3 * (i % 9) + Math.floor(i / 9)] = value));
     uniforms.kilnOcclusion.value = probe.occlusion;
+    if (this.group) uniforms.kilnGlow.value = [...lighting.tintOf(this.group)];
     if ("page" in source) {
       const { groups, layers, range } = source.page;
       uniforms.kilnTints.value = groups.flatMap((name, i) =>

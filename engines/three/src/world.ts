@@ -8,6 +8,7 @@ import type { Entry, Manifest } from "./format.js";
 import { Lighting } from "./lighting.js";
 import type { Probe } from "./probes.js";
 import type { RGB } from "./sh.js";
+import { SharedFiles } from "./shared.js";
 import { exactCopy, mattCopy, Surface } from "./surface.js";
 
 export interface WorldOptions {
@@ -35,11 +36,14 @@ export class World {
   private readonly movers = new Set<() => void>();
   private readonly host: Host;
   private reloading: Promise<unknown> = Promise.resolve();
+  private reloaded = false;
   private serial = 0;
 
   private constructor(private readonly url: URL, private current: Manifest, private readonly fetch: Fetch, matt: boolean) {
     const { lighting, images } = this;
-    const load = ({ file }: Entry): Promise<Asset> => Asset.load({ fetch, manifest: this.current, images, reflections: !matt }, beside(url, file));
+    const library = { fetch, images, files: new SharedFiles(fetch), reflections: !matt };
+    const load = ({ file }: Entry): Promise<Asset> =>
+      Asset.load({ ...library, manifest: this.current, changing: this.reloaded }, beside(url, file));
     this.host = { lighting, hold: (entry) => this.assets.hold(entry.id, () => load(entry)), copyMaterial: matt ? mattCopy : exactCopy };
     lighting.setManifest(current);
   }
@@ -73,7 +77,7 @@ export class World {
     return this.held.hold(String(this.serial++), () => this.make("prefab", name, find, matrix.toArray()));
   }
 
-  /** Scales a light group, on pages, probes and its real-time lights. 1 is as baked. */
+  /** Scales a light group, on pages, probes, glowing surfaces and its real-time lights. 1 is as baked. */
   setGroup(name: string, tint: number | RGB): void {
     const groups = this.current.groups ?? ["base"];
     if (!groups.includes(name)) throw new Error(`there is no light group "${name}"; the bake has ${groups.join(", ")}`);
@@ -110,6 +114,7 @@ export class World {
 
   /** Reads the manifest again, and the chunks and prefabs with these IDs, or all. Each stays as it is until its successor has loaded. */
   reload(ids?: readonly string[]): Promise<void> {
+    this.reloaded = true;
     const done = this.reloading.then(async () => {
       this.current = await readManifest(this.fetch, this.url);
       this.lighting.setManifest(this.current);

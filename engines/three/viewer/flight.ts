@@ -13,11 +13,15 @@ export class Flight {
   private readonly held = new Set<string>();
   private speed = 5; // metres a second
   private hurried = false;
+  /** The arrows work a control only for someone who came to it by the keyboard. */
+  private tabbing = false;
 
   constructor(private readonly camera: PerspectiveCamera, canvas: HTMLElement) {
     addEventListener("keydown", (event) => {
       this.hurried = event.shiftKey;
-      const forControl = event.code.startsWith("Arrow") && event.target instanceof Element && event.target.matches("input, select");
+      this.tabbing ||= event.code === "Tab";
+      const onControl = event.target instanceof Element && event.target.matches("input, select");
+      const forControl = this.tabbing && onControl && event.code.startsWith("Arrow");
       if (!(event.code in moves) || forControl || event.ctrlKey || event.metaKey || event.altKey) return;
       event.preventDefault();
       this.held.add(event.code);
@@ -26,6 +30,7 @@ export class Flight {
       this.hurried = event.shiftKey;
       this.held.delete(event.code);
     });
+    addEventListener("pointerdown", () => (this.tabbing = false));
     addEventListener("blur", () => this.held.clear());
     canvas.addEventListener("wheel", ({ deltaY }) => (this.speed = MathUtils.clamp(this.speed * 1.2 ** -Math.sign(deltaY), 0.1, 500)), { passive: true });
     canvas.addEventListener("pointerdown", ({ pointerId }) => canvas.setPointerCapture(pointerId));

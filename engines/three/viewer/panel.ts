@@ -4,10 +4,13 @@ const problems = new Map<string, HTMLElement>();
 
 /** Shows a problem in place of the last one of its kind, or with none takes that away. */
 export function report(kind: string, problem?: unknown): void {
+  const textContent = problem instanceof Error ? problem.message : String(problem);
+  if (problems.get(kind)?.textContent === textContent) return;
   problems.get(kind)?.remove();
+  problems.delete(kind);
   if (problem === undefined) return;
-  const line = Object.assign(document.createElement("p"), { textContent: problem instanceof Error ? problem.message : String(problem) });
-  problems.set(kind, element("problems").appendChild(line));
+  problems.set(kind, element("problems").appendChild(Object.assign(document.createElement("p"), { textContent })));
+  if (kind === "start") element("status").textContent = "";
 }
 
 /** Applies a slider now and whenever it moves. Apply returns the text to show beside it. */
@@ -19,8 +22,9 @@ export function slide(input: HTMLInputElement, apply: (value: number) => string)
 
 const levels = new Map<string, number>();
 
-/** Shows a slider for each light group, where it was last left. */
+/** Shows a slider for each light group, where it was last left. A group that has gone is forgotten. */
 export function listGroups(groups: readonly string[], apply: (group: string, level: number) => void): void {
+  for (const group of levels.keys()) if (!groups.includes(group)) levels.delete(group);
   element("groups").replaceChildren(...groups.map((group) => {
     const label = document.createElement("label");
     const input = Object.assign(document.createElement("input"), { type: "range", min: "0", max: "2", step: "0.05", value: String(levels.get(group) ?? 1) });
@@ -37,6 +41,7 @@ export function listGroups(groups: readonly string[], apply: (group: string, lev
 export function listCameras(names: readonly string[]): void {
   const select = element<HTMLSelectElement>("camera");
   const chosen = select.value;
-  select.replaceChildren(...names.map((name) => new Option(name, name, false, name === chosen)));
+  select.replaceChildren(...names.map((name) => new Option(name, name)));
+  select.value = chosen;
   select.parentElement!.hidden = names.length === 0;
 }

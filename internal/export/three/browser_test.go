@@ -78,6 +78,17 @@ func (b *browser) set(t *testing.T, values map[string]any) {
 	}`, must(json.Marshal(values))))
 }
 
+func (b *browser) text(t *testing.T, id string) string {
+	t.Helper()
+	return ask[string](t, b, "run", fmt.Sprintf(`document.getElementById(%q).textContent`, id))
+}
+
+// await waits until an element has some text in it.
+func (b *browser) await(t *testing.T, id, text string) {
+	t.Helper()
+	b.do(t, "until", fmt.Sprintf(`document.getElementById(%q).textContent.includes(%q)`, id, text))
+}
+
 // quiet fails the test if the page has logged a warning or an error.
 func (b *browser) quiet(t *testing.T) {
 	t.Helper()

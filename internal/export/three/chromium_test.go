@@ -15,6 +15,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"kiln/internal/base/testtool"
@@ -23,11 +24,13 @@ import (
 )
 
 func TestInChromium(t *testing.T) {
-	b, yard := newBrowser(t), bakeYard(t)
+	b := newBrowser(t)
 	t.Run("demo", func(t *testing.T) { demoMatchesRender(t, b) })
 	t.Run("any strength", func(t *testing.T) { anyStrength(t, b) })
-	t.Run("game", func(t *testing.T) { inAGame(t, b, yard) })
-	t.Run("fly-through", func(t *testing.T) { flyThrough(t, b, yard) })
+	t.Run("viewer", func(t *testing.T) { inTheViewer(t, b) })
+	yard := sync.OnceValue(func() string { return bakeYard(t) })
+	t.Run("game", func(t *testing.T) { inAGame(t, b, yard()) })
+	t.Run("fly-through", func(t *testing.T) { flyThrough(t, b, yard()) })
 }
 
 // strengths are those of skies that halves cannot hold.
@@ -176,9 +179,8 @@ func viewWithoutLibrary(t *testing.T, dir string) string {
 	})
 	library, public := httptest.NewServer(mux), pinnedMap
 	pinnedMap = strings.ReplaceAll(public, pinnedFolder(), library.URL+"/")
-	site := httptest.NewServer(Site{Baked: filepath.Join(dir, "baked"), Warn: func(message string) { t.Log(message) }}.Handler())
+	site := httptest.NewServer(Site{Baked: filepath.Join(dir, "baked")}.Handler())
 	t.Cleanup(func() {
-		_ = site.Config.Close() // or else the page would open its stream of changes again
 		site.Close()
 		library.Close()
 		pinnedMap = public
@@ -188,16 +190,13 @@ func viewWithoutLibrary(t *testing.T, dir string) string {
 
 func flyThrough(t *testing.T, b *browser, yard string) {
 	const camera = "<b>Above</b>"
-	text := func(id string) string {
-		return ask[string](t, b, "run", fmt.Sprintf(`document.getElementById(%q).textContent`, id))
-	}
 	address := viewWithoutLibrary(t, yard)
 	want, stops := rendered(t, yard, camera)
 	b.do(t, "open", fmt.Sprintf("%s?camera=%s&stops=%g", address, url.QueryEscape(camera), stops))
 	last := b.picture(t)
 	matches(t, "shadowmask", last, want)
-	if text("camera") != camera {
-		t.Errorf("the camera is listed as %q", text("camera"))
+	if listed := b.text(t, "camera"); listed != camera {
+		t.Errorf("the camera is listed as %q", listed)
 	}
 
 	// Each rebake must change the picture of the page that is open.

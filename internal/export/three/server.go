@@ -1,9 +1,10 @@
 package three
 
 import (
+	"bytes"
 	"encoding/json"
-	"fmt"
 	"html/template"
+	"io"
 	"net/http"
 	"net/url"
 	"os"
@@ -11,17 +12,23 @@ import (
 	"strings"
 	"time"
 
+	"github.com/go-gl/mathgl/mgl64"
+
 	sources "kiln/engines/three"
 	"kiln/internal/render"
-	"kiln/watch"
+	"kiln/scene"
 )
 
 // Site is the fly-through of one output folder.
 type Site struct {
 	Title   string
 	Baked   string
-	Library string               // the folder of three.js, or "" to have the browser fetch it
-	Warn    func(message string) // called on any goroutine
+	Library string // the folder of three.js, or "" to have the browser fetch it
+
+	// Live returns the live folder of a watch that is running, or "". It is shown in place of Baked, and Focus
+	// then moves that watch's focus. Both may be nil.
+	Live  func() string
+	Focus func(at mgl64.Vec3) error
 }
 
 // Handler serves the site to requests that name the loopback as their host. Any other name may be
@@ -32,8 +39,9 @@ func (s Site) Handler() http.Handler {
 	mux.HandleFunc("GET /src/", module)
 	mux.HandleFunc("GET /viewer/", module)
 	mux.HandleFunc("GET /stops", s.stops)
-	mux.HandleFunc("GET /changes", s.changes)
-	mux.Handle("GET /baked/{file...}", filesIn(s.Baked))
+	mux.HandleFunc("GET /state", s.state)
+	mux.HandleFunc("POST /focus", s.focus)
+	mux.HandleFunc("GET /baked/{file...}", func(w http.ResponseWriter, r *http.Request) { filesIn(s.shown())(w, r) })
 	if s.Library != "" {
 		mux.Handle("GET /three/{file...}", filesIn(s.Library))
 	}
@@ -80,21 +88,25 @@ func filesIn(dir string) http.HandlerFunc {
 			return
 		}
 		defer func() { _ = file.Close() }() // it was only read
-		if info, err := file.Stat(); err != nil || info.IsDir() {
+		data, err := io.ReadAll(file)
+		if err != nil {
 			http.NotFound(w, r)
 			return
 		}
+		// By this tag the page keeps what it has, even when the live folder takes the bake's place.
+		w.Header().Set("ETag", `"`+scene.HashOf(data).String()+`"`)
+		w.Header().Set("Cache-Control", "no-cache")
 		w.Header().Set("Content-Type", "application/octet-stream")
 		if filepath.Ext(file.Name()) == ".js" {
 			w.Header().Set("Content-Type", "text/javascript")
 		}
-		http.ServeContent(w, r, "", time.Time{}, file)
+		http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(data))
 	}
 }
 
 // stops answers with the exposure that kiln render would choose, from the chunks that can be read in a moment.
 func (s Site) stops(w http.ResponseWriter, r *http.Request) {
-	viewer := render.NewViewer(s.Baked, time.Second)
+	viewer := render.NewViewer(s.shown(), time.Second)
 	view := render.View{Film: render.Film{Width: 32, Height: 18, Supersample: 1}}
 	if cameras := viewer.Cameras(); len(cameras) > 0 {
 		view.Camera = cameras[0]
@@ -103,42 +115,4 @@ func (s Site) stops(w http.ResponseWriter, r *http.Request) {
 	}
 	_, _ = viewer.Draw(r.Context(), view) // the page will tell of any damage
 	_ = json.NewEncoder(w).Encode(viewer.Stops())
-}
-
-// changes sends an event for each set of changes to the bake: a list of files, by their paths from the manifest.
-func (s Site) changes(w http.ResponseWriter, r *http.Request) {
-	dir, err := filepath.Abs(s.Baked)
-	var watcher *watch.Watcher
-	if err == nil {
-		watcher, err = watch.New(dir, watch.Options{Skip: unread})
-	}
-	if err != nil {
-		s.Warn(fmt.Sprintf("cannot watch %s: %v", s.Baked, err))
-		http.Error(w, err.Error(), http.StatusInternalServerError)
-		return
-	}
-	defer watcher.Close()
-	w.Header().Set("Content-Type", "text/event-stream")
-	for http.NewResponseController(w).Flush() == nil {
-		select {
-		case <-r.Context().Done():
-			return
-		case change := <-watcher.Changes():
-			if change.Warning != "" {
-				s.Warn(change.Warning)
-			}
-			files := []string{}
-			for _, path := range change.Paths {
-				files = append(files, filepath.ToSlash(strings.TrimPrefix(path, dir+string(filepath.Separator))))
-			}
-			list, _ := json.Marshal(files)
-			_, _ = fmt.Fprintf(w, "data: %s\n\n", list) // the flush fails too
-		}
-	}
-}
-
-// unread reports whether a file is Kiln's own, or in waiting. Those change without the picture changing.
-func unread(path string, isDir bool) bool {
-	name := filepath.Base(path)
-	return !isDir && (name == "bake.json" || name == "border.bin" || strings.HasPrefix(name, "."))
 }

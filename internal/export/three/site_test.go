@@ -12,6 +12,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/go-gl/mathgl/mgl64"
+
 	"kiln/internal/base/atomicfile"
 	"kiln/internal/base/testtool"
 )
@@ -54,6 +56,34 @@ func TestOnlyTheBakeIsServed(t *testing.T) {
 	for _, path := range []string{"/baked/../kiln.toml", "/baked/..%2fkiln.toml", "/baked/link", "/baked/chunks/", "/kiln.toml", "/three/site_test.go", "/src/none.js"} {
 		if w := get(site, "localhost", path); w.Code == http.StatusOK {
 			t.Errorf("%s is served: %.80q", path, w.Body)
+		}
+	}
+}
+
+func TestOnlyThePageMovesTheFocus(t *testing.T) {
+	live := t.TempDir()
+	put("{}", live, "manifest.json")
+	for _, c := range []struct {
+		host, origin, body string
+		want               int
+	}{
+		{"localhost:80", "http://localhost:80", "[1, -2.5, 3e3]", 200},
+		{"localhost:80", "http://localhost:81", "[1, 2, 3]", 403},
+		{"localhost:80", "null", "[1, 2, 3]", 403},
+		{"localhost:80", "", "[1, 2, 3]", 403},
+		{"game.example", "http://game.example", "[1, 2, 3]", 403},
+		{"localhost:80", "http://localhost:80", "[1, 2]", 400},
+		{"localhost:80", "http://localhost:80", "[1, 2, 1e999]", 400},
+		{"localhost:80", "http://localhost:80", "[1, 2, 3" + strings.Repeat(" ", 1000) + "]", 400},
+	} {
+		var got mgl64.Vec3
+		site := Site{Live: func() string { return live }, Focus: func(at mgl64.Vec3) error { got = at; return nil }}
+		w, r := httptest.NewRecorder(), httptest.NewRequest(http.MethodPost, "/focus", strings.NewReader(c.body))
+		r.Host = c.host
+		r.Header.Set("Origin", c.origin)
+		site.Handler().ServeHTTP(w, r)
+		if want := map[int]mgl64.Vec3{200: {1, -2.5, 3000}}[c.want]; w.Code != c.want || got != want {
+			t.Errorf("%.40v gets %d, and the focus is %v", c, w.Code, got)
 		}
 	}
 }

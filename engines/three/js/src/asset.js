@@ -2,7 +2,9 @@ import { LoadingManager, Mesh, Texture, Vector3 } from "three";
 import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 import { all, beside, boxOf, read, readJSON } from "./files.js";
 import { ProbeSet } from "./probes.js";
+import { runAll } from "./shared.js";
 import { decodeImage, freeMap, loadCube, loadMap } from "./textures.js";
+const maxReadings = 4;
 export function meshesOf(root) {
     const meshes = [];
     root.traverse((object) => object instanceof Mesh && meshes.push(object));
@@ -21,31 +23,51 @@ export class Asset {
         this.url = url;
     }
     static async load(library, url) {
-        const asset = new Asset(library, url);
-        try {
-            await asset.read(await readJSON(library.fetch, url));
-            return asset;
-        }
-        catch (error) {
+        let file = await readJSON(library.fetch, url);
+        for (let reading = 1;; reading++) {
+            const [asset, before] = [new Asset(library, url), JSON.stringify(file)];
+            const [result] = await Promise.allSettled([asset.read(file)]);
+            const failed = result.status === "rejected";
+            if ((failed || library.changing) && reading < maxReadings) {
+                file = await readJSON(library.fetch, url).catch(() => file);
+            }
+            const settled = JSON.stringify(file) === before;
+            if (settled && !failed)
+                return asset;
             asset.dispose();
-            throw error;
+            if (settled && failed)
+                throw result.reason;
         }
     }
     dispose() {
-        for (const cleanup of this.cleanups.splice(0))
-            cleanup();
+        runAll(this.cleanups);
+    }
+    differsOnlyInLight(other) {
+        const kindOf = (value) => value instanceof Texture ? "map" : Array.isArray(value) ? value.map(kindOf) : value;
+        const kinds = ({ pages }) => JSON.stringify(kindOf(pages.map(Object.entries)));
+        return this.template === other.template && kinds(this) === kinds(other);
+    }
+    async share(files, variant, decode) {
+        const hold = await this.library.files.hold(files.map((file) => beside(this.url, file)), variant, decode);
+        this.cleanups.push(hold.release);
+        return hold.ready;
     }
     async read(file) {
-        const { fetch, reflections } = this.library;
-        const mesh = this.readMesh(beside(this.url, file.mesh), [...(file.renderers ?? []), ...(file.unmapped ?? [])]);
+        const bindings = [...(file.renderers ?? []), ...(file.unmapped ?? [])];
+        const mesh = this.share([file.mesh], bindings, (...given) => this.readMesh(bindings, ...given));
         const bumpy = mesh.then((root) => meshesOf(root).some(({ material }) => "normalMap" in material && material.normalMap), () => false);
         [this.template, this.pages, this.probes, this.reflections] = await all([
             mesh,
             all((file.pages ?? []).map((page) => this.readPage(page, bumpy))),
-            file.probes ? readJSON(fetch, beside(this.url, file.probes)).then((probes) => new ProbeSet(probes)) : undefined,
-            all(((reflections && file.reflections) || []).map(async (listed) => {
-                const cubemap = await loadCube(fetch, beside(this.url, listed.cubemap));
-                this.cleanups.push(() => cubemap.dispose());
+            file.probes
+                ? this.share([file.probes], null, async (fetch, [url]) => new ProbeSet(await readJSON(fetch, url)))
+                : undefined,
+            all(((this.library.reflections && file.reflections) || []).map(async (listed) => {
+                const cubemap = await this.share([listed.cubemap], null, async (fetch, [url], cleanups) => {
+                    const texture = await loadCube(fetch, url);
+                    cleanups.push(() => texture.dispose());
+                    return texture;
+                });
                 return { cubemap, position: new Vector3(...listed.position), box: boxOf(listed.box) };
             })),
         ]);
@@ -53,10 +75,12 @@ export class Asset {
     async readPage(page, bumpy) {
         const { decode = "linear", range = 1 } = this.library.manifest;
         const map = async (name, light) => {
-            const files = [page, ...(page.mips ?? [])].flatMap((level) => name(level) ?? []).map((file) => beside(this.url, file));
-            const texture = await loadMap(this.library.fetch, files, light);
-            this.cleanups.push(() => freeMap(texture));
-            return texture;
+            const files = [page, ...(page.mips ?? [])].flatMap((level) => name(level) ?? []);
+            return this.share(files, light, async (fetch, urls, cleanups) => {
+                const texture = await loadMap(fetch, urls, light);
+                cleanups.push(() => freeMap(texture));
+                return texture;
+            });
         };
         const groups = Object.keys(page.groups ?? { base: page.color });
         const maskOf = (level) => level.shadowmask ?? level.shadow_distance;
@@ -67,10 +91,10 @@ export class Asset {
         ]);
         return { layers, groups, decode, range, direction, mask, maskIsDistance: !page.shadowmask };
     }
-    async readMesh(url, bindings) {
+    async readMesh(bindings, fetch, [url], cleanups) {
         const images = [];
         const load = (file, onLoad, _, onError) => {
-            const image = this.shareImage(new URL(file));
+            const image = this.shareImage(new URL(file), cleanups);
             images.push(image);
             image.then(onLoad, onError);
         };
@@ -82,8 +106,8 @@ export class Asset {
                     json.nodes[kiln.node].extras = { ...json.nodes[kiln.node].extras, kiln };
             },
         }));
-        const { scene } = await read(this.library.fetch, url, async (response) => loader.parseAsync(await response.arrayBuffer(), new URL(".", url).href));
-        this.cleanups.push(() => {
+        const { scene } = await read(fetch, url, async (response) => loader.parseAsync(await response.arrayBuffer(), new URL(".", url).href));
+        cleanups.push(() => {
             for (const { geometry, material } of meshesOf(scene)) {
                 geometry.dispose();
                 for (const value of Object.values(material))
@@ -94,9 +118,9 @@ export class Asset {
         await all(images);
         return scene;
     }
-    async shareImage(url) {
+    async shareImage(url, cleanups) {
         const hold = this.library.images.hold(url.href, async () => new Texture(await read(this.library.fetch, url, decodeImage)));
-        this.cleanups.push(hold.release);
+        cleanups.push(hold.release);
         return (await hold.ready).clone();
     }
 }

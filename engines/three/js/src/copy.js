@@ -10,6 +10,7 @@ export class Copy {
     entry;
     wanted;
     showing = Promise.resolve();
+    built;
     shown;
     constructor(host, placement) {
         this.host = host;
@@ -20,28 +21,52 @@ export class Copy {
         this.wanted = entry && this.host.hold(entry);
         if (entry)
             return (this.showing = this.load(entry, this.wanted));
-        this.clear();
+        this.removeObjects();
+        this.removeLight();
         return (this.showing = Promise.resolve());
     }
     updateShadows() {
-        for (const mesh of this.shown?.casters ?? [])
+        for (const mesh of this.built?.casters ?? [])
             mesh.castShadow = this.host.lighting.castsShadows;
     }
-    clear() {
-        this.shown?.clear();
+    removeObjects() {
+        this.built?.objects.removeFromParent();
+        for (const surface of this.built?.surfaces ?? [])
+            surface.dispose();
+        this.built = undefined;
+    }
+    removeLight() {
+        if (this.shown)
+            this.host.lighting.remove(this.shown.site);
+        this.shown?.hold.release();
         this.shown = undefined;
     }
     async load(entry, hold) {
         const [result] = await Promise.allSettled([hold.ready]);
         if (this.wanted === hold && result.status === "fulfilled")
-            return this.build(entry, result.value, hold);
+            return this.put(entry, result.value, hold);
         hold.release();
         if (this.wanted !== hold)
             return this.showing;
         await hold.ready;
     }
-    build(entry, asset, hold) {
-        const { root, placement, host: { lighting, copyMaterial } } = this;
+    put(entry, asset, hold) {
+        const { root, placement, built } = this;
+        if (built && this.shown?.site.asset.differsOnlyInLight(asset)) {
+            built.pages.forEach((page, i) => Object.assign(page, asset.pages[i]));
+        }
+        else {
+            this.build(asset);
+        }
+        this.removeLight();
+        const prefab = "name" in entry ? entry : undefined;
+        const lamps = ((!placement && prefab?.lights) || []).map((light) => new Lamp(light, root, true));
+        this.shown = { hold, site: { root, asset, lamps, placement, prefabBounds: prefab && boxOf(prefab.bounds) } };
+        this.host.lighting.add(this.shown.site);
+    }
+    build(asset) {
+        const { root, host: { lighting, copyMaterial } } = this;
+        const pages = asset.pages.map((page) => ({ ...page }));
         const objects = asset.template.clone();
         const surfaces = [];
         const casters = [];
@@ -52,28 +77,19 @@ export class Copy {
             node.visible = !binding.lod;
             const source = binding.page === undefined
                 ? { probe: () => (binding.probes ? lighting.probeAt(new Box3().setFromObject(node).getCenter(new Vector3())) : lighting.openSky()) }
-                : { page: asset.pages[binding.page], scaleOffset: binding.scale_offset, space: root };
+                : { page: pages[binding.page], scaleOffset: binding.scale_offset, space: root };
             for (const mesh of meshesOf(node)) {
-                surfaces.push(new Surface(lighting, mesh, source, copyMaterial));
+                const surface = new Surface(lighting, mesh, source, copyMaterial);
+                surface.group = "base";
+                surfaces.push(surface);
                 mesh.receiveShadow = true;
                 if (!binding.shadowless)
                     casters.push(mesh);
             }
         });
-        const prefab = "name" in entry ? entry : undefined;
-        const lamps = ((!placement && prefab?.lights) || []).map((light) => new Lamp(light, root, true));
-        const site = { root, asset, lamps, placement, prefabBounds: prefab && boxOf(prefab.bounds) };
-        const clear = () => {
-            lighting.remove(site);
-            root.remove(objects);
-            for (const surface of surfaces)
-                surface.dispose();
-            hold.release();
-        };
-        this.clear();
-        this.shown = { casters, clear };
+        this.removeObjects();
+        this.built = { objects, surfaces, casters, pages };
         this.updateShadows();
         root.add(objects);
-        lighting.add(site);
     }
 }

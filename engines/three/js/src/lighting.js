@@ -73,7 +73,8 @@ export class Lighting {
     }
     openSky() {
         const { r, g, b } = this.manifest.sky;
-        return new Probe().addAmbient([r, g, b]);
+        const tint = this.tintOf();
+        return new Probe().addAmbient([r * tint[0], g * tint[1], b * tint[2]]);
     }
     probeAt(point) {
         const sets = [...this.sites].flatMap(([{ asset: { probes }, prefabBounds }, { matrix, inverse }]) => {

@@ -49,6 +49,7 @@ const declarations = `
 ${lamps}
 uniform vec3 kilnSH[9];
 uniform vec4 kilnOcclusion;
+uniform vec3 kilnGlow;
 
 vec3 kilnProbe(vec3 n) {
   return max(vec3(0.0), kilnSH[0] + kilnSH[1] * n.y + kilnSH[2] * n.z + kilnSH[3] * n.x + kilnSH[4] * n.x * n.y + kilnSH[5] * n.y * n.z
@@ -98,6 +99,7 @@ const shadows = `
 `;
 const layerSum = (count) => Array.from({ length: count }, (_, i) => `kilnTints[${i}] * kilnDecode(texture2D(kilnLayers[${i}], kilnUV))`).join(" + ");
 const lighting = (layers) => `
+totalEmissiveRadiance *= kilnGlow;
 vec3 kilnLight = vec3(0.0);
 #ifdef KILN_LAYERS
   kilnLight = ${layerSum(layers)};

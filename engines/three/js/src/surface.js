@@ -27,6 +27,7 @@ export class Surface {
     lighting;
     mesh;
     source;
+    group;
     original;
     materials = [];
     uniforms = {
@@ -34,6 +35,7 @@ export class Surface {
         kilnLampCount: { value: 0 },
         kilnSH: { value: new Float32Array(27) },
         kilnOcclusion: { value: [1, 1, 1, 1] },
+        kilnGlow: { value: [1, 1, 1] },
         kilnTints: { value: [] },
         kilnViewToBake: { value: new Matrix3() },
         kilnCubemap: { value: null },
@@ -81,8 +83,9 @@ export class Surface {
         material.customProgramCacheKey = () => key;
         material.onBeforeCompile = (shader, renderer) => {
             patch(shader, page?.layers.length ?? 0);
+            const current = (map) => ({ get value() { return page?.[map]; } });
             Object.assign(shader.uniforms, this.uniforms, page && {
-                kilnLayers: { value: page.layers }, kilnShadowmask: { value: page.mask }, kilnDirection: { value: page.direction },
+                kilnLayers: current("layers"), kilnShadowmask: current("mask"), kilnDirection: current("direction"),
                 kilnScaleOffset: { value: mapped.scaleOffset },
             });
             onBeforeCompile.call(material, shader, renderer);
@@ -121,6 +124,8 @@ export class Surface {
         const probe = "probe" in source ? source.probe(bounds.getCenter(new Vector3())) : new Probe();
         probe.light.forEach((value, i) => (uniforms.kilnSH.value[3 * (i % 9) + Math.floor(i / 9)] = value));
         uniforms.kilnOcclusion.value = probe.occlusion;
+        if (this.group)
+            uniforms.kilnGlow.value = [...lighting.tintOf(this.group)];
         if ("page" in source) {
             const { groups, layers, range } = source.page;
             uniforms.kilnTints.value = groups.flatMap((name, i) => lighting.tintOf(name).map((tint) => tint * range * gainOf(layers[i])));

@@ -4,6 +4,7 @@ import { Copy } from "./copy.js";
 import { Counted } from "./counted.js";
 import { all, beside, readManifest } from "./files.js";
 import { Lighting } from "./lighting.js";
+import { SharedFiles } from "./shared.js";
 import { exactCopy, mattCopy, Surface } from "./surface.js";
 export class World {
     url;
@@ -19,13 +20,15 @@ export class World {
     movers = new Set();
     host;
     reloading = Promise.resolve();
+    reloaded = false;
     serial = 0;
     constructor(url, current, fetch, matt) {
         this.url = url;
         this.current = current;
         this.fetch = fetch;
         const { lighting, images } = this;
-        const load = ({ file }) => Asset.load({ fetch, manifest: this.current, images, reflections: !matt }, beside(url, file));
+        const library = { fetch, images, files: new SharedFiles(fetch), reflections: !matt };
+        const load = ({ file }) => Asset.load({ ...library, manifest: this.current, changing: this.reloaded }, beside(url, file));
         this.host = { lighting, hold: (entry) => this.assets.hold(entry.id, () => load(entry)), copyMaterial: matt ? mattCopy : exactCopy };
         lighting.setManifest(current);
     }
@@ -81,6 +84,7 @@ export class World {
         return stop;
     }
     reload(ids) {
+        this.reloaded = true;
         const done = this.reloading.then(async () => {
             this.current = await readManifest(this.fetch, this.url);
             this.lighting.setManifest(this.current);

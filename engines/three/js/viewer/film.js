@@ -10,9 +10,13 @@ vec3 CustomToneMapping(vec3 color) {
   return 0.6 * rolled.rgb + 0.4 * color * rolled.a / peak;
 }`;
 export function newRenderer(canvas) {
+    const context = canvas.getContext("webgl2", { antialias: true, alpha: false });
+    if (!context) {
+        throw new Error('This browser has no WebGL 2. Turn on its graphics acceleration, or use "kiln render".');
+    }
     ShaderChunk.tonemapping_pars_fragment = ShaderChunk.tonemapping_pars_fragment.replace(/vec3 CustomToneMapping.*/, toneCurve);
     Texture.DEFAULT_ANISOTROPY = 8;
-    const renderer = new WebGLRenderer({ canvas, antialias: true });
+    const renderer = new WebGLRenderer({ canvas, context });
     renderer.toneMapping = CustomToneMapping;
     renderer.shadowMap.enabled = true;
     return renderer;

@@ -1,11 +1,16 @@
 export const element = (id) => document.getElementById(id);
 const problems = new Map();
 export function report(kind, problem) {
+    const textContent = problem instanceof Error ? problem.message : String(problem);
+    if (problems.get(kind)?.textContent === textContent)
+        return;
     problems.get(kind)?.remove();
+    problems.delete(kind);
     if (problem === undefined)
         return;
-    const line = Object.assign(document.createElement("p"), { textContent: problem instanceof Error ? problem.message : String(problem) });
-    problems.set(kind, element("problems").appendChild(line));
+    problems.set(kind, element("problems").appendChild(Object.assign(document.createElement("p"), { textContent })));
+    if (kind === "start")
+        element("status").textContent = "";
 }
 export function slide(input, apply) {
     const move = () => void (input.nextElementSibling.textContent = apply(input.valueAsNumber));
@@ -14,6 +19,9 @@ export function slide(input, apply) {
 }
 const levels = new Map();
 export function listGroups(groups, apply) {
+    for (const group of levels.keys())
+        if (!groups.includes(group))
+            levels.delete(group);
     element("groups").replaceChildren(...groups.map((group) => {
         const label = document.createElement("label");
         const input = Object.assign(document.createElement("input"), { type: "range", min: "0", max: "2", step: "0.05", value: String(levels.get(group) ?? 1) });
@@ -29,6 +37,7 @@ export function listGroups(groups, apply) {
 export function listCameras(names) {
     const select = element("camera");
     const chosen = select.value;
-    select.replaceChildren(...names.map((name) => new Option(name, name, false, name === chosen)));
+    select.replaceChildren(...names.map((name) => new Option(name, name)));
+    select.value = chosen;
     select.parentElement.hidden = names.length === 0;
 }

@@ -2,29 +2,48 @@ import { Matrix4, Mesh, MeshLambertMaterial, MeshStandardMaterial, PerspectiveCa
 import { Streamer, World } from "../src/index.js";
 import { newRenderer, skyOf } from "./film.js";
 import { Flight } from "./flight.js";
+import { ask, fetchOrGiveUp, Focus, pause } from "./follow.js";
 import { element, listCameras, listGroups, report, slide } from "./panel.js";
+const retryMilliseconds = 2000;
+const maxStops = 100;
 const canvas = document.querySelector("canvas");
 class Viewer {
+    state;
     renderer = newRenderer(canvas);
     scene = new Scene();
     camera = new PerspectiveCamera(45, 1, 0.1, 1e5);
     flight = new Flight(this.camera, canvas);
     ballShape = new SphereGeometry(0.3, 48, 24);
     drawnFrom = new Matrix4();
+    pickedAt = new Matrix4();
+    focus = new Focus();
     ball;
     world;
     streamer;
     tasks = Promise.resolve();
     stale = true;
     news = "";
+    listed = "";
+    retry;
+    constructor(state) {
+        this.state = state;
+    }
     async start(stops, camera) {
         const cameras = element("camera");
         await this.open();
-        if (camera !== null)
-            cameras.value = camera;
-        cameras.onchange = () => this.flight.goTo(this.world.manifest, cameras.selectedIndex, this.streamer.radius);
+        const names = [...cameras.options].map(({ value }) => value);
+        cameras.selectedIndex = Math.max(names.findIndex((name) => name === camera), 0);
+        if (camera !== null && !names.includes(camera)) {
+            report("camera", `There is no camera "${camera}". The bake has ${names.join(", ") || "none"}.`);
+        }
+        cameras.onchange = () => {
+            this.flight.goTo(this.world.manifest, cameras.selectedIndex, this.streamer.radius);
+            this.camera.updateMatrixWorld();
+            this.pickedAt.copy(this.camera.matrixWorld);
+        };
         cameras.dispatchEvent(new Event("change"));
-        element("gloss").onchange = () => this.queue(() => this.open());
+        cameras.addEventListener("change", () => report("camera"));
+        element("gloss").onchange = () => void this.queue(() => this.open());
         slide(element("exposure"), (more) => {
             this.renderer.toneMappingExposure = 2 ** (stops + more);
             return more.toFixed(2);
@@ -39,28 +58,63 @@ class Viewer {
             this.frame();
         });
     }
-    queue(task) {
-        this.tasks = this.tasks.then(task).then(() => report("load"), (error) => report("load", error));
+    async follow() {
+        for (;; await pause()) {
+            if (document.hidden)
+                continue;
+            try {
+                const state = await ask("state");
+                await this.focus.send(state, this.camera.position);
+                report("server");
+                await this.catchUp(state);
+            }
+            catch {
+                report("server", '"kiln view" does not answer, so nothing more will load.');
+            }
+        }
     }
-    async reload(files) {
-        if (!this.world)
-            return location.reload();
-        const { chunks, prefabs = [] } = this.world.manifest;
-        const folderOf = (file) => file.slice(0, file.lastIndexOf("/"));
-        const folders = new Set(files?.map(folderOf));
-        const ids = files && [...chunks, ...prefabs].filter(({ file }) => folders.has(folderOf(file))).map(({ id }) => id);
-        report("stream");
-        await this.world.reload(ids).finally(() => this.readManifest());
-        if (ids?.length)
-            this.news = `Reloaded ${ids.length > 3 ? `${ids.length} chunks` : ids.join(", ")} at ${new Date().toLocaleTimeString()}.`;
+    queue(task) {
+        return (this.tasks = this.tasks.then(task).then(() => report("load"), (error) => report("load", error)));
+    }
+    async catchUp(state) {
+        const [before, retry] = [this.state, this.retry];
+        const changed = Object.keys(state.chunks).filter((id) => state.chunks[id] !== before.chunks[id]);
+        const due = retry && retry.at < performance.now();
+        this.state = state;
+        if (changed.length === 0 && state.manifest === before.manifest && !due)
+            return;
+        const everything = this.world.manifest.target || (retry && !retry.ids);
+        const ids = everything ? undefined : [...new Set([...changed, ...(retry?.ids ?? [])])];
+        this.retry = undefined;
+        await this.queue(async () => {
+            report("stream");
+            try {
+                await this.world.reload(ids);
+            }
+            catch (error) {
+                this.retry = { ids, at: performance.now() + retryMilliseconds };
+                throw error;
+            }
+            finally {
+                this.readManifest();
+            }
+            const names = ids && ids.length > 3 ? `${ids.length} chunks` : (ids?.join(", ") ?? "the export");
+            if (names)
+                this.news = `Reloaded ${names} at ${new Date().toLocaleTimeString()}.`;
+        });
     }
     async open() {
         const matt = !element("gloss").checked;
-        const world = await World.open("baked/manifest.json", { matt });
+        const world = await World.open("baked/manifest.json", { matt, fetch: fetchOrGiveUp });
         this.streamer?.dispose();
         this.world?.dispose();
         this.world = world;
-        this.streamer = new Streamer(world, { radius: 0, onLoad: () => (this.stale = true), onError: (error) => report("stream", error) });
+        this.listed = "";
+        const onError = (error) => {
+            report("stream", error);
+            this.retry ??= { ids: [], at: performance.now() + retryMilliseconds };
+        };
+        this.streamer = new Streamer(world, { radius: 0, onLoad: () => (this.stale = true), onError });
         this.ball = new Mesh(this.ballShape, matt ? new MeshLambertMaterial({ color: 0xcccccc }) : new MeshStandardMaterial({ metalness: 1, roughness: 0.1 }));
         this.ball.castShadow = this.ball.receiveShadow = true;
         world.light(this.ball);
@@ -69,16 +123,30 @@ class Viewer {
     }
     readManifest() {
         const { manifest } = this.world;
+        const { sky, cameras, groups, chunk_size } = manifest;
+        this.stale = true;
+        const listed = JSON.stringify([sky, cameras, groups, chunk_size]);
+        if (listed === this.listed)
+            return;
+        this.listed = listed;
+        this.world.setGroup("base", 1);
+        this.scene.backgroundIntensity = 1;
         this.scene.background?.dispose();
         this.scene.background = skyOf(manifest);
         listCameras((manifest.cameras ?? []).map(({ name }) => name));
-        listGroups(manifest.groups ?? [], (group, level) => this.world.setGroup(group, level));
+        listGroups(manifest.groups ?? [], (group, level) => {
+            this.world.setGroup(group, level);
+            if (group === "base")
+                this.scene.backgroundIntensity = level;
+        });
         slide(element("radius"), (steps) => `${(this.streamer.radius = Math.round(steps * Math.max(manifest.chunk_size, 32)))} m`);
-        this.stale = true;
     }
     frame() {
         const { camera, renderer, ball } = this;
         camera.updateMatrixWorld();
+        if (!this.pickedAt.equals(camera.matrixWorld) && !this.drawnFrom.equals(camera.matrixWorld)) {
+            element("camera").selectedIndex = -1;
+        }
         if (this.stale || !this.drawnFrom.equals(camera.matrixWorld)) {
             this.stale = false;
             this.drawnFrom.copy(camera.matrixWorld);
@@ -93,26 +161,33 @@ class Viewer {
             renderer.render(this.scene, camera);
         }
         const { loading } = this.streamer;
-        const status = loading ? "Loading…" : `At ${camera.position.toArray().map((v) => v.toFixed(1))}. ${this.news}`;
+        const place = `At ${camera.position.toArray().map((v) => v.toFixed(1))}.`;
+        const status = loading ? "Loading…" : `${place} ${this.state.live ? "The light is live. " : ""}${this.news}`;
         if (element("status").textContent !== status)
             element("status").textContent = status;
     }
 }
+async function firstStops(given) {
+    if (given === null)
+        return ask("stops");
+    const stops = Number(given.trim().replace("−", "-") || NaN);
+    if (Math.abs(stops) <= maxStops)
+        return stops;
+    report("stops", `?stops= takes a number from -${maxStops} to ${maxStops}, such as -1.5, and not "${given}".`);
+    return firstStops(null);
+}
 export async function start() {
     const asked = new URLSearchParams(location.search);
-    const stops = asked.has("stops") ? Number(asked.get("stops")) : await (await fetch("stops")).json();
-    const viewer = new Viewer();
-    const changes = new EventSource("changes");
-    await new Promise((resolve, reject) => {
-        changes.onopen = resolve;
-        changes.onerror = () => reject(new Error('Cannot watch the bake: see what "kiln view" says.'));
-    });
-    const started = viewer.start(stops, asked.get("camera"));
-    viewer.queue(() => started);
-    changes.onmessage = ({ data }) => viewer.queue(() => viewer.reload(JSON.parse(data)));
-    changes.onerror = () => report("server", '"kiln view" has stopped, so nothing more will load.');
-    changes.onopen = () => {
-        report("server");
-        viewer.queue(() => viewer.reload());
-    };
+    const state = await ask("state");
+    const viewer = new Viewer(state);
+    try {
+        await viewer.start(await firstStops(asked.get("stops")), asked.get("camera"));
+    }
+    catch (error) {
+        report("start", error);
+        while (JSON.stringify(await ask("state")) === JSON.stringify(state))
+            await pause();
+        return location.reload();
+    }
+    await viewer.follow();
 }

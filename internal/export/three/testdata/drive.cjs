@@ -5,6 +5,8 @@ const { chromium } = require("playwright-core");
   const [executablePath, ...args] = process.argv.slice(2);
   const browser = await chromium.launch({ executablePath, args });
   const page = await browser.newPage({ viewport: { width: 320, height: 180 } });
+  // An address may bring a script after its #, which runs before the page's own.
+  await page.addInitScript("(0, eval)(decodeURIComponent(location.hash.slice(1)))");
   page.setDefaultTimeout(120000);
   const [complaints, requests] = [[], []];
   page.on("pageerror", (error) => complaints.push(error.stack));
@@ -12,6 +14,7 @@ const { chromium } = require("playwright-core");
   page.on("request", (request) => requests.push(new URL(request.url()).pathname));
   const commands = {
     open: (url) => page.goto(url).then(() => {}),
+    click: (selector) => page.click(selector),
     size: (width, height) => page.setViewportSize({ width, height }),
     run: (code) => page.evaluate(code),
     until: (code) => page.waitForFunction(code, null, { polling: 50 }).then(() => {}),

@@ -1,0 +1,40 @@
+import { Counted, type Hold } from "./counted.js";
+import { all, type Fetch, read } from "./files.js";
+
+export type Cleanups = (() => void)[];
+
+/** Decodes files, and lists what frees the result. */
+export type Decode<T> = (fetch: Fetch, files: URL[], cleanups: Cleanups) => Promise<T>;
+
+export function runAll(cleanups: Cleanups): void {
+  for (const cleanup of cleanups.splice(0)) cleanup();
+}
+
+/** Shares decoded files by their ETags, so that a reload decodes and uploads only those that have changed. */
+export class SharedFiles {
+  private readonly decoded = new Counted<{ value: unknown; cleanups: Cleanups }>((d) => runAll(d.cleanups));
+  private serial = 0;
+
+  constructor(private readonly fetch: Fetch) {}
+
+  /** Variant is whatever else the result depends on. */
+  async hold<T>(files: URL[], variant: unknown, decode: Decode<T>): Promise<Hold<T>> {
+    const responses = await all(files.map((file) => read(this.fetch, file, async (response) => response)));
+    const tags = responses.map((response) => response.headers?.get("ETag"));
+    const key = JSON.stringify(tags.every(Boolean) ? [files, tags, variant] : this.serial++);
+    const fetched: Fetch = async (url) => responses[files.findIndex(({ href }) => href === url)];
+    let unread = responses;
+    const { ready, release } = this.decoded.hold(key, async () => {
+      const cleanups: Cleanups = [];
+      unread = [];
+      try {
+        return { value: await decode(fetched, files, cleanups), cleanups };
+      } catch (error) {
+        runAll(cleanups);
+        throw error;
+      }
+    });
+    for (const { body } of unread) body?.cancel().catch(() => {}); // nothing of it is needed
+    return { ready: ready.then(({ value }) => value as T), release };
+  }
+}
