@@ -2,14 +2,17 @@ package bake
 
 import (
 	"encoding/binary"
+	"slices"
 
 	"github.com/go-gl/mathgl/mgl64"
 
 	"kiln/bake/internal/texel"
 	"kiln/bake/internal/trace"
+	"kiln/bake/light"
 	"kiln/bake/plan"
 	"kiln/internal/base/boxtree"
 	"kiln/internal/base/pool"
+	"kiln/scene"
 )
 
 // contextSamples are the light of a few points on either side of a chunk's border. A chunk and its neighbour draw
@@ -17,12 +20,27 @@ import (
 type contextSamples struct{ own, guard []contextSample }
 
 type contextSample struct {
-	object    uint64 // the start of its key
+	object    uint64 // the start of its form
 	index     int32
 	luminance float32
 }
 
-func sampleContext(t *pool.Task, job *plan.Job, l *layout, g *geometry, in *trace.Integrator) contextSamples {
+// layeredContext is contextSamples as they were traced.
+type layeredContext struct {
+	samples []contextSample // the chunk's own first
+	own     int
+	light   []scene.RGB // each layer of each in turn
+}
+
+func (c *layeredContext) mix(layers light.Layers) contextSamples {
+	samples := slices.Clone(c.samples)
+	for i := range samples {
+		samples[i].luminance = layers.Mix(c.light[i*len(layers):]).Luminance()
+	}
+	return contextSamples{samples[:c.own], samples[c.own:]}
+}
+
+func sampleContext(t *pool.Task, job *plan.Job, l *layout, g *geometry, in *trace.Integrator) layeredContext {
 	const texelsEach = 16
 	margin := job.Settings.Chunks.GuardBand
 	bands := [2]*boxtree.Tree{localBounds(job, l.objects[l.own:], margin), localBounds(job, l.objects[:l.own], margin)}
@@ -31,7 +49,7 @@ func sampleContext(t *pool.Task, job *plan.Job, l *layout, g *geometry, in *trac
 	var samples []contextSample
 	own := 0
 	for i, o := range l.objects {
-		band, key := bands[min(i/max(l.own, 1), 1)], binary.LittleEndian.Uint64(o.Key[:])
+		band, key := bands[min(i/max(l.own, 1), 1)], binary.LittleEndian.Uint64(o.Form[:])
 		if margin == 0 || !band.Touches(localBox(job, o.Bounds, 0)) {
 			continue
 		}
@@ -56,10 +74,7 @@ func sampleContext(t *pool.Task, job *plan.Job, l *layout, g *geometry, in *trac
 			own = len(samples)
 		}
 	}
-	for i, luminance := range in.Luminances(t, points, seeds) {
-		samples[i].luminance = luminance
-	}
-	return contextSamples{samples[:own], samples[own:]}
+	return layeredContext{samples, own, in.RoughLight(t, points, seeds)}
 }
 
 var identity = mgl64.Ident4()

@@ -58,7 +58,7 @@ func (b *Baker) Finish(ctx context.Context, job *plan.Job, raw *Raw, neighbours 
 		seam.MeasureWithin(own, &done.Measures.Seams)
 		done.Measures.Seams.Context = contextError(raw, neighbours)
 		done.Spots, done.Measures.Spots = raw.spots.Encode(), raw.spots.Check(done.Chunk)
-		done.Measures.Unreaching = raw.spots.Unreaching
+		done.Measures.Unreaching = raw.unreaching
 
 		border := edgeSetOf(job, raw, seam.Border(own, others))
 		border.ReadShipped(done.Chunk.Pages)

@@ -84,17 +84,11 @@ func farField(job *plan.Job) []*surface.Instance {
 
 // listTexels is the texels stage. It lists those of the chunk's own objects, and those of the guard band.
 func listTexels(t *pool.Task, job *plan.Job, l *layout, g *geometry) *texel.Set {
-	targets := make([]texel.Target, len(l.objects))
+	targets := l.targets()
 	for i, o := range l.objects {
 		// Seeding by place makes every chunk draw the same samples for an object, whatever its material.
 		seed := plan.NewDigest("seed").Numbers(o.Bounds.Min[:]...).Numbers(o.Bounds.Max[:]...).Sum()
-		targets[i] = texel.Target{
-			Instance: g.instances[o.member], Raster: o.raster, Size: float32(1 / (o.Density * o.raster.Density)),
-			Seed: binary.LittleEndian.Uint32(seed[:]),
-		}
-	}
-	for i, place := range l.places {
-		targets[i].Place = place
+		targets[i].Instance, targets[i].Seed = g.instances[o.member], binary.LittleEndian.Uint32(seed[:])
 	}
 	var band *boxtree.Tree
 	if margin := job.Settings.Chunks.GuardBand; margin > 0 {

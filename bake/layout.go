@@ -7,6 +7,7 @@ import (
 
 	"kiln/bake/internal/adapt"
 	"kiln/bake/internal/atlas"
+	"kiln/bake/internal/texel"
 	"kiln/bake/plan"
 	"kiln/internal/base/boxtree"
 	"kiln/internal/base/codec"
@@ -41,8 +42,8 @@ type packing struct {
 
 var packingCodec = codec.New[packing]()
 
-// plainLayouts lists the objects that have texels, each with the layout of its mesh by itself.
-func (b *Baker) plainLayouts(t *pool.Task, job *plan.Job) (*layout, error) {
+// listSampled lists the objects that have texels.
+func listSampled(job *plan.Job) *layout {
 	l := &layout{}
 	var guard []sampled
 	renderer := 0
@@ -59,6 +60,12 @@ func (b *Baker) plainLayouts(t *pool.Task, job *plan.Job) (*layout, error) {
 	}
 	l.own = len(l.objects)
 	l.objects = append(l.objects, guard...)
+	return l
+}
+
+// plainLayouts lists the objects that have texels, each with the layout of its mesh by itself.
+func (b *Baker) plainLayouts(t *pool.Task, job *plan.Job) (*layout, error) {
+	l := listSampled(job)
 	return l, l.eachVariant(t, func(same []*sampled, _ *atlas.Design) error {
 		plain, err := b.plainLayout(t.Context(), same[0].Object)
 		for _, o := range same {
@@ -92,18 +99,9 @@ func (l *layout) eachVariant(t *pool.Task, visit func(same []*sampled, design *a
 // layOut fits the layouts of the chunk's own objects to their surroundings, and packs them on pages.
 func (b *Baker) layOut(t *pool.Task, job *plan.Job, key scene.Hash, l *layout, g *geometry) error {
 	in := b.surroundings(t.Context(), job, l, g)
-	unwrap := func() error {
-		return l.eachVariant(t, func(same []*sampled, design *atlas.Design) error {
-			u, err := b.unwrap(t.Context(), same[0].Object, design)
-			for _, o := range same {
-				o.unwrapped = u
-			}
-			return err
-		})
-	}
 	packed, err := cached(t.Context(), b.store, packingCodec, key, func() (*packing, error) {
 		l.designs = adapt.Designs(t, in)
-		if err := unwrap(); err != nil {
+		if err := b.unwrapAll(t, l); err != nil {
 			return nil, err
 		}
 		l.places, l.pages = l.pack(job, func(o *sampled) *atlas.Layout { return o.raster.Layout })
@@ -111,7 +109,7 @@ func (b *Baker) layOut(t *pool.Task, job *plan.Job, key scene.Hash, l *layout, g
 	})
 	if err == nil && packed != &l.packing {
 		l.packing = *packed
-		err = unwrap()
+		err = b.unwrapAll(t, l)
 	}
 	if err != nil {
 		return err
@@ -126,6 +124,29 @@ func (b *Baker) layOut(t *pool.Task, job *plan.Job, key scene.Hash, l *layout, g
 		}
 	}
 	return nil
+}
+
+// unwrapAll gives each object the layout of its design.
+func (b *Baker) unwrapAll(t *pool.Task, l *layout) error {
+	return l.eachVariant(t, func(same []*sampled, design *atlas.Design) error {
+		u, err := b.unwrap(t.Context(), same[0].Object, design)
+		for _, o := range same {
+			o.unwrapped = u
+		}
+		return err
+	})
+}
+
+// targets returns the objects' rectangles of texels, without their places in a world.
+func (l *layout) targets() []texel.Target {
+	targets := make([]texel.Target, len(l.objects))
+	for i, o := range l.objects {
+		targets[i] = texel.Target{Raster: o.raster, Size: float32(1 / (o.Density * o.raster.Density))}
+	}
+	for i, place := range l.places {
+		targets[i].Place = place
+	}
+	return targets
 }
 
 func (b *Baker) surroundings(ctx context.Context, job *plan.Job, l *layout, g *geometry) *adapt.Input {

@@ -7,6 +7,7 @@ import (
 	"kiln/bake/internal/filter"
 	"kiln/bake/internal/texel"
 	"kiln/bake/internal/trace"
+	"kiln/bake/light"
 	"kiln/bake/plan"
 	"kiln/bake/seam"
 	"kiln/internal/base/pool"
@@ -22,19 +23,27 @@ type lightmaps struct {
 	memory  int64 // what the job held
 }
 
-// filterLight is the filter stage. It overwrites the traced light.
-func filterLight(
-	t *pool.Task, store Store, job *plan.Job, l *layout, g *geometry, texels *texel.Set, traced *trace.Light,
-) (*lightmaps, error) {
-	maps := &lightmaps{designs: l.designs, places: l.places}
-	filtered, err := filter.Run(t, filter.Input{
-		World: g.world, Texels: texels, Light: traced, Groups: job.Groups, PageSizes: l.pages,
-		Settings: &job.Settings, OIDN: store.Denoise,
-	})
-	if err != nil {
-		return nil, err
+// tracedLight is the result of the light stage, with all else that the filter needs of the geometry.
+type tracedLight struct {
+	*trace.Layered
+	packing
+	links   filter.Links
+	edges   []seam.Edge
+	context layeredContext
+	memory  int64 // what the stages so far held
+}
+
+// traceLight is the light stage.
+func traceLight(t *pool.Task, job *plan.Job, s *setup) *tracedLight {
+	l, g, texels := s.layout, s.geometry, s.texels
+	traced := &tracedLight{Layered: s.integrator.TraceTexels(t, texels), packing: l.packing}
+	if t.Err() != nil {
+		return nil
 	}
-	maps.Output = *filtered
+	traced.context = sampleContext(t, job, l, g, s.integrator)
+
+	t.Stage("denoise")
+	traced.links = filter.Link(t, g.world, texels, traced.Samples)
 
 	t.Stage("stitch")
 	outlines := make([]seam.Outline, len(l.objects))
@@ -47,9 +56,30 @@ func filterLight(
 		}
 	}
 	var searched int64
-	maps.edges, searched = seam.FindEdges(t, g.world, texels.Texels, outlines,
+	traced.edges, searched = seam.FindEdges(t, g.world, texels.Texels, outlines,
 		localBounds(job, l.objects[:l.own], 0), localBounds(job, l.objects[l.own:], 0))
 
-	maps.memory = l.bytes + g.bytes + texels.Bytes() + traced.Held + filtered.Held + searched
-	return maps, nil
+	traced.memory = l.bytes + g.bytes + texels.Bytes() + traced.Held + searched
+	return traced
+}
+
+// filterLight is the filter stage. It applies the layers' gains, and overwrites the traced maps.
+func (b *Baker) filterLight(t *pool.Task, job *plan.Job, layers light.Layers, traced *tracedLight) (*lightmaps, error) {
+	l := listSampled(job)
+	l.packing = traced.packing
+	if err := b.unwrapAll(t, l); err != nil {
+		return nil, err
+	}
+	mixed := traced.Mix(t, layers, len(job.Groups))
+	filtered, err := filter.Run(t, filter.Input{
+		Links: traced.links, Texels: texel.Restore(l.targets(), l.own, traced.Texels), Light: mixed,
+		Groups: job.Groups, PageSizes: l.pages, Settings: &job.Settings, OIDN: b.store.Denoise,
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &lightmaps{
+		Output: *filtered, designs: l.designs, places: l.places, edges: traced.edges,
+		context: traced.context.mix(layers), memory: traced.memory + mixed.Held + filtered.Held,
+	}, nil
 }

@@ -14,8 +14,9 @@ import (
 // names, so it stays good when things are renamed.
 type Raw struct {
 	*lightmaps
-	probes *probe.Raw
-	spots  *spot.Traced
+	probes     *probe.Raw
+	spots      *spot.Reference
+	unreaching []int // the job's lights that reach no surface
 }
 
 var rawCodec = codec.New[Raw]()

@@ -3,10 +3,12 @@ package bake
 import (
 	"cmp"
 	"context"
+	"sync"
 	"sync/atomic"
 	"time"
 
 	"kiln/bake/internal/probe"
+	"kiln/bake/internal/texel"
 	"kiln/bake/internal/trace"
 	"kiln/bake/light"
 	"kiln/bake/plan"
@@ -19,13 +21,14 @@ import (
 
 // The results that are worth caching. Geometry and texels are quicker to make again than to read.
 var (
-	lightCodec     = codec.New[trace.Light]()
-	probesCodec    = codec.New[probe.Raw]()
+	lightCodec     = codec.New[tracedLight]()
+	probesCodec    = codec.New[probe.Layered]()
 	spotsCodec     = codec.New[spot.Traced]()
 	lightmapsCodec = codec.New[lightmaps]()
 )
 
 // Trace runs a job's stages, up to those that need its neighbours. A stage whose result is in the store is skipped.
+// Light, spots and probes are stored by layer, and get their gains afterwards.
 //
 //	unwrap ───┬─→ layout ─→ texels ─→ light ─┬─→ filter
 //	geometry ─┴─→ spots                      └─→ probes
@@ -58,71 +61,94 @@ func (b *Baker) Rehearse(
 
 func (b *Baker) trace(ctx context.Context, job *plan.Job, meter *Meter, skip int) (*Raw, error) {
 	return run(ctx, b, func(t *pool.Task) (*Raw, error) {
-		keys := b.stageKeys(job)
+		ctx, keys, layers, normalized := t.Context(), b.stageKeys(job), job.Layers(), job.Normalized()
+		// Only a stage that casts rays needs the geometry, and those see no gain.
+		setUp := sync.OnceValues(func() (*setup, error) { return b.setUp(t, normalized, layers.Nominal(), meter, skip) })
 
-		meter.enter(t, "unwrap")
-		layout, err := b.plainLayouts(t, job)
-		if err != nil {
-			return nil, err
-		}
-
-		meter.enter(t, "tree")
-		geometry, err := buildGeometry(t, b.store, job, layout)
-		if err != nil {
-			return nil, err
-		}
-
-		meter.enter(t, "layout")
-		if err := b.layOut(t, job, keys.layout, layout, geometry); err != nil {
-			return nil, err
-		}
-		meter.enter(t, "texels")
-		texels := listTexels(t, job, layout, geometry)
-
-		meter.enter(t, "trace")
-		lights := light.NewSet(job.Lights, &job.Distant, job.Origin, geometry.world, job.Sky.Sampler, job.Groups)
-		integrator := &trace.Integrator{
-			World: geometry.world, Lights: lights, Settings: &job.Settings, Progress: &meter.progress, Skip: skip,
-		}
-		traced, err := cached(t.Context(), b.store, lightCodec, keys.light, func() (*trace.Light, error) {
+		traced, err := cached(ctx, b.store, lightCodec, keys.light, withSetup(setUp, func(s *setup) *tracedLight {
+			meter.enter(t, "trace")
 			meter.traced.Store(true)
-			return integrator.TraceTexels(t, texels), nil
-		})
-		if err != nil {
-			return nil, err
-		}
-		texels.Texels = traced.Texels // tracing places them
-
-		raw := &Raw{}
-		raw.spots, err = cached(t.Context(), b.store, spotsCodec, keys.spots, func() (*spot.Traced, error) {
-			return traceSpots(t, job, geometry, integrator), nil
-		})
+			return traceLight(t, normalized, s)
+		}))
 		if err != nil {
 			return nil, err
 		}
 
-		meter.enter(t, "probes")
-		raw.probes, err = cached(t.Context(), b.store, probesCodec, keys.probes, func() (p *probe.Raw, _ error) {
+		spots, err := cached(ctx, b.store, spotsCodec, keys.spots, withSetup(setUp, func(s *setup) *spot.Traced {
+			meter.enter(t, "trace")
+			return traceSpots(t, normalized, s.geometry, s.integrator)
+		}))
+		if err != nil {
+			return nil, err
+		}
+
+		probes, err := cached(ctx, b.store, probesCodec, keys.probes, withSetup(setUp, func(s *setup) (p *probe.Layered) {
+			meter.enter(t, "probes")
 			meter.traced.Store(true)
-			integrator.WithTracers(t, texels, traced, func(tracers []*trace.Tracer) {
-				p = probe.Trace(t, job, tracers)
+			s.texels.Texels = traced.Texels // tracing places them
+			s.integrator.WithTracers(t, s.texels, traced.Layered, func(tracers []*trace.Tracer) {
+				p = probe.Trace(t, normalized, tracers)
 			})
-			return p, nil
-		})
+			return p
+		}))
 		if err != nil {
 			return nil, err
 		}
 
 		meter.enter(t, "denoise")
-		raw.lightmaps, err = cached(t.Context(), b.store, lightmapsCodec, keys.filter, func() (*lightmaps, error) {
-			maps, err := filterLight(t, b.store, job, layout, geometry, texels, traced)
-			if err == nil {
-				maps.context = sampleContext(t, job, layout, geometry, integrator)
-			}
-			return maps, err
+		raw := &Raw{probes: probes.Mix(t, job, layers), spots: spots.Mix(layers), unreaching: spots.Unreaching}
+		raw.lightmaps, err = cached(ctx, b.store, lightmapsCodec, keys.filter, func() (*lightmaps, error) {
+			return b.filterLight(t, job, layers, traced)
 		})
 		return raw, err
 	})
+}
+
+// setup is what the stages that cast rays share.
+type setup struct {
+	layout     *layout
+	geometry   *geometry
+	texels     *texel.Set
+	integrator *trace.Integrator
+}
+
+// setUp runs a normalized job's stages up to its texels.
+func (b *Baker) setUp(t *pool.Task, job *plan.Job, layers light.Layers, meter *Meter, skip int) (*setup, error) {
+	meter.enter(t, "unwrap")
+	l, err := b.plainLayouts(t, job)
+	if err != nil {
+		return nil, err
+	}
+
+	meter.enter(t, "tree")
+	g, err := buildGeometry(t, b.store, job, l)
+	if err != nil {
+		return nil, err
+	}
+
+	meter.enter(t, "layout")
+	if err := b.layOut(t, job, b.stageKeys(job).layout, l, g); err != nil {
+		return nil, err
+	}
+
+	meter.enter(t, "texels")
+	texels := listTexels(t, job, l, g)
+
+	meter.enter(t, "trace")
+	lights := light.NewSet(job.Lights, &job.Distant, job.Origin, g.world, job.Sky.Sampler, job.Groups)
+	return &setup{l, g, texels, &trace.Integrator{
+		World: g.world, Lights: lights, Layers: layers, Settings: &job.Settings, Progress: &meter.progress, Skip: skip,
+	}}, t.Err()
+}
+
+func withSetup[T any](setUp func() (*setup, error), stage func(*setup) *T) func() (*T, error) {
+	return func() (*T, error) {
+		s, err := setUp()
+		if err != nil {
+			return nil, err
+		}
+		return stage(s), nil
+	}
 }
 
 // stageKeys are what a job's results are stored under on this machine.

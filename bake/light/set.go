@@ -20,7 +20,7 @@ type Set struct {
 	Emitters *Emitters
 	Sky      *Sky
 	SkyGroup int
-	Groups   int     // how many light groups there are; at least one
+	Groups   int     // how many light groups or layers there are; at least one
 	Masked   []*Lamp // the lamps that have a shadowmask channel
 	// IndirectEqualsDirect is whether every lamp bounces just the light that it bakes.
 	IndirectEqualsDirect bool

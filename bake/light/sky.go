@@ -13,23 +13,26 @@ import (
 // (Karlík et al., "MIS Compensation: Optimizing Sampling Techniques in Multiple Importance Sampling", 2019).
 type Sky struct {
 	scene.Sky
-	Mean scene.RGB // radiance
+	Mean  scene.RGB // radiance
+	Level float32   // the mean luminance that it would have if its Color were white
 	// Sun points at the brightest pixel, if the light around it is enough to cast shadows; else zero.
 	Sun scene.Vec3
 
-	sunPixel int // -1 if there is no sun
-	rows     sample.Distribution
-	columns  []sample.Distribution
+	// None of these depends on Color.
+	whiteMean scene.RGB
+	sunPixel  int // -1 if there is no sun
+	rows      sample.Distribution
+	columns   []sample.Distribution
 }
 
 // NewSky measures a sky.
 func NewSky(sky scene.Sky) *Sky {
-	s := &Sky{Sky: sky, Mean: sky.Color, sunPixel: -1}
+	s := &Sky{Sky: sky, Level: 1, whiteMean: scene.Grey(1), sunPixel: -1}
 	image := sky.Image
 	if image == nil {
-		return s
+		return s.Recolored(sky.Color, sky.Group)
 	}
-	s.Mean = scene.RGB{}
+	s.whiteMean = scene.RGB{}
 	brightest := 0
 	for y := range image.Height {
 		var row scene.RGB
@@ -39,23 +42,30 @@ func NewSky(sky scene.Sky) *Sky {
 				brightest = i
 			}
 		}
-		s.Mean = s.Mean.AddScaled(row.Mul(sky.Color), s.pixelAngle(y)/(4*math.Pi))
+		s.whiteMean = s.whiteMean.AddScaled(row, s.pixelAngle(y)/(4*math.Pi))
 	}
-	mean := s.Mean.Luminance()
+	s.Level = s.whiteMean.Luminance()
 	rows, weights := make([]float32, image.Height), make([]float32, image.Width)
 	for y := range rows {
 		for x := range weights {
-			weights[x] = max(image.Pix[y*image.Width+x].Mul(sky.Color).Luminance()-1.01*mean, 0)
+			weights[x] = max(image.Pix[y*image.Width+x].Luminance()-1.01*s.Level, 0)
 		}
 		s.columns = append(s.columns, sample.NewDistribution(weights))
 		rows[y] = float32(s.columns[y].Total) * s.pixelAngle(y)
 	}
 	s.rows = sample.NewDistribution(rows)
-	if image.Pix[brightest].Mul(sky.Color).Luminance() > 100*mean {
+	if image.Pix[brightest].Luminance() > 100*s.Level {
 		s.sunPixel = brightest
 	}
-	s.aimSun()
-	return s
+	return s.Recolored(sky.Color, sky.Group)
+}
+
+// Recolored returns the sky with another colour, in another light group. The two share their image and its tables.
+func (s *Sky) Recolored(color scene.RGB, group string) *Sky {
+	other := *s
+	other.Color, other.Group, other.Mean = color, group, s.whiteMean.Mul(color)
+	other.aimSun()
+	return &other
 }
 
 // Turned returns the sky turned further about +Y. The two share their image and its tables.
@@ -67,7 +77,8 @@ func (s *Sky) Turned(radians float32) *Sky {
 }
 
 func (s *Sky) aimSun() {
-	if s.sunPixel >= 0 {
+	s.Sun = scene.Vec3{}
+	if s.sunPixel >= 0 && s.Shines() {
 		s.Sun = s.direction(s.sunPixel%s.Image.Width, s.sunPixel/s.Image.Width, 0.5, 0.5)
 	}
 }
@@ -81,7 +92,7 @@ func (s *Sky) Bytes() int64 {
 }
 
 // Sampled reports whether the sky has anything for Sample to aim at.
-func (s *Sky) Sampled() bool { return s.rows.Total > 0 }
+func (s *Sky) Sampled() bool { return s.rows.Total > 0 && s.Shines() }
 
 // height returns the y of directions along the top of a row.
 func (s *Sky) height(row int) float64 {

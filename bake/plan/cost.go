@@ -9,7 +9,7 @@ import (
 // of its own that lowers it.
 type Cost struct {
 	Texels, GuardTexels         int64
-	Maps                        int64 // beside colour, with the layers of light groups
+	Maps                        int64 // beside colour, with those of light groups
 	Probes, Volume, Reflections int64
 
 	// Triangles: its own, those of objects that reach into it, those of its rings, and those beyond.
@@ -27,14 +27,19 @@ func (j *Job) Memory() int64 { return j.Cost().Total() }
 
 // Cost estimates the job's memory.
 func (j *Job) Cost() Cost {
-	const perTriangle, perOwnTriangle, perTexel, perMapTexel = 250, 300, 410, 140
-	c := Cost{Maps: int64(j.Texels()) * int64(perMapTexel*j.maps()), Distant: 2 * perTriangle * int64(len(j.Quads))}
+	const perTriangle, perOwnTriangle, perTexel, perMapTexel, perLayerTexel = 250, 300, 410, 140, 100
+	layers := len(j.Layers())
+	eachTexel, eachMapTexel := float64(perTexel+perLayerTexel*(layers-1)), perMapTexel*j.maps()
+	if j.Settings.Maps.Direction {
+		eachMapTexel += perLayerTexel * (layers - 1)
+	}
+	c := Cost{Maps: int64(j.Texels()) * int64(eachMapTexel), Distant: 2 * perTriangle * int64(len(j.Quads))}
 	near, rings := j.Bounds.Grow(j.Settings.Chunks.GuardBand), j.Rings
 	rings.Min[1], rings.Max[1] = -farthest, farthest
 	for i, stored := range j.stored() {
 		m := j.Members[i]
 		// Each triangle has a texel at any density, so that one is counted with it.
-		share := j.sampledShare(m) * perTexel
+		share := j.sampledShare(m) * eachTexel
 		least := min(float64(m.Triangles), m.Texels())
 		triangles, texels := int64(stored)*perTriangle+int64(share*least), int64(share*(m.Texels()-least))
 		switch {
@@ -53,19 +58,19 @@ func (j *Job) Cost() Cost {
 		}
 	}
 	if c.Texels > 0 {
-		c.Texels = max(c.Texels, atlas.MinBudget*perTexel)
+		c.Texels = max(c.Texels, atlas.MinBudget*int64(eachTexel))
 	}
-	j.addProbes(&c)
+	j.addProbes(&c, layers)
 	return c
 }
 
-func (j *Job) addProbes(c *Cost) {
-	const perProbe, perGroup, perCubeTexel, perWorkingTexel = 900, 330, 32, 120
-	each, volume := int64(perProbe+perGroup*len(j.Groups)), j.Probes.Volume.Count()
+func (j *Job) addProbes(c *Cost, layers int) {
+	const perProbe, perGroup, perCubeTexel, perLayerTexel, perWorkingTexel = 900, 330, 140, 48, 84
+	each, volume := int64(perProbe+perGroup*(len(j.Groups)+layers-1)), j.Probes.Volume.Count()
 	c.Probes = int64(j.Probes.count(&j.Settings.Probes)-volume) * each
 	c.Volume = int64(volume) * each
 	side, cubes := int64(j.Settings.Reflections.Size), int64(j.Probes.cubemaps())
-	c.Reflections = 6 * side * side * (cubes*perCubeTexel + min(cubes, 1)*perWorkingTexel)
+	c.Reflections = 6 * side * side * (cubes*int64(perCubeTexel+perLayerTexel*layers) + min(cubes, 1)*perWorkingTexel)
 }
 
 // PrepareBytes returns about how much memory Prepare takes, beside the meshes and textures that it is given.

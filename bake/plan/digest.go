@@ -5,7 +5,6 @@ import (
 	"math"
 	"unsafe"
 
-	"kiln/bake/light"
 	"kiln/scene"
 )
 
@@ -135,10 +134,8 @@ func HashLight(l *scene.Light) scene.Hash {
 	return d.Sum()
 }
 
-func (d Digest) distant(far *light.Distant) Digest {
-	d = d.Ints(len(far.Lights)).Singles(far.Column.MinX, far.Column.MinZ, far.Column.MaxX, far.Column.MaxZ)
-	for i := range far.Lights {
-		d = d.Hashes(HashLight(&far.Lights[i])).Ints(int(far.Routes[i]))
-	}
-	return d
+// hashSource names a light by all that it does, apart from its colour and strength.
+func hashSource(l scene.Light) scene.Hash {
+	l.Color, l.Intensity = scene.RGB{}, 0
+	return HashLight(&l)
 }

@@ -89,14 +89,19 @@ func (c *jobBuilder) includeDistant(column scene.Box) {
 // gather sorts the lights that take no part into clusters.
 func (d *clustering) gather() {
 	d.clusters, d.byKey = nil, map[clusterKey]*cluster{}
-	d.totals = map[string]float64{groupName(d.sky.Group): math.Pi * float64(d.sky.Sampler.Mean.Luminance())}
+	d.totals = map[string]float64{}
+	// Its true strength is a gain, so daylight counts as the least light beside which light_cutoff can be lost.
+	daylight := d.Chunks.LightCutoff / lightStep
+	if d.sky.Sampler.Shines() {
+		d.totals[groupName(d.sky.Group)] = daylight
+	}
 	near := func(group string, candela float64, at mgl64.Vec3) {
 		d.totals[groupName(group)] += candela / (at.Sub(d.foot).LenSqr() + d.Chunks.Size*d.Chunks.Size/4)
 	}
 	for i := range d.lights {
 		switch l := &d.lights[i]; {
 		case l.Type == scene.Directional:
-			d.totals[groupName(l.Group)] += float64(l.Color.Luminance() * l.Intensity)
+			d.totals[groupName(l.Group)] += daylight
 		case d.lit[l]:
 			near(l.Group, float64(l.Color.Luminance()*l.Intensity*l.EmittingArea()), l.Position)
 		case l.Range == 0:

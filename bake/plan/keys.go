@@ -7,9 +7,10 @@ import (
 
 // Revision is part of every hash. Raise it with any change to Kiln that changes what a job gives,
 // so that older results are not taken for current ones.
-const Revision = 11
+const Revision = 12
 
 // Keys has a hash for each stage of a job. It covers the stages before it, and all else that the stage reads.
+// Only Filter covers the gains of the layers.
 type Keys struct{ Layout, Geometry, Texels, Light, Probes, Filter, Spots scene.Hash }
 
 // settingHashes cover the settings that each stage reads.
@@ -36,9 +37,9 @@ func (j *Job) rehash(settings settingHashes, lights []scene.Hash) {
 		geometry = geometry.Ints(int(m.Role)).Hashes(m.Look).Flags(m.Sampled())
 		switch {
 		case m.Sampled() && m.Role == Own:
-			layout = layout.Hashes(m.Key)
+			layout = layout.Hashes(m.Form)
 		case m.Sampled():
-			layout, texels = layout.Hashes(m.Key), texels.Numbers(s.Chunks.GuardBand)
+			layout, texels = layout.Hashes(m.Form), texels.Numbers(s.Chunks.GuardBand)
 		}
 	}
 	for _, q := range j.Quads {
@@ -59,12 +60,11 @@ func (j *Job) rehash(settings settingHashes, lights []scene.Hash) {
 	k.Geometry = geometry.Sum()
 	k.Layout = layout.Flags(j.Sky.Sampler.Shines()).Hashes(k.Geometry).Sum()
 	k.Texels = texels.Hashes(k.Layout).Sum()
-	k.Light = stage("light", k.Texels, settings[config.StageLight], j.Sky.Key).distant(&j.Distant).
-		Hashes(lights...).Sum()
+	layers := j.layering()
+	k.Light = stage("light", k.Texels, settings[config.StageLight]).sources(layers, lights).Sum()
 	k.Spots = stage("spots", k.Light).Sum()
-	k.Filter = stage("filter", k.Light, settings[config.StageFilter]).Sum()
-	denoisesCubes := j.Probes.cubemaps() > 0 && s.Trace.Denoise != config.DenoiseOff
-	k.Probes = stage("probes", k.Light, settings[config.StageProbes]).probes(&j.Probes).Flags(denoisesCubes).Sum()
+	k.Filter = stage("filter", k.Light, settings[config.StageFilter]).gains(layers).Sum()
+	k.Probes = stage("probes", k.Light, settings[config.StageProbes]).probes(&j.Probes).Sum()
 	j.Key = stage("job", k.Filter, k.Probes).Sum()
 
 	export := NewDigest("export").Text(j.ID).Hashes(settings[config.StageStitch]).exportedProbes(&j.Probes)

@@ -21,11 +21,11 @@ type Object struct {
 	Emissive       int     // how many of those emit light
 	Area           float64 // square metres
 
-	// Key covers all of the object that can change light, and Look the part that others can see.
-	// Neither has a name in it.
-	Key, Look   scene.Hash
-	Mesh        scene.Hash
-	MaterialKey scene.Hash // its materials, as light sees them
+	// Key covers all of the object that can change light. Form leaves out the colour and strength of its emission,
+	// and Look is the part of that which others can see. None has a name in it.
+	Key, Form, Look scene.Hash
+	Mesh            scene.Hash
+	MaterialKey     scene.Hash // its materials, as light sees them
 
 	Origin    Origin // if it is lightmapped
 	Materials []*scene.Material
@@ -94,15 +94,40 @@ func (o *Object) Repainted(mesh scene.Hash, materials []*scene.Material) *Object
 
 // rehash sets the object's hashes.
 func (o *Object) rehash() {
-	opts := &o.Options
-	o.Look = NewDigest("look").Hashes(o.Mesh, o.MaterialKey, o.Group).Numbers(o.Transform[:]...).
-		Flags(opts.CastShadows).Ints(opts.LODLevel).Sum()
-	key := NewDigest("object").Hashes(o.Look)
-	if o.Lightmapped() {
-		key = key.Hashes(o.LayoutKey()).Numbers(o.Density)
+	opts, paint := o.Options, o.MaterialKey
+	if slices.ContainsFunc(o.Materials, o.emits) {
+		opts.EmissionScale = 1
+		paint = hashMaterials(withEmission(o.Materials, func(m *scene.Material) scene.RGB {
+			if o.emits(m) {
+				return scene.Grey(1)
+			}
+			return scene.RGB{}
+		}), &opts)
 	}
-	o.Key = key.Sum()
+	o.Look = NewDigest("look").Hashes(o.Mesh, paint, o.Group).Numbers(o.Transform[:]...).
+		Flags(opts.CastShadows).Ints(opts.LODLevel).Sum()
+	form := NewDigest("form").Hashes(o.Look)
+	if o.Lightmapped() {
+		form = form.Hashes(o.LayoutKey()).Numbers(o.Density)
+	}
+	o.Form = form.Sum()
+	o.Key = NewDigest("object").Hashes(o.Form, o.MaterialKey).Sum()
 	o.surface = o.surfaceKey()
+}
+
+// emits reports whether one of the object's materials gives light.
+func (o *Object) emits(m *scene.Material) bool {
+	return m.Emission.Scale(o.Options.EmissionScale).Peak() > 0
+}
+
+// withEmission returns copies of some materials, each with another emission.
+func withEmission(materials []*scene.Material, emission func(*scene.Material) scene.RGB) []*scene.Material {
+	copies := make([]*scene.Material, len(materials))
+	for i, m := range materials {
+		copies[i] = new(*m)
+		copies[i].Emission = emission(m)
+	}
+	return copies
 }
 
 func hashMaterials(materials []*scene.Material, opts *scene.Options) scene.Hash {

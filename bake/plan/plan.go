@@ -45,8 +45,17 @@ type planner struct {
 
 type namedLight struct {
 	scene.Light
-	key   scene.Hash
-	reach float32 // see Reach
+	key   scene.Hash // see hashSource
+	reach float32    // see Reach
+}
+
+// compareLights gives an order that no gain changes.
+func compareLights(a, b namedLight) int {
+	if order := compareHashes(a.key, b.key); order != 0 {
+		return order
+	}
+	x, y := a.Color.Scale(a.Intensity), b.Color.Scale(b.Intensity)
+	return cmp.Or(cmp.Compare(x.R, y.R), cmp.Compare(x.G, y.G), cmp.Compare(x.B, y.B))
 }
 
 // Space is all that is lit together: a world, or a prefab in its surrounding.
@@ -91,10 +100,10 @@ func planSpace(s *config.Bake, space Space, groups []string) ([]*Job, error) {
 			if l.Channel > 0 {
 				l.Range = reach
 			}
-			p.lights = append(p.lights, namedLight{l, HashLight(&l), reach})
+			p.lights = append(p.lights, namedLight{l, hashSource(l), reach})
 		}
 	}
-	slices.SortFunc(p.lights, func(a, b namedLight) int { return compareHashes(a.key, b.key) })
+	slices.SortFunc(p.lights, compareLights)
 	untraced := p.takeUntraced()
 
 	owned, err := p.assign()

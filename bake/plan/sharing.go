@@ -74,7 +74,7 @@ func (j *Job) stored() []int {
 // emissiveTriangles counts those in the parts of an object that emit light.
 func emissiveTriangles(o *Object, mesh *scene.Mesh) (count int) {
 	for part, m := range o.Materials {
-		if first, end := mesh.Part(part); m.Emission.Scale(o.Options.EmissionScale).Peak() > 0 {
+		if first, end := mesh.Part(part); o.emits(m) {
 			count += end - first
 		}
 	}

@@ -14,17 +14,18 @@ type Sky struct {
 	scene.Sky
 	Sampler *light.Sky
 	Key     scene.Hash
+	pattern scene.Hash // of all but its colour
 }
 
 // NewSky readies a sky.
 func NewSky(sky scene.Sky) *Sky { return keyedSky(light.NewSky(sky)) }
 
 func keyedSky(s *light.Sky) *Sky {
-	d := NewDigest("sky").color(s.Color).Text(s.Group)
+	d := NewDigest("sky").Text(s.Group)
 	if s.Image != nil {
 		d = d.Ints(s.Image.Width).Hashes(hashNumbers(s.Image.Pix)).Singles(s.Rotation)
 	}
-	return &Sky{s.Sky, s, d.Sum()}
+	return &Sky{s.Sky, s, d.color(s.Color).Sum(), d.Sum()}
 }
 
 // SkyBytes returns the memory that some skies hold together.

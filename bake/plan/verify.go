@@ -33,7 +33,7 @@ func (j *Job) Verify() error {
 	}
 	lights := make([]scene.Hash, len(j.Lights))
 	for i := range j.Lights {
-		lights[i] = HashLight(&j.Lights[i])
+		lights[i] = hashSource(j.Lights[i])
 	}
 	again := *j
 	again.rehash(hashSettings(&j.Settings), lights)
@@ -82,7 +82,7 @@ func (m Member) verify(s *config.Bake) error {
 	again := *m.Object
 	again.MaterialKey = hashMaterials(m.Materials, &m.Options)
 	again.rehash()
-	if again.MaterialKey != m.MaterialKey || again.Look != m.Look || again.Key != m.Key {
+	if again.MaterialKey != m.MaterialKey || again.Look != m.Look || again.Form != m.Form || again.Key != m.Key {
 		return errors.New("an object does not match its hash")
 	}
 	var zero float64 // unless something is infinite or NaN

@@ -85,8 +85,10 @@ type scout struct {
 	rays    [surface.Batch]bvh.Ray
 	hits    [surface.Batch]bvh.Hit
 	weights [surface.Batch]scene.RGB
-	around  [12]texel.Sample
+	around  [pointsAround]texel.Sample
 }
+
+const pointsAround = 12
 
 // cast traces the first count rays. The far field, which is no real surface, does not stop them.
 func (c *scout) cast(count int) []bvh.Hit {

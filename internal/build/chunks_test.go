@@ -80,7 +80,7 @@ func TestLockedChunkIsKeptAndStitchedTo(t *testing.T) {
 
 	s.options.Sets = []string{"sky.intensity=1.2"}
 	events := s.bake()
-	s.wantTraced(events, "1_0")
+	s.wantTraced(events, "")
 	if plan := events.plan("0_0"); plan.State != Locked || plan.Reason != "the sky changed" {
 		t.Errorf("the locked chunk is %s because %q", plan.State, plan.Reason)
 	}

@@ -267,3 +267,18 @@ func TestABakeByAnotherVersionIsStaleBecauseKilnWasUpdated(t *testing.T) {
 		s.wantText(events.plan("0_0").Reason, "Crate_0 moved")
 	}
 }
+
+func TestTintingDaylightTracesNothing(t *testing.T) {
+	const sun = "[[light]]\ntype = \"directional\"\ndirection = [1, -0.7, -0.3]\n"
+	s, _ := newStreet(t, 2)
+	s.settings(sun)
+	s.bake()
+	before := s.light("1_0")
+	dusk := strings.Replace(quickSettings, "color = [1, 1, 1]", "color = [0.1, 0.2, 0.3]", 1)
+	s.write("kiln.toml", []byte(dusk+sun+"color = [0.3, 0.2, 0.1]\n"))
+	s.wantTraced(s.bake(), "")
+	if after := s.light("1_0"); after > before/2 {
+		t.Errorf("the light went from %g to %g", before, after)
+	}
+	s.wantClean()
+}

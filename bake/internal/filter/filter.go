@@ -7,9 +7,7 @@ import (
 	"cmp"
 	"context"
 	"math"
-	"sync"
 
-	"kiln/bake/internal/surface"
 	"kiln/bake/internal/texel"
 	"kiln/bake/internal/trace"
 	"kiln/config"
@@ -19,7 +17,7 @@ import (
 
 // Input is what the stage reads.
 type Input struct {
-	World     *surface.World
+	Links     Links
 	Texels    *texel.Set
 	Light     *trace.Light // it is filtered in place
 	Groups    []string
@@ -52,17 +50,13 @@ type stage struct {
 	Input
 	Output
 	task  *pool.Task
-	graph func() *graph // made when it is first needed
+	graph *graph
 }
 
 // Run denoises the light, and puts it on pages with its maps.
 func Run(t *pool.Task, in Input) (*Output, error) {
-	s := &stage{Input: in, task: t}
-	s.graph = sync.OnceValue(func() *graph {
-		g := newGraph(t, in.World, in.Texels, in.Light.Samples)
-		s.Held += g.bytes()
-		return g
-	})
+	s := &stage{Input: in, task: t, graph: &graph{Set: in.Texels, nodes: in.Links.nodes}}
+	s.Held = s.graph.bytes()
 	groups, err := s.denoiseLight()
 	if err := cmp.Or(t.Err(), err); err != nil {
 		return nil, err
@@ -121,7 +115,7 @@ func (s *stage) denoiseLight() (groups []trace.Plane, err error) {
 
 // denoisePlanes filters every plane in place. A direction is filtered just as the light that weighs it.
 func (s *stage) denoisePlanes() {
-	l, g := s.Light, s.graph()
+	l, g := s.Light, s.graph
 	for part := range l.Total {
 		if l.Groups == nil || l.Towards[part] != nil {
 			g.denoise(s.task, l.Total[part], l.Towards[part])
@@ -155,7 +149,7 @@ func (s *stage) denoiseWithOIDN(noisy trace.Plane, filtered trace.Parts) error {
 			denoised[i] = picture.Pix[onPage(target, int(at.Index), picture.Width)]
 		}
 	}
-	s.graph().anchor(s.task, noisy, denoised)
+	s.graph.anchor(s.task, noisy, denoised)
 	return nil
 }
 

@@ -28,7 +28,11 @@ type graph struct {
 	nodes   []node
 }
 
-func newGraph(t *pool.Task, world *surface.World, texels *texel.Set, samples []float32) *graph {
+// Links say which of a job's texels light may move between. They do not depend on the light.
+type Links struct{ nodes []node }
+
+// Link finds the links, given the effort that was spent on each texel.
+func Link(t *pool.Task, world *surface.World, texels *texel.Set, samples []float32) Links {
 	g := &graph{Set: texels, samples: samples, nodes: make([]node, len(texels.Texels))}
 	counts, casters := make([]uint8, len(g.Texels)), world.Casters(t)
 	t.For(len(g.Texels), tile, func(t *pool.Task, from, to int) {
@@ -61,7 +65,7 @@ func newGraph(t *pool.Task, world *surface.World, texels *texel.Set, samples []f
 	for i := range g.nodes {
 		g.nodes[i].normalise(g.samples[i])
 	}
-	return g
+	return Links{g.nodes}
 }
 
 func (g *graph) linkInChart(caster *surface.Caster, i int32) (count uint8) {

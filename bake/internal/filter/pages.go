@@ -47,7 +47,7 @@ func (s *stage) maps(groups []trace.Plane) (maps []pageMap) {
 		kind := scene.ShadowmaskMap
 		if s.Settings.Maps.ShadowDistance {
 			kind = scene.ShadowDistanceMap
-			s.graph().shadowDistance(s.task, l.Mask, float32(s.Settings.Maps.ShadowRange))
+			s.graph.shadowDistance(s.task, l.Mask, float32(s.Settings.Maps.ShadowRange))
 		}
 		add(kind, func(i int) scene.RGBA {
 			m := &l.Mask[i]

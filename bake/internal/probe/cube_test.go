@@ -65,14 +65,15 @@ func TestMipsMatchAPlainConvolution(t *testing.T) {
 func TestDenoisingKeepsTexturesAndLosesNoise(t *testing.T) {
 	const noise = 0.1
 	c, random := newCube(16), rand.New(rand.NewPCG(1, 2))
-	guides := make([]features, len(c.pix))
+	guides, variances := make([]features, len(c.pix)), make([]float32, len(c.pix))
 	for i := range c.pix {
 		albedo := 0.3 + 0.5*float32(i%2)
 		c.pix[i] = scene.Grey(albedo * float32(1+noise*random.NormFloat64()))
-		guides[i] = features{scene.Vec3{Y: 1}, scene.Vec3{Y: -1}, scene.Grey(albedo), noise * noise * albedo * albedo}
+		guides[i] = features{scene.Vec3{Y: 1}, scene.Vec3{Y: -1}, scene.Grey(albedo)}
+		variances[i] = noise * noise * albedo * albedo
 	}
 	var squares float64
-	for i, light := range c.denoise(nil, guides).pix {
+	for i, light := range c.denoise(nil, guides, variances).pix {
 		squares += math.Pow(float64(light.G/guides[i].albedo.G-1), 2)
 	}
 	if left := math.Sqrt(squares / float64(len(c.pix))); left > noise/2 {

@@ -69,10 +69,6 @@ func (s *prober) trace(at mgl64.Vec3, effort int) estimate {
 	for i := range r.groups {
 		r.light.Add(&r.groups[i], 1)
 	}
-	r.groups = r.groups[:len(s.job.Groups)]
-	if len(r.groups) == 0 {
-		r.groups = nil
-	}
 	for i, hit := range s.look(at, reachDirections[:]) {
 		r.reach[i] = hit.Distance
 		if hit.Triangle < 0 {

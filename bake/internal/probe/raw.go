@@ -3,10 +3,14 @@
 package probe
 
 import (
+	"slices"
+
 	"github.com/go-gl/mathgl/mgl64"
 
 	"kiln/bake/internal/trace"
+	"kiln/bake/light"
 	"kiln/bake/plan"
+	"kiln/config"
 	"kiln/internal/base/pool"
 	"kiln/probe"
 )
@@ -17,6 +21,46 @@ const reachCount = 66 // of probe.ReachDirections
 type Raw struct {
 	lights, volume []estimate
 	cubemaps       []cubemap
+}
+
+// Layered is the result of the probes stage: the light of each layer, as it was traced.
+type Layered struct {
+	lights, volume []estimate // whose groups are the layers
+	cubes          []layeredCube
+}
+
+// Mix gives the probes the gains of a job's layers, and filters its reflections.
+func (l *Layered) Mix(task *pool.Task, job *plan.Job, layers light.Layers) *Raw {
+	raw := &Raw{lights: mix(l.lights, layers, len(job.Groups)), volume: mix(l.volume, layers, len(job.Groups))}
+	for i := range l.cubes {
+		raw.cubemaps = append(raw.cubemaps, l.cubes[i].mix(task, layers, job.Settings.Trace.Denoise != config.DenoiseOff))
+	}
+	return raw
+}
+
+// mix sums the layers of some estimates into some light groups, or none.
+func mix(traced []estimate, layers light.Layers, groups int) []estimate {
+	mixed := slices.Clone(traced)
+	for i := range mixed {
+		r := &mixed[i]
+		r.light, r.groups = probe.SH{}, nil
+		if groups > 0 {
+			r.groups = make([]probe.SH, groups)
+		}
+		for k, sh := range traced[i].groups {
+			gain := layers[k].Gain
+			for channel, factor := range [3]float32{gain.R, gain.G, gain.B} {
+				for term := range sh[channel] {
+					sh[channel][term] *= factor
+				}
+			}
+			r.light.Add(&sh, 1)
+			if groups > 0 {
+				r.groups[layers[k].Group].Add(&sh, 1)
+			}
+		}
+	}
+	return mixed
 }
 
 // estimate is the light at one place.
@@ -36,14 +80,14 @@ type tracing struct {
 	probers []prober // one for each worker
 }
 
-// Trace is the probes stage. It places a job's probes and works out their light,
+// Trace is the probes stage. It places a normalized job's probes and works out their light,
 // with a tracer for each of the task's workers.
-func Trace(task *pool.Task, job *plan.Job, tracers []*trace.Tracer) *Raw {
+func Trace(task *pool.Task, job *plan.Job, tracers []*trace.Tracer) *Layered {
 	t := &tracing{Job: job, task: task, probers: make([]prober, len(tracers))}
 	for i, tracer := range tracers {
 		t.probers[i] = prober{Tracer: tracer, job: job}
 	}
-	return &Raw{append(t.placeLights(), t.traceMarked()...), t.traceVolume(), t.traceCubemaps()}
+	return &Layered{append(t.placeLights(), t.traceMarked()...), t.traceVolume(), t.traceCubemaps()}
 }
 
 // each does some work for each of n things, on all the workers.

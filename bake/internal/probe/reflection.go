@@ -8,7 +8,7 @@ import (
 
 	"kiln/bake/internal/sample"
 	"kiln/bake/internal/surface"
-	"kiln/config"
+	"kiln/bake/light"
 	"kiln/internal/base/pool"
 	"kiln/scene"
 )
@@ -31,7 +31,7 @@ func (c *cubemap) reflection(name string) scene.Reflection {
 	return r
 }
 
-func (t *tracing) traceCubemaps() (cubemaps []cubemap) {
+func (t *tracing) traceCubemaps() (cubes []layeredCube) {
 	markers, s := t.Probes.Reflections, &t.probers[t.task.Worker()]
 	if t.Probes.AutoReflection {
 		markers = []scene.Marker{{Position: s.openPlace(t.Probes.Space)}}
@@ -40,9 +40,9 @@ func (t *tracing) traceCubemaps() (cubemaps []cubemap) {
 		if m.Box.Empty() || m.Box.Min == m.Box.Max {
 			m.Box = s.room(m.Position, t.Probes.Space)
 		}
-		cubemaps = append(cubemaps, cubemap{m.Position, m.Box, t.renderCube(m.Position).mips(t.task)})
+		cubes = append(cubes, t.renderCube(m.Position, m.Box))
 	}
-	return cubemaps
+	return cubes
 }
 
 // openPlace returns a place at eye height with room around it, low down and near the middle of a space.
@@ -109,47 +109,74 @@ func (s *prober) room(at mgl64.Vec3, space scene.Box) scene.Box {
 type features struct {
 	point, normal scene.Vec3 // no normal if it shows anything but one matt surface
 	albedo        scene.RGB
-	variance      float32 // of its mean luminance
 }
 
-// renderCube returns the radiance that arrives at a place.
-func (t *tracing) renderCube(at mgl64.Vec3) cube {
-	c, seed := newCube(t.Settings.Reflections.Size), seedAt(at)
-	guides, samples := make([]features, len(c.pix)), max(t.Settings.Trace.Samples/4, 16)
-	t.task.For(len(c.pix), max(1<<13/samples, 1), func(task *pool.Task, from, to int) {
+// layeredCube is a reflection probe as it was traced.
+type layeredCube struct {
+	position mgl64.Vec3
+	box      scene.Box
+	size     int
+	guides   []features
+	// These have each layer of each texel in turn: its mean, and the standard error of its luminance.
+	pix    []scene.RGB
+	errors []float32
+}
+
+// renderCube finds the radiance that arrives at a place.
+func (t *tracing) renderCube(at mgl64.Vec3, box scene.Box) layeredCube {
+	size, layers, seed := t.Settings.Reflections.Size, len(t.Groups), seedAt(at)
+	count, samples := 6*size*size, max(t.Settings.Trace.Samples/4, 16)
+	c := layeredCube{
+		at, box, size, make([]features, count), make([]scene.RGB, count*layers), make([]float32, count*layers),
+	}
+	t.task.For(count, max(1<<13/samples, 1), func(task *pool.Task, from, to int) {
 		s := &t.probers[task.Worker()]
-		directions, found := make([]scene.Vec3, samples), make([]scene.RGB, samples*s.Groups())
+		directions, found := make([]scene.Vec3, samples), make([]scene.RGB, samples*layers)
 		for i := from; i < to; i++ {
 			own := sample.Mix(seed + uint32(i))
 			sequence := sample.ForTexel(own, 0, 0, samples)
 			for k := range directions {
 				u, v := sequence.At(k)
-				directions[k] = c.direction(i, u, v)
+				directions[k] = cube{size: size}.direction(i, u, v)
 			}
 			s.Incoming(s.local(at), directions, sample.Mix(own), found)
-			guides[i] = s.features(at, directions[:min(samples, surface.Batch)], own)
-			c.pix[i], guides[i].variance = average(found, samples)
+			c.guides[i] = s.features(at, directions[:min(samples, surface.Batch)], own)
+			for k := range layers {
+				c.pix[i*layers+k], c.errors[i*layers+k] = average(found[k:], layers, samples)
+			}
 		}
 	})
-	if t.Settings.Trace.Denoise == config.DenoiseOff {
-		return c
-	}
-	return c.denoise(t.task, guides)
+	return c
 }
 
-// average returns the mean of some samples that are each in groups, and the variance of its luminance.
-func average(found []scene.RGB, samples int) (mean scene.RGB, variance float32) {
+// average returns the mean of some samples that lie a stride apart, and the standard error of its luminance.
+func average(found []scene.RGB, stride, samples int) (mean scene.RGB, deviation float32) {
 	var squares float64
-	for groups := range slices.Chunk(found, len(found)/samples) {
-		var sum scene.RGB
-		for _, light := range groups {
-			sum = sum.Add(light)
-		}
-		mean, squares = mean.Add(sum), squares+float64(sum.Luminance())*float64(sum.Luminance())
+	for i := range samples {
+		luminance := float64(found[i*stride].Luminance())
+		mean, squares = mean.Add(found[i*stride]), squares+luminance*luminance
 	}
 	mean = mean.Scale(1 / float32(samples))
 	luminance := float64(mean.Luminance())
-	return mean, float32(max(squares/float64(samples)-luminance*luminance, 0) / float64(samples-1))
+	return mean, float32(math.Sqrt(max(squares/float64(samples)-luminance*luminance, 0) / float64(samples-1)))
+}
+
+// mix returns the true light, with its mips. The layers' errors are taken to be independent.
+func (l *layeredCube) mix(task *pool.Task, layers light.Layers, denoise bool) cubemap {
+	c := newCube(l.size)
+	variances := make([]float32, len(c.pix))
+	for i := range c.pix {
+		first := i * len(layers)
+		c.pix[i] = layers.Mix(l.pix[first:])
+		for k := range layers {
+			deviation := l.errors[first+k] * layers[k].LuminanceGain(l.pix[first+k])
+			variances[i] += deviation * deviation
+		}
+	}
+	if denoise {
+		c = c.denoise(task, l.guides, variances)
+	}
+	return cubemap{l.position, l.box, c.mips(task)}
 }
 
 // features finds the surface that some directions show.
@@ -175,15 +202,15 @@ func (s *prober) features(from mgl64.Vec3, directions []scene.Vec3, seed uint32)
 
 // denoise averages the light on each texel's surface with that of the texels around, where they lie
 // in one plane and differ by no more than noise does. It divides textures out, so they stay sharp.
-func (c cube) denoise(task *pool.Task, guides []features) cube {
+// It overwrites the variances, which are those of the texels' luminance.
+func (c cube) denoise(task *pool.Task, guides []features, variances []float32) cube {
 	const radius, minAlbedo = 2, 0.02
 	lights := make([]scene.RGB, len(c.pix))
 	tints := make([]scene.RGB, len(c.pix))
-	variances := make([]float32, len(c.pix))
 	for i, g := range guides {
 		tint := g.albedo.Add(scene.Grey(minAlbedo))
 		tints[i], lights[i] = tint, scene.RGB{R: c.pix[i].R / tint.R, G: c.pix[i].G / tint.G, B: c.pix[i].B / tint.B}
-		variances[i] = g.variance / (tint.Luminance() * tint.Luminance())
+		variances[i] /= tint.Luminance() * tint.Luminance()
 	}
 	clean := cube{c.size, slices.Clone(c.pix)}
 	task.For(len(c.pix), 1024, func(_ *pool.Task, from, to int) {

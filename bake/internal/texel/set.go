@@ -55,6 +55,22 @@ func List(t *pool.Task, world *surface.World, targets []Target, own int, band *b
 	return s
 }
 
+// Restore returns the set that had some texels, for work that needs no world. Its targets get no faces.
+func Restore(targets []Target, own int, texels []Texel) *Set {
+	s := &Set{Targets: targets, Texels: texels, OwnTargets: own}
+	for i := range targets {
+		targets[i].Texels = slices.Repeat([]int32{-1}, len(targets[i].Raster.Owner))
+	}
+	for i := range texels {
+		at := &texels[i]
+		targets[at.Target].Texels[at.Index] = int32(i)
+		if int(at.Target) < own {
+			s.Own++
+		}
+	}
+	return s
+}
+
 // Bytes returns the memory that the set holds, without the layouts that it shares.
 func (s *Set) Bytes() int64 {
 	bytes := scene.SizeOf(s.Texels)

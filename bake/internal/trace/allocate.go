@@ -43,17 +43,20 @@ func (t *Tracer) allocate(m *member, counts []int) {
 func (t *Tracer) expectNoise(m *member, variances []float32) {
 	b, c := &t.block, t.cache
 	each := 1 / float32(len(b.members))
+	weights := c.weights(m.index)
 	for signal := range b.signals {
-		level, gathered := float32(1), float32(0.25)
-		if signal < t.lights.Groups {
-			level = c.light(signal, m.index).Luminance() + c.dark[signal]
-			gathered = c.gathered[signal][m.index].Luminance()
+		weight, gathered := float32(1), float32(0.25)
+		if signal < len(c.signals) {
+			weight, gathered = weights[signal], 0
+			for group := c.signals[signal].from; group < c.signals[signal].to; group++ {
+				gathered += c.gathered[group][m.index].Luminance()
+			}
 		}
 		// A usual amount of noise stands in for the member's own pilots.
 		own := 0.3 * gathered * gathered
 		for stratum := range variances {
 			others := max(b.variances[signal][stratum]-m.variances[signal][stratum], 0)
-			variances[stratum] += (others + own) * each / level / level
+			variances[stratum] += (others + own) * each * weight
 		}
 	}
 	var mean float32
@@ -63,5 +66,5 @@ func (t *Tracer) expectNoise(m *member, variances []float32) {
 	for stratum := range variances {
 		variances[stratum] += unseenShare * mean
 	}
-	b.addHotSpots(&m.frames.all[0], c.brightness(m.index), variances)
+	b.addHotSpots(&m.frames.all[0], weights[:], variances)
 }

@@ -4,7 +4,6 @@ import (
 	"kiln/bake/internal/sample"
 	"kiln/bake/internal/surface"
 	"kiln/bake/internal/texel"
-	"kiln/bake/light"
 	"kiln/scene"
 )
 
@@ -17,8 +16,8 @@ const (
 	blockSide = 4
 	// The pilots of one texel fill at most a batch.
 	maxSide, maxStrata = 8, surface.Batch / 2
-	// The signals whose noise counts are each light group's, AO's and sky occlusion's.
-	maxSignals = light.MaxGroups + 2
+	// The signals whose noise counts are those of light, AO and sky occlusion.
+	maxSignals = maxLightSignals + 2
 )
 
 // gathering is what one pass over the blocks is for.
@@ -59,7 +58,7 @@ type member struct {
 // of its texels' results to keep. Effort scales the number of rays.
 func (t *Tracer) finalGather(first int, effort float32, keep func(index int, r *result)) {
 	g := gathering{
-		rays: effort * float32(t.options.gatherRays()), bounces: t.options.Bounces, signals: t.lights.Groups,
+		rays: effort * float32(t.options.gatherRays()), bounces: t.options.Bounces, signals: len(t.cache.signals),
 		noise: float32(t.options.Noise),
 	}
 	g.strata = g.rays / 8
@@ -163,10 +162,11 @@ func (t *Tracer) pilot(m *member) {
 }
 
 func (t *Tracer) signal(v *rayResults, signal, slot int) float32 {
-	signal -= t.lights.Groups
+	lights := t.cache.signals
+	signal -= len(lights)
 	switch {
 	case signal < 0:
-		return v.radiance[signal+t.lights.Groups][slot].Luminance()
+		return lights[signal+len(lights)].luminance(v, slot)
 	case signal == 0 && v.distances[slot] <= t.options.aoDistance,
 		signal == 1 && t.options.SkyOcclusion && v.distances[slot] == surface.MaxDistance:
 		return 1
@@ -189,7 +189,8 @@ func (t *Tracer) queue(m *member, stratum, from, to, slot int) {
 
 // complete sends the rest of a member's rays, and sets the result from them and its pilots.
 func (t *Tracer) complete(m *member, counts []int) {
-	t.result, t.brightest, t.random = result{}, brightest{}, m.random
+	t.result, t.random = result{}, m.random
+	clear(t.brightest[:])
 	take := func(v *rayResults, slots int) {
 		t.accumulate(v, slots)
 		if t.block.forCache {

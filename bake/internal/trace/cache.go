@@ -28,11 +28,12 @@ type cache struct {
 	albedo    []scene.RGB
 	direct    [][]scene.RGB // as much as bounces on
 	gathered  [][]scene.RGB // by the latest pass
-	brightest []brightest
-	levels    []level // the latest first
+	brightest [][]brightest // by signal first
+	levels    []level       // the latest first
 
+	signals  []signal
 	hotSpots []hotSpot                // that the latest pass found
-	dark     [light.MaxGroups]float32 // the luminance under which an error hardly shows
+	dark     [light.MaxLayers]float32 // the luminance under which an error hardly shows
 }
 
 // face is where one of the world's faces lies in a layout.
@@ -78,9 +79,12 @@ func newCache(t *pool.Task, world *surface.World, texels *texel.Set) *cache {
 }
 
 // allocate makes room for the passes that fill the cache.
-func (c *cache) allocate(groups int) {
+func (c *cache) allocate(groups int, signals []signal) {
 	c.albedo = make([]scene.RGB, len(c.texels))
-	c.brightest = make([]brightest, len(c.texels))
+	c.signals = signals
+	for range signals {
+		c.brightest = append(c.brightest, make([]brightest, len(c.texels)))
+	}
 	for range groups {
 		c.direct = append(c.direct, make([]scene.RGB, len(c.texels)))
 		c.gathered = append(c.gathered, make([]scene.RGB, len(c.texels)))
@@ -88,27 +92,21 @@ func (c *cache) allocate(groups int) {
 }
 
 // bytes returns the memory that the cache holds at its peak.
-func (c *cache) bytes() int64 { return int64(56*len(c.faces) + (64+52*len(c.direct))*len(c.texels)) }
-
-// luminance returns that of a texel, as the latest pass found it.
-func (c *cache) luminance(index int) (luminance float32) {
-	for group := range c.direct {
-		luminance += c.light(group, index).Luminance()
-	}
-	return luminance
+func (c *cache) bytes() int64 {
+	return int64(56*len(c.faces) + (44+20*len(c.signals)+52*len(c.direct))*len(c.texels))
 }
 
 func (c *cache) light(group, index int) scene.RGB {
 	return c.direct[group][index].Add(c.gathered[group][index])
 }
 
-// brightness returns the luminance that a texel's errors count as a share of.
-func (c *cache) brightness(index int) float32 {
-	luminance := c.luminance(index)
-	for _, dark := range c.dark[:len(c.direct)] {
-		luminance += dark
+// brightness returns the luminance that the errors of a signal at a texel count as a share of, and the part of that
+// which is not just the floor under which they hardly show.
+func (c *cache) brightness(signal, index int) (level, lit float32) {
+	for group := c.signals[signal].from; group < c.signals[signal].to; group++ {
+		lit, level = lit+c.light(group, index).Luminance(), level+c.dark[group]
 	}
-	return luminance
+	return level + lit, lit
 }
 
 const (

@@ -110,15 +110,22 @@ func (t *Tracer) measureLamp(points []texel.Sample, samples, index int, stronges
 	sum, count := t.castAtLamp(points, index, 0, few, few/2), few
 	if sum.uneven {
 		rest := t.castAtLamp(points, index, few, many, few/2)
-		sum.light, sum.towards, count = sum.light.Add(rest.light), sum.towards.Add(rest.towards), many
+		sum.light, count = sum.light.Add(rest.light), many
+		for c := range sum.towards {
+			sum.towards[c] = sum.towards[c].Add(rest.towards[c])
+		}
 	}
-	t.result.addDirect(lamp.Group, sum.light.scale(1/float32(count)), sum.towards.Scale(1/float32(count)))
+	t.result.addDirect(lamp.Group, sum.light.scale(1/float32(count)))
+	towards := &t.result.Towards[lamp.Group][0]
+	for c := range towards {
+		towards[c] = towards[c].AddScaled(sum.towards[c], 1/float32(count))
+	}
 }
 
 // lampSum adds up rays to one lamp.
 type lampSum struct {
 	light   Estimate
-	towards scene.Vec3
+	towards moment
 	uneven  bool // whether they let through different shares, as they do at the edge of a shadow
 }
 
@@ -144,7 +151,9 @@ func (t *Tracer) castAtLamp(points []texel.Sample, index, from, to, run int) (su
 		for i, share := range t.traceShadows(false) {
 			luminance := share.Luminance()
 			sum.light = sum.light.Add(Estimate{share, s.tags[i].sign * luminance})
-			sum.towards = sum.towards.AddScaled(s.rays[i].Direction, luminance)
+			if t.options.Direction {
+				sum.towards.add(s.rays[i].Direction, share)
+			}
 			gap := luminance - s.light[0].Luminance()/offered[0]*offered[i]
 			sum.uneven = sum.uneven || gap > 0.01*offered[i] || -gap > 0.01*offered[i]
 		}
@@ -156,8 +165,8 @@ func (t *Tracer) castAtLamp(points []texel.Sample, index, from, to, run int) (su
 func (t *Tracer) flushDirect(farField bool) {
 	for i, share := range t.traceShadows(farField) {
 		if luminance, tag := share.Luminance(), &t.shadows.tags[i]; luminance > 0 {
-			t.result.addDirect(int(tag.group), Estimate{share, tag.sign * luminance},
-				t.shadows.rays[i].Direction.Scale(luminance))
+			t.result.addDirect(int(tag.group), Estimate{share, tag.sign * luminance})
+			t.result.Towards[tag.group][0].add(t.shadows.rays[i].Direction, share)
 		}
 	}
 }

@@ -41,13 +41,27 @@ type splitLight struct {
 // Total returns the sum of the parts.
 func (l *splitLight) Total() Estimate { return l.Direct.Add(l.Gathered) }
 
+// moment sums light × direction, for red, green and blue.
+type moment [3]scene.Vec3
+
+func (m *moment) add(direction scene.Vec3, c scene.RGB) {
+	m[0], m[1], m[2] = m[0].AddScaled(direction, c.R), m[1].AddScaled(direction, c.G), m[2].AddScaled(direction, c.B)
+}
+
+// luminance returns the sum of luminance × direction under a gain, with x, y and z as red, green and blue.
+func (m *moment) luminance(gain scene.RGB) scene.RGB {
+	along := func(r, g, b float32) float32 { return scene.RGB{R: r, G: g, B: b}.Mul(gain).Luminance() }
+	return scene.RGB{
+		R: along(m[0].X, m[1].X, m[2].X), G: along(m[0].Y, m[1].Y, m[2].Y), B: along(m[0].Z, m[1].Z, m[2].Z),
+	}
+}
+
 // result is all that is found out about one texel.
 type result struct {
 	Samples int // the effort spent on it
 	Light   splitLight
-	Groups  [light.MaxGroups]splitLight // the parts of Light, if the world has groups
-	// Towards sums luminance × direction over the direct light, and over the gathered.
-	Towards [2]scene.Vec3
+	Groups  [light.MaxLayers]splitLight // the parts of Light
+	Towards [light.MaxLayers][2]moment  // of each group's direct light and its gathered, if directions are wanted
 
 	AO   Estimate   // the share of the hemisphere with nothing near, in grey
 	Sky  Estimate   // the share that is sky, in grey
@@ -66,9 +80,8 @@ func (r *result) evenHalves(excess float32) {
 	}
 }
 
-// addDirect counts light from a light sample. Towards is its luminance × direction.
-func (r *result) addDirect(group int, light Estimate, towards scene.Vec3) {
+// addDirect counts light from a light sample.
+func (r *result) addDirect(group int, light Estimate) {
 	r.Light.Direct = r.Light.Direct.Add(light)
 	r.Groups[group].Direct = r.Groups[group].Direct.Add(light)
-	r.Towards[0] = r.Towards[0].Add(towards)
 }

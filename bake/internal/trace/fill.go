@@ -37,7 +37,8 @@ func (t *Tracer) firstPass(index int, pass cachePass) *result {
 	}
 	points, samples := t.footprint.All, samplesFor(t.options.Samples, 3*at.Covered())
 	c.albedo[index] = t.meanAlbedo(points)
-	t.result, t.brightest = result{}, brightest{}
+	t.result = result{}
+	clear(t.brightest[:])
 	// Most of a white room's light is in the long paths of this pass, and their noise would shift the whole room.
 	if pass.bounces > config.MaxBounceLimit {
 		const pale, white = 0.75, 0.85
@@ -87,12 +88,14 @@ func (t *Tracer) meanAlbedo(points []texel.Sample) scene.RGB {
 func (t *Tracer) secondPass(first int, pass cachePass) {
 	rays := float32(pass.rays)
 	t.gatherBlock(first,
-		gathering{rays: rays, strata: rays / 2.5, bounces: pass.bounces, signals: t.lights.Groups, forCache: true},
+		gathering{rays: rays, strata: rays / 2.5, bounces: pass.bounces, signals: len(t.cache.signals), forCache: true},
 		t.keepInCache)
 }
 
 func (t *Tracer) keepInCache(index int, r *result) {
-	t.cache.brightest[index] = t.brightest
+	for signal, seen := range t.cache.brightest {
+		seen[index] = t.brightest[signal]
+	}
 	for group, gathered := range t.cache.gathered {
 		gathered[index] = r.Groups[group].Gathered.Mean
 	}

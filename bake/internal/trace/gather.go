@@ -14,7 +14,7 @@ import (
 type rayResults struct {
 	directions [surface.Batch]scene.Vec3
 	distances  [surface.Batch]float32
-	radiance   [light.MaxGroups][surface.Batch]scene.RGB // the radiance of each light group
+	radiance   [light.MaxLayers][surface.Batch]scene.RGB // the radiance of each light group
 }
 
 func (v *rayResults) add(group int, slot uint8, radiance scene.RGB) {
@@ -116,8 +116,7 @@ func (t *Tracer) accumulate(v *rayResults, count int) {
 		seen := Estimate{sum, signed.Luminance()}
 		r.Light.Gathered, r.Groups[group].Gathered = r.Light.Gathered.Add(seen), r.Groups[group].Gathered.Add(seen)
 		for i := 0; t.options.Direction && i < count; i++ {
-			luminance := v.radiance[group][i].Luminance()
-			r.Towards[1] = r.Towards[1].AddScaled(v.directions[i], abs(t.rayWeights[i])*luminance)
+			r.Towards[group][1].add(v.directions[i], v.radiance[group][i].Scale(abs(t.rayWeights[i])))
 		}
 	}
 	for i := 0; t.options.occlusion() && i < count; i++ {

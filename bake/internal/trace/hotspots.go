@@ -21,7 +21,7 @@ const (
 	hotSpotSide = 3   // in such texels
 )
 
-// brightest is the brightest thing that a texel saw in a pass.
+// brightest is the brightest thing that a texel saw of a signal in a pass.
 type brightest struct {
 	at        scene.Vec3
 	luminance float32
@@ -30,17 +30,16 @@ type brightest struct {
 
 // trackBrightest keeps the brightest of what some rays have seen, if it beats the brightest so far.
 func (t *Tracer) trackBrightest(v *rayResults, count int, from scene.Vec3) {
-	g := &t.brightest
-	for i := range count {
-		var luminance float32
-		for group := range t.lights.Groups {
-			luminance += v.radiance[group][i].Luminance()
-		}
-		if luminance > 2*g.luminance {
-			*g = brightest{at: from.AddScaled(v.directions[i], v.depth(i, count)), luminance: luminance}
-		}
-		if 2*luminance >= g.luminance {
-			g.square += abs(t.rayWeights[i]) * luminance * luminance
+	for signal := range t.cache.signals {
+		g := &t.brightest[signal]
+		for i := range count {
+			luminance := t.cache.signals[signal].luminance(v, i)
+			if luminance > 2*g.luminance {
+				*g = brightest{at: from.AddScaled(v.directions[i], v.depth(i, count)), luminance: luminance}
+			}
+			if 2*luminance >= g.luminance {
+				g.square += abs(t.rayWeights[i]) * luminance * luminance
+			}
 		}
 	}
 }
@@ -60,6 +59,7 @@ func (v *rayResults) depth(slot, count int) float32 {
 // hotSpot is a small place that is far brighter than the texels that see it.
 type hotSpot struct {
 	at       scene.Vec3
+	signal   int
 	radius   float32
 	square   float32 // the integral of its squared luminance over its area
 	contrast float32 // the same, over the squared luminance of those texels
@@ -69,9 +69,17 @@ type hotSpot struct {
 // sees of them, so their areas times their rays' shares add up to its area.
 func (c *cache) findHotSpots() {
 	c.hotSpots = c.hotSpots[:0]
+	for signal := range c.signals {
+		c.addHotSpotsOf(signal)
+	}
+	slices.SortStableFunc(c.hotSpots, func(a, b hotSpot) int { return cmp.Compare(b.contrast, a.contrast) })
+	c.hotSpots = c.hotSpots[:min(len(c.hotSpots), maxHotSpots)]
+}
+
+func (c *cache) addHotSpotsOf(signal int) {
 	found := map[[3]int32]int{}
-	for i, g := range c.brightest {
-		level := c.brightness(i)
+	for i, g := range c.brightest[signal] {
+		level, _ := c.brightness(signal, i)
 		if !(g.luminance > minContrast*level) {
 			continue
 		}
@@ -85,15 +93,13 @@ func (c *cache) findHotSpots() {
 		if !known {
 			index = len(c.hotSpots)
 			found[cell] = index
-			c.hotSpots = append(c.hotSpots, hotSpot{radius: side / 2})
+			c.hotSpots = append(c.hotSpots, hotSpot{signal: signal, radius: side / 2})
 		}
 		if s := &c.hotSpots[index]; square > 0 {
 			s.square, s.contrast = s.square+square, s.contrast+square/level/level
 			s.at = s.at.AddScaled(g.at.Sub(s.at), square/s.square)
 		}
 	}
-	slices.SortStableFunc(c.hotSpots, func(a, b hotSpot) int { return cmp.Compare(b.contrast, a.contrast) })
-	c.hotSpots = c.hotSpots[:min(len(c.hotSpots), maxHotSpots)]
 }
 
 // squareAt returns the spot's part in the mean of the squared luminance that a point sees, if it is in sight.
@@ -107,14 +113,14 @@ func (s *hotSpot) squareAt(p *surface.Point) float32 {
 func (t *Tracer) findVisibleHotSpots() {
 	b, c := &t.block, t.cache
 	middle := b.members[len(b.members)/2].index
-	from, level := &c.texels[middle].Point, c.brightness(middle)
+	from, weights := &c.texels[middle].Point, c.weights(middle)
 	var best [2 * maxVisible]struct {
 		*hotSpot
 		square float32
 	}
-	count, least := 0, level*level/10
+	count, least := 0, float32(0.1)
 	for i := range c.hotSpots {
-		square := c.hotSpots[i].squareAt(from)
+		square := c.hotSpots[i].squareAt(from) * weights[c.hotSpots[i].signal]
 		if !(square > least) {
 			continue
 		}
@@ -145,7 +151,7 @@ func (t *Tracer) findVisibleHotSpots() {
 }
 
 // addHotSpots adds the noise of the visible spots to the strata that they lie in, as a member sees them.
-func (b *block) addHotSpots(from *frame, level float32, variances []float32) {
+func (b *block) addHotSpots(from *frame, weights, variances []float32) {
 	side := float32(b.side)
 	for _, s := range b.visible {
 		square := s.squareAt(&from.Point)
@@ -158,7 +164,7 @@ func (b *block) addHotSpots(from *frame, level float32, variances []float32) {
 		reach := s.radius / distance / 2
 		cell := func(x float32) int { return min(max(int(x*side), 0), b.side-1) }
 		left, right, top, bottom := cell(u-reach), cell(u+reach), cell(v-reach), cell(v+reach)
-		each := square / level / level * float32(len(variances)) / float32((right-left+1)*(bottom-top+1))
+		each := square * weights[s.signal] * float32(len(variances)) / float32((right-left+1)*(bottom-top+1))
 		for y := top; y <= bottom; y++ {
 			for x := left; x <= right; x++ {
 				variances[y*b.side+x] += each

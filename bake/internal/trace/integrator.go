@@ -14,12 +14,15 @@ import (
 	"kiln/bake/light"
 	"kiln/config"
 	"kiln/internal/base/pool"
+	"kiln/scene"
 )
 
 // Integrator is all that light depends on, beside the texels.
 type Integrator struct {
-	World    *surface.World
-	Lights   *light.Set
+	World  *surface.World
+	Lights *light.Set
+	// Layers says what each of the lights' groups is, if they are layers. Their gains are not read.
+	Layers   light.Layers
 	Settings *config.Bake
 	Progress *Progress
 	// Skip is for timing: each pass leaves out this many tiles for each that it visits, so the light is of no use.
@@ -39,8 +42,8 @@ func (p *Progress) Share() float64 { return float64(p.done.Load()) / float64(max
 const minSamplesToCache = 8
 
 // TraceTexels is the light stage. It places the texels, and estimates their light.
-func (in *Integrator) TraceTexels(t *pool.Task, texels *texel.Set) *Light {
-	out, s := in.newLight(texels.Texels), &in.Settings.Trace
+func (in *Integrator) TraceTexels(t *pool.Task, texels *texel.Set) *Layered {
+	out, s := in.newLayered(texels.Texels), &in.Settings.Trace
 	if !s.PathTrace && s.Samples >= minSamplesToCache {
 		in.gatherFromCache(t, texels, out)
 		return out
@@ -55,9 +58,9 @@ func (in *Integrator) TraceTexels(t *pool.Task, texels *texel.Set) *Light {
 }
 
 // gatherFromCache finds the direct light, fills the cache in two passes, and makes a final gather from it.
-func (in *Integrator) gatherFromCache(t *pool.Task, texels *texel.Set, out *Light) {
+func (in *Integrator) gatherFromCache(t *pool.Task, texels *texel.Set, out *Layered) {
 	c := newCache(t, in.World, texels)
-	c.allocate(in.Lights.Groups)
+	c.allocate(in.Lights.Groups, in.signals())
 	tracers, count := in.newTracers(t, c), len(out.Texels)
 	o := &tracers[0].options
 	first, second := o.cachePasses()
@@ -83,24 +86,27 @@ func (in *Integrator) gatherFromCache(t *pool.Task, texels *texel.Set, out *Ligh
 	out.Held += c.bytes()
 }
 
-// Luminances returns a rough estimate of the light at each point, which depends on no texel.
-func (in *Integrator) Luminances(t *pool.Task, points []texel.Sample, seeds []uint32) []float32 {
+// RoughLight returns an estimate of each group's light at each point in turn, which depends on no texel.
+func (in *Integrator) RoughLight(t *pool.Task, points []texel.Sample, seeds []uint32) []scene.RGB {
 	const paths = 4
-	luminances, tracers := make([]float32, len(points)), in.newTracers(t, nil)
+	groups := in.Lights.Groups
+	found, tracers := make([]scene.RGB, groups*len(points)), in.newTracers(t, nil)
 	t.For(len(points), 256, func(t *pool.Task, from, to int) {
 		tracer := tracers[t.Worker()]
 		for i := from; i < to; i++ {
 			tracer.standAt(seeds[i], paths)
 			tracer.LOD = in.World.Faces[points[i].Face].Instance.LOD
 			tracer.pathTrace(points[i:i+1], paths)
-			luminances[i] = tracer.result.Light.Total().Mean.Luminance()
+			for g := range groups {
+				found[i*groups+g] = tracer.result.Groups[g].Total().Mean
+			}
 		}
 	})
-	return luminances
+	return found
 }
 
 // WithTracers calls use with a tracer for each of the task's workers. They read the cache that the light stage left.
-func (in *Integrator) WithTracers(t *pool.Task, texels *texel.Set, traced *Light, use func([]*Tracer)) {
+func (in *Integrator) WithTracers(t *pool.Task, texels *texel.Set, traced *Layered, use func([]*Tracer)) {
 	var c *cache
 	if traced.levels != nil {
 		c = newCache(t, in.World, texels)

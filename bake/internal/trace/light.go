@@ -2,6 +2,8 @@ package trace
 
 import (
 	"kiln/bake/internal/texel"
+	"kiln/bake/light"
+	"kiln/internal/base/pool"
 	"kiln/scene"
 )
 
@@ -14,24 +16,38 @@ type Parts [2]Plane
 // At returns the sum of the parts at one texel.
 func (p Parts) At(i int) Estimate { return p[0][i].Add(p[1][i]) }
 
-// Light is the result of the light stage. Each slice has one value for each texel, or is nil if it is not wanted.
-type Light struct {
+// Maps are what is traced beside light, and no gain changes. Each slice has one value for each texel, or is nil if it
+// is not wanted.
+type Maps struct {
 	Texels  []texel.Texel
 	Samples []float32 // the effort spent; zero where a texel is buried
-	Total   Parts
-	Groups  []Parts // the parts of Total, if the world has light groups
-	Towards Parts   // sums of luminance × direction, with x, y and z as red, green and blue
 
 	AO, Sky, Bent Plane // as in result
 	Mask          [][4]float32
-
-	Held   int64   // the memory that the stage took
-	levels []level // of the radiance cache, which probes read too
 }
 
-func (in *Integrator) newLight(texels []texel.Texel) *Light {
+// Layered is the result of the light stage: the light of each layer, as it was traced.
+type Layered struct {
+	Maps
+	Held int64 // the memory that the stage took
+
+	layers  []Parts
+	towards [][2][]moment // by layer, if directions are wanted
+	levels  []level       // of the radiance cache, which probes read too
+}
+
+// Light is a job's true light.
+type Light struct {
+	Maps
+	Total   Parts
+	Groups  []Parts // the parts of Total, if the world has light groups
+	Towards Parts   // sums of luminance × direction, with x, y and z as red, green and blue; or nil
+	Held    int64   // the memory that these take
+}
+
+func (in *Integrator) newLayered(texels []texel.Texel) *Layered {
 	count, maps := len(texels), &in.Settings.Maps
-	l := &Light{Texels: texels, Samples: make([]float32, count)}
+	l := &Layered{Maps: Maps{Texels: texels, Samples: make([]float32, count)}}
 	plane := func(wanted bool) (p Plane) {
 		if wanted {
 			p = make(Plane, count)
@@ -39,11 +55,13 @@ func (in *Integrator) newLight(texels []texel.Texel) *Light {
 		l.Held += scene.SizeOf(p)
 		return p
 	}
-	l.Total = Parts{plane(true), plane(true)}
-	for g := 0; g < in.Lights.Groups && in.Lights.Groups > 1; g++ {
-		l.Groups = append(l.Groups, Parts{plane(true), plane(true)})
+	for i := range in.Lights.Groups {
+		l.layers = append(l.layers, Parts{plane(true), plane(true)})
+		if maps.Direction {
+			l.towards = append(l.towards, [2][]moment{make([]moment, count), make([]moment, count)})
+			l.Held += 2 * scene.SizeOf(l.towards[i][0])
+		}
 	}
-	l.Towards = Parts{plane(maps.Direction), plane(maps.Direction)}
 	l.AO, l.Sky, l.Bent = plane(maps.AO), plane(maps.SkyOcclusion), plane(maps.SkyOcclusion)
 	if len(in.Lights.Masked) > 0 {
 		l.Mask = make([][4]float32, count)
@@ -52,33 +70,71 @@ func (in *Integrator) newLight(texels []texel.Texel) *Light {
 	return l
 }
 
-func asEstimate(v scene.Vec3) Estimate { return Estimate{Mean: scene.RGB{R: v.X, G: v.Y, B: v.Z}} }
-
-func (l *Light) setDirect(i int, r *result) {
-	l.Samples[i], l.Total[0][i] = float32(r.Samples), r.Light.Direct
-	for g, group := range l.Groups {
-		group[0][i] = r.Groups[g].Direct
+func (l *Layered) setDirect(i int, r *result) {
+	l.Samples[i] = float32(r.Samples)
+	for k, layer := range l.layers {
+		layer[0][i] = r.Groups[k].Direct
 	}
-	if l.Towards[0] != nil {
-		l.Towards[0][i] = asEstimate(r.Towards[0])
+	for k, towards := range l.towards {
+		towards[0][i] = r.Towards[k][0]
 	}
 	if l.Mask != nil {
 		l.Mask[i] = r.Mask
 	}
 }
 
-func (l *Light) setGathered(i int, r *result) {
-	l.Total[1][i] = r.Light.Gathered
-	for g, group := range l.Groups {
-		group[1][i] = r.Groups[g].Gathered
+func (l *Layered) setGathered(i int, r *result) {
+	for k, layer := range l.layers {
+		layer[1][i] = r.Groups[k].Gathered
 	}
-	if l.Towards[1] != nil {
-		l.Towards[1][i] = asEstimate(r.Towards[1])
+	for k, towards := range l.towards {
+		towards[1][i] = r.Towards[k][1]
 	}
 	if l.AO != nil {
 		l.AO[i] = r.AO
 	}
 	if l.Sky != nil {
-		l.Sky[i], l.Bent[i] = r.Sky, asEstimate(r.Bent)
+		l.Sky[i], l.Bent[i] = r.Sky, Estimate{Mean: scene.RGB{R: r.Bent.X, G: r.Bent.Y, B: r.Bent.Z}}
+	}
+}
+
+// Mix applies the layers' gains, and sums them into some light groups, or none. The result shares the Maps.
+func (l *Layered) Mix(t *pool.Task, layers light.Layers, groups int) *Light {
+	mixed, count := &Light{Maps: l.Maps}, len(l.Texels)
+	parts := func() Parts {
+		p := Parts{make(Plane, count), make(Plane, count)}
+		mixed.Held += 2 * scene.SizeOf(p[0])
+		return p
+	}
+	mixed.Total = parts()
+	for range groups {
+		mixed.Groups = append(mixed.Groups, parts())
+	}
+	if l.towards != nil {
+		mixed.Towards = parts()
+	}
+	t.For(count, cacheTile, func(_ *pool.Task, from, to int) {
+		for k := range layers {
+			for part := range mixed.Total {
+				l.addLayer(mixed, &layers[k], k, part, from, to)
+			}
+		}
+	})
+	return mixed
+}
+
+func (l *Layered) addLayer(into *Light, layer *light.Layer, index, part, from, to int) {
+	for i := from; i < to; i++ {
+		e := l.layers[index][part][i]
+		e = Estimate{e.Mean.Mul(layer.Gain), e.Noise * layer.LuminanceGain(e.Mean)}
+		into.Total[part][i] = into.Total[part][i].Add(e)
+		if into.Groups != nil {
+			group := into.Groups[layer.Group][part]
+			group[i] = group[i].Add(e)
+		}
+		if l.towards != nil {
+			sum := &into.Towards[part][i].Mean
+			*sum = sum.Add(l.towards[index][part][i].luminance(layer.Gain))
+		}
 	}
 }

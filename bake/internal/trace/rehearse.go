@@ -18,12 +18,15 @@ const (
 func (in *Integrator) prime(t *pool.Task, c *cache, bounces int) {
 	t.Stage(PrimingStage)
 	defer t.Stage("trace")
-	rough := Integrator{World: in.World, Lights: in.Lights, Settings: new(*in.Settings), Progress: new(Progress)}
+	rough := *in
+	rough.Settings, rough.Progress, rough.Skip = new(*in.Settings), new(Progress), 0
 	rough.Settings.Trace.Samples = 1
 	rough.pass(t, rough.newTracers(t, c), len(c.texels), 1, func(tracer *Tracer, i int) {
 		tracer.firstPass(i, cachePass{bounces: bounces, rays: 1})
 	})
-	clear(c.brightest) // what one ray saw is no hot spot
+	for _, seen := range c.brightest {
+		clear(seen) // what one ray saw is no hot spot
+	}
 	for group := range c.gathered {
 		c.evenOut(group)
 	}

@@ -4,7 +4,9 @@ import (
 	"kiln/bake/internal/sample"
 	"kiln/bake/internal/surface"
 	"kiln/bake/internal/texel"
+	"kiln/bake/light"
 	"kiln/internal/base/pool"
+	"kiln/scene"
 )
 
 // This file traces from points that belong to no texel, for the spot check.
@@ -20,37 +22,85 @@ type Sums struct {
 	DirectVariance   float64 // of Direct
 }
 
+// LayeredSums are Sums that can be given any gains.
+type LayeredSums struct {
+	Paths            int
+	direct, gathered []scene.RGB // by layer
+	// These are of the luminances of each pair of layers, as Squares and DirectVariance are of their sum.
+	products, directCovariances []float32
+}
+
+// NewSums returns some empty sums.
+func NewSums(count, layers int) []LayeredSums {
+	all, pairs := make([]LayeredSums, count), layers*layers
+	colors, products := make([]scene.RGB, 2*layers*count), make([]float32, 2*pairs*count)
+	for i := range all {
+		c, p := colors[2*layers*i:], products[2*pairs*i:]
+		all[i] = LayeredSums{0, c[:layers], c[layers : 2*layers], p[:pairs], p[pairs : 2*pairs]}
+	}
+	return all
+}
+
+// Set makes the sums equal to others.
+func (s *LayeredSums) Set(to *LayeredSums) {
+	s.Paths = to.Paths
+	copy(s.direct, to.direct)
+	copy(s.gathered, to.gathered)
+	copy(s.products, to.products)
+	copy(s.directCovariances, to.directCovariances)
+}
+
+// Mix returns the sums of the true light.
+func (s *LayeredSums) Mix(layers light.Layers) Sums {
+	quadratic := func(products []float32, sums []scene.RGB) (sum float64) {
+		for i, product := range products {
+			a, b := i/len(layers), i%len(layers)
+			sum += float64(product) * float64(layers[a].LuminanceGain(sums[a])) * float64(layers[b].LuminanceGain(sums[b]))
+		}
+		return max(sum, 0)
+	}
+	return Sums{
+		s.Paths, float64(layers.Mix(s.direct).Luminance()), float64(layers.Mix(s.gathered).Luminance()),
+		quadratic(s.products, s.gathered), quadratic(s.directCovariances, s.direct),
+	}
+}
+
 // AddPaths traces more paths from some points, which take turns.
-func (t *Tracer) AddPaths(to *Sums, points []texel.Sample, paths int, seed uint32) {
+func (t *Tracer) AddPaths(s *LayeredSums, points []texel.Sample, paths int, seed uint32) {
+	layers := t.Groups()
 	for ; paths > 0; paths -= surface.Batch {
 		count := min(paths, surface.Batch)
-		t.reseed(sample.Mix(seed)+uint32(to.Paths), count)
+		t.reseed(sample.Mix(seed)+uint32(s.Paths), count)
 		t.pathTrace(points, count)
-		direct := t.result.Light.Direct
-		noise := float64(count) * float64(direct.Noise)
-		to.Paths += count
-		to.Direct += float64(count) * float64(direct.Mean.Luminance())
-		to.DirectVariance += noise * noise
-		for i := range count {
-			var light float64
-			for group := range t.Groups() {
-				light += float64(t.seen.radiance[group][i].Luminance())
+		s.Paths += count
+		for a := range layers {
+			direct := t.result.Groups[a].Direct
+			s.direct[a] = s.direct[a].AddScaled(direct.Mean, float32(count))
+			for _, radiance := range t.seen.radiance[a][:count] {
+				s.gathered[a] = s.gathered[a].Add(radiance)
 			}
-			to.Gathered += light
-			to.Squares += light * light
+			for b := range layers {
+				s.directCovariances[a*layers+b] += float32(count*count) * direct.Noise * t.result.Groups[b].Direct.Noise
+				for i, radiance := range t.seen.radiance[a][:count] {
+					s.products[a*layers+b] += radiance.Luminance() * t.seen.radiance[b][i].Luminance()
+				}
+			}
 		}
 	}
 }
 
-// RoughDirect returns the luminance of the direct light at a point, from a few rays. Points that are given one seed
+// RoughDirect appends each group's direct light at a point, from a few rays. Points that are given one seed
 // aim alike, so they differ by their shadows and hardly by noise.
-func (t *Tracer) RoughDirect(point texel.Sample, seed uint32) float32 {
+func (t *Tracer) RoughDirect(to []scene.RGB, point texel.Sample, seed uint32) []scene.RGB {
 	const samples = 8
 	t.reseed(seed, samples)
 	t.result, t.single[0] = result{}, point
 	t.lampLight(t.single[:], samples, false)
 	t.sampleEmitters(t.single[:], samples/2, 0.5)
-	return t.result.Light.Direct.Mean.Luminance()
+	for group := range t.Groups() {
+		to = append(to, t.result.Groups[group].Direct.Mean)
+	}
+	return to
 }
 
 func (t *Tracer) reseed(seed uint32, samples int) {

@@ -51,7 +51,7 @@ type Tracer struct {
 	seen       rayResults
 	rayWeights rayWeights
 	block      block
-	brightest  brightest
+	brightest  [maxLightSignals]brightest
 	shadows    shadows
 	result     result
 }
