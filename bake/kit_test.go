@@ -160,7 +160,7 @@ func (w *world) plan(t testing.TB) (*baked, error) {
 	}
 	lights, more := plan.AssignChannels(&w.Bake, w.lights)
 	b.warnings = append(warnings, more...)
-	b.jobs, err = plan.Plan(&w.Bake, plan.Space{Objects: prepared, Lights: lights, Markers: w.markers, Cameras: w.cameras, Sky: plan.NewSky(w.sky)})
+	b.jobs, err = plan.Plan(context.Background(), plan.NewStates(&w.Bake, plan.Space{Objects: prepared, Lights: lights, Markers: w.markers, Cameras: w.cameras, Sky: plan.NewSky(w.sky)}))
 	return b, err
 }
 

@@ -2,7 +2,6 @@ package bake
 
 import (
 	"math"
-	"slices"
 
 	"github.com/x448/float16"
 
@@ -15,14 +14,7 @@ import (
 func finalPages(job *plan.Job, raw *Raw, stitched *seam.EdgeSet) []*scene.Page {
 	pages := make([]*scene.Page, len(raw.Pages))
 	for i, from := range raw.Pages {
-		page := *from
-		page.Pix = slices.Clone(from.Pix)
-		page.Coverage = slices.Clone(from.Coverage)
-		page.Maps = slices.Clone(from.Maps)
-		for k := range page.Maps {
-			page.Maps[k].Pix = slices.Clone(from.Maps[k].Pix)
-		}
-		pages[i] = &page
+		pages[i] = from.Clone()
 	}
 	stitched.WriteShipped(pages)
 	for _, page := range pages {

@@ -7,11 +7,8 @@ import (
 	"kiln/internal/base/pool"
 )
 
-// traceSpots is the spot stage. A draft, which is never signed off, has none.
+// traceSpots is the spot stage.
 func traceSpots(t *pool.Task, job *plan.Job, g *geometry, in *trace.Integrator) *spot.Traced {
-	if job.Keys.Light.IsZero() {
-		return &spot.Traced{}
-	}
 	var objects []spot.Object
 	renderer := 0
 	for i, m := range job.Members {

@@ -1,6 +1,9 @@
 package scene
 
-import "kiln/probe"
+import (
+	"kiln/probe"
+	"slices"
+)
 
 // Chunk is one baked piece of the world, as an engine gets it.
 type Chunk struct {
@@ -49,6 +52,16 @@ type Page struct {
 // NewPage returns an empty page.
 func NewPage(width, height int) *Page {
 	return &Page{Picture: *NewPicture(width, height), Coverage: make([]Coverage, width*height)}
+}
+
+// Clone returns a copy that shares no texel with the page.
+func (p *Page) Clone() *Page {
+	page := *p
+	page.Pix, page.Coverage, page.Maps = slices.Clone(p.Pix), slices.Clone(p.Coverage), slices.Clone(p.Maps)
+	for i := range page.Maps {
+		page.Maps[i].Pix = slices.Clone(p.Maps[i].Pix)
+	}
+	return &page
 }
 
 // Mips returns the page and each smaller level down to one texel. A texel averages only the mapped

@@ -12,7 +12,6 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"kiln/internal/build"
 	"kiln/internal/report"
 	"kiln/tui/internal/keys"
 	"kiln/tui/internal/pane"
@@ -93,17 +92,7 @@ func (m *model) selectNext(steps int) {
 
 // baking is what the user has set the baker to.
 type baking struct {
-	paused, reporting bool
-	preset            int
-}
-
-var presets = []struct {
-	build.Preset
-	effect string
-}{
-	{build.Draft, "Draft: the roughest light, at once. The baked files stay as they are"},
-	{build.Preview, "Preview: better light, soon. The baked files stay as they are"},
-	{build.Production, "Production: a draft, then final quality, written to the baked files"},
+	paused, reporting, liveOnly bool
 }
 
 func (m *model) control(action keys.Action) pane.Request {
@@ -120,10 +109,13 @@ func (m *model) control(action keys.Action) pane.Request {
 		d.Controls.Rebake()
 	case keys.Rebake, keys.Prefer:
 		return m.controlChunk(action)
-	case keys.Preset:
-		b.preset = (b.preset + 1) % len(presets)
-		d.Controls.SetPreset(presets[b.preset].Preset)
-		return routine(presets[b.preset].effect)
+	case keys.LiveOnly:
+		b.liveOnly = !b.liveOnly
+		d.Controls.SetLiveOnly(b.liveOnly)
+		if b.liveOnly {
+			return routine("Live light only: the baked files stay as they are")
+		}
+		return routine("Live light, and then final quality, written to the baked files")
 	case keys.Edit:
 		return m.edit()
 	case keys.Report:

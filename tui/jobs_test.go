@@ -127,9 +127,9 @@ func TestAnArtistIterates(t *testing.T) {
 	p.press("N", "v", "k", "k", "k", "k", "t").sees("Pages of 0_0", `Texel \d+, \d+ +mapped +RGB \d`, "(West|Crate) in yard.glb")
 	p.press("i", "o").sees("mip 1").press("esc").sees("3D view")
 
-	p.press("P").sees("Draft: ")
+	p.press("P").sees("Live light only: ")
 	p.save("yard.glb", yard(t, 1))
-	p.press("1").sees("Drafts only", "0_0 +◊ draft").press("P", "P").sees("Up to date +2 of 2", "production")
+	p.press("1").sees("Live only", "0_0 +◊ live").press("P").sees("Up to date +2 of 2", "-live only")
 }
 
 func TestAnArtistPreviewsTheGamesFrame(t *testing.T) {

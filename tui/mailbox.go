@@ -45,10 +45,7 @@ func (b *mailbox) setInterval(cells int) {
 
 func (b *mailbox) post(event build.Event) {
 	redrawn, urgent := tellViewer(b.viewer, event), false
-	switch e := event.(type) {
-	case build.Drafted:
-		e.Data, e.Texture = nil, nil // the viewer has them, and keeps only so many
-		event = e
+	switch event.(type) {
 	case build.Changed, build.Planned, build.Failed, build.Stopped, build.Idle:
 		urgent = true
 	}
@@ -58,25 +55,23 @@ func (b *mailbox) post(event build.Event) {
 	b.wake(urgent)
 }
 
-// tellViewer passes on what an event says of the output folder, and reports whether pictures may have changed.
+// tellViewer passes on what an event says of the live folder, and reports whether pictures may have changed.
 func tellViewer(v *render.Viewer, event build.Event) bool {
 	switch e := event.(type) {
 	case build.Planned:
 		plan := render.Plan{Stage: e.Stage, Prefabs: e.Prefabs, Placements: e.Placements}
 		for _, c := range e.Chunks {
 			plan.Chunks = append(plan.Chunks, render.PlannedChunk{
-				ID: c.ID, Bounds: c.Bounds, Baked: c.Measures != nil, Current: c.State == build.Current,
+				ID: c.ID, Bounds: c.Bounds, Baked: c.Measures != nil,
 			})
 		}
 		v.SetPlan(plan)
-	case build.Drafted:
-		v.SetDraft(e.Data, e.Texture, e.Measures)
-	case build.Published:
-		v.Reload(e.Chunk)
+	case build.Live:
+		v.Reload(e.Chunks...)
 	case build.Measured:
 		v.SetSeams(e.Chunk, e.Measures)
-	case build.Idle, build.Stopped, build.Failed:
-		v.Reload()
+	case build.Changed, build.Idle, build.Stopped, build.Failed:
+		v.EndRound()
 	default:
 		return false
 	}

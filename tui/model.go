@@ -60,8 +60,8 @@ func newModel(ctx context.Context, w pane.Controls, getenv func(string) string) 
 	if name := strings.ToLower(getenv("KILN_THEME")); name != "" && name != "light" && name != "dark" {
 		return nil, fmt.Errorf("KILN_THEME is %q: set it to light or dark, or leave it empty", name)
 	}
-	viewer := render.NewViewer(w.Out(), loadTimeout)
-	m := &model{ctx: ctx, getenv: getenv, mail: newMailbox(viewer), baking: baking{preset: len(presets) - 1}}
+	viewer := render.NewViewer(w.LiveDir(), loadTimeout)
+	m := &model{ctx: ctx, getenv: getenv, mail: newMailbox(viewer)}
 	m.shared = &pane.Shared{World: state.New(time.Now()), Controls: w, Viewer: viewer}
 	m.shared.Editor = config.NewEditor(w.Dir())
 	m.shared.Pictures = picture.NewRenderer(terminal, m.mail.wake)

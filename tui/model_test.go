@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math/rand/v2"
@@ -14,6 +15,7 @@ import (
 	"github.com/go-gl/mathgl/mgl64"
 
 	"kiln/config"
+	"kiln/formats/baked"
 	"kiln/internal/build"
 	"kiln/internal/render"
 	"kiln/scene"
@@ -49,8 +51,9 @@ type folder struct {
 	dir string
 }
 
-func (f folder) Dir() string { return f.dir }
-func (f folder) Out() string { return f.dir }
+func (f folder) Dir() string     { return f.dir }
+func (f folder) Out() string     { return f.dir }
+func (f folder) LiveDir() string { return f.Out() }
 
 func open(t testing.TB, width, height int, events ...build.Event) *model {
 	m, err := newModel(t.Context(), folder{dir: t.TempDir()}, func(string) string { return "" })
@@ -143,8 +146,8 @@ func (m *model) drawPictures(t testing.TB) {
 	}
 }
 
-// speckled returns a draft of a chunk whose every texel differs, the worst case for half blocks.
-func speckled(chunk build.ChunkPlan, random *rand.Rand) build.Drafted {
+// speckled returns a chunk whose every texel differs, the worst case for half blocks.
+func speckled(chunk build.ChunkPlan, random *rand.Rand) *scene.Chunk {
 	page := scene.NewPage(8, 8)
 	for i := range page.Pix {
 		page.Pix[i], page.Coverage[i] = scene.RGB{R: random.Float32(), G: random.Float32(), B: random.Float32()}, scene.Mapped
@@ -157,9 +160,9 @@ func speckled(chunk build.ChunkPlan, random *rand.Rand) build.Drafted {
 		},
 		Materials: []*scene.Material{scene.DefaultMaterial()}, Transform: mgl64.Translate3D(corner.Elem()),
 	}
-	return build.Drafted{Chunk: chunk.ID, Data: &scene.Chunk{
+	return &scene.Chunk{
 		ID: chunk.ID, Pages: []*scene.Page{page}, Renderers: []scene.Renderer{{Object: floor, ScaleOffset: [4]float32{1, 1}}},
-	}}
+	}
 }
 
 // BenchmarkUpdateAndView takes in news and draws a frame, at 200×60 with 1,024 lit chunks.
@@ -171,8 +174,16 @@ func BenchmarkUpdateAndView(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			plan, random := Grid(32), rand.New(rand.NewPCG(1, 2))
 			m := open(b, 200, 60, plan)
+			mirror, err := baked.OpenMirror(m.shared.Controls.LiveDir(), b.TempDir())
 			for _, chunk := range plan.Chunks {
-				m.mail.post(speckled(chunk, random))
+				revision, fault := new(baked.Original).Revise(speckled(chunk, random), nil, nil)
+				if err := cmp.Or(err, fault, mirror.Show(revision, chunk.Bounds)); err != nil {
+					b.Fatal(err)
+				}
+				m.mail.post(build.Live{Chunks: []string{chunk.ID}})
+			}
+			if _, err := mirror.List(); err != nil {
+				b.Fatal(err)
 			}
 			for i := range 600 {
 				m.mail.post(progress(i))

@@ -36,14 +36,15 @@ func newScript(t *testing.T, events ...build.Event) *script {
 	return s
 }
 
-func (s *script) Dir() string              { return s.dir }
-func (s *script) Out() string              { return filepath.Join(s.dir, "baked") }
-func (s *script) SettingsFile() string     { return filepath.Join(s.dir, "my kiln's.toml") }
-func (s *script) SetPaused(on bool)        { s.calls <- fmt.Sprint("pause ", on) }
-func (s *script) Cancel()                  { s.calls <- "cancel" }
-func (s *script) Rebake(chunks ...string)  { s.calls <- fmt.Sprint("rebake ", chunks) }
-func (s *script) Prefer(chunk string)      { s.calls <- "prefer " + chunk }
-func (s *script) SetPreset(p build.Preset) { s.calls <- "preset " + string(p) }
+func (s *script) Dir() string             { return s.dir }
+func (s *script) Out() string             { return filepath.Join(s.dir, "baked") }
+func (s *script) SettingsFile() string    { return filepath.Join(s.dir, "my kiln's.toml") }
+func (s *script) SetPaused(on bool)       { s.calls <- fmt.Sprint("pause ", on) }
+func (s *script) Cancel()                 { s.calls <- "cancel" }
+func (s *script) Rebake(chunks ...string) { s.calls <- fmt.Sprint("rebake ", chunks) }
+func (s *script) Prefer(chunk string)     { s.calls <- "prefer " + chunk }
+func (s *script) SetLiveOnly(on bool)     { s.calls <- fmt.Sprint("live only ", on) }
+func (s *script) LiveDir() string         { return filepath.Join(s.dir, "live") }
 
 func (s *script) Watch(ctx context.Context, emit func(build.Event)) error {
 	for {
@@ -64,10 +65,10 @@ func TestKeysDriveTheWorkspace(t *testing.T) {
 	plan.Chunks[5].State = build.Stale
 	w := newScript(t, plan)
 	u := start(t, w, Options{}).sees("━ 1_1")
-	u.press("f").sees("1_1 is current").press("j", "f", "p").sees("Paused").press("p", "x", "R", "r", "P", "P", "P")
+	u.press("f").sees("1_1 is current").press("j", "f", "p").sees("Paused").press("p", "x", "R", "r", "P", "P")
 	for _, want := range []string{
 		"prefer 1_2", "pause true", "pause false", "cancel", "rebake []", "rebake [1_2]",
-		"preset " + string(build.Draft), "preset " + string(build.Preview), "preset " + string(build.Production),
+		"live only true", "live only false",
 	} {
 		if got := <-w.calls; got != want {
 			t.Fatalf("got %q, want %q", got, want)

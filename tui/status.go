@@ -29,8 +29,8 @@ func (m *model) drawStatus(row canvas.Canvas) {
 		m.drawProgress(row, current)
 	case world.Failure != "":
 		say(th.Bad.Span("× Failed"), "fix the cause and save; the last good bake stays")
-	case round.Problem != "" && m.baking.preset < len(presets)-1:
-		say(th.Warn.Span("◊ Drafts only"), key(keys.Preset)+" raises the quality; only production writes files")
+	case round.Problem != "" && m.baking.liveOnly:
+		say(th.Warn.Span("◊ Live only"), key(keys.LiveOnly)+" goes on to final quality, and writes the files")
 	case round.Problem != "":
 		say(th.Warn.Span("× Stopped"), chunks+"; "+key(keys.Continue)+" goes on")
 	case len(world.Chunks) == 0:
@@ -69,7 +69,10 @@ func (m *model) settings() (spans []canvas.Span) {
 	if d.Pictures.Film.Exposure != 0 {
 		spans = append(spans, th.Text.Span(fmt.Sprintf("%+.1f EV  ", d.Pictures.Film.Exposure)))
 	}
-	return append(spans, th.Info.Span(string(presets[m.baking.preset].Preset)))
+	if m.baking.liveOnly {
+		spans = append(spans, th.Info.Span("live only"))
+	}
+	return spans
 }
 
 // drawFoot shows the prompt, a notice, or the commonest keys.

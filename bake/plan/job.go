@@ -117,15 +117,3 @@ func (j *Job) maps() int {
 	}
 	return count
 }
-
-// Draft returns a quicker, rougher job for the same chunk, with a share of the samples and no probes.
-func (j *Job) Draft(share float64) *Job {
-	draft := *j
-	draft.Probes = ProbePlan{}
-	draft.Settings.Trace.Samples = min(max(int(share*float64(j.Settings.Trace.Samples)), 4), j.Settings.Trace.Samples)
-	draft.Settings.Trace.Denoise = config.DenoiseBuiltin
-	draft.Settings.Chunks.GuardBand = 0
-	draft.Key = NewDigest("draft").Hashes(j.Key).Ints(draft.Settings.Trace.Samples).Sum()
-	draft.Keys = Keys{Layout: j.Keys.Layout} // nothing else of a draft is worth keeping
-	return &draft
-}

@@ -4,6 +4,7 @@ package plan
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"maps"
 	"math"
@@ -68,12 +69,10 @@ type Space struct {
 }
 
 // Plan returns a job for each chunk of a world and of its prefabs, in order of their IDs. It changes nothing that it
-// is given. All the jobs have the same light groups, and the sky of each prefab must be in the group of the world's.
-func Plan(s *config.Bake, world Space, prefabs ...Space) (jobs []*Job, err error) {
-	spaces := append([]Space{world}, prefabs...)
-	groups := lightGroups(spaces, world.Sky.Group)
-	for _, space := range spaces {
-		more, err := planSpace(s, space, groups)
+// is given.
+func Plan(ctx context.Context, states []*State) (jobs []*Job, err error) {
+	for _, state := range states {
+		more, err := planSpace(ctx, state.Settings, state.Space, state.Groups)
 		if err != nil {
 			return nil, err
 		}
@@ -83,7 +82,7 @@ func Plan(s *config.Bake, world Space, prefabs ...Space) (jobs []*Job, err error
 	return jobs, nil
 }
 
-func planSpace(s *config.Bake, space Space, groups []string) ([]*Job, error) {
+func planSpace(ctx context.Context, s *config.Bake, space Space, groups []string) ([]*Job, error) {
 	p := &planner{Bake: s, settings: hashSettings(s), cameras: space.Cameras, sky: space.Sky, groups: groups}
 	// Sorting by content makes a job the same however its files order or name things.
 	p.objects = slices.SortedFunc(slices.Values(space.Objects), func(a, b *Object) int {
@@ -94,7 +93,7 @@ func planSpace(s *config.Bake, space Space, groups []string) ([]*Job, error) {
 			cmp.Compare(a.ID, b.ID), cmp.Compare(a.Name, b.Name))
 	})
 	for _, l := range space.Lights {
-		if l.Color.Peak()*l.Intensity > 0 && l.Mode != scene.Realtime {
+		if isBaked(&l) {
 			reach := Reach(s, &l)
 			// Lights that share a shadowmask channel must not overlap. One fades out, so that its end does not show.
 			if l.Channel > 0 {
@@ -120,10 +119,15 @@ func planSpace(s *config.Bake, space Space, groups []string) ([]*Job, error) {
 	var jobs []*Job
 	carried := p.carry(untraced, plans)
 	for _, plan := range plans {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
 		jobs = append(jobs, p.job(plan, owned[plan.id], carried[plan.id]))
 	}
 	return jobs, nil
 }
+
+func isBaked(l *scene.Light) bool { return l.Color.Peak()*l.Intensity > 0 && l.Mode != scene.Realtime }
 
 // Reach returns a light's range or, if it has none, the distance at which it is faint enough to be merged with others.
 func Reach(s *config.Bake, l *scene.Light) float32 {

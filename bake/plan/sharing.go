@@ -57,6 +57,14 @@ func (m Member) canShare() bool {
 	return longest < 64*shortest && math.Abs(m.Transform.Mat3().Det()) > 0.1*lengths[0]*lengths[1]*lengths[2]
 }
 
+// StoredTriangles returns how many triangles the job's BVHs hold.
+func (j *Job) StoredTriangles() (count int) {
+	for _, triangles := range j.stored() {
+		count += triangles
+	}
+	return count
+}
+
 // stored returns how many triangles the job holds for each member, counting a few for a copy of a shared mesh.
 func (j *Job) stored() []int {
 	const perCopy = 3

@@ -145,7 +145,7 @@ func (w *Writer) readStamp(id string) (stamp *Stamp) {
 			return false
 		}
 		for name := range stamp.Files {
-			if !chunkFile.MatchString(name) && !SharedImage.MatchString(name) {
+			if !isChunkFile(name) {
 				stamp = nil
 				return false
 			}

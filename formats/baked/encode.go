@@ -3,7 +3,6 @@ package baked
 import (
 	"cmp"
 	"fmt"
-	"path"
 
 	"kiln/formats/gltf"
 	"kiln/formats/ktx2"
@@ -28,48 +27,15 @@ type Encoded struct {
 
 // Encode turns a chunk and its border into files. Images gives the textures that its materials name.
 func Encode(chunk *scene.Chunk, border []byte, images func(scene.Hash) (Image, error)) (*Encoded, error) {
-	e := &Encoded{
-		id: chunk.ID, files: map[string][]byte{BorderName: border},
-		record: record{Mesh: meshName, Pages: []pageFile{}, Renderers: []binding{}},
-	}
-	meshes := &scene.Scene{}
-	origins := map[*scene.Origin]*origin{}
-	for i, r := range chunk.Renderers {
-		meshes.Objects = append(meshes.Objects, r.Object)
-		n := node{i, r.ID, r.File, r.LOD, r.Shadowless}
-		if r.Page >= 0 {
-			e.record.Renderers = append(e.record.Renderers, binding{n, r.Page, r.ScaleOffset, e.addOrigin(&r, origins)})
-		} else {
-			e.record.Unmapped = append(e.record.Unmapped, unmapped{n, r.Receive == scene.ReceiveProbes})
-		}
-	}
-	var err, imageErr error
-	e.files[meshName], err = gltf.Encode(meshes, func(hash scene.Hash) string {
-		file, err := images(hash)
-		imageErr = cmp.Or(imageErr, err)
-		name := path.Join("../..", imagesDir, hash.String()+file.Extension)
-		e.files[name] = file.Data
-		return name
-	})
-	if err := cmp.Or(imageErr, err); err != nil {
+	e := &Encoded{id: chunk.ID, files: map[string][]byte{BorderName: border}}
+	if err := e.addRenderers(chunk.Renderers, nil, nil, images); err != nil {
 		return nil, err
 	}
-	for i, page := range chunk.Pages {
-		if err := e.addPage(i, page); err != nil {
-			return nil, err
-		}
-	}
-	if chunk.Probes != nil {
-		e.record.Probes = probesName
-		if e.files[probesName], err = encodeProbes(chunk.Probes); err != nil {
-			return nil, err
-		}
+	if err := e.addLight(chunk); err != nil {
+		return nil, err
 	}
 	for _, p := range chunk.Placed {
 		e.record.Placed = append(e.record.Placed, placedProbe(p))
-	}
-	if chunk.Volume != nil {
-		e.addVolume(chunk.Volume)
 	}
 	for i, r := range chunk.Reflections {
 		file := reflectionFile{r.ID, r.Name, r.File, fmt.Sprintf("reflection-%d.ktx2", i), r.Position, r.Box}
@@ -77,6 +43,56 @@ func Encode(chunk *scene.Chunk, border []byte, images func(scene.Hash) (Image, e
 		e.files[file.Cubemap] = ktx2.Cube(r.Mips).Encode()
 	}
 	return e, nil
+}
+
+// addRenderers adds the mesh and its bindings. Some origins, by renderer, and some images may be in files already.
+func (e *Encoded) addRenderers(
+	renderers []scene.Renderer, origins map[int]*origin, named map[scene.Hash]string,
+	images func(scene.Hash) (Image, error),
+) error {
+	e.record.Mesh, e.record.Renderers, e.record.Unmapped = meshName, []binding{}, nil
+	meshes := &scene.Scene{}
+	written := map[*scene.Origin]*origin{}
+	for i, r := range renderers {
+		meshes.Objects = append(meshes.Objects, r.Object)
+		n := node{i, r.ID, r.File, r.LOD, r.Shadowless}
+		if r.Page >= 0 {
+			from := cmp.Or(origins[i], e.addOrigin(&r, written))
+			e.record.Renderers = append(e.record.Renderers, binding{n, r.Page, r.ScaleOffset, from})
+		} else {
+			e.record.Unmapped = append(e.record.Unmapped, unmapped{n, r.Receive == scene.ReceiveProbes})
+		}
+	}
+	var err, imageErr error
+	e.files[meshName], err = gltf.Encode(meshes, func(hash scene.Hash) string {
+		if named[hash] != "" {
+			return named[hash]
+		}
+		file, err := images(hash)
+		imageErr = cmp.Or(imageErr, err)
+		name := imageName(hash.String() + file.Extension)
+		e.files[name] = file.Data
+		return name
+	})
+	return cmp.Or(imageErr, err)
+}
+
+// addLight adds the pages, the probes and the probe volume.
+func (e *Encoded) addLight(chunk *scene.Chunk) (err error) {
+	e.record.Pages = []pageFile{}
+	for i, page := range chunk.Pages {
+		if err := e.addPage(i, page); err != nil {
+			return err
+		}
+	}
+	if chunk.Volume != nil {
+		e.addVolume(chunk.Volume)
+	}
+	if chunk.Probes != nil {
+		e.record.Probes = probesName
+		e.files[probesName], err = encodeProbes(chunk.Probes)
+	}
+	return err
 }
 
 // AddSpots adds the reference of the chunk's spot check.

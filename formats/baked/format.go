@@ -44,6 +44,13 @@ var (
 	SharedImage = regexp.MustCompile(`^\.\./\.\./images/[0-9a-f]{32}\.(png|jpg)$`)
 )
 
+func isChunkFile(name string) bool {
+	return chunkFile.MatchString(name) || SharedImage.MatchString(name)
+}
+
+// imageName returns the name of a shared image from any chunk's folder.
+func imageName(file string) string { return path.Join("../..", imagesDir, file) }
+
 // PathOf returns the name, from the output folder, of a file that is named from a chunk's folder.
 func PathOf(id, name string) string { return path.Join("chunks", id, name) }
 

@@ -71,6 +71,27 @@ func (f *Folder) Placements() []Placement { return slices.Clone(f.manifest.Place
 // Entries lists all that has files of its own, the chunks and the prefabs, in order of their IDs.
 func (f *Folder) Entries() []Entry { return f.manifest.entries() }
 
+// newManifest lists entries, which are in order of their IDs, and the copies of the prefabs among them.
+func newManifest(world World, entries []Entry, prefabs map[string]Prefab, copies []Placement) manifest {
+	m := manifest{Version: version, World: world, Chunks: []Entry{}}
+	listed := map[string]scene.Box{}
+	for _, e := range entries {
+		if p := prefabs[e.ID]; IsPrefab(e.ID) {
+			p.Entry, listed[e.ID] = e, e.Bounds
+			m.Prefabs = append(m.Prefabs, p)
+		} else {
+			m.Chunks = append(m.Chunks, e)
+		}
+	}
+	for _, c := range copies {
+		if bounds, ok := listed[c.Prefab]; ok {
+			c.Bounds = bounds.Transformed(&c.Matrix)
+			m.Placements = append(m.Placements, c)
+		}
+	}
+	return m
+}
+
 func (m *manifest) entries() []Entry {
 	entries := slices.Clone(m.Chunks)
 	for _, p := range m.Prefabs {

@@ -172,25 +172,8 @@ func (w *Writer) list(entry Entry) error {
 	return nil
 }
 
-// listing returns the manifest that has these entries, which are in order of their IDs.
 func (w *Writer) listing(entries []Entry) manifest {
-	m := manifest{Version: version, World: w.manifest.World, Chunks: []Entry{}}
-	listed := map[string]scene.Box{}
-	for _, e := range entries {
-		if p := w.prefabs[e.ID]; IsPrefab(e.ID) {
-			p.Entry, listed[e.ID] = e, e.Bounds
-			m.Prefabs = append(m.Prefabs, p)
-		} else {
-			m.Chunks = append(m.Chunks, e)
-		}
-	}
-	for _, c := range w.copies {
-		if bounds, ok := listed[c.Prefab]; ok {
-			c.Bounds = bounds.Transformed(&c.Matrix)
-			m.Placements = append(m.Placements, c)
-		}
-	}
-	return m
+	return newManifest(w.manifest.World, entries, w.prefabs, w.copies)
 }
 
 func (w *Writer) save(entries []Entry) error {

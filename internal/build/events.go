@@ -66,7 +66,7 @@ type Planned struct {
 	Config   *config.Config   `json:"-"`
 	Lighting project.Lighting `json:"-"`
 	Explain  Explainer        `json:"-"`
-	// Stage and Prefabs are what the manifest will say, for showing drafts before it does.
+	// Stage and Prefabs are what the manifest will say, for showing live light before it does.
 	Stage   baked.World    `json:"-"`
 	Prefabs []baked.Prefab `json:"-"`
 }
@@ -121,14 +121,13 @@ type Progress struct {
 
 // StageTime is the time that this machine's threads have spent on one stage in a round, added up.
 type StageTime struct {
-	Stage   string  `json:"stage"` // a ChunkProgress's, write or measure
+	Stage   string  `json:"stage"` // a ChunkProgress's, live, write or measure
 	Seconds float64 `json:"seconds"`
 }
 
 // ChunkProgress is a chunk that is being worked on.
 type ChunkProgress struct {
 	ID    string  `json:"id"`
-	Draft bool    `json:"draft"`
 	Stage string  `json:"stage"` // unwrap, tree, texels, trace, probes, denoise or stitch
 	Done  float64 `json:"done"`
 }
@@ -147,6 +146,7 @@ type MemoryUse struct {
 	Jobs    int64 `json:"jobs"`    // set aside for the chunks in flight
 	Assets  int64 `json:"assets"`  // meshes, textures and unwraps
 	Results int64 `json:"results"` // traced chunks, kept for stitching
+	Live    int64 `json:"live"`    // what a watch keeps for its next preview
 }
 
 // Baked says that a chunk was traced to final quality.
@@ -197,10 +197,11 @@ type Failed struct {
 
 // Tally sums up a round.
 type Tally struct {
-	Seconds   float64 `json:"seconds"`
-	Traced    int     `json:"traced"`
-	Cached    int     `json:"cached"`
-	Published int     `json:"published"`
+	Seconds    float64 `json:"seconds"`
+	FirstLight float64 `json:"first_light,omitempty"` // when the live folder first showed a change
+	Traced     int     `json:"traced"`
+	Cached     int     `json:"cached"`
+	Published  int     `json:"published"`
 }
 
 // Idle ends a round after which baked/ is current, but for chunks that are locked or not asked for.
@@ -209,7 +210,7 @@ type Idle struct {
 	BakeStatus BakeStatus `json:"-"`
 }
 
-// Stopped ends a round that leaves baked/ stale: it was cancelled, or its preset only drafts.
+// Stopped ends a round that leaves baked/ stale: it was cancelled, or only live light was asked for.
 type Stopped struct {
 	Tally
 	Reason string `json:"reason"`

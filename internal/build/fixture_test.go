@@ -384,7 +384,7 @@ func paving(triangles, materials int) scene.Object {
 func (s *fixture) read() (*project.World, error) {
 	w := s.open()
 	defer func() { s.must(w.Close()) }()
-	return w.load(s.Context(), project.Hooks{})
+	return w.load(s.Context())
 }
 
 // openWithin opens the project with a budget whose shares have been changed.

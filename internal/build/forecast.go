@@ -41,7 +41,7 @@ func Plan(ctx context.Context, o Options, estimate bool) (f *Forecast, err error
 	}
 	defer func() { err = errors.Join(err, w.Close()) }()
 	start := time.Now()
-	world, err := w.load(ctx, project.Hooks{})
+	world, err := w.load(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"kiln/internal/build/machine"
-	"kiln/internal/project"
 
 	"github.com/go-gl/mathgl/mgl64"
 	"golang.org/x/image/bmp"
@@ -47,9 +46,9 @@ func (s *fixture) misfit() string {
 	w := s.open()
 	defer func() { s.must(w.Close()) }()
 	w.events.sink = func(Event) {}
-	world, err := w.load(s.Context(), project.Hooks{})
+	world, err := w.load(s.Context())
 	if err == nil {
-		_, err = w.newRound(world, time.Now(), nil, noDrafts)
+		err = w.newRound(time.Now()).prepare(world, nil)
 	}
 	if err == nil {
 		return ""

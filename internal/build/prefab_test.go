@@ -202,7 +202,7 @@ func TestViewerFollowsCopies(t *testing.T) {
 			case Published:
 				v.Reload(e.Chunk)
 			case Idle:
-				v.Reload()
+				v.EndRound()
 			}
 		}
 	}

@@ -9,16 +9,18 @@ import (
 	"github.com/shirou/gopsutil/v4/process"
 
 	"kiln/internal/base/pool"
+	"kiln/internal/build/live"
 	"kiln/internal/build/machine"
 )
 
 // stages are in the order in which a chunk goes through them.
-var stages = []string{"unwrap", "tree", "texels", "trace", "probes", "denoise", "stitch", "write", "measure"}
+var stages = []string{"live", "unwrap", "tree", "texels", "trace", "probes", "denoise", "stitch", "write", "measure"}
 
 // progressMeter turns a round's running totals into Progress events.
 type progressMeter struct {
 	machine  *machine.Machine
 	results  *results
+	live     *live.Folder // nil unless in a watch
 	skyBytes int64
 
 	total, done float64       // work
@@ -31,9 +33,11 @@ type progressMeter struct {
 	lastRays    uint64
 }
 
-func newProgressMeter(m *machine.Machine, results *results, skyBytes int64, tasks []*task) *progressMeter {
+func newProgressMeter(
+	m *machine.Machine, results *results, folder *live.Folder, skyBytes int64, tasks []*task,
+) *progressMeter {
 	p := &progressMeter{
-		machine: m, results: results, skyBytes: skyBytes,
+		machine: m, results: results, live: folder, skyBytes: skyBytes,
 		lastWorkers: m.Baker.Workers(), firstStages: m.Baker.Stages(), lastTime: time.Now(),
 	}
 	for _, t := range tasks {
@@ -56,7 +60,7 @@ func (m *progressMeter) read(seconds float64, paused bool, here *scheduler, offl
 		done += share * t.work
 		rays += cast
 		if stage := cmp.Or(stage, t.stage); stage != "" {
-			p.Active = append(p.Active, ChunkProgress{t.chunk.ID, t.draft, stage, share})
+			p.Active = append(p.Active, ChunkProgress{t.chunk.ID, stage, share})
 		}
 	}
 	queued := map[*chunk]bool{}
@@ -64,7 +68,7 @@ func (m *progressMeter) read(seconds float64, paused bool, here *scheduler, offl
 	for _, t := range offloaded.tasks {
 		if job, ok := started[t.chunk.Key]; ok {
 			done += job.Done * t.work
-			p.Active = append(p.Active, ChunkProgress{t.chunk.ID, false, job.Stage, job.Done})
+			p.Active = append(p.Active, ChunkProgress{t.chunk.ID, job.Stage, job.Done})
 		} else {
 			queued[t.chunk] = true
 		}
@@ -111,6 +115,9 @@ func (m *progressMeter) read(seconds float64, paused bool, here *scheduler, offl
 	p.Memory = MemoryUse{
 		Budget: m.machine.Budget.Total, Jobs: here.reserved, Results: m.results.recent.Bytes(),
 		Assets: m.machine.Assets.Bytes() + baker.Bytes() + m.skyBytes,
+	}
+	if m.live != nil {
+		p.Memory.Live = m.live.Bytes()
 	}
 	if info, err := (&process.Process{Pid: int32(os.Getpid())}).MemoryInfo(); err == nil {
 		p.Memory.Process = int64(info.RSS)

@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"kiln/internal/build/live"
 	"kiln/internal/build/machine"
 	"kiln/internal/project"
 	"kiln/internal/project/history"
@@ -23,46 +24,57 @@ type round struct {
 	controls *controls
 	emit     func(Event)
 
+	start time.Time
+
+	// These are set only in a watch.
+	live     *live.Folder
+	preview  *live.Preview
+	liveOnly bool // whether to leave baked/ as it is
+
 	world  *project.World
 	chunks []*chunk
 	tasks  []*task // the most urgent first
-	start  time.Time
-	preset Preset
 
 	ending                    atomic.Bool // set before its last event, after which it answers for no later save
 	traced, cached, published atomic.Int64
+	firstLight                atomic.Int64 // a time.Duration from the start
 }
 
-// newRound works out what is to be done, and tells of it. Forced chunks are traced even if they are current.
-// No other round may be running.
-func (w *Workspace) newRound(world *project.World, start time.Time, forced []string, preset Preset) (*round, error) {
-	snapshot := world.Snapshot()
-	edits, unbaked := w.memo.editsTo(snapshot)
-	chunks, err := w.output.compare(world, unbaked, forced)
-	if err != nil {
-		return nil, err
-	}
-	r := &round{
+func (w *Workspace) newRound(start time.Time) *round {
+	return &round{
 		machine: w.machine, results: w.results, output: w.output, memo: w.memo, controls: &w.controls,
-		emit: w.events.emit, world: world, chunks: chunks, start: start, preset: preset,
+		emit: w.events.emit, start: start,
 	}
-	estimateMemory(chunks, w.machine.Assets)
-	traced := needed(chunks)
-	err = checkFit(w.machine, world, traced, w.results.cached)
-	if err == nil && !r.onlyDrafts() {
-		err = w.output.claim(world, chunks)
+}
+
+// prepare works out what is to be done for a planned world, and tells of it. Forced chunks are traced even if they
+// are current. No other round may be running.
+func (r *round) prepare(world *project.World, forced []string) (err error) {
+	snapshot := world.Snapshot()
+	edits, unbaked := r.memo.editsTo(snapshot)
+	r.world = world
+	if r.chunks, err = r.output.compare(world, unbaked, forced); err != nil {
+		return err
+	}
+	r.liveOnly = r.liveOnly && slices.ContainsFunc(r.chunks, (*chunk).due)
+	estimateMemory(r.chunks, r.machine.Assets)
+	traced := needed(r.chunks)
+	err = checkFit(r.machine, world, traced, r.results.cached)
+	if err == nil && !r.liveOnly {
+		err = r.output.claim(world, r.chunks)
 	}
 	if err != nil {
-		return nil, project.BadInput(err)
+		return project.BadInput(err)
 	}
-	w.memo.planned = snapshot
-	w.machine.Assets.Retain(world.Assets())
-	w.machine.Cache.SetLimit(world.Config.CacheSize)
-	r.tasks = r.withDrafts(r.listTasks(byUrgency(traced, edits)))
-	event := planned(world, w.output.describe(chunks), edits, start)
-	event.Explain = explainer(w.machine, world)
+	r.memo.planned = snapshot
+	r.machine.Cache.SetLimit(world.Config.CacheSize)
+	if !r.liveOnly {
+		r.tasks = r.listTasks(byUrgency(traced, edits))
+	}
+	event := planned(world, r.output.describe(r.chunks), edits, r.start)
+	event.Explain = explainer(r.machine, world)
 	r.emit(event)
-	return r, nil
+	return nil
 }
 
 // byUrgency sorts chunks nearest to an edit first, or else from the middle of them all outward. Either
@@ -115,26 +127,30 @@ func planned(world *project.World, chunks []ChunkPlan, edits []history.Edit, sta
 func (r *round) seconds() float64 { return time.Since(r.start).Seconds() }
 
 func (r *round) tally() Tally {
-	return Tally{r.seconds(), int(r.traced.Load()), int(r.cached.Load()), int(r.published.Load())}
+	first := time.Duration(r.firstLight.Load()).Seconds()
+	return Tally{r.seconds(), first, int(r.traced.Load()), int(r.cached.Load()), int(r.published.Load())}
 }
 
 // run does the round's work, and ends it with Idle or Stopped unless it fails or is cancelled.
 func (r *round) run(ctx context.Context) error {
-	progress := newProgressMeter(r.machine, r.results, r.world.SkyBytes, r.tasks)
+	progress := newProgressMeter(r.machine, r.results, r.live, r.world.SkyBytes, r.tasks)
 	err := r.runTasks(ctx, progress)
-	if err == nil && !r.onlyDrafts() {
+	if err == nil && !r.liveOnly {
 		r.results.shareCached(ctx, r.world.Chunks)
 	}
 	r.ending.Store(true)
 	if err := cmp.Or(err, ctx.Err()); err != nil {
 		return err
 	}
-	if r.onlyDrafts() {
-		r.emit(Stopped{r.tally(), "the " + string(r.preset) + " preset does not write to baked/"})
+	if r.liveOnly {
+		r.emit(Stopped{r.tally(), "only live light was asked for"})
 		return nil
 	}
 	if err := r.output.commit(r.world, r.chunks, r.emit); err != nil {
 		return err
+	}
+	if r.preview != nil {
+		r.preview.Settle()
 	}
 	r.machine.Cache.Trim()
 	if len(r.output.only) == 0 {

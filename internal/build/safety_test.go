@@ -291,10 +291,10 @@ func TestABakeChangesNothingInItsWorld(t *testing.T) {
 	w := s.open()
 	defer func() { s.must(w.Close()) }()
 	w.events.sink = func(Event) {}
-	world, err := w.load(t.Context(), project.Hooks{})
+	world, err := w.load(t.Context())
 	s.must(err)
-	r, err := w.newRound(world, time.Now(), nil, Production)
-	s.must(err)
+	r := w.newRound(time.Now())
+	s.must(r.prepare(world, nil))
 	s.must(r.run(t.Context()))
 	s.settings(placing("hut", "Inn", 9, 5))
 	s.must(w.Bake(t.Context(), func(Event) {}))

@@ -31,6 +31,10 @@ const (
 	holderName    = "holder" // apart from the lock, which Windows lets no one else read
 	memoName      = "last-bake"
 	scratchPrefix = "scratch-"
+
+	liveDir         = "live"
+	livePointerName = "live-folder" // the path of a live folder that is elsewhere
+	focusName       = "focus"
 )
 
 func statePath(p project.Project, name string) string { return filepath.Join(p.Dir, stateDir, name) }
@@ -94,7 +98,7 @@ func Clean(dir string) (freed int64, err error) {
 			err = errors.Join(err, os.RemoveAll(statePath(p, name)))
 		}
 	}
-	return freed, errors.Join(err, lock.Unlock())
+	return freed, errors.Join(err, forgetLiveDir(p), lock.Unlock())
 }
 
 // memo is what one round leaves for the next: the worlds to tell edits from.

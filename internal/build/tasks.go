@@ -1,15 +1,18 @@
 package build
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
-	"sync/atomic"
 	"time"
 
 	"kiln/bake"
 	"kiln/formats/baked"
+
+	"github.com/go-gl/mathgl/mgl64"
 )
 
 // task is one step for one chunk.
@@ -18,15 +21,15 @@ type task struct {
 	memory  int64
 	waiting int // how many tasks must end before it starts
 	next    []*task
-	ended   atomic.Bool
 
 	// What progress shows of it.
-	chunk         *chunk
-	traces, draft bool
-	stage         string  // while it runs, if its meter has none
-	work          float64 // zero if it is quick
-	meter         bake.Meter
+	chunk  *chunk
+	traces bool
+	stage  string  // while it runs, if its meter has none
+	work   float64 // zero if it is quick
+	meter  bake.Meter
 
+	slow     bool                    // whether it traces texels
 	portable bool                    // whether it may go to the cluster
 	recall   context.CancelCauseFunc // set while it is there
 }
@@ -71,7 +74,8 @@ func (r *round) traceTask(c *chunk) *task {
 	}
 	if !r.results.cached(c.Job) {
 		t.work, t.memory = r.results.workLeft(c.Job), c.memory.tracing()
-		t.portable = r.results.remote != nil && !r.results.hasLight(c.Job)
+		t.slow = !r.results.hasLight(c.Job)
+		t.portable = t.slow && r.results.remote != nil
 	}
 	return t
 }
@@ -126,7 +130,7 @@ func (r *round) publish(ctx context.Context, t *task) error {
 	if err != nil {
 		return err
 	}
-	return r.machine.Baker.Do(ctx, "write", func() error {
+	write := func() error {
 		stamp, err := r.output.publish(c, done, r.machine.Assets.Export)
 		if err == nil {
 			r.published.Add(1)
@@ -134,6 +138,12 @@ func (r *round) publish(ctx context.Context, t *task) error {
 			r.emit(measured(c.ID, stamp, false))
 		}
 		return err
+	}
+	return r.machine.Baker.Do(ctx, "write", func() error {
+		if r.preview == nil {
+			return write()
+		}
+		return r.preview.Publish(c.ID, c.Bounds, write)
 	})
 }
 
@@ -174,25 +184,41 @@ func (r *round) runTasks(ctx context.Context, progress *progressMeter) error {
 		paused, _ := r.controls.state()
 		r.emit(progress.read(r.seconds(), paused, s, offloaded))
 	}
+	var previewing chan struct{} // until it is closed, the preview has the cores before any slow trace
+	if r.preview != nil {
+		previewing = r.preview.Done
+	}
+	allowed := func() func(*task) bool {
+		here := offloaded.allowedHere()
+		return func(t *task) bool { return here(t) && (previewing == nil || !t.slow) }
+	}
+	var focus *mgl64.Vec3
 	for {
+		if r.live != nil && r.live.Focus() != focus {
+			focus = r.live.Focus()
+			sortByDistance(s.queue, *focus)
+		}
 		paused, preferred := r.controls.state()
 		s.priority = preferring(preferred)
 		offloaded.update()
 		if ctx.Err() == nil {
-			for t := s.start(offloaded.allowedHere()); t != nil; t = s.start(offloaded.allowedHere()) {
+			for t := s.start(allowed()); t != nil; t = s.start(allowed()) {
 				go run(ctx, t)
 			}
 			if !paused {
 				offloaded.balance(ctx, run)
 			}
 		}
-		if len(s.running)+len(offloaded.tasks) == 0 && (len(s.queue) == 0 || ctx.Err() != nil) {
+		if len(s.running)+len(offloaded.tasks) == 0 && (previewing == nil || !r.liveOnly) &&
+			(len(s.queue) == 0 || ctx.Err() != nil) {
 			if len(r.tasks) > 0 && ctx.Err() == nil {
 				report()
 			}
 			return context.Cause(ctx)
 		}
 		select {
+		case <-previewing:
+			previewing = nil
 		case <-ticker.C:
 			r.results.remote.tellMachines()
 			report()
@@ -205,7 +231,6 @@ func (r *round) runTasks(ctx context.Context, progress *progressMeter) error {
 				continue
 			}
 			s.end(t)
-			t.ended.Store(true)
 			progress.finished(t)
 			t.meter = bake.Meter{} // a task lasts the whole round, and must keep nothing of its job alive
 			if o.err != nil {
@@ -213,6 +238,18 @@ func (r *round) runTasks(ctx context.Context, progress *progressMeter) error {
 			}
 		}
 	}
+}
+
+// sortByDistance has the chunks nearest to a focus traced first. Prefabs, and what follows tracing, stay before them.
+func sortByDistance(queue []*task, focus mgl64.Vec3) {
+	distance := func(t *task) float64 {
+		if !t.traces || t.chunk.Prefab != "" {
+			return -1
+		}
+		to := focus.Sub(t.chunk.Bounds.Center())
+		return math.Hypot(to[0], to[2])
+	}
+	slices.SortStableFunc(queue, func(a, b *task) int { return cmp.Compare(distance(a), distance(b)) })
 }
 
 // preferring returns a priority that puts one chunk first, and then the neighbours that it is stitched to.

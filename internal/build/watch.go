@@ -3,40 +3,60 @@ package build
 import (
 	"context"
 	"errors"
+	"fmt"
+	"maps"
+	"os"
 	"path/filepath"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"time"
 
+	"kiln/internal/build/live"
 	"kiln/internal/project"
 	"kiln/watch"
 )
 
-// Watch bakes the project, and again after each change, until ctx ends. Stale chunks are drafted
-// first. Bad input fails a round and not the watch. Emit is called by one goroutine at a time, and
-// must not block for long.
-func (w *Workspace) Watch(ctx context.Context, emit func(Event)) error {
-	files, err := watch.New(w.project.Dir, watch.Options{Skip: w.project.Skips, Poll: w.poll})
+// Watch bakes the project, and again after each change, until ctx ends. Each change shows first in the live folder.
+// Bad input fails a round and not the watch. Emit is called by one goroutine at a time, and must not block for long.
+func (w *Workspace) Watch(ctx context.Context, emit func(Event)) (err error) {
+	w.events.sink = emit
+	v := &watcher{workspace: w, emit: w.events.emit}
+	v.latest.Store(w.newRound(time.Now()))
+	if v.live, err = w.openLive(live.Listener{Updated: v.tellOfLight, Failed: v.tellOfFault}); err != nil {
+		return err
+	}
+	if v.files, err = watch.New(w.project.Dir, watch.Options{Skip: w.project.Skips, Poll: w.poll}); err != nil {
+		return err
+	}
+	defer v.files.Close()
+	// The focus has a watcher of its own, since a file that keeps changing holds the others back.
+	focusFile := statePath(w.project, focusName)
+	others := func(path string, _ bool) bool { return path != focusFile && path != filepath.Dir(focusFile) }
+	focus, err := watch.New(filepath.Dir(focusFile), watch.Options{Skip: others, Poll: w.poll})
 	if err != nil {
 		return err
 	}
-	defer files.Close()
-	w.events.sink = emit
-	v := &watcher{workspace: w, files: files, emit: w.events.emit}
-	defer v.halt()
+	defer focus.Close()
+	defer os.Remove(focusFile)
+	defer v.stopAll()
 	var clusterNews <-chan time.Time // a round tells of the cluster more often
 	if w.results.remote != nil {
 		clusterNews = time.Tick(time.Second)
 	}
-	_, v.preset = w.take()
-	v.restart(ctx, time.Now(), nil, nil)
+	v.readFocus(focusFile)
+	w.Rebake()
+	v.onRequest(ctx)
 	for {
 		select {
 		case <-ctx.Done():
 			return nil
 		case err := <-v.ended:
 			v.finish(err)
-		case change := <-files.Changes():
+		case change := <-v.files.Changes():
 			v.onChange(ctx, change)
+		case <-focus.Changes():
+			v.readFocus(focusFile)
 		case <-w.wake:
 			v.onRequest(ctx)
 		case <-clusterNews:
@@ -49,25 +69,63 @@ func (w *Workspace) Watch(ctx context.Context, emit func(Event)) error {
 type watcher struct {
 	workspace *Workspace
 	files     *watch.Watcher
+	live      *live.Folder
 	emit      func(Event)
-	preset    Preset
+	liveOnly  bool
 	inputs    map[string]bool // in lower case, since scenes may name files in another
 	broken    bool            // whether the last load failed
+	faults    sync.Map        // of the live folder, that have been told of
 
-	// The round that is running, if there is one.
-	round *round
+	// The last round that began, with its world as it was read. Its preview outlasts it, to keep the focus warm.
+	latest  atomic.Pointer[round]
+	world   *project.World
+	preview *live.Preview
+	starved bool // whether the preview before that one was stopped before its first light
+
+	// These are set while that round runs.
 	stop  context.CancelFunc
 	ended chan error
 }
 
+func (v *watcher) tellOfLight(chunks []string) {
+	r := v.latest.Load()
+	since := time.Since(r.start)
+	r.firstLight.CompareAndSwap(0, int64(since))
+	v.emit(Live{append([]string{}, chunks...), since.Seconds()})
+}
+
+func (v *watcher) tellOfFault(err error) {
+	if _, told := v.faults.LoadOrStore(err.Error(), true); !told {
+		v.emit(Warning{"live light: " + err.Error()})
+	}
+}
+
+func (v *watcher) readFocus(path string) {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return
+	}
+	if at, err := ParseFocus(string(text)); err == nil {
+		v.live.SetFocus(at)
+	} else {
+		v.tellOfFault(fmt.Errorf("%s: %w", path, err))
+	}
+}
+
 func (v *watcher) onRequest(ctx context.Context) {
 	var asked requests
-	asked, v.preset = v.workspace.take()
-	if asked.restart {
-		v.halt()
-		v.restart(ctx, time.Now(), nil, asked.forced)
-	} else if r := v.round; asked.cancel && v.halt() {
-		v.emit(Stopped{r.tally(), "cancelled"})
+	asked, v.liveOnly = v.workspace.take()
+	if asked.focus != nil {
+		v.live.SetFocus(*asked.focus)
+	}
+	switch {
+	case asked.restart:
+		v.stopAll()
+		v.restart(ctx, time.Now(), v.forget(asked.saved), asked.forced)
+	case asked.saved != nil:
+		v.onChange(ctx, watch.Change{Paths: asked.saved, At: time.Now()})
+	case asked.cancel && v.stopAll():
+		v.emit(Stopped{v.latest.Load().tally(), "cancelled"})
 	}
 }
 
@@ -75,67 +133,113 @@ func (v *watcher) onChange(ctx context.Context, change watch.Change) {
 	if change.Warning != "" {
 		v.emit(Warning{change.Warning})
 	}
-	var names []string
+	if names := v.forget(change.Paths); names != nil {
+		v.workspace.Prefer("")
+		v.restart(ctx, change.At, names, nil)
+	}
+}
+
+// forget has those of some files that matter read again, and returns their names. A file can change within one tick of
+// its clock, so what the watch says counts for more than its times.
+func (v *watcher) forget(paths []string) (names []string) {
 	touched := map[string]bool{}
-	for _, path := range change.Paths {
-		if v.broken || v.inputs[strings.ToLower(path)] || project.MayHoldScenes(path) {
-			touched[strings.ToLower(path)] = true
+	for _, path := range paths {
+		if key := strings.ToLower(path); !touched[key] && (v.broken || v.inputs[key] || project.MayHoldScenes(path)) {
+			touched[key] = true
 			if name, err := filepath.Rel(v.workspace.Dir(), path); err == nil {
 				path = name
 			}
 			names = append(names, filepath.ToSlash(path))
 		}
 	}
-	if len(names) > 0 {
-		// A file can change within one tick of its clock, so what the watch says counts for more than its times.
+	if names != nil {
 		v.workspace.loader.Forget(func(path string) bool { return touched[strings.ToLower(path)] })
-		v.workspace.Prefer("")
-		v.restart(ctx, change.At, names, nil)
 	}
+	return names
 }
 
 // restart reads the project and starts a round, in place of a running one that the change has made stale.
 func (v *watcher) restart(ctx context.Context, start time.Time, changed, forced []string) {
-	hooks := project.Hooks{Enter: v.files.Enter}
-	if v.round != nil {
-		hooks.Yield = func() { v.halt() }
+	w := v.workspace
+	if v.starved && v.ended != nil {
+		v.latest.Load().awaitFirstLight(ctx) // or a lamp that is being dragged would show no light until it stops
 	}
-	world, err := v.workspace.load(ctx, hooks)
+	hooks := project.Hooks{Enter: v.files.Enter}
+	if v.ended != nil {
+		hooks.Yield = func() { v.stopAll() }
+	}
+	world, err := w.read(ctx, hooks)
 	v.broken = err != nil
 	v.inputs = map[string]bool{}
 	for _, path := range world.Inputs {
 		v.inputs[strings.ToLower(path)] = true
 	}
 	v.files.Follow(world.Inputs)
-	if err == nil && v.round != nil && !v.round.ending.Load() && v.round.world.Same(world) {
+	if err == nil && v.ended != nil && !v.latest.Load().ending.Load() && v.world.Same(world) {
 		return
 	}
-	v.halt()
+	v.stopAll()
 	if ctx.Err() != nil {
 		return
 	}
 	if changed != nil {
 		v.emit(Changed{start, changed})
 	}
-	v.workspace.events.warnOfNew(world.Warnings)
-	if err == nil {
-		v.round, err = v.workspace.newRound(world, start, forced, v.preset)
-	}
+	w.events.warnOfNew(world.Warnings)
 	if err != nil {
 		v.emit(Failed{err.Error()})
 		return
 	}
-	ctx, v.stop = context.WithCancel(ctx)
-	v.ended = make(chan error, 1)
-	go func(r *round, ended chan<- error) { ended <- r.run(ctx) }(v.round, v.ended)
+	v.begin(ctx, world, start, forced)
+	used := world.Assets()
+	for _, earlier := range v.live.Worlds() {
+		maps.Copy(used, earlier.Assets())
+	}
+	w.machine.Assets.Retain(used)
 }
 
-// halt stops the running round, and reports whether that cut one short.
-func (v *watcher) halt() bool {
-	if v.round == nil {
+// begin starts the preview of a world at once, and its round when that has been planned.
+func (v *watcher) begin(ctx context.Context, world *project.World, start time.Time, forced []string) {
+	r := v.workspace.newRound(start)
+	v.latest.Store(r)
+	locked := func(id string) bool { return r.output.locked(id, world.Config) }
+	v.world, v.preview = world, v.live.Start(ctx, world, locked)
+	r.live, r.preview, r.liveOnly = v.live, v.preview, v.liveOnly
+	ctx, v.stop = context.WithCancel(ctx)
+	ended := make(chan error, 1)
+	v.ended = ended
+	go func() {
+		r.awaitFirstLight(ctx)
+		planned, err := world.Plan(ctx)
+		if err == nil {
+			err = r.prepare(planned, forced)
+		}
+		if err == nil {
+			r.preview.Planned(r.needs())
+			err = r.run(ctx)
+		}
+		ended <- err
+	}()
+}
+
+// stopAll stops the preview and the round, and reports whether that cut a round short.
+func (v *watcher) stopAll() (cut bool) {
+	if v.ended != nil {
+		v.stop()
+	}
+	if v.preview != nil {
+		select {
+		case <-v.preview.First:
+			v.starved = false
+		default:
+			v.starved = true
+		}
+		v.preview.Stop()
+		v.preview = nil
+	}
+	if v.ended == nil {
 		return false
 	}
-	v.stop()
 	err := <-v.ended
 	v.finish(err)
 	return errors.Is(err, context.Canceled)
@@ -143,7 +247,7 @@ func (v *watcher) halt() bool {
 
 func (v *watcher) finish(err error) {
 	v.stop()
-	v.round, v.ended = nil, nil
+	v.ended = nil
 	if err != nil && !errors.Is(err, context.Canceled) {
 		// Whatever went wrong, the next round starts from the files themselves.
 		v.workspace.loader.Forget(func(string) bool { return true })

@@ -6,42 +6,12 @@ import (
 	"fmt"
 	"os"
 	"runtime"
-	"slices"
 	"testing"
 	"time"
 
 	"kiln/formats/exr"
 	"kiln/scene"
 )
-
-func TestWatchDraftsFirstAndNearestFirst(t *testing.T) {
-	s, street := newStreet(t, 6)
-	s.bake()
-	v := s.watch()
-	if drafts := eventsOf[Drafted](v.idle()); drafts != nil {
-		t.Errorf("current chunks were drafted: %v", drafts)
-	}
-	nudge(&street[7], 1, 0, 0)
-	s.save("street.glb", street...)
-	events := v.idle()
-	drafts := eventsOf[Drafted](events)
-	if len(drafts) != 3 || drafts[0].Chunk != "3_0" || len(drafts[0].Data.Pages) == 0 {
-		t.Errorf("the drafts are %v", drafts)
-	}
-	s.wantNoLateDraft(events)
-	if changed := eventsOf[Changed](events); len(changed) != 1 || !slices.Equal(changed[0].Files, []string{"street.glb"}) {
-		t.Errorf("the changes are %v", changed)
-	}
-}
-
-func (s *fixture) wantNoLateDraft(events eventLog) {
-	s.Helper()
-	for i, e := range events {
-		if draft, ok := e.(Drafted); ok && slices.ContainsFunc(eventsOf[Baked](events[:i]), func(b Baked) bool { return b.Chunk == draft.Chunk }) {
-			s.Errorf("chunk %s was drafted after it was traced", draft.Chunk)
-		}
-	}
-}
 
 func TestPreferredChunkComesFirst(t *testing.T) {
 	s, _ := newStreet(t, 8)
@@ -50,7 +20,6 @@ func TestPreferredChunkComesFirst(t *testing.T) {
 	if first := eventsOf[Published](events)[0]; first.Chunk != "7_0" {
 		t.Errorf("%s was published first", first.Chunk)
 	}
-	s.wantNoLateDraft(events)
 }
 
 func TestWatchOutlivesBrokenFiles(t *testing.T) {
@@ -130,7 +99,7 @@ func TestPauseCancelAndRebake(t *testing.T) {
 			return ok && p.Paused
 		})
 	}
-	if events := paused(); eventsOf[Drafted](events) != nil {
+	if events := paused(); eventsOf[Live](events) != nil {
 		t.Error("a paused watch went on working")
 	}
 	v.Cancel()
@@ -151,24 +120,10 @@ func TestPauseCancelAndRebake(t *testing.T) {
 	s.wantClean()
 }
 
-func TestDraftPresetsLeaveTheOutputAlone(t *testing.T) {
-	s, _ := newStreet(t, 2)
-	v := s.watch(func(w *Workspace) { w.SetPreset(Draft) })
-	for _, next := range []Preset{Preview, Production} {
-		events, _ := roundEnding[Stopped](v)
-		if _, err := os.Stat(s.path("baked")); err == nil || len(eventsOf[Drafted](events)) != 2 {
-			t.Fatalf("there is output (%v), and the drafts are %v", err == nil, eventsOf[Drafted](events))
-		}
-		v.SetPreset(next)
-	}
-	v.idle()
-	s.wantClean()
-}
-
 func TestSavesDuringRoundsEndCurrent(t *testing.T) {
 	s, street := newStreet(t, 6)
 	v := s.watch()
-	for i, moment := range []func(Event) bool{is[Planned], is[Drafted], is[Baked], is[Published], is[Measured]} {
+	for i, moment := range []func(Event) bool{is[Planned], is[Live], is[Baked], is[Published], is[Measured]} {
 		v.until(moment)
 		nudge(&street[2*i+1], 1, 0, 0)
 		street[1].Name = fmt.Sprint("Save_", i)

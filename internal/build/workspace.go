@@ -2,7 +2,8 @@
 // of events.
 //
 // A round takes a project.World, compares it with the output, and lists tasks: trace, publish and measure, for each
-// chunk that needs them. The scheduler starts those as threads and memory allow, and some may go to a cluster.
+// chunk that needs them. The scheduler starts those as threads and memory allow, and some may go to a cluster. In a
+// watch, package live shows a preview meanwhile.
 package build
 
 import (
@@ -12,6 +13,7 @@ import (
 	"os"
 	"time"
 
+	"github.com/go-gl/mathgl/mgl64"
 	"github.com/gofrs/flock"
 
 	"kiln/formats/baked"
@@ -29,10 +31,12 @@ type Options struct {
 	Memory  int64         // the budget in bytes; 0 is half of what the machine or container has
 	Only    []string      // bake only these: each a chunk's ID, or a region "X0,Z0:X1,Z1" in metres
 	Poll    time.Duration // if above zero, look for changes this often instead of being told of them
+	Live    string        // a watch's live folder; in .kiln by default
+	Focus   *mgl64.Vec3   // where a watch shows light first; nil for the place of each edit
 
 	Exporter   Exporter // nil leaves the exports alone
 	Cluster    Cluster  // other machines that trace too, and the team's cache; nil for none
-	RemoteOnly bool     // leave all tracing but drafts to the cluster
+	RemoteOnly bool     // leave all tracing but live light to the cluster
 }
 
 // Workspace is an open project. Only one of Bake and Watch may run at a time.
@@ -71,6 +75,9 @@ func open(o Options, newBudget func(threads int, memory int64) (machine.Budget, 
 	if err := cmp.Or(badPath, badBudget); err != nil {
 		return nil, err
 	}
+	if p.Live, badPath = chooseLiveDir(p, o.Live); badPath != nil {
+		return nil, badPath
+	}
 	if o.RemoteOnly && o.Cluster == nil {
 		return nil, project.BadInputf("--remote-only needs --cluster")
 	}
@@ -78,7 +85,7 @@ func open(o Options, newBudget func(threads int, memory int64) (machine.Budget, 
 	m := machine.Open(budget, cache.New(statePath(p, cacheDir)), cache.New(scratch), nil)
 	events := new(emitter)
 	return &Workspace{
-		controls: controls{wake: make(chan struct{}, 1), pause: m.Baker.SetPaused, preset: Production},
+		controls: controls{wake: make(chan struct{}, 1), pause: m.Baker.SetPaused, pending: requests{focus: o.Focus}},
 		project:  p, poll: o.Poll, scratch: scratch, machine: m, memo: readMemo(p), events: events,
 		loader: &project.Loader{
 			Project: p, Sets: o.Sets, Threads: budget.Threads, Limits: budget.Limits(),
@@ -124,7 +131,7 @@ func (w *Workspace) Bake(ctx context.Context, emit func(Event)) error {
 
 func (w *Workspace) bake(ctx context.Context) error {
 	start := time.Now()
-	world, err := w.load(ctx, project.Hooks{})
+	world, err := w.load(ctx)
 	w.events.warnOfNew(world.Warnings)
 	switch {
 	case err != nil:
@@ -135,18 +142,31 @@ func (w *Workspace) bake(ctx context.Context) error {
 	case len(world.Chunks) == 0:
 		return project.BadInputf("the scenes in %s have no triangles to bake", w.Dir())
 	}
-	r, err := w.newRound(world, start, nil, noDrafts)
-	if err != nil {
+	r := w.newRound(start)
+	if err := r.prepare(world, nil); err != nil {
 		return err
 	}
+	if err := forgetLiveDir(w.project); err != nil {
+		return err
+	}
+	w.machine.Assets.Retain(world.Assets())
 	return r.run(ctx)
 }
 
-// load also refuses a world that this machine cannot denoise.
-func (w *Workspace) load(ctx context.Context, hooks project.Hooks) (*project.World, error) {
-	world, err := w.loader.Load(ctx, hooks)
+// read also refuses a world that this machine cannot denoise.
+func (w *Workspace) read(ctx context.Context, hooks project.Hooks) (*project.World, error) {
+	world, err := w.loader.Read(ctx, hooks)
 	if err != nil {
 		return world, err
 	}
 	return world, project.BadInput(machine.CheckDenoiser(world.Config.Trace.Denoise))
+}
+
+// load reads the project and plans it.
+func (w *Workspace) load(ctx context.Context) (*project.World, error) {
+	world, err := w.read(ctx, project.Hooks{})
+	if err != nil {
+		return world, err
+	}
+	return world.Plan(ctx)
 }

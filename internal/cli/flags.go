@@ -15,6 +15,7 @@ import (
 
 	"kiln/config"
 	"kiln/internal/base/plain"
+	"kiln/internal/build"
 	"kiln/internal/build/machine"
 )
 
@@ -70,7 +71,7 @@ func (a *app) accessFlags(flags *pflag.FlagSet) {
 func (a *app) bakeFlags(flags *pflag.FlagSet) {
 	a.projectFlags(flags)
 	a.accessFlags(flags)
-	flags.BoolVar(&a.options.RemoteOnly, "remote-only", false, "leave all tracing but drafts to the cluster")
+	flags.BoolVar(&a.options.RemoteOnly, "remote-only", false, "leave all tracing but live light to the cluster")
 }
 
 func (a *app) watchFlags(flags *pflag.FlagSet) {
@@ -83,6 +84,12 @@ func (a *app) watchFlags(flags *pflag.FlagSet) {
 		return nil
 	})
 	flags.Lookup("poll").NoOptDefVal = "2s"
+	flags.StringVar(&a.options.Live, "live", "", "keep live light in this `folder` (default DIR/.kiln/live)")
+	flags.Func("focus", "show light first at this `place`, as X,Y,Z (default: at each edit)", func(s string) error {
+		at, err := build.ParseFocus(s)
+		a.options.Focus = &at
+		return err
+	})
 }
 
 func sizeFlag(flags *pflag.FlagSet, size *int64, name, usage string) {

@@ -24,8 +24,9 @@ type narrator struct {
 	watching bool
 
 	// The rest is of the round in hand.
-	peak     int64   // the process's memory
-	lastLine float64 // when progress was last told in a pipe
+	peak        int64   // the process's memory
+	lastLine    float64 // when progress was last told in a pipe
+	awaitsLight bool    // whether a save has yet to show
 }
 
 func (a *app) narrator(watching bool) *narrator {
@@ -50,14 +51,18 @@ func (n *narrator) tell(event build.Event) {
 	}
 	switch e := event.(type) {
 	case build.Changed:
+		n.awaitsLight = true
 		n.say("")
 		n.say("%s saved %s", e.At.Format("15:04:05"), plain.List(e.Files, maxNamed))
 	case build.Planned:
 		n.planned(e)
 	case build.Progress:
 		n.progress(e)
-	case build.Drafted:
-		n.step(e.Seconds, "drafted", e.Chunk, "")
+	case build.Live:
+		if n.awaitsLight {
+			n.awaitsLight = false
+			n.say("First light after %s", plain.Seconds(e.Seconds))
+		}
 	case build.Baked:
 		if e.Machine != "" {
 			e.Chunk += " on " + e.Machine

@@ -118,12 +118,12 @@ func TestWhatWasBakedAloneIsSharedOnceThereIsACluster(t *testing.T) {
 	}
 }
 
-func TestAWatchDraftsHereAndWithdrawsStaleJobs(t *testing.T) {
+func TestAWatchPreviewsHereAndWithdrawsStaleJobs(t *testing.T) {
 	onEachServer(t, longLease, func(s *team) {
 		w, p := s.worker(role{Fault: holds}), newCheckout(s.T)
 		tickets, withdrawals := s.overhear(ticketSubject+">"), s.overhear(withdrawalSubject+">")
 		r := s.launch(p, remoteOnly, (*build.Workspace).Watch)
-		awaitEvent[build.Drafted](r, chunks, nil)
+		awaitEvent(r, chunks, func(e build.Live) bool { return len(e.Chunks) > 0 })
 		w.awaitNote(struck, 1)
 		tickets.await(s.T, chunks, anyMessage)
 

@@ -68,8 +68,18 @@ func (l *Loader) Forget(changed func(path string) bool) {
 	}
 }
 
-// Load reads the project and plans it. Even with an error it returns a world, for its warnings and inputs.
+// Load reads the project and plans it.
 func (l *Loader) Load(ctx context.Context, hooks Hooks) (*World, error) {
+	w, err := l.Read(ctx, hooks)
+	if err != nil {
+		return w, err
+	}
+	return w.Plan(ctx)
+}
+
+// Read returns the world without its chunks, which is quick if few files have changed. Even with an error it returns a
+// world, for its warnings and inputs.
+func (l *Loader) Read(ctx context.Context, hooks Hooks) (*World, error) {
 	w := &World{Inputs: []string{l.Project.SettingsFile()}}
 	err := l.fill(ctx, w, hooks)
 	return w, cmp.Or(ctx.Err(), BadInput(err))
@@ -116,7 +126,7 @@ func (l *Loader) fill(ctx context.Context, w *World, hooks Hooks) (err error) {
 	}
 	w.sky = l.domed.add(w.sky, w.scenes)
 	w.warnOfMistakes()
-	return l.plan(ctx, w)
+	return l.setStates(ctx, w)
 }
 
 // gather adds the files' contents to the world, and returns the faults of the first few that are broken.
@@ -169,7 +179,7 @@ func filePrefix(file, message string) string {
 // maxGroups bounds the light groups beside the base one, each of which costs a layer in every page and probe.
 const maxGroups = 8
 
-func (l *Loader) plan(ctx context.Context, w *World) error {
+func (l *Loader) setStates(ctx context.Context, w *World) error {
 	settings := &w.Config.Bake
 	w.Lights = shining(w.Lights)
 	for _, p := range w.prefabs {
@@ -178,6 +188,7 @@ func (l *Loader) plan(ctx context.Context, w *World) error {
 	w.Lights = w.assignChannels(slices.Concat(w.Lights, lampsOf(w.copies)))
 
 	var prefabs []plan.Space
+	var ids []string
 	skies := []*plan.Sky{w.sky}
 	w.SkyBytes = plan.SkyBytes(skies...)
 	l.skies.age()
@@ -189,7 +200,7 @@ func (l *Loader) plan(ctx context.Context, w *World) error {
 		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return err
 		}
-		prefabs = append(prefabs, space)
+		prefabs, ids = append(prefabs, space), append(ids, p.id)
 		skies = append(skies, space.Sky)
 		w.SkyBytes = plan.SkyBytes(skies...)
 		if w.SkyBytes > l.Limits.Job {
@@ -198,11 +209,11 @@ func (l *Loader) plan(ctx context.Context, w *World) error {
 	}
 	objects := append(sceneryOf(settings, w.copies), w.objects...)
 	world := plan.Space{Objects: objects, Lights: w.Lights, Markers: w.markers, Cameras: w.Stage.Cameras, Sky: w.sky}
-	jobs, err := plan.Plan(settings, world, prefabs...)
-	if err != nil {
-		return err
+	w.States, w.prefabStates = plan.NewStates(settings, world, prefabs...), map[string]*plan.State{}
+	for i, id := range ids {
+		w.prefabStates[id] = w.States[1+i]
 	}
-	w.setChunks(jobs)
+	w.setStage()
 	if groups := w.Stage.Groups; len(groups) > 1+maxGroups {
 		return fmt.Errorf("the world has %d light groups (%.300s), and the most is %d: give some of them one name",
 			len(groups)-1, strings.Join(groups[1:], ", "), maxGroups)

@@ -38,6 +38,7 @@ func BadInputf(format string, args ...any) error { return &InputError{fmt.Errorf
 // Project is where things are. Its paths are absolute.
 type Project struct {
 	Dir, Out string
+	Live     string // the folder that a watch keeps its preview in
 	Alone    string // the one scene file, from Dir, if the project was opened by it
 }
 
@@ -87,7 +88,8 @@ func (p Project) Skips(path string, isDir bool) bool {
 	case name == "node_modules", parent == p.Dir && strings.EqualFold(name, "baked"):
 		return true
 	}
-	return ledger.SamePlace(path, p.Out) || name == "chunks" && isOutput(parent)
+	return ledger.SamePlace(path, p.Out) || ledger.SamePlace(path, p.Live) ||
+		name == "chunks" && isOutput(parent)
 }
 
 // isOutput reports whether a folder holds an export or an earlier bake, which must not be baked a second time.

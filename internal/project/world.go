@@ -1,6 +1,8 @@
 package project
 
 import (
+	"cmp"
+	"context"
 	"reflect"
 	"slices"
 
@@ -12,10 +14,11 @@ import (
 	"kiln/scene"
 )
 
-// World is a project as it was read at one moment. Nothing changes it, or its Config, once Load has returned it.
+// World is a project as it was read at one moment. Nothing changes it, or its Config, once it is returned.
 type World struct {
 	Config   *config.Config
-	Chunks   []*Chunk // with the prefabs, in order of their IDs
+	States   []*plan.State // that of the world, and then those of the prefabs
+	Chunks   []*Chunk      // with the prefabs, in order of their IDs; nil until it is planned
 	Files    int
 	Lights   []scene.Light // those that are on
 	Lighting Lighting
@@ -37,6 +40,8 @@ type World struct {
 	sky     *plan.Sky
 	prefabs []*prefab
 	copies  []placement
+
+	prefabStates map[string]*plan.State
 }
 
 // Chunk is the job of a chunk or of a prefab.
@@ -63,29 +68,51 @@ func (c *Chunk) Blame(edits []history.Edit) string {
 	return history.Reason(edits, place, place)
 }
 
-// setChunks gives the world its jobs, and what the manifest says of them.
-func (w *World) setChunks(jobs []*plan.Job) {
+// Plan returns the world with its chunks. With an error it returns the world as it is.
+func (w *World) Plan(ctx context.Context) (*World, error) {
+	jobs, err := plan.Plan(ctx, w.States)
+	if err != nil {
+		return w, cmp.Or(ctx.Err(), BadInput(err))
+	}
 	places := map[*prefab][]scene.Box{}
 	for _, c := range w.copies {
 		places[c.prefab] = append(places[c.prefab], c.box())
-		if !c.bounds.Empty() {
-			listed := baked.Placement{Prefab: c.id, Name: c.label, Source: c.source, Matrix: c.matrix, Bounds: c.box()}
-			w.Placements = append(w.Placements, listed)
-		}
 	}
 	byID := map[string]*prefab{}
 	for _, p := range w.prefabs {
 		byID[p.id] = p
-		w.Prefabs = append(w.Prefabs, baked.Prefab{Entry: baked.Entry{ID: p.id}, Name: p.name, Lights: live(p.lamps)})
 	}
+	planned := *w
 	for _, job := range jobs {
 		c := &Chunk{Job: job, Places: []scene.Box{job.Bounds}}
 		if p := byID[job.ID]; p != nil {
 			c = &Chunk{Job: job, Prefab: p.name, Places: places[p], file: p.file.name}
 		}
-		w.Chunks = append(w.Chunks, c)
-		w.Stage.Groups = job.Groups // the same in all
+		planned.Chunks = append(planned.Chunks, c)
 	}
+	return &planned, nil
+}
+
+// StateOf returns the state of the space that a chunk or a prefab is in. It is nil for a prefab that the world lacks.
+func (w *World) StateOf(id string) *plan.State {
+	if baked.IsPrefab(id) {
+		return w.prefabStates[id]
+	}
+	return w.States[0]
+}
+
+// setStage fills in what the manifest says of the whole world.
+func (w *World) setStage() {
+	for _, c := range w.copies {
+		if !c.bounds.Empty() {
+			listed := baked.Placement{Prefab: c.id, Name: c.label, Source: c.source, Matrix: c.matrix, Bounds: c.box()}
+			w.Placements = append(w.Placements, listed)
+		}
+	}
+	for _, p := range w.prefabs {
+		w.Prefabs = append(w.Prefabs, baked.Prefab{Entry: baked.Entry{ID: p.id}, Name: p.name, Lights: live(p.lamps)})
+	}
+	w.Stage.Groups = w.States[0].Groups // the same in all
 	w.Stage.ChunkSize = w.Config.Chunks.Size
 	w.Stage.Sky = w.sky.Sampler.Mean
 	w.Stage.Lights = live(w.Lights)
@@ -158,6 +185,5 @@ func (w *World) Same(other *World) bool {
 	parts := func(w *World) []any {
 		return []any{w.Config, w.Lights, w.Stage, w.Prefabs, w.Placements, w.Warnings, w.markers}
 	}
-	sameJob := func(a, b *Chunk) bool { return a.Key == b.Key && a.Export == b.Export }
-	return slices.EqualFunc(w.Chunks, other.Chunks, sameJob) && reflect.DeepEqual(parts(w), parts(other))
+	return slices.EqualFunc(w.States, other.States, (*plan.State).Same) && reflect.DeepEqual(parts(w), parts(other))
 }

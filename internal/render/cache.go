@@ -9,16 +9,14 @@ import (
 	"kiln/scene/quality"
 )
 
-// version is one state of a chunk: a draft, or what was in the output folder at some time.
+// version is one state of a chunk: what was in the folder at some time.
 type version struct {
 	id     string
 	bounds scene.Box
 
-	drafted     bool    // it began as a draft, even if that has been let go
-	draft       *source // where it is read from; if nil, the folder
-	overwritten bool    // the folder holds something newer
-	unreadable  bool    // until the folder next changes
-	damage      error   // why, unless it is merely not there
+	overwritten bool  // the folder holds something newer
+	unreadable  bool  // until the folder next changes
+	damage      error // why, unless it is merely not there
 
 	model     *Model
 	thumbnail *thumbnail // kept when the model is let go
@@ -29,7 +27,7 @@ type version struct {
 	used  int // the cache's clock when it was last drawn
 }
 
-func (e *version) readable() bool { return e.draft != nil || (!e.overwritten && !e.unreadable) }
+func (e *version) readable() bool { return !e.overwritten && !e.unreadable }
 
 func (e *version) shown() *version {
 	if e.thumbnail == nil && e.previous != nil {
@@ -38,14 +36,14 @@ func (e *version) shown() *version {
 	return e
 }
 
-// chunkCache holds the versions of every chunk, and the models and drafts of as many as fit its budget.
+// chunkCache holds the versions of every chunk, and the models of as many as fit its budget.
 type chunkCache struct {
 	budget int64
 	now    map[string]*version
 	// before holds what the last round changed, as it was: nil for a chunk that it added.
 	before    map[string]*version
 	roundOpen bool       // whether the current round has changed anything
-	resident  []*version // those with a model or a draft
+	resident  []*version // those with a model
 	clock     int        // counts pictures
 
 	copies, copiesBefore []baked.Placement
@@ -90,12 +88,8 @@ func (s *chunkCache) replace(id string, e *version) {
 	if _, ok := s.before[id]; !ok {
 		s.before[id] = old
 	}
-	if e == nil || e.draft == nil {
-		for _, stale := range []*version{old, s.before[id]} {
-			if stale != nil {
-				stale.overwritten = true
-			}
-		}
+	if old != nil {
+		old.overwritten = true
 	}
 	delete(s.now, id)
 	if e != nil {
@@ -107,7 +101,7 @@ func (s *chunkCache) replace(id string, e *version) {
 	s.trim()
 }
 
-// hold counts a version's model or draft against the budget.
+// hold counts a version's model against the budget.
 func (s *chunkCache) hold(e *version) {
 	if !slices.Contains(s.resident, e) {
 		s.resident = append(s.resident, e)
@@ -137,7 +131,7 @@ func (s *chunkCache) trim() {
 	count := 0
 	for ; excess > 0 && count < len(s.resident) && s.resident[count].used < s.clock; count++ {
 		e := s.resident[count]
-		e.model, e.draft = nil, nil
+		e.model = nil
 		excess -= e.bytes
 	}
 	s.resident = slices.Delete(s.resident, 0, count)
@@ -153,13 +147,20 @@ type Plan struct {
 
 // PlannedChunk is one chunk of a Plan.
 type PlannedChunk struct {
-	ID      string
-	Bounds  scene.Box
-	Baked   bool // the folder has it, though perhaps out of date
-	Current bool // the folder has it, and it is up to date
+	ID     string
+	Bounds scene.Box
+	Baked  bool // the folder has it, though perhaps out of date
 }
 
-// SetPlan starts a round of changes.
+// EndRound has the next change start a new round, which is what Film.Before goes back to the start of.
+func (v *Viewer) EndRound() {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	v.cache.roundOpen = false
+	v.changes++
+}
+
+// SetPlan says which chunks the round has.
 func (v *Viewer) SetPlan(p Plan) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
@@ -167,7 +168,6 @@ func (v *Viewer) SetPlan(p Plan) {
 		v.cache.copies, v.cache.copiesBefore = p.Placements, p.Placements
 	}
 	v.stage, v.prefabs = p.Stage, p.Prefabs
-	v.cache.roundOpen = false
 	if !samePlacements(v.cache.copies, p.Placements) {
 		v.cache.openRound()
 	}
@@ -175,11 +175,8 @@ func (v *Viewer) SetPlan(p Plan) {
 	v.planned = make(map[string]scene.Box, len(p.Chunks))
 	for _, chunk := range p.Chunks {
 		v.planned[chunk.ID] = chunk.Bounds
-		switch e := v.cache.now[chunk.ID]; {
-		case e == nil && chunk.Baked:
+		if e := v.cache.now[chunk.ID]; e == nil && chunk.Baked {
 			v.cache.now[chunk.ID] = v.newVersion(chunk.ID)
-		case e != nil && e.drafted && chunk.Current: // the edit was undone before it was published
-			v.cache.replace(e.id, v.newVersion(e.id))
 		}
 	}
 	for id := range v.cache.now {
@@ -187,21 +184,6 @@ func (v *Viewer) SetPlan(p Plan) {
 			v.cache.replace(id, nil)
 		}
 	}
-}
-
-// SetDraft shows a chunk that is not in the folder, until it is reloaded. The function decode returns its textures.
-func (v *Viewer) SetDraft(chunk *scene.Chunk, decode func(scene.Hash) (*scene.Bitmap, error), m *quality.Measures) {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	e := v.newVersion(chunk.ID)
-	e.drafted, e.draft = true, &source{chunk, decode}
-	e.seams = seamLines(m)
-	e.used = v.cache.clock - 1
-	for _, page := range chunk.Pages {
-		e.bytes += 13 * int64(len(page.Pix))
-	}
-	v.cache.replace(e.id, e)
-	v.cache.hold(e)
 }
 
 // Reload says that the manifest has changed in the folder, and the named chunks too.
@@ -218,7 +200,7 @@ func (v *Viewer) Reload(chunks ...string) {
 func (v *Viewer) SetSeams(chunk string, m *quality.Measures) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	if e := v.cache.now[chunk]; e != nil && !e.drafted {
+	if e := v.cache.now[chunk]; e != nil {
 		e.seams = seamLines(m)
 	}
 }

@@ -116,11 +116,8 @@ func (v *Viewer) load(ctx context.Context, e *version, want need) error {
 
 	var err error
 	if was.readable() && was.lacksModel(want) {
-		from := was.draft
-		if from == nil {
-			from, err = readChunk(folder, e.id)
-		}
-		if err == nil {
+		var from *source
+		if from, err = readChunk(folder, e.id); err == nil {
 			v.install(e, want, from, previous)
 		}
 	}
@@ -134,7 +131,7 @@ func (v *Viewer) load(ctx context.Context, e *version, want need) error {
 		e.seams = seamLines(&stamp.Measures)
 	}
 	e.unreadable = e.unreadable || err != nil
-	if err != nil && folder != nil && !e.drafted {
+	if err != nil && folder != nil {
 		e.damage = err
 	}
 	return nil
@@ -160,7 +157,7 @@ func (v *Viewer) install(e *version, want need, from *source, previous *Model) {
 	var decoded int64 // a shared texture counts against the chunk that brought it in
 	failed := map[scene.Hash]bool{}
 	model := newModel(from.chunk, func(h scene.Hash) *scene.Bitmap {
-		if b := v.bitmaps[h].Value(); b != nil || failed[h] || from.decode == nil {
+		if b := v.bitmaps[h].Value(); b != nil || failed[h] {
 			return b
 		}
 		b, err := from.decode(h)

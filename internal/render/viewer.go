@@ -19,7 +19,7 @@ import (
 // before and after both fit.
 const viewerBudget = 512 << 20
 
-// Viewer draws pictures of an output folder, and of the drafts that it is told of. It reads chunks
+// Viewer draws pictures of an output folder or a live folder, and follows the changes that it is told of. It reads chunks
 // as pictures need them, and holds only so many. It is safe for concurrent use, and needs no closing.
 type Viewer struct {
 	dir         string

@@ -52,7 +52,7 @@ func viewTileBounds(i int) scene.Box {
 
 func viewTilePlan(tiles int, current bool) (p Plan) {
 	for i := range tiles {
-		p.Chunks = append(p.Chunks, PlannedChunk{ID: fmt.Sprint(i, "_0"), Current: current, Bounds: viewTileBounds(i)})
+		p.Chunks = append(p.Chunks, PlannedChunk{ID: fmt.Sprint(i, "_0"), Bounds: viewTileBounds(i)})
 	}
 	return p
 }
@@ -129,7 +129,7 @@ func TestViewerFollowsRounds(t *testing.T) {
 	}
 
 	v.SetPlan(viewTilePlan(2, false))
-	v.SetDraft(viewTile(0, 0.25), nil, nil)
+	publishViewTiles(t, dir, v, 0.25)
 	wantTileLight(t, v, 0, false, 0.25)
 	wantTileLight(t, v, 1, false, 0)
 	publishViewTiles(t, dir, v, 1, 2)
@@ -139,9 +139,11 @@ func TestViewerFollowsRounds(t *testing.T) {
 		t.Error("the first round has a before")
 	}
 
+	v.EndRound()
+	publishViewTiles(t, dir, v, 3) // the first light comes before the plan
 	v.SetPlan(viewTilePlan(1, false))
-	v.SetDraft(viewTile(0, 3), nil, nil)
 	publishViewTiles(t, dir, v, 4)
+	v.EndRound()
 	v.SetPlan(viewTilePlan(1, true)) // a round that changes nothing keeps the flip
 	wantTileLight(t, v, 0, false, 4)
 	wantTileLight(t, v, 1, false, 0)
@@ -151,11 +153,10 @@ func TestViewerFollowsRounds(t *testing.T) {
 		t.Errorf("has a before: %v; bounds: %v", v.HasBefore(), v.Bounds())
 	}
 
-	v.SetPlan(viewTilePlan(1, false))
-	v.SetDraft(viewTile(0, 5), nil, nil)
+	v.EndRound()
+	publishViewTiles(t, dir, v, 5)
 	wantTileLight(t, v, 0, true, 4)
-	v.SetPlan(viewTilePlan(1, true)) // the edit is undone
-	wantTileLight(t, v, 0, false, 4)
+	wantTileLight(t, v, 0, false, 5)
 }
 
 func TestViewerKeepsToItsBudget(t *testing.T) {
@@ -230,9 +231,10 @@ func TestViewerLeavesOutADamagedChunkUntilItIsPublishedAgain(t *testing.T) {
 }
 
 func TestViewerExposureHoldsThroughAnEdit(t *testing.T) {
-	v := NewViewer(t.TempDir(), 0)
+	dir := t.TempDir()
+	v := NewViewer(dir, 0)
 	shown := func(light float32) uint8 {
-		v.SetDraft(viewTile(0, light), nil, nil)
+		publishViewTiles(t, dir, v, light)
 		return viewFrame(t)(v.Draw(t.Context(), viewOfTile(0))).Image.RGBAAt(16, 16).R
 	}
 	if first, dimmed, changed := shown(256), shown(128), shown(1); dimmed >= first-20 || changed != first {
@@ -294,7 +296,8 @@ func TestViewerIsSharedAndCancelled(t *testing.T) {
 	}
 	for round := range 10 {
 		v.SetPlan(viewTilePlan(3, false))
-		v.SetDraft(viewTile(round%3, float32(round+2)), nil, nil)
+		v.Reload(fmt.Sprint(round%3, "_0"))
+		v.EndRound()
 		viewFrame(t)(v.DrawMap(t.Context(), viewRowMap(3, 40)))
 		v.Reload("1_0")
 	}

@@ -86,20 +86,16 @@ func (b *bench) bake() outcome {
 	}
 }
 
-// draft moves the target under a watch, and times the draft of the chunk that holds it.
-func (b *bench) draft(moved *target) (seconds float64, chunk string) {
+// firstLight moves the target under a watch, and times the first update of the live folder.
+func (b *bench) firstLight(moved *target) (seconds float64) {
 	p := b.start(append([]string{"watch", b.dir}, b.flags...)...)
 	defer p.stop()
 	p.await("idle")
 	// Half a step back is a place that the cache has not seen, and still in one of the two chunks.
 	moved.move(-b.metres / 2)
 	saved := time.Now()
-	chunk = moved.chunkIn(p.await("planned"))
-	for {
-		if e := p.await("drafted", "idle"); e.Event == "idle" {
-			check(fmt.Errorf("the watch sent no draft of chunk %s", chunk))
-		} else if e.Chunk == chunk {
-			return time.Since(saved).Seconds(), chunk
-		}
+	if p.await("live", "idle").Event == "idle" {
+		check(errors.New("the watch showed no live light"))
 	}
+	return time.Since(saved).Seconds()
 }

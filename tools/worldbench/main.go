@@ -1,6 +1,6 @@
 // Command worldbench times a built kiln on a copy of a project.
 //
-//	worldbench rebake [flags] DIR   a cold bake and, as shares of it, an unchanged run, a rebake and a draft
+//	worldbench rebake [flags] DIR   a cold bake and, as shares of it, an unchanged run, a rebake and live light
 //	worldbench memory [flags] DIR   peak memory and time per chunk of a cold bake
 //	worldbench cluster [flags] DIR  two one-thread workers beside a local two-thread bake, and a second checkout
 package main
@@ -116,6 +116,5 @@ func (b *bench) rebake() {
 	moved.move(b.metres)
 	again := b.bake()
 	row("moved", again.seconds, fmt.Sprintf("%d traced, %d published: %s", again.traced, again.published, again.edit))
-	seconds, chunk := b.draft(moved)
-	row("draft", seconds, "from the save to the draft of chunk "+chunk)
+	row("live", b.firstLight(moved), "from the save to its first light")
 }

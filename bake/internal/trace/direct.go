@@ -229,17 +229,21 @@ func (t *Tracer) referenceLampLight(points []texel.Sample, samples int) {
 // find those too, so it weighs its samples by MIS.
 func (t *Tracer) sampleEmitters(points []texel.Sample, lightSamples int, misRatio float32) {
 	for stream, pick := range t.hittable {
-		sequence := t.sequence.Stream(emitterStreams + uint32(stream))
-		for i := range lightSamples {
-			point := &points[i%len(points)]
-			u, v := sequence.At(i)
-			towards := pick(&point.Point, u, v)
-			other := towards.Direction.Dot(point.Normal) / math.Pi
-			t.queueShadowRay(point, &towards, powerHeuristic(misRatio*towards.PDF, other)/float32(lightSamples),
-				half(i, lightSamples/2, lightSamples))
-			if t.shadows.count == surface.Batch || i == lightSamples-1 {
-				t.flushDirect(true)
-			}
+		t.sampleSource(points, lightSamples, misRatio, stream, pick)
+	}
+}
+
+func (t *Tracer) sampleSource(points []texel.Sample, samples int, misRatio float32, stream int, pick lightSampler) {
+	sequence := t.sequence.Stream(emitterStreams + uint32(stream))
+	for i := range samples {
+		point := &points[i%len(points)]
+		u, v := sequence.At(i)
+		towards := pick(&point.Point, u, v)
+		other := towards.Direction.Dot(point.Normal) / math.Pi
+		t.queueShadowRay(point, &towards, powerHeuristic(misRatio*towards.PDF, other)/float32(samples),
+			half(i, samples/2, samples))
+		if t.shadows.count == surface.Batch || i == samples-1 {
+			t.flushDirect(true)
 		}
 	}
 }
@@ -261,7 +265,7 @@ func (t *Tracer) queueShadowRay(point *texel.Sample, towards *light.Sample, weig
 		return
 	}
 	origin := point.Origin
-	if towards.Direction.Dot(point.GeometricNormal) <= 0 {
+	if towards.Direction.Dot(point.GeometricNormal) <= 0 && point.Face != NoFace {
 		origin = t.terminatorOrigin(point)
 	}
 	t.shadows.queue(origin, towards, towards.Light.Scale(cosine*weight/math.Pi), tag{sign: sign})

@@ -35,6 +35,7 @@ func (p *paths) launch(i int, u, v float32) {
 func (t *Tracer) tracePaths(count, bounces int, misRatio float32, into *rayResults) {
 	p := &t.paths
 	p.into = into
+	t.paired.batch += surface.Batch
 	copy(p.throughput[:count], whole[:])
 	for group := range t.lights.Groups {
 		clear(into.radiance[group][:count])
@@ -50,6 +51,7 @@ func (t *Tracer) tracePaths(count, bounces int, misRatio float32, into *rayResul
 		if cached := t.cache.level(bounces - depth); cached != nil {
 			t.readCache(cached)
 		}
+		t.paired.depth = uint32(depth)
 		t.bounce()
 		t.sampleLights()
 		t.russianRoulette(depth)
@@ -210,26 +212,27 @@ func (t *Tracer) sampleLights() {
 	lights := t.lights
 	for i := range lights.Lamps[:lights.Suns] {
 		if sun := &lights.Lamps[i]; sun.Indirect > 0 {
-			t.sampleFromPaths(sun.Indirect, 1, sun.SampleFrom)
+			t.sampleFromPaths(sun.Indirect, 1, drawSun, sun.SampleFrom)
 		}
 	}
 	if lights.HasLocal() {
-		t.sampleFromPaths(1, 1, lights.SampleLocal)
+		t.sampleFromPaths(1, 1, drawLamp, lights.SampleLocal)
 	}
 	if lights.Emitters.Any() {
-		t.sampleFromPaths(1, t.emitterStride, lights.Emitters.Sample)
+		t.sampleFromPaths(1, t.emitterStride, drawEmitter, lights.Emitters.Sample)
 	}
 	if lights.Sky.Sampled() {
-		t.sampleFromPaths(1, 1, lights.SampleSky)
+		t.sampleFromPaths(1, 1, drawSky, lights.SampleSky)
 	}
 }
 
 // sampleFromPaths samples a kind of light from one path in every stride.
-func (t *Tracer) sampleFromPaths(scale float32, stride int, pick lightSampler) {
+func (t *Tracer) sampleFromPaths(scale float32, stride int, purpose draw, pick lightSampler) {
 	p, each := &t.paths, float32(stride)
 	for i := int(t.random.Next() * each); i < p.count; i += stride {
 		from := &p.points[i]
-		towards := pick(from, t.random.Next(), t.random.Next())
+		u, v := t.draw(p.slots[i], purpose)
+		towards := pick(from, u, v)
 		cosine := towards.Direction.Dot(from.Normal) / math.Pi
 		if !(cosine > 0 && towards.Distance > 0) || towards.Direction.Dot(from.GeometricNormal) <= 0 {
 			continue
@@ -258,13 +261,17 @@ func (t *Tracer) russianRoulette(depth int) {
 	credit := t.random.Next()
 	for i := range p.count {
 		chance := min(thinning*p.throughput[i].Peak(), 1)
+		if t.paired.on {
+			credit, _ = t.draw(p.slots[i], drawSurvival)
+		}
 		credit += chance
 		if credit < 1 {
 			continue
 		}
 		credit--
 		p.points[kept], p.throughput[kept], p.slots[kept] = p.points[i], p.throughput[i].Scale(1/chance), p.slots[i]
-		p.launch(kept, t.random.Next(), t.random.Next())
+		u, v := t.draw(p.slots[kept], drawBounce)
+		p.launch(kept, u, v)
 		kept++
 	}
 	p.count = kept

@@ -13,7 +13,7 @@ import (
 
 func (t *Tracer) standAt(seed uint32, samples int) {
 	t.LOD, t.sequence = surface.LOD{}, sample.ForTexel(seed, 0, 0, samples)
-	t.random = t.sequence.Random()
+	t.random, t.paired.batch = t.sequence.Random(), seed
 }
 
 func (t *Tracer) launchFree(i int, origin, direction scene.Vec3) {

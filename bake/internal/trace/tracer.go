@@ -44,6 +44,7 @@ type Tracer struct {
 	single     [1]texel.Sample
 	sequence   sample.Sequence
 	random     sample.Random
+	paired     paired
 	cutter     light.Cutter
 	lamps      []rankedLamp
 	paths      paths

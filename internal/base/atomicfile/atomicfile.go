@@ -40,9 +40,13 @@ var temporaryName = regexp.MustCompile(`^\.kiln-[A-Z2-7]{12}$`)
 // IsTemporary reports whether a file's name is one under which new bytes wait for their rename.
 func IsTemporary(name string) bool { return temporaryName.MatchString(name) }
 
+func temporaryFor(path string) string {
+	return filepath.Join(filepath.Dir(path), ".kiln-"+rand.Text()[:12])
+}
+
 func write(path string, data []byte, sync bool) error {
 	dir := filepath.Dir(path)
-	temporary := filepath.Join(dir, ".kiln-"+rand.Text()[:12])
+	temporary := temporaryFor(path)
 	err := step(true, func() error { return os.MkdirAll(dir, 0o777) })
 	if err == nil {
 		err = put(temporary, os.O_EXCL, data, sync)

@@ -25,6 +25,7 @@ type Budget struct {
 	Threads                  int
 	Total, Heap              int64
 	Assets, Unwraps, Results int64 // kept between jobs
+	Live                     int64 // kept between a watch's previews
 	Jobs                     int64 // in flight together
 	LargestJob               int64 // alone
 	Reading                  int64 // scene files, while no job runs
@@ -66,7 +67,7 @@ func shareOut(total int64) Budget {
 	heap := total - total/8 - overhead
 	return Budget{
 		Total: total, Heap: heap, Assets: heap / 6, Unwraps: heap / 16, Results: min(heap/10, 512<<20),
-		Jobs: heap * 4 / 10, LargestJob: heap * 6 / 10, Reading: heap * 3 / 4,
+		Live: heap / 12, Jobs: heap * 4 / 10, LargestJob: heap * 6 / 10, Reading: heap * 3 / 4,
 	}
 }
 

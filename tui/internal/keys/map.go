@@ -34,7 +34,7 @@ const (
 	Continue
 	Rebake
 	Prefer
-	Preset
+	LiveOnly
 	Edit
 	Report
 
@@ -116,7 +116,7 @@ var bindings = map[Scope][]Binding{
 		{Continue, "R", "Bake whatever is stale, after a cancel", ""},
 		{Rebake, "r", "Rebake the selected chunk", "rebake"},
 		{Prefer, "f", "Bake the selected chunk first", ""},
-		{Preset, "P", "Next quality preset: draft, preview, production", "preset"},
+		{LiveOnly, "P", "Show live light only, or go on to final quality", "live only"},
 		{Edit, "e", "Edit kiln.toml in $EDITOR", "edit"},
 		{Report, "W", "Write the HTML report", "report"},
 	},

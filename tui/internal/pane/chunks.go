@@ -71,7 +71,7 @@ func (d *Shared) verdict(c *state.Chunk) canvas.Span {
 	switch {
 	case len(c.FailedGates()) > 0:
 		return d.Theme.Bad.Span(plain.Number(len(c.FailedGates())) + " fail")
-	case c.Measures == nil || c.Draft:
+	case c.Measures == nil:
 		return d.faint("–")
 	case len(c.Failures) > 0 || d.World.Failure != "":
 		return d.Theme.Warn.Span("stale")

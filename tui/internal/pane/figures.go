@@ -55,9 +55,6 @@ func (p *figuresPane) Draw(c canvas.Canvas, _ bool) Label {
 		c.Write(0, y, each...)
 	}
 	label := Label{Title: "Chunk " + chunk.ID}
-	if chunk.Draft {
-		label.Note = "figures of a draft"
-	}
 	if more := len(lines) - p.top - c.H; more > 0 {
 		label.Place = fmt.Sprintf("↓ %d more", more)
 	}
@@ -101,7 +98,7 @@ func (p *figuresPane) gates(chunk *state.Chunk) []line {
 			row = append(row, th.Faint.Span(fmt.Sprintf("  %s %-9s", bound, measure.Format(limit))))
 		}
 		verdict := measure.Judge(settings, chunk.Measures)
-		judged := verdict != report.Ungated && !chunk.Draft && measured(chunk, measure)
+		judged := verdict != report.Ungated && measured(chunk, measure)
 		if judged && (verdict != report.Pass || chunk.State == build.Current) {
 			row = append(row, verdicts[verdict].Span(string(verdict)))
 		}

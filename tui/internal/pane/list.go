@@ -90,7 +90,7 @@ func (l *list[T]) load(version int, rowsOf func([]build.ChunkPlan) ([]T, error))
 // whenEmpty says why a list of measures has no rows: nothing is baked, it is loading, or there truly are none.
 func (l *list[T]) whenEmpty(none string) string {
 	switch {
-	case !slices.ContainsFunc(l.World.Chunks, func(c *state.Chunk) bool { return c.Measures != nil && !c.Draft }):
+	case !slices.ContainsFunc(l.World.Chunks, func(c *state.Chunk) bool { return c.Measures != nil }):
 		return "This list fills as chunks reach final quality."
 	case l.loading:
 		return ""

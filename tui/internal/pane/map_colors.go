@@ -37,7 +37,7 @@ func (k colouring) value(c *state.Chunk) (v float64, known bool) {
 	switch {
 	case k == byTime:
 		return c.Took, c.Took > 0
-	case !measured(c, k.measure) || c.Draft:
+	case !measured(c, k.measure):
 		return 0, false
 	}
 	return k.measure.Of(c.Measures), true
@@ -53,7 +53,7 @@ func (k colouring) format(v float64) string {
 // statusColours differ in lightness as well as in hue.
 var statusColours = [...]color.RGBA{
 	state.Baking: {255, 205, 110, 255}, state.Stale: {170, 85, 30, 255}, state.Queued: {62, 66, 78, 255},
-	state.Drafted: {50, 95, 175, 255}, state.Stitching: {125, 185, 240, 255}, state.Locked: {150, 85, 150, 255},
+	state.Live: {50, 95, 175, 255}, state.Stitching: {125, 185, 240, 255}, state.Locked: {150, 85, 150, 255},
 	state.Current: {45, 160, 125, 255},
 }
 

@@ -7,7 +7,6 @@ import (
 	"image"
 
 	"kiln/config"
-	"kiln/internal/build"
 	"kiln/internal/render"
 	"kiln/scene"
 	"kiln/scene/quality"
@@ -119,12 +118,13 @@ func Refusal(text string) Notice { return Notice{text, state.Caution} }
 type Controls interface {
 	Dir() string
 	Out() string
+	LiveDir() string
 	SettingsFile() string
 	SetPaused(bool)
 	Cancel()
 	Rebake(chunks ...string)
 	Prefer(chunk string)
-	SetPreset(build.Preset)
+	SetLiveOnly(bool)
 }
 
 // Shared is what all the panes share.

@@ -17,7 +17,7 @@ func (d *Shared) status(s state.Status) canvas.Span {
 	th := d.Theme
 	return [...]canvas.Span{
 		state.Baking: th.Title.Span("►"), state.Stale: th.Warn.Span("×"), state.Queued: th.Faint.Span("○"),
-		state.Drafted: th.Info.Span("◊"), state.Stitching: th.Info.Span("≈"), state.Locked: th.Warn.Span("■"),
+		state.Live: th.Info.Span("◊"), state.Stitching: th.Info.Span("≈"), state.Locked: th.Warn.Span("■"),
 		state.Current: th.Good.Span("●"),
 	}[s]
 }
@@ -32,8 +32,6 @@ func (d *Shared) statusText(c *state.Chunk) canvas.Span {
 	switch {
 	case c.Status() != state.Baking:
 		span.Text += " " + c.Status().String()
-	case c.Work.Draft:
-		span.Text += " drafting"
 	case c.Work.Stage == "trace":
 		span.Text += fmt.Sprintf(" %.0f%%", 100*c.Work.Done)
 	default:
@@ -72,9 +70,6 @@ func (d *Shared) figure(c *state.Chunk, measure *report.Measure) canvas.Span {
 		return d.Theme.Faint.Span("–")
 	}
 	text := measure.Format(measure.Of(c.Measures))
-	if c.Draft {
-		return d.Theme.Faint.Span(text)
-	}
 	switch measure.Judge(d.World.Config, c.Measures) {
 	case report.Fail:
 		return d.Theme.Bad.Span("!" + text)

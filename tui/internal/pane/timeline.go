@@ -29,7 +29,7 @@ func newTimeline(d *Shared) *timelinePane {
 			Cell: func(r round) canvas.Span { return d.text(plain.Number(len(r.Steps))) }},
 		{Title: "Cached", Width: 6, Right: true,
 			Cell: func(r round) canvas.Span { return d.text(plain.Number(r.Cached)) }},
-		{Title: "Draft", Width: 6, Right: true, Cell: func(r round) canvas.Span { return d.seconds(r.Draft) }},
+		{Title: "Light", Width: 6, Right: true, Cell: func(r round) canvas.Span { return d.seconds(r.Light) }},
 		{Title: "Final", Width: 6, Right: true, Cell: func(r round) canvas.Span { return d.seconds(r.Final) }},
 		{Width: 10,
 			Cell: func(r round) canvas.Span { return d.Style(r.Severity).Span(" " + cmp.Or(r.Outcome, "running")) }},
@@ -57,7 +57,7 @@ func (p *timelinePane) refresh() {
 func (p *timelinePane) Draw(c canvas.Canvas, focused bool) Label {
 	p.refresh()
 	const minute = 59.5 // as it rounds
-	long := func(r *state.Round) bool { return max(r.Draft, r.Final) >= minute }
+	long := func(r *state.Round) bool { return max(r.Light, r.Final) >= minute }
 	if p.World.Progress.Seconds >= minute || slices.ContainsFunc(p.World.Rounds, long) {
 		p.Columns[4].Width, p.Columns[5].Width = longTime, longTime
 	}
@@ -82,7 +82,7 @@ func newRound(timeline *timelinePane) *roundPane {
 	p.Columns = []widget.Column[step]{
 		{Title: "Chunk", Width: 8, Cell: func(s step) canvas.Span { return d.text(s.Chunk) }},
 		{Title: "Why", Width: 16, Grow: 1, Cell: func(s step) canvas.Span { return d.text(s.Reason) }},
-		{Title: "Draft", Width: 6, Right: true, Cell: func(s step) canvas.Span { return d.seconds(s.Draft) }},
+		{Title: "Light", Width: 6, Right: true, Cell: func(s step) canvas.Span { return d.seconds(s.Light) }},
 		{Title: "Final", Width: 6, Right: true, Cell: func(s step) canvas.Span { return d.seconds(s.Final) }},
 		{Width: 10, Cell: func(s step) canvas.Span { return d.faint(" " + s.Source) }},
 	}

@@ -62,7 +62,7 @@ type Slot struct {
 }
 
 // During a bake the renderer may draw for one part in restRatio of the time. It can save up its share
-// of savedRest, so that the burst of drafts at the start of a round shows one by one.
+// of savedRest, so that the burst of live light at the start of a round shows one by one.
 const (
 	restRatio = 30
 	savedRest = 10 * time.Second

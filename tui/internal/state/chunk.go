@@ -19,23 +19,22 @@ const (
 	Baking Status = iota
 	Stale         // the round ended without it
 	Queued
-	Drafted
+	Live      // it has a preview
 	Stitching // traced, and waiting for its neighbours
 	Locked
 	Current
 )
 
-var statusNames = [...]string{"baking", "stale", "queued", "draft", "stitch", "locked", "current"}
+var statusNames = [...]string{"baking", "stale", "queued", "live", "stitch", "locked", "current"}
 
 func (s Status) String() string { return statusNames[s] }
 
-// Chunk is all that is known of one chunk. Its Measures are the newest, which may be a draft's.
+// Chunk is all that is known of one chunk.
 type Chunk struct {
 	build.ChunkPlan
 	Work build.ChunkProgress // has no ID unless it is being worked on
 	Took float64             // seconds of its last trace in this run; 0 if there was none
 
-	Draft bool // whether Measures are a draft's
 	// Failures are its part of the verdict. That it is not current is one.
 	Failures []quality.Failure
 	// Square is its square of the grid, or else its bounds. A prefab's is its first copy's, or empty.
@@ -57,6 +56,14 @@ func (c *Chunk) Status() Status {
 // advance ends the work on the chunk, and gives it a new status.
 func (c *Chunk) advance(s Status) { c.status, c.Work = s, build.ChunkProgress{} }
 
+// light notes that the chunk showed new light at some time in the round, unless that is 0.
+func (c *Chunk) light(seconds float64) {
+	c.step.Light = cmp.Or(c.step.Light, seconds)
+	if c.status == Queued && seconds > 0 {
+		c.status = Live
+	}
+}
+
 // Squares returns all its places on a map.
 func (c *Chunk) Squares() []scene.Box {
 	if c.Prefab != "" {
@@ -65,15 +72,8 @@ func (c *Chunk) Squares() []scene.Box {
 	return []scene.Box{c.Square}
 }
 
-func (c *Chunk) review(settings *config.Config) { c.Failures = report.ReviewChunk(settings, c.plan()) }
-
-// plan returns the chunk as a plan made now would list it.
-func (c *Chunk) plan() build.ChunkPlan {
-	plan := c.ChunkPlan
-	if c.Draft {
-		plan.Measures = nil
-	}
-	return plan
+func (c *Chunk) review(settings *config.Config) {
+	c.Failures = report.ReviewChunk(settings, c.ChunkPlan)
 }
 
 // FailedGates returns the gates that its figures fail.

@@ -53,7 +53,7 @@ type Round struct {
 	Edits []string
 	Steps []*Step
 
-	Draft    float64 // when its last draft came
+	Light    float64 // when its first light showed
 	Final    float64
 	Cached   int
 	Outcome  string // empty while it runs
@@ -61,12 +61,13 @@ type Round struct {
 	Problem  string // why it failed or stopped
 
 	first, planned bool
+	lit            map[string]float64 // when each chunk first showed new light
 }
 
 // Step is what one chunk went through in a round.
 type Step struct {
 	Chunk, Reason string
-	Draft, Final  float64
+	Light, Final  float64
 	Source        string // traced, cache or stitched; empty until it is known
 }
 

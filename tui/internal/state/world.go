@@ -67,7 +67,7 @@ func (w *World) Count() (counts [Current + 1]int) {
 func (w *World) Plans() []build.ChunkPlan {
 	plans := make([]build.ChunkPlan, len(w.Chunks))
 	for i, c := range w.Chunks {
-		plans[i] = c.plan()
+		plans[i] = c.ChunkPlan
 	}
 	return plans
 }
@@ -102,8 +102,8 @@ func (w *World) Apply(event build.Event, at time.Time) {
 		for _, failure := range e.Failures {
 			w.Logf(at, Failure, "%s: %s", e.Profile, failure)
 		}
-	case build.Drafted:
-		w.drafted(e)
+	case build.Live:
+		w.live(e)
 	case build.Baked:
 		w.traced(e.Chunk, "traced").Took = e.Took
 		if e.Machine == "" {
@@ -121,7 +121,7 @@ func (w *World) Apply(event build.Event, at time.Time) {
 		w.published(e)
 	case build.Measured:
 		c := w.chunk(e.Chunk)
-		c.Measures, c.Draft = e.Measures, false
+		c.Measures = e.Measures
 		c.review(w.Config)
 		w.Figures++
 	case build.Warning:
@@ -210,6 +210,7 @@ func (w *World) plan(e build.Planned, at time.Time) {
 		if c.status == Queued || c.status == Stitching {
 			c.step = &Step{Chunk: c.ID, Reason: c.Reason}
 			round.Steps = append(round.Steps, c.step)
+			c.light(round.lit[c.ID])
 		}
 		c.review(w.Config)
 		w.Chunks, w.byID[c.ID] = append(w.Chunks, c), c
@@ -267,15 +268,22 @@ func (w *World) progress(e build.Progress) {
 	}
 }
 
-func (w *World) drafted(e build.Drafted) {
-	c := w.chunk(e.Chunk)
-	c.advance(Drafted)
-	c.step.Draft = e.Seconds
-	// Figures of what ships, however old, say more than a draft's.
-	if c.Measures == nil || c.Draft {
-		c.Measures, c.Draft = e.Measures, true
+// live notes new light, which may come before the round's plan.
+func (w *World) live(e build.Live) {
+	round := w.Round()
+	if !w.Busy() || round.first && !round.planned {
+		return
 	}
-	w.Round().Draft = e.Seconds
+	round.Light = cmp.Or(round.Light, e.Seconds)
+	if round.lit == nil {
+		round.lit = map[string]float64{}
+	}
+	for _, id := range e.Chunks {
+		round.lit[id] = cmp.Or(round.lit[id], e.Seconds)
+		if round.planned {
+			w.chunk(id).light(e.Seconds)
+		}
+	}
 }
 
 func (w *World) traced(id, source string) *Chunk {

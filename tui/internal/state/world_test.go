@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"kiln/internal/build"
-	"kiln/scene/quality"
 )
 
 func apply(w *World, events ...build.Event) {
@@ -30,8 +29,7 @@ func TestAChunkFollowsItsEvents(t *testing.T) {
 		want  Status
 	}{
 		{stale("0_0"), Queued},
-		{working, Baking},
-		{build.Drafted{Chunk: "0_0", Seconds: 1}, Drafted},
+		{build.Live{Chunks: []string{"0_0"}, Seconds: 1}, Live},
 		{working, Baking},
 		{build.Baked{Chunk: "0_0", Took: 2}, Stitching},
 		{build.Published{Chunk: "0_0", Seconds: 3}, Current},
@@ -62,15 +60,12 @@ func TestAFailureKeepsTheChunksUntilTheNextPlan(t *testing.T) {
 	}
 }
 
-func TestADraftIsNeverJudgedOrReported(t *testing.T) {
-	w, noisy := New(time.Time{}), &quality.Measures{Noise: 0.9, Texels: quality.Texels{Mapped: 1, Density: 1}}
-	apply(w, stale("0_0"), build.Drafted{Chunk: "0_0", Measures: noisy})
-	if len(w.Chunk("0_0").FailedGates()) != 0 || w.Plans()[0].Measures != nil {
-		t.Error("a draft's figures count")
-	}
-	apply(w, build.Measured{Chunk: "0_0", Measures: noisy})
-	if len(w.Chunk("0_0").FailedGates()) != 1 {
-		t.Errorf("it fails %d gates, want that of noise", len(w.Chunk("0_0").FailedGates()))
+func TestLightThatComesBeforeThePlanCounts(t *testing.T) {
+	w := New(time.Time{})
+	apply(w, stale("0_0"), build.Idle{}, build.Changed{}, build.Live{Chunks: []string{"0_0"}, Seconds: 0.5},
+		stale("0_0", "1_0"), build.Live{Chunks: []string{"0_0"}, Seconds: 2})
+	if r := w.Round(); r.Light != 0.5 || r.Steps[0].Light != 0.5 || w.Chunk("0_0").Status() != Live || w.Chunk("1_0").Status() != Queued {
+		t.Errorf("the round is %+v, and the chunks are %v", r, w.Count())
 	}
 }
 
