@@ -19,7 +19,11 @@ type Scene struct {
 	// Warnings tell of what was skipped or stood in for.
 	Warnings []Warning
 	// Files are the other files that were read, or looked for and missed, as OS paths.
-	Files     []string
+	Files []string
+	// Parts are those of Files that are scenes themselves, and whose objects this one has.
+	Parts []string
+	// SkyImage is the file that Extras name as the sky's image, if the scene brings it along.
+	SkyImage  []byte
 	Generator string // the program that wrote the file, if it says
 	// Extras are the glTF extras of the scene itself.
 	Extras map[string]any

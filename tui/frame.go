@@ -136,7 +136,7 @@ func (m *model) drawWelcome(c canvas.Canvas) {
 	c = c.Sub(max(c.W-62, 2)/2, max(c.H-13, 0)/2, min(c.W-2, 62), c.H)
 	y := c.Paragraph(0, "Nothing to bake yet", th.Title)
 	y = c.Paragraph(y+1, "Kiln is watching "+m.shared.Controls.Dir(), th.Faint)
-	y = c.Paragraph(y+1, "Save or copy a .glb, .gltf or .obj scene into that folder, or any below it, "+
+	y = c.Paragraph(y+1, "Save or copy a glTF, OBJ, .blend, FBX or USD scene into that folder, or any below it, "+
 		"and it bakes at once.", th.Text)
 	y = c.Paragraph(y+1, "Scenes there already? They need a mesh, and must pass include and exclude "+
 		"in kiln.toml. Press "+keys.For(keys.Edit, keys.Baking)+" to edit it.", th.Text)

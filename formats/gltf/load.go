@@ -20,9 +20,19 @@ import (
 // Load reads a .gltf or .glb file and flattens its default scene, with no more memory than it can reserve. Objects
 // come in the order of their nodes. With an error, it returns a scene that holds only Files and Warnings.
 func Load(path string, reserve scene.Reserve) (*scene.Scene, error) {
-	return source.Load(path, reserve, func(out *source.Collector, data []byte) error {
+	return source.Load(path, reserve, decoder(filepath.Dir(path)))
+}
+
+// Decode is Load for a file that is in memory, and whose paths start from folder.
+func Decode(data []byte, folder string, reserve scene.Reserve) (*scene.Scene, error) {
+	out := source.NewCollector(reserve)
+	return out.Finish(decoder(folder)(out, data))
+}
+
+func decoder(folder string) func(*source.Collector, []byte) error {
+	return func(out *source.Collector, data []byte) error {
 		l := &loader{
-			folder: filepath.Dir(path), out: out,
+			folder: folder, out: out,
 			buffers: map[int][]byte{}, views: map[int][]byte{}, tables: map[int]*table{},
 			images: map[int]scene.Hash{}, materials: map[int]*loadedMaterial{}, dracoMeshes: map[int]dracoMesh{},
 		}
@@ -34,7 +44,7 @@ func Load(path string, reserve scene.Reserve) (*scene.Scene, error) {
 		}
 		out.Generator = l.doc.Asset.Generator
 		return err
-	})
+	}
 }
 
 // About how many bytes reading takes for each of these.
@@ -156,16 +166,31 @@ func explainJSON(err error, text []byte) error {
 	return err
 }
 
-// understood lists the extensions that a file may require: those that are read, and those that
-// cannot change a bake. Every KHR_materials_ extension is one or the other.
+// understood lists the extensions that a file may require, beside any of KHR_materials_.
 var understood = []string{
+	"KHR_materials_emissive_strength", "KHR_materials_pbrSpecularGlossiness", "KHR_materials_transmission",
+	"KHR_materials_unlit",
 	"KHR_lights_punctual", "KHR_mesh_quantization", "KHR_node_visibility", "KHR_texture_transform",
 	"EXT_mesh_gpu_instancing", "EXT_meshopt_compression", "KHR_meshopt_compression", "KHR_draco_mesh_compression",
 	"EXT_texture_webp", "KHR_texture_basisu", "EXT_texture_avif", "MSFT_texture_dds",
 	"KHR_animation_pointer", "KHR_xmp_json_ld",
 }
 
+// harmless lists the other extensions that leave the light of Lambertian surfaces as it is.
+var harmless = []string{
+	"KHR_materials_anisotropy", "KHR_materials_clearcoat", "KHR_materials_dispersion", "KHR_materials_ior",
+	"KHR_materials_iridescence", "KHR_materials_sheen", "KHR_materials_specular", "KHR_materials_variants",
+	"KHR_xmp", "KHR_interactivity", "KHR_node_hoverability", "KHR_node_selectability", "EXT_mesh_features",
+	"EXT_structural_metadata", "MOZ_lightmap", "MX_lightmap",
+}
+
 func (l *loader) checkExtensions() error {
+	for _, name := range l.doc.ExtensionsUsed {
+		if !slices.Contains(understood, name) && !slices.Contains(harmless, name) {
+			l.out.Warn("its extension %.100q is not read, so any light or material that needs it is baked without it",
+				name)
+		}
+	}
 	for _, name := range l.doc.ExtensionsRequired {
 		if !slices.Contains(understood, name) && !strings.HasPrefix(name, "KHR_materials_") {
 			return fmt.Errorf("it requires the extension %.100q, which Kiln does not know; "+

@@ -279,3 +279,9 @@ func decode(data []byte, folder string) (*scene.Scene, error) {
 	}
 	return Load(path, scene.Unlimited)
 }
+
+func TestExtensionsThatAreNotReadAreNamed(t *testing.T) {
+	s := load(t, sample(`"extensionsUsed":["KHR_materials_sheen","KHR_lights_punctual","EXT_lights_image_based"]`))
+	equal(t, "warnings", len(s.Warnings), 1)
+	readertest.Warned(t, s, "EXT_lights_image_based")
+}

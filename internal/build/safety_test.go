@@ -247,7 +247,7 @@ func TestBrokenSceneLeavesTheOutput(t *testing.T) {
 	s.write("street.glb", []byte(s.files(".")["street.glb"][:100]))
 	s.wantRefusal("street.glb")
 	s.must(os.Remove(s.path("street.glb")))
-	s.wantRefusal("there is no .glb")
+	s.wantRefusal("there is no scene")
 	s.wantFiles(s.files("baked"), before)
 }
 

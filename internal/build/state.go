@@ -26,7 +26,6 @@ import (
 // What is in .kiln, all of which can be made again.
 const (
 	stateDir      = ".kiln"
-	cacheDir      = "cache"
 	lockName      = "lock"
 	holderName    = "holder" // apart from the lock, which Windows lets no one else read
 	memoName      = "last-bake"
@@ -93,7 +92,7 @@ func Clean(dir string) (freed int64, err error) {
 		return 0, lockErr
 	}
 	for _, entry := range entries {
-		if name := entry.Name(); name == cacheDir || strings.HasPrefix(name, scratchPrefix) {
+		if name := entry.Name(); statePath(p, name) == p.CacheDir() || strings.HasPrefix(name, scratchPrefix) {
 			freed += cache.SizeOf(statePath(p, name))
 			err = errors.Join(err, os.RemoveAll(statePath(p, name)))
 		}

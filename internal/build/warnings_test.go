@@ -32,7 +32,7 @@ func TestWarningsAreSummedUpByCause(t *testing.T) {
 	s, _ := newStreet(t, 1)
 	for i := range 30 {
 		s.save(fmt.Sprintf("beach%02d.glb", i), pebbles("Pebble_", 10)...)
-		s.write(fmt.Sprintf("model%02d.fbx", i), nil)
+		s.write(fmt.Sprintf("model%02d.max", i), nil)
 	}
 	text := "v 0 1 0\nv 0 1 1\nv 1 1 0\n"
 	for i := range 200 {
@@ -43,7 +43,7 @@ func TestWarningsAreSummedUpByCause(t *testing.T) {
 
 	got := s.bake().warnings()
 	s.wantText(strings.Join(got, "\n"), `beach00.glb: "Pebble_0" has no area`, "(and 295 more like it, in 30 files)",
-		"model04.fbx is not baked", "(and 25 more like it)", "(and 194 more like it, in sign.obj)",
+		"model04.max is not baked", "(and 25 more like it)", "(and 194 more like it, in sign.obj)",
 		"points and lines", "wholly transparent")
 	if len(got) != 3*5+2 {
 		t.Errorf("there are %d warnings: %q", len(got), got)

@@ -82,7 +82,7 @@ func open(o Options, newBudget func(threads int, memory int64) (machine.Budget, 
 		return nil, project.BadInputf("--remote-only needs --cluster")
 	}
 	scratch := newScratch(p)
-	m := machine.Open(budget, cache.New(statePath(p, cacheDir)), cache.New(scratch), nil)
+	m := machine.Open(budget, cache.New(p.CacheDir()), cache.New(scratch), nil)
 	events := new(emitter)
 	return &Workspace{
 		controls: controls{wake: make(chan struct{}, 1), pause: m.Baker.SetPaused, pending: requests{focus: o.Focus}},
@@ -137,7 +137,7 @@ func (w *Workspace) bake(ctx context.Context) error {
 	case err != nil:
 		return err
 	case world.Files == 0:
-		return project.BadInputf("there is no .glb, .gltf or .obj file in %s, or [scene] include and exclude "+
+		return project.BadInputf("there is no scene that Kiln can read in %s, or [scene] include and exclude "+
 			"leave none: export a scene there, or try `kiln demo`", w.Dir())
 	case len(world.Chunks) == 0:
 		return project.BadInputf("the scenes in %s have no triangles to bake", w.Dir())

@@ -13,6 +13,7 @@ import (
 
 	"kiln/bake/bvh"
 	"kiln/config"
+	"kiln/formats/blender"
 	"kiln/internal/base/plain"
 	"kiln/internal/build/machine"
 	"kiln/internal/export/encode"
@@ -42,6 +43,11 @@ func (a *app) doctor(ctx context.Context) error {
 	optional("OIDN", "found", machine.CheckDenoiser(config.DenoiseOIDN))
 	astcenc, err := encode.FindASTCEncoder()
 	optional("astcenc", astcenc, err)
+	program, err := blender.Find()
+	if err != nil {
+		err = errors.New(".blend, FBX and USD files need it; install it, or set KILN_BLENDER to its path")
+	}
+	optional("Blender", program, err)
 	lfs, err := exec.LookPath("git-lfs")
 	if err != nil {
 		err = errors.New("the rules that kiln init writes keep baked/ in Git LFS; see git-lfs.com")

@@ -179,7 +179,7 @@ func inState(chunks []build.ChunkPlan, state build.ChunkState) (ids []string) {
 func (n *narrator) summary(t build.Idle) {
 	chunks := t.BakeStatus.Chunks
 	if len(chunks) == 0 {
-		n.say("There is nothing to bake yet. Save a .glb, .gltf or .obj file in the project's folder.")
+		n.say("There is nothing to bake yet. Save a scene, such as a .glb or .blend, in the project's folder.")
 		return
 	}
 	locked := inState(chunks, build.Locked)

@@ -30,7 +30,8 @@ func (a *app) forecast(ctx context.Context, estimate bool) (*build.Forecast, err
 		a.warn(warning)
 	}
 	if len(f.Chunks) == 0 {
-		return nil, project.BadInputf("%s holds nothing to bake; Kiln reads .glb, .gltf and .obj files", a.options.Dir)
+		return nil, project.BadInputf("%s holds nothing to bake; Kiln reads glTF, OBJ, .blend, FBX and USD files",
+			a.options.Dir)
 	}
 	return f, nil
 }

@@ -9,21 +9,20 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"kiln/config"
 	"kiln/scene"
 )
 
 // unreadable are formats that users may expect to be part of the world.
-var unreadable = []string{".fbx", ".blend", ".dae", ".usd", ".usdz", ".max", ".ma", ".mb"}
+var unreadable = []string{".dae", ".max", ".ma", ".mb"}
 
 // finder is one search for a project's scenes. Names are from the project's folder, with forward slashes.
 type finder struct {
 	project Project
 	config  *config.Config
 
-	files, sources []string // scenes, and files in formats that Kiln does not read
+	files, sources []string // scenes, and files in formats that Kiln does not read by itself
 	broken         []string // links that lead nowhere
 	warnings       []scene.Warning
 
@@ -53,18 +52,7 @@ func findScenes(ctx context.Context, p Project, c *config.Config, enter func(lin
 		}
 		err = f.search(ctx, f.links[i].name, f.links[i].target)
 	}
-	stem := func(name string) string {
-		return strings.ToLower(strings.TrimSuffix(path.Base(name), path.Ext(name)))
-	}
-	exported := map[string]bool{}
-	for _, name := range f.files {
-		exported[stem(name)] = true
-	}
-	for _, name := range f.sources {
-		if !exported[stem(name)] {
-			f.warn("%s is not baked, since Kiln reads only glTF and OBJ: export it as .glb", name)
-		}
-	}
+	f.addSources()
 	return f, err
 }
 
@@ -95,7 +83,7 @@ func (f *finder) search(ctx context.Context, folder, actual string) error {
 		case !f.includes(name):
 		case readers[extension(name)] != nil && f.isNew(name, at):
 			f.files = append(f.files, name)
-		case slices.Contains(unreadable, extension(name)) && f.isNew(name, at):
+		case (needsBlender(name) || slices.Contains(unreadable, extension(name))) && f.isNew(name, at):
 			f.sources = append(f.sources, name)
 		}
 	}
@@ -126,7 +114,7 @@ func (f *finder) follow(name, at string) {
 	}
 	written, _ := os.Readlink(at) // empty if it has just gone
 	if _, err := os.Stat(at); err != nil {
-		if readers[extension(name)] == nil || f.includes(name) {
+		if !isScene(name) || f.includes(name) {
 			f.warn("%s is a link to %s, which cannot be reached, so nothing in it is baked: mend the link",
 				name, written)
 			f.broken = append(f.broken, name)

@@ -31,7 +31,7 @@ func (l *Loader) fitSettings(ctx context.Context, w *World, names []string, yiel
 		if !known || !file.inputs.unchanged() {
 			var taken int64
 			var err error
-			file, err = l.Project.measure(w.Config, name, func(bytes int64) error {
+			file, err = l.measure(ctx, w.Config, name, func(bytes int64) error {
 				taken += bytes
 				if yield != nil && taken > l.Limits.Reading-l.Limits.Job {
 					yield()
@@ -66,10 +66,10 @@ func (l *Loader) fitSettings(ctx context.Context, w *World, names []string, yiel
 }
 
 // measure reads a file for its fit.
-func (p Project) measure(c *config.Config, name string, reserve scene.Reserve) (measured, error) {
-	path := filepath.Join(p.Dir, name)
+func (l *Loader) measure(ctx context.Context, c *config.Config, name string, reserve scene.Reserve) (measured, error) {
+	path := filepath.Join(l.Project.Dir, name)
 	file := measured{config.NewFit(), inputs{path: stateOf(path)}}
-	s, err := p.open(c, name, reserve)
+	s, err := l.open(ctx, c, name, reserve)
 	if err != nil {
 		return file, err
 	}
@@ -92,8 +92,10 @@ func (p Project) measure(c *config.Config, name string, reserve scene.Reserve) (
 	for _, light := range s.Lights {
 		addLight(&file.Fit, light, isBlenders(s.Generator) && !config.StatesUnits(s.Extras))
 	}
+	// The exporter states its units even of a model that was never lit.
+	exported := config.StatesUnits(s.Extras) && (!needsBlender(name) || len(s.Lights) > 0)
 	// How often a prefab's lamps are placed is not known, so they are taken to be enough.
-	file.Complete = c.Sky.Given || config.StatesUnits(s.Extras) || isPrefab(name) && len(s.Lights) > 0 ||
+	file.Complete = c.Sky.Given || exported || isPrefab(name) && len(s.Lights) > 0 ||
 		slices.ContainsFunc(cast.domes, func(i int) bool { return glows(cast.objects[i].Materials) })
 	return file, nil
 }

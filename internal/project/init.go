@@ -12,6 +12,7 @@ import (
 
 	"kiln/config"
 	"kiln/internal/base/atomicfile"
+	"kiln/internal/base/cache"
 )
 
 // The lines that version control needs. Kiln checks its output by hash, so line ends must be left alone.
@@ -75,8 +76,9 @@ func (p Project) writeSettings(ctx context.Context, template func(config.Fit) []
 	if err != nil {
 		return cmp.Or(ctx.Err(), BadInput(err))
 	}
+	l := Loader{Project: p, Cache: cache.New(p.CacheDir())}
 	for _, name := range found.files {
-		file, err := p.measure(defaults, name, func(int64) error { return ctx.Err() })
+		file, err := l.measure(ctx, defaults, name, func(int64) error { return ctx.Err() })
 		if err != nil {
 			return cmp.Or(ctx.Err(), BadInputf("%s%w", filePrefix(name, err.Error()), err))
 		}

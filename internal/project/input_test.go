@@ -89,14 +89,6 @@ func TestBlendersDefaultExportIsNoticed(t *testing.T) {
 	}
 }
 
-func TestUnexportedSourcesAreNoticed(t *testing.T) {
-	s := newYard(t)
-	s.write("Yard.blend", nil)
-	s.wantWarning("")
-	s.write("Harbour.FBX", nil)
-	s.wantWarning("Harbour.FBX is not baked")
-}
-
 func TestInstalledPackagesAreNotPartOfTheWorld(t *testing.T) {
 	s := newYard(t)
 	s.write("node_modules/loader/broken.glb", nil)

@@ -24,7 +24,7 @@ type Loader struct {
 	Threads int
 	Limits  Limits
 	Assets  *assets.Store // is given the meshes and images
-	Cache   *cache.Cache  // remembers which images are damaged
+	Cache   *cache.Cache  // remembers which images are damaged, and what Blender exported
 	Prepare func(
 		context.Context, *config.Bake, []scene.Object, []scene.Options,
 	) ([]*plan.Object, []scene.Warning, error)
@@ -105,6 +105,7 @@ func (l *Loader) fill(ctx context.Context, w *World, hooks Hooks) (err error) {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
+	w.dropRepeats(l.Project.Dir)
 	for i, file := range w.scenes {
 		w.scenes[i] = file.withRules(w.Config)
 	}

@@ -60,7 +60,7 @@ func prefabName(written string) string {
 	if isPrefab(name) {
 		name = name[len(prefabsDir):]
 	}
-	if readers[extension(name)] != nil {
+	if isScene(name) {
 		name = strings.TrimSuffix(name, path.Ext(name))
 	}
 	return norm.NFC.String(name)

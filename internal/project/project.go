@@ -42,10 +42,12 @@ type Project struct {
 	Alone    string // the one scene file, from Dir, if the project was opened by it
 }
 
-// readers are the scene formats, by extension.
+// readers are the scene formats that need no other program, by extension.
 var readers = map[string]func(path string, reserve scene.Reserve) (*scene.Scene, error){
 	".glb": gltf.Load, ".gltf": gltf.Load, ".obj": obj.Load,
 }
+
+func isScene(path string) bool { return readers[extension(path)] != nil || needsBlender(path) }
 
 func extension(path string) string { return strings.ToLower(filepath.Ext(path)) }
 
@@ -60,8 +62,8 @@ func Find(path, out string) (p Project, err error) {
 		return p, BadInputf("there is no folder or file %s", path)
 	case err != nil:
 		return p, BadInput(err)
-	case !info.IsDir() && readers[extension(p.Dir)] == nil:
-		return p, BadInputf("%s is neither a folder nor a .glb, .gltf or .obj file", path)
+	case !info.IsDir() && !isScene(p.Dir):
+		return p, BadInputf("%s is neither a folder nor a .glb, .gltf, .obj, .blend, .fbx or USD file", path)
 	case !info.IsDir():
 		p.Dir, p.Alone = filepath.Dir(p.Dir), filepath.Base(p.Dir)
 	}
@@ -74,6 +76,9 @@ func Find(path, out string) (p Project, err error) {
 
 // SettingsFile returns the path of kiln.toml, which need not exist.
 func (p Project) SettingsFile() string { return filepath.Join(p.Dir, config.FileName) }
+
+// CacheDir returns the folder of the project's cache.
+func (p Project) CacheDir() string { return filepath.Join(p.Dir, ".kiln", "cache") }
 
 // Skips reports whether a file, or a folder with all in it, is no part of the world.
 func (p Project) Skips(path string, isDir bool) bool {
@@ -102,7 +107,7 @@ func isOutput(dir string) bool {
 }
 
 // MayHoldScenes reports whether a change at a path can add scenes to a world, or take them away.
-func MayHoldScenes(path string) bool { return readers[extension(path)] != nil || isLinkToNoFile(path) }
+func MayHoldScenes(path string) bool { return isScene(path) || isLinkToNoFile(path) }
 
 // fileState is enough to notice that a file has changed. The zero state is that of a missing file.
 type fileState struct {

@@ -1,8 +1,10 @@
 package project
 
 import (
+	"bytes"
 	"context"
 	"fmt"
+	"io"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -11,14 +13,16 @@ import (
 
 	"kiln/bake/plan"
 	"kiln/config"
+	"kiln/formats/blender"
 	"kiln/scene"
 )
 
 // sceneFile is one file, read and made ready for planning. Its meshes and images are in the asset store.
 // Worlds share it, so it does not change once it is read.
 type sceneFile struct {
-	name      string // from the project's folder
-	inputs    inputs // the file, and the others that it names
+	name      string   // from the project's folder
+	inputs    inputs   // the file, and the others that it names
+	parts     []string // see scene.Scene
 	objects   []*plan.Object
 	subjects  []config.Subject // all its objects, as rules see them
 	rules     []config.Rule    // those that match one of the subjects
@@ -30,6 +34,7 @@ type sceneFile struct {
 	cameras   []scene.Camera
 	copies    []config.Place
 	sky       config.Sky     // from its extras
+	skyImage  *scene.Picture // if the file brings it along
 	dome      *scene.Picture // what its sky domes emit
 	domeGroup string
 	generator string // empty if its extras say what its units are
@@ -58,8 +63,14 @@ func (f *sceneFile) note(warnings []scene.Warning, err error) error {
 }
 
 // open reads a scene file, and puts it in metres with +Y up. The scene is never nil.
-func (p Project) open(c *config.Config, name string, reserve scene.Reserve) (*scene.Scene, error) {
-	s, err := readers[extension(name)](filepath.Join(p.Dir, name), reserve)
+func (l *Loader) open(
+	ctx context.Context, c *config.Config, name string, reserve scene.Reserve,
+) (s *scene.Scene, err error) {
+	if path := filepath.Join(l.Project.Dir, name); needsBlender(name) {
+		s, err = blender.Load(ctx, path, l.Cache, reserve)
+	} else {
+		s, err = readers[extension(name)](path, reserve)
+	}
 	if err != nil {
 		return s, err
 	}
@@ -99,11 +110,11 @@ func (l *Loader) readScene(ctx context.Context, c *config.Config, name string, m
 	path := filepath.Join(l.Project.Dir, name)
 	// Its state is noted first, so that a save during the reading is not missed.
 	file := &sceneFile{name: name, inputs: inputs{path: stateOf(path)}}
-	s, err := l.Project.open(c, name, memory.take)
+	s, err := l.open(ctx, c, name, memory.take)
 	for _, input := range s.Files {
 		file.inputs[input] = stateOf(input)
 	}
-	file.cameras = s.Cameras
+	file.cameras, file.parts = s.Cameras, s.Parts
 	file.err = file.note(s.Warnings, err)
 	if err == nil {
 		file.err = l.prepare(ctx, c, s, file, memory)
@@ -122,6 +133,12 @@ func (l *Loader) prepare(
 	options, err := f.applySettings(c, s)
 	if err != nil {
 		return err
+	}
+	if len(s.SkyImage) > 0 {
+		image := io.NewSectionReader(bytes.NewReader(s.SkyImage), 0, int64(len(s.SkyImage)))
+		if f.skyImage, err = decodeSky(image, f.sky.Image, memory.take); err != nil {
+			return fmt.Errorf("its sky: %w", err)
+		}
 	}
 	cast := newCast(f.name, s.Objects, options)
 	f.emitters = cast.switchEmitters()

@@ -38,6 +38,7 @@ type skyFile struct {
 	settings config.Sky
 	path     string
 	state    fileState
+	image    *scene.Picture // if a scene brought it along
 	sky      *plan.Sky
 	sunlight scene.RGB // of the daylight model
 }
@@ -62,7 +63,12 @@ func (l *Loader) setSky(ctx context.Context, w *World, settings config.Sky) erro
 		return nil
 	}
 	now := skyFile{settings: settings, sky: l.sky.sky, sunlight: l.sky.sunlight}
-	if settings.Image != "" {
+	for _, file := range w.scenes {
+		if file.sky == settings {
+			now.image = cmp.Or(now.image, file.skyImage)
+		}
+	}
+	if settings.Image != "" && now.image == nil {
 		now.path = filepath.FromSlash(settings.Image)
 		if !filepath.IsAbs(now.path) {
 			now.path = filepath.Join(l.Project.Dir, now.path)
@@ -86,10 +92,12 @@ func (l *Loader) setSky(ctx context.Context, w *World, settings config.Sky) erro
 func (f *skyFile) make(ctx context.Context, limits Limits) (err error) {
 	s := f.settings
 	made := scene.Sky{Color: s.Color.Scale(float32(s.Intensity)), Rotation: radians(s.Rotation), Group: s.Group}
-	switch s.Model {
-	case "gradient":
+	switch {
+	case f.image != nil:
+		made.Image = f.image
+	case s.Model == "gradient":
 		made.Image = sky.Gradient(s.Gradient)
-	case "daylight":
+	case s.Model == "daylight":
 		made.Image, f.sunlight = sky.Daylight(s.Daylight)
 	default:
 		const remedy = "save it in scanlines, or in smaller tiles, with only R, G and B"
@@ -177,10 +185,14 @@ func readSky(path string, reserve scene.Reserve) (*scene.Picture, error) {
 		return nil, err
 	}
 	defer func() { _ = file.Close() }()
-	if extension(path) == ".hdr" {
-		return rgbe.ReadSky(io.NewSectionReader(file, 0, info.Size()))
+	return decodeSky(io.NewSectionReader(file, 0, info.Size()), path, reserve)
+}
+
+func decodeSky(file *io.SectionReader, name string, reserve scene.Reserve) (*scene.Picture, error) {
+	if extension(name) == ".hdr" {
+		return rgbe.ReadSky(file)
 	}
-	return exr.ReadSky(io.NewSectionReader(file, 0, info.Size()), reserve)
+	return exr.ReadSky(file, reserve)
 }
 
 // otherCase returns advice if a missing file is there in another letter case.

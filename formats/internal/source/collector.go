@@ -47,6 +47,11 @@ func Load(path string, reserve scene.Reserve, decode func(*Collector, []byte) er
 	if err == nil {
 		err = decode(c, data)
 	}
+	return c.Finish(err)
+}
+
+// Finish returns what Load does, given how the decoding ended.
+func (c *Collector) Finish(err error) (*scene.Scene, error) {
 	if err := cmp.Or(c.Refusal, err); err != nil {
 		return &scene.Scene{Files: c.Files, Warnings: c.Warnings}, err
 	}
