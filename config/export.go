@@ -20,6 +20,7 @@ type Export struct {
 	Container       string  // "exr", "png", "ktx2" or "dds"
 	Range           float64 // 0 if it is to be fitted to the bake
 	Mips            bool
+	ChunksOnly      bool // no file of the whole world is written
 	Unreal          Unreal
 
 	// The gates. A limit of 0 is off, but Clipped allows no texel at all unless it IsSet.
@@ -43,11 +44,13 @@ func (e *Export) IsSet(key string) bool { return e.written[key] != nil }
 type target struct {
 	encodings []string           // the default first
 	mips      bool               // whether they are on by default in any container
+	noMips    bool               // whether they cannot be had
 	ranges    map[string]float64 // of RGBM and dLDR, if its shaders fix them
 	keys      func(*Export) keys // its own, if it has any
 }
 
 var targets = map[string]target{
+	"glb":    {encodings: []string{"rgbd"}, noMips: true, keys: glbKeys},
 	"gltf":   {encodings: hdrEncodings},
 	"unity":  {encodings: hdrEncodings, ranges: map[string]float64{"rgbm": 34.493242, "dldr": 4.59482}},
 	"unreal": {encodings: []string{"png", "astc"}, mips: true, keys: unrealKeys},
@@ -62,7 +65,7 @@ var (
 	// containers lists what can hold each encoding, the default first.
 	containers = map[string][]string{
 		"exr": {"exr"}, "rgbm": {"png"}, "dldr": {"png"}, "png": {"png"}, "bc6h": {"ktx2", "dds"},
-		"astc": {"ktx2"}, "astc-rgbm": {"ktx2"}, "astc-dldr": {"ktx2"},
+		"astc": {"ktx2"}, "astc-rgbm": {"ktx2"}, "astc-dldr": {"ktx2"}, "rgbd": {"png"},
 	}
 
 	profileName = regexp.MustCompile(`^[\pL\pN][\pL\pN_-]{0,63}$`)
@@ -77,8 +80,8 @@ func (c *Config) exportTable() table {
 		newKey(&e.To, "to", nil, filePath).
 			doc("Its own folder, `export/NAME` by default. Kiln deletes only its own files there."),
 		newKey(&e.Encoding, "encoding", nil, oneOf(slices.Sorted(maps.Keys(containers))...)).
-			doc("How the light is stored. The default is `png` for Unreal and otherwise `exr`, " +
-				"or `rgbm` for a glTF export that gives a `range`."),
+			doc("How the light is stored. The default is `png` for Unreal, `rgbd` for `glb` and " +
+				"otherwise `exr`, or `rgbm` for a glTF export that gives a `range`."),
 		newKey(&e.Container, "container", nil, oneOf("ktx2", "dds")).
 			doc("The file format for BC6H. The default is `ktx2`, which the Unity package reads."),
 		newKey(&e.Block, "block", "4x4", oneOf("4x4", "5x5", "6x6", "8x8", "10x10", "12x12")).
@@ -94,7 +97,7 @@ func (c *Config) exportTable() table {
 		newKey(&e.StreamMemory, "stream_memory", 0, byteSize).
 			doc("Gate on the GPU memory of the worst set within `stream_radius`."),
 		newKey(&e.Seam, "seam", 0.03, fraction).
-			doc("Gate on what encoding adds to any chunk's seams. Unreal's encodings have defaults of their own."),
+			doc("Gate on what encoding adds to any chunk's seams. Unreal and `glb` allow one byte's step if that is more."),
 		newKey(&e.EncodingError, "encoding_error", 0, fraction).doc("Gate on any chunk's encoding error."),
 		newKey(&e.Clipped, "clipped", nil, fraction).
 			doc("Gate on the fraction of any chunk's texels too bright to encode. By default none may clip."),
@@ -112,6 +115,13 @@ func (c *Config) exportTable() table {
 		c.Exports = append(c.Exports, *e)
 		return err
 	}}
+}
+
+func glbKeys(e *Export) keys {
+	return keys{
+		newKey(&e.ChunksOnly, "chunks_only", false, boolean).
+			doc("Leaves out `world.glb`, for a world that is too large for one file."),
+	}
 }
 
 func unrealKeys(e *Export) keys {
@@ -183,6 +193,8 @@ func (e *Export) settleEncoding(s section) error {
 			e.Target, e.Encoding, series(allowed, "or"))
 	case !slices.Contains(holders, e.Container):
 		return s.errorf("container", "encoding %q is always in %s files; leave container out", e.Encoding, holders[0])
+	case e.Mips && t.noMips:
+		return s.errorf("mips", "the %s target has no mips; leave mips out", e.Target)
 	case s.has("block") && !strings.HasPrefix(e.Encoding, "astc"):
 		return s.errorf("block", "export.block is for ASTC, not for %q; leave it out", e.Encoding)
 	case s.has("range") && code != "rgbm" && code != "dldr":

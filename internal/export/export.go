@@ -58,6 +58,7 @@ type job struct {
 	source  *baked.Folder
 	to      *folder
 	chunks  []*chunk
+	world   *receipt // of the files of the whole world, if there are any and they are current
 	cores   *semaphore.Weighted
 }
 
@@ -124,7 +125,7 @@ func Run(ctx context.Context, r Request) (*Report, error) {
 	}
 	report := j.report()
 	report.Written = written
-	report.Kept, err = j.to.prune(j.chunks, rootFiles(r.Profile.Target))
+	report.Kept, err = j.to.prune(j.chunks, rootFiles(r.Profile.Target), j.world)
 	return report, err
 }
 

@@ -32,13 +32,13 @@ type folder struct {
 	listed map[string]string // the folder that the manifest leads to, for each chunk
 }
 
-// receipt is what Kiln knows of an exported chunk. It is written after the files that it describes.
+// receipt is what Kiln knows of an exported chunk, or of the files of the whole world. It is written after them.
 type receipt struct {
 	Key   scene.Hash        `json:"key"`
 	Files map[string]listed `json:"files"`
 	// Neighbours names the borders that the border seams were measured against.
-	Neighbours scene.Hash      `json:"neighbours"`
-	Measures   encode.Measures `json:"measures"`
+	Neighbours scene.Hash      `json:"neighbours,omitzero"`
+	Measures   encode.Measures `json:"measures,omitzero"`
 }
 
 type listed struct {
@@ -46,8 +46,16 @@ type listed struct {
 	Size int64      `json:"size"`
 }
 
+func newReceipt(key scene.Hash, files map[string][]byte) *receipt {
+	r := &receipt{Key: key, Files: map[string]listed{}}
+	for name, data := range files {
+		r.Files[name] = listed{scene.HashOf(data), int64(len(data))}
+	}
+	return r
+}
+
 func (r *receipt) file(dir string) ledger.File {
-	return ledger.File{Name: dir + "/" + receiptName, Data: baked.IndentedJSON(r)}
+	return ledger.File{Name: path.Join(dir, receiptName), Data: baked.IndentedJSON(r)}
 }
 
 func ownDir(id string) string { return baked.PathOf(id, ".") }
@@ -110,7 +118,7 @@ func (f *folder) check(r *Request, chunks []string, sources func() []ledger.Sour
 				errPartial, r.Baked, id, f.Dir())
 		}
 	}
-	var names []string
+	names := slices.Clone(targets[r.Profile.Target].Traits().WorldFiles)
 	for _, file := range rootFiles(r.Profile.Target) {
 		names = append(names, file.Name)
 	}
@@ -172,6 +180,7 @@ func (f *folder) read(chunks []string) {
 	for _, id := range slices.Concat(chunks, slices.Collect(maps.Keys(f.listed))) {
 		f.receipt(ownDir(id))
 	}
+	f.receipt(".")
 }
 
 // lock waits for any other export into the folder.
@@ -189,13 +198,13 @@ func (f *folder) lock(ctx context.Context) (release func(), waited bool, err err
 
 // receipt reads that of a chunk's folder, and vouches for the files that it lists. It returns nil if there is none.
 func (f *folder) receipt(dir string) (r *receipt) {
-	f.Adopt(dir+"/"+receiptName, func(text []byte) bool {
+	f.Adopt(path.Join(dir, receiptName), func(text []byte) bool {
 		if json.Unmarshal(text, &r) != nil || r == nil || len(r.Files) == 0 {
 			r = nil
 			return false
 		}
 		for name, file := range r.Files {
-			if chunkFile.MatchString(name) || baked.SharedImage.MatchString(name) {
+			if chunkFile.MatchString(name) || baked.SharedImage.MatchString(name) || dir == "." && isWorldFile(name) {
 				f.Vouch(path.Join(dir, name), file.Hash)
 			}
 		}
@@ -231,12 +240,9 @@ func (f *folder) find(c *chunk) {
 }
 
 func (f *folder) publish(c *chunk, d *encode.Chunk) error {
-	r := &receipt{Key: c.key, Files: map[string]listed{}, Measures: d.Measures}
-	for name, data := range d.Files {
-		r.Files[name] = listed{scene.HashOf(data), int64(len(data))}
-	}
-	c.receipt = r
-	return f.Write(filesOf(c.dir, d.Files, r)...)
+	c.receipt = newReceipt(c.key, d.Files)
+	c.receipt.Measures = d.Measures
+	return f.Write(filesOf(c.dir, d.Files, c.receipt)...)
 }
 
 // filesOf lists a chunk's files in the order in which they are written.
@@ -264,10 +270,16 @@ func (f *folder) moveHome(c *chunk) (err error) {
 }
 
 // prune deletes Kiln's files that the export no longer has, and returns a warning if it had to keep some.
-func (f *folder) prune(chunks []*chunk, root []ledger.File) (warning string, err error) {
+func (f *folder) prune(chunks []*chunk, root []ledger.File, world *receipt) (warning string, err error) {
 	wanted := map[string]bool{baked.ManifestName: true}
 	for _, file := range root {
 		wanted[file.Name] = true
+	}
+	if world != nil {
+		wanted[receiptName] = true
+		for name := range world.Files {
+			wanted[name] = true
+		}
 	}
 	for _, c := range chunks {
 		wanted[c.dir+"/"+receiptName] = true

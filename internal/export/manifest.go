@@ -71,10 +71,41 @@ func (j *job) commit(ctx context.Context) error {
 	if err == nil {
 		err = j.writeRoot()
 	}
+	if err == nil {
+		err = j.writeWorld()
+	}
 	return err
+}
+
+// findWorld sets j.world if the files of the whole world are current, and returns the key of all that they depend on.
+func (j *job) findWorld() (key scene.Hash, stale bool, err error) {
+	if j.profile.Assemble == nil || j.Profile.ChunksOnly {
+		return key, false, nil
+	}
+	root, err := j.root()
+	if err != nil {
+		return key, true, err
+	}
+	key = hashOf(Revision, scene.HashOf(root[len(root)-1].Data))
+	j.world = j.to.current(".", key)
+	return key, j.world == nil, nil
+}
+
+func (j *job) writeWorld() error {
+	key, stale, err := j.findWorld()
+	if !stale || err != nil {
+		return err
+	}
+	files, err := j.profile.Assemble(j.profile, os.DirFS(j.to.Dir()))
+	if err != nil {
+		return err
+	}
+	j.world = newReceipt(key, files)
+	return j.to.Write(filesOf(".", files, j.world)...)
 }
 
 func (j *job) rootIsCurrent() bool {
 	files, err := j.root()
-	return err == nil && !slices.ContainsFunc(files, func(file ledger.File) bool { return !j.to.Holds(file) })
+	_, stale, _ := j.findWorld() // an error makes it stale
+	return err == nil && !stale && !slices.ContainsFunc(files, func(file ledger.File) bool { return !j.to.Holds(file) })
 }

@@ -89,9 +89,6 @@ func (j *job) report() *Report {
 }
 
 func (j *job) stepsNear(c *chunk) map[string]float64 {
-	if !j.profile.Restitches {
-		return nil
-	}
 	steps := map[string]float64{}
 	for _, member := range append(j.touching(c), c) {
 		for name, light := range member.receipt.Measures.Lights {

@@ -1,11 +1,14 @@
 package export
 
 import (
+	"io/fs"
 	"regexp"
+	"slices"
 
 	"kiln/formats/baked"
 	"kiln/internal/base/ledger"
 	"kiln/internal/export/encode"
+	"kiln/internal/export/glb"
 	"kiln/internal/export/gltf"
 	"kiln/internal/export/unity"
 	"kiln/internal/export/unreal"
@@ -13,6 +16,7 @@ import (
 
 // targets has an entry for each row of config's table of targets.
 var targets = map[string]encode.Target{
+	"glb":    glb.Target{},
 	"gltf":   gltf.Target{},
 	"unity":  unity.Target{},
 	"unreal": unreal.Target{},
@@ -30,15 +34,25 @@ var chunkFile = func() *regexp.Regexp {
 	return regexp.MustCompile(`^(` + names + `)$`)
 }()
 
+// isWorldFile reports whether any target makes a file of the whole world by this name.
+func isWorldFile(name string) bool {
+	for _, target := range targets {
+		if slices.Contains(target.Traits().WorldFiles, name) {
+			return true
+		}
+	}
+	return false
+}
+
 // rootFiles returns those that an export has beside its manifest.
 func rootFiles(target string) (files []ledger.File) {
-	if targets[target] == nil {
+	if targets[target] == nil || targets[target].Traits().RootFiles == nil {
 		return nil
 	}
 	root := targets[target].Traits().RootFiles
-	entries, _ := root.ReadDir(".") // they are in the binary
+	entries, _ := fs.ReadDir(root, ".") // they are in the binary
 	for _, entry := range entries {
-		data, _ := root.ReadFile(entry.Name())
+		data, _ := fs.ReadFile(root, entry.Name())
 		files = append(files, ledger.File{Name: entry.Name(), Data: data})
 	}
 	return files

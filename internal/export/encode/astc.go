@@ -56,7 +56,7 @@ func runASTCEncoder(ctx context.Context, f ktx2.Format, from Image) (blocks, dec
 		profile, kind = "h", ".exr"
 		source = exr.Encode(pictureOf(from))
 	} else {
-		source = writePNG(convert(from, ToBytes), 4)
+		source = PNG(convert(from, ToBytes), 4)
 	}
 	in, packed, out := filepath.Join(dir, "in"+kind), filepath.Join(dir, "blocks.astc"), filepath.Join(dir, "out"+kind)
 	if err := os.WriteFile(in, source, 0o600); err != nil {

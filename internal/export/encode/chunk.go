@@ -67,6 +67,12 @@ func (c *Chunk) Encode(ctx context.Context, cores *semaphore.Weighted) (err erro
 	maps.DeleteFunc(c.Files, func(name string, _ []byte) bool {
 		return name == baked.BorderName || name == baked.SpotsName || bakedTexture.MatchString(name)
 	})
+	if c.Profile.MeshOnly {
+		c.Record, c.Volume = Object{"mesh": c.Record["mesh"], "pages": c.Record["pages"]}, nil
+		maps.DeleteFunc(c.Files, func(name string, _ []byte) bool {
+			return name != c.Record["mesh"] && !baked.SharedImage.MatchString(name)
+		})
+	}
 
 	group, ctx := errgroup.WithContext(ctx)
 	start := func(work func() error) {

@@ -45,7 +45,7 @@ type Light struct {
 	AtTexels quality.Spread `json:"texel_error"`
 	Inside   seam.Decoded   `json:"inside_seam"`
 	Border   seam.Decoded   `json:"border_seam"`
-	// Step is, for Unreal, the 99th percentile of what a texel's light changes by from one byte to the next.
+	// Step is, for Unreal and RGBD, the 99th percentile of what a texel's light changes by from one byte to the next.
 	Step float64 `json:"step,omitempty"`
 }
 
@@ -146,7 +146,11 @@ func (c *Chunk) measure(pages []*Page) {
 		light.Inside, c.Files[BorderName(form)] = c.Seams.Measure(textures, c.Profile.Layout.Decoder(form))
 		c.Lights[form] = light
 	}
-	for name := range pages[0].mapErrors {
+	names := map[string]*histogram{}
+	for _, p := range pages {
+		maps.Copy(names, p.mapErrors) // a page lacks the groups that do not light it
+	}
+	for name := range names {
 		c.Maps[name], _ = spreadOf(Each(pages, func(p *Page) *histogram { return p.mapErrors[name] }))
 	}
 	c.countClipped(c.Profile.Ceiling())

@@ -138,7 +138,7 @@ func (p *Page) addBytes(
 	if m != nil {
 		m.mendBytes(levels[0].Pix)
 	}
-	p.add(key, loose("png", levels, TexelBytes(channels), func(r Bytes) []byte { return writePNG(r, channels) }))
+	p.add(key, loose("png", levels, TexelBytes(channels), func(r Bytes) []byte { return PNG(r, channels) }))
 	return levels[0], nil
 }
 
@@ -161,9 +161,14 @@ func (p *Page) AddBytes(ctx context.Context, key string, levels []Bytes, channel
 	return p.addBytes(ctx, key, wanted(p, levels), channels, false, m)
 }
 
+// AddFile adds a texture in an engine's own format, which takes so many bytes on a GPU.
+func (p *Page) AddFile(key, extension string, file []byte, memory int) {
+	p.add(key, &encoded{extension: extension, files: [][]byte{file}, levels: 1, memory: int64(memory)})
+}
+
 // AddForTools adds a grey PNG that no shader reads, and that so takes no GPU memory.
 func (p *Page) AddForTools(key string, levels []Bytes) {
-	p.add(key, loose("png", wanted(p, levels), 0, func(r Bytes) []byte { return writePNG(r, 1) }))
+	p.add(key, loose("png", wanted(p, levels), 0, func(r Bytes) []byte { return PNG(r, 1) }))
 }
 
 func (p *Page) newMender(c Codec, floorScale float32) *mender {

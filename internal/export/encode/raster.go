@@ -67,14 +67,16 @@ func numbersOf(c color.NRGBA) scene.RGBA {
 	return scene.RGBA{RGB: rgb.Scale(1.0 / 255), A: float32(c.A) / 255}
 }
 
-func toSRGB(v float32) uint8 {
+// ToSRGB encodes a number from 0 to 1.
+func ToSRGB(v float32) uint8 {
 	if v <= 0.0031308 {
 		return ToByte(12.92 * v)
 	}
 	return ToByte(float32(1.055*math.Pow(float64(v), 1/2.4) - 0.055))
 }
 
-func writePNG(r Bytes, channels int) []byte {
+// PNG returns the file of a raster. Channels are 1 for grey.
+func PNG(r Bytes, channels int) []byte {
 	bounds := image.Rect(0, 0, r.Width, r.Height)
 	if channels == 1 {
 		reds := Each(r.Pix, func(c color.NRGBA) uint8 { return c.R })

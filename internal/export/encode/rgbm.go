@@ -53,7 +53,7 @@ func (r rgbm) multiplierFor(c scene.RGB) uint8 {
 // encode keeps the hue of light that is past the range.
 func (r rgbm) encode(c scene.RGB, multiplier uint8) color.NRGBA {
 	c = c.Scale(1 / max(r.scale(multiplier), c.Peak()))
-	return color.NRGBA{toSRGB(c.R), toSRGB(c.G), toSRGB(c.B), multiplier}
+	return color.NRGBA{ToSRGB(c.R), ToSRGB(c.G), ToSRGB(c.B), multiplier}
 }
 
 // blended returns a texel as a GPU filters it: the colour, already linear, apart from the multiplier.
@@ -144,7 +144,7 @@ func (r rgbm) mayDrop(a, b scene.RGB, high, low uint8, floor float32) bool {
 		return true
 	}
 	scale := r.scale(low + 1)
-	code := min(toSRGB(b.Peak()/scale), 254)
+	code := min(ToSRGB(b.Peak()/scale), 254)
 	const rmsOfStep = 0.289 // 1 / √12
 	return bend <= rmsOfStep*scale*(scene.FromSRGBByte[code+1]-scene.FromSRGBByte[code])/max(lightB, floor)
 }

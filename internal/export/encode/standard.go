@@ -58,8 +58,8 @@ func packStandard(ctx context.Context, p *Page) error {
 		from := Image{p.Width, p.Height, m.Pix}
 		if m.Kind != scene.GroupMap {
 			err = p.addMap(ctx, m.Kind, from)
-		} else {
-			err = p.addGroup(ctx, m.Group, *pictureOf(from))
+		} else if part := *pictureOf(from); Peak(&scene.Page{Picture: part, Coverage: p.Coverage}) > 0 {
+			err = p.addGroup(ctx, m.Group, part)
 		}
 		if err != nil {
 			return err

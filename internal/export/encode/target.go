@@ -4,7 +4,7 @@ package encode
 
 import (
 	"context"
-	"embed"
+	"io/fs"
 	"strconv"
 	"strings"
 
@@ -32,7 +32,13 @@ type Traits struct {
 	// ChunkFiles is a regular expression for the names that it adds to a chunk's folder. Kiln replaces and
 	// deletes only names that it knows.
 	ChunkFiles string
-	RootFiles  embed.FS // these go beside the manifest
+	RootFiles  fs.FS // these go beside the manifest
+	// Assemble is set if it makes files of the whole world, by the names in WorldFiles, to go beside the manifest. It
+	// may read the exported files by their paths from the export's folder.
+	Assemble   func(p *Profile, exported fs.FS) (map[string][]byte, error)
+	WorldFiles []string
+	// MeshOnly is whether a chunk keeps only its mesh and its pages, without probes, cubemaps or source UVs.
+	MeshOnly bool
 
 	// NewLayout is set if it packs pages in its own way, and not as one texture for the light and one for each map.
 	NewLayout func(*Profile) Layout

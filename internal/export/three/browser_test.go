@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"image"
 	"image/png"
-	"math"
 	"os"
 	"os/exec"
 	"strings"
@@ -130,20 +129,4 @@ func view(t *testing.T, args ...string) string {
 		t.Fatalf("kiln view says %+v, %v", event, err)
 	}
 	return event.URL
-}
-
-// meanError is the mean difference of the sRGB channels, as a share of their mean in the picture that is wanted.
-func meanError(got, want image.Image) float64 {
-	var difference, sum float64
-	for y := range want.Bounds().Dy() {
-		for x := range want.Bounds().Dx() {
-			var a, b [3]uint32
-			a[0], a[1], a[2], _ = got.At(x, y).RGBA()
-			b[0], b[1], b[2], _ = want.At(x, y).RGBA()
-			for c := range a {
-				difference, sum = difference+math.Abs(float64(a[c])-float64(b[c])), sum+float64(b[c])
-			}
-		}
-	}
-	return difference / sum
 }

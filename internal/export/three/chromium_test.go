@@ -48,11 +48,11 @@ func anyStrength(t *testing.T, b *browser) {
 		}
 		got, stops := rendered(t, dir, "Low", fmt.Sprint("--exposure=", byHand))
 		stops += byHand
-		if off := meanError(got, want); !(off < 0.002) || stops != plain-math.Log2(gain) {
+		if off := testtool.MeanError(got, want); !(off < 0.002) || stops != plain-math.Log2(gain) {
 			t.Errorf("%s: kiln render is off by %v, at %v stops", name, off, stops-plain)
 		}
 		b.do(t, "open", fmt.Sprintf("%s?stops=%g", view(t, dir), stops))
-		matches(t, name, b.picture(t), want)
+		testtool.Matches(t, name, b.picture(t), want)
 		b.quiet(t)
 	}
 	b.do(t, "open", "about:blank")
@@ -70,20 +70,6 @@ func rendered(t *testing.T, dir, camera string, flags ...string) (image.Image, f
 	return must(png.Decode(bytes.NewReader(must(os.ReadFile(file))))), viewer.Stops()
 }
 
-func matches(t *testing.T, name string, got, want image.Image) {
-	t.Helper()
-	off := meanError(got, want)
-	t.Logf("%s: mean error %.2f%%", name, 100*off)
-	if !(off < 0.03) {
-		t.Errorf("%s is off by more than 3%%; -artifacts keeps both pictures", name)
-	}
-	for suffix, picture := range map[string]image.Image{"-three.png": got, "-render.png": want} {
-		var file bytes.Buffer
-		check(png.Encode(&file, picture))
-		check(os.WriteFile(filepath.Join(t.ArtifactDir(), name+suffix), file.Bytes(), 0o666))
-	}
-}
-
 func demoMatchesRender(t *testing.T, b *browser) {
 	dir := t.TempDir()
 	check(demo.Write(dir))
@@ -91,10 +77,10 @@ func demoMatchesRender(t *testing.T, b *browser) {
 		"--set", "probes.spacing=0", "--set", "reflections.size=8")
 	want, stops := rendered(t, dir, "Hero")
 	b.do(t, "open", fmt.Sprintf("%s?stops=%g", view(t, dir), stops))
-	matches(t, "Hero", b.picture(t), want)
+	testtool.Matches(t, "Hero", b.picture(t), want)
 	want, indoors := rendered(t, dir, "Tavern")
 	b.set(t, map[string]any{"camera": "Tavern", "exposure": indoors - stops})
-	matches(t, "Tavern", b.picture(t), want)
+	testtool.Matches(t, "Tavern", b.picture(t), want)
 	b.quiet(t)
 
 	var pinned struct{ Integrity map[string]string }
@@ -194,7 +180,7 @@ func flyThrough(t *testing.T, b *browser, yard string) {
 	want, stops := rendered(t, yard, camera)
 	b.do(t, "open", fmt.Sprintf("%s?camera=%s&stops=%g", address, url.QueryEscape(camera), stops))
 	last := b.picture(t)
-	matches(t, "shadowmask", last, want)
+	testtool.Matches(t, "shadowmask", last, want)
 	if listed := b.text(t, "camera"); listed != camera {
 		t.Errorf("the camera is listed as %q", listed)
 	}
@@ -211,10 +197,10 @@ func flyThrough(t *testing.T, b *browser, yard string) {
 		}
 		b.do(t, "until", `document.getElementById("status").textContent.includes("Reloaded") && !document.getElementById("problems").textContent`)
 		got := b.picture(t)
-		for tries := 0; tries < 50 && meanError(got, want) > min(0.03, meanError(last, want)/2); tries++ {
+		for tries := 0; tries < 50 && testtool.MeanError(got, want) > min(0.03, testtool.MeanError(last, want)/2); tries++ {
 			got = b.picture(t)
 		}
-		matches(t, name, got, want)
+		testtool.Matches(t, name, got, want)
 		last = got
 	}
 	settings := filepath.Join(yard, "kiln.toml")
@@ -229,7 +215,7 @@ func flyThrough(t *testing.T, b *browser, yard string) {
 	b.do(t, "complaints") // a file may have gone while it was being fetched
 
 	b.do(t, "drag", 290, 100, 310, 100)
-	if meanError(b.picture(t), last) < 0.05 {
+	if testtool.MeanError(b.picture(t), last) < 0.05 {
 		t.Error("dragging does not turn the camera")
 	}
 	b.do(t, "press", "KeyE")

@@ -150,7 +150,7 @@ func inTheViewer(t *testing.T, b *browser) {
 		testtool.Run(t, kiln, "bake", dir)
 		b.do(t, "until", `!document.querySelector("#groups input")`)
 		b.await(t, "status", "Reloaded")
-		if off := meanError(b.picture(t), lit); off > 0.01 {
+		if off := testtool.MeanError(b.picture(t), lit); off > 0.01 {
 			t.Errorf("without groups, the picture is off by %v", off)
 		}
 	})

@@ -1,0 +1,2 @@
+// Package enginetest draws exports in real engines, and compares the pictures with those of kiln render.
+package enginetest
