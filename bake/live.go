@@ -80,8 +80,11 @@ func (p *Previewer) Paint(ctx context.Context, step Step) error {
 		}
 		var jobs [2]*plan.Job
 		unlit := func(p *placed) bool { return p.objects[0] == nil }
-		jobs[0], jobs[1] = step.Edit.Jobs(box, slices.ContainsFunc(parts, unlit))
-		in := preview.Input{TexelSize: float32(1 / jobs[1].Settings.Lightmap.TexelsPerMeter), Effort: effortOutside}
+		in := preview.Input{
+			TexelSize: float32(1 / step.Edit.To.Settings.Lightmap.TexelsPerMeter), Effort: effortOutside,
+			Whole: step.Edit.ChangesPaths(box) || slices.ContainsFunc(parts, unlit),
+		}
+		jobs[0], jobs[1] = step.Edit.Jobs(box, in.Whole)
 		var lods [2]map[*plan.Object]surface.LOD
 		for i, job := range jobs {
 			var err error

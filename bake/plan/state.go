@@ -2,7 +2,6 @@ package plan
 
 import (
 	"cmp"
-	"maps"
 	"math"
 	"reflect"
 	"slices"
@@ -125,26 +124,28 @@ func (e *Edit) Place() (at mgl64.Vec3, known bool) {
 
 // Reaches reports whether the edit can change the light in a box by enough to preview.
 func (e *Edit) Reaches(box scene.Box) bool {
-	if e.From == nil || e.Sky || e.Bounces {
-		return true
-	}
 	reaches := func(l scene.Light) bool { return e.To.named(l).reaches(box) }
-	return slices.ContainsFunc(slices.Concat(e.Lights[:]...), reaches) ||
-		slices.ContainsFunc(e.Objects, e.surroundings(box, e.To.Lights).hold)
+	return e.Sky || slices.ContainsFunc(slices.Concat(e.Lights[:]...), reaches) || e.ChangesPaths(box)
 }
 
 func (s *State) named(l scene.Light) *namedLight {
 	return &namedLight{Light: l, reach: Reach(s.Settings, &l)}
 }
 
+// ChangesPaths reports whether light that the edit leaves alone can come to a box differently.
+func (e *Edit) ChangesPaths(box scene.Box) bool {
+	return e.From == nil || e.Bounces ||
+		len(e.Objects) > 0 && slices.ContainsFunc(e.Objects, e.surroundings(box, e.To.Lights).hold)
+}
+
 // Jobs returns what it takes to trace the light in a box, before the edit and after it. The first is nil if nothing
-// is known of that. They have no far field, which cancels in their difference. So do the lights that they share, where
-// no object has changed, and those are left out unless the whole light is wanted.
+// is known of that. They have no far field, which cancels in their difference. Unless the whole light is wanted, they
+// leave out the lights that they share.
 func (e *Edit) Jobs(box scene.Box, whole bool) (before, after *Job) {
 	lights := [2][]scene.Light{nil, e.To.lights()}
 	if e.From != nil {
 		lights[0] = e.From.lights()
-		if !whole && !e.Bounces && !slices.ContainsFunc(e.Objects, e.surroundings(box, e.To.Lights).hold) {
+		if !whole {
 			lights = e.Lights
 		}
 	}
@@ -230,17 +231,4 @@ func (s *surroundings) job(state *State, lights []scene.Light) *Job {
 		}
 	}
 	return job
-}
-
-// ChunkIDs lists the chunks that own objects in any of some states, which may be nil.
-func ChunkIDs(states ...*State) []string {
-	ids := map[string]bool{}
-	for _, s := range states {
-		if s != nil {
-			for id := range s.Owned() {
-				ids[id] = true
-			}
-		}
-	}
-	return slices.Sorted(maps.Keys(ids))
 }

@@ -97,7 +97,7 @@ func (s *step) paint(on *sheet) {
 			if r.fresh {
 				return now[group]
 			}
-			return apply(base(), was[group], now[group])
+			return s.apply(base(), was[group], now[group])
 		}
 		var total scene.RGB
 		group, untouched := 0, !r.fresh
@@ -143,11 +143,19 @@ func (s *step) mask(on *sheet, kind, at, i int) scene.RGBA {
 }
 
 // apply returns converged light with the change between two rough estimates of it, or of a part of it.
-func apply(base, was, now scene.RGB) scene.RGB {
+func (s *step) apply(base, was, now scene.RGB) scene.RGB {
 	channel := func(base, was, now float32) float32 {
-		return max(base+trust(base, was, now)*(now-was), 0)
+		share := trust(base, was, now)
+		if s.Whole && now < was && was < base {
+			// Where nearly all that was found is lost, so is what the estimate missed.
+			lost := 1 - now/was
+			share *= 1 + (min(base/was, 3)-1)*lost*lost
+		}
+		return max(base+share*(now-was), 0)
 	}
-	return scene.RGB{R: channel(base.R, was.R, now.R), G: channel(base.G, was.G, now.G), B: channel(base.B, was.B, now.B)}
+	return scene.RGB{
+		R: channel(base.R, was.R, now.R), G: channel(base.G, was.G, now.G), B: channel(base.B, was.B, now.B),
+	}
 }
 
 // trust returns how much of the change from one estimate to another to apply. Where the first is more than all the

@@ -35,6 +35,7 @@ type Input struct {
 	Wanted    func(scene.Vec3) bool
 	TexelSize float32 // the usual one, in metres
 	Effort    float32 // paths for each texel of that size
+	Whole     bool    // whether the worlds have all their lights, and not only those that differ
 }
 
 // receiver is a texel that is being lit.
@@ -45,6 +46,8 @@ type receiver struct {
 	size   float32 // metres
 	fresh  bool    // it has no converged light, or had none while it was inside a solid
 	inside bool    // a solid, after the edit
+
+	collapsed bool // its triangle has no area on the page
 }
 
 type step struct {
@@ -154,8 +157,11 @@ func (s *step) place(worker, index int, spots []spot) (found []receiver) {
 				facets[world] = target.facet(at.triangle, target.Poses[world])
 			}
 			_, ab, ac := target.onPage(at.triangle)
-			area := facets[after].ab.Cross(facets[after].ac).Len() / max(ab.Cross(ac), -ab.Cross(ac))
-			r.size = min(sqrt(area), maxTexelSize*s.TexelSize)
+			area := facets[after].ab.Cross(facets[after].ac).Len()
+			r.size = min(sqrt(area/abs(ab.Cross(ac))), maxTexelSize*s.TexelSize)
+			if r.collapsed = collapsed(ab, ac); r.collapsed {
+				r.size = min(sqrt(area), s.TexelSize)
+			}
 		}
 		r.spot, r.points[after] = at, facets[after].at(at.u, at.v)
 		if !whole && !s.Wanted(r.points[after].Origin) || !(r.size > 0) {
@@ -241,7 +247,7 @@ func (s *step) refineEdges(sheets []*sheet) {
 		}
 	}
 	s.each(func(worker, i int) {
-		if edge[i] {
+		if edge[i] && !s.receivers[i].collapsed {
 			s.traceSharp(worker, i, footprint[:])
 		}
 	})

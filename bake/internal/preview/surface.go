@@ -1,7 +1,9 @@
 package preview
 
 import (
+	"cmp"
 	"math"
+	"slices"
 
 	"github.com/go-gl/mathgl/mgl64"
 
@@ -53,13 +55,17 @@ func NewSurface(r *scene.Renderer, page *Page) *Surface {
 		a, ab, ac := s.onPage(int32(triangle))
 		x0, x1 := span(a.X, ab.X, ac.X, left, columns)
 		y0, y1 := span(a.Y, ab.Y, ac.Y, top, rows)
-		for y := y0; y < y1 && ab.Cross(ac) != 0; y++ {
+		find := closest
+		if collapsed(ab, ac) {
+			find = s.closestOnLine(triangle)
+		}
+		for y := y0; y < y1; y++ {
 			for x := x0; x < x1; x++ {
 				at := (y-top)*columns + x - left
 				if gaps[at] == 0 {
 					continue
 				}
-				u, v, gap := closest(scene.Vec2{X: float32(x) + 0.5, Y: float32(y) + 0.5}.Sub(a), ab, ac)
+				u, v, gap := find(scene.Vec2{X: float32(x) + 0.5, Y: float32(y) + 0.5}.Sub(a), ab, ac)
 				if gap < gaps[at] {
 					nearest[at], gaps[at] = spot{int32(y*page.Shown.Width + x), int32(triangle), u, v}, gap
 				}
@@ -116,6 +122,48 @@ func closest(p, ab, ac scene.Vec2) (u, v, gap float32) {
 	return u + 1e-3*(1.0/3-u), v + 1e-3*(1.0/3-v), 0
 }
 
+// collapsed reports whether a triangle is a line or a point on its page, as those of thin charts are.
+func collapsed(ab, ac scene.Vec2) bool { return abs(ab.Cross(ac)) <= 1e-3*max(ab.Len(), ac.Len()) }
+
+// closestOnLine returns what does the work of closest for a collapsed triangle. It finds the middle of the triangle's
+// width. Many faces can share a texel, so it adds to the gap of those that are narrow.
+func (s *Surface) closestOnLine(triangle int) func(p, ab, ac scene.Vec2) (u, v, gap float32) {
+	a, b, c := s.mesh.Corners(triangle)
+	return func(p, ab, ac scene.Vec2) (u, v, gap float32) {
+		type corner struct{ along, u, v float32 }
+		line := ab
+		for _, side := range [2]scene.Vec2{ac, ac.Sub(ab)} {
+			if side.Len() > line.Len() {
+				line = side
+			}
+		}
+		length := max(line.Len(), 1e-9)
+		along := func(q scene.Vec2) float32 { return (q.X*line.X + q.Y*line.Y) / length }
+		corners := [3]corner{{0, 0, 0}, {along(ab), 1, 0}, {along(ac), 0, 1}}
+		slices.SortFunc(corners[:], func(x, y corner) int { return cmp.Compare(x.along, y.along) })
+		at := min(max(along(p), corners[0].along+0.02*length), corners[2].along-0.02*length)
+		gap = p.Sub(line.Scale(at / length)).Len()
+		width := sqrt(b.Sub(a).Cross(c.Sub(a)).Len())
+		u, v = 1.0/3, 1.0/3
+		if length > 1 {
+			on := func(x, y corner) corner {
+				share := (at - x.along) / (y.along - x.along)
+				return corner{at, x.u + share*(y.u-x.u), x.v + share*(y.v-x.v)}
+			}
+			long, short := on(corners[0], corners[2]), on(corners[1], corners[2])
+			if at < corners[1].along {
+				short = on(corners[0], corners[1])
+			}
+			u, v = (long.u+short.u)/2, (long.v+short.v)/2
+			width = b.Sub(a).Scale(long.u-short.u).AddScaled(c.Sub(a), long.v-short.v).Len()
+		}
+		if !(width > 0) {
+			return u, v, math.MaxFloat32
+		}
+		return u, v, max(gap, 0.2) + 0.2/(1+width)
+	}
+}
+
 // Pose is where a surface stands in one world.
 type Pose struct {
 	transform [4]scene.Vec3 // its columns, around the world's origin
@@ -152,7 +200,8 @@ type facet struct {
 func (s *Surface) facet(triangle int32, pose *Pose) (f facet) {
 	a, b, c := s.mesh.Corners(int(triangle))
 	columns := pose.transform[:3]
-	f.corner, f.ab, f.ac = combine(columns, a).Add(pose.transform[3]), combine(columns, b.Sub(a)), combine(columns, c.Sub(a))
+	f.corner = combine(columns, a).Add(pose.transform[3])
+	f.ab, f.ac = combine(columns, b.Sub(a)), combine(columns, c.Sub(a))
 	f.normal = combine(pose.normals[:], b.Sub(a).Cross(c.Sub(a)).Unit()).Unit()
 	for i, vertex := range s.mesh.Triangles[triangle] {
 		f.normals[i] = combine(pose.normals[:], s.mesh.Normals[vertex]).Unit()
