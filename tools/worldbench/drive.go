@@ -9,21 +9,15 @@ import (
 	"slices"
 	"strings"
 	"time"
-
-	"kiln/scene"
 )
 
 // event is as much of kiln's --json as is needed here.
 type event struct {
 	Event, Chunk, Message string
 	Edits                 []string
-	Chunks                []struct {
-		ID, State string
-		Bounds    scene.Box
-	}
-	Traced, Published int
-	URL, Input        string
-	Bytes             int64
+	Traced, Published     int
+	URL, Input            string
+	Bytes                 int64
 }
 
 // process is a running kiln.
@@ -84,18 +78,4 @@ func (b *bench) bake() outcome {
 		seconds: time.Since(start).Seconds(), cpu: p.cpu(), peak: peakMemory(p.ProcessState),
 		traced: idle.Traced, published: idle.Published, edit: strings.Join(plan.Edits, "; "),
 	}
-}
-
-// firstLight moves the target under a watch, and times the first update of the live folder.
-func (b *bench) firstLight(moved *target) (seconds float64) {
-	p := b.start(append([]string{"watch", b.dir}, b.flags...)...)
-	defer p.stop()
-	p.await("idle")
-	// Half a step back is a place that the cache has not seen, and still in one of the two chunks.
-	moved.move(-b.metres / 2)
-	saved := time.Now()
-	if p.await("live", "idle").Event == "idle" {
-		check(errors.New("the watch showed no live light"))
-	}
-	return time.Since(saved).Seconds()
 }

@@ -1,6 +1,7 @@
 // Command worldbench times a built kiln on a copy of a project.
 //
-//	worldbench rebake [flags] DIR   a cold bake and, as shares of it, an unchanged run, a rebake and live light
+//	worldbench rebake [flags] DIR   a cold bake and, as shares of it, an unchanged run and a rebake
+//	worldbench live [flags] DIR     the time from a save to its first live light, and peak memory
 //	worldbench memory [flags] DIR   peak memory and time per chunk of a cold bake
 //	worldbench cluster [flags] DIR  two one-thread workers beside a local two-thread bake, and a second checkout
 package main
@@ -50,14 +51,16 @@ type bench struct {
 	flags     []string // passed on to kiln
 	object    string
 	metres    float64
+	reach     float64
 }
 
 func run(args []string) {
 	var b bench
-	flags := flag.NewFlagSet("worldbench rebake|memory|cluster [flags] DIR", flag.ExitOnError)
+	flags := flag.NewFlagSet("worldbench rebake|live|memory|cluster [flags] DIR", flag.ExitOnError)
 	flags.StringVar(&b.kiln, "kiln", "./kiln", "the `program` to time")
-	flags.StringVar(&b.object, "object", "", "the `name` of the node to move (default the tallest near the middle)")
+	flags.StringVar(&b.object, "object", "", "a `pattern` for the name of the node to move, near the middle")
 	flags.Float64Var(&b.metres, "move", 1.5, "how far to move it along X, in its parent's `units`")
+	flags.Float64Var(&b.reach, "reach", 0, "for live, bake only this many `metres` round the node first (default all)")
 	for _, name := range []string{"set", "memory", "threads"} {
 		flags.Func(name, "a `value` for kiln's flag of this name", func(value string) error {
 			b.flags = append(b.flags, "--"+name, value)
@@ -66,12 +69,14 @@ func run(args []string) {
 	}
 	var measure func()
 	if len(args) > 0 {
-		measure = map[string]func(){"rebake": b.rebake, "memory": b.memory, "cluster": b.cluster}[args[0]]
+		measure = map[string]func(){
+			"rebake": b.rebake, "live": b.live, "memory": b.memory, "cluster": b.cluster,
+		}[args[0]]
 		_ = flags.Parse(args[1:]) // it exits on an error
 	}
 	if measure == nil || flags.NArg() != 1 {
 		flags.Usage()
-		log.Fatal("give rebake, memory or cluster, then any flags, then a project's folder")
+		log.Fatal("give rebake, live, memory or cluster, then any flags, then a project's folder")
 	}
 	b.scratch = must(os.MkdirTemp("", "worldbench-"))
 	defer func() { check(os.RemoveAll(b.scratch)) }()
@@ -116,5 +121,4 @@ func (b *bench) rebake() {
 	moved.move(b.metres)
 	again := b.bake()
 	row("moved", again.seconds, fmt.Sprintf("%d traced, %d published: %s", again.traced, again.published, again.edit))
-	row("live", b.firstLight(moved), "from the save to its first light")
 }

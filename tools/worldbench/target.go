@@ -23,19 +23,26 @@ type target struct {
 	bounds     scene.Box
 }
 
-// findTarget returns the named object, or else the tallest of the twentieth that are nearest the middle.
-func findTarget(dir, name string) *target {
+// findTarget returns the tallest of the twentieth that are nearest the middle, among the objects and lamps whose names
+// match a pattern. An empty pattern matches all.
+func findTarget(dir, pattern string) *target {
 	var all []*target
 	world := scene.EmptyBox()
 	for _, path := range must(doublestar.Glob(os.DirFS(dir), "**/*.[gG][lL][bB]")) {
 		path = filepath.Join(dir, path)
 		seen := map[string]bool{} // of the nodes that share a name, only the first can be found by it
-		for _, o := range must(gltf.Load(path, scene.Unlimited)).Objects {
-			if !seen[o.Name] && (name == "" || o.Name == name) {
-				seen[o.Name] = true
-				all = append(all, &target{path, o.Name, o.Mesh.Bounds(&o.Transform)})
-				world = world.Union(all[len(all)-1].bounds)
+		add := func(name string, bounds scene.Box) {
+			if !seen[name] && must(doublestar.Match(cmp.Or(pattern, "**"), name)) {
+				seen[name] = true
+				all, world = append(all, &target{path, name, bounds}), world.Union(bounds)
 			}
+		}
+		file := must(gltf.Load(path, scene.Unlimited))
+		for _, o := range file.Objects {
+			add(o.Name, o.Mesh.Bounds(&o.Transform))
+		}
+		for _, l := range file.Lights {
+			add(l.Name, scene.EmptyBox().With(l.Position))
 		}
 	}
 	if len(all) == 0 {
@@ -51,17 +58,6 @@ func findTarget(dir, name string) *target {
 func apart(a, b scene.Box) float64 {
 	step := a.Center().Sub(b.Center())
 	return math.Hypot(step[0], step[2])
-}
-
-// chunkIn returns the stale chunk of a plan whose middle is nearest to the target.
-func (t *target) chunkIn(plan event) (id string) {
-	nearest := math.Inf(1)
-	for _, c := range plan.Chunks {
-		if distance := apart(c.Bounds, t.bounds); c.State == "stale" && distance < nearest {
-			id, nearest = c.ID, distance
-		}
-	}
-	return id
 }
 
 // move shifts the node along X, and leaves the rest of its file as it is.
