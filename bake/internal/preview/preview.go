@@ -47,7 +47,7 @@ type receiver struct {
 	fresh  bool    // it has no converged light, or had none while it was inside a solid
 	inside bool    // a solid, after the edit
 
-	collapsed bool // its triangle has no area on the page
+	pinned bool // to its one point, since its triangle has no area on the page or it has left a solid
 }
 
 type step struct {
@@ -83,7 +83,8 @@ func Relight(t *pool.Task, in Input) {
 	}
 	s.findReceivers()
 	s.light = newPlanes(len(s.receivers), s.groups)
-	if slices.ContainsFunc(in.Worlds[:], func(w *trace.Integrator) bool { return w != nil && len(w.Lights.Masked) > 0 }) {
+	masked := func(w *trace.Integrator) bool { return w != nil && len(w.Lights.Masked) > 0 }
+	if slices.ContainsFunc(in.Worlds[:], masked) {
 		s.masks = make([][2][4]float32, len(s.receivers))
 	}
 	sheets := s.newSheets()
@@ -145,6 +146,7 @@ func (s *step) place(worker, index int, spots []spot) (found []receiver) {
 	whole := target.Poses[before] == nil
 	sameWorld := !whole && s.Worlds[before].World == s.Worlds[after].World
 	var facets [2]facet
+	var flat bool
 	r := receiver{spot: spot{triangle: -1}, target: int32(index)}
 	for _, at := range spots {
 		buried := target.page.Shown.Coverage[at.index] == scene.Buried
@@ -159,7 +161,7 @@ func (s *step) place(worker, index int, spots []spot) (found []receiver) {
 			_, ab, ac := target.onPage(at.triangle)
 			area := facets[after].ab.Cross(facets[after].ac).Len()
 			r.size = min(sqrt(area/abs(ab.Cross(ac))), maxTexelSize*s.TexelSize)
-			if r.collapsed = collapsed(ab, ac); r.collapsed {
+			if flat = collapsed(ab, ac); flat {
 				r.size = min(sqrt(area), s.TexelSize)
 			}
 		}
@@ -170,16 +172,35 @@ func (s *step) place(worker, index int, spots []spot) (found []receiver) {
 		enclosed := func(world int) bool {
 			return s.tracer(world, worker, &r).Enclosure(&r.points[world], r.size) == texel.Enclosed
 		}
-		r.inside = enclosed(after)
+		r.inside, r.pinned = enclosed(after), flat
 		if !whole {
 			r.points[before] = facets[before].at(at.u, at.v)
-			r.fresh = !sameWorld && !r.inside && enclosed(before)
+			wasInside := r.inside && sameWorld || !sameWorld && enclosed(before)
+			r.fresh = wasInside && !r.inside
+			// The bake took the light of such a texel from just outside the solid.
+			if wasInside && r.inside && !buried && target.page.Base.Pix[at.index] != (scene.RGB{}) {
+				s.escape(worker, &r, sameWorld)
+			}
 		}
 		if !buried || !r.inside {
 			found = append(found, r)
 		}
 	}
 	return slices.Clip(found)
+}
+
+// escape moves a receiver out of the solid that it is in, if there is a way out in both worlds.
+func (s *step) escape(worker int, r *receiver, sameWorld bool) {
+	points := r.points
+	if !s.tracer(after, worker, r).EscapeFrom(&points[after], r.size) {
+		return
+	}
+	if sameWorld {
+		points[before] = points[after]
+	}
+	if sameWorld || s.tracer(before, worker, r).EscapeFrom(&points[before], r.size) {
+		r.points, r.inside, r.pinned = points, false, true
+	}
 }
 
 // No texel counts as larger than this many usual ones across. A sliver's size says little.
@@ -247,7 +268,7 @@ func (s *step) refineEdges(sheets []*sheet) {
 		}
 	}
 	s.each(func(worker, i int) {
-		if edge[i] && !s.receivers[i].collapsed {
+		if edge[i] && !s.receivers[i].pinned {
 			s.traceSharp(worker, i, footprint[:])
 		}
 	})

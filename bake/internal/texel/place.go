@@ -248,7 +248,7 @@ func (c *Placer) Escape(s *Footprint) (outside Sample, found bool) {
 			wall := c.Face(hit.Triangle)
 			exits[count] = start.AddScaled(ray.Direction, hit.Distance).
 				AddScaled(wall.Normal, wall.Offset+skimHeight*s.Size)
-			if s.shows(c.World, exits[count]) {
+			if s.target == nil || s.shows(c.World, exits[count]) {
 				count++
 			}
 		}
@@ -269,6 +269,18 @@ func (c *Placer) Escape(s *Footprint) (outside Sample, found bool) {
 		exits[nearest] = exits[count]
 	}
 	return outside, false
+}
+
+// EscapeFrom is Escape for a texel that is known only by its middle and its size. It moves that, if it finds a way.
+func (c *Placer) EscapeFrom(p *surface.Point, size float32) bool {
+	x, y := p.GeometricNormal.Basis()
+	s := Footprint{Size: size, middle: p.Origin, axes: [2]scene.Vec3{x.Scale(size), y.Scale(size)}}
+	s.MoveTo(Sample{Point: *p})
+	outside, found := c.Escape(&s)
+	if found {
+		*p = outside.Point
+	}
+	return found
 }
 
 // MoveTo replaces the samples by one.

@@ -71,7 +71,9 @@ func (t *Tracer) Sharp(points []texel.Sample, groups []scene.RGB) {
 	}
 }
 
-func (t *Tracer) skyIsSharp() bool { return t.lights.Sky.Sampled() && t.lights.Sky.Sun != (scene.Vec3{}) }
+func (t *Tracer) skyIsSharp() bool {
+	return t.lights.Sky.Sampled() && t.lights.Sky.Sun != (scene.Vec3{})
+}
 
 // Smooth sets each group's share of the rest of the light: the sky, emissive surfaces and all that has bounced.
 func (t *Tracer) Smooth(points []texel.Sample, paths int, seed uint32, groups []scene.RGB) {
