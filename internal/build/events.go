@@ -32,6 +32,26 @@ func (e *emitter) emit(event Event) {
 	e.sink(event)
 }
 
+// emitFor passes on an event of a round, unless that has been silenced.
+func (e *emitter) emitFor(r *round, event Event) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if !r.silenced {
+		switch event.(type) {
+		case Idle, Stopped:
+			r.concluded = true
+		}
+		e.sink(event)
+	}
+}
+
+// silence keeps the last events of a round that is being stopped from mixing with those of the next.
+func (e *emitter) silence(r *round) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	r.silenced = true
+}
+
 // warnOfNew passes on the warnings of a load that the last one did not have.
 func (e *emitter) warnOfNew(warnings []scene.Warning) {
 	news := slices.DeleteFunc(slices.Clone(warnings), func(w scene.Warning) bool { return e.warned[w.Text] })

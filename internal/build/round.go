@@ -35,16 +35,19 @@ type round struct {
 	chunks []*chunk
 	tasks  []*task // the most urgent first
 
+	silenced, concluded bool // guarded by the emitter
+
 	ending                    atomic.Bool // set before its last event, after which it answers for no later save
 	traced, cached, published atomic.Int64
 	firstLight                atomic.Int64 // a time.Duration from the start
 }
 
 func (w *Workspace) newRound(start time.Time) *round {
-	return &round{
-		machine: w.machine, results: w.results, output: w.output, memo: w.memo, controls: &w.controls,
-		emit: w.events.emit, start: start,
+	r := &round{
+		machine: w.machine, results: w.results, output: w.output, memo: w.memo, controls: &w.controls, start: start,
 	}
+	r.emit = func(e Event) { w.events.emitFor(r, e) }
+	return r
 }
 
 // prepare works out what is to be done for a planned world, and tells of it. Forced chunks are traced even if they

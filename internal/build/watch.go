@@ -53,6 +53,8 @@ func (w *Workspace) Watch(ctx context.Context, emit func(Event)) (err error) {
 			return nil
 		case err := <-v.ended:
 			v.finish(err)
+		case <-v.alone:
+			v.dropUnusedAssets()
 		case change := <-v.files.Changes():
 			v.onChange(ctx, change)
 		case <-focus.Changes():
@@ -85,6 +87,7 @@ type watcher struct {
 	// These are set while that round runs.
 	stop  context.CancelFunc
 	ended chan error
+	alone chan struct{} // says that the rounds before it have ended
 }
 
 func (v *watcher) tellOfLight(chunks []string) {
@@ -178,10 +181,13 @@ func (v *watcher) restart(ctx context.Context, start time.Time, changed, forced 
 	if err == nil && v.ended != nil && !v.latest.Load().ending.Load() && v.world.Same(world) {
 		return
 	}
-	v.stopAll()
+	if err != nil || ctx.Err() != nil {
+		v.stopAll()
+	}
 	if ctx.Err() != nil {
 		return
 	}
+	v.interrupt()
 	if changed != nil {
 		v.emit(Changed{start, changed})
 	}
@@ -191,14 +197,17 @@ func (v *watcher) restart(ctx context.Context, start time.Time, changed, forced 
 		return
 	}
 	v.begin(ctx, world, start, forced)
-	used := world.Assets()
+}
+
+func (v *watcher) dropUnusedAssets() {
+	used := v.world.Assets()
 	for _, earlier := range v.live.Worlds() {
 		maps.Copy(used, earlier.Assets())
 	}
-	w.machine.Assets.Retain(used)
+	v.workspace.machine.Assets.Retain(used)
 }
 
-// begin starts the preview of a world at once, and its round when that has been planned.
+// begin starts the preview of a world at once, and its round when the last one has ended.
 func (v *watcher) begin(ctx context.Context, world *project.World, start time.Time, forced []string) {
 	r := v.workspace.newRound(start)
 	v.latest.Store(r)
@@ -206,10 +215,14 @@ func (v *watcher) begin(ctx context.Context, world *project.World, start time.Ti
 	v.world, v.preview = world, v.live.Start(ctx, world, locked)
 	r.live, r.preview, r.liveOnly = v.live, v.preview, v.liveOnly
 	ctx, v.stop = context.WithCancel(ctx)
-	ended := make(chan error, 1)
-	v.ended = ended
+	last, ended, alone := v.ended, make(chan error, 1), make(chan struct{}, 1)
+	v.ended, v.alone = ended, alone
 	go func() {
 		r.awaitFirstLight(ctx)
+		if last != nil {
+			<-last // whatever went wrong in it, this one will meet again
+		}
+		alone <- struct{}{}
 		planned, err := world.Plan(ctx)
 		if err == nil {
 			err = r.prepare(planned, forced)
@@ -222,10 +235,12 @@ func (v *watcher) begin(ctx context.Context, world *project.World, start time.Ti
 	}()
 }
 
-// stopAll stops the preview and the round, and reports whether that cut a round short.
-func (v *watcher) stopAll() (cut bool) {
+// interrupt stops the preview, and tells the round to stop. That can take a while, and no more is heard of it.
+func (v *watcher) interrupt() {
+	v.alone = nil
 	if v.ended != nil {
 		v.stop()
+		v.workspace.events.silence(v.latest.Load())
 	}
 	if v.preview != nil {
 		select {
@@ -237,12 +252,17 @@ func (v *watcher) stopAll() (cut bool) {
 		v.preview.Stop()
 		v.preview = nil
 	}
+}
+
+// stopAll waits for the preview and the round to stop, and reports whether that cut a round short.
+func (v *watcher) stopAll() (cut bool) {
+	v.interrupt()
 	if v.ended == nil {
 		return false
 	}
 	err := <-v.ended
 	v.finish(err)
-	return errors.Is(err, context.Canceled)
+	return errors.Is(err, context.Canceled) || err == nil && !v.latest.Load().concluded
 }
 
 func (v *watcher) finish(err error) {

@@ -14,6 +14,9 @@ func (p *Preview) Planned(needs map[string]Need) {
 	f := p.folder
 	f.mu.Lock()
 	defer f.mu.Unlock()
+	if p.stopped {
+		return
+	}
 	var restored []string
 	var err error
 	for id, need := range needs {
@@ -57,6 +60,9 @@ func (p *Preview) Settle() {
 	f := p.folder
 	f.mu.Lock()
 	defer f.mu.Unlock()
+	if p.stopped {
+		return
+	}
 	p.needs = map[string]Need{}
 	f.tell(f.mirror.Reset())
 	listed := map[string]*chunk{}

@@ -29,6 +29,7 @@ type Preview struct {
 	planned chan struct{}
 	stop    func()
 	needs   map[string]Need // nil until the plan is known; guarded by Folder.mu
+	stopped bool            // likewise
 
 	// The rest belongs to the goroutine that paints.
 	boxes map[*chunk]scene.Box // round each chunk's objects, in baked/ and in the world
@@ -61,12 +62,15 @@ func (f *Folder) Start(ctx context.Context, world *project.World, locked func(id
 	p.stop = func() {
 		cancel()
 		painter.Wait()
+		f.mu.Lock()
+		defer f.mu.Unlock()
+		p.stopped = true
 	}
 	painter.Go(func() { p.run(ctx) })
 	return p
 }
 
-// Stop returns when the preview no longer runs.
+// Stop returns when the preview no longer runs. After that only what its round publishes reaches the live folder.
 func (p *Preview) Stop() { p.stop() }
 
 // survey finds the world's chunks.
