@@ -81,6 +81,7 @@ func (w *Writer) readManifest() error {
 		var m manifest
 		return json.Unmarshal(text, &m) == nil && bytes.Equal(IndentedJSON(m), text)
 	})
+	w.files.Adopt(inputsName, isInputs)
 	read := manifest{Version: version, Chunks: []Entry{}}
 	if state, _ := w.files.Look(ManifestName); state != ledger.Absent {
 		folder, err := Open(w.files.Dir())
@@ -198,6 +199,9 @@ func (w *Writer) Check(chunks []string, entries []Entry) error {
 	w.mu.Unlock()
 	if !w.files.Holds(final) {
 		present = append(present, ManifestName)
+	}
+	if len(chunks) > 0 {
+		present = append(present, inputsName)
 	}
 	return w.files.Check(present...)
 }

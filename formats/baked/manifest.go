@@ -24,8 +24,9 @@ type manifest struct {
 
 // World is what a viewer needs to know of the world as a whole.
 type World struct {
-	ChunkSize float64        `json:"chunk_size"` // metres
-	Sky       scene.RGB      `json:"sky"`        // its mean radiance
+	ChunkSize float64        `json:"chunk_size"`          // metres
+	Sky       scene.RGB      `json:"sky"`                 // its mean radiance
+	SkyImage  []byte         `json:"sky_image,omitempty"` // a small equirectangular EXR file, unless the sky is even
 	Cameras   []scene.Camera `json:"cameras,omitempty"`
 	// Groups are the light groups, in the order that probes have them.
 	Groups []string `json:"groups,omitempty"`

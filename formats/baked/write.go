@@ -194,7 +194,7 @@ func (w *Writer) Commit(entries []Entry) (warning string, err error) {
 	if err != nil {
 		return "", err
 	}
-	wanted, unfinished := map[string]bool{ManifestName: true}, map[string]bool{}
+	wanted, unfinished := map[string]bool{ManifestName: true, inputsName: true}, map[string]bool{}
 	for _, e := range entries {
 		c := w.Condition(e.ID)
 		if !c.Complete() {

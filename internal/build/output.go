@@ -179,6 +179,9 @@ func (o *output) commit(world *project.World, chunks []*chunk, emit func(Event))
 	if kept != "" {
 		emit(Warning{kept})
 	}
+	if err == nil {
+		err = o.writer.WriteInputs(world.Snapshot().Inputs())
+	}
 	for _, c := range chunks {
 		if c.due() {
 			c.state, c.reason = Current, ""

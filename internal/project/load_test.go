@@ -112,17 +112,23 @@ func TestEditsToSettingsAreNamed(t *testing.T) {
 		}
 		return strings.Join(history.Texts(history.Compare(snapshots[0], snapshots[1]), 9), "; ")
 	}
+	const sun = "[[light]]\nname = 'Sun'\ntype = 'directional'\nintensity = "
 	const rule = "[[object]]\nname = '*'\nlightmap_scale = "
 	for _, c := range [][3]string{
-		{"", "maps.direction = true", "maps.direction changed"},
-		{"", "trace.method = 'path'", "trace.method changed"},
-		{"", "trace.noise = 0.02", "trace.noise changed"},
-		{"", "scene.albedo_boost = 2", "scene.albedo_boost changed; floor repainted in floor.obj"},
-		{"", "scene.emission_scale = 2", "scene.emission_scale changed"},
-		{"", "scene.light_units = 'blender'", "scene.light_units changed"},
-		{"", "scene.up = 'z'", "scene.up changed; floor moved in floor.obj"},
-		{"", "probes.volume_spacing = 2", "probes.volume_spacing changed"},
+		{"", "maps.direction = true", "maps.direction false → true"},
+		{"", "trace.method = 'path'", `trace.method "auto" → "path"`},
+		{"", "trace.noise = 0.02", "trace.noise 0 → 0.02"},
+		{"", "scene.albedo_boost = 2", "scene.albedo_boost 1 → 2; floor repainted in floor.obj"},
+		{"", "scene.emission_scale = 2", "scene.emission_scale 1 → 2"},
+		{"", "scene.light_units = 'blender'", `scene.light_units "gltf" → "blender"`},
+		{"", "scene.up = 'z'", `scene.up "y" → "z"; floor moved in floor.obj`},
+		{"", "probes.volume_spacing = 2", "probes.volume_spacing 0 → 2"},
 		{"probes.points = [[1, 1, 1]]", "probes.points = [[1, 2, 1]]", "probe 1 moved in kiln.toml"},
+		{sun + "6", sun + "8", "Sun intensity 6 → 8"},
+		{sun + "6", sun + "6\nemit = false", "Sun switch on → off"},
+		{sun + "6", sun + "6\ndirection = [1, -1, 0]", "Sun azimuth 0° → 270°; Sun elevation 90° → 45°"},
+		{"sky.model = 'daylight'", "sky.model = 'daylight'\nsky.intensity = 2", "Sky intensity 1 → 2"},
+		{"sky.model = 'daylight'", "sky.model = 'daylight'\nsky.turbidity = 5", "the sky changed"},
 		{rule + "2", rule + "3", "an [[object]] rule in kiln.toml changed"},
 		{rule + "2", "# A note.\n" + rule + "2", ""},
 	} {

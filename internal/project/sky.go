@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 
+	"kiln/bake/light"
 	"kiln/bake/plan"
 	"kiln/config"
 	"kiln/formats/exr"
@@ -124,6 +125,26 @@ func (f *skyFile) sun(mixed scene.LightMode) scene.Light {
 	sun.Intensity = f.sunlight.Peak() * float32(s.Intensity)
 	sun.Mode = modes[s.Daylight.Sun]
 	return sun
+}
+
+// skyImage returns the small picture of a sky that viewers draw, or nil for an even one.
+func skyImage(s *light.Sky) []byte {
+	const width, height, taps = 128, 64, 2
+	if s.Image == nil {
+		return nil
+	}
+	small, turn := scene.NewPicture(width, height), float64(s.Rotation)/(2*math.Pi)
+	for i := range small.Pix {
+		var sum scene.RGB
+		for tap := range taps * taps {
+			u := (float64(i%width*taps+tap%taps)+0.5)/(width*taps) + turn
+			x := int((u-math.Floor(u))*float64(s.Image.Width)) % s.Image.Width
+			y := (2*(i/width*taps+tap/taps) + 1) * s.Image.Height / (2 * height * taps)
+			sum = sum.Add(s.Image.Pix[y*s.Image.Width+x])
+		}
+		small.Pix[i] = sum.Mul(s.Color).Scale(1.0 / (taps * taps))
+	}
+	return exr.Encode(small)
 }
 
 // domedSky is the last sky that had the light of domes added.

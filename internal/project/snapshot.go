@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"maps"
 	"slices"
 
 	"kiln/bake/plan"
 	"kiln/config"
+	"kiln/internal/base/plain"
 	"kiln/internal/project/history"
 	"kiln/scene"
 )
@@ -17,15 +17,54 @@ func hashOfText(parts ...any) scene.Hash { return scene.HashOf(fmt.Appendln(nil,
 
 // Snapshot returns what later worlds are compared with, to say what was edited.
 func (w *World) Snapshot() *history.Snapshot {
-	values := w.Config.Values()
-	values["the sky"] = w.sky.Key.String()
+	values, sources := w.Config.Values(), w.Lighting.Under(w.Config)
+	values["the sky"] = history.Hashed(w.sky.Key)
 	values["the set of light groups"] = fmt.Sprint(w.Stage.Groups)
-	values["an [[object]] rule in kiln.toml"] = rulesKey(w.Config.Rules).String()
-	snapshot := &history.Snapshot{Items: append(itemsOf(w.objects, w.Lights, w.markers), w.prefabItems()...)}
-	for _, name := range slices.Sorted(maps.Keys(values)) {
-		snapshot.Settings = append(snapshot.Settings, history.Setting{Name: name, Value: values[name]})
+	values["an [[object]] rule in kiln.toml"] = history.Hashed(rulesKey(w.Config.Rules))
+	lights, glowing := slices.Clone(w.Lights), map[string][]history.Setting{}
+	for _, s := range sources {
+		switch {
+		case s.Kind == Sky:
+			for name, value := range s.values() {
+				values["Sky "+name] = value
+			}
+		case s.Kind == Emitter:
+			glowing[s.ID] = history.Sorted(s.values())
+		case s.Off && !s.InPrefab:
+			lights = append(lights, s.Light)
+		}
 	}
-	return snapshot
+	// The sun of a daylight sky follows the sky's values.
+	lights = slices.DeleteFunc(lights, func(l scene.Light) bool { return l.ID == "" && sources[0].HasSun() })
+	items := itemsOf(w.objects, lights, w.markers)
+	for i, o := range w.objects {
+		items[i].Values = glowing[o.ID]
+	}
+	return &history.Snapshot{Items: append(items, w.prefabItems()...), Settings: history.Sorted(values)}
+}
+
+// values returns what can be tuned of a source, as it is shown.
+func (s *Source) values() map[string]string {
+	values := map[string]string{"intensity": plain.Figure(float64(s.Intensity)), "switch": "on"}
+	if s.Off {
+		values["switch"] = "off"
+	}
+	if s.Kind != Emitter {
+		values["colour"] = plain.Figures(float64(s.Color.R), float64(s.Color.G), float64(s.Color.B))
+	}
+	switch {
+	case s.Kind == Sky:
+		values["rotation"] = plain.Figure(s.Sky.Rotation)
+		values["sun elevation"] = plain.Figure(s.Sky.Daylight.Elevation)
+		values["sun azimuth"] = plain.Figure(s.Sky.Daylight.Azimuth)
+	case s.Kind == Lamp && s.Type != scene.Directional:
+		values["position"] = plain.Position(s.Position)
+	}
+	if s.Kind == Lamp && s.Type != scene.Point {
+		azimuth, elevation := Bearing(s.Direction)
+		values["azimuth"], values["elevation"] = fmt.Sprintf("%.0f°", azimuth), fmt.Sprintf("%.0f°", elevation)
+	}
+	return values
 }
 
 // prefabItems returns the copies, and what each prefab holds, which is taken to be wherever its copies are.
@@ -66,8 +105,9 @@ func itemsOf(objects []*plan.Object, lights []scene.Light, markers []scene.Marke
 			continue // its prefab and its copy answer for it
 		}
 		item := history.Item{
-			File: l.File, Name: l.Name, Key: plan.HashLight(l),
+			File: l.File, Name: l.Name, Key: hashOfText(plan.HashLight(l), l.Off),
 			Place: hashOfText(l.Position, l.Direction), Bounds: scene.EmptyBox(),
+			Values: history.Sorted((&Source{Light: *l, Kind: Lamp}).values()),
 		}
 		if l.Type != scene.Directional {
 			item.Bounds = item.Bounds.With(l.Position)
@@ -83,11 +123,13 @@ func itemsOf(objects []*plan.Object, lights []scene.Light, markers []scene.Marke
 	return items
 }
 
-// rulesKey covers what the rules say, but not the lines that they are on.
+// rulesKey covers what the rules do to objects. What they do to lights shows in those.
 func rulesKey(rules []config.Rule) scene.Hash {
-	rules = slices.Clone(rules)
-	for i := range rules {
-		rules[i].Line = 0
+	var text []byte
+	for _, r := range rules {
+		if !config.SameForObjects([]config.Rule{r}, nil) {
+			text = append(text, r.ForObjects()...)
+		}
 	}
-	return scene.HashOf(fmt.Appendf(nil, "%#v", rules))
+	return scene.HashOf(text)
 }

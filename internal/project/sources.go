@@ -2,6 +2,7 @@ package project
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/go-gl/mathgl/mgl64"
@@ -29,6 +30,19 @@ type Source struct {
 	InPrefab bool // it stands for all its copies, and its Position is in the prefab's space
 	// Default marks the sky and the sun of a world that has no light of its own. No file holds them.
 	Default bool
+}
+
+// HasSun reports whether the source is a sky whose model makes a sun.
+func (s *Source) HasSun() bool {
+	return s.Kind == Sky && s.Sky.Model == "daylight" && s.Sky.Daylight.Sun != "off"
+}
+
+// Bearing returns where light that travels some way comes from, in degrees: the compass bearing, with north at −Z and
+// east at +X, and the angle above the horizon.
+func Bearing(travel scene.Vec3) (azimuth, elevation float64) {
+	from := travel.Unit().Wide().Mul(-1)
+	tidy := func(radians float64) float64 { return math.Round(mgl64.RadToDeg(radians)*10)/10 + 0 }
+	return math.Mod(tidy(math.Atan2(from[0]+0, 0-from[2]))+360, 360), tidy(math.Asin(mgl64.Clamp(from[1], -1, 1)))
 }
 
 // Lighting is what a world's scenes say of its light. The zero Lighting is that of no scenes.

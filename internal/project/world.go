@@ -114,7 +114,7 @@ func (w *World) setStage() {
 	}
 	w.Stage.Groups = w.States[0].Groups // the same in all
 	w.Stage.ChunkSize = w.Config.Chunks.Size
-	w.Stage.Sky = w.sky.Sampler.Mean
+	w.Stage.Sky, w.Stage.SkyImage = w.sky.Sampler.Mean, skyImage(w.sky.Sampler)
 	w.Stage.Lights = live(w.Lights)
 }
 

@@ -27,7 +27,8 @@ func (l *lighting) diffuse() scene.RGB {
 
 // light lights the surface that a path has hit, as a forward renderer does.
 func (sh *shader) light(p *path, at surface, facing scene.Vec3) (sum lighting) {
-	if at.page != nil && len(sh.lamps) == 0 {
+	bumpy := sh.mode == Lit && at.bumps.uv != nil
+	if at.page != nil && len(sh.lamps) == 0 && (!bumpy || at.direction == nil) {
 		return lighting{baked: p.item.lightAt(at, facing)}
 	}
 	f := fragment{
@@ -35,6 +36,9 @@ func (sh *shader) light(p *path, at surface, facing scene.Vec3) (sum lighting) {
 		toEye: p.direction.Unit().Scale(-1), sunlight: p.sunlight, f0: dielectricF0,
 	}
 	f.normal, f.mask = f.objectLights.normal(at.blend3(at.Mesh.Normals), facing), f.occlusion
+	if bumpy {
+		f.normal = at.bumped(f.normal)
+	}
 	if at.mask != nil {
 		f.mask = at.bakedShadows()
 	}
@@ -42,6 +46,9 @@ func (sh *shader) light(p *path, at surface, facing scene.Vec3) (sum lighting) {
 		sum.baked = evaluate(f.probe, f.normal)
 	} else {
 		sum.baked = p.item.lightAt(at, facing)
+	}
+	if bumpy && at.direction != nil {
+		sum.baked = sum.baked.Scale(at.directional(p.item.Model.ownNormal(f.normal)))
 	}
 	if at.page != nil && sh.shadows != nil && sh.sun.Mode == scene.Subtractive {
 		sum.baked = sh.subtractShadow(&f, sum.baked)
@@ -116,16 +123,22 @@ func (sh *shader) subtractShadow(f *fragment, light scene.RGB) scene.RGB {
 // shadowSharpness turns a distance field into an edge that is an eighth of the field wide.
 const shadowSharpness = 8
 
-// bakedShadows reads the page's shadowmask, bilinearly.
-func (s surface) bakedShadows() (mask [4]float32) {
+// readMap reads one of the page's maps, bilinearly.
+func (s surface) readMap(m *scene.Map) (mask [4]float32) {
 	at, width, height := s.onPage(), s.page.Width, s.page.Height
 	x, y := min(max(at.X-0.5, 0), float32(width-1)), min(max(at.Y-0.5, 0), float32(height-1))
 	left, top := int(x), int(y)
 	x, y = x-float32(left), y-float32(top)
 	for i, weight := range [...]float32{(1 - x) * (1 - y), x * (1 - y), (1 - x) * y, x * y} {
-		c := &s.mask.Pix[min(top+i>>1, height-1)*width+min(left+i&1, width-1)]
+		c := &m.Pix[min(top+i>>1, height-1)*width+min(left+i&1, width-1)]
 		mask = [4]float32{mask[0] + c.R*weight, mask[1] + c.G*weight, mask[2] + c.B*weight, mask[3] + c.A*weight}
 	}
+	return mask
+}
+
+// bakedShadows reads the page's shadowmask.
+func (s surface) bakedShadows() [4]float32 {
+	mask := s.readMap(s.mask)
 	if s.mask.Kind == scene.ShadowDistanceMap {
 		for i, distance := range mask {
 			mask[i] = clip(shadowSharpness*(distance-0.5) + 0.5)

@@ -66,6 +66,14 @@ func (s *instance) worldPoint(p mgl64.Vec3) mgl64.Vec3 {
 
 func (s *instance) ownPoint(p mgl64.Vec3) mgl64.Vec3 { return mgl64.TransformCoordinate(p, s.toOwn) }
 
+// ownNormal takes a normal from the world to the space that the light was baked in.
+func (s *instance) ownNormal(n scene.Vec3) scene.Vec3 {
+	if !s.placed {
+		return n
+	}
+	return scene.Narrow(s.toWorld.Mat3().Transpose().Mul3x1(n.Wide())).Unit()
+}
+
 // worldLight returns light that is held in the prefab's space, as the world has it.
 func (s *instance) worldLight(light probe.SH) probe.SH {
 	if s.placed {

@@ -1,14 +1,17 @@
 package render
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"io/fs"
 	"maps"
 	"slices"
+	"sync"
 	"weak"
 
 	"kiln/formats/baked"
+	"kiln/formats/exr"
 	"kiln/formats/texture"
 	"kiln/scene"
 )
@@ -202,4 +205,21 @@ func shrink(b *scene.Bitmap) *scene.Bitmap {
 		}
 	}
 	return small
+}
+
+// skyCache holds the last picture of the sky that was decoded.
+type skyCache struct {
+	mu      sync.Mutex
+	file    []byte
+	picture *scene.Picture
+}
+
+func (s *skyCache) decode(file []byte) *scene.Picture {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if !bytes.Equal(file, s.file) {
+		s.file = file
+		s.picture, _ = exr.Decode(file) // with none, the mean stands in
+	}
+	return s.picture
 }

@@ -1,6 +1,8 @@
 package render
 
 import (
+	"cmp"
+	"slices"
 	"sync"
 
 	"kiln/scene"
@@ -76,10 +78,12 @@ func asStored(c scene.RGB) scene.RGB {
 
 // shadowmaskOf returns a page's shadowmask, of either kind, or nil.
 func shadowmaskOf(page *scene.Page) *scene.Map {
-	for i, m := range page.Maps {
-		if m.Kind == scene.ShadowmaskMap || m.Kind == scene.ShadowDistanceMap {
-			return &page.Maps[i]
-		}
+	return cmp.Or(mapOf(page, scene.ShadowmaskMap), mapOf(page, scene.ShadowDistanceMap))
+}
+
+func mapOf(page *scene.Page, kind scene.MapKind) *scene.Map {
+	if i := slices.IndexFunc(page.Maps, func(m scene.Map) bool { return m.Kind == kind }); i >= 0 {
+		return &page.Maps[i]
 	}
 	return nil
 }

@@ -46,7 +46,9 @@ type part struct {
 	firstFace      int         // where the mesh's triangle 0 would be among the faces
 	page           *scene.Page // nil without a lightmap
 	mask           *scene.Map  // the page's shadowmask, or nil
+	direction      *scene.Map  // the page's direction map, or nil
 	base, emission layer
+	bumps          layer // the normal map
 }
 
 // layer is a texture with the coordinates that it is read at. Without a sampler it is white.
@@ -121,12 +123,14 @@ func (m *Model) addRenderer(index int, bitmap func(scene.Hash) *scene.Bitmap) []
 	shared := part{Renderer: r, index: index, firstFace: len(m.faces)}
 	if r.Page >= 0 {
 		shared.page, shared.mask = m.chunk.Pages[r.Page], shadowmaskOf(m.chunk.Pages[r.Page])
+		shared.direction = mapOf(shared.page, scene.DirectionMap)
 	}
 	for i, material := range r.Materials {
 		p := shared
 		p.material = material
 		p.base = layerOf(material.BaseTexture, r.Mesh, bitmap)
 		p.emission = layerOf(material.EmissionTexture, r.Mesh, bitmap)
+		p.bumps = layerOf(material.NormalMap, r.Mesh, bitmap)
 		first, end := r.Mesh.Part(i)
 		for _, v := range r.Mesh.Triangles[first:end] {
 			t := bvh.Triangle{points[v[0]], points[v[1]], points[v[2]]}

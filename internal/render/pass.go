@@ -22,10 +22,11 @@ import (
 // drawList is what there is to draw.
 type drawList struct {
 	Items     []drawItem
-	Sky       scene.RGB
-	Stops     float64       // the automatic exposure
-	Lights    []scene.Light // the real-time and mixed ones
-	ChunkSize float64       // metres
+	Sky       scene.RGB      // its mean
+	SkyImage  *scene.Picture // nil if it is even
+	Stops     float64        // the automatic exposure
+	Lights    []scene.Light  // the real-time and mixed ones
+	ChunkSize float64        // metres
 }
 
 // drawItem is a chunk on a list. It is drawn from its model or, failing that, as a flat thumbnail.

@@ -8,6 +8,7 @@ import (
 	"image/color"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/go-gl/mathgl/mgl64"
@@ -311,5 +312,34 @@ func BenchmarkMapOf1024Chunks(b *testing.B) {
 	}
 	for b.Loop() {
 		drawn(b, pass, list)
+	}
+}
+
+func TestTheSkyIsDrawnWhereItLies(t *testing.T) {
+	list := drawList{SkyImage: scene.NewPicture(64, 32)}
+	for i := range list.SkyImage.Pix {
+		list.SkyImage.Pix[i] = scene.RGB{R: (float32(i%64) + 0.5) / 64, G: (float32(i/64) + 0.5) / 32}
+	}
+	for towards, want := range map[mgl64.Vec3]scene.RGB{
+		{1, 0, 0}: {R: 0.5, G: 0.5}, {0, 1, 1}: {R: 0.75, G: 0.25}, {0, -1, -1}: {R: 0.25, G: 0.75}, {-1, 0, 0}: {R: 0.5, G: 0.5},
+	} {
+		view := View{Film: Film{Width: 1, Height: 1, Plain: true}, Camera: Camera{Target: towards}}
+		wantLinear(t, fmt.Sprint(towards), drawn(t, passOf(t, view), list).RGBAAt(0, 0), want)
+	}
+}
+
+func TestANormalMapTurnsTowardsTheBakedLight(t *testing.T) {
+	// The image's top lies at -Z. Its left pixel leans to +X by 37°, and its right one to -Z.
+	bumps := &scene.Bitmap{Width: 2, Height: 1, Pix: []uint8{204, 128, 230, 255, 128, 204, 230, 255}}
+	material := matte(scene.Grey(1))
+	material.NormalMap, material.NormalScale = &scene.Texture{Scale: scene.Vec2{X: 1, Y: 1}}, 1
+	page, from := evenly(0.4), scene.Vec3{X: 0.6, Y: 0.6, Z: 0.3}
+	stored := scene.RGBA{RGB: scene.RGB{R: (from.X + 1) / 2, G: (from.Y + 1) / 2, B: (from.Z + 1) / 2}, A: (from.Y + 1) / 2}
+	page.Maps = []scene.Map{{Kind: scene.DirectionMap, Pix: slices.Repeat([]scene.RGBA{stored}, 64)}}
+	chunk := &scene.Chunk{Renderers: []scene.Renderer{floor("Floor", 0, material)}, Pages: []*scene.Page{page}}
+	list := listOf(newModel(chunk, func(scene.Hash) *scene.Bitmap { return bumps }, nil))
+	picture := drawn(t, passOf(t, fromAbove(Lit)), list)
+	for x, normal := range map[int]scene.Vec3{8: {X: 0.6, Y: 0.8}, 24: {Y: 0.8, Z: -0.6}} {
+		wantLinear(t, "bump", picture.RGBAAt(x, 16), scene.Grey(0.4*(1+normal.Dot(from))/(1+from.Y)))
 	}
 }

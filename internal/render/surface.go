@@ -91,3 +91,33 @@ func (s surface) buried() bool {
 	at := s.texel()
 	return s.page.Coverage[at.Y*s.page.Width+at.X] == scene.Buried
 }
+
+// bumped turns a smooth normal in the world by the material's normal map. The tangents follow the coordinates that the
+// map is read at, with green towards the top of the image, as in glTF.
+func (s surface) bumped(normal scene.Vec3) scene.Vec3 {
+	sampler, toWorld := s.bumps.sampler, s.Transform.Mat3()
+	edge := func(corner int) (scene.Vec3, scene.Vec2) {
+		from, to := s.corners[0], s.corners[corner]
+		along := scene.Narrow(toWorld.Mul3x1(s.Mesh.Positions[to].Sub(s.Mesh.Positions[from]).Wide()))
+		return along, sampler.Pixels(s.bumps.uv[to]).Sub(sampler.Pixels(s.bumps.uv[from]))
+	}
+	a, aPixels := edge(1)
+	b, bPixels := edge(2)
+	area := aPixels.Cross(bPixels)
+	if area == 0 {
+		return normal
+	}
+	flat := func(v scene.Vec3) scene.Vec3 { return v.AddScaled(normal, -v.Dot(normal)).Unit() }
+	right := flat(a.Scale(bPixels.Y/area).AddScaled(b, -aPixels.Y/area))
+	up := flat(a.Scale(bPixels.X/area).AddScaled(b, -aPixels.X/area))
+	stored, scale := encode(s.read(s.bumps).RGB), s.material.NormalScale // a sampler takes its bytes for sRGB
+	signed := func(channel uint8) float32 { return float32(channel)*(2.0/255) - 1 }
+	return normal.Scale(signed(stored.B)).AddScaled(right, scale*signed(stored.R)).
+		AddScaled(up, scale*signed(stored.G)).Unit()
+}
+
+// directional returns what the page's direction map makes of its light, for another normal than the surface's own.
+func (s surface) directional(normal scene.Vec3) float32 {
+	d := s.readMap(s.direction)
+	return max(normal.Dot(scene.Vec3{X: d[0] - 0.5, Y: d[1] - 0.5, Z: d[2] - 0.5})+0.5, 0) / max(d[3], 1e-4)
+}

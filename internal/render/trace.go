@@ -7,6 +7,8 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"github.com/go-gl/mathgl/mgl64"
+
 	"kiln/bake/bvh"
 	"kiln/scene"
 )
@@ -149,7 +151,7 @@ func (t *tracer) trace(tile image.Rectangle, items []*visibleItem) {
 				continue
 			}
 			if p.item == nil {
-				p.color, p.done = p.color.Add(p.through.Mul(t.backdrop)), true
+				p.color, p.done = p.color.Add(p.through.Mul(t.background(p.direction))), true
 				continue
 			}
 			p.layers++
@@ -161,6 +163,21 @@ func (t *tracer) trace(tile image.Rectangle, items []*visibleItem) {
 			}
 		}
 	}
+}
+
+// background returns what is seen past every surface.
+func (t *tracer) background(direction scene.Vec3) scene.RGB {
+	sky := t.list.SkyImage
+	if sky == nil || t.proj.parallel || t.mode != Lit && t.mode != Light {
+		return t.backdrop
+	}
+	d := direction.Unit().Wide()
+	x := float32(0.5+math.Atan2(d[2], d[0])/(2*math.Pi)) * float32(sky.Width)
+	y := float32(math.Acos(mgl64.Clamp(d[1], -1, 1))/math.Pi) * float32(sky.Height)
+	// Within half a pixel of an edge, it blends with the other edge.
+	other := max(0.5-min(x, float32(sky.Width)-x), 0)
+	return sky.Bilinear(scene.Vec2{X: x, Y: y}).Scale(1-other).
+		AddScaled(sky.Bilinear(scene.Vec2{X: float32(sky.Width) - x, Y: y}), other)
 }
 
 // beyond is far enough past a hit not to meet it again.

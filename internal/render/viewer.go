@@ -37,6 +37,8 @@ type Viewer struct {
 	stage   baked.World          // from the plan, or else from the folder
 	prefabs []baked.Prefab       // likewise
 
+	sky skyCache
+
 	stops   float64 // the automatic exposure
 	metered int     // the most chunks that it has been set from
 }
@@ -247,6 +249,7 @@ func (v *Viewer) gather(ctx context.Context, pass *pass, view View) (drawList, F
 	frame := Frame{Damage: v.openFolder()}
 	world := v.currentStage()
 	list := drawList{Sky: world.Sky, Lights: v.lightsOn(view.Only), ChunkSize: world.ChunkSize}
+	list.SkyImage = v.sky.decode(world.SkyImage)
 	room := v.cache.budget / 2
 	var spent time.Duration
 	counted := map[*version]bool{} // copies share a model

@@ -115,3 +115,18 @@ func Position(p mgl64.Vec3) string {
 	}
 	return "(" + strings.Join(parts[:], ", ") + ")"
 }
+
+// Figure writes a number to four significant digits, without an exponent: "0.5", "11310".
+func Figure(v float64) string {
+	v, _ = strconv.ParseFloat(strconv.FormatFloat(v, 'g', 4, 64), 64) // it has just been written
+	return strconv.FormatFloat(v, 'f', -1, 64)
+}
+
+// Figures writes some numbers as Figure does, with commas between them.
+func Figures(values ...float64) string {
+	texts := make([]string, len(values))
+	for i, v := range values {
+		texts[i] = Figure(v)
+	}
+	return strings.Join(texts, ", ")
+}

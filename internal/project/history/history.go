@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"kiln/scene"
 )
@@ -16,8 +17,34 @@ type Snapshot struct {
 	Settings []Setting // in order of their names
 }
 
-// Setting is one setting, or someitem else that reaches the whole world.
+// Setting is one value of the world, or of a source of light.
 type Setting struct{ Name, Value string }
+
+// opaque starts a value that means nothing to a reader.
+const opaque = "#"
+
+// Hashed returns a hash as a Setting's value.
+func Hashed(h scene.Hash) string { return opaque + h.String() }
+
+// differences tells how some values of a subject have changed, as in "Sun intensity 6 → 8". A hash that has changed is
+// news only if nothing else has.
+func differences(subject string, before, after []Setting) (texts []string) {
+	var hashes []string
+	was := asMap(before)
+	for _, s := range after {
+		switch name := strings.TrimSpace(subject + " " + s.Name); {
+		case was[s.Name] == s.Value:
+		case strings.HasPrefix(s.Value, opaque) || was[s.Name] == "":
+			hashes = append(hashes, name+" changed")
+		default:
+			texts = append(texts, fmt.Sprintf("%s %s → %s", name, was[s.Name], s.Value))
+		}
+	}
+	if texts == nil {
+		return hashes
+	}
+	return texts
+}
 
 // Item is an object or a light.
 type Item struct {
@@ -27,6 +54,7 @@ type Item struct {
 	Material   scene.Hash
 	Place      scene.Hash
 	Bounds     scene.Box // empty if it is everywhere, as the sun is
+	Values     []Setting // of a source of light
 }
 
 // Edit is one difference.
@@ -42,10 +70,8 @@ func Compare(before, after *Snapshot) []Edit {
 		return nil
 	}
 	var edits []Edit
-	for _, setting := range after.Settings {
-		if !slices.Contains(before.Settings, setting) {
-			edits = append(edits, Edit{Text: setting.Name + " changed"})
-		}
+	for _, text := range differences("", before.Settings, after.Settings) {
+		edits = append(edits, Edit{Text: text})
 	}
 	// A setting such as the density changes every object's key, which is no news.
 	explained := len(edits) > 0
@@ -75,7 +101,11 @@ func Compare(before, after *Snapshot) []Edit {
 		}
 	})
 	old, now = pair(old, now, func(t Item) label { return label{t.File, t.Name} }, func(was, is Item) {
-		if verb := describe(was, is); verb != "changed" || !explained {
+		texts := differences(is.Name, was.Values, is.Values)
+		for _, text := range texts {
+			note(text, was, is)
+		}
+		if verb := describe(was, is); texts == nil && (verb != "changed" || !explained) {
 			note(fmt.Sprintf("%s %s in %s", is.Name, verb, is.File), was, is)
 		}
 	})
