@@ -73,6 +73,7 @@ type Scene struct {
 	Include, Exclude           []string // see Config.Includes
 	Up, LightUnits             string
 	AlbedoBoost, EmissionScale float64
+	Solo                       []string // IDs, and SkyID
 
 	ScaleGiven, LightUnitsGiven bool // whether the scale and LightUnits were written
 }
@@ -101,7 +102,17 @@ func (c *Config) sceneTable() table {
 			doc("Strengthens bounced light, which uses albedo^(1/boost)."),
 		newKey(&s.EmissionScale, "emission_scale", 1, emissionScale).readBy(StagePlan).
 			doc("Multiplies the light of emissive materials."),
+		newKey(&s.Solo, "solo", []any{}, listOf(filled)).
+			doc("Turns off all light but that of these IDs, where `sky` is the sky's. `kiln check` fails while it is set."),
 	}}
+}
+
+// SkyID stands for the sky among the IDs of sources of light.
+const SkyID = "sky"
+
+// silences reports whether a source is off because others are soloed.
+func (s *Scene) silences(id string) bool {
+	return len(s.Solo) > 0 && !slices.ContainsFunc(s.Solo, func(solo string) bool { return matchID(solo, id) })
 }
 
 func (c *Config) cacheTable() table {

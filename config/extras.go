@@ -135,6 +135,7 @@ func (c *Config) ForScene(file string, extras map[string]any) (*Config, []scene.
 			return nil, warnings, fmt.Errorf("%s in the scene's extras %w", w.prefix+w.name, err)
 		}
 	}
+	own.Sky.Off = own.Sky.Off || c.Scene.silences(SkyID)
 	if own.Sky.Image != "" {
 		own.Sky.Image = path.Join(path.Dir(file), own.Sky.Image)
 	}

@@ -127,7 +127,7 @@ func (c *Config) SceneLights() []scene.Light {
 		l := &lights[i]
 		l.Name = cmp.Or(l.Name, fmt.Sprint(scene.LightTypeNames[l.Type], " ", i+1))
 		l.ID = ids.next(l.Name)
-		l.Mode = c.modeOf(l.Mode)
+		l.Mode, l.Off = c.modeOf(l.Mode), l.Off || c.Scene.silences(l.ID)
 	}
 	return lights
 }

@@ -61,7 +61,7 @@ func parse(file []byte, sets []string) (*Config, error) {
 			return nil, err
 		}
 	}
-	c.Sky.Given = top.has("sky")
+	c.Sky.Given, c.Sky.Off = top.has("sky"), c.Sky.Off || c.Scene.silences(SkyID)
 	return c, nil
 }
 

@@ -85,6 +85,7 @@ func (c *Config) OptionsOf(objects []scene.Object) (all []scene.Options, warning
 				ks.apply(r.forObjects)
 			}
 		}
+		options.Off = options.Off || c.Scene.silences(o.ID)
 		all = append(all, options)
 		warnings = append(warnings, more...)
 	}
@@ -118,7 +119,7 @@ func (c *Config) Adjust(l scene.Light) (scene.Light, []scene.Warning, error) {
 			ks.apply(r.forLights)
 		}
 	}
-	l.Mode = c.modeOf(l.Mode)
+	l.Mode, l.Off = c.modeOf(l.Mode), l.Off || c.Scene.silences(l.ID)
 	if l.Falloff == scene.FalloffLegacy && l.Range == 0 {
 		err = fmt.Errorf(`%s: falloff "legacy" needs a range; give the light one in the scene, `+
 			"or set range in an [[object]] rule", subject(l.File, l.Name))

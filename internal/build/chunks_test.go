@@ -81,7 +81,7 @@ func TestLockedChunkIsKeptAndStitchedTo(t *testing.T) {
 	s.options.Sets = []string{"sky.intensity=1.2"}
 	events := s.bake()
 	s.wantTraced(events, "")
-	if plan := events.plan("0_0"); plan.State != Locked || plan.Reason != "the sky changed" {
+	if plan := events.plan("0_0"); plan.State != Locked || plan.Reason != "Sky intensity 1 → 1.2" {
 		t.Errorf("the locked chunk is %s because %q", plan.State, plan.Reason)
 	}
 	s.wantFiles(s.files("baked/chunks/0_0"), approved)

@@ -175,12 +175,14 @@ func (o *output) commit(world *project.World, chunks []*chunk, emit func(Event))
 	if len(chunks)+len(o.writer.Folder().Entries()) == 0 {
 		return nil // an empty folder gets no output
 	}
+	if !slices.ContainsFunc(chunks, func(c *chunk) bool { return c.state != Current && !c.due() }) {
+		if err := o.writer.WriteInputs(world.Snapshot().Inputs()); err != nil {
+			return err
+		}
+	}
 	kept, err := o.writer.Commit(o.entries(world, chunks))
 	if kept != "" {
 		emit(Warning{kept})
-	}
-	if err == nil {
-		err = o.writer.WriteInputs(world.Snapshot().Inputs())
 	}
 	for _, c := range chunks {
 		if c.due() {

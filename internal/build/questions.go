@@ -65,3 +65,6 @@ func (w *Workspace) ForecastWith(ctx context.Context, set string) (*Forecast, er
 		Sets: append(slices.Clip(w.loader.Sets), set), Threads: budget.Threads, Memory: budget.Total,
 	}, true)
 }
+
+// StatePath returns where a file of the project's own is kept, out of version control.
+func (w *Workspace) StatePath(name string) string { return statePath(w.project, name) }

@@ -181,7 +181,7 @@ func TestEditTracesItsRingsAndSaysWhy(t *testing.T) {
 		}
 	}
 	s.options.Sets = []string{"trace.bounces=0"}
-	s.wantText(s.bake().plan("5_0").Reason, "trace.bounces changed")
+	s.wantText(s.bake().plan("5_0").Reason, "trace.bounces 1 → 0")
 }
 
 func TestEditRestitchesNeighboursAndLeavesTheRestAlone(t *testing.T) {

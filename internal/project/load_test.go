@@ -116,7 +116,7 @@ func TestEditsToSettingsAreNamed(t *testing.T) {
 	const rule = "[[object]]\nname = '*'\nlightmap_scale = "
 	for _, c := range [][3]string{
 		{"", "maps.direction = true", "maps.direction false → true"},
-		{"", "trace.method = 'path'", `trace.method "auto" → "path"`},
+		{"", "trace.method = 'path'", `trace.method "cached" → "path"`},
 		{"", "trace.noise = 0.02", "trace.noise 0 → 0.02"},
 		{"", "scene.albedo_boost = 2", "scene.albedo_boost 1 → 2; floor repainted in floor.obj"},
 		{"", "scene.emission_scale = 2", "scene.emission_scale 1 → 2"},

@@ -76,7 +76,10 @@ func (l Lighting) Under(c *config.Config) []Source {
 		sky = config.Default().Sky
 		sky.Off, sky.Color = !unlit, daySky
 	}
-	own := scene.Light{Name: "Sky", Color: sky.Color, Intensity: float32(sky.Intensity), Group: sky.Group, Off: sky.Off}
+	own := scene.Light{
+		ID: config.SkyID, Name: "Sky", File: config.FileName,
+		Color: sky.Color, Intensity: float32(sky.Intensity), Group: sky.Group, Off: sky.Off,
+	}
 	sources := []Source{{Light: own, Kind: Sky, Sky: sky, Default: unlit}}
 	if unlit {
 		sources = append(sources, Source{Light: daySun, Kind: Lamp, Default: true})

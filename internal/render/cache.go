@@ -18,6 +18,7 @@ type version struct {
 	unreadable  bool  // until the folder next changes
 	damage      error // why, unless it is merely not there
 
+	held      *Lighting // what it was baked under
 	model     *Model
 	thumbnail *thumbnail // kept when the model is let go
 	seams     []seamLine // nil until they are known
@@ -143,6 +144,7 @@ type Plan struct {
 	Stage      baked.World
 	Prefabs    []baked.Prefab
 	Placements []baked.Placement
+	Lighting   *Lighting
 }
 
 // PlannedChunk is one chunk of a Plan.
@@ -167,7 +169,7 @@ func (v *Viewer) SetPlan(p Plan) {
 	if v.planned == nil && v.folder == nil {
 		v.cache.copies, v.cache.copiesBefore = p.Placements, p.Placements
 	}
-	v.stage, v.prefabs = p.Stage, p.Prefabs
+	v.stage, v.prefabs, v.lighting = p.Stage, p.Prefabs, p.Lighting
 	if !samePlacements(v.cache.copies, p.Placements) {
 		v.cache.openRound()
 	}
@@ -196,6 +198,15 @@ func (v *Viewer) Reload(chunks ...string) {
 	v.changes++
 }
 
+// Settle says that the folder has all the light of the plan, even in the chunks that did not change.
+func (v *Viewer) Settle() {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	for _, e := range v.cache.now {
+		e.held = v.lighting
+	}
+}
+
 // SetSeams replaces the measured seams of a chunk in the folder.
 func (v *Viewer) SetSeams(chunk string, m *quality.Measures) {
 	v.mu.Lock()
@@ -208,7 +219,7 @@ func (v *Viewer) SetSeams(chunk string, m *quality.Measures) {
 // newVersion returns a version where the plan puts the chunk. Without a plan it could be anywhere.
 func (v *Viewer) newVersion(id string) *version {
 	if bounds, ok := v.planned[id]; ok {
-		return &version{id: id, bounds: bounds}
+		return &version{id: id, bounds: bounds, held: v.lighting}
 	}
 	return &version{id: id, bounds: scene.EmptyBox()}
 }

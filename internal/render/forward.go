@@ -29,7 +29,7 @@ func (l *lighting) diffuse() scene.RGB {
 func (sh *shader) light(p *path, at surface, facing scene.Vec3) (sum lighting) {
 	bumpy := sh.mode == Lit && at.bumps.uv != nil
 	if at.page != nil && len(sh.lamps) == 0 && (!bumpy || at.direction == nil) {
-		return lighting{baked: p.item.lightAt(at, facing)}
+		return lighting{baked: p.relit(p.item.lightAt(at, facing))}
 	}
 	f := fragment{
 		surface: at, objectLights: sh.lightsOf(p.item, at.index), point: p.point(), facing: facing,
@@ -45,7 +45,7 @@ func (sh *shader) light(p *path, at surface, facing scene.Vec3) (sum lighting) {
 	if f.probe != nil {
 		sum.baked = evaluate(f.probe, f.normal)
 	} else {
-		sum.baked = p.item.lightAt(at, facing)
+		sum.baked = p.relit(p.item.lightAt(at, facing))
 	}
 	if bumpy && at.direction != nil {
 		sum.baked = sum.baked.Scale(at.directional(p.item.Model.ownNormal(f.normal)))

@@ -88,6 +88,7 @@ func (v *Viewer) lookUp(e *version, want need) loaded {
 	defer v.mu.Unlock()
 	shown := e.shown()
 	got := loaded{drawItem: drawItem{thumbnail: shown.thumbnail, Seams: e.seams}, bytes: shown.bytes, damage: e.damage}
+	got.held = shown.held
 	if want.model {
 		got.Model = shown.model
 		shown.used = v.cache.clock

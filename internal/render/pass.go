@@ -27,6 +27,10 @@ type drawList struct {
 	Stops     float64        // the automatic exposure
 	Lights    []scene.Light  // the real-time and mixed ones
 	ChunkSize float64        // metres
+
+	SkyGain  *scene.RGB // multiplies the sky that is seen, if set
+	relights []relight
+	linear   []scene.RGB // if set, it gets the light of each pixel
 }
 
 // drawItem is a chunk on a list. It is drawn from its model or, failing that, as a flat thumbnail.
@@ -34,6 +38,7 @@ type drawItem struct {
 	Model     *Model
 	thumbnail *thumbnail
 	Seams     []seamLine
+	held      *Lighting // what its pages were baked under, if that is known
 }
 
 // seamLine is a measured stretch of edge.
@@ -139,6 +144,9 @@ func (t *tracer) drawBand(picture *image.RGBA, band image.Rectangle, side int, a
 		for y := range tile.Dy() {
 			for x := range tile.Dx() {
 				picture.SetRGBA(left+x, tile.Min.Y+y, t.pixel(x*n, y*n, n))
+				if t.list.linear != nil {
+					t.list.linear[(tile.Min.Y+y)*t.film.Width+left+x] = t.paths[(y*n+n/2)*t.tile.Dx()+x*n+n/2].color
+				}
 			}
 		}
 	}

@@ -77,6 +77,7 @@ type path struct {
 	hit               bvh.Hit      // the next surface; on a thumbnail, Triangle is the cell
 	item              *visibleItem // that was hit, or nil
 	color, through    scene.RGB
+	was, is           scene.RGB // direct light at hit, before and after an edit that the pages lack
 	layers            int
 	done              bool
 }
@@ -99,6 +100,7 @@ type tracer struct {
 	camera     rayGenerator
 	toneMapper toneMapper
 	backdrop   scene.RGB
+	skyGain    scene.RGB
 	gain       float32 // of the exposure, even in a mode that has none
 
 	tile   image.Rectangle
@@ -106,6 +108,8 @@ type tracer struct {
 	rays   []bvh.Ray
 	hits   []bvh.Hit
 	owners []*path // of the rays
+
+	shadowRays []shadowRay
 }
 
 func newTracer(s *shader) *tracer {
@@ -118,6 +122,8 @@ func newTracer(s *shader) *tracer {
 	if s.mode != Lit && s.mode != Light && s.mode != Seams {
 		t.toneMapper = toneMapper{gain: 1, plain: true}
 	}
+	t.skyGain = *cmp.Or(s.list.SkyGain, new(scene.Grey(1)))
+	t.backdrop = t.backdrop.Mul(t.skyGain)
 	if s.mode != Lit && s.mode != Light {
 		t.backdrop = slate.Scale(1 / t.toneMapper.gain)
 	}
@@ -143,6 +149,9 @@ func (t *tracer) trace(tile image.Rectangle, items []*visibleItem) {
 		t.advance(items)
 		if t.shadows != nil || t.depths != nil {
 			t.collect()
+		}
+		if t.list.relights != nil {
+			t.estimateDirect()
 		}
 		open = false
 		for i := range t.paths {
@@ -177,7 +186,7 @@ func (t *tracer) background(direction scene.Vec3) scene.RGB {
 	// Within half a pixel of an edge, it blends with the other edge.
 	other := max(0.5-min(x, float32(sky.Width)-x), 0)
 	return sky.Bilinear(scene.Vec2{X: x, Y: y}).Scale(1-other).
-		AddScaled(sky.Bilinear(scene.Vec2{X: float32(sky.Width) - x, Y: y}), other)
+		AddScaled(sky.Bilinear(scene.Vec2{X: float32(sky.Width) - x, Y: y}), other).Mul(t.skyGain)
 }
 
 // beyond is far enough past a hit not to meet it again.

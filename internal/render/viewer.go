@@ -37,7 +37,9 @@ type Viewer struct {
 	stage   baked.World          // from the plan, or else from the folder
 	prefabs []baked.Prefab       // likewise
 
-	sky skyCache
+	lighting *Lighting // the plan's
+	expected *Lighting // see Expect
+	sky      skyCache
 
 	stops   float64 // the automatic exposure
 	metered int     // the most chunks that it has been set from
@@ -273,6 +275,9 @@ func (v *Viewer) gather(ctx context.Context, pass *pass, view View) (drawList, F
 		list.Items = append(list.Items, got.placed(c.copy))
 		frame.Damage = cmp.Or(frame.Damage, got.damage)
 	}
+	if view.Only == "" && !view.Before {
+		v.anticipate(&list)
+	}
 	list.Stops = v.Stops()
 	return list, frame, nil
 }
@@ -292,7 +297,9 @@ func (v *Viewer) Stops() float64 {
 		}
 	}
 	tolerance := 2.0
-	if count > v.metered {
+	if v.expected != nil && v.metered > 0 {
+		tolerance = 6
+	} else if count > v.metered {
 		tolerance, v.metered = 0.2, count
 	}
 	if stops := sum.withSun(lights).stops(); count > 0 && math.Abs(stops-v.stops) > tolerance {
