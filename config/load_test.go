@@ -110,7 +110,7 @@ func TestEveryKeyReachesItsField(t *testing.T) {
 			Probes:      Probes{Height: 2, VolumeSpacing: 5},
 			Reflections: Reflections{true, 16},
 		},
-		Scene:  Scene{[]string{"a/**"}, []string{"b/**"}, "z", "blender", 3, 4, true, true},
+		Scene:  Scene{[]string{"a/**"}, []string{"b/**"}, "z", "blender", 3, 4, nil, true, true},
 		Locked: []string{"0_0"},
 		Sky: Sky{
 			Given: true, ColorGiven: true, Color: scene.RGB{R: 1, G: 0.5, B: 2}, Image: "skies/noon.hdr",

@@ -1,13 +1,9 @@
 package tui
 
 import (
-	"cmp"
 	"context"
-	"os/exec"
 	"path/filepath"
-	"runtime"
 	"slices"
-	"strings"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
@@ -79,6 +75,12 @@ func (m *model) back() {
 	focus := m.nav.focus()
 	if list, ok := focus.(pane.Filtered); ok && list.Filter() != "" && focus != m.nav.current().detail {
 		list.SetFilter("")
+	} else if why := m.nav.panes.Why; m.nav.screen == lightsScreen && why.Wanted() && !m.nav.enlarged {
+		why.Ask(nil)
+		m.nav.back()
+		if focus == why {
+			m.nav.screens[lightsScreen].focus = m.nav.panes.Lights
+		}
 	} else {
 		m.nav.back()
 	}
@@ -120,6 +122,8 @@ func (m *model) control(action keys.Action) pane.Request {
 		return m.edit()
 	case keys.Report:
 		return m.writeReport()
+	case keys.Undo, keys.Redo:
+		return d.Undo(action == keys.Redo)
 	}
 	return nil
 }
@@ -144,31 +148,6 @@ func (m *model) controlChunk(action keys.Action) pane.Request {
 	}
 }
 
-// edit lends the terminal to the user's editor. The watch goes on, and sees the save.
-func (m *model) edit() tea.Cmd {
-	file := m.shared.Controls.SettingsFile()
-	// $EDITOR may hold arguments, so a shell reads it. The file's name never passes through one.
-	editor := cmp.Or(m.getenv("EDITOR"), m.getenv("VISUAL"))
-	command := exec.Command("sh", "-c", cmp.Or(editor, "vi")+` "$1"`, "sh", file)
-	if runtime.GOOS == "windows" {
-		words := []string{cmp.Or(editor, "notepad")}
-		if _, err := exec.LookPath(words[0]); err != nil && strings.TrimSpace(editor) != "" {
-			words = strings.Fields(editor)
-		}
-		command = exec.Command(words[0], append(words[1:], file)...)
-	}
-	return tea.ExecProcess(command, func(err error) tea.Msg {
-		return taskDone(func() pane.Request {
-			m.shared.Pictures.Resend()
-			if err != nil {
-				text := "The editor failed (" + err.Error() + "): set $EDITOR to one that you have"
-				return pane.Notice{Text: text, Severity: state.Failure}
-			}
-			return nil
-		})
-	})
-}
-
 func (m *model) writeReport() pane.Request {
 	d := m.shared
 	if len(d.World.Chunks) == 0 {
@@ -180,7 +159,12 @@ func (m *model) writeReport() pane.Request {
 	if m.baking.reporting {
 		return pane.Refusal("The report is being written")
 	}
-	request := report.Request{Dir: d.Controls.Dir(), Baked: d.Controls.Out(), BakeStatus: d.World.BakeStatus()}
+	d.Pictures.Film.Before = false
+	d.World.Flip(false)
+	request := report.Request{
+		Dir: d.Controls.Dir(), Baked: d.Controls.Out(), BakeStatus: d.World.BakeStatus(),
+		Against: m.nav.panes.Baseline.Dir(),
+	}
 	m.baking.reporting, m.notice = true, routine("Writing the report…")
 	m.notices++
 	return pane.Task(func(ctx context.Context) func() pane.Request {

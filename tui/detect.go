@@ -11,13 +11,13 @@ import (
 )
 
 // DetectTerminal asks the terminal how the workstation would look on it. It returns the name of its colour profile,
-// and whether pictures are "kitty", "sixel" or "blocks".
-func DetectTerminal(ctx context.Context) (colors, pictures string, err error) {
+// and whether pictures are "kitty", "sixel" or "blocks", with the reasons why they are no better.
+func DetectTerminal(ctx context.Context) (colors, pictures string, why []string, err error) {
 	d := new(detector)
 	if d.terminal, err = picture.NewTerminal(os.Getenv); err == nil {
 		_, err = tea.NewProgram(d, tea.WithContext(ctx)).Run()
 	}
-	return d.terminal.Profile.String(), string(d.terminal.Protocol()), err
+	return d.terminal.Profile.String(), string(d.terminal.Protocol()), d.terminal.Why(), err
 }
 
 // detector is a program that draws nothing, and waits a moment for the terminal's answers.

@@ -28,6 +28,7 @@ func (m *model) body() canvas.Canvas { return m.screen.Sub(0, 1, m.screen.W, m.s
 
 func (m *model) draw() {
 	c, d := m.screen, m.shared
+	d.World.Flip(d.Pictures.Film.Before)
 	c.Fill(d.Theme.Text)
 	m.framed, m.tabs = m.framed[:0], m.tabs[:0]
 	fits := c.W >= minWidth && c.H >= minHeight
@@ -48,13 +49,20 @@ func (m *model) draw() {
 }
 
 func (m *model) drawTabs(row canvas.Canvas) {
-	th, x := m.shared.Theme, 0
+	th := m.shared.Theme
+	x := row.Text(1, 0, "kiln", th.Title)
+	hidden, room := map[int]bool{}, row.W-x
+	for _, s := range m.nav.screens {
+		room -= len(s.name) + 3
+	}
 	gap := " "
-	if row.W < 86 {
+	if room < len(m.nav.screens) {
 		gap = ""
 	}
-	if row.W >= 80 {
-		x = row.Text(1, 0, "kiln ", th.Title)
+	for _, i := range spareTabs {
+		if room < 0 && i != m.nav.screen {
+			hidden[i], room = true, room+len(m.nav.screens[i].name)+3
+		}
 	}
 	for i, s := range m.nav.screens {
 		start := x
@@ -62,12 +70,13 @@ func (m *model) drawTabs(row canvas.Canvas) {
 		if i == m.nav.screen {
 			key, name = th.Tab, th.Tab
 		}
-		digit := keys.For(keys.ShowWorld+keys.Action(i), keys.Global)
-		x = row.Write(x, 0, key.Span(" "+digit), name.Span(" "+s.name+gap))
+		if digit := keys.For(keys.ShowWorld+keys.Action(i), keys.Global); !hidden[i] {
+			x = row.Write(x, 0, key.Span(" "+digit), name.Span(" "+s.name+gap))
+		}
 		m.tabs = append(m.tabs, image.Rect(start, 0, x, 1))
 	}
 	project := []canvas.Span{th.Strong.Span(filepath.Base(m.shared.Controls.Dir()) + " ")}
-	if plan := m.shared.World.Plan; plan != nil && row.W >= 140 {
+	if plan := m.shared.World.Plan; plan != nil && row.W >= 170 {
 		project = append(project, th.Faint.Span(fmt.Sprintf(" %s · %s · %s ", plain.Count(plan.Objects, "object"),
 			plain.Count(plan.Triangles, "triangle"), plain.Count(plan.Lights, "light"))))
 	}

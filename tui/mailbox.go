@@ -5,11 +5,14 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+	"weak"
 
 	tea "charm.land/bubbletea/v2"
 
 	"kiln/internal/build"
+	"kiln/internal/project"
 	"kiln/internal/render"
+	"kiln/tui/internal/pane"
 )
 
 // mailbox stands between the baker and the update loop. Posting never waits for the interface, and
@@ -17,7 +20,8 @@ import (
 type mailbox struct {
 	viewer          *render.Viewer
 	routine, urgent chan struct{}
-	interval        atomic.Int64 // between routine batches, as a time.Duration
+	interval        atomic.Int64                // between routine batches, as a time.Duration
+	shown           weak.Pointer[project.World] // by the last live light
 
 	mu    sync.Mutex
 	batch batch
@@ -44,7 +48,7 @@ func (b *mailbox) setInterval(cells int) {
 }
 
 func (b *mailbox) post(event build.Event) {
-	redrawn, urgent := tellViewer(b.viewer, event), false
+	redrawn, urgent := b.tellViewer(event), false
 	switch event.(type) {
 	case build.Changed, build.Planned, build.Failed, build.Stopped, build.Idle:
 		urgent = true
@@ -56,10 +60,14 @@ func (b *mailbox) post(event build.Event) {
 }
 
 // tellViewer passes on what an event says of the live folder, and reports whether pictures may have changed.
-func tellViewer(v *render.Viewer, event build.Event) bool {
+func (b *mailbox) tellViewer(event build.Event) bool {
+	v := b.viewer
 	switch e := event.(type) {
 	case build.Planned:
 		plan := render.Plan{Stage: e.Stage, Prefabs: e.Prefabs, Placements: e.Placements}
+		if e.Config != nil {
+			plan.Lighting = pane.LightingOf(e.Lighting.Under(e.Config))
+		}
 		for _, c := range e.Chunks {
 			plan.Chunks = append(plan.Chunks, render.PlannedChunk{
 				ID: c.ID, Bounds: c.Bounds, Baked: c.Measures != nil,
@@ -67,10 +75,17 @@ func tellViewer(v *render.Viewer, event build.Event) bool {
 		}
 		v.SetPlan(plan)
 	case build.Live:
+		if e.World != nil && weak.Make(e.World) != b.shown {
+			b.shown = weak.Make(e.World)
+			v.SetLighting(pane.LightingOf(e.World.Lighting.Under(e.World.Config)))
+		}
 		v.Reload(e.Chunks...)
 	case build.Measured:
 		v.SetSeams(e.Chunk, e.Measures)
-	case build.Changed, build.Idle, build.Stopped, build.Failed:
+	case build.Idle:
+		v.Settle()
+		v.EndRound()
+	case build.Changed, build.Stopped, build.Failed:
 		v.EndRound()
 	default:
 		return false

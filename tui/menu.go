@@ -2,6 +2,7 @@ package tui
 
 import (
 	"image"
+	"slices"
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
@@ -15,7 +16,7 @@ import (
 )
 
 // menu lists the keys that work in the focused pane. It is both the help and, with a prompt that
-// filters it, the command list. Enter runs the chosen row.
+// filters it and the keys of every pane, the command list. Enter runs the chosen row.
 type menu struct {
 	widget.Table[menuRow]
 	title  string
@@ -23,30 +24,48 @@ type menu struct {
 	inside image.Rectangle // where its rows were last drawn
 }
 
+// menuRow is a binding or, with no action, a term.
 type menuRow struct {
 	keys.Binding
-	heading keys.Scope // on the first row of each scope
+	scope keys.Scope
+	first bool // of its scope
 }
 
 func (m *model) openMenu(search bool) {
 	var rows []menuRow
-	for _, scope := range m.scopes() {
-		for i, binding := range keys.In(scope) {
-			rows = append(rows, menuRow{Binding: binding})
-			if i == 0 {
-				rows[len(rows)-1].heading = scope
-			}
+	scopes := m.scopes()
+	for _, scope := range keys.Panes {
+		if search && !slices.Contains(scopes, scope) && scope != keys.Shares {
+			scopes = append(scopes, scope)
 		}
+	}
+	for _, scope := range scopes {
+		for i, binding := range keys.In(scope) {
+			rows = append(rows, menuRow{binding, scope, i == 0})
+		}
+	}
+	for i, term := range terms {
+		rows = append(rows, menuRow{keys.Binding{Keys: term[0], Help: term[1]}, "Terms", i == 0})
 	}
 	d := m.shared
 	m.menu = &menu{title: "Help", rows: len(rows)}
 	m.menu.Columns = []widget.Column[menuRow]{
-		{Width: 11, Spare: 1, Cell: func(r menuRow) canvas.Span { return d.Theme.Strong.Span(string(r.heading)) }},
+		{Width: 11, Spare: 1, Cell: func(r menuRow) canvas.Span {
+			if !r.first && m.menu.Filter() == "" {
+				return canvas.Span{}
+			}
+			return d.Theme.Strong.Span(string(r.scope))
+		}},
 		{Width: 13, Right: true,
 			Cell: func(r menuRow) canvas.Span { return d.Theme.Accent.Span(strings.Join(r.Labels(), " ")) }},
 		{Width: 40, Grow: 1, Cell: func(r menuRow) canvas.Span { return d.Theme.Text.Span(" " + r.Help) }},
 	}
-	m.menu.Words = func(r menuRow) string { return r.Help + " " + r.Hint }
+	m.menu.Words = func(r menuRow) string {
+		if r.Action == 0 {
+			return r.Keys + " terms"
+		}
+		return r.Help + " " + r.Hint
+	}
 	m.menu.SetRows(rows)
 	if search {
 		m.menu.title = "Commands"
@@ -71,7 +90,10 @@ func (m *model) browse(action keys.Action) tea.Cmd {
 		m.menu, m.prompt = nil, nil
 	case action == keys.Open && chosen:
 		m.menu, m.prompt = nil, nil
-		return m.do(row.Action)
+		if row.Action != 0 && m.nav.reach(row.scope) {
+			m.draw() // a pane acts on what it shows
+			return m.do(row.Action)
+		}
 	case action == keys.Quit, action == keys.Suspend:
 		return m.do(action)
 	default:

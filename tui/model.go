@@ -4,12 +4,15 @@ import (
 	"context"
 	"fmt"
 	"image"
+	"os"
 	"strings"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
 
 	"kiln/config"
+	"kiln/internal/base/atomicfile"
 	"kiln/internal/build"
 	"kiln/internal/render"
 	"kiln/tui/internal/canvas"
@@ -49,9 +52,6 @@ type (
 	noticeOver int
 )
 
-// loadTimeout is how long one picture may spend on reading chunks before it shows what it has.
-const loadTimeout = 100 * time.Millisecond
-
 func newModel(ctx context.Context, w pane.Controls, getenv func(string) string) (*model, error) {
 	terminal, err := picture.NewTerminal(getenv)
 	if err != nil {
@@ -60,9 +60,11 @@ func newModel(ctx context.Context, w pane.Controls, getenv func(string) string) 
 	if name := strings.ToLower(getenv("KILN_THEME")); name != "" && name != "light" && name != "dark" {
 		return nil, fmt.Errorf("KILN_THEME is %q: set it to light or dark, or leave it empty", name)
 	}
-	viewer := render.NewViewer(w.LiveDir(), loadTimeout)
+	viewer := render.NewViewer(w.LiveDir(), pane.LoadTimeout)
 	m := &model{ctx: ctx, getenv: getenv, mail: newMailbox(viewer)}
 	m.shared = &pane.Shared{World: state.New(time.Now()), Controls: w, Viewer: viewer}
+	history, _ := os.ReadFile(w.StatePath(historyName)) // a new project has none
+	m.shared.World.Recall(history)
 	m.shared.Editor = config.NewEditor(w.Dir())
 	m.shared.Pictures = picture.NewRenderer(terminal, m.mail.wake)
 	m.nav = newNavigation(pane.NewSet(m.shared))
@@ -92,7 +94,7 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case picture.Due:
 		return m, m.shared.Pictures.Send(msg)
 	case batch:
-		m.applyEvents(msg)
+		cmd = m.applyEvents(msg)
 	case tea.KeyPressMsg:
 		cmd = m.press(msg)
 	case tea.PasteMsg:
@@ -119,25 +121,30 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 
 // updateTerminal takes in what the terminal says of itself.
 func (m *model) updateTerminal(msg tea.Msg) tea.Cmd {
+	var resend tea.Cmd
 	switch msg := msg.(type) {
 	case tea.WindowSizeMsg:
 		m.screen = canvas.New(msg.Width, msg.Height)
 		m.mail.setInterval(msg.Width * msg.Height)
-		m.shared.Pictures.Resend()
+		resend = m.shared.Pictures.Resend()
 	case tea.ResumeMsg:
-		m.shared.Pictures.Resend()
+		resend = m.shared.Pictures.Resend()
 	}
 	defer m.chooseTheme()
-	return m.shared.Pictures.Terminal.Update(msg)
+	return tea.Batch(resend, m.shared.Pictures.Terminal.Update(msg))
 }
 
-func (m *model) applyEvents(news batch) {
+func (m *model) applyEvents(news batch) (cmd tea.Cmd) {
 	d := m.shared
 	for _, e := range news.events {
 		d.World.Apply(e.Event, e.at)
-		if _, saved := e.Event.(build.Changed); saved {
-			m.notice = pane.Notice{}
+		switch e.Event.(type) {
+		case build.Changed:
 			d.Pictures.Film.Before = false // whoever has just saved wants to see the result
+		case build.Planned:
+			d.Replanned()
+		case build.Idle, build.Failed:
+			cmd = m.roundEnded(e.at)
 		}
 	}
 	if news.redrawn {
@@ -147,6 +154,33 @@ func (m *model) applyEvents(news batch) {
 	if d.Chunk() == nil {
 		d.Selected = middleChunk(d.World)
 	}
+	return cmd
+}
+
+const historyName = "history.json"
+
+// longBake is the seconds after which a user is taken to have turned to something else.
+const longBake = 20
+
+// roundEnded keeps the history, and after a long round rings the bell and posts a notification (OSC 9).
+func (m *model) roundEnded(at time.Time) tea.Cmd {
+	world := m.shared.World
+	m.saveHistory()
+	if max(world.Round().Final, at.Sub(world.Round().At).Seconds()) < longBake {
+		return nil
+	}
+	text := "the bake is done, and passes"
+	if world.Verdict == nil {
+		text = "the bake failed"
+	} else if !world.Verdict.Passed() {
+		text = "the bake is done, and fails its gates"
+	}
+	return tea.Raw(ansi.Notify("Kiln: "+text) + "\a")
+}
+
+func (m *model) saveHistory() {
+	// The bake itself tells of a disk that is full.
+	_ = atomicfile.WriteUnsynced(m.shared.Controls.StatePath(historyName), m.shared.World.History())
 }
 
 // middleChunk returns the ID of the chunk nearest to the middle of the world.
@@ -204,9 +238,27 @@ func (m *model) handle(request pane.Request) tea.Cmd {
 	case pane.Look:
 		m.nav.panes.View.Go(r)
 		m.nav.jump(viewScreen, m.nav.panes.View)
+	case pane.Explain:
+		m.explain(r)
+	case pane.Tune:
+		m.nav.panes.Lights.Choose(r.ID)
+		m.nav.current().focus = m.nav.panes.Lights
 	case pane.Texel:
 		m.nav.panes.Page.Go(r)
 		m.nav.jump(pagesScreen, m.nav.panes.Page)
 	}
 	return nil
+}
+
+// explain shows the answer under the Lights screen's view, from where the user can point again.
+func (m *model) explain(question pane.Explain) {
+	p := m.nav.panes
+	if question.Only && (!p.Why.Wanted() || m.nav.screen != lightsScreen) {
+		return
+	}
+	p.Why.Ask(question.Spot)
+	if m.nav.screen != lightsScreen {
+		m.nav.jump(lightsScreen, p.Aimed)
+	}
+	m.nav.enlarged = false
 }

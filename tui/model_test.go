@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"math/rand/v2"
+	"path/filepath"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -54,6 +55,12 @@ type folder struct {
 func (f folder) Dir() string     { return f.dir }
 func (f folder) Out() string     { return f.dir }
 func (f folder) LiveDir() string { return f.Out() }
+
+func (folder) Saved(string)                        {}
+func (folder) SetFocus(mgl64.Vec3)                 {}
+func (f folder) StatePath(name string) string      { return filepath.Join(f.dir, name) }
+func (f folder) SettingsFile() string              { return f.StatePath(config.FileName) }
+func (f folder) Settings() (*config.Config, error) { return config.Load(f.dir, nil) }
 
 func open(t testing.TB, width, height int, events ...build.Event) *model {
 	m, err := newModel(t.Context(), folder{dir: t.TempDir()}, func(string) string { return "" })

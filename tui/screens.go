@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"kiln/tui/internal/canvas"
+	"kiln/tui/internal/keys"
 	"kiln/tui/internal/pane"
 )
 
@@ -23,16 +24,20 @@ type screen struct {
 
 // The screens that other panes send the user to.
 const (
-	viewScreen  = 1
-	pagesScreen = 2
+	viewScreen   = 1
+	pagesScreen  = 2
+	lightsScreen = 8
 )
+
+// spareTabs are the screens whose tabs a narrow window does without, in turn.
+var spareTabs = []int{7, 10, 9, 5, 2, 6}
 
 // roomy reports whether there is room for details beside lists.
 func roomy(c canvas.Canvas) bool { return c.W >= 140 && c.H >= 36 }
 
 func layOutWorld(p *pane.Set, c canvas.Canvas) []placed {
 	if !roomy(c) {
-		left, right := c.SplitX(min(c.W-44, c.W*11/20))
+		left, right := c.SplitX(min(c.W-47, c.W*11/20))
 		chunks, log := right.SplitY(c.H * 3 / 5)
 		return []placed{{p.Map, left}, {p.Chunks, chunks}, {p.Log, log}}
 	}
@@ -92,7 +97,7 @@ func layOutActivity(p *pane.Set, c canvas.Canvas) []placed {
 	round, stages := round.SplitX(c.W - 20)
 	if roomy(c) {
 		top, stages = top.SplitX(c.W - 30)
-		timeline, round = top.SplitX(top.W / 2)
+		timeline, round = top.SplitY(top.H / 2)
 	}
 	workers, rest := bottom.SplitX(c.W * 13 / 40)
 	pace, memory := rest.SplitX(c.W * 13 / 40)
@@ -106,6 +111,35 @@ func layOutMachines(p *pane.Set, c canvas.Canvas) []placed {
 	machines, bottom := c.SplitY(c.H - max(c.H/3, 8))
 	pace, log := bottom.SplitX(c.W * 13 / 40)
 	return []placed{{p.Machines, machines}, {p.Pace, pace}, {p.Log, log}}
+}
+
+func layOutLights(p *pane.Set, c canvas.Canvas) []placed {
+	side, view := c.SplitX(min(max(c.W/4, 34), 52))
+	lights, settings := side.SplitY(c.H - min(c.H/3, 10))
+	switch {
+	case !p.Why.Wanted():
+		return []placed{{p.Lights, lights}, {p.Aimed, view}, {p.Settings, settings}}
+	case roomy(c):
+		view, why := view.SplitY(lights.H)
+		return []placed{{p.Lights, lights}, {p.Aimed, view}, {p.Why, why}, {p.Settings, settings}}
+	}
+	top, why := c.SplitY(c.H - 8)
+	lights, view = top.SplitX(side.W)
+	return []placed{{p.Lights, lights}, {p.Aimed, view}, {p.Why, why}}
+}
+
+func layOutVerdict(p *pane.Set, c canvas.Canvas) []placed {
+	queue, blocker := c.SplitY(c.H / 3)
+	if roomy(c) {
+		queue, blocker = c.SplitX(c.W * 9 / 20)
+	}
+	return []placed{{p.Queue, queue}, {p.Blocker, blocker}}
+}
+
+func layOutCompare(p *pane.Set, c canvas.Canvas) []placed {
+	side, wipe := c.SplitX(min(max(c.W/4, 30), 52))
+	edits, chunks := side.SplitY(c.H / 2)
+	return []placed{{p.Baseline, chunks}, {p.Wipe, wipe}, {p.Edits, edits}}
 }
 
 // navigation is where the user is, and how they came there.
@@ -133,6 +167,9 @@ func newNavigation(p *pane.Set) navigation {
 		{"Objects", layOutObjects, p.Problems, nil},
 		{"Activity", layOutActivity, p.Timeline, nil},
 		{"Machines", layOutMachines, p.Machines, nil},
+		{"Lights", layOutLights, p.Lights, nil},
+		{"Verdict", layOutVerdict, p.Queue, nil},
+		{"Diff", layOutCompare, p.Baseline, nil},
 	}}
 }
 
@@ -163,6 +200,27 @@ func (n *navigation) jump(screen int, to pane.Pane) {
 	n.trail = append(n.trail, stop{n.screen, n.focus(), n.enlarged})
 	n.screen, n.enlarged = screen, false
 	n.current().focus = to
+}
+
+// reach goes to the pane whose own keys a scope holds, unless the focus has them already. It reports whether there is one.
+func (n *navigation) reach(scope keys.Scope) bool {
+	if scope == keys.Global || scope == keys.Baking || slices.Contains(n.focus().Scopes(), scope) {
+		return true
+	}
+	const ample = 200
+	room := canvas.New(ample, ample/4)
+	for _, first := range []bool{true, false} { // a screen that is given over to the pane is the best
+		for i, s := range n.screens {
+			for at, each := range s.layOut(n.panes, room) {
+				if (at == 0) == first && slices.Contains(each.pane.Scopes(), scope) {
+					n.show(i)
+					n.current().focus = each.pane
+					return true
+				}
+			}
+		}
+	}
+	return false
 }
 
 // back undoes an enlargement or a jump, and reports whether there was one.

@@ -10,12 +10,15 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/charmbracelet/colorprofile"
 	"github.com/charmbracelet/x/ansi"
 	"github.com/charmbracelet/x/ansi/kitty"
+	"github.com/go-gl/mathgl/mgl64"
 
+	"kiln/config"
 	"kiln/internal/build"
 	"kiln/tui"
 )
@@ -25,6 +28,7 @@ type script struct {
 	dir    string
 	events chan build.Event
 	calls  chan string
+	focus  atomic.Pointer[mgl64.Vec3]
 	ending func() error // runs when events is closed
 }
 
@@ -45,6 +49,14 @@ func (s *script) Rebake(chunks ...string) { s.calls <- fmt.Sprint("rebake ", chu
 func (s *script) Prefer(chunk string)     { s.calls <- "prefer " + chunk }
 func (s *script) SetLiveOnly(on bool)     { s.calls <- fmt.Sprint("live only ", on) }
 func (s *script) LiveDir() string         { return filepath.Join(s.dir, "live") }
+
+func (s *script) Saved(string)                      {}
+func (s *script) SetFocus(at mgl64.Vec3)            { s.focus.Store(&at) }
+func (s *script) StatePath(name string) string      { return filepath.Join(s.dir, name) }
+func (s *script) Settings() (*config.Config, error) { return config.Load(s.dir, nil) }
+func (s *script) ForecastWith(context.Context, string) (*build.Forecast, error) {
+	return nil, errors.ErrUnsupported
+}
 
 func (s *script) Watch(ctx context.Context, emit func(build.Event)) error {
 	for {
@@ -81,13 +93,13 @@ func TestKeysDriveTheWorkspace(t *testing.T) {
 	if err := os.WriteFile(filepath.Join(w.dir, "kiln.toml"), nil, 0o444); err != nil {
 		t.Fatal(err)
 	}
-	u.press("5").sees("Road").press("w", "enter").sees("needs a reason").press("w", "fine", "enter").sees("Not waived: kiln.toml is read-only")
+	u.press("5").sees("Road").press("w", "enter").sees("needs a reason").press("w", "fine", "enter").sees("Not changed: kiln.toml is read-only")
 }
 
 func TestHelpIsForTheFocusedPane(t *testing.T) {
 	u := start(t, newScript(t, tui.Grid(2)), Options{}).sees("1_1")
 	u.press("?").sees("Help", "Pan left", "-Orbit").press("esc", "2", "?").sees("Orbit left", "-Pan left")
-	u.press("G").sees("q ctrl.c +Quit").press("?").sees("-Help")
+	u.press("G").sees("round +The work from", "texel +One pixel|seam +A step|gate +A limit").press("?").sees("-Help")
 }
 
 func TestTheMouseChoosesScreensRowsAndChunks(t *testing.T) {

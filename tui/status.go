@@ -35,12 +35,32 @@ func (m *model) drawStatus(row canvas.Canvas) {
 		say(th.Warn.Span("× Stopped"), chunks+"; "+key(keys.Continue)+" goes on")
 	case len(world.Chunks) == 0:
 		row.Text(0, 0, "○ Watching for scenes", th.Faint)
-	case world.Verdict != nil && !world.Verdict.Passed():
-		x := say(th.Good.Span("● Up to date"), chunks+" · ")
-		row.Text(x, 0, "fails: "+world.Verdict.Summary(len(world.Chunks)), th.Bad)
 	default:
-		say(th.Good.Span("● Up to date"), chunks+" · passes · watching")
+		say(th.Good.Span("● Up to date"), chunks)
 	}
+}
+
+// verdict says whether the bake may ship. One that is not current may not, whatever its figures.
+func (m *model) verdict() []canvas.Span {
+	th, world := m.shared.Theme, m.shared.World
+	failures := 0
+	if world.Verdict != nil {
+		failures = len(world.Verdict.Failures) + len(world.Verdict.Exports)
+	} else {
+		for _, c := range world.Chunks {
+			failures += len(c.FailedGates())
+		}
+	}
+	word := th.Good.Span("Passes")
+	switch {
+	case len(world.Chunks) == 0 && world.Failure == "":
+		return nil
+	case failures > 0:
+		word = th.Bad.Span("Fails: " + plain.Number(failures))
+	case world.Verdict == nil:
+		word = th.Warn.Span("Not current")
+	}
+	return []canvas.Span{th.Accent.Span(keys.For(keys.ShowVerdict, keys.Global) + " "), word}
 }
 
 func (m *model) drawProgress(row canvas.Canvas, current int) {
@@ -70,9 +90,12 @@ func (m *model) settings() (spans []canvas.Span) {
 		spans = append(spans, th.Text.Span(fmt.Sprintf("%+.1f EV  ", d.Pictures.Film.Exposure)))
 	}
 	if m.baking.liveOnly {
-		spans = append(spans, th.Info.Span("live only"))
+		spans = append(spans, th.Info.Span("live only  "))
 	}
-	return spans
+	if len(d.Settings().Scene.Solo) > 0 {
+		spans = append(spans, th.Tab.Span(" SOLO "), th.Text.Span("  "))
+	}
+	return append(spans, m.verdict()...)
 }
 
 // drawFoot shows the prompt, a notice, or the commonest keys.

@@ -55,6 +55,7 @@ func Run(ctx context.Context, w Workspace, getenv func(string) string, options .
 	if errors.Is(err, tea.ErrInterrupted) {
 		err = nil
 	}
+	m.saveHistory()
 	stop()
 	return errors.Join(err, group.Wait())
 }

@@ -24,6 +24,8 @@ import (
 type Live struct {
 	Chunks  []string `json:"chunks"` // whose files have changed; none if only the manifest has
 	Seconds float64  `json:"seconds"`
+
+	World *project.World `json:"-"` // whose light they have; nil before the first is read
 }
 
 func (Live) Kind() string { return "live" }

@@ -28,6 +28,7 @@ type round struct {
 
 	// These are set only in a watch.
 	live     *live.Folder
+	shown    *project.World // by the preview
 	preview  *live.Preview
 	liveOnly bool // whether to leave baked/ as it is
 

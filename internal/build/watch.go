@@ -94,7 +94,7 @@ func (v *watcher) tellOfLight(chunks []string) {
 	r := v.latest.Load()
 	since := time.Since(r.start)
 	r.firstLight.CompareAndSwap(0, int64(since))
-	v.emit(Live{append([]string{}, chunks...), since.Seconds()})
+	v.emit(Live{append([]string{}, chunks...), since.Seconds(), r.shown})
 }
 
 func (v *watcher) tellOfFault(err error) {
@@ -210,6 +210,7 @@ func (v *watcher) dropUnusedAssets() {
 // begin starts the preview of a world at once, and its round when the last one has ended.
 func (v *watcher) begin(ctx context.Context, world *project.World, start time.Time, forced []string) {
 	r := v.workspace.newRound(start)
+	r.shown = world
 	v.latest.Store(r)
 	locked := func(id string) bool { return r.output.locked(id, world.Config) }
 	v.world, v.preview = world, v.live.Start(ctx, world, locked)

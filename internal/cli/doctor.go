@@ -39,7 +39,11 @@ func (a *app) doctor(ctx context.Context) error {
 			"On Apple silicon, use the arm64 build.")
 	}
 	row("Memory", "%s for a bake, unless --memory says otherwise", plain.Bytes(machine.DefaultMemory()))
-	row("Terminal", "%s", describeTerminal(ctx))
+	terminal, reasons := describeTerminal(ctx)
+	row("Terminal", "%s", terminal)
+	for _, reason := range reasons {
+		row("", "%s", reason)
+	}
 	optional("OIDN", "found", machine.CheckDenoiser(config.DenoiseOIDN))
 	astcenc, err := encode.FindASTCEncoder()
 	optional("astcenc", astcenc, err)
@@ -56,15 +60,15 @@ func (a *app) doctor(ctx context.Context) error {
 	return nil
 }
 
-func describeTerminal(ctx context.Context) string {
+func describeTerminal(ctx context.Context) (text string, reasons []string) {
 	if !isTerminal(os.Stdin) || !isTerminal(os.Stdout) {
-		return `none, so "kiln" acts as "kiln watch"`
+		return `none, so "kiln" acts as "kiln watch"`, nil
 	}
-	colors, pictures, err := tui.DetectTerminal(ctx)
+	colors, pictures, reasons, err := tui.DetectTerminal(ctx)
 	if err != nil {
-		return err.Error()
+		return err.Error(), nil
 	}
 	width, height, _ := term.GetSize(int(os.Stdout.Fd())) // a terminal that does not tell shows as 0 x 0
 	return fmt.Sprintf("%d x %d, with %s colours and pictures in %s (KILN_PICTURES overrides that)",
-		width, height, colors, pictures)
+		width, height, colors, pictures), reasons
 }

@@ -169,7 +169,7 @@ func (v *Viewer) SetPlan(p Plan) {
 	if v.planned == nil && v.folder == nil {
 		v.cache.copies, v.cache.copiesBefore = p.Placements, p.Placements
 	}
-	v.stage, v.prefabs, v.lighting = p.Stage, p.Prefabs, p.Lighting
+	v.stage, v.prefabs, v.staged, v.lighting = p.Stage, p.Prefabs, p.Lighting, p.Lighting
 	if !samePlacements(v.cache.copies, p.Placements) {
 		v.cache.openRound()
 	}

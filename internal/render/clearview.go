@@ -4,6 +4,8 @@ import (
 	"context"
 	"image"
 
+	"github.com/go-gl/mathgl/mgl64"
+
 	"kiln/formats/baked"
 	"kiln/scene/quality"
 )
@@ -19,23 +21,33 @@ func SpaceOf(chunk string) string {
 // ViewOfSeam returns a camera with a clear view of a seam, and whether there is none. A zoom of 1 is close up.
 func (v *Viewer) ViewOfSeam(ctx context.Context, seam *quality.Seam, zoom float64) (camera Camera, hidden bool) {
 	swings := [][2]float64{{0, 0}, {0.9, 0}, {-0.9, 0}, {0, 0.9}, {0, -0.9}}
-	return v.clearView(ctx, Camera{}.AtSeam(*seam).Zoom(zoom), seam.Sides[0].Chunk, swings, func(s *Spot) bool {
-		return s.Position.Sub(seam.Position).Len() < seam.Sides[0].TexelSize/4
+	return v.clearView(ctx, Camera{}.AtSeam(*seam).Zoom(zoom), seam.Sides[0].Chunk, swings, func(_ Camera, s *Spot) bool {
+		return s != nil && s.Position.Sub(seam.Position).Len() < seam.Sides[0].TexelSize/4
 	})
 }
 
 // ViewOfPlace returns a camera that has some metres round a place of a chunk in view, with nothing in the way.
 func (v *Viewer) ViewOfPlace(ctx context.Context, chunk string, place quality.Place, radius float64) Camera {
-	swings := [][2]float64{{0, 0}, {1.6, 0}, {-1.6, 0}, {3.1, 0}, {0, -0.9}, {1.6, -0.9}, {-1.6, -0.9}, {3.1, -0.9}}
-	camera, _ := v.clearView(ctx, Camera{}.At(place.Position, radius), chunk, swings, func(s *Spot) bool {
-		return s.Position.Sub(place.Position).Len() < radius/20 || s.Object.Name == place.Object.Name
+	camera, _ := v.clearView(ctx, Camera{}.At(place.Position, radius), chunk, allRound, func(_ Camera, s *Spot) bool {
+		return s != nil && (s.Position.Sub(place.Position).Len() < radius/20 || s.Object.Name == place.Object.Name)
 	})
 	return camera
 }
 
+// ViewOfLamp returns a camera that sees a point in the air, or the shade round it, from about the way that another looks.
+func (v *Viewer) ViewOfLamp(ctx context.Context, from Camera, lamp mgl64.Vec3, radius float64) Camera {
+	const shade = 0.4 // metres
+	camera, _ := v.clearView(ctx, from.At(lamp, radius), "", allRound, func(c Camera, s *Spot) bool {
+		return s == nil || s.Position.Sub(c.Eye).Len() > c.distance()-shade
+	})
+	return camera
+}
+
+var allRound = [][2]float64{{0, 0}, {1.6, 0}, {-1.6, 0}, {3.1, 0}, {0, -0.9}, {1.6, -0.9}, {-1.6, -0.9}, {3.1, -0.9}}
+
 // clearView tries a camera from closer and from the sides, until what is in the middle of its picture will do.
 func (v *Viewer) clearView(
-	ctx context.Context, first Camera, chunk string, swings [][2]float64, wanted func(*Spot) bool,
+	ctx context.Context, first Camera, chunk string, swings [][2]float64, wanted func(Camera, *Spot) bool,
 ) (camera Camera, hidden bool) {
 	for _, zoom := range []float64{1, 2, 5, 15} {
 		for _, swing := range swings {
@@ -46,7 +58,7 @@ func (v *Viewer) clearView(
 			if err != nil {
 				return first, false // drawing it will tell of the fault
 			}
-			if spot != nil && wanted(spot) {
+			if wanted(camera, spot) {
 				return camera, false
 			}
 		}

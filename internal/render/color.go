@@ -27,6 +27,9 @@ func mix(a, b color.RGBA, t float64) color.RGBA {
 	return color.RGBA{channel(a.R, b.R), channel(a.G, b.G), channel(a.B, b.B), channel(a.A, b.A)}
 }
 
+// Swatch returns the hue of a light, as bright as a screen can show it.
+func Swatch(light scene.RGB) color.RGBA { return encode(light.Scale(1 / light.Peak())) }
+
 // swatch returns a colour that differs much from those of nearby numbers.
 func swatch(n uint32) scene.RGB {
 	const goldenTurn = 0x9E3779B9

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -20,8 +21,15 @@ type Lighting struct {
 	Sky   scene.RGB     // what multiplies the sky
 }
 
-// Expect says what the light is about to be, if the plan does not say so yet. It also holds the automatic exposure,
-// which would otherwise undo an edit.
+// SetLighting says what the chunks that are reloaded from now on were lit by. A plan says so too.
+func (v *Viewer) SetLighting(l *Lighting) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	v.lighting = l
+}
+
+// Expect says what the light is about to be, if the folder has not heard of it yet. It also holds the automatic
+// exposure, which would otherwise undo an edit.
 func (v *Viewer) Expect(l *Lighting) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
@@ -74,13 +82,10 @@ func relights(held, wanted *Lighting, sky scene.RGB) (all []relight) {
 // anticipate gives a list the light that is expected, in place of what its items hold.
 func (v *Viewer) anticipate(list *drawList) {
 	v.mu.Lock()
-	planned, wanted := v.lighting, v.expected
+	planned, wanted := v.staged, cmp.Or(v.expected, v.lighting)
 	v.mu.Unlock()
 	if planned == nil {
 		return
-	}
-	if wanted == nil {
-		wanted = planned
 	}
 	sky := divide(list.Sky, planned.Sky)
 	if planned.Sky != wanted.Sky {

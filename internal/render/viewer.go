@@ -37,7 +37,8 @@ type Viewer struct {
 	stage   baked.World          // from the plan, or else from the folder
 	prefabs []baked.Prefab       // likewise
 
-	lighting *Lighting // the plan's
+	staged   *Lighting // the plan's
+	lighting *Lighting // see SetLighting
 	expected *Lighting // see Expect
 	sky      skyCache
 

@@ -2,12 +2,15 @@ package report
 
 import (
 	"cmp"
+	"context"
 	"fmt"
+	"html/template"
 	"math"
 	"path/filepath"
 	"slices"
 
 	"kiln/internal/base/plain"
+	"kiln/internal/render"
 	"kiln/scene/quality"
 )
 
@@ -119,4 +122,56 @@ func (a *page) changesByMeasure(moved []change) table {
 func trendBadge(trend int) cell {
 	word := [...]string{"better", "same", "worse"}[trend+1]
 	return cell{Text: word, Class: "badge " + word}
+}
+
+// lightChanges is what the page shows of a Comparison.
+type lightChanges struct {
+	Headline  string
+	Edits     []string
+	EditsLeft int
+	Cause     string // the first few edits
+	Chunks    table
+	Shots     []shots
+	ShotsLeft int
+}
+
+// shots are the pictures of both bakes from one camera.
+type shots struct {
+	Camera                  string
+	Before, Now, Difference template.URL
+}
+
+func (a *page) lightChanges(ctx context.Context) *lightChanges {
+	const maxCameras = 16
+	if a.old == nil {
+		return nil
+	}
+	c, err := Compare(ctx, a.old.dir, a.now.dir)
+	a.note(err)
+	l := &lightChanges{
+		Headline: c.Headline(), Cause: plain.List(c.Edits, 3),
+		Edits: c.Edits[:min(len(c.Edits), maxRows)], EditsLeft: max(len(c.Edits)-maxRows, 0),
+	}
+	heads := []string{"Chunk", "Change, place by place", "Brightness", "Mean light before", "Now"}
+	l.Chunks = tabulate(c.Chunks, len(c.Chunks), "", heads, func(c ChunkChange) []cell {
+		return []cell{a.chunkCell(c.Chunk), percent(c.Change), words(c.Trend()),
+			figure(plain.Figure(c.Before), c.Before), figure(plain.Figure(c.Now), c.Now)}
+	})
+	if left := len(l.Chunks.Rows) - maxChunks; left > 0 {
+		l.Chunks.Rows, l.Chunks.Left = l.Chunks.Rows[:maxChunks], plain.Count(left, "chunk")+" more changed less."
+	}
+	cameras, before := a.viewer.Cameras(), render.NewViewer(a.old.dir, 0)
+	if len(cameras) == 0 {
+		cameras = []render.Camera{{}}
+	}
+	l.ShotsLeft = max(len(cameras)-maxCameras, 0)
+	for _, camera := range cameras[:len(cameras)-l.ShotsLeft] {
+		view := render.View{Film: render.Film{Width: 560, Height: 315, Supersample: 2}, Camera: camera}
+		pair, err := render.DrawPair(ctx, before, a.viewer, view)
+		l.Shots = append(l.Shots, shots{
+			cmp.Or(camera.Name, "The whole world"),
+			a.embed(pair.Before, err), a.embed(pair.Now, err), a.embed(pair.Difference, err),
+		})
+	}
+	return l
 }

@@ -19,6 +19,8 @@ const plotWidth, plotHeight = 200, 100
 // closeUp is one seam, shown in full.
 type closeUp struct {
 	Diagnosis
+	Number            int
+	Pin               template.CSS // its place on the map, if it has one
 	Status            Status
 	Kind, Place       string
 	Shipped           string
@@ -53,7 +55,7 @@ func (a *page) pickSeams(limit int) []ListedSeam {
 	var rest []ranked
 	counts := map[quality.SeamKind]int{}
 	for _, s := range a.Verdict.Seams {
-		if status := a.seamStatus(s); status == Fail {
+		if status := s.Judge(a.config); status == Fail {
 			failing = append(failing, s)
 			if len(failing) == limit {
 				break
@@ -79,9 +81,10 @@ var kindTitles = map[quality.SeamKind]string{
 func (a *page) closeUps(ctx context.Context) (all []closeUp) {
 	for _, s := range a.pickSeams(maxCloseUps) {
 		c := closeUp{
-			Diagnosis: Diagnose(s.Seam, s.Measures), Status: a.seamStatus(s),
+			Diagnosis: Diagnose(s.Seam, s.Measures), Status: s.Judge(a.config),
 			Kind: kindTitles[s.Kind], Place: plain.Position(s.Position), Shipped: plain.Percent(s.Shipped),
 		}
+		c.Number, c.Pin = len(all)+1, a.pin(s.Chunk, s.Position)
 		c.plot(s.Seam)
 		a.drawCloseUp(ctx, s.Seam, &c)
 		all = append(all, c)

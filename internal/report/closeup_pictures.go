@@ -3,11 +3,9 @@ package report
 import (
 	"context"
 	"fmt"
-	"image"
 	"math"
 	"slices"
 
-	"kiln/formats/baked"
 	"kiln/internal/render"
 	"kiln/scene/quality"
 )
@@ -35,38 +33,12 @@ func (a *page) drawCloseUp(ctx context.Context, seam *quality.Seam, c *closeUp) 
 		}
 	}
 	var camera render.Camera
-	camera, c.Hidden = a.clearView(ctx, seam)
+	camera, c.Hidden = a.viewer.ViewOfSeam(ctx, seam, 1)
 	world := func(f render.Film) (render.Frame, error) {
-		return a.viewer.Draw(ctx, render.View{Film: f, Camera: camera, Mode: render.Light, Only: spaceOf(seam)})
+		only := render.SpaceOf(seam.Sides[0].Chunk)
+		return a.viewer.Draw(ctx, render.View{Film: f, Camera: camera, Mode: render.Light, Only: only})
 	}
 	c.World = a.embed(world(exposedFor(world)))
-}
-
-// spaceOf returns the prefab in whose space a seam lies, or nothing for the world.
-func spaceOf(seam *quality.Seam) string {
-	if id := seam.Sides[0].Chunk; baked.IsPrefab(id) {
-		return id
-	}
-	return ""
-}
-
-// clearView finds a camera with a clear view of a seam, by trying closer and from the sides.
-func (a *page) clearView(ctx context.Context, seam *quality.Seam) (camera render.Camera, hidden bool) {
-	first := render.Camera{}.AtSeam(*seam)
-	for _, zoom := range []float64{1, 3, 9} {
-		for _, swing := range [][2]float64{{0, 0}, {0.9, 0}, {-0.9, 0}, {0, 0.9}, {0, -0.9}} {
-			camera = first.Zoom(zoom).Orbit(swing[0], swing[1])
-			view := render.View{Film: render.Film{Width: 1, Height: 1}, Camera: camera, Only: spaceOf(seam)}
-			spot, err := a.viewer.Pick(ctx, view, image.Point{})
-			if err != nil {
-				return first, false // drawing it will tell of the fault
-			}
-			if spot != nil && spot.Position.Sub(seam.Position).Len() < seam.Sides[0].TexelSize/4 {
-				return camera, false
-			}
-		}
-	}
-	return first, true
 }
 
 // exposedFor returns a close-up's film, with an exposure at which the middle of the picture is well

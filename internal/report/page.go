@@ -46,6 +46,7 @@ type page struct {
 	Chunks           table
 	Map              worldMap
 	CloseUps         []closeUp
+	Light            *lightChanges // nil unless there is an older bake
 	Pages            []pagePicture
 	PagesLeft        string
 	Fault            error // the first reason why a picture was left out
@@ -79,6 +80,7 @@ func writePage(ctx context.Context, dir string, c *config.Config, now, old *bake
 	a.Chunks = a.chunkTable() // first, as all else links to its rows
 	a.Map = a.worldMap(ctx)   // first of the pictures, as it settles the exposure
 	a.CloseUps = a.closeUps(ctx)
+	a.Light = a.lightChanges(ctx)
 	a.Pages, a.PagesLeft = a.pages(ctx)
 	if err := ctx.Err(); err != nil {
 		return nil, err
@@ -134,6 +136,21 @@ func (a *page) Headline() string {
 		line += fmt.Sprintf(" Waivers cover %s.", plain.Count(n, "seam"))
 	}
 	return line
+}
+
+// Worst returns the first of what blocks shipping, or nil.
+func (a *page) Worst() *worst {
+	queue := a.Verdict.Queue()
+	if len(queue) == 0 {
+		return nil
+	}
+	return &worst{queue[0], a.chunkCell(queue[0].Chunk), len(queue[0].Chunks) - 1}
+}
+
+type worst struct {
+	*Failures
+	Link   cell
+	Others int // chunks that fail in the same way
 }
 
 // tile is one headline figure.

@@ -3,7 +3,6 @@ package report
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 
 	"kiln/internal/base/plain"
@@ -76,7 +75,8 @@ func (x *Measure) extremes(chunks []build.ChunkPlan) (best, worst *build.ChunkPl
 	return best, worst
 }
 
-func (a *page) Gates() table {
+// Gates returns the gates that are on, those that fail first, or else the ones that are off.
+func (a *page) Gates(on bool) table {
 	heads := []string{"Gate", "Result", "Limit", "Worst figure", "In chunk", "Chunks failing"}
 	t := tabulate(Measures, len(Measures), "", heads, a.gateRow)
 	add := func(title, key string, on bool, counts func(*quality.Failure) bool) {
@@ -98,6 +98,10 @@ func (a *page) Gates() table {
 	add("Problems", "problems", len(a.config.Gates.Problems) > 0, func(f failure) bool { return f.Gate == "problems" })
 	add("The bake is current", "", true, failure.Outdated)
 	add("Exports", "[[export]]", len(a.config.Exports) > 0, func(f failure) bool { return f.Profile != "" })
+	order := []Status{Fail, Waived, Pass, Ungated}
+	rank := func(r row) int { return slices.Index(order, Status(r.Cells[1].Text)) }
+	t.Rows = slices.DeleteFunc(t.Rows, func(r row) bool { return (order[rank(r)] != Ungated) != on })
+	slices.SortStableFunc(t.Rows, func(x, y row) int { return rank(x) - rank(y) })
 	return t
 }
 
@@ -129,8 +133,7 @@ func (a *page) gateRow(x *Measure) []cell {
 }
 
 func (a *page) Failures() table {
-	groups := Group(a.Verdict.All())
-	slices.SortStableFunc(groups, func(x, y *Failures) int { return cmp.Compare(y.excess(), x.excess()) })
+	groups := a.Verdict.Queue()
 	heads := []string{"Chunk", "What fails, and where", "What to try, and why"}
 	return tabulate(groups, maxRows, "failures.csv", heads, func(g *Failures) []cell {
 		chunks := a.chunkCell(g.Chunk)
@@ -139,14 +142,6 @@ func (a *page) Failures() table {
 		}
 		return []cell{chunks, prose(g.What, g.Where()), prose(g.Remedy, g.Cause)}
 	})
-}
-
-// excess is how many times a figure is past its limit. A failure with no figure comes before all.
-func (f *Failures) excess() float64 {
-	if f.Limit == 0 {
-		return math.Inf(1)
-	}
-	return max(f.Value/f.Limit, f.Limit/f.Value)
 }
 
 // InChunk is one entry of a chunk's measures.
@@ -221,21 +216,7 @@ var seamHeads = []string{"Object", "Meets", "Kind", "Chunk", "Position", "Raw", 
 
 func (a *page) seamCells(s ListedSeam) []cell {
 	return []cell{named(s.Sides[0].Object), named(s.Sides[1].Object), words(string(s.Kind)), a.chunkCell(s.Chunk),
-		position(s.Position), percent(s.Raw), percent(s.Shipped).marked(a.seamStatus(s))}
-}
-
-// seamStatus is Fail for a seam that is over the limit of a gate that its chunk fails.
-func (a *page) seamStatus(s ListedSeam) Status {
-	if s.Waiver != "" {
-		return Waived
-	}
-	for _, x := range Measures {
-		if slices.Contains(x.seams, s.Kind) && s.Shipped > x.Limit(a.config) &&
-			x.Judge(a.config, s.Measures) == Fail {
-			return Fail
-		}
-	}
-	return Pass
+		position(s.Position), percent(s.Raw), percent(s.Shipped).marked(s.Judge(a.config))}
 }
 
 func (a *page) Seams() table {

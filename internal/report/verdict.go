@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strings"
 
@@ -29,6 +30,19 @@ type ListedSeam struct {
 	Waiver   string // the reason, if it is waived
 }
 
+// Judge returns Fail for a seam that is over the limit of a gate that its chunk fails.
+func (s ListedSeam) Judge(c *config.Config) Status {
+	if s.Waiver != "" {
+		return Waived
+	}
+	for _, x := range Measures {
+		if slices.Contains(x.seams, s.Kind) && s.Shipped > x.Limit(c) && x.Judge(c, s.Measures) == Fail {
+			return Fail
+		}
+	}
+	return Pass
+}
+
 // manifestName stands for a chunk's ID where only the manifest is stale.
 const manifestName = "manifest.json"
 
@@ -40,6 +54,12 @@ func Review(s build.BakeStatus) *Verdict {
 		v.Failures = append(v.Failures, quality.Failure{
 			Gate: "unreadable", What: "The scenes cannot be read, so the bake may be stale", Cause: s.Fault,
 			Remedy: "Mend that, and run kiln bake.",
+		})
+	}
+	if len(c.Scene.Solo) > 0 {
+		v.Failures = append(v.Failures, quality.Failure{
+			Chunk: config.FileName, Gate: "solo", What: "A light is soloed, so all the others are off",
+			Remedy: "Take scene.solo out of kiln.toml.",
 		})
 	}
 	for _, chunk := range s.Chunks {
@@ -139,6 +159,35 @@ func ListSeams(c *config.Config, chunks []build.ChunkPlan) []ListedSeam {
 type Failures struct {
 	quality.Failure
 	Chunks []string
+	Seam   *ListedSeam // that it is placed at, if Queue returned it and there is one
+}
+
+// Queue returns what blocks shipping, worst first.
+func (v *Verdict) Queue() []*Failures {
+	groups := Group(v.All())
+	for _, g := range groups {
+		if len(g.Objects) != 2 {
+			continue
+		}
+		// A border is listed from only one of its sides.
+		at := slices.IndexFunc(v.Seams, func(s ListedSeam) bool {
+			own, other := s.Sides[0].Object, s.Sides[1].Object
+			return s.Position == *g.Position || s.Sides[1].Chunk == g.Chunk && own == g.Objects[1] && other == g.Objects[0]
+		})
+		if at >= 0 {
+			g.Seam = &v.Seams[at]
+		}
+	}
+	slices.SortStableFunc(groups, func(x, y *Failures) int { return cmp.Compare(y.excess(), x.excess()) })
+	return groups
+}
+
+// excess is how many times a figure is past its limit. A failure with no figure comes before all.
+func (f *Failures) excess() float64 {
+	if f.Limit == 0 {
+		return math.Inf(1)
+	}
+	return max(f.Value/f.Limit, f.Limit/f.Value)
 }
 
 // Group gathers the failures that say the same and have no place, as a stale world's do.
@@ -151,7 +200,7 @@ func Group(failures []quality.Failure) []*Failures {
 			group.Chunks = append(group.Chunks, f.Chunk)
 			continue
 		}
-		groups = append(groups, &Failures{f, []string{f.Chunk}})
+		groups = append(groups, &Failures{Failure: f, Chunks: []string{f.Chunk}})
 		if f.Position == nil {
 			same[key] = groups[len(groups)-1]
 		}
@@ -202,8 +251,8 @@ func (v *Verdict) Summary(chunks int) string {
 		switch f.Chunk {
 		case "":
 			parts = append(parts, "1 failure in reading the scenes")
-		case manifestName:
-			parts = append(parts, "1 failure in "+manifestName)
+		case manifestName, config.FileName:
+			parts = append(parts, "1 failure in "+f.Chunk)
 		default:
 			failing[f.Chunk] = true
 			ofChunks++

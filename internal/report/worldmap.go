@@ -5,7 +5,10 @@ import (
 	"fmt"
 	"html/template"
 	"math"
+	"slices"
 	"strings"
+
+	"github.com/go-gl/mathgl/mgl64"
 
 	"kiln/config"
 	"kiln/formats/baked"
@@ -28,6 +31,8 @@ type worldMap struct {
 	Extent string
 	Layers []layer
 	Cells  []mapCell
+
+	area scene.Box
 }
 
 // layer is the scale of one measure, from its good end to its bad.
@@ -73,6 +78,7 @@ func (a *page) worldMap(ctx context.Context) (m worldMap) {
 		area.Min[axis], area.Max[axis] = area.Min[axis]-margin, area.Max[axis]+margin
 	}
 	size := area.Size()
+	m.area = area
 	film := render.Film{Width: int(mapPixels * size.X() / long), Height: int(mapPixels * size.Z() / long)}
 	m.Light = a.embed(a.viewer.DrawMap(ctx, render.MapView{Film: film, Area: area}))
 	m.Frame = template.CSS(fmt.Sprintf("--aspect:%.4f", size.X()/size.Z()))
@@ -86,6 +92,19 @@ func (a *page) worldMap(ctx context.Context) (m worldMap) {
 		m.Cells = append(m.Cells, a.mapCell(chunk, area, m.Layers))
 	}
 	return m
+}
+
+// pin returns the style that puts a mark on the map at a place in a chunk, or in a prefab's first copy.
+func (a *page) pin(chunk string, at mgl64.Vec3) template.CSS {
+	if baked.IsPrefab(chunk) {
+		i := slices.IndexFunc(a.now.copies, func(p baked.Placement) bool { return p.Prefab == chunk })
+		if i < 0 {
+			return ""
+		}
+		at = mgl64.TransformCoordinate(at, a.now.copies[i].Matrix)
+	}
+	from, size := at.Sub(a.Map.area.Min), a.Map.area.Size()
+	return template.CSS(fmt.Sprintf("left:%.2f%%;top:%.2f%%", 100*from.X()/size.X(), 100*from.Z()/size.Z()))
 }
 
 // inWorld returns the chunks, and then each prefab once for every copy, with that copy's bounds.

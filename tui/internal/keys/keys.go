@@ -12,18 +12,26 @@ type Scope string
 
 // The scopes.
 const (
-	Global  Scope = "Everywhere"
-	Baking  Scope = "The bake"
-	List    Scope = "Lists"
-	Map     Scope = "Map"
-	View    Scope = "3D view"
-	Page    Scope = "Page view"
-	Chunks  Scope = "Chunk table"
-	Figures Scope = "A chunk's figures"
-	Seams   Scope = "Seams"
-	Objects Scope = "Problems and texel use"
-	Prompt  Scope = "Questions and text fields"
+	Global   Scope = "Everywhere"
+	Baking   Scope = "The bake"
+	List     Scope = "Lists"
+	Map      Scope = "Map"
+	View     Scope = "3D view"
+	Page     Scope = "Page view"
+	Chunks   Scope = "Chunk table"
+	Figures  Scope = "A chunk's figures"
+	Seams    Scope = "Seams"
+	Objects  Scope = "Problems and texel use"
+	Lights   Scope = "Lights"
+	Settings Scope = "Settings"
+	Shares   Scope = "Why is it this bright?"
+	Queue    Scope = "What blocks shipping"
+	Compare  Scope = "Compare"
+	Prompt   Scope = "Questions and text fields"
 )
+
+// Panes lists the scopes that belong to panes.
+var Panes = []Scope{Map, View, Page, Chunks, Figures, Seams, Objects, Lights, Settings, Shares, Queue, Compare}
 
 // Binding ties keys to an action.
 type Binding struct {

@@ -4,6 +4,7 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -20,7 +21,7 @@ These are the keys of the workstation. Press ` + "`?`" + ` in any pane to see th
 func markdown() string {
 	var out strings.Builder
 	out.WriteString(preamble)
-	for _, scope := range []Scope{Global, Baking, List, Map, View, Page, Chunks, Figures, Seams, Objects, Prompt} {
+	for _, scope := range slices.Concat([]Scope{Global, Baking, List}, Panes, []Scope{Prompt}) {
 		fmt.Fprintf(&out, "\n## %s\n\n| Key | Does |\n| --- | --- |\n", scope)
 		for _, b := range bindings[scope] {
 			fmt.Fprintf(&out, "| `%s` | %s |\n", strings.Join(b.Labels(), "` `"), b.Help)
@@ -46,7 +47,8 @@ func TestTheManualListsTheKeyMap(t *testing.T) {
 }
 
 func TestNoKeyHidesAnother(t *testing.T) {
-	panes := [][]Scope{{Map}, {View}, {Page}, {Figures}, {Chunks, List}, {Seams, List}, {Objects, List}}
+	panes := [][]Scope{{Map}, {View}, {Page}, {Figures}, {Chunks, List}, {Seams, List}, {Objects, List},
+		{Lights, List}, {Settings, List}, {Shares, List}, {Queue, List}, {Compare, List}}
 	for _, own := range panes {
 		seenKeys, seenActions := map[string]bool{}, map[Action]bool{}
 		for _, b := range In(append(own, Baking, Global)...) {

@@ -13,6 +13,9 @@ const (
 	ShowObjects
 	ShowActivity
 	ShowMachines
+	ShowLights
+	ShowVerdict
+	ShowCompare
 	NextScreen
 	PreviousScreen
 	NextPane
@@ -37,6 +40,8 @@ const (
 	LiveOnly
 	Edit
 	Report
+	Undo
+	Redo
 
 	Up
 	Down
@@ -82,6 +87,17 @@ const (
 	PixelLights
 	Shadows
 	Probes
+	Why
+	Colour
+	Warmer
+	Cooler
+	Mute
+	Solo
+	Raise
+	Lower
+	AddLamp
+	AddSun
+	Pin
 )
 
 var bindings = map[Scope][]Binding{
@@ -94,6 +110,9 @@ var bindings = map[Scope][]Binding{
 		{ShowObjects, "6", "Objects: problems and texel use", ""},
 		{ShowActivity, "7", "Activity: timeline, workers and memory", ""},
 		{ShowMachines, "8", "Machines: the cluster's workers", ""},
+		{ShowLights, "9", "Lights: tune them beside the 3D view", ""},
+		{ShowVerdict, "V", "Verdict: what blocks shipping, worst first", ""},
+		{ShowCompare, "D", "Difference: compare with a pinned baseline", ""},
 		{NextScreen, "]", "Next screen", ""},
 		{PreviousScreen, "[", "Previous screen", ""},
 		{NextPane, "tab", "Next pane", ""},
@@ -119,6 +138,8 @@ var bindings = map[Scope][]Binding{
 		{LiveOnly, "P", "Show live light only, or go on to final quality", "live only"},
 		{Edit, "e", "Edit kiln.toml in $EDITOR", "edit"},
 		{Report, "W", "Write the HTML report", "report"},
+		{Undo, "u", "Undo the last change made here to kiln.toml", ""},
+		{Redo, "U ctrl+r", "Redo it", ""},
 	},
 	List: {
 		{Up, "up k", "Up", ""},
@@ -168,12 +189,13 @@ var bindings = map[Scope][]Binding{
 		{Fit, "0", "Frame the whole world", ""},
 		{Look, "v", "Frame the selected chunk", ""},
 		{Texels, "t enter", "See the texel in the middle, or the one clicked", "texel"},
+		{Why, "y", "Why is it this bright, in the middle or where clicked?", "why"},
 		{Place, "o", "Put the test object in the middle, or where clicked", "object"},
 		{Remove, "O", "Take the test object away", ""},
 		{Carry, "g", "Carry the test object with the flying keys, or let go", ""},
 		{Finish, "F", "Make the test object matt or glossy", ""},
 		{Shading, "i", "Next shading model for real-time lights", ""},
-		{PixelLights, "u", "Next count of per-pixel lights: 4, 2, 1, 0, 8", ""},
+		{PixelLights, "I", "Next count of per-pixel lights: 4, 2, 1, 0, 8", ""},
 		{Shadows, "S", "Flip between baked and real-time shadows", ""},
 		{Probes, "B", "Show or hide probes and their tetrahedra", ""},
 	},
@@ -220,6 +242,50 @@ var bindings = map[Scope][]Binding{
 	},
 	Objects: {
 		{Look, "v enter", "See the object in 3D", "3D"},
+	},
+	Lights: {
+		{Left, "left h", "Dim by a third of a stop", "strength"},
+		{Right, "right l", "Brighten by a third of a stop", "strength"},
+		{FarLeft, "H shift+left", "Dim by a stop", ""},
+		{FarRight, "L shift+right", "Brighten by a stop", ""},
+		{Open, "enter =", "Type the strength", ""},
+		{Warmer, "t", "Make the colour warmer", "warmth"},
+		{Cooler, "T", "Make the colour cooler", "warmth"},
+		{Colour, "C", "Type a colour or a temperature", ""},
+		{Forward, "w", "Move the lamp away, or raise the sun", "move"},
+		{StepLeft, "a", "Move the lamp left, or turn the sun or sky", "move"},
+		{Backward, "s", "Move the lamp nearer, or lower the sun", "move"},
+		{StepRight, "d", "Move the lamp right, or turn the sun or sky", "move"},
+		{Raise, "K shift+up", "Move the lamp up", ""},
+		{Lower, "J shift+down", "Move the lamp down", ""},
+		{Mute, "m space", "Mute the light, or turn it on again", "mute"},
+		{Solo, "o", "Solo the light, or end the solo", "solo"},
+		{Why, "y", "Why is it this bright, at the cross?", "why"},
+		{AddLamp, "A", "Add a lamp by the surface at the cross", "add"},
+		{AddSun, "S", "Add a sun", ""},
+		{Remove, "X", "Remove a light of kiln.toml", ""},
+		{Look, "v", "Look at the lamp", "look"},
+		{Camera, "c", "Next camera from the scenes", "camera"},
+	},
+	Settings: {
+		{Left, "left h", "Forecast a lower value", "try"},
+		{Right, "right l", "Forecast a higher value", "try"},
+		{Open, "enter", "Accept the value, or type one to forecast", "accept"},
+	},
+	Shares: {
+		{Open, "enter", "Tune this light", "tune"},
+	},
+	Queue: {
+		{Look, "v enter", "See the failure in 3D", "3D"},
+		{Waive, "w", "Waive the failing seam in kiln.toml", "waive"},
+	},
+	Compare: {
+		{Pin, "B", "Pin this bake as the baseline", "pin"},
+		{Left, "left h", "Wipe to show more of this bake", "wipe"},
+		{Right, "right l", "Wipe to show more of the baseline", "wipe"},
+		{NextMode, "m", "Show the difference as heat, or the wipe", "heat"},
+		{Look, "v enter", "Frame the chosen chunk", "frame"},
+		{Camera, "c", "Next camera from the scenes", "camera"},
 	},
 	Prompt: {
 		{Open, "enter", "Accept", "accept"},

@@ -19,6 +19,7 @@ type chunksPane struct {
 	list[*state.Chunk]
 	failingOnly bool
 	failing     int
+	longest     int // of the IDs
 }
 
 type chunkColumn = widget.Column[*state.Chunk]
@@ -32,7 +33,12 @@ func newChunks(d *Shared) *chunksPane {
 		}
 	}
 	p.Columns = []chunkColumn{
-		{Title: "Chunk", Grow: 2, Order: state.ByPlace, Cell: func(c *state.Chunk) canvas.Span { return d.text(c.ID) }},
+		{Title: "Chunk", Grow: 2, Order: state.ByPlace, Cell: func(c *state.Chunk) canvas.Span {
+			if c.Prefab != "" && len(c.ID) > p.Columns[0].Width {
+				return d.text(c.Prefab)
+			}
+			return d.text(c.ID)
+		}},
 		{Title: "State", Width: 10, Grow: 1, Cell: d.statusText,
 			Order: func(a, b *state.Chunk) int { return cmp.Compare(a.Status(), b.Status()) }},
 		figure("Cover", 6, 1, report.Coverage),
@@ -108,9 +114,9 @@ func (p *chunksPane) choose() {
 
 func (p *chunksPane) fill() {
 	p.version = p.World.Events
-	p.Columns[0].Width = len(p.Columns[0].Title) + 1
+	p.longest = 0
 	for _, c := range p.World.Chunks {
-		p.Columns[0].Width = max(p.Columns[0].Width, min(len(c.ID), 16))
+		p.longest = max(p.longest, min(len(c.ID), 16))
 	}
 	passes := func(c *state.Chunk) bool { return len(c.FailedGates()) == 0 }
 	failing := slices.DeleteFunc(slices.Clone(p.World.Chunks), passes)
@@ -126,6 +132,8 @@ func (p *chunksPane) Draw(c canvas.Canvas, focused bool) Label {
 	if p.version != p.World.Events {
 		p.fill()
 	}
+	const besideID = 36 // the state, the coverage, the seam and the memory
+	p.Columns[0].Width = max(min(p.longest, c.W-besideID), len(p.Columns[0].Title)+1)
 	p.Find(func(c *state.Chunk) bool { return c.ID == p.Selected })
 	if focused {
 		p.choose() // the selected chunk may be one that is filtered out

@@ -89,13 +89,13 @@ func (p *figuresPane) gates(chunk *state.Chunk) []line {
 			continue
 		}
 		value := p.figure(chunk, measure)
-		row := line{th.Text.Span(fmt.Sprintf("%-16s", measure.Title)), value.Style.Span(fmt.Sprintf("%9s", value.Text))}
+		row := line{th.Text.Span(fmt.Sprintf("%-19s", measure.Title)), value.Style.Span(fmt.Sprintf("%9s", value.Text))}
 		if limit := measure.Limit(settings); limit != 0 {
 			bound := "≤"
 			if measure.Floor {
 				bound = "≥"
 			}
-			row = append(row, th.Faint.Span(fmt.Sprintf("  %s %-9s", bound, measure.Format(limit))))
+			row = append(row, th.Faint.Span(fmt.Sprintf(" %s %-8s", bound, measure.Format(limit))))
 		}
 		verdict := measure.Judge(settings, chunk.Measures)
 		judged := verdict != report.Ungated && measured(chunk, measure)

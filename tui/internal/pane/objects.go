@@ -45,11 +45,10 @@ func (p *problemsPane) Do(action keys.Action) Request {
 	const radius = 4 // metres; a problem does not tell its object's size
 	if row, ok := p.Row(); ok && action == keys.Look {
 		p.Selected = row.Chunk
-		look := lookAt(row.Item.Place, radius)
 		if row.Item.Kind == quality.WhollyBuried {
-			look.Mode = render.Buried
+			return p.lookAt(row.Item.Place, radius, render.Buried)
 		}
-		return look
+		return p.lookAt(row.Item.Place, radius, "")
 	}
 	return p.list.Do(action)
 }
@@ -115,7 +114,7 @@ func (p *usagePane) Do(action keys.Action) Request {
 		p.Selected = row.chunk
 		// The side of a square with the object's area is a fair guess at its size.
 		perMetre := p.World.Config.Lightmap.TexelsPerMeter * cmp.Or(row.Density, 1)
-		return lookAt(row.Place, max(0.6*math.Sqrt(float64(row.Mapped))/perMetre, 1))
+		return p.lookAt(row.Place, max(0.6*math.Sqrt(float64(row.Mapped))/perMetre, 1), "")
 	}
 	return p.list.Do(action)
 }

@@ -5,11 +5,15 @@ package pane
 import (
 	"context"
 	"image"
+	"time"
+
+	"github.com/go-gl/mathgl/mgl64"
 
 	"kiln/config"
+	"kiln/internal/build"
+	"kiln/internal/project"
 	"kiln/internal/render"
 	"kiln/scene"
-	"kiln/scene/quality"
 	"kiln/tui/internal/canvas"
 	"kiln/tui/internal/keys"
 	"kiln/tui/internal/picture"
@@ -36,18 +40,30 @@ type Set struct {
 	Seams, Seam, Problems, Usage  Pane
 	Timeline, Round, Machines     Pane
 	Workers, Pace, Stages, Memory Pane
+
+	Lights          *Lights
+	Why             *Why
+	Aimed, Settings Pane
+	Queue, Blocker  Pane
+	Baseline        *Baseline
+	Wipe, Edits     Pane
 }
 
 // NewSet makes the panes.
 func NewSet(d *Shared) *Set {
 	seams, timeline := newSeams(d), newTimeline(d)
+	view := &View{Shared: d, mode: render.Lit, chosen: render.Lit}
+	queue, baseline := newQueue(d), newBaseline(d, view)
 	return &Set{
 		Map: newMap(d), Chunks: newChunks(d), Figures: &figuresPane{Shared: d}, Log: newLog(d),
-		View: &View{Shared: d, mode: render.Lit, chosen: render.Lit}, Page: &Page{Shared: d}, Packing: newPacking(d),
+		View: view, Page: &Page{Shared: d}, Packing: newPacking(d),
 		Seams: seams, Seam: &seamPane{seamsPane: seams}, Problems: newProblems(d), Usage: newUsage(d),
 		Timeline: timeline, Round: newRound(timeline), Machines: newMachines(d),
 		Workers: &meter{d.drawWorkers}, Pace: &meter{d.drawPace},
 		Stages: &meter{d.drawStages}, Memory: &meter{d.drawMemory},
+		Lights: newLights(d, view), Why: newWhy(d), Aimed: aimedView{view}, Settings: newSettings(d),
+		Queue: queue, Blocker: &blockerPane{queuePane: queue},
+		Baseline: baseline, Wipe: &wipePane{View: view, baseline: baseline}, Edits: &meter{baseline.drawEdits},
 	}
 }
 
@@ -102,6 +118,15 @@ type (
 		Page int
 		At   *image.Point
 	}
+	// Explain asks where the light at a point comes from. With Only set, it just moves a question that is open.
+	Explain struct {
+		Spot *render.Spot
+		Only bool
+	}
+
+	// Tune chooses a source of light on the Lights screen.
+	Tune struct{ ID string }
+
 	// Question asks for a line of text.
 	Question struct {
 		Prompt string
@@ -110,6 +135,14 @@ type (
 	// Task is slow work. It runs on another goroutine, and what it returns runs on the update loop.
 	Task func(context.Context) func() Request
 )
+
+// Tell returns a task that only makes a request.
+func Tell(r Request) Task {
+	return func(context.Context) func() Request { return func() Request { return r } }
+}
+
+// LoadTimeout is how long one picture may spend on reading chunks before it shows what it has.
+const LoadTimeout = 100 * time.Millisecond
 
 // Refusal returns a notice that says why an action was not carried out.
 func Refusal(text string) Notice { return Notice{text, state.Caution} }
@@ -120,11 +153,16 @@ type Controls interface {
 	Out() string
 	LiveDir() string
 	SettingsFile() string
+	StatePath(name string) string
+	Settings() (*config.Config, error)
+	ForecastWith(ctx context.Context, set string) (*build.Forecast, error)
 	SetPaused(bool)
 	Cancel()
 	Rebake(chunks ...string)
 	Prefer(chunk string)
 	SetLiveOnly(bool)
+	SetFocus(mgl64.Vec3)
+	Saved(path string)
 }
 
 // Shared is what all the panes share.
@@ -139,6 +177,10 @@ type Shared struct {
 	Selected string // a chunk's ID
 	// Tasks are those that panes found a need for as they drew. The root starts them.
 	Tasks []Task
+
+	edited    *config.Config // nil until the user edits kiln.toml here
+	listed    []project.Source
+	sourcesOf [2]any // the plan and the settings that those were listed from
 }
 
 // Chunk returns the selected chunk, or nil.
@@ -180,8 +222,4 @@ func (d *Shared) visit(action keys.Action) Request {
 		}}
 	}
 	return nil
-}
-
-func lookAt(place quality.Place, radius float64) Look {
-	return Look{Aim: func(from render.Camera, _ float64) render.Camera { return from.At(place.Position, radius) }}
 }

@@ -2,6 +2,7 @@ package pane
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"math"
 	"slices"
@@ -49,8 +50,14 @@ func (p *seamPane) Draw(c canvas.Canvas, _ bool) Label {
 }
 
 func (p *seamPane) advice(seam report.ListedSeam, width int) (lines []line) {
-	th, diagnosis := p.Theme, report.Diagnose(seam.Seam, seam.Measures)
-	for _, part := range [][2]string{{"Waived", seam.Waiver}, {"Cause", diagnosis.Cause}, {"Try", diagnosis.Remedy}} {
+	diagnosis := report.Diagnose(seam.Seam, seam.Measures)
+	return p.headed(width, [][2]string{{"Waived", seam.Waiver}, {"Cause", diagnosis.Cause}, {"Try", diagnosis.Remedy}})
+}
+
+// headed wraps texts beside their headings, and leaves out the empty ones.
+func (d *Shared) headed(width int, parts [][2]string) (lines []line) {
+	th := d.Theme
+	for _, part := range parts {
 		heading := part[0]
 		for _, text := range canvas.Wrap(part[1], width-7) {
 			lines = append(lines, line{th.Accent.Span(fmt.Sprintf("%-7s", heading)), th.Text.Span(text)})
@@ -68,9 +75,12 @@ func (p *seamPane) drawPictures(c canvas.Canvas, seam report.ListedSeam) {
 	middle := c.Sub(width+1, 0, c.W-2*width-2, c.H)
 	middle.Center(0, p.faint("where they meet"))
 	_, middle = middle.SplitY(1)
-	camera := render.Camera{}.AtSeam(*seam.Seam)
-	p.showView(&p.world, middle, render.View{Camera: camera, Mode: render.Light, Only: p.spaceOf(seam.Chunk)})
-
+	viewer := p.Viewer
+	p.Pictures.Show(&p.world, middle, seam.Seam, func(ctx context.Context, film render.Film) picture.Result {
+		camera, _ := viewer.ViewOfSeam(ctx, seam.Seam, 1)
+		view := render.View{Film: film, Camera: camera, Mode: render.Light, Only: render.SpaceOf(seam.Chunk)}
+		return result(viewer.Draw(ctx, view))
+	})
 	for i, side := range seam.Sides {
 		name, page := c.Sub(i*(c.W-width), 0, width, c.H).SplitY(1)
 		onPage := " on its page"

@@ -2,6 +2,7 @@ package pane
 
 import (
 	"cmp"
+	"context"
 	"image"
 	"strings"
 
@@ -67,18 +68,13 @@ func waivedText(s report.ListedSeam) string {
 	return "waived: "
 }
 
-var seamGates = map[quality.SeamKind]*report.Measure{
-	quality.ChunkBorder: report.BorderSeam, quality.ObjectJoint: report.JointSeam,
-	quality.ChartEdge: report.ChartSeam,
-}
-
-// shipped returns a seam's error, marked if it is over the limit for its kind.
+// shipped returns a seam's error, marked if it makes its chunk fail a gate.
 func (p *seamsPane) shipped(s report.ListedSeam) canvas.Span {
 	text := plain.Percent(s.Shipped)
-	switch limit := seamGates[s.Kind].Limit(p.World.Config); {
-	case s.Waiver != "":
+	switch s.Judge(p.World.Config) {
+	case report.Waived:
 		return p.Theme.Warn.Span("~" + text)
-	case limit > 0 && s.Shipped > limit:
+	case report.Fail:
 		return p.Theme.Bad.Span("!" + text)
 	default:
 		return p.text(text)
@@ -95,37 +91,42 @@ func (p *seamsPane) Do(action keys.Action) Request {
 	case keys.Open:
 		return Inspect{}
 	case keys.Look:
-		return Look{Mode: render.Seams, Aim: func(from render.Camera, _ float64) render.Camera {
-			return from.AtSeam(*seam.Seam).Zoom(0.5)
-		}}
+		viewer := p.Viewer
+		return p.lookFrom(func(ctx context.Context) render.Camera {
+			camera, _ := viewer.ViewOfSeam(ctx, seam.Seam, 0.5)
+			return camera
+		}, render.Seams)
 	case keys.Texels:
 		at := texelOf(side)
 		return Texel{side.Page, &at}
 	case keys.Waive:
-		if seam.Waiver != "" {
-			return Refusal("This seam is waived already; " + keys.For(keys.Edit, keys.Baking) + " opens kiln.toml")
-		}
-		return Question{"Why waive this seam?", func(reason string) Request { return p.waive(seam, reason) }}
+		return p.askToWaive(seam)
 	}
 	return nil
+}
+
+func (d *Shared) askToWaive(seam report.ListedSeam) Request {
+	if seam.Waiver != "" {
+		return Refusal("This seam is waived already; " + keys.For(keys.Edit, keys.Baking) + " opens kiln.toml")
+	}
+	return Question{"Why waive this seam?", func(reason string) Request { return d.waive(seam, reason) }}
 }
 
 func texelOf(side quality.SeamSide) image.Point {
 	return image.Pt(int(side.Texel[0]), int(side.Texel[1]))
 }
 
-func (p *seamsPane) waive(seam report.ListedSeam, reason string) Request {
+func (d *Shared) waive(seam report.ListedSeam, reason string) Request {
 	reason = strings.TrimSpace(reason)
 	if reason == "" {
 		return Refusal("Not waived: a waiver needs a reason")
 	}
 	ceiling := report.CeilingFor(seam.Seam)
-	p.Controls.SettingsFile()
-	err := p.Editor.Edit("the waiver for "+seamObjects(seam), func(d *config.Draft) {
-		d.Waive(seam.Sides[0].Object, seam.Sides[1].Object, reason, ceiling)
+	failure := d.edit("the waiver for "+seamObjects(seam), func(draft *config.Draft) {
+		draft.Waive(seam.Sides[0].Object, seam.Sides[1].Object, reason, ceiling)
 	})
-	if err != nil {
-		return Notice{"Not waived: " + err.Error(), state.Failure}
+	if failure != nil {
+		return failure
 	}
 	return Notice{"Waived in kiln.toml, up to " + plain.Percent(ceiling) + ": " + seamObjects(seam), state.Success}
 }

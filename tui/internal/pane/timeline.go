@@ -23,11 +23,11 @@ func newTimeline(d *Shared) *timelinePane {
 	type round = *state.Round
 	p := &timelinePane{list: list[round]{Shared: d}}
 	p.Columns = []widget.Column[round]{
-		{Title: "When", Width: 8, Cell: func(r round) canvas.Span { return d.faint(r.At.Format(time.TimeOnly)) }},
+		{Title: "When", Width: 8, Cell: func(r round) canvas.Span { return d.faint(when(r.At)) }},
 		{Title: "What changed", Width: 16, Grow: 1, Cell: func(r round) canvas.Span { return d.text(r.Cause()) }},
 		{Title: "Chunks", Width: 6, Right: true,
-			Cell: func(r round) canvas.Span { return d.text(plain.Number(len(r.Steps))) }},
-		{Title: "Cached", Width: 6, Right: true,
+			Cell: func(r round) canvas.Span { return d.text(plain.Number(r.Chunks)) }},
+		{Title: "Cached", Width: 6, Right: true, Spare: 1,
 			Cell: func(r round) canvas.Span { return d.text(plain.Number(r.Cached)) }},
 		{Title: "Light", Width: 6, Right: true, Cell: func(r round) canvas.Span { return d.seconds(r.Light) }},
 		{Title: "Final", Width: 6, Right: true, Cell: func(r round) canvas.Span { return d.seconds(r.Final) }},
@@ -62,6 +62,14 @@ func (p *timelinePane) Draw(c canvas.Canvas, focused bool) Label {
 		p.Columns[4].Width, p.Columns[5].Width = longTime, longTime
 	}
 	return p.draw(c, focused, "Timeline", "")
+}
+
+// when gives the time of something today, and the date of anything older.
+func when(at time.Time) string {
+	if at = at.Local(); at.Format(time.DateOnly) != time.Now().Format(time.DateOnly) {
+		return at.Format("2 Jan")
+	}
+	return at.Format(time.TimeOnly)
 }
 
 // longTime is the width of a time in minutes and seconds.
@@ -121,7 +129,7 @@ func (p *roundPane) Draw(c canvas.Canvas, focused bool) Label {
 	if round.Outcome == "" {
 		whenEmpty = "Reading the scenes…"
 	}
-	label := p.draw(c, focused, "Round at "+round.At.Format(time.TimeOnly), whenEmpty)
+	label := p.draw(c, focused, "Round at "+round.At.Local().Format(time.TimeOnly), whenEmpty)
 	if label.Note == "" && len(round.Files) > 0 {
 		label.Note = strings.Join(round.Files[:min(len(round.Files), 10)], ", ") + " saved"
 	}

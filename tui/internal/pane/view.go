@@ -15,23 +15,24 @@ import (
 	"kiln/tui/internal/canvas"
 	"kiln/tui/internal/keys"
 	"kiln/tui/internal/picture"
-	"kiln/tui/internal/state"
 )
 
 // View shows the lit world in 3D.
 type View struct {
 	*Shared
-	camera render.Camera // zero frames the world
-	moved  bool          // until the user moves it, it is the scenes' first camera
-	plan   *build.Planned
-	mode   render.Mode
-	chosen render.Mode                                // by the user; a Look may show another for a while
-	aim    func(render.Camera, float64) render.Camera // applied when the pane's shape is known
-	next   int                                        // of the scenes' cameras
-	alone  string                                     // the prefab that is shown in place of the world, if any
-	size   image.Point
-	picked *render.Spot // what was clicked, until the camera moves
-	slot   picture.Slot
+	camera   render.Camera // zero frames the world
+	moved    bool          // until the user moves it, it is the scenes' first camera
+	plan     *build.Planned
+	mode     render.Mode
+	chosen   render.Mode                                // by the user; a Look may show another for a while
+	aim      func(render.Camera, float64) render.Camera // applied when the pane's shape is known
+	next     int                                        // of the scenes' cameras
+	alone    string                                     // the prefab that is shown in place of the world, if any
+	size     image.Point
+	picked   *render.Spot // what was clicked, until the camera moves
+	focus    mgl64.Vec3   // that the watch was last sent
+	pickedAt image.Point
+	slot     picture.Slot
 
 	game     render.Game
 	carrying bool // the flying keys take the test object along
@@ -130,10 +131,10 @@ func (p *View) Do(action keys.Action) Request {
 		p.show("")
 		p.move(cameras[p.next%len(cameras)])
 		p.next++
-	case action == keys.Texels && p.picked != nil:
-		return p.texelAt(p.picked)
 	case action == keys.Texels:
-		return p.pick(p.size.Div(2), p.texelAt)
+		return p.pointed(p.texelAt)
+	case action == keys.Why:
+		return p.pointed(func(spot *render.Spot) Request { return Explain{Spot: spot} })
 	default:
 		return p.play(action)
 	}
@@ -149,7 +150,7 @@ func (p *View) changeMode(steps int) {
 func (p *View) Mouse(m Mouse) Request {
 	switch m.Gesture {
 	case Click:
-		return p.pick(m.At, func(*render.Spot) Request { return nil })
+		return p.pick(m.At, func(spot *render.Spot) Request { return Explain{spot, true} })
 	case Drag:
 		perCell := 4 / float64(max(p.size.X, 1))
 		p.move(p.eye().Orbit(-perCell*float64(m.Moved.X), 2*perCell*float64(m.Moved.Y)))
@@ -159,26 +160,6 @@ func (p *View) Mouse(m Mouse) Request {
 		return p.Do(keys.ZoomOut)
 	}
 	return nil
-}
-
-// pick finds what lies under a cell, and selects its chunk.
-func (p *View) pick(cell image.Point, then func(*render.Spot) Request) Task {
-	viewer, view := p.Viewer, p.view()
-	view.Film = p.Pictures.CellFilm(p.size)
-	return func(ctx context.Context) func() Request {
-		spot, err := viewer.Pick(ctx, view, cell)
-		return func() Request {
-			p.picked = spot
-			switch {
-			case err != nil:
-				return Notice{err.Error(), state.Failure}
-			case spot == nil:
-				return Refusal("There is only sky there")
-			}
-			p.Selected = spot.Chunk
-			return then(spot)
-		}
-	}
 }
 
 func (p *View) texelAt(spot *render.Spot) Request {
@@ -206,9 +187,9 @@ func (d *Shared) showView(slot *picture.Slot, c canvas.Canvas, view render.View)
 	})
 }
 
-func (p *View) Draw(c canvas.Canvas, _ bool) Label {
-	c, caption := c.SplitY(c.H - 1)
-	caption, p.size = caption.Inset(1), image.Pt(c.W, c.H)
+// settle fits the camera to the world and to the picture that is about to be drawn on c.
+func (p *View) settle(c canvas.Canvas) {
+	p.size = image.Pt(c.W, c.H)
 	if p.Shared.bounds().Empty() {
 		p.show(p.spaceOf(p.Selected))
 	} else {
@@ -225,9 +206,21 @@ func (p *View) Draw(c canvas.Canvas, _ bool) Label {
 		p.move(p.aim(p.eye(), p.aspect()))
 		p.aim = nil
 	}
+	p.sendFocus()
+}
+
+func (p *View) Draw(c canvas.Canvas, _ bool) Label {
+	label, _ := p.draw(c)
+	return label
+}
+
+func (p *View) draw(c canvas.Canvas) (Label, *picture.Picture) {
+	c, caption := c.SplitY(c.H - 1)
+	caption = caption.Inset(1)
+	p.settle(c)
 	label := Label{Title: "3D view", Note: p.note(), Place: cmp.Or(p.alone, p.camera.Name)}
 	if p.bounds().Empty() {
-		return label
+		return label, nil
 	}
 	shown := p.showView(&p.slot, c, p.view())
 	switch spot := p.picked; {
@@ -254,5 +247,5 @@ func (p *View) Draw(c canvas.Canvas, _ bool) Label {
 			caption.Right(0, p.faint(from))
 		}
 	}
-	return label
+	return label, shown
 }

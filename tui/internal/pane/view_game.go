@@ -36,10 +36,7 @@ func (p *View) play(action keys.Action) Request {
 	g := &p.game
 	switch action {
 	case keys.Place:
-		if p.picked != nil {
-			return p.place(p.picked)
-		}
-		return p.pick(p.size.Div(2), p.place)
+		return p.pointed(p.place)
 	case keys.Remove:
 		g.Object, p.carrying = render.TestObject{}, false
 	case keys.Carry, keys.Finish:
@@ -76,11 +73,7 @@ func (p *View) place(spot *render.Spot) Request {
 
 // carry moves the test object a step along the ground or straight up, and the camera with it.
 func (p *View) carry(way mgl64.Vec3) {
-	camera, up := p.eye(), mgl64.Vec3{0, 1, 0}
-	right := camera.Move(1, 0, 0).Eye.Sub(camera.Eye)
-	right[1] = 0
-	right = scene.Narrow(right).Unit().Wide()
-	step := mgl64.Mat3FromCols(right, up, up.Cross(right)).Mul3x1(way).Mul(carryStep)
+	camera, step := p.eye(), p.step(way)
 	p.game.Object.Position = p.game.Object.Position.Add(step)
 	camera.Name, camera.Eye, camera.Target = "", camera.Eye.Add(step), camera.Target.Add(step)
 	p.move(camera)

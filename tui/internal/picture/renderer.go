@@ -40,6 +40,7 @@ type request struct {
 	size     image.Point
 	terminal Terminal
 	film     render.Film // without its size
+	edits    int
 	version  int
 }
 
@@ -70,17 +71,17 @@ const (
 
 // Renderer draws the pictures of the frame on show, one at a time, the newest request winning. What
 // the user asked for comes at once. What only the bake has changed waits its turn while the bake
-// runs, and the fine version waits until it is over.
+// runs, and so does the fine version. A picture that is fine stays so as the bake changes it.
 type Renderer struct {
 	Terminal Terminal
 	Film     render.Film // the exposure of every picture, and whether it shows the round before
 
-	finished func(awaited bool)
-	wake     chan struct{}
-	version  int
-	frame    []*Slot // those of the frame being drawn
-	known    []*Slot
-	serial   int
+	finished       func(awaited bool)
+	wake           chan struct{}
+	version, edits int
+	frame          []*Slot // those of the frame being drawn
+	known          []*Slot
+	serial         int
 
 	mu        sync.Mutex
 	visible   []*Slot
@@ -103,6 +104,9 @@ func (e *Renderer) CellFilm(cells image.Point) render.Film {
 // Invalidate says that the world has changed, so that every picture needs drawing again.
 func (e *Renderer) Invalidate() { e.version++ }
 
+// Hurry says that the user has changed the world, and waits to see it.
+func (e *Renderer) Hurry() { e.edits++ }
+
 // Show draws the slot's latest picture on c and returns it. If that is not of the given subject,
 // which must be comparable, draw is asked for one that is.
 func (e *Renderer) Show(slot *Slot, c canvas.Canvas, subject any, draw DrawFunc) *Picture {
@@ -115,7 +119,7 @@ func (e *Renderer) Show(slot *Slot, c canvas.Canvas, subject any, draw DrawFunc)
 		slot.id = uint8(16 + (os.Getpid()*8+len(e.known))%240)
 		e.known = append(e.known, slot)
 	}
-	wanted := request{subject, image.Pt(c.W, c.H), e.Terminal, e.Film, e.version}
+	wanted := request{subject, image.Pt(c.W, c.H), e.Terminal, e.Film, e.edits, e.version}
 	if !wanted.sameSubject(slot.wanted) || !slices.Contains(e.visible, slot) {
 		e.interrupt()
 	}
@@ -178,6 +182,7 @@ type job struct {
 	need    need
 	request request
 	draw    DrawFunc
+	fine    bool
 }
 
 // next returns the most pressing job. Among equals it is the slot drawn longest ago.
@@ -186,7 +191,7 @@ func (e *Renderer) next(last *Slot) (j job) {
 	for i := range e.visible {
 		slot := e.visible[(start+i)%len(e.visible)]
 		if n := slot.needs(slot.latest); n > j.need {
-			j = job{slot, n, slot.wanted, slot.draw}
+			j = job{slot, n, slot.wanted, slot.draw, n == refining || n == refreshing && slot.latest.fine}
 		}
 	}
 	return j
@@ -200,20 +205,20 @@ func (e *Renderer) Run(ctx context.Context) {
 		drawing, stop := context.WithCancel(ctx)
 		e.mu.Lock()
 		j, baking := e.next(last), e.baking
-		if j.need == refining {
+		if j.fine {
 			e.interrupt = stop
 		}
 		e.mu.Unlock()
 
 		switch start := time.Now(); {
-		case j.need == nothing || baking && j.need == refining:
+		case j.need == nothing:
 			e.wait(ctx, nil)
-		case baking && j.need == refreshing && start.Before(rested):
+		case baking && j.need != answering && start.Before(rested):
 			e.wait(ctx, time.After(rested.Sub(start)))
 		default:
 			e.do(drawing, j, baking)
 			last = j.slot
-			if j.need == refreshing && baking {
+			if j.need != answering && baking && drawing.Err() == nil {
 				rested = start.Add(max(rested.Sub(start), -savedRest) + restRatio*time.Since(start))
 			}
 		}
@@ -231,7 +236,7 @@ func (e *Renderer) wait(ctx context.Context, until <-chan time.Time) {
 
 func (e *Renderer) do(ctx context.Context, j job, baking bool) {
 	terminal := j.request.terminal
-	p := &Picture{request: j.request, fine: j.need == refining}
+	p := &Picture{request: j.request, fine: j.fine}
 	p.Result = j.draw(ctx, terminal.sizeFilm(j.request.film, j.request.size, p.fine))
 	p.Err = cmp.Or(p.Err, p.Damage)
 	if ctx.Err() != nil {

@@ -27,6 +27,9 @@ const frameDelay = 80 * time.Millisecond
 
 // Send returns the command that gives the terminal whichever images of the last frame it lacks.
 func (e *Renderer) Send(due Due) tea.Cmd {
+	if due == resend {
+		e.forget()
+	}
 	var out strings.Builder
 	var later []tea.Cmd
 	for _, slot := range e.known {
@@ -62,8 +65,19 @@ func (e *Renderer) place(out *strings.Builder, slot *Slot, due Due) tea.Cmd {
 	return nil
 }
 
-// Resend says that the terminal has lost its images, as it does when it is resized or lent out.
-func (e *Renderer) Resend() {
+// Resend says that the terminal has lost its images, as it does when it is resized or lent out. The screen is
+// about to be cleared, which takes images with it, so the command has them sent once more after that.
+func (e *Renderer) Resend() tea.Cmd {
+	e.forget()
+	if e.Terminal.Protocol() != Kitty { // Sixel images wait anyway
+		return nil
+	}
+	return tea.Tick(2*frameDelay, func(time.Time) tea.Msg { return resend })
+}
+
+const resend Due = -1
+
+func (e *Renderer) forget() {
 	for _, slot := range e.known {
 		slot.sent = placement{}
 	}

@@ -19,7 +19,7 @@ func (t Terminal) sixelOf(img *image.RGBA, size image.Point) string {
 	flat := image.NewRGBA(img.Rect)
 	draw.Draw(flat, flat.Rect, image.NewUniform(t.Background), image.Point{}, draw.Src)
 	draw.Draw(flat, flat.Rect, img, img.Rect.Min, draw.Over)
-	palette, indices := quantise(flat)
+	palette, indices := quantise(flat, cmp.Or(t.registers, 256))
 
 	// Whole bands of six rows only, so that none spills into the cells below.
 	width, height := size.X*t.cellSize().X, size.Y*t.cellSize().Y
@@ -103,8 +103,8 @@ func boxOf(bins []bin) box {
 	return b
 }
 
-// quantise finds at most 256 colours by median cut, and the one that each pixel takes.
-func quantise(img *image.RGBA) (palette [][3]int, indices []uint8) {
+// quantise finds at most so many colours by median cut, and the one that each pixel takes.
+func quantise(img *image.RGBA, colours int) (palette [][3]int, indices []uint8) {
 	var bins []bin
 	place := make([]int32, 1<<18) // each key's place in bins, plus one; later, its colour
 	for p := range slices.Chunk(img.Pix, 4) {
@@ -116,7 +116,7 @@ func quantise(img *image.RGBA) (palette [][3]int, indices []uint8) {
 		bins[place[key]-1].add(1, [3]int{int(p[0]), int(p[1]), int(p[2])})
 	}
 	boxes := []box{boxOf(bins)}
-	for len(boxes) < 256 {
+	for len(boxes) < colours {
 		slices.SortFunc(boxes, func(a, b box) int { return cmp.Compare(b.error, a.error) })
 		worst := boxes[0]
 		if worst.error == 0 {

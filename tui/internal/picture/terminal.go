@@ -3,6 +3,7 @@
 package picture
 
 import (
+	"cmp"
 	"fmt"
 	"image"
 	"image/color"
@@ -37,6 +38,8 @@ type Terminal struct {
 	tmux         bool
 	kitty, sixel bool
 	cell         image.Point // in pixels; zero until the terminal tells
+	cells        image.Point
+	registers    int // Sixel's colours; 0 until the terminal tells
 }
 
 // NewTerminal returns a terminal that has not answered any question yet.
@@ -54,16 +57,48 @@ func NewTerminal(getenv func(string) string) (Terminal, error) {
 // Protocol returns the best way that the terminal has.
 func (t Terminal) Protocol() Protocol {
 	switch {
-	case t.Profile < colorprofile.ANSI256: // a Kitty placeholder names its image by a colour
-		return Blocks
-	case t.forced != "":
+	case t.forced != "" && t.lacks(t.forced, true) == "":
 		return t.forced
-	case t.kitty:
+	case t.forced == "" && t.lacks(Kitty, false) == "":
 		return Kitty
-	case t.sixel && t.cell.X > 0 && !t.tmux: // tmux claims Sixel whatever it runs in
+	case t.forced == "" && t.lacks(Sixel, false) == "":
 		return Sixel
 	}
 	return Blocks
+}
+
+// lacks says why a protocol cannot be used, if it cannot. One that is forced needs only colours.
+func (t Terminal) lacks(p Protocol, forced bool) string {
+	switch {
+	case p == Blocks:
+	case t.Profile < colorprofile.ANSI:
+		return "colour is off"
+	case p == Kitty && t.Profile < colorprofile.ANSI256: // a placeholder names its image by a colour
+		return "it needs 256 colours, and TERM gives 16"
+	case forced:
+	case p == Kitty && !t.kitty:
+		return "the terminal is not kitty 0.28 or later, or Ghostty"
+	case p == Kitty:
+	case t.tmux:
+		return "tmux claims it whatever it runs in"
+	case !t.sixel:
+		return "the terminal does not offer it; xterm does with -ti vt340"
+	case t.cell.X == 0:
+		return "the terminal does not tell its size in pixels"
+	}
+	return ""
+}
+
+// Why says why the protocols that are better than the chosen one are not used.
+func (t Terminal) Why() (reasons []string) {
+	for _, p := range []Protocol{Kitty, Sixel} {
+		if p == t.Protocol() {
+			break
+		}
+		why := t.lacks(p, p == t.forced)
+		reasons = append(reasons, fmt.Sprintf("Not %s: %s.", p, cmp.Or(why, "KILN_PICTURES says otherwise")))
+	}
+	return reasons
 }
 
 // outer addresses a sequence to the terminal that tmux runs in, if there is one.
@@ -75,6 +110,10 @@ func (t Terminal) outer(sequence string) string {
 }
 
 var askCellSize = ansi.WindowOp(16)
+
+// XTSMGRAPHICS asks for 256 colour registers, and then how many there are and how large an image can be. The last is
+// the window's size, which xterm tells even where window reports are turned off.
+const askOfSixel = "\x1b[?1;3;256S\x1b[?1;1;0S\x1b[?2;1;0S"
 
 // Init sends the questions whose answers Update takes in. Nothing waits for them.
 func (t Terminal) Init() tea.Cmd {
@@ -96,7 +135,18 @@ func (t *Terminal) Update(msg tea.Msg) tea.Cmd {
 		if msg.Color != nil {
 			t.Dark, t.Background = msg.IsDark(), color.RGBAModel.Convert(msg.Color).(color.RGBA)
 		}
+	case uv.UnknownCsiEvent:
+		var first, second int
+		if _, err := fmt.Sscanf(string(msg), "\x1b[?1;0;%dS", &first); err == nil && first > 1 {
+			t.registers = min(first, 256)
+		}
+		_, err := fmt.Sscanf(string(msg), "\x1b[?2;0;%d;%dS", &first, &second)
+		// A window that is larger than the largest image is cut to a square.
+		if err == nil && t.cell.X == 0 && t.cells.X*t.cells.Y > 0 && first%t.cells.X == 0 && second%t.cells.Y == 0 {
+			return t.Update(uv.CellSizeEvent{Width: first / t.cells.X, Height: second / t.cells.Y})
+		}
 	case tea.WindowSizeMsg:
+		t.cells = image.Pt(msg.Width, msg.Height)
 		if t.Protocol() != Blocks { // the font may have changed
 			return tea.Raw(askCellSize)
 		}
@@ -106,6 +156,9 @@ func (t *Terminal) Update(msg tea.Msg) tea.Cmd {
 		}
 	case uv.PrimaryDeviceAttributesEvent:
 		t.sixel = len(msg) > 0 && slices.Contains(msg[1:], sixelAttribute)
+		if t.sixel && !t.tmux {
+			return tea.Raw(askOfSixel)
+		}
 	case tea.TerminalVersionMsg:
 		return t.followUp(strings.ToLower(msg.Name))
 	case uv.KittyGraphicsEvent:

@@ -41,6 +41,7 @@ type Chunk struct {
 	Square scene.Box
 	Copies []scene.Box // of a prefab
 
+	other  *quality.Measures // those from before the last rebake; see World.Flip
 	status Status
 	step   *Step // its part in the current round, if it has one
 }

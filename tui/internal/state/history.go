@@ -2,6 +2,7 @@ package state
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -48,10 +49,12 @@ func (w *World) Logf(at time.Time, severity Severity, format string, args ...any
 
 // Round is one pass from a save to its end. Times are seconds from its start, and 0 until they come.
 type Round struct {
-	At    time.Time
-	Files []string // none if no save began it
-	Edits []string
-	Steps []*Step
+	At     time.Time
+	Files  []string // none if no save began it
+	Edits  []string
+	Steps  []*Step // not all, if it is of an earlier run
+	Chunks int
+	First  bool // of its run
 
 	Light    float64 // when its first light showed
 	Final    float64
@@ -60,8 +63,8 @@ type Round struct {
 	Severity Severity
 	Problem  string // why it failed or stopped
 
-	first, planned bool
-	lit            map[string]float64 // when each chunk first showed new light
+	planned bool
+	lit     map[string]float64 // when each chunk first showed new light
 }
 
 // Step is what one chunk went through in a round.
@@ -75,10 +78,12 @@ type Step struct {
 func (r *Round) Cause() string {
 	switch {
 	case len(r.Edits) > 0:
-		return plain.List(r.Edits, 1)
+		// One with values says the most.
+		first := max(slices.IndexFunc(r.Edits, func(edit string) bool { return strings.Contains(edit, "→") }), 0)
+		return plain.List(slices.Concat(r.Edits[first:], r.Edits[:first]), 1)
 	case len(r.Files) > 0:
 		return plain.List(r.Files, 2) + " saved"
-	case r.first:
+	case r.First:
 		return "Kiln started"
 	case len(r.Steps) > 0 && r.Steps[0].Reason != "":
 		return r.Steps[0].Reason

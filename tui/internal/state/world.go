@@ -33,6 +33,7 @@ type World struct {
 	// Verdict is that of the last round, if it finished and nothing has happened since.
 	Verdict *report.Verdict
 
+	flipped     bool
 	finalStatus *build.BakeStatus
 	byID        map[string]*Chunk
 	active      []*Chunk
@@ -40,7 +41,7 @@ type World struct {
 
 // New returns a world whose first round began at a given time.
 func New(start time.Time) *World {
-	return &World{Config: config.Default(), Bounds: scene.EmptyBox(), Rounds: []*Round{{At: start, first: true}}}
+	return &World{Config: config.Default(), Bounds: scene.EmptyBox(), Rounds: []*Round{{At: start, First: true}}}
 }
 
 // Chunk returns the chunk with an ID, or nil.
@@ -84,8 +85,26 @@ func (w *World) BakeStatus() build.BakeStatus {
 	return s
 }
 
+// Flip gives the chunks their figures from before the last rebake, or their own again.
+func (w *World) Flip(before bool) {
+	if before == w.flipped {
+		return
+	}
+	w.flipped = before
+	w.Events++
+	w.Figures++
+	for _, c := range w.Chunks {
+		c.Measures, c.other = c.other, c.Measures
+		c.review(w.Config)
+	}
+}
+
 // Apply takes in an event that came at a given time.
 func (w *World) Apply(event build.Event, at time.Time) {
+	if w.flipped {
+		w.Flip(false)
+		defer w.Flip(true)
+	}
 	w.Events++
 	switch e := event.(type) {
 	case build.Changed:
@@ -205,7 +224,7 @@ func (w *World) plan(e build.Planned, at time.Time) {
 	for _, plan := range e.Chunks {
 		c := &Chunk{ChunkPlan: plan, Square: scene.EmptyBox(), status: firstStatus[plan.State]}
 		if was := old[c.ID]; was != nil {
-			c.Took = was.Took
+			c.Took, c.other = was.Took, was.other
 		}
 		if c.status == Queued || c.status == Stitching {
 			c.step = &Step{Chunk: c.ID, Reason: c.Reason}
@@ -226,6 +245,13 @@ func (w *World) plan(e build.Planned, at time.Time) {
 		}
 	}
 	slices.SortFunc(w.Chunks, ByPlace)
+	round.Chunks = len(round.Steps)
+	for _, c := range w.Chunks {
+		if round.Chunks > 0 || old == nil {
+			c.other = c.Measures
+		}
+	}
+	w.foldOvertaken()
 	w.Figures++
 
 	if old == nil {
@@ -271,7 +297,7 @@ func (w *World) progress(e build.Progress) {
 // live notes new light, which may come before the round's plan.
 func (w *World) live(e build.Live) {
 	round := w.Round()
-	if !w.Busy() || round.first && !round.planned {
+	if !w.Busy() || round.First && !round.planned {
 		return
 	}
 	round.Light = cmp.Or(round.Light, e.Seconds)

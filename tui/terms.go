@@ -1,0 +1,30 @@
+package tui
+
+// terms are the words on the screens that help explains, each within a row of it.
+var terms = [][2]string{
+	{"chunk", "A part of the world that is baked by itself"},
+	{"texel", "One pixel of a lightmap"},
+	{"page", "One lightmap image of a chunk"},
+	{"chart", "A piece of surface, laid flat on a page"},
+	{"coverage", "The share of a page that lies on surfaces"},
+	{"density", "Texels reached, over the texels asked for"},
+	{"buried", "A texel that lies inside other geometry"},
+	{"seam", "A step in light across a smooth surface"},
+	{"border", "A seam between two chunks"},
+	{"joint", "A seam between two objects of a chunk"},
+	{"stitch", "To close seams by adjusting their texels"},
+	{"raw", "A seam's error before stitching"},
+	{"shipped", "Its error in the files that a game gets"},
+	{"noise", "The speckle that is left after denoising"},
+	{"wrong light", "A leak, a black face or a halo"},
+	{"gate", "A limit that every chunk must meet to ship"},
+	{"waiver", "Accepts one seam, up to a ceiling"},
+	{"baseline", "A pinned bake, to compare later ones with"},
+	{"guard", "A band traced past a chunk's edge"},
+	{"context", "The geometry that lights and shades a chunk"},
+	{"stop, EV", "Twice or half the light"},
+	{"lx, cd, nt", "Strength of a sun, a lamp and a panel"},
+	{"bounced", "Light that comes by way of other surfaces"},
+	{"probe", "A point whose light moving things take"},
+	{"round", "The work from one save to its final bake"},
+}
