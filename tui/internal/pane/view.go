@@ -7,6 +7,8 @@ import (
 	"image"
 	"slices"
 
+	"github.com/go-gl/mathgl/mgl64"
+
 	"kiln/internal/base/plain"
 	"kiln/internal/build"
 	"kiln/internal/render"
