@@ -19,6 +19,8 @@ type Canvas struct {
 	pages []*preview.Page
 	kept  []placed // the converged chunk's renderers
 
+	firstPainted *plan.State // nil while it shows the converged light
+
 	// What follows is as of the last state that the canvas was arranged for.
 	to      *plan.State
 	shown   []placed

@@ -112,6 +112,12 @@ func (p *Previewer) Paint(ctx context.Context, step Step) error {
 		if step.Inside {
 			in.Effort = effortInside
 		}
+		if step.mayLeave(parts) && !preview.Shows(t, in) {
+			return nil
+		}
+		for _, c := range step.Canvases {
+			c.firstPainted = cmp.Or(c.firstPainted, step.Edit.To)
+		}
 		preview.Relight(t, in)
 		if len(probes) > 0 {
 			preview.RelightProbes(t, in.Worlds, origin, probes)
@@ -121,6 +127,13 @@ func (p *Previewer) Paint(ctx context.Context, step Step) error {
 		}
 		return nil
 	})
+}
+
+// mayLeave reports whether a step's parts would be right as they are, if the edit's light did not show on them.
+func (s *Step) mayLeave(parts []*placed) bool {
+	moved := func(p *placed) bool { return p.objects[0] == nil || p.objects[0].Transform != p.objects[1].Transform }
+	outdated := func(c *Canvas) bool { return c.firstPainted != nil && c.firstPainted != s.Edit.To }
+	return !s.Inside && len(parts) > 0 && !slices.ContainsFunc(parts, moved) && !slices.ContainsFunc(s.Canvases, outdated)
 }
 
 // fits reports whether there is room for a step's texels. Nothing has checked the size of a world that is not planned.

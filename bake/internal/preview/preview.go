@@ -73,20 +73,30 @@ func (p planes) both(i int) []scene.RGB { return p.values[2*i*p.groups:][:2*p.gr
 
 func (p planes) in(world, i int) []scene.RGB { return p.both(i)[world*p.groups:][:p.groups] }
 
-// Relight updates the shown pages of the targets. It leaves them as they were if it is cancelled.
-func Relight(t *pool.Task, in Input) {
+func newStep(t *pool.Task, in Input) *step {
 	s := &step{Input: in, task: t, groups: in.Worlds[after].Lights.Groups}
 	for world, integrator := range in.Worlds {
 		if integrator != nil {
 			s.tracers[world] = integrator.PairedTracers(t)
 		}
 	}
-	s.findReceivers()
+	return s
+}
+
+// makeRoom is called once the receivers are known.
+func (s *step) makeRoom() {
 	s.light = newPlanes(len(s.receivers), s.groups)
 	masked := func(w *trace.Integrator) bool { return w != nil && len(w.Lights.Masked) > 0 }
-	if slices.ContainsFunc(in.Worlds[:], masked) {
+	if slices.ContainsFunc(s.Worlds[:], masked) {
 		s.masks = make([][2][4]float32, len(s.receivers))
 	}
+}
+
+// Relight updates the shown pages of the targets. It leaves them as they were if it is cancelled.
+func Relight(t *pool.Task, in Input) {
+	s := newStep(t, in)
+	s.findReceivers()
+	s.makeRoom()
 	sheets := s.newSheets()
 	s.each(func(worker, i int) { s.traceSharp(worker, i, nil) })
 	s.refineEdges(sheets)

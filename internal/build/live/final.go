@@ -68,7 +68,7 @@ func (p *Preview) Settle() {
 	listed := map[string]*chunk{}
 	for _, entry := range f.mirror.Entries() {
 		c := f.chunk(entry.ID)
-		if c.revised {
+		if c.revised || c.shown == nil {
 			c.canvas = nil
 		}
 		c.base = cmp.Or(c.base, p.world)

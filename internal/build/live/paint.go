@@ -19,9 +19,10 @@ import (
 // canvas is a chunk in memory, ready to be painted.
 type canvas struct {
 	*bake.Canvas
-	original *baked.Original
-	from     *plan.State // nil if it starts from no light
-	bytes    int64
+	original  *baked.Original
+	from      *plan.State // nil if it starts from no light
+	bytes     int64
+	overrides bool // whether the live folder has a preview that was painted on another canvas
 }
 
 // paint paints some chunks inside a ball or outside it, and shows them together.
@@ -61,7 +62,7 @@ func (p *Preview) markUnfinished(chunks []*chunk, canvases []*canvas) {
 	defer p.folder.mu.Unlock()
 	for i, c := range chunks {
 		if c.canvas != nil && c.canvas == canvases[i] && c.base != p.world {
-			c.shown, c.revised = nil, true
+			c.shown = nil
 		}
 	}
 }
@@ -85,8 +86,8 @@ func (p *Preview) load(ctx context.Context, chunks []*chunk) ([]*canvas, error) 
 		defer c.files.Unlock()
 		f.mu.Lock()
 		base, kept := c.base, c.canvas
+		made := &canvas{original: &baked.Original{Chunk: &scene.Chunk{ID: c.id}}, overrides: c.revised}
 		f.mu.Unlock()
-		made := &canvas{original: &baked.Original{Chunk: &scene.Chunk{ID: c.id}}}
 		if base != nil && base.StateOf(c.id) != nil && p.world.StateOf(c.id).Follows(base.StateOf(c.id)) {
 			made.from = base.StateOf(c.id)
 		}
@@ -115,7 +116,8 @@ func (p *Preview) load(ctx context.Context, chunks []*chunk) ([]*canvas, error) 
 func (p *Preview) show(chunks []*chunk, canvases []*canvas, finished bool) error {
 	f, revisions := p.folder, make([]*baked.Revision, len(chunks))
 	err := p.each(len(chunks), func(i int) (err error) {
-		if chunk, originals, changed := canvases[i].Take(); changed {
+		if chunk, originals, changed := canvases[i].Take(); changed || canvases[i].overrides {
+			canvases[i].overrides = false
 			revisions[i], err = canvases[i].original.Revise(chunk, originals, f.machine.Assets.Export)
 		}
 		return err
@@ -136,6 +138,7 @@ func (p *Preview) show(chunks []*chunk, canvases []*canvas, finished bool) error
 			if bounds.Empty() {
 				bounds = c.bounds
 			}
+			c.revised = true
 			shown, err = append(shown, c.id), f.mirror.Show(revisions[i], bounds)
 		}
 		// A canvas that starts from no light is painted whole, and is of no use to the next edit.

@@ -271,7 +271,7 @@ func (p *Preview) outdated(chunks []*chunk) (left []*chunk) {
 		case reached(c.base):
 			left = append(left, c)
 		default:
-			c.shown = p.world
+			c.shown, c.canvas = p.world, nil
 			if c.revised {
 				f.list([]string{c.id}, f.restore(c))
 			}
