@@ -133,7 +133,8 @@ func (p *Previewer) Paint(ctx context.Context, step Step) error {
 func (s *Step) mayLeave(parts []*placed) bool {
 	moved := func(p *placed) bool { return p.objects[0] == nil || p.objects[0].Transform != p.objects[1].Transform }
 	outdated := func(c *Canvas) bool { return c.firstPainted != nil && c.firstPainted != s.Edit.To }
-	return !s.Inside && len(parts) > 0 && !slices.ContainsFunc(parts, moved) && !slices.ContainsFunc(s.Canvases, outdated)
+	return !s.Inside && len(parts) > 0 &&
+		!slices.ContainsFunc(parts, moved) && !slices.ContainsFunc(s.Canvases, outdated)
 }
 
 // fits reports whether there is room for a step's texels. Nothing has checked the size of a world that is not planned.

@@ -147,7 +147,7 @@ func (r *recorder) keep(at time.Duration, format string, args ...any) {
 	}
 }
 
-// drawShots draws the shots with one viewer, so that they have one exposure. Each is moved to the folder shown for that.
+// drawShots uses one viewer, so that all have one exposure. It moves each shot to the folder shown.
 func drawShots(shots []shot, shown string) (frames []*image.RGBA, err error) {
 	viewer := render.NewViewer(shown, 0)
 	view := render.View{

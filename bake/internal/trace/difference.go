@@ -39,7 +39,8 @@ func (t *Tracer) draw(slot uint8, purpose draw) (u, v float32) {
 	if !t.paired.on {
 		return t.random.Next(), t.random.Next()
 	}
-	first := sample.Mix(sample.Mix(t.paired.batch+uint32(slot)) + t.paired.depth*uint32(drawsInBounce) + uint32(purpose))
+	path := sample.Mix(t.paired.batch + uint32(slot))
+	first := sample.Mix(path + t.paired.depth*uint32(drawsInBounce) + uint32(purpose))
 	return float32(first>>8) / (1 << 24), float32(sample.Mix(first)>>8) / (1 << 24)
 }
 
