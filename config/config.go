@@ -20,17 +20,18 @@ const FileName = "kiln.toml"
 // Config is all of a project's settings, with defaults filled in.
 type Config struct {
 	Bake
-	Scene     Scene
-	Locked    []string // see Locks
-	Sky       Sky
-	MixedMode scene.LightMode // Indirect, Shadowmask or Subtractive
-	CacheSize int64           // bytes
-	Gates     Gates
-	Waivers   []Waiver
-	Rules     []Rule
-	Exports   []Export
-	Prefabs   []Prefab
-	Places    []Place
+	Scene         Scene
+	Locked        []string // see Locks
+	Sky           Sky
+	MixedMode     scene.LightMode // Indirect, Shadowmask or Subtractive
+	CacheSize     int64           // bytes
+	Gates         Gates
+	Waivers       []Waiver
+	Rules         []Rule
+	MaterialRules []MaterialRule
+	Exports       []Export
+	Prefabs       []Prefab
+	Places        []Place
 
 	lights           []scene.Light // see SceneLights
 	probePoints      []mgl64.Vec3  // see Markers
@@ -47,8 +48,8 @@ func (c *Config) tables() []table {
 
 // allTables declares every [table] and [[table]].
 func (c *Config) allTables() []table {
-	return append(c.tables(), c.lightTable(), c.ruleTable(), c.reflectionTable(), c.waiverTable(), c.exportTable(),
-		c.prefabTable(), c.placeTable())
+	return append(c.tables(), c.lightTable(), c.ruleTable(), c.materialTable(), c.reflectionTable(), c.waiverTable(),
+		c.exportTable(), c.prefabTable(), c.placeTable())
 }
 
 func (c *Config) table(name string) (table, bool) {

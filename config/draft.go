@@ -90,8 +90,14 @@ func Typed(name, word string) any {
 // SetOn writes a key of a light or an object: in its [[light]] if it has one, and otherwise in a rule for its ID.
 func (d *Draft) SetOn(id, name, key string, value any) {
 	defer d.check()
+	put := func(table string) {
+		d.put(table, key, value)
+		if key == "intensity" && value != nil {
+			d.put(table, "lumens", nil)
+		}
+	}
 	if strings.HasPrefix(id, FileName+"#") {
-		d.put(d.lightTable(id, name), key, value)
+		put(d.lightTable(id, name))
 		return
 	}
 	i := d.ruleFor(id, key)
@@ -107,7 +113,7 @@ func (d *Draft) SetOn(id, name, key string, value any) {
 		i = len(d.Config.Rules)
 		d.appendLines("[[object]]", line)
 	}
-	d.put(item("object", i), key, value)
+	put(item("object", i))
 	if len(outlineOf(d.text).keys[item("object", i)]) == 1 {
 		d.removeTable(item("object", i)) // a rule must set something
 	}
@@ -127,7 +133,9 @@ func (d *Draft) ruleFor(id, key string) int {
 }
 
 func (r *Rule) sets(key string) bool {
-	return slices.ContainsFunc(slices.Concat(r.forObjects, r.forLights), func(c control) bool { return c.name == key })
+	return slices.ContainsFunc(slices.Concat(r.forObjects, r.forLights), func(c control) bool {
+		return c.name == key || c.name == "lumens" && key == "intensity"
+	})
 }
 
 // AddSky writes a [sky] that gives the same light as one from elsewhere, such as a scene's, unless the file has one.

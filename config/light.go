@@ -14,11 +14,16 @@ import (
 
 // lightKeys lists the keys that each type of light has, beyond those of every light.
 var lightKeys = [][]string{
-	scene.Directional: {"direction", "angle"},
-	scene.Point:       {"position", "range", "falloff", "radius"},
-	scene.Spot:        {"position", "direction", "range", "falloff", "radius", "inner_angle", "outer_angle"},
-	scene.Area:        {"position", "direction", "range", "falloff", "size", "up"},
+	scene.Directional: {"direction", "up", "angle", "cookie", "cookie_size"},
+	scene.Point:       {"position", "direction", "up", "range", "falloff", "radius", "lumens", "ies", "cookie"},
+	scene.Spot: {
+		"position", "direction", "up", "range", "falloff", "radius", "inner_angle", "outer_angle",
+		"lumens", "ies", "cookie",
+	},
+	scene.Area: {"position", "direction", "range", "falloff", "size", "up", "shape", "lumens"},
 }
+
+const defaultCookieSize = 10
 
 // lightTypesWith names the types that list a key. There are none for a key of every light.
 func lightTypesWith(key string) (names []string) {
@@ -46,7 +51,8 @@ func (c *Config) lightTable() table {
 		newKey(&l.Position, "position", origin, vector).doc("Its centre."),
 		newKey(&towards, "direction", []any{0, -1, 0}, direction).
 			doc("The way the light travels. Its length is ignored."),
-		newKey(&up, "up", nil, direction).doc("The axis of its height, which is made perpendicular to the direction. " +
+		newKey(&up, "up", nil, direction).doc("The axis of its height, or the top of its cookie. " +
+			"It is made perpendicular to the direction. " +
 			"The default is +Y, or +Z for a light that faces straight up or down."),
 		newKey(&l.InnerCone, "inner_angle", 0, radians(between(0, 90), 1)).
 			doc("The half-angle where the light starts to fade. It cannot exceed the outer angle."),
@@ -58,12 +64,21 @@ func (c *Config) lightTable() table {
 		}
 	}
 	return table{name: "light", keys: ks, next: c.lightTable, finish: func(s section) error {
+		patterned := l.Rating.IES != "" || l.Rating.Cookie != ""
+		l.Rating.AsMeasured = l.Rating.IES != "" && !s.has("intensity")
 		switch {
 		case l.Falloff == scene.FalloffLegacy && l.Range == 0:
 			return s.errorf("falloff", `light.falloff "legacy" needs a range; add one, in metres`)
 		case l.InnerCone > l.OuterCone:
 			return s.errorf("inner_angle", "light.inner_angle %v is wider than outer_angle %v; lower it",
 				s.values["inner_angle"], cmp.Or(s.values["outer_angle"], ks.find("outer_angle").byDefault))
+		case s.has("lumens") && s.has("intensity"):
+			return s.errorf("lumens", "light.lumens and intensity both say how strong it is; remove one")
+		case s.has("direction") && l.Type == scene.Point && !patterned:
+			return s.errorf("direction", "light.direction does nothing for a point light without ies or cookie; "+
+				"remove the key or change the type")
+		case s.has("up") && l.Type != scene.Area && !patterned:
+			return s.errorf("up", "light.up is for an area light, or one with ies or cookie; remove the key")
 		case s.has("up") && up.Cross(towards).Len() < 1e-6:
 			return s.errorf("up", "light.up lies along the light's direction; point it across, or remove it")
 		}
@@ -77,7 +92,10 @@ func (c *Config) lightTable() table {
 // emitterKeys are the keys that a [[light]] shares with an area light in extras.
 func emitterKeys(l *scene.Light, size *mgl64.Vec2) keys {
 	return keys{
-		newKey(size, "size", []any{1, 1}, rectangle).doc("The width and height of its one-sided rectangle."),
+		newKey(size, "size", []any{1, 1}, rectangle).
+			doc("Its width and height. Those of a tube are its diameter and length."),
+		newKey(&l.Shape, "shape", "rectangle", enum[scene.LightShape](scene.LightShapeNames...)).
+			doc("A rectangle and a disc shine from one side. A tube lies along `up`, and shines all round."),
 		newKey(&l.Color, "color", white, color).doc("Multiplies the intensity."),
 		newKey(&l.Intensity, "intensity", 1, narrow(between(0, maxIntensity))).
 			doc("Lux for a directional light, candela for a point or spot light, and nits for an area light."),
@@ -87,6 +105,15 @@ func emitterKeys(l *scene.Light, size *mgl64.Vec2) keys {
 // lightControls are the keys of a [[light]] that rules and extras can also set on a scene's light.
 func lightControls(l *scene.Light) keys {
 	return keys{
+		newKey(&l.Rating.Lumens, "lumens", nil, narrow(positive(maxIntensity))).
+			doc("All the light that it gives, before its colour and cookie. It replaces the intensity."),
+		newKey(&l.Rating.Kelvin, "temperature", nil, narrow(between(1000, 15000))).
+			doc("Tints it as a black body of so many kelvin, and keeps its luminance."),
+		newKey(&l.Rating.IES, "ies", nil, filePath).
+			doc("An IES file that shapes its light. The intensity is then that of its brightest direction."),
+		newKey(&l.Rating.Cookie, "cookie", nil, filePath).doc("An image that its light passes through."),
+		newKey(&l.CookieSize, "cookie_size", defaultCookieSize, narrow(between(0.001, 1e6))).
+			doc("The distance after which its cookie repeats."),
 		newKey(&l.Range, "range", 0, narrow(between(0, 1e6))).doc("The distance at which it ends. 0 sets no range."),
 		newKey(&l.Falloff, "falloff", "gltf", enum[scene.Falloff]("gltf", "urp", "legacy")).
 			doc("How it fades with distance."),

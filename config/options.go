@@ -2,6 +2,7 @@ package config
 
 import (
 	"fmt"
+	"path"
 	"regexp"
 	"slices"
 	"strconv"
@@ -103,6 +104,9 @@ func (c *Config) Adjust(l scene.Light) (scene.Light, []scene.Warning, error) {
 	if c.Scene.LightUnits == "blender" && l.Type != scene.Area {
 		l.Intensity /= lumensPerWatt
 	}
+	if l.Type == scene.Directional {
+		l.CookieSize = defaultCookieSize
+	}
 	controls := lightControls(&l)
 	ks := slices.Concat(controls, lightOverrides(&l))
 	for _, k := range ks {
@@ -113,6 +117,15 @@ func (c *Config) Adjust(l scene.Light) (scene.Light, []scene.Warning, error) {
 	warnings, err := readExtras(l.Extras, controls, l.File, l.Name, l.Type == scene.Area)
 	if err != nil {
 		return l, warnings, err
+	}
+	for _, name := range []*string{&l.Rating.IES, &l.Rating.Cookie} {
+		if path.IsAbs(*name) || strings.Contains(*name, ":") {
+			return l, warnings, fmt.Errorf("%s: %s in its extras is not a relative path; "+
+				"give its path from the scene file", subject(l.File, l.Name), show(*name))
+		}
+		if *name != "" {
+			*name = path.Join(path.Dir(l.File), *name)
+		}
 	}
 	for i := range c.Rules {
 		if r := &c.Rules[i]; r.matchesLight(&l) {

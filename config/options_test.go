@@ -41,7 +41,7 @@ func TestSceneLights(t *testing.T) {
 	equal(t, mustParse(t, someLights).SceneLights(), []scene.Light{
 		{
 			ID: "kiln.toml#directional 1", Name: "directional 1", File: FileName, Direction: scene.Vec3{Y: -0.6, Z: 0.8}, Up: scene.Vec3{Y: 0.8, Z: 0.6},
-			Color: white, Intensity: 1, Radius: math.Pi / 4, Indirect: 1,
+			Color: white, Intensity: 1, Radius: math.Pi / 4, Indirect: 1, CookieSize: 10,
 		},
 		{
 			ID: "kiln.toml#Torch", Name: "Torch", File: FileName, Type: scene.Spot, Position: mgl64.Vec3{1, 2, 3}, Direction: down, Up: scene.Vec3{Z: 1},
@@ -169,7 +169,7 @@ func TestRulesReplaceWhatASceneSaysOfALight(t *testing.T) {
 			{name = "Panel", emit = false}]`)
 	down := scene.Vec3{Y: -1}
 	bulb, _, _ := c.Adjust(scene.Light{Name: "Bulb", Type: scene.Point, Direction: down, Intensity: 683})
-	equal(t, bulb, scene.Light{Name: "Bulb", Type: scene.Point, Direction: down, Intensity: 7, Color: scene.RGB{R: 1, G: 0.5}, Position: [3]float64{1, 2, 3}})
+	equal(t, bulb, scene.Light{Name: "Bulb", Type: scene.Point, Direction: scene.Vec3{X: 1}, Intensity: 7, Color: scene.RGB{R: 1, G: 0.5}, Position: [3]float64{1, 2, 3}})
 	panel, _, _ := c.Adjust(scene.Light{Name: "Panel", Type: scene.Area, Direction: down, Up: scene.Vec3{X: 1}})
 	equal(t, []any{panel.Off, panel.Direction, panel.Up.Y > 0.9999}, []any{true, scene.Vec3{X: 1}, true})
 }

@@ -49,16 +49,18 @@ func lightOverrides(l *scene.Light) keys {
 	aim := newKey(&towards, "direction", nil, direction).doc("Replaces the way that a light travels.")
 	aim.store = func(v any) {
 		to := v.(mgl64.Vec3)
-		if l.Type == scene.Area {
+		if l.Up != (scene.Vec3{}) {
 			turn := mgl64.QuatBetweenVectors(l.Direction.Wide(), to)
 			l.Up = scene.Narrow(perpendicularUp(to, turn.Rotate(l.Up.Wide())))
 		}
 		l.Direction = scene.Narrow(to)
 	}
+	strength := newKey(&l.Intensity, "intensity", nil, narrow(between(0, maxIntensity))).
+		doc("Replaces a light's intensity. It is in the units of `[[light]]`, whatever `light_units` says.")
+	strength.store = func(v any) { l.Intensity, l.Rating.Lumens = v.(float32), 0 }
 	return keys{
 		newKey(&l.Color, "color", nil, color).doc("Replaces a light's colour."),
-		newKey(&l.Intensity, "intensity", nil, narrow(between(0, maxIntensity))).
-			doc("Replaces a light's intensity. It is in the units of `[[light]]`, whatever `light_units` says."),
+		strength,
 		newKey(&l.Position, "position", nil, vector).
 			doc("Replaces a light's position. That of a prefab's light is in the prefab's space."),
 		aim,
@@ -75,7 +77,8 @@ func (c *Config) ruleTable() table {
 		newKey(&r.File, "file", nil, fileGlob).doc("A glob that matches the scene file's path."),
 		newKey(&r.Name, "name", nil, nameGlob).doc("A glob that matches the name of an object or light."),
 		newKey(&r.Material, "material", nil, nameGlob).
-			doc("A glob that matches any of an object's materials. The rule then applies to the whole object."),
+			doc("A glob that matches any of an object's materials. The rule then applies to the whole object, " +
+				"unlike a `[[material]]`."),
 	}, object, lightOnly)
 	return table{name: "object", keys: ks, next: c.ruleTable, finish: func(s section) error {
 		r.Line = s.lines[s.path]
@@ -89,6 +92,8 @@ func (c *Config) ruleTable() table {
 		switch {
 		case r.ID == "" && r.File == "" && r.Name == "" && r.Material == "":
 			return s.errorf("", `[[object]] needs an id, file, name or material to match; name = "*" matches all`)
+		case s.has("lumens") && s.has("intensity"):
+			return s.errorf("lumens", "object.lumens and intensity both say how strong a light is; remove one")
 		case r.forObjects == nil && r.forLights == nil:
 			return s.errorf("", "[[object]] sets nothing; add a key such as lightmap_scale, or remove the rule")
 		}

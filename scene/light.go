@@ -1,6 +1,10 @@
 package scene
 
-import "github.com/go-gl/mathgl/mgl64"
+import (
+	"math"
+
+	"github.com/go-gl/mathgl/mgl64"
+)
 
 // LightType is the shape of a light.
 type LightType uint8
@@ -10,11 +14,24 @@ const (
 	Directional LightType = iota // lux
 	Point                        // candela
 	Spot                         // candela
-	Area                         // nits; a one-sided rectangle
+	Area                         // nits
 )
 
 // LightTypeNames are the types' names in settings and in the output.
 var LightTypeNames = []string{Directional: "directional", Point: "point", Spot: "spot", Area: "area"}
+
+// LightShape is the surface of an area light.
+type LightShape uint8
+
+// The shapes. Each fills the light's Size, seen from the front.
+const (
+	Rectangle LightShape = iota // one-sided
+	Disc                        // one-sided; an ellipse if the sizes differ
+	Tube                        // the side of a cylinder about Up
+)
+
+// LightShapeNames are the shapes' names in settings and in the output.
+var LightShapeNames = []string{Rectangle: "rectangle", Disc: "disc", Tube: "tube"}
 
 // Falloff is how a light fades with distance d and range r.
 type Falloff uint8
@@ -46,16 +63,23 @@ type Light struct {
 	Type      LightType
 	Position  mgl64.Vec3
 	Direction Vec3 // unit length, the way the light travels
-	Up        Vec3 // area: unit length, square to Direction, the axis of Size.Y
+	Up        Vec3 // unit length, square to Direction: the axis of Size.Y, and the top of a cookie
 	Color     RGB
 	Intensity float32
 	Range     float32 // metres; 0 is none
 	Falloff   Falloff
 
-	InnerCone, OuterCone float32 // spot: half-angles in radians
-	Size                 Vec2    // area: metres
+	InnerCone, OuterCone float32    // spot: half-angles in radians
+	Size                 Vec2       // area: metres
+	Shape                LightShape // area
 	// Radius softens shadows: metres for a point or spot, half-angle in radians for a directional.
 	Radius float32
+
+	Profile    *Profile // point, spot: Intensity is then that of its brightest direction
+	Cookie     *Cookie  // not for an area light
+	CookieSize float32  // directional: the metres after which it repeats
+	Mirrored   bool     // whether those two have their right at Up × Direction
+	Rating     Rating
 
 	Indirect float32 // multiplies the light that it bounces; 1 is physical
 
@@ -72,11 +96,20 @@ type Light struct {
 
 // EmittingArea returns the square metres that turn an area light's nits into candela. It is 1 for the other types.
 func (l *Light) EmittingArea() float32 {
-	if l.Type == Area {
-		return l.Size.X * l.Size.Y
+	switch {
+	case l.Type != Area:
+		return 1
+	case l.Shape == Disc:
+		return math.Pi / 4 * l.Size.X * l.Size.Y
 	}
-	return 1
+	return l.Size.X * l.Size.Y
 }
+
+// Patterned reports whether the light has a profile or a cookie.
+func (l *Light) Patterned() bool { return l.Profile != nil || l.Cookie != nil }
+
+// ShinesAllRound reports whether the light has no back.
+func (l *Light) ShinesAllRound() bool { return l.Type == Point || l.Type == Area && l.Shape == Tube }
 
 // Sky is the light that comes from beyond the world.
 type Sky struct {

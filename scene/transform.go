@@ -71,10 +71,15 @@ func (l Light) Transformed(m *mgl64.Mat4) Light {
 	moved := Compose(m, &local)
 	direction, up, across := Narrow(moved.Col(0).Vec3()), Narrow(moved.Col(1).Vec3()), Narrow(moved.Col(2).Vec3())
 	l.Direction = direction.Unit()
+	side := float32(math.Cbrt(math.Abs(m.Det())))
+	if l.Patterned() {
+		up = up.AddScaled(l.Direction, -up.Dot(l.Direction))
+		l.Position, l.Up, l.CookieSize = moved.Col(3).Vec3(), up.Unit(), l.CookieSize*side
+		l.Mirrored = l.Mirrored != (m.Det() < 0)
+	}
 	if l.Type == Directional {
 		return l
 	}
-	side := float32(math.Cbrt(math.Abs(m.Det())))
 	l.Position, l.Up, l.Range, l.Radius = moved.Col(3).Vec3(), up.Unit(), l.Range*side, l.Radius*side
 	if l.Type == Area {
 		normal := l.Up.Cross(across)

@@ -260,12 +260,13 @@ func (t *tracer) step(p *surface.Point, throughput *scene.RGB, u, v float32) boo
 	if hit.Triangle < 0 {
 		return false
 	}
-	f, behind := t.Face(hit.Triangle), t.Backface(&rays[0], hit)
-	*p, *throughput = t.PointAt(hit.Triangle, hit.U, hit.V), weights[0].Mul(f.Material.Albedo(f.Location(hit.U, hit.V)))
+	f := t.Face(hit.Triangle)
+	weight, behind := f.Scatter(hit, t.Backface(&rays[0], hit), t.random.Next())
+	*p, *throughput = t.PointAt(hit.Triangle, hit.U, hit.V), weights[0].Mul(weight)
 	if behind {
 		*p = p.Behind(&f)
 	}
-	return (!behind || f.Material.DoubleSided) && throughput.Peak() > 0
+	return throughput.Peak() > 0
 }
 
 // gather adds the light that falls on a path's surface. A lamp that gives little of it is seldom tested for shadow.

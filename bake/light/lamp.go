@@ -29,6 +29,8 @@ type Lamp struct {
 	position, facing scene.Vec3
 	across, up       scene.Vec3 // area: unit axes
 	size             scene.Vec2
+	shape            scene.LightShape
+	pattern          *Pattern
 	area             float32   // see scene.Light.EmittingArea
 	color            scene.RGB // times intensity
 	falloff          scene.Falloff
@@ -52,7 +54,7 @@ func NewLamp(l *scene.Light, origin mgl64.Vec3) Lamp {
 		up: l.Up, across: l.Up.Cross(l.Direction), size: l.Size, area: l.EmittingArea(),
 		color: l.Color.Scale(l.Intensity), falloff: l.Falloff, reach: surface.MaxDistance,
 		radius: l.Radius, Indirect: l.Indirect,
-		Mode: l.Mode, Channel: l.Channel,
+		Mode: l.Mode, Channel: l.Channel, shape: l.Shape, pattern: NewPattern(l, origin),
 	}
 	if l.Range > 0 {
 		lamp.reach, lamp.perRangeSquared = l.Range, 1/(l.Range*l.Range)
@@ -81,7 +83,7 @@ func (l *Lamp) Strength(bouncing bool) float32 {
 	return 0
 }
 
-// Area reports whether the lamp is a rectangle.
+// Area reports whether the lamp is an area light.
 func (l *Lamp) Area() bool { return l.kind == scene.Area }
 
 // Reaches reports whether a point is within a margin of the lamp's range.
@@ -120,19 +122,24 @@ func (l *Lamp) attenuation(squared float32) float32 {
 }
 
 // Sample picks a direction from a point towards the lamp.
-func (l *Lamp) Sample(from scene.Vec3, u, v float32) Sample {
-	switch l.kind {
-	case scene.Directional:
-		s := Sample{Direction: l.facing.Scale(-1), Distance: surface.MaxDistance, Light: l.color, Group: l.Group}
+func (l *Lamp) Sample(from scene.Vec3, u, v float32) (s Sample) {
+	switch {
+	case l.kind == scene.Directional:
+		s = Sample{Direction: l.facing.Scale(-1), Distance: surface.MaxDistance, Light: l.color, Group: l.Group}
 		if l.radius > 0 {
 			s.Direction = sample.UniformCone(s.Direction, l.radius, u, v)
 		}
-		return s
-	case scene.Area:
-		return l.sampleRectangle(from, u, v)
+	case l.kind != scene.Area:
+		s = l.sampleSphere(from, u, v)
+	case l.shape == scene.Tube:
+		s = l.sampleTube(from, u, v)
 	default:
-		return l.sampleSphere(from, u, v)
+		s = l.sampleRectangle(from, u, v)
 	}
+	if l.pattern != nil {
+		s.Light = s.Light.Mul(l.pattern.At(from))
+	}
+	return s
 }
 
 // SampleFrom is Sample for a point on a surface.
@@ -190,7 +197,7 @@ func (l *Lamp) Bound(p *Receiver) float32 {
 	case cosine <= 0, distance-slack >= l.reach, l.kind == scene.Spot && distance > slack && outward < l.cosOuter:
 		return 0
 	case l.kind == scene.Area:
-		if to.Dot(l.facing) > margin {
+		if to.Dot(l.facing) > margin && l.shape != scene.Tube {
 			return 0
 		}
 		luminance *= l.area

@@ -79,10 +79,10 @@ func TestSphericalRectangleIsEvenInSolidAngle(t *testing.T) {
 			return fromCorner(x, y, at.Z) - fromCorner(at.X, y, at.Z) - fromCorner(x, at.Y, at.Z) + fromCorner(at.X, at.Y, at.Z)
 		}
 		whole := upTo(at.X+size.X, at.Y+size.Y)
-		_, _, solidAngle := sphericalRectangle(at.X, at.Y, size, at.Z, 0.5, 0.5)
+		_, _, solidAngle := sphericalRectangle(at.X, at.Y, size, scene.Rectangle, at.Z, 0.5, 0.5)
 		near(t, "the solid angle", float64(solidAngle), whole, 1e-3*whole)
 		near(t, "the share of samples in one corner", average(func(u, v float32) float32 {
-			if x, y, _ := sphericalRectangle(at.X, at.Y, size, at.Z, u, v); x < at.X+1.2 && y < at.Y+0.7 {
+			if x, y, _ := sphericalRectangle(at.X, at.Y, size, scene.Rectangle, at.Z, u, v); x < at.X+1.2 && y < at.Y+0.7 {
 				return 1
 			}
 			return 0

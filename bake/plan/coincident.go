@@ -19,7 +19,8 @@ func (o *Object) surfaceKey() scene.Hash {
 	d := NewDigest("surface").Hashes(o.Mesh, o.Group).Numbers(o.Transform[:]...).
 		Flags(o.Options.CastShadows, o.Options.Bounce).Ints(o.Options.LODLevel)
 	for _, m := range o.Materials {
-		if m.AlphaMode != scene.AlphaOpaque || m.Transmission > 0 || m.Emission.Peak() > 0 || m.Shadowless {
+		if m.AlphaMode != scene.AlphaOpaque || m.Transmission > 0 || m.Translucency > 0 ||
+			m.Emission.Peak() > 0 || m.Shadowless {
 			return d.Hashes(o.MaterialKey).Sum()
 		}
 		d = d.Flags(m.DoubleSided)

@@ -98,6 +98,16 @@ func (d Digest) material(m *scene.Material) Digest {
 	if m.Shadowless {
 		d = d.Text("shadowless")
 	}
+	if m.Reflects {
+		d = d.Text("reflects")
+	}
+	if m.Translucency > 0 {
+		d = d.Text("translucent").Singles(m.Translucency).texture(m.TranslucencyTexture).
+			color(m.TranslucentColor).texture(m.TranslucentTexture)
+	}
+	if m.Absorption != (scene.RGB{}) {
+		d = d.Text("absorbs").color(m.Absorption)
+	}
 	if m.AlphaMode != scene.AlphaOpaque {
 		d = d.Singles(m.BaseColor.A, m.AlphaCutoff)
 	}
@@ -109,6 +119,9 @@ func (d Digest) exportedMaterial(m *scene.Material) Digest {
 	d = d.material(m).Text(m.Name).Flags(m.Unlit).
 		Singles(m.BaseColor.A, m.Metallic, m.Roughness, m.NormalScale, m.OcclusionStrength).
 		texture(m.EmissionTexture).texture(m.MetallicRoughness).texture(m.NormalMap).texture(m.Occlusion)
+	if m.Thickness > 0 {
+		d = d.Singles(m.Thickness)
+	}
 	for _, t := range m.Textures() {
 		d = d.Flags(t.Nearest)
 	}
@@ -130,6 +143,18 @@ func HashLight(l *scene.Light) scene.Hash {
 	}
 	if l.Type == scene.Area {
 		d = d.vector(l.Up).Singles(l.Size.X, l.Size.Y)
+	}
+	if l.Shape != scene.Rectangle {
+		d = d.Ints(int(l.Shape))
+	}
+	if l.Patterned() {
+		d = d.Numbers(l.Position[:]...).vector(l.Direction).vector(l.Up).Singles(l.CookieSize).Flags(l.Mirrored)
+	}
+	if l.Profile != nil {
+		d = d.Text("profile").Hashes(l.Profile.Key)
+	}
+	if l.Cookie != nil {
+		d = d.Text("cookie").Hashes(l.Cookie.Key)
 	}
 	return d.Sum()
 }

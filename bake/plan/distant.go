@@ -136,7 +136,7 @@ func groupName(group string) string {
 
 // candela returns a lamp's mean intensity towards the chunk.
 func (d *clustering) candela(l *namedLight) (mean scene.RGB) {
-	if l.Type == scene.Point {
+	if l.Type == scene.Point && !l.Patterned() {
 		return l.Color.Scale(l.Intensity)
 	}
 	lamp, targets := light.NewLamp(&l.Light, l.Position), d.targets[:4]

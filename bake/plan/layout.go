@@ -16,8 +16,15 @@ func (j *Job) LayoutLights() (lights []scene.Light) {
 	const near = 28
 	for _, l := range j.Lights {
 		place := scene.Light{Type: l.Type, Direction: l.Direction, InnerCone: l.InnerCone, OuterCone: l.OuterCone}
-		if l.Type != scene.Directional {
+		if l.Type != scene.Directional || l.Patterned() {
 			place.Position = l.Position
+		}
+		if l.ShinesAllRound() {
+			place.Type = scene.Point
+		}
+		if l.Patterned() {
+			place.Profile, place.Cookie, place.CookieSize = l.Profile, l.Cookie, l.CookieSize
+			place.Up, place.Mirrored = l.Up, l.Mirrored
 		}
 		if l.Mode != scene.Indirect &&
 			(l.Type == scene.Directional || j.Bounds.Distance(scene.Box{Min: l.Position, Max: l.Position}) < near) {
@@ -34,7 +41,12 @@ func (j *Job) LayoutLights() (lights []scene.Light) {
 			float64(l.Type), float64(l.InnerCone), float64(l.OuterCone),
 		}
 	}
-	slices.SortFunc(lights, func(a, b scene.Light) int { return slices.Compare(numbers(&a), numbers(&b)) })
+	slices.SortFunc(lights, func(a, b scene.Light) int {
+		if order := slices.Compare(numbers(&a), numbers(&b)); order != 0 {
+			return order
+		}
+		return compareHashes(HashLight(&a), HashLight(&b))
+	})
 	return lights
 }
 

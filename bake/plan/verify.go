@@ -31,6 +31,9 @@ func (j *Job) Verify() error {
 			return err
 		}
 	}
+	if !patternsAreWhole(slices.Concat(j.Lights, j.Distant.Lights)) {
+		return errors.New("it has a damaged IES profile or cookie")
+	}
 	lights := make([]scene.Hash, len(j.Lights))
 	for i := range j.Lights {
 		lights[i] = hashSource(j.Lights[i])
@@ -41,6 +44,17 @@ func (j *Job) Verify() error {
 		return errors.New("its content does not match its hash")
 	}
 	return nil
+}
+
+func patternsAreWhole(lights []scene.Light) bool {
+	profiles, cookies := map[*scene.Profile]bool{nil: true}, map[*scene.Cookie]bool{nil: true}
+	for _, l := range lights {
+		if !profiles[l.Profile] && !l.Profile.Whole() || !cookies[l.Cookie] && !l.Cookie.Whole() {
+			return false
+		}
+		profiles[l.Profile], cookies[l.Cookie] = true, true
+	}
+	return true
 }
 
 // bound is a number that must lie in a range.

@@ -45,14 +45,14 @@ func (r *tracing) unreaching(job *plan.Job, seen []*estimate) (indices []int) {
 	return slices.DeleteFunc(indices, func(i int) bool { return reaches[i] })
 }
 
-// landings returns where some rays from a light meet the fronts of faces.
+// landings returns where some rays from a light meet the fronts of faces, or the backs of translucent ones.
 func (c *scout) landings(l *scene.Light, from scene.Vec3) (points []surface.Point) {
 	const rays = 64
 	axis, versine := l.Direction, float32(1)
-	switch l.Type {
-	case scene.Point:
+	switch {
+	case l.ShinesAllRound():
 		axis, versine = scene.Vec3{Y: 1}, 2
-	case scene.Spot:
+	case l.Type == scene.Spot:
 		versine = l.OuterCone * l.OuterCone / 2 // nearly
 	}
 	sequence := sample.ForTexel(3, 0, 0, rays)
@@ -63,8 +63,13 @@ func (c *scout) landings(l *scene.Light, from scene.Vec3) (points []surface.Poin
 	}
 	c.random = sequence.Random()
 	for i, hit := range c.cast(rays) {
-		if hit.Triangle >= 0 && !c.Backface(&c.rays[i], &hit) {
-			points = append(points, c.PointAt(hit.Triangle, hit.U, hit.V))
+		if hit.Triangle < 0 {
+			continue
+		}
+		if f, p := c.Face(hit.Triangle), c.PointAt(hit.Triangle, hit.U, hit.V); !c.Backface(&c.rays[i], &hit) {
+			points = append(points, p)
+		} else if f.Translucent() {
+			points = append(points, p.Behind(&f))
 		}
 	}
 	return points

@@ -29,6 +29,7 @@ type listedLight struct {
 	Direction [3]float32  `json:"direction,omitzero"`
 	Up        [3]float32  `json:"up,omitzero"`
 	Size      [2]float32  `json:"size,omitzero"`
+	Shape     string      `json:"shape,omitempty"`
 	Color     [3]float32  `json:"color"`
 	Intensity float32     `json:"intensity"`
 	Range     float32     `json:"range,omitzero"`
@@ -70,6 +71,9 @@ func (lights Lights) MarshalJSON() ([]byte, error) {
 		if l.Type == scene.Area {
 			to.Up, to.Size = triple(l.Up), [2]float32{l.Size.X, l.Size.Y}
 		}
+		if l.Shape != scene.Rectangle {
+			to.Shape = scene.LightShapeNames[l.Shape]
+		}
 		listed[i] = to
 	}
 	return json.Marshal(listed)
@@ -95,6 +99,7 @@ func (lights *Lights) UnmarshalJSON(text []byte) error {
 			Color: scene.RGB{R: l.Color[0], G: l.Color[1], B: l.Color[2]}, Intensity: l.Intensity, Range: l.Range,
 			Falloff: scene.Falloff(falloff), InnerCone: l.Cone[0], OuterCone: l.Cone[1], Radius: l.Radius,
 		}
+		to.Shape = scene.LightShape(max(slices.Index(scene.LightShapeNames, l.Shape), 0))
 		if l.Channel != nil {
 			to.Channel = *l.Channel + 1
 		}

@@ -28,6 +28,9 @@ type document struct {
 		Punctual struct {
 			Lights []light `json:"lights"`
 		} `json:"KHR_lights_punctual,omitzero"`
+		IES struct {
+			Lights []image `json:"lights"` // they name their files as images do
+		} `json:"EXT_lights_ies,omitzero"`
 	} `json:"extensions,omitzero"`
 }
 
@@ -52,6 +55,7 @@ type node struct {
 		Punctual struct {
 			Light *int `json:"light"`
 		} `json:"KHR_lights_punctual,omitzero"`
+		IES        *profileUse `json:"EXT_lights_ies,omitempty"`
 		Visibility struct {
 			Visible *bool `json:"visible"`
 		} `json:"KHR_node_visibility,omitzero"`
@@ -109,6 +113,12 @@ type light struct {
 	Extras any `json:"extras,omitempty"`
 }
 
+type profileUse struct {
+	Light      int         `json:"light"`
+	Multiplier *float64    `json:"multiplier"`
+	Color      *[3]float64 `json:"color"`
+}
+
 type material struct {
 	Name string `json:"name,omitempty"`
 	PBR  struct {
@@ -133,6 +143,17 @@ type material struct {
 			Factor  float64     `json:"transmissionFactor"`
 			Texture *textureRef `json:"transmissionTexture,omitempty"`
 		} `json:"KHR_materials_transmission,omitzero"`
+		Translucent struct {
+			Factor       float64     `json:"diffuseTransmissionFactor"`
+			Texture      *textureRef `json:"diffuseTransmissionTexture,omitempty"`
+			Color        *[3]float64 `json:"diffuseTransmissionColorFactor,omitempty"`
+			ColorTexture *textureRef `json:"diffuseTransmissionColorTexture,omitempty"`
+		} `json:"KHR_materials_diffuse_transmission,omitzero"`
+		Volume struct {
+			Thickness float64     `json:"thicknessFactor"`
+			Distance  float64     `json:"attenuationDistance,omitempty"`
+			Color     *[3]float64 `json:"attenuationColor,omitempty"`
+		} `json:"KHR_materials_volume,omitzero"`
 		Unlit  *struct{} `json:"KHR_materials_unlit,omitempty"`
 		Glossy *struct {
 			Diffuse        *[4]float64 `json:"diffuseFactor"`

@@ -3,6 +3,7 @@ package gltf
 import (
 	"encoding/json"
 	"fmt"
+	"math"
 	"net/url"
 	"strings"
 
@@ -59,6 +60,18 @@ func (w *writer) factors(m *scene.Material) material {
 	if m.Transmission > 0 {
 		out.Extensions.Transmission.Factor = min(float64(m.Transmission)/dielectric(m), 1)
 		w.use("KHR_materials_transmission")
+	}
+	if t := m.TranslucentColor; m.Translucency > 0 {
+		out.Extensions.Translucent.Factor = min(float64(m.Translucency)/dielectric(m), 1)
+		out.Extensions.Translucent.Color = &[3]float64{unit(t.R), unit(t.G), unit(t.B)}
+		w.use("KHR_materials_diffuse_transmission")
+	}
+	if a := m.Absorption; a.Peak() > 0 && m.Thickness > 0 {
+		left := func(v float32) float64 { return math.Exp(-float64(v / a.Peak())) }
+		volume := &out.Extensions.Volume
+		volume.Thickness, volume.Distance = float64(m.Thickness), 1/float64(a.Peak())
+		volume.Color = &[3]float64{left(a.R), left(a.G), left(a.B)}
+		w.use("KHR_materials_volume")
 	}
 	if m.Unlit {
 		out.Extensions.Unlit = &struct{}{}

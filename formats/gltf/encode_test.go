@@ -53,7 +53,7 @@ func town(t testing.TB) *scene.Scene {
 			{Name: "c", Mesh: m, Materials: []*scene.Material{grey(), {Unlit: true, AlphaMode: scene.AlphaBlend}}, Transform: mgl64.Ident4()},
 		},
 		Lights: []scene.Light{{
-			Name: "lamp", Type: scene.Spot, Position: mgl64.Vec3{1, 2, 3}, Direction: scene.Vec3{Z: 1},
+			Name: "lamp", Type: scene.Spot, Position: mgl64.Vec3{1, 2, 3}, Direction: scene.Vec3{Z: 1}, Up: scene.Vec3{Y: -1},
 			Color: scene.Grey(0.5), Intensity: 9, Range: 4, InnerCone: 0.2, OuterCone: 0.5, Indirect: 1,
 		}},
 		Cameras: []scene.Camera{{Name: "eye", Position: mgl64.Vec3{0, 9, 0}, Forward: scene.Vec3{X: 1}, Up: scene.Vec3{Y: 1}, FieldOfView: 1}},

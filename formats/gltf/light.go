@@ -19,8 +19,8 @@ var lightTypes = map[string]scene.LightType{"directional": scene.Directional, "p
 func (l *loader) addEmpties() error {
 	for i := range l.doc.Nodes {
 		n, at := &l.doc.Nodes[i], &l.places[i]
-		light := n.Extensions.Punctual.Light
-		aimed := light != nil || n.Camera != nil
+		shines := n.Extensions.Punctual.Light != nil || n.Extensions.IES != nil
+		aimed := shines || n.Camera != nil
 		isPoint := !aimed && len(at.extras) > 0 && n.Mesh == nil && len(n.Children) == 0
 		if !at.shown || !aimed && !isPoint {
 			continue
@@ -33,8 +33,8 @@ func (l *loader) addEmpties() error {
 			point := scene.Object{ID: at.id, Name: l.nodeName(i, ""), Transform: at.world, Extras: at.extras}
 			l.out.Points = append(l.out.Points, point)
 		}
-		if light != nil {
-			err = l.addLight(i, *light)
+		if shines {
+			err = l.addLight(i)
 		}
 		if err == nil && n.Camera != nil {
 			err = l.addCamera(i, *n.Camera)
@@ -57,10 +57,14 @@ func aim(m *mgl64.Mat4) (position mgl64.Vec3, forward, up scene.Vec3) {
 	return m.Col(3).Vec3(), forward, surface.Unit(side.Wide().Cross(f))
 }
 
-func (l *loader) addLight(node, index int) error {
-	source, err := element(l.doc.Extensions.Punctual.Lights, "light", index)
-	if err != nil {
-		return err
+// addLight adds a node's light. If it has a punctual one beside a profile, that gives only its cone and range.
+func (l *loader) addLight(node int) (err error) {
+	own, source := &l.doc.Nodes[node].Extensions, &light{Type: "point"}
+	index := or(own.Punctual.Light, -1)
+	if own.Punctual.Light != nil {
+		if source, err = element(l.doc.Extensions.Punctual.Lights, "light", index); err != nil {
+			return err
+		}
 	}
 	kind, known := lightTypes[source.Type]
 	if !known {
@@ -72,7 +76,13 @@ func (l *loader) addLight(node, index int) error {
 		Color:     surface.Radiance(or(source.Color, [3]float64{1, 1, 1})),
 		Intensity: surface.Clamp(or(source.Intensity, 1), 0, limit.Brightness),
 	}
-	out.Position, out.Direction, _ = aim(&l.places[node].world)
+	out.Position, out.Direction, out.Up = aim(&l.places[node].world)
+	out.Mirrored = l.places[node].world.Det() < 0
+	if own.IES != nil && kind != scene.Directional {
+		if err := l.addProfile(&out, own.IES); err != nil {
+			return err
+		}
+	}
 	if kind != scene.Directional {
 		out.Range = surface.Clamp(source.Range, 0, limit.Coordinate)
 	}

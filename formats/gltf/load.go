@@ -35,6 +35,7 @@ func decoder(folder string) func(*source.Collector, []byte) error {
 			folder: folder, out: out,
 			buffers: map[int][]byte{}, views: map[int][]byte{}, tables: map[int]*table{},
 			images: map[int]scene.Hash{}, materials: map[int]*loadedMaterial{}, dracoMeshes: map[int]dracoMesh{},
+			profiles: map[int]*scene.Profile{},
 		}
 		err := l.parse(data)
 		for _, step := range []func() error{l.checkExtensions, l.placeNodes, l.addCopies, l.addObjects, l.addEmpties} {
@@ -68,6 +69,7 @@ type loader struct {
 	tables    map[int]*table
 	images    map[int]scene.Hash
 	materials map[int]*loadedMaterial
+	profiles  map[int]*scene.Profile
 
 	dracoMeshes map[int]dracoMesh // by buffer view
 	dracoRoom   int               // the most working memory that one has taken
@@ -169,7 +171,7 @@ func explainJSON(err error, text []byte) error {
 // understood lists the extensions that a file may require, beside any of KHR_materials_.
 var understood = []string{
 	"KHR_materials_emissive_strength", "KHR_materials_pbrSpecularGlossiness", "KHR_materials_transmission",
-	"KHR_materials_unlit",
+	"KHR_materials_unlit", "KHR_materials_diffuse_transmission", "KHR_materials_volume", "EXT_lights_ies",
 	"KHR_lights_punctual", "KHR_mesh_quantization", "KHR_node_visibility", "KHR_texture_transform",
 	"EXT_mesh_gpu_instancing", "EXT_meshopt_compression", "KHR_meshopt_compression", "KHR_draco_mesh_compression",
 	"EXT_texture_webp", "KHR_texture_basisu", "EXT_texture_avif", "MSFT_texture_dds",

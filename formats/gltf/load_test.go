@@ -88,7 +88,7 @@ func TestHierarchy(t *testing.T) {
 	near(t, "vertex", vertex(door, 1), mgl64.Vec3{1e7, 0, -2})
 	equal(t, "lights", s.Lights, []scene.Light{{
 		ID: "#node/node", Name: "node 2", Extras: map[string]any{"b": 2.0, "c": 2.0, "d": 0.0}, Type: scene.Spot, Position: mgl64.Vec3{1e7},
-		Direction: scene.Vec3{X: -1}, Color: scene.Grey(1), Intensity: 1, Range: 9, OuterCone: math.Pi / 4, Indirect: 1,
+		Direction: scene.Vec3{X: -1}, Up: scene.Vec3{Y: 1}, Color: scene.Grey(1), Intensity: 1, Range: 9, OuterCone: math.Pi / 4, Indirect: 1,
 	}})
 	equal(t, "camera", []scene.Vec3{s.Cameras[0].Forward, s.Cameras[0].Up}, []scene.Vec3{{X: -1}, {Y: 1}})
 }
@@ -284,4 +284,18 @@ func TestExtensionsThatAreNotReadAreNamed(t *testing.T) {
 	s := load(t, sample(`"extensionsUsed":["KHR_materials_sheen","KHR_lights_punctual","EXT_lights_image_based"]`))
 	equal(t, "warnings", len(s.Warnings), 1)
 	readertest.Warned(t, s, "EXT_lights_image_based")
+}
+
+func TestTranslucencyAndVolumeAreReadAndWritten(t *testing.T) {
+	s := load(t, sample(primitives(`{"attributes":{"POSITION":0},"indices":1,"material":0}`)+`,"materials":[{
+		"pbrMetallicRoughness":{"metallicFactor":0.5},"extensions":{
+		"KHR_materials_diffuse_transmission":{"diffuseTransmissionFactor":0.5,"diffuseTransmissionColorFactor":[1,0.5,0]},
+		"KHR_materials_volume":{"thicknessFactor":3,"attenuationDistance":2,"attenuationColor":[0.25,0.5,1]}}}]`))
+	again, err := Encode(s, nil)
+	readertest.Must(t, err)
+	for _, s := range []*scene.Scene{s, load(t, string(again))} {
+		m := s.Objects[0].Materials[0]
+		equal(t, "translucency", []any{m.Translucency, m.TranslucentColor}, []any{float32(0.25), scene.RGB{R: 1, G: 0.5}})
+		near(t, "absorption", scene.Vec3{X: m.Absorption.R, Y: m.Absorption.G, Z: m.Absorption.B}.Wide(), mgl64.Vec3{math.Ln2, math.Ln2 / 2, 0})
+	}
 }

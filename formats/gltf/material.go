@@ -49,8 +49,27 @@ func (l *loader) material(index *int) (*loadedMaterial, error) {
 			l.out.Warn("%s: its transmission texture is not read, so all of it lets light through; "+
 				"give the glass a material of its own", label)
 		}
+		source.addTranslucency(m.Material)
 		return m, nil
 	})
+}
+
+// addTranslucency reads diffuse transmission, and the volume of what transmits.
+func (m *material) addTranslucency(out *scene.Material) {
+	tint := func(c *[3]float64) scene.RGB {
+		return surface.Reflectance(mgl64.Vec3(or(c, [3]float64{1, 1, 1})).Vec4(1)).RGB
+	}
+	through, volume := &m.Extensions.Translucent, &m.Extensions.Volume
+	out.Translucency = surface.Saturate(through.Factor * dielectric(out))
+	if out.Translucency > 0 {
+		out.TranslucentColor = tint(through.Color)
+	} else {
+		out.TranslucencyTexture, out.TranslucentTexture = nil, nil
+	}
+	if volume.Thickness > 0 && volume.Distance > 0 {
+		out.Thickness = surface.Clamp(volume.Thickness, 0, limit.Coordinate)
+		out.Absorption = scene.Absorption(tint(volume.Color), max(volume.Distance, 1e-9))
+	}
 }
 
 // simplify restates specular-glossiness and unlit materials in the terms of the core model.
@@ -100,6 +119,8 @@ type textureSlot struct {
 func textureSlots(file *material, m *scene.Material) []textureSlot {
 	return []textureSlot{
 		{&file.PBR.BaseTexture, &m.BaseTexture}, {&file.EmissionTexture, &m.EmissionTexture},
+		{&file.Extensions.Translucent.Texture, &m.TranslucencyTexture},
+		{&file.Extensions.Translucent.ColorTexture, &m.TranslucentTexture},
 		{&file.PBR.MetallicRoughness, &m.MetallicRoughness},
 		{&file.Normal, &m.NormalMap}, {&file.Occlusion, &m.Occlusion},
 	}

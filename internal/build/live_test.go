@@ -121,14 +121,19 @@ func (s *fixture) watchLiveOnly() *runningWatch {
 func TestAPreviewHasMostOfTheChange(t *testing.T) {
 	white := lampAt(2, "[1, 1, 1]")
 	tower := func(x float64) scene.Object { return crate("Tower", x, 3, 2, 5) }
+	wall := slab("Wall", 0, 0, 8, 8) // it stands across the sun's way
+	wall.Transform = mgl64.Translate3D(0, 0, 1).Mul4(mgl64.HomogRotate3DX(-math.Pi / 2))
 	for name, c := range map[string]struct {
 		before, after string
 		objects       [2][]scene.Object
 	}{
-		"a moved lamp":                 {before: white, after: lampAt(6, "[1, 1, 1]")},
-		"a tinted lamp":                {before: white, after: lampAt(2, "[0.1, 0.3, 1]")},
-		"a new lamp":                   {after: white},
-		"a lamp that is gone":          {before: white},
+		"a moved lamp":           {before: white, after: lampAt(6, "[1, 1, 1]")},
+		"a tinted lamp":          {before: white, after: lampAt(2, "[0.1, 0.3, 1]")},
+		"a new lamp":             {after: white},
+		"a lamp that is gone":    {before: white},
+		"a lamp given a profile": {before: white, after: white + "ies = 'narrow.ies'\n"},
+		"a wall made translucent": {sunTowards(0.1), sunTowards(0.1) + "[[material]]\nname = '*'\nobject = 'Wall'\nalbedo = [1, 1, 1]\ntranslucency = 1\n",
+			[2][]scene.Object{{wall}, {wall}}},
 		"a turned sun":                 {before: sunTowards(1), after: sunTowards(-3)},
 		"a moved object":               {sunTowards(0.1), sunTowards(0.1), [2][]scene.Object{{tower(0.5)}, {tower(5.5)}}},
 		"a new object":                 {sunTowards(0.1), sunTowards(0.1), [2][]scene.Object{nil, {tower(5.5)}}},
@@ -137,6 +142,7 @@ func TestAPreviewHasMostOfTheChange(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			s, street := newStreet(t, 2)
 			s.write("kiln.toml", finerStreet(c.before))
+			s.write("narrow.ies", []byte("TILT=NONE\n1 -1 1 2 1 1 2 0 0 0 1 1 0\n0 40\n0\n9 0\n"))
 			s.save("street.glb", slices.Concat(street, c.objects[0])...)
 			v := s.watchLiveOnly()
 			was, probesWere := s.floorLight("baked", 0), s.probeLight("baked")

@@ -61,6 +61,16 @@ position = [8, 3, 4]
 direction = [0, -1, 0]
 intensity = 20
 group = "lamps"
+ies = "lamp.ies"
+cookie = "paint.png"
+[[light]]
+type = "area"
+shape = "tube"
+position = [4, 3, 4]
+[[material]]
+name = "*"
+object = "Crate_LOD0"
+translucency = 0.5
 [[prefab]]
 name = "crate"
 surrounding = "ground"
@@ -96,6 +106,7 @@ func newFullCheckout(t testing.TB) *checkout {
 		p.write(name, sure(gltf.Encode(&scene.Scene{Objects: []scene.Object{crate}}, nil)))
 	}
 	p.write("kiln.toml", []byte(everything))
+	p.write("lamp.ies", []byte("TILT=NONE\n1 -1 1 2 1 1 2 0 0 0 1 1 0\n0 90\n0\n9 1\n"))
 	return p
 }
 

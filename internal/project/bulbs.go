@@ -91,7 +91,7 @@ func (b *bulbs) find(
 }
 
 func (b *bulbs) around(lamp *scene.Light, near []*plan.Object) ([][]int, error) {
-	digest := plan.NewDigest("bulb").Hashes(hashOfText(lamp.Type, lamp.Position, lamp.Direction))
+	digest := plan.NewDigest("bulb").Hashes(hashOfText(lamp.Type, lamp.Shape, lamp.Position, lamp.Direction))
 	for _, o := range near {
 		digest = digest.Hashes(o.Look, o.MaterialKey)
 		for _, m := range o.Materials {

@@ -193,12 +193,15 @@ func addLight(fit *config.Fit, l scene.Light, fromBlender bool) {
 	if fromBlender {
 		sum = &fit.Blender
 	}
+	if l.Profile != nil {
+		strength *= float64(l.Flux()) / (4 * math.Pi)
+	}
 	switch l.Type {
 	case scene.Directional:
 		sum.Sun = max(sum.Sun, strength)
 		return
 	case scene.Area:
-		fit.Emission += math.Pi * strength * float64(l.Size.X*l.Size.Y)
+		fit.Emission += math.Pi * strength * float64(l.EmittingArea())
 	default:
 		sum.Lamp = max(sum.Lamp, strength)
 		sum.Flux += 4 * math.Pi * strength

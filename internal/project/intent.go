@@ -144,6 +144,6 @@ func (c *cast) takeOutlines(ctx context.Context) {
 
 func shadowless(m *scene.Material) *scene.Material {
 	clear := *m
-	clear.Shadowless = true
+	clear.Shadowless, clear.Reflects = true, false
 	return &clear
 }

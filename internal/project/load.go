@@ -35,6 +35,8 @@ type Loader struct {
 	skies  turnedSkies
 	domed  domedSky
 
+	patterns patterns // worlds share it, so it is replaced and never changed
+
 	measured map[string]measured // only while there is no kiln.toml
 	bulbs    map[scene.Hash][][]int
 }
@@ -63,6 +65,8 @@ func (l *Loader) Forget(changed func(path string) bool) {
 	maps.DeleteFunc(l.measured, func(_ string, file measured) bool {
 		return slices.ContainsFunc(slices.Collect(maps.Keys(file.inputs)), changed)
 	})
+	l.patterns = maps.Clone(l.patterns)
+	maps.DeleteFunc(l.patterns, func(_ patternName, p pattern) bool { return changed(p.path) })
 	if changed(l.sky.path) {
 		l.sky = skyFile{}
 	}
@@ -109,6 +113,9 @@ func (l *Loader) fill(ctx context.Context, w *World, hooks Hooks) (err error) {
 	for i, file := range w.scenes {
 		w.scenes[i] = file.withRules(w.Config)
 	}
+	if err := l.rateLights(w); err != nil {
+		return err
+	}
 	if err := l.clearBulbs(ctx, w); err != nil {
 		return err
 	}
@@ -121,7 +128,7 @@ func (l *Loader) fill(ctx context.Context, w *World, hooks Hooks) (err error) {
 		scenes = w.scenes
 	}
 	w.warnOfSharedIDs(scenes)
-	w.Lighting = w.lightingOf(scenes)
+	w.Lighting = w.lightingOf(scenes, l.patterns)
 	if err := l.setSky(ctx, w, w.chooseSky(scenes)); err != nil {
 		return err
 	}
@@ -165,6 +172,9 @@ func (w *World) gather() error {
 		if !ofObjects[rule.ForObjects()] && !ofLights[rule.Line] && len(faults) == 0 {
 			w.warn("%s matches nothing", rule)
 		}
+	}
+	if len(faults) == 0 {
+		w.warnOfIdleMaterialRules()
 	}
 	return errors.Join(faults...)
 }

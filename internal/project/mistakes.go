@@ -39,6 +39,21 @@ func (w *World) warnOfMistakes() {
 	}
 }
 
+func (w *World) warnOfIdleMaterialRules() {
+	matched := map[int]bool{}
+	for _, file := range w.scenes {
+		places, _ := w.Config.MaterialRulesFor(file.name)
+		for i, painted := range file.painted {
+			matched[places[i]] = matched[places[i]] || painted
+		}
+	}
+	for i, rule := range w.Config.MaterialRules {
+		if !matched[i] {
+			w.warn("%s matches nothing", rule)
+		}
+	}
+}
+
 // warnOfSharedIDs warns once of each pair of files in which things have the same ID, as when one is a copy.
 func (w *World) warnOfSharedIDs(files []*sceneFile) {
 	first := map[string]quality.Object{}

@@ -29,6 +29,10 @@ func (l *Loader) read(ctx context.Context, c *config.Config, names []string, yie
 			return !config.SameForObjects(f.rules, rules.Matching(f.subjects, nil))
 		})
 	}
+	maps.DeleteFunc(l.files, func(name string, f *sceneFile) bool {
+		_, rules := c.MaterialRulesFor(name)
+		return !reflect.DeepEqual(f.paintRules, rules)
+	})
 	files := make([]*sceneFile, len(names))
 	for i, name := range names {
 		if known := l.files[name]; known != nil && known.err == nil && known.inputs.unchanged() {

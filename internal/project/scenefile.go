@@ -20,28 +20,30 @@ import (
 // sceneFile is one file, read and made ready for planning. Its meshes and images are in the asset store.
 // Worlds share it, so it does not change once it is read.
 type sceneFile struct {
-	name      string   // from the project's folder
-	inputs    inputs   // the file, and the others that it names
-	parts     []string // see scene.Scene
-	objects   []*plan.Object
-	subjects  []config.Subject // all its objects, as rules see them
-	rules     []config.Rule    // those that match one of the subjects
-	emitters  []emitter
-	extras    map[string]any // of its scene
-	ownLights []scene.Light  // as the file has them
-	lights    []scene.Light  // as the settings have them; see withRules
-	markers   []scene.Marker
-	cameras   []scene.Camera
-	copies    []config.Place
-	sky       config.Sky     // from its extras
-	skyImage  *scene.Picture // if the file brings it along
-	dome      *scene.Picture // what its sky domes emit
-	domeGroup string
-	generator string // empty if its extras say what its units are
-	fit       config.Fit
-	images    map[scene.Hash]string // each one's name and size
-	warnings  []scene.Warning
-	err       error
+	name       string   // from the project's folder
+	inputs     inputs   // the file, and the others that it names
+	parts      []string // see scene.Scene
+	objects    []*plan.Object
+	subjects   []config.Subject      // all its objects, as rules see them
+	rules      []config.Rule         // those that match one of the subjects
+	paintRules []config.MaterialRule // those for its file
+	painted    []bool                // whether each of them matched
+	emitters   []emitter
+	extras     map[string]any // of its scene
+	ownLights  []scene.Light  // as the file has them
+	lights     []scene.Light  // as the settings have them; see withRules
+	markers    []scene.Marker
+	cameras    []scene.Camera
+	copies     []config.Place
+	sky        config.Sky     // from its extras
+	skyImage   *scene.Picture // if the file brings it along
+	dome       *scene.Picture // what its sky domes emit
+	domeGroup  string
+	generator  string // empty if its extras say what its units are
+	fit        config.Fit
+	images     map[scene.Hash]string // each one's name and size
+	warnings   []scene.Warning
+	err        error
 }
 
 // inputs are files as they were when something was read from them.
@@ -91,6 +93,14 @@ func (l *Loader) open(
 			o := &objects[i]
 			o.ID, o.File = fullID(o.ID), name
 			o.Transform = toWorld.Mul4(o.Transform)
+		}
+	}
+	scaled := map[*scene.Material]bool{}
+	for _, o := range s.Objects {
+		for _, m := range o.Materials {
+			if !scaled[m] {
+				m.Absorption, scaled[m] = m.Absorption.Scale(float32(1/scale)), true
+			}
 		}
 	}
 	for i := range s.Lights {
@@ -187,6 +197,8 @@ func (f *sceneFile) applySettings(c *config.Config, s *scene.Scene) ([]scene.Opt
 		}
 		f.markers = append(f.markers, markers...)
 	}
+	_, f.paintRules = c.MaterialRulesFor(f.name)
+	f.painted = config.Repaint(s.Objects, f.paintRules)
 	for i := range s.Objects {
 		f.subjects = append(f.subjects, config.SubjectOf(&s.Objects[i]))
 	}

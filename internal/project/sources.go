@@ -47,13 +47,14 @@ func Bearing(travel scene.Vec3) (azimuth, elevation float64) {
 
 // Lighting is what a world's scenes say of its light. The zero Lighting is that of no scenes.
 type Lighting struct {
-	files []*sceneFile
-	sky   config.Sky // the first that a scene has
-	unlit bool       // the scenes have things in them, and no light
+	files    []*sceneFile
+	patterns patterns
+	sky      config.Sky // the first that a scene has
+	unlit    bool       // the scenes have things in them, and no light
 }
 
-func (w *World) lightingOf(scenes []*sceneFile) Lighting {
-	l := Lighting{files: w.scenes}
+func (w *World) lightingOf(scenes []*sceneFile, p patterns) Lighting {
+	l := Lighting{files: w.scenes, patterns: p}
 	for _, file := range scenes {
 		l.sky = cmp.Or(l.sky, file.sky)
 	}
@@ -85,11 +86,12 @@ func (l Lighting) Under(c *config.Config) []Source {
 		sources = append(sources, Source{Light: daySun, Kind: Lamp, Default: true})
 	}
 	for _, light := range lights {
-		sources = append(sources, Source{Light: light, Kind: Lamp})
+		sources = append(sources, Source{Light: l.patterns.apply(light), Kind: Lamp})
 	}
 	var emitters []emitter
 	for _, file := range l.files {
 		for _, light := range file.withRules(c).lights {
+			light = l.patterns.apply(light)
 			sources = append(sources, Source{Light: light, Kind: Lamp, InPrefab: isPrefab(file.name)})
 		}
 		emitters = append(emitters, file.emitters...)

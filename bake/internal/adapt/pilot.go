@@ -13,7 +13,7 @@ import (
 // pilot renders objects at their lattices.
 type pilot struct {
 	*Input
-	suns    []scene.Vec3
+	suns    []lamp
 	lamps   []lamp
 	panels  bool                          // whether any emitter is too large to count as a lamp
 	rooms   map[*surface.Instance][]int32 // triangles whose backs an occupant sees
@@ -267,7 +267,8 @@ func (p *pilot) sunlight(w *worker, points []surface.Point) [pointsInBatch]float
 	count := 0
 	for i := range points {
 		for _, sun := range p.suns {
-			w.queue(&count, i, surface.Endless(points[i].Origin, sun), sun.Dot(points[i].Normal))
+			from, way := &points[i], sun.direction.Scale(-1)
+			w.queue(&count, i, surface.Endless(from.Origin, way), sun.share(from.Origin)*way.Dot(from.Normal))
 		}
 	}
 	return w.arriving(count)
@@ -295,7 +296,7 @@ func (p *pilot) lamplight(w *worker, points []surface.Point) (lit, offered [poin
 			cone := min(max((-way.Dot(l.direction)-l.outer)/(l.inner-l.outer), 0), 1)
 			offered[i] += l.weight
 			ray := bvh.Ray{Origin: from.Origin, Direction: way, Far: max(0.999*to.Len()-l.radius, 0)}
-			w.queue(&count, i, ray, l.weight*cone*way.Dot(from.Normal))
+			w.queue(&count, i, ray, l.weight*cone*l.share(from.Origin)*way.Dot(from.Normal))
 		}
 	}
 	return w.arriving(count), offered

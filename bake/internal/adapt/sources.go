@@ -5,7 +5,10 @@ import (
 	"math"
 	"slices"
 
+	"github.com/go-gl/mathgl/mgl64"
+
 	"kiln/bake/internal/surface"
+	"kiln/bake/light"
 	"kiln/internal/base/boxtree"
 	"kiln/scene"
 )
@@ -16,20 +19,30 @@ type lamp struct {
 	radius        float32
 	// It fades from the inner cosine to the outer, about its direction.
 	inner, outer float32
+	pattern      *light.Pattern
+}
+
+// share returns how much of the lamp's light its pattern lets go to a point.
+func (l *lamp) share(at scene.Vec3) float32 {
+	if l.pattern == nil {
+		return 1
+	}
+	return l.pattern.At(at).Luminance()
 }
 
 // The pilot looks at this many of the suns, and of the lamps nearest to each point.
 const maxSuns, maxLamps = 2, 4
 
-// sources returns the ways to the suns, and the lamps with the emitters that are small enough to cast sharp shadows.
+// sources returns the suns, and the lamps with the emitters that are small enough to cast sharp shadows.
 // It also reports whether there are larger ones.
-func sources(w *surface.World, lights []scene.Light) (suns []scene.Vec3, lamps []lamp, panels bool) {
+func sources(w *surface.World, lights []scene.Light) (suns, lamps []lamp, panels bool) {
 	cosine := func(angle float32) float32 { return float32(math.Cos(float64(angle))) }
 	for _, l := range lights {
 		shining := lamp{at: scene.Narrow(l.Position), direction: l.Direction, inner: -2, outer: -3}
+		shining.pattern = light.NewPattern(&l, mgl64.Vec3{})
 		switch l.Type {
 		case scene.Directional:
-			suns = append(suns, l.Direction.Scale(-1))
+			suns = append(suns, shining)
 			continue
 		case scene.Spot:
 			shining.outer = cosine(l.OuterCone)

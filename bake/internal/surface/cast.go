@@ -27,7 +27,8 @@ type Caster struct {
 	asked   [Batch]int // the caller's index of each of rays
 	blocked [Batch]bool
 	count   int
-	face    Face // the one that eachHit is at
+	face    Face          // the one that eachHit is at
+	media   [Batch]medium // by the caller's index; all zero between calls
 
 	up     [1]bvh.Ray // from a portal
 	roofed [1]bool
@@ -129,6 +130,9 @@ func (c *Caster) Closest(rays []bvh.Ray, hits []bvh.Hit, weights []scene.RGB, ra
 				return true
 			}
 		}
+		if f.absorbs() {
+			weights[i] = weights[i].Mul(c.media[i].cross(&rays[i], hit.Distance, f))
+		}
 		stopped, passed := f.Material.Opacity(f.Location(hit.U, hit.V))
 		if random.Next() < stopped {
 			hits[i] = hit
@@ -140,6 +144,12 @@ func (c *Caster) Closest(rays []bvh.Ray, hits []bvh.Hit, weights []scene.RGB, ra
 	if !c.layers[translucent].Empty() {
 		c.shorten(rays, hits)
 		c.eachHit(translucent, goesOn)
+		c.leaveMedia(weights[:len(rays)], func(i int) float32 {
+			if hits[i].Triangle < 0 {
+				return rays[i].Far
+			}
+			return hits[i].Distance
+		})
 	}
 	if !c.layers[portals].Empty() {
 		c.stopAtPortals(rays, hits)
@@ -173,11 +183,15 @@ func (c *Caster) Transmittance(rays []bvh.Ray, light []scene.RGB, farField bool)
 			_, passed := f.Material.Opacity(f.Location(hit.U, hit.V))
 			light[i] = light[i].Mul(passed)
 		}
+		if f.absorbs() {
+			light[i] = light[i].Mul(c.media[i].cross(&rays[i], hit.Distance, f))
+		}
 		return light[i] != scene.RGB{}
 	}
 	if !c.layers[translucent].Empty() {
 		c.choose(rays, func(i int) bool { return light[i] != scene.RGB{} })
 		c.eachHit(translucent, goesOn)
+		c.leaveMedia(light[:len(rays)], func(i int) float32 { return rays[i].Far })
 	}
 	seesSky := func(i int) bool { return rays[i].Far == MaxDistance && light[i] != scene.RGB{} }
 	if farField && !c.layers[portals].Empty() {

@@ -1,6 +1,7 @@
 package surface
 
 import (
+	"cmp"
 	"math"
 
 	"kiln/scene"
@@ -18,6 +19,11 @@ type Material struct {
 	alphaMode       scene.AlphaMode
 	cutoff          float32
 	transmission    float32
+	absorption      scene.RGB
+
+	translucency                            float32
+	translucentColor                        scene.RGB
+	translucencyTexture, translucentTexture texture
 
 	DoubleSided bool
 	Emits       bool
@@ -49,17 +55,24 @@ func NewMaterials(materials []*scene.Material, options *scene.Options, textures 
 func NewMaterial(m *scene.Material, options *scene.Options, textures Textures) (*Material, error) {
 	ready := &Material{
 		base: m.BaseColor, emission: m.Emission.Scale(options.EmissionScale),
-		exponent: 1 / options.AlbedoBoost, bounce: options.Bounce && !m.Shadowless, shadowless: m.Shadowless,
+		exponent: 1 / options.AlbedoBoost, bounce: options.Bounce && (!m.Shadowless || m.Reflects),
+		shadowless: m.Shadowless, translucency: m.Translucency, translucentColor: saturate(m.TranslucentColor),
 		alphaMode: m.AlphaMode, cutoff: m.AlphaCutoff, transmission: m.Transmission, DoubleSided: m.DoubleSided,
 	}
 	ready.Emits = ready.emission.Peak() > 0
-	var err error
-	ready.baseTexture, err = newTexture(m.BaseTexture, textures)
-	if err != nil || !ready.Emits {
-		return ready, err
+	if m.Transmission > 0 {
+		ready.absorption = m.Absorption
 	}
-	ready.emissionTexture, err = newTexture(m.EmissionTexture, textures)
-	return ready, err
+	var failures [4]error
+	ready.baseTexture, failures[0] = newTexture(m.BaseTexture, textures)
+	if ready.Emits {
+		ready.emissionTexture, failures[1] = newTexture(m.EmissionTexture, textures)
+	}
+	if m.Translucency > 0 {
+		ready.translucencyTexture, failures[2] = newTexture(m.TranslucencyTexture, textures)
+		ready.translucentTexture, failures[3] = newTexture(m.TranslucentTexture, textures)
+	}
+	return ready, cmp.Or(failures[:]...)
 }
 
 func newTexture(t *scene.Texture, textures Textures) (texture, error) {
@@ -115,7 +128,10 @@ func (m *Material) Albedo(s Location) scene.RGB {
 	albedo := saturate(m.color(s).RGB)
 	if m.exponent != 1 {
 		raise := func(v float32) float32 { return float32(math.Pow(float64(v), float64(m.exponent))) }
-		return scene.RGB{R: raise(albedo.R), G: raise(albedo.G), B: raise(albedo.B)}
+		albedo = scene.RGB{R: raise(albedo.R), G: raise(albedo.G), B: raise(albedo.B)}
+	}
+	if m.translucency > 0 {
+		return albedo.Scale(1 - m.translucencyAt(s))
 	}
 	return albedo
 }

@@ -43,7 +43,7 @@ type face struct {
 	triangle int32
 	split    bool
 	simple   bool          // whether it neither emits nor lets sources shine through
-	target   *texel.Target // nil if it has no texels
+	target   *texel.Target // nil if it has no texels that stand for it
 }
 
 // level is the radiance that leaves each texel after some number of bounces.
@@ -67,6 +67,9 @@ func newCache(t *pool.Task, world *surface.World, texels *texel.Set) *cache {
 		for i := from; i < to; i++ {
 			for triangle, index := range targets[i].Faces {
 				f, r := &world.Faces[index], targets[i].Raster
+				if f.Translucent() { // a texel knows nothing of the light behind it
+					continue
+				}
 				c.faces[index] = face{
 					normal: f.Normal, target: &targets[i], simple: !f.Material.Emits && f.CastsShadows(),
 					triangle: int32(triangle), split: r.Sources != nil && r.Roots[0][triangle] >= 0,

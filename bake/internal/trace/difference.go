@@ -32,6 +32,7 @@ const (
 	drawSky
 	drawSurvival
 	drawBounce
+	drawSide
 	drawsInBounce
 )
 

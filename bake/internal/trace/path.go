@@ -189,11 +189,12 @@ func (t *Tracer) bounce() {
 			continue
 		}
 		f := t.Face(hit.Triangle)
-		behind := f.Normal.Dot(p.rays[i].Direction) > 0
-		if behind && !f.Material.DoubleSided {
-			continue
+		var u float32
+		if f.Translucent() {
+			u, _ = t.draw(p.slots[i], drawSide)
 		}
-		weight := p.throughput[i].Mul(f.Material.Albedo(f.Location(hit.U, hit.V)))
+		weight, behind := f.Scatter(hit, f.Normal.Dot(p.rays[i].Direction) > 0, u)
+		weight = p.throughput[i].Mul(weight)
 		if weight == (scene.RGB{}) {
 			continue
 		}

@@ -9,7 +9,7 @@ import bpy
 from . import identity, options
 from .common import Json, KilnError, Warnings
 from .document import SceneWriter
-from .lights import describe_world
+from .lights import describe_world, profile_path
 from .placement import survey
 
 
@@ -26,7 +26,8 @@ def convert(path: str, folder: str) -> None:
         lines = [line for line in str(error).splitlines() if line.strip() and not line.startswith("Location: ")]
         report["error"] = lines[-1].removeprefix("Error: ")
     images = [bpy.path.abspath(i.filepath, library=i.library) for i in bpy.data.images if i.filepath and not i.packed_file]
-    report["inputs"] = sorted({os.path.abspath(name) for name in (*images, *report.get("parts", ()))})
+    profiles = filter(None, map(profile_path, bpy.data.lights))
+    report["inputs"] = sorted({os.path.abspath(name) for name in (*images, *profiles, *report.get("parts", ()))})
     (out / "report.json").write_text(json.dumps(report | {"warnings": list(warnings)}))
 
 

@@ -10,7 +10,7 @@ from . import identity, options
 from .common import Y_UP, Array, Json, KilnError, Warnings, metres_per_unit
 from .geometry import Geometry
 from .glb import Document
-from .lights import describe_light
+from .lights import PER_CANDELA, PROFILE_AXES, describe_light, profile_file
 from .materials import Materials
 from .placement import Placement
 from .shading import Surface
@@ -21,8 +21,9 @@ class SceneWriter:
         self.scene, self.document, self.warnings = scene, Document(), warnings
         self.metres = metres_per_unit(scene)
         self.to_file = np.diag([self.metres] * 3 + [1]) @ Y_UP
-        self.materials = Materials(self.document, warnings)
+        self.materials = Materials(self.document, self.metres, warnings)
         self.primitives: dict[tuple[str, ...], dict[int, Json]] = {}  # by content and slot, without materials
+        self.profiles: dict[bytes, int] = {}
         self.meshes: dict[tuple[tuple[str, ...], tuple[Surface, ...]], int] = {}
 
     def encode(self, blend: str, placements: list[Placement], sky: Json | None) -> bytes:
@@ -54,6 +55,9 @@ class SceneWriter:
             extras = shape | chosen | options.typed(p.source.data) | extras
             if punctual:
                 node["extensions"] = self._light(punctual)
+            if (profile := profile_file(p.source.data, self.warnings)) and punctual:
+                node["extensions"] |= self._profile(profile, punctual)
+                matrix = matrix @ PROFILE_AXES
         elif p.source.type == "CAMERA":
             if p.source.data.type != "PERSP":
                 return None
@@ -81,6 +85,14 @@ class SceneWriter:
         lights = self.document.json.setdefault("extensions", {}).setdefault(name, {"lights": []})["lights"]
         lights.append(punctual)
         return {name: {"light": len(lights) - 1}}
+
+    def _profile(self, file: bytes, punctual: Json) -> Json:
+        name = self.document.extension("EXT_lights_ies")
+        lights = self.document.json.setdefault("extensions", {}).setdefault(name, {"lights": []})["lights"]
+        if file not in self.profiles:
+            self.profiles[file] = len(lights)
+            lights.append({"bufferView": self.document.view(file), "mimeType": "application/x-ies-lm-63"})
+        return {name: {"light": self.profiles[file], "multiplier": punctual["intensity"] * PER_CANDELA, "color": punctual["color"]}}
 
     def _mesh(self, geometry: Geometry, surfaces: tuple[Surface, ...]) -> int:
         content = geometry.content

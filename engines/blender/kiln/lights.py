@@ -1,15 +1,20 @@
 """Blender's lights and world in Kiln's units, such that they give the light that Cycles does."""
 
 import math
+from pathlib import Path
 
 import bpy
 import numpy as np
 
 from .common import Array, Json, Warnings, short_hash
 from .images import sky_file
-from .nodes import Paint, Reader, node_feeding, surface_input
+from .nodes import Node, Paint, Reader, node_feeding, surface_input
 
 SKIES = "skies"
+# What Cycles multiplies a light by for each candela of its profile.
+PER_CANDELA = 4 * math.pi / 177.83
+# Cycles has a profile's horizontal angle 0 at −Y and 90 at −X, where glTF has them at +X and +Y.
+PROFILE_AXES = np.array([[0.0, -1, 0, 0], [-1, 0, 0, 0], [0, 0, 1, 0], [0, 0, 0, 1]])
 
 
 def _radiance(owner: bpy.types.ID, reader: Reader) -> Paint | None:
@@ -23,7 +28,9 @@ def _radiance(owner: bpy.types.ID, reader: Reader) -> Paint | None:
             reader.pass_over(term.node, "its plain colour stands in")
             return None
         inputs = term.node.inputs
-        part = reader.paint(inputs["Color"]).scaled(reader.number(inputs["Strength"]) * term.weight)
+        profile = _profile_node(term.node) if isinstance(owner, bpy.types.Light) else None
+        strength = reader.number((profile or term.node).inputs["Strength"])
+        part = reader.paint(inputs["Color"]).scaled(strength * term.weight)
         if total.color.any() and (total.texture or part.texture):
             reader.pass_over(term.node, "it is left out")
         else:
@@ -31,10 +38,45 @@ def _radiance(owner: bpy.types.ID, reader: Reader) -> Paint | None:
     return total
 
 
+def _profile_node(emission: Node) -> Node | None:
+    node = node_feeding(emission.inputs["Strength"])
+    return node if node and node.type == "TEX_IES" else None
+
+
+def profile_path(light: bpy.types.Light) -> Path | None:
+    """Returns the IES file that a light names, unless it has none or holds it as a text."""
+    node = _profile_of(light)
+    return Path(bpy.path.abspath(node.filepath, library=light.library)) if node and node.mode == "EXTERNAL" else None
+
+
+def _profile_of(light: bpy.types.Light) -> Node | None:
+    socket = surface_input(light)
+    emission = node_feeding(socket) if socket else None
+    return _profile_node(emission) if emission and emission.type == "EMISSION" else None
+
+
+def profile_file(light: bpy.types.Light, warnings: Warnings) -> bytes:
+    """Returns the IES file that shapes a light, or nothing."""
+    node, path = _profile_of(light), profile_path(light)
+    if node is None:
+        return b""
+    if light.type not in ("POINT", "SPOT"):
+        warnings.add(f'Light "{light.name}" is baked without its IES profile, which only a point or spot light can have')
+    elif path and path.is_file():
+        return path.read_bytes()
+    elif path is None and node.ies:
+        return bytes(node.ies.as_string().encode(errors="replace"))
+    else:
+        warnings.add(f'Light "{light.name}" is baked without its IES file, which is missing')
+    return b""
+
+
 def describe_light(light: bpy.types.Light, matrix: Array, metres: float, warnings: Warnings) -> tuple[Json | None, Json]:
     """Returns a light of KHR_lights_punctual, unless it is an area light, and Kiln's extras for it."""
     label = f'Light "{light.name}"'
     tint = _radiance(light, Reader(label, warnings)) or Paint()
+    if tint.texture:
+        warnings.add(f"{label} is baked without its texture; name the image in a custom property kiln_cookie")
     power = np.array(light.color) * tint.color * light.energy * 2 ** getattr(light, "exposure", 0)
     if power.min() < 0:
         warnings.add(f"{label} takes light away, which Kiln cannot do, so it is dark")
@@ -58,15 +100,14 @@ def describe_light(light: bpy.types.Light, matrix: Array, metres: float, warning
 
 def _panel(light: bpy.types.Light, matrix: Array, color: list[float], watts: float) -> Json:
     size = np.array([light.size, light.size_y if light.shape in ("RECTANGLE", "ELLIPSE") else light.size])
-    if light.shape in ("DISK", "ELLIPSE"):
-        size *= math.sqrt(math.pi) / 2  # the rectangle of the same area
+    disc = light.shape in ("DISK", "ELLIPSE")
     size = size.clip(1e-3, None)
-    area = float(size.prod() * np.linalg.norm(np.cross(matrix[:3, 0], matrix[:3, 1])))
+    area = float(size.prod() * np.linalg.norm(np.cross(matrix[:3, 0], matrix[:3, 1]))) * (math.pi / 4 if disc else 1)
     if area == 0:
         return {}
     # Blender 4.0 made area lights 4/π times brighter.
     nits = watts / (area * (4 if bpy.app.version < (4, 0, 0) else math.pi))
-    return {"area_light": {"size": size.tolist(), "color": color, "intensity": nits}}
+    return {"area_light": {"size": size.tolist(), "color": color, "intensity": nits} | ({"shape": "disc"} if disc else {})}
 
 
 def _cone(light: bpy.types.Light) -> Json:

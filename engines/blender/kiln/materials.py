@@ -3,6 +3,7 @@
 import math
 
 import bpy
+import numpy as np
 
 from .common import Json, Warnings
 from .glb import Document
@@ -15,8 +16,8 @@ _NEAREST, _LINEAR = 9728, 9729
 
 
 class Materials:
-    def __init__(self, document: Document, warnings: Warnings) -> None:
-        self.document, self.warnings = document, warnings
+    def __init__(self, document: Document, metres: float, warnings: Warnings) -> None:
+        self.document, self.metres, self.warnings = document, metres, warnings
         self.indices: dict[Surface, int] = {}
         self.images: dict[bpy.types.Image, int | None] = {}
 
@@ -26,15 +27,31 @@ class Materials:
         return self.indices[surface]
 
     def _material(self, surface: Surface) -> Json:
-        source, extensions = surface.material, {}
-        base = [*surface.albedo.color.clip(0, 1).tolist(), min(max(surface.opacity, 0), 1)]
+        source, extensions = surface.material, dict[str, Json]()
+        albedo, passed = surface.albedo, surface.translucent
+        if passed.color.max() > 0:  # glTF mixes the two
+            share = float(passed.color.max() / (passed.color.max() + albedo.color.max()))
+            albedo = albedo.scaled(1 / (1 - share)) if share < 1 else passed
+            extensions["KHR_materials_diffuse_transmission"] = {
+                "diffuseTransmissionFactor": share,
+                "diffuseTransmissionColorFactor": (passed.color / share).clip(0, 1).tolist(),
+                **self._texture("diffuseTransmissionColorTexture", passed.texture),
+            }
+        if (densest := float(surface.absorption.max())) > 0:
+            left = np.exp(-surface.absorption / densest).tolist()
+            extensions["KHR_materials_volume"] = {
+                "thicknessFactor": 1,
+                "attenuationDistance": self.metres / densest,
+                "attenuationColor": left,
+            }
+        base = [*albedo.color.clip(0, 1).tolist(), min(max(surface.opacity, 0), 1)]
         material: Json = {
             "name": source.name if source else "Default",
             "pbrMetallicRoughness": {
                 "baseColorFactor": base,
                 "metallicFactor": source.metallic if source else 0,
                 "roughnessFactor": source.roughness if source else 0.5,
-                **self._texture("baseColorTexture", surface.albedo.texture or surface.cutout),
+                **self._texture("baseColorTexture", albedo.texture or surface.cutout),
             },
             "doubleSided": not (source and source.use_backface_culling),
         }

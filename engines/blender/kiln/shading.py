@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 import bpy
 import numpy as np
 
-from .common import Warnings
+from .common import Array, Warnings
 from .nodes import Node, Paint, Reader, Socket, Term, constant, named, node_feeding, surface_input
 
 _GLASS = {"BSDF_GLASS", "BSDF_REFRACTION"}
@@ -23,11 +23,13 @@ class Surface:
     opacity: float = 1
     cutout: Node | None = None  # the texture whose alpha multiplies the opacity
     transmission: float = 0
+    translucent: Paint = field(default_factory=_black)  # what it passes diffusely, as the albedo is what it reflects
+    absorption: Array = field(default_factory=lambda: np.zeros(3))  # for each unit of length inside it
 
     @property
     def needs(self) -> tuple[str, str | None]:
         """The UV map and the colour attribute that a mesh must bring."""
-        texture = self.albedo.texture or self.cutout or self.emission.texture
+        texture = self.albedo.texture or self.cutout or self.emission.texture or self.translucent.texture
         source = node_feeding(texture.inputs["Vector"]) if texture else None
         if source and source.type == "MAPPING":
             source = node_feeding(source.inputs["Vector"])
@@ -63,6 +65,9 @@ def _read(material: bpy.types.Material, warnings: Warnings) -> Surface:
     if surface.cutout and surface.albedo.texture and surface.cutout.image != surface.albedo.texture.image:
         reader.pass_over(surface.cutout, "the material is opaque; put the alpha in its colour texture")
         surface.cutout = None
+    volume = node_feeding(socket.node.inputs["Volume"])
+    if volume and volume.type == "VOLUME_ABSORPTION" and surface.transmission > 0:
+        surface.absorption = (1 - reader.paint(volume.inputs["Color"]).color).clip(0, 1) * reader.number(volume.inputs["Density"])
     return surface
 
 
@@ -80,6 +85,9 @@ def _add(surface: Surface, term: Term, reader: Reader, plain: Paint) -> None:
         surface.emission = _sum(surface.emission, glow.scaled(term.weight))
         surface.transmission += term.weight * reader.number(named(inputs, "Transmission Weight", "Transmission"))
         _fade(surface, inputs["Alpha"], reader)
+    elif node.type == "BSDF_TRANSLUCENT":
+        surface.translucent = _sum(surface.translucent, reader.paint(inputs["Color"]).scaled(term.weight))
+        return
     elif node.type.startswith("BSDF_") and "Color" in inputs:
         albedo = reader.paint(inputs["Color"])
         surface.transmission += term.weight * (node.type in _GLASS)

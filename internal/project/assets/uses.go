@@ -13,6 +13,11 @@ func Traced(m *scene.Material) (textures []*scene.Texture) {
 	if m.EmissionTexture != nil && m.Emission.Peak() > 0 {
 		textures = append(textures, m.EmissionTexture)
 	}
+	for _, t := range []*scene.Texture{m.TranslucencyTexture, m.TranslucentTexture} {
+		if t != nil && m.Translucency > 0 {
+			textures = append(textures, t)
+		}
+	}
 	return textures
 }
 

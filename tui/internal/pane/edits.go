@@ -32,7 +32,7 @@ func LightingOf(sources []project.Source) *render.Lighting {
 		case s.Kind == project.Sky:
 			l.Sky = s.Color.Scale(s.Intensity)
 		case s.Kind == project.Lamp:
-			l.Lamps = append(l.Lamps, s.Light)
+			l.Lamps = append(l.Lamps, s.Tinted())
 		}
 	}
 	return l

@@ -83,7 +83,7 @@ func (x *Finder) Bulb(lamp *scene.Light, objects []scene.Object) [][]int {
 func (f *fixture) look(lamp *scene.Light, textures Textures) bool {
 	const rays, maxLayers = 256, 16
 	axis, cosine := scene.Vec3{Y: 1}, -1.0
-	if lamp.Type != scene.Point {
+	if !lamp.ShinesAllRound() {
 		axis, cosine = lamp.Direction, 0
 	}
 	tree, hits, stopped := treeOf(f.faces), make([][]bvh.Hit, rays), 0
@@ -95,7 +95,10 @@ func (f *fixture) look(lamp *scene.Light, textures Textures) bool {
 			if hit.Triangle < 0 {
 				break
 			}
-			if textures.opacity(&f.faces[hit.Triangle], float64(hit.U), float64(hit.V)) > 0.5 {
+			// A translucent shade lets light out by itself.
+			met := &f.faces[hit.Triangle]
+			m := met.material()
+			if m.Translucency == 0 && !m.Shadowless && textures.opacity(met, float64(hit.U), float64(hit.V)) > 0.5 {
 				hits[i] = append(hits[i], hit)
 			}
 			ray.Near = hit.Distance + 1e-5
