@@ -170,9 +170,9 @@ func (p *point) share(soft []float32) {
 // carry on in the direction of the last one, for as long as a texel still has an open point.
 func relax(points []point, texels []scene.RGB, layer *Layer) {
 	limits := findBounds(points, texels, layer.maxValue())
-	before, moved := slices.Clone(texels), make([]bool, len(texels))
+	before, work := slices.Clone(texels), newWorklist(points, len(texels))
 	var open []*point
-	for round := range rounds {
+	for round := range int16(rounds) {
 		limit := float32(closeEnoughLater)
 		if layer.light != nil {
 			limit = closeEnoughEncoded
@@ -180,12 +180,11 @@ func relax(points []point, texels []scene.RGB, layer *Layer) {
 			limit = closeEnough
 		}
 		open = open[:0]
-		clear(moved)
 		for i := range points {
-			if p := &points[i]; p.close(texels, limits, limit, layer.light) {
+			if p := &points[i]; work.due[i] >= round && p.close(texels, limits, limit, layer.light) {
 				open = append(open, p)
-				p.a.mark(moved)
-				p.b.mark(moved)
+				work.move(&p.a, round)
+				work.move(&p.b, round)
 			}
 		}
 		if len(open) == 0 {
@@ -197,8 +196,12 @@ func relax(points []point, texels []scene.RGB, layer *Layer) {
 			}
 		}
 		momentum := float32(round) / float32(round+3)
-		for i, now := range texels {
-			if moved[i] && round >= firstRounds && round < rounds-lastRounds {
+		for i, until := range work.moving {
+			if until < round {
+				continue
+			}
+			now := texels[i]
+			if until > round && round >= firstRounds && round < rounds-lastRounds {
 				texels[i] = limits[i].clamp(now.AddScaled(now.Sub(before[i]), momentum))
 			}
 			before[i] = now
@@ -232,12 +235,6 @@ func (p *point) close(texels []scene.RGB, limits []bounds, limit float32, light 
 	p.a.move(texels, apart, &p.moveA, limits)
 	p.b.move(texels, apart, &p.moveB, limits)
 	return true
-}
-
-func (t *taps) mark(moved []bool) {
-	for _, index := range t.index[:t.count] {
-		moved[index] = true
-	}
 }
 
 func (t *taps) move(texels []scene.RGB, step scene.RGB, shares *[4]float32, limits []bounds) {
