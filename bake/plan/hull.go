@@ -78,9 +78,8 @@ func (r *ray) at(t float64) mgl64.Vec3 { return r.origin.Add(r.direction.Mul(t))
 // interval is a part of a ray. It is empty if it ends before it starts.
 type interval struct{ from, to float64 }
 
-// clip keeps the part in which start + t × step is from low to high.
-func (s *interval) clip(start, step, low, high float64) {
-	inverse := 1 / step
+// between returns the part in which start + t / inverse is from low to high.
+func (s interval) between(start, inverse, low, high float64) interval {
 	enter, leave := (low-start)*inverse, (high-start)*inverse
 	if inverse < 0 {
 		enter, leave = leave, enter
@@ -92,6 +91,7 @@ func (s *interval) clip(start, step, low, high float64) {
 	if leave < s.to {
 		s.to = leave
 	}
+	return s
 }
 
 func (s interval) empty() bool { return s.to < s.from }
@@ -102,19 +102,28 @@ func (s interval) entered() bool { return s.from > 0 }
 func (r *ray) within(b *scene.Box) interval {
 	s := interval{0, r.far}
 	for axis := 0; axis < 3 && !s.empty(); axis++ {
-		s.clip(r.origin[axis], r.direction[axis], b.Min[axis], b.Max[axis])
+		s = s.between(r.origin[axis], 1/r.direction[axis], b.Min[axis], b.Max[axis])
 	}
 	return s
 }
 
-func (r *ray) withinNarrow(b *boxtree.Box, margin float64) interval {
-	s := interval{0, r.far}
-	s.clip(r.origin[0], r.direction[0], float64(b.Min.X)-margin, float64(b.Max.X)+margin)
-	s.clip(r.origin[2], r.direction[2], float64(b.Min.Z)-margin, float64(b.Max.Z)+margin)
-	if !s.empty() {
-		s.clip(r.origin[1], r.direction[1], float64(b.Min.Y)-margin, float64(b.Max.Y)+margin)
+// boxRay is a ray that is ready to meet many boxes.
+type boxRay struct {
+	origin, inverse mgl64.Vec3
+	far             float64
+}
+
+func (r *ray) forBoxes() boxRay {
+	return boxRay{r.origin, mgl64.Vec3{1 / r.direction[0], 1 / r.direction[1], 1 / r.direction[2]}, r.far}
+}
+
+func (r *boxRay) within(b *boxtree.Box, margin float64) interval {
+	s := interval{0, r.far}.between(r.origin[0], r.inverse[0], float64(b.Min.X)-margin, float64(b.Max.X)+margin)
+	s = s.between(r.origin[2], r.inverse[2], float64(b.Min.Z)-margin, float64(b.Max.Z)+margin)
+	if s.empty() {
+		return s
 	}
-	return s
+	return s.between(r.origin[1], r.inverse[1], float64(b.Min.Y)-margin, float64(b.Max.Y)+margin)
 }
 
 // occluders are the objects of a world that cast shadows.
@@ -140,8 +149,9 @@ func newOccluders(objects []*Object) *occluders {
 
 // near reports whether an object whose bounds the ray meets passes a test. They come in no order.
 func (w *occluders) near(r ray, test func(object int32) bool) bool {
-	moved := ray{r.origin.Sub(w.index.origin), r.direction, r.far}
-	return w.index.tree.AnyWhere(func(b *boxtree.Box) bool { return !moved.withinNarrow(b, w.rounding).empty() }, test)
+	moved := r.forBoxes()
+	moved.origin = r.origin.Sub(w.index.origin)
+	return w.index.tree.AnyWhere(func(b *boxtree.Box) bool { return !moved.within(b, w.rounding).empty() }, test)
 }
 
 // anyHull reports whether a part of the ray that lies in one of an object's hulls passes a test.
@@ -161,11 +171,12 @@ func (w *occluders) anyHull(object int32, r ray, test func(inside interval) bool
 
 // anyHull is occluders.anyHull in a shape's own space.
 func (s *Shape) anyHull(r ray, test func(inside interval) bool) bool {
-	meets := func(b *boxtree.Box) bool { return !r.withinNarrow(b, 0).empty() }
+	quick := r.forBoxes()
+	meets := func(b *boxtree.Box) bool { return !quick.within(b, 0).empty() }
 	return s.HullTree.AnyWhere(meets, func(k int32) bool {
 		h := &s.Hulls[k]
-		inside, normal := r.withinNarrow(&h.Box, 0), h.Normal.Wide()
-		inside.clip(r.origin.Dot(normal), r.direction.Dot(normal), float64(h.Low), float64(h.High))
+		inside, normal := quick.within(&h.Box, 0), h.Normal.Wide()
+		inside = inside.between(r.origin.Dot(normal), 1/r.direction.Dot(normal), float64(h.Low), float64(h.High))
 		return !inside.empty() && test(inside)
 	})
 }
