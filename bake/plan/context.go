@@ -47,10 +47,11 @@ func (p *planner) job(plan *probing, own []int, untraced []Duplicate) *Job {
 	for _, space := range c.sampled {
 		column = column.Union(space)
 	}
-	c.includeLights(column)
+	distant := c.newClustering(column)
+	c.includeLights(distant)
 	var proxies []*Object
 	if p.Chunks.FarField {
-		c.includeDistant(column)
+		distant.includeDistant()
 		c.Quads, proxies = farQuads(nil, p.blocks, footprint, rings), c.proxies()
 	}
 	var lights []scene.Hash
@@ -123,16 +124,24 @@ func (c *jobBuilder) includeRings(rings cells) {
 }
 
 // includeLights chooses the lights and emitters, and whatever can come between one of them and the chunk.
-func (c *jobBuilder) includeLights(column scene.Box) {
-	var beyond []scene.Box // the lamps that are outside the column
+func (c *jobBuilder) includeLights(distant *clustering) {
+	column, lux := distant.column, map[string]float64{}
+	var reaching []*namedLight
 	for i := range c.lights {
-		l := &c.lights[i]
-		// One within the rings that does not reach the chunk still lights it by way of them.
-		if within := l.place().Overlaps(column); within || slices.ContainsFunc(c.sampled, l.reaches) {
+		switch l := &c.lights[i]; {
+		case l.Type == scene.Directional:
 			c.lit[l] = true
-			if !within && l.Type != scene.Directional {
-				beyond = append(beyond, l.place())
-			}
+		case l.place().Overlaps(column): // one that does not reach the chunk still lights it by way of the rings
+			c.lit[l] = true
+			lux[groupName(l.Group)] += distant.luxNear(l.candela(), l.Position)
+		case slices.ContainsFunc(c.sampled, l.reaches):
+			reaching = append(reaching, l)
+		}
+	}
+	var beyond []scene.Box // the lamps that are outside the column
+	for _, l := range reaching {
+		if !distant.walledOff(l, lux[groupName(l.Group)]) {
+			c.lit[l], beyond = true, append(beyond, l.place())
 		}
 	}
 	for _, space := range c.sampled {

@@ -59,8 +59,7 @@ type clustering struct {
 	totals   map[string]float64 // by light group: about how many lux the chunk gets from everything
 }
 
-// includeDistant sets the job's distant lights.
-func (c *jobBuilder) includeDistant(column scene.Box) {
+func (c *jobBuilder) newClustering(column scene.Box) *clustering {
 	d := &clustering{jobBuilder: c, column: column, foot: mgl64.Vec3{c.Origin[0], c.Bounds.Min[1], c.Origin[2]}}
 	spread, size := sample.ForTexel(0, 0, 0, clusterRays), c.Bounds.Size()
 	for i := range d.targets {
@@ -71,19 +70,44 @@ func (c *jobBuilder) includeDistant(column scene.Box) {
 			float64(x) * size[0], float64(y*y)*size[1] + c.Chunks.Size/256, float64(z) * size[2],
 		})
 	}
+	return d
+}
+
+// includeDistant sets the job's distant lights.
+func (d *clustering) includeDistant() {
 	// Real shadows bring in objects, and any emitters among those must leave their clusters.
 	for again := true; again; {
 		again = false
-		c.Distant = light.Distant{}
+		d.Distant = light.Distant{}
 		d.gather()
 		for _, group := range d.clusters {
 			again = d.add(group) || again
 		}
 	}
-	if len(c.Distant.Lights) > 0 {
-		low, high := scene.Narrow(column.Min.Sub(c.Origin)), scene.Narrow(column.Max.Sub(c.Origin))
-		c.Distant.Column = surface.Column{MinX: low.X, MinZ: low.Z, MaxX: high.X, MaxZ: high.Z}
+	if len(d.Distant.Lights) > 0 {
+		low, high := scene.Narrow(d.column.Min.Sub(d.Origin)), scene.Narrow(d.column.Max.Sub(d.Origin))
+		d.Distant.Column = surface.Column{MinX: low.X, MinZ: low.Z, MaxX: high.X, MaxZ: high.Z}
 	}
+}
+
+// luxNear returns about how much a source that may be close by gives the chunk.
+func (d *clustering) luxNear(candela float64, at mgl64.Vec3) float64 {
+	return candela / (at.Sub(d.foot).LenSqr() + d.Chunks.Size*d.Chunks.Size/4)
+}
+
+func (l *namedLight) candela() float64 {
+	return float64(l.Color.Luminance() * l.Intensity * l.EmittingArea())
+}
+
+// walledOff reports whether a lamp beyond the rings is left to the far field, though it has the chunk in its reach.
+// No ray from it may get to the chunk. Those can miss a gap, so it must also be faint beside the lux of the rings' lamps.
+func (d *clustering) walledOff(l *namedLight, lux float64) bool {
+	if !d.Chunks.FarField || l.Range > 0 || l.candela() > shadowedShare*lux*l.Position.Sub(d.foot).LenSqr() {
+		return false
+	}
+	return !slices.ContainsFunc(d.targets[:], func(target mgl64.Vec3) bool {
+		return !d.occluders.block(segment(l.Position, target))
+	})
 }
 
 // gather sorts the lights that take no part into clusters.
@@ -96,14 +120,14 @@ func (d *clustering) gather() {
 		d.totals[groupName(d.sky.Group)] = daylight
 	}
 	near := func(group string, candela float64, at mgl64.Vec3) {
-		d.totals[groupName(group)] += candela / (at.Sub(d.foot).LenSqr() + d.Chunks.Size*d.Chunks.Size/4)
+		d.totals[groupName(group)] += d.luxNear(candela, at)
 	}
 	for i := range d.lights {
 		switch l := &d.lights[i]; {
 		case l.Type == scene.Directional:
 			d.totals[groupName(l.Group)] += daylight
 		case d.lit[l]:
-			near(l.Group, float64(l.Color.Luminance()*l.Intensity*l.EmittingArea()), l.Position)
+			near(l.Group, l.candela(), l.Position)
 		case l.Range == 0:
 			d.sort(source{at: l.Position, lamp: l}, d.candela(l),
 				clusterKey{group: groupName(l.Group), mode: l.Mode, indirect: l.Indirect})

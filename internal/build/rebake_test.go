@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/go-gl/mathgl/mgl64"
+
 	"kiln/bake/plan"
 	"kiln/internal/base/cache"
 	"kiln/scene"
@@ -281,4 +283,34 @@ func TestTintingDaylightTracesNothing(t *testing.T) {
 		t.Errorf("the light went from %g to %g", before, after)
 	}
 	s.wantClean()
+}
+
+func TestALampEditSparesChunksThatAWallHidesFromIt(t *testing.T) {
+	lamps := func(first float64) (toml string) {
+		for i, candela := range []float64{first, 5, 5, 5} {
+			toml += fmt.Sprintf("[[light]]\ntype = \"point\"\nposition = [%d, 2, 4]\nintensity = %g\n", 2+8*i, candela)
+		}
+		return toml
+	}
+	wall := crate("Wall", 0, 0, 8, 6)
+	wall.Transform = mgl64.Translate3D(7, 0, 0).Mul4(mgl64.Scale3D(0.05, 1, 1))
+	for name, c := range map[string]struct {
+		more    []scene.Object
+		candela float64
+		want    string
+	}{
+		"behind a wall":       {[]scene.Object{wall}, 1, "0_0 1_0"},
+		"in sight":            {nil, 1, "0_0 1_0 2_0 3_0"},
+		"strong, with a wall": {[]scene.Object{wall}, 100, "0_0 1_0 2_0 3_0"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newFixture(t)
+			s.save("street.glb", append(streetOf(4), c.more...)...)
+			s.settings(lamps(c.candela))
+			s.bake()
+			s.settings(lamps(1.5 * c.candela))
+			s.wantTraced(s.bake(), c.want)
+			s.wantClean()
+		})
+	}
 }

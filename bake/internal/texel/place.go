@@ -13,6 +13,7 @@ import (
 // Lengths in texels.
 const (
 	skimHeight  = 0.02 // how far above a surface the rays that run along it start
+	sightHeight = 2 * skimHeight
 	escapeReach = 1.15 // bilinear filtering shows a texel up to one texel from its middle
 )
 
@@ -321,6 +322,6 @@ func InSight(c *surface.Caster, a, b *surface.Point, size float32) bool {
 
 // Sightline returns the ray between two nearby points of a surface, lifted over the bend that it makes.
 func Sightline(a, b *surface.Point, size float32) bvh.Ray {
-	lift := 2*skimHeight*size + 0.5*a.GeometricNormal.Sub(b.GeometricNormal).Len()*a.Origin.Sub(b.Origin).Len()
+	lift := sightHeight*size + 0.5*a.GeometricNormal.Sub(b.GeometricNormal).Len()*a.Origin.Sub(b.Origin).Len()
 	return surface.Segment(a.Origin.AddScaled(a.GeometricNormal, lift), b.Origin.AddScaled(b.GeometricNormal, lift))
 }

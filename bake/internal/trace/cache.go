@@ -26,6 +26,7 @@ type cache struct {
 
 	// These are indexed as texels is, the lights by group first.
 	albedo    []scene.RGB
+	clearings []texel.Clearing // of those that are not open; nil once the light stage is over
 	direct    [][]scene.RGB // as much as bounces on
 	gathered  [][]scene.RGB // by the latest pass
 	brightest [][]brightest // by signal first
@@ -83,7 +84,7 @@ func newCache(t *pool.Task, world *surface.World, texels *texel.Set) *cache {
 
 // allocate makes room for the passes that fill the cache.
 func (c *cache) allocate(groups int, signals []signal) {
-	c.albedo = make([]scene.RGB, len(c.texels))
+	c.albedo, c.clearings = make([]scene.RGB, len(c.texels)), make([]texel.Clearing, len(c.texels))
 	c.signals = signals
 	for range signals {
 		c.brightest = append(c.brightest, make([]brightest, len(c.texels)))
@@ -96,7 +97,7 @@ func (c *cache) allocate(groups int, signals []signal) {
 
 // bytes returns the memory that the cache holds at its peak.
 func (c *cache) bytes() int64 {
-	return int64(56*len(c.faces) + (44+20*len(c.signals)+52*len(c.direct))*len(c.texels))
+	return int64(56*len(c.faces) + (84+20*len(c.signals)+52*len(c.direct))*len(c.texels))
 }
 
 func (c *cache) light(group, index int) scene.RGB {
@@ -234,8 +235,8 @@ func (f *face) locate(hit *bvh.Hit, direction scene.Vec3) int32 {
 	return target.Texels[y*r.Width+x]
 }
 
-// findOpen finds the open texel of a simple face under each hit, or −1. Each step has a short loop of its own,
-// so that the processor waits for many rays' memory at once.
+// findOpen finds the texel of a simple face under each hit if no wall can lie between them, or else −1. Each step has a
+// short loop of its own, so that the processor waits for many rays' memory at once.
 func (c *cache) findOpen(l *level, rays []bvh.Ray, hits []bvh.Hit, texels []int32) {
 	for i := range hits {
 		texels[i] = -1
@@ -249,10 +250,20 @@ func (c *cache) findOpen(l *level, rays []bvh.Ray, hits []bvh.Hit, texels []int3
 		}
 	}
 	for i, index := range texels {
-		if index >= 0 && (!l.cells[index].open || !l.cells[index].faces(&c.faces[hits[i].Triangle])) {
+		if index >= 0 && !l.cells[index].faces(&c.faces[hits[i].Triangle]) {
 			texels[i] = -1
 		}
 	}
+	for i, index := range texels {
+		if index >= 0 && !l.cells[index].open && !c.inClearing(index, &rays[i], &hits[i]) {
+			texels[i] = -1
+		}
+	}
+}
+
+// inClearing reports whether a hit is known to be in sight of a texel that is not open.
+func (c *cache) inClearing(index int32, ray *bvh.Ray, hit *bvh.Hit) bool {
+	return c.clearings != nil && c.clearings[index].Holds(ray, hit.Distance, c.faces[hit.Triangle].target.Size)
 }
 
 // take adds a texel's light to what a ray has found.

@@ -37,6 +37,9 @@ func (t *Tracer) firstPass(index int, pass cachePass) *result {
 	}
 	points, samples := t.footprint.All, samplesFor(t.options.Samples, 3*at.Covered())
 	c.albedo[index] = t.meanAlbedo(points)
+	if at.State != texel.Open {
+		c.clearings[index] = t.Clearing(at, c.targets[at.Target].Size)
+	}
 	t.result = result{}
 	clear(t.brightest[:])
 	// Most of a white room's light is in the long paths of this pass, and their noise would shift the whole room.

@@ -103,7 +103,7 @@ func (t *Tracer) readCache(cached *level) {
 		f := &c.faces[hit.Triangle]
 		switch index := f.find(hit, p.rays[i].Direction, cached); {
 		case index < 0:
-		case cached.cells[index].open:
+		case cached.cells[index].open || c.inClearing(index, &p.rays[i], hit):
 			cached.take(index, p.throughput[i], p.into, p.slots[i])
 			hit.Triangle = -1
 		default:
