@@ -38,7 +38,7 @@ func (w *Workspace) Watch(ctx context.Context, emit func(Event)) (err error) {
 		return err
 	}
 	defer focus.Close()
-	defer os.Remove(focusFile)
+	defer func() { _ = os.Remove(focusFile) }() // one that stays only sets the first focus of the next watch
 	defer v.stopAll()
 	var clusterNews <-chan time.Time // a round tells of the cluster more often
 	if w.results.remote != nil {
