@@ -8,10 +8,10 @@ import (
 	"errors"
 )
 
-//go:embed kiln/*.py
+//go:embed kiln/*.py kiln/blender_manifest.toml
 var addon embed.FS
 
-// Addon returns the add-on as a zip that Blender installs. Its module is kiln.
+// Addon returns the add-on as a zip that Blender installs, as the module kiln or, since 4.2, as an extension.
 func Addon() ([]byte, error) {
 	var file bytes.Buffer
 	archive := zip.NewWriter(&file)

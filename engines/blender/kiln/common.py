@@ -13,6 +13,9 @@ Array = NDArray[Any]
 # Takes Blender's axes, with Z up, to glTF's, with Y up.
 Y_UP = np.array([[1.0, 0, 0, 0], [0, 0, 1, 0], [0, -1, 0, 0], [0, 0, 0, 1]])
 
+# Blender 4.5 and later warn of a path that starts with //, unless its property has these options.
+RELATIVE_PATH = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5, 0) else set()
+
 
 class KilnError(Exception):
     """A fault that the artist can mend. Its text says how."""

@@ -23,7 +23,7 @@ class SceneWriter:
         self.to_file = np.diag([self.metres] * 3 + [1]) @ Y_UP
         self.materials = Materials(self.document, self.metres, warnings)
         self.primitives: dict[tuple[str, ...], dict[int, Json]] = {}  # by content and slot, without materials
-        self.profiles: dict[bytes, int] = {}
+        self.profiles: dict[bytes, int] = {}  # their buffer views
         self.meshes: dict[tuple[tuple[str, ...], tuple[Surface, ...]], int] = {}
 
     def encode(self, blend: str, placements: list[Placement], sky: Json | None) -> bytes:
@@ -48,7 +48,11 @@ class SceneWriter:
             node["mesh"] = self._mesh(p.geometry, p.surfaces)
             extras = _object_extras(p)
         elif p.source.type == "LIGHT":
-            punctual, shape = describe_light(p.source.data, p.matrix, self.metres, self.warnings)
+            cookie = "cookie" in options.typed(p.source.data) | extras
+            punctual, shape = describe_light(p.source.data, p.matrix, self.metres, cookie, self.warnings)
+            linking = getattr(p.source, "light_linking", None)
+            if linking and (linking.receiver_collection or linking.blocker_collection):
+                self.warnings.add(f'"{p.name}" lights every object, since Kiln has no light or shadow linking')
             chosen = options.chosen(p.source.data, options.LIGHT_KEYS)
             if "range" in chosen:
                 chosen["range"] *= self.metres
@@ -90,9 +94,11 @@ class SceneWriter:
         name = self.document.extension("EXT_lights_ies")
         lights = self.document.json.setdefault("extensions", {}).setdefault(name, {"lights": []})["lights"]
         if file not in self.profiles:
-            self.profiles[file] = len(lights)
-            lights.append({"bufferView": self.document.view(file), "mimeType": "application/x-ies-lm-63"})
-        return {name: {"light": self.profiles[file], "multiplier": punctual["intensity"] * PER_CANDELA, "color": punctual["color"]}}
+            self.profiles[file] = self.document.view(file)
+        entry = {"bufferView": self.profiles[file], "mimeType": "application/x-ies-lm-63"}
+        if entry not in lights:
+            lights.append(entry)
+        return {name: {"light": lights.index(entry), "multiplier": punctual["intensity"] * PER_CANDELA, "color": punctual["color"]}}
 
     def _mesh(self, geometry: Geometry, surfaces: tuple[Surface, ...]) -> int:
         content = geometry.content

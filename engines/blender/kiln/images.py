@@ -2,23 +2,98 @@
 
 import struct
 import zlib
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any, TypeVar
 
 import bpy
 import numpy as np
 
-from .common import Array
+from .common import Array, short_hash
+from .levels import ALPHA, GREY, LUMINANCE, RAMP, Level
 
 _PNG, _JPEG, _RADIANCE, _EXR = b"\x89PNG\r\n\x1a\n", b"\xff\xd8", b"#?", b"v/1\x01"
 
+_T = TypeVar("_T")
 
-def texture_file(image: bpy.types.Image) -> tuple[bytes, str] | None:
-    """Returns an sRGB file and its MIME type, or None if the image is missing."""
-    stored = _stored(image)
-    if stored.startswith((_PNG, _JPEG)) and image.colorspace_settings.name == "sRGB":
-        return stored, "image/png" if stored.startswith(_PNG) else "image/jpeg"
-    pixels = _linear_pixels(image)
-    return None if pixels is None else (_png(pixels), "image/png")
+# What was worked out from the pixels of files, which takes seconds for a large one, with the state of those files.
+remembered: dict[object, tuple[object, Any]] = {}
+
+
+def texture_file(channels: Sequence[Level | None], srgb: bool) -> tuple[bytes, str] | None:
+    """Returns a file and its MIME type, or None if an image is missing. A channel that is None may hold anything."""
+    images = list(dict.fromkeys(level.texture.image for level in channels if level and level.texture))
+    colors = images[0].colorspace_settings
+    if len(images) == 1 and (colors.name == "sRGB" if srgb else colors.is_data) and _are_as_stored(channels, srgb):
+        stored = _stored(images[0])
+        if stored.startswith((_PNG, _JPEG)):
+            return stored, "image/png" if stored.startswith(_PNG) else "image/jpeg"
+    recipe = (srgb, *(level and _recipe(level) for level in channels))
+    return _remember(images, recipe, lambda: _merged(channels, images, srgb))
+
+
+def mean_color(image: bpy.types.Image) -> Array:
+    def measure() -> Array:
+        pixels = _linear_pixels(image)
+        return np.ones(3) if pixels is None else pixels[..., :3].mean(axis=(0, 1), dtype="f8")
+
+    return _remember([image], "mean", measure)
+
+
+def is_cut_out(alpha: Level, image: bpy.types.Image) -> bool:
+    """Reports whether alpha is solid or clear nearly everywhere, so that rounding it changes under 1% of the light."""
+
+    def measure() -> bool:
+        pixels = _linear_pixels(image)
+        values = np.ones(1) if pixels is None else _values(alpha, pixels)
+        return bool(np.abs(values - values.round()).mean() < 0.01)
+
+    return _remember([image], _recipe(alpha), measure)
+
+
+def _recipe(level: Level) -> object:
+    return level.texture and level.texture.image.name_full, level.channel, level.curve.tobytes()
+
+
+def _remember(images: list[bpy.types.Image], recipe: object, work: Callable[[], _T]) -> _T:
+    files = [_stored(image) for image in images]
+    if not all(files):
+        return work()
+    key = (recipe, *(image.name_full for image in images))
+    state = [short_hash(file, 32) for file in files], [(i.colorspace_settings.name, i.alpha_mode) for i in images]
+    if key not in remembered or remembered[key][0] != state:
+        remembered[key] = state, work()
+    result: _T = remembered[key][1]
+    return result
+
+
+def _are_as_stored(channels: Sequence[Level | None], srgb: bool) -> bool:
+    """A map of data that is read as grey has that in each of its colours."""
+    return all(
+        level.channel in ((i,) if srgb else (i, GREY)) and np.allclose(level.curve, RAMP) for i, level in enumerate(channels) if level
+    )
+
+
+def _values(level: Level, pixels: Array) -> Array:
+    given = pixels[..., :3] @ LUMINANCE.astype("f4") if level.channel == GREY else pixels[..., level.channel]
+    return np.asarray(np.interp(given, RAMP, level.curve))
+
+
+def _merged(channels: Sequence[Level | None], images: list[bpy.types.Image], srgb: bool) -> tuple[bytes, str] | None:
+    sources = {image: pixels for image in images if (pixels := _linear_pixels(image)) is not None}
+    if len(sources) < len(images):
+        return None
+    width, height = np.max([image.size for image in images], axis=0)
+    merged = np.ones((height, width, 4), "f4")
+    for i, level in enumerate(channels):
+        if level:
+            values = _values(level, sources[level.texture.image]) if level.texture else level.curve[:1, None]
+            rows, columns = (np.arange(size) * own // size for size, own in zip((height, width), values.shape, strict=True))
+            merged[..., i] = values[np.ix_(rows, columns)]
+    if srgb:
+        rgb = merged[..., :ALPHA].clip(0, 1)
+        merged[..., :ALPHA] = np.where(rgb <= 0.0031308, rgb * 12.92, 1.055 * rgb ** (1 / 2.4) - 0.055)
+    return _png(merged), "image/png"
 
 
 def sky_file(image: bpy.types.Image) -> tuple[bytes, str] | None:
@@ -63,9 +138,7 @@ def _linear_pixels(image: bpy.types.Image) -> Array | None:
 
 def _png(pixels: Array) -> bytes:
     height, width, _ = pixels.shape
-    rgb = pixels[..., :3]
-    encoded = np.dstack([np.where(rgb <= 0.0031308, rgb * 12.92, 1.055 * rgb ** (1 / 2.4) - 0.055), pixels[..., 3]])
-    rows = np.round(encoded.clip(0, 1) * 255).astype("u1").reshape(height, -1)
+    rows = np.round(pixels.clip(0, 1) * 255).astype("u1").reshape(height, -1)
     chunks = (
         b"IHDR" + struct.pack(">IIBBBBB", width, height, 8, 6, 0, 0, 0),
         b"IDAT" + zlib.compress(np.pad(rows, ((0, 0), (1, 0))).tobytes(), 1),

@@ -7,10 +7,11 @@ import bpy
 import numpy as np
 
 from .common import Array, Json, Warnings, short_hash
-from .images import sky_file
+from .images import mean_color, sky_file
 from .nodes import Node, Paint, Reader, node_feeding, surface_input
 
 SKIES = "skies"
+_ROUND = ("DISK", "ELLIPSE")
 # What Cycles multiplies a light by for each candela of its profile.
 PER_CANDELA = 4 * math.pi / 177.83
 # Cycles has a profile's horizontal angle 0 at −Y and 90 at −X, where glTF has them at +X and +Y.
@@ -71,13 +72,19 @@ def profile_file(light: bpy.types.Light, warnings: Warnings) -> bytes:
     return b""
 
 
-def describe_light(light: bpy.types.Light, matrix: Array, metres: float, warnings: Warnings) -> tuple[Json | None, Json]:
+def describe_light(light: bpy.types.Light, matrix: Array, metres: float, has_cookie: bool, warnings: Warnings) -> tuple[Json | None, Json]:
     """Returns a light of KHR_lights_punctual, unless it is an area light, and Kiln's extras for it."""
     label = f'Light "{light.name}"'
-    tint = _radiance(light, Reader(label, warnings)) or Paint()
-    if tint.texture:
-        warnings.add(f"{label} is baked without its texture; name the image in a custom property kiln_cookie")
+    reader = Reader(label, warnings)
+    tint = _radiance(light, reader) or Paint()
+    if tint.texture and not has_cookie:
+        reader.pass_over(tint.texture, "its mean colour stands in; name the image in a custom property kiln_cookie")
+        tint = tint.scaled(mean_color(tint.texture.image))
     power = np.array(light.color) * tint.color * light.energy * 2 ** getattr(light, "exposure", 0)
+    if getattr(light, "use_temperature", False):
+        power *= light.temperature_color
+    if not getattr(light, "normalize", True):
+        power *= _area(light, matrix)
     if power.min() < 0:
         warnings.add(f"{label} takes light away, which Kiln cannot do, so it is dark")
     # Cycles had a switch of its own until Blender 4.2.
@@ -94,28 +101,46 @@ def describe_light(light: bpy.types.Light, matrix: Array, metres: float, warning
     # Cycles' light falls off over units, whatever their length.
     punctual: Json = {"type": "point", "color": color, "intensity": strength * metres**2 / (4 * math.pi)}
     if light.type == "SPOT":
-        punctual |= {"type": "spot", "spot": _cone(light)}
+        # Cycles has scaled the cone since Blender 3.5.
+        x, y, z = np.linalg.norm(matrix[:3, :3], axis=0).clip(1e-9, None) if bpy.app.version >= (3, 5, 0) else (1, 1, 1)
+        if not math.isclose(x, y, rel_tol=0.01):
+            warnings.add(f"{label} is scaled to an oval, and is baked as a round cone of the same area")
+        punctual |= {"type": "spot", "spot": _cone(light, math.sqrt(x * y) / z)}
     return punctual, {"radius": light.shadow_soft_size * metres}
 
 
-def _panel(light: bpy.types.Light, matrix: Array, color: list[float], watts: float) -> Json:
+def _area(light: bpy.types.Light, matrix: Array) -> float:
+    """Returns what Cycles divides a light's power by, if it has Normalize."""
+    if light.type == "AREA":
+        share = math.pi / 4 if light.shape in _ROUND else 1
+        return float(share * _panel_size(light).prod() * np.linalg.norm(np.cross(matrix[:3, 0], matrix[:3, 1])))
+    if light.type == "SUN":
+        return math.pi * math.sin(light.angle / 2) ** 2 or 1
+    return float(4 * math.pi * light.shadow_soft_size**2 or 4)
+
+
+def _panel_size(light: bpy.types.Light) -> Array:
     size = np.array([light.size, light.size_y if light.shape in ("RECTANGLE", "ELLIPSE") else light.size])
-    disc = light.shape in ("DISK", "ELLIPSE")
-    size = size.clip(1e-3, None)
-    area = float(size.prod() * np.linalg.norm(np.cross(matrix[:3, 0], matrix[:3, 1]))) * (math.pi / 4 if disc else 1)
+    return size.clip(1e-3, None)
+
+
+def _panel(light: bpy.types.Light, matrix: Array, color: list[float], watts: float) -> Json:
+    size, area = _panel_size(light), _area(light, matrix)
     if area == 0:
         return {}
     # Blender 4.0 made area lights 4/π times brighter.
     nits = watts / (area * (4 if bpy.app.version < (4, 0, 0) else math.pi))
-    return {"area_light": {"size": size.tolist(), "color": color, "intensity": nits} | ({"shape": "disc"} if disc else {})}
+    return {"area_light": {"size": size.tolist(), "color": color, "intensity": nits} | ({"shape": "disc"} if light.shape in _ROUND else {})}
 
 
-def _cone(light: bpy.types.Light) -> Json:
+def _cone(light: bpy.types.Light, stretch: float) -> Json:
     """Cycles fades by a smoothstep of the cosine, and glTF by a square. These ends fit the two, with equal power."""
     edge = math.cos(light.spot_size / 2)
     fade = (1 - edge) * light.spot_blend
-    outer = math.acos(max(edge - 0.12 * fade, 0))
-    return {"innerConeAngle": min(math.acos(edge + 0.81 * fade), outer * 0.9999), "outerConeAngle": outer}
+    # Cycles measures the angle in the lamp's own space, whose scale stretches its tangent.
+    ends = np.arccos([edge + 0.81 * fade, max(edge - 0.12 * fade, 0)])
+    inner, outer = np.arctan2(stretch * np.sin(ends), np.cos(ends)).tolist()
+    return {"innerConeAngle": min(inner, outer * 0.9999), "outerConeAngle": min(outer, math.pi / 2)}
 
 
 def describe_world(world: bpy.types.World, warnings: Warnings) -> tuple[Json, dict[str, bytes]]:

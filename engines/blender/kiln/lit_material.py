@@ -8,7 +8,10 @@ from .lit_mesh import LIGHTMAP_UV
 from .nodes import Node, Socket, feeding, named, surface_input
 from .shading import Surface
 
-_REFLECTING = {"BSDF_PRINCIPLED", "BSDF_DIFFUSE", "BSDF_GLOSSY", "BSDF_ANISOTROPIC", "BSDF_TOON", "BSDF_VELVET", "BSDF_SHEEN"}
+_REFLECTING = {
+    "BSDF_PRINCIPLED", "BSDF_DIFFUSE", "BSDF_GLOSSY", "BSDF_ANISOTROPIC", "BSDF_METALLIC", "BSDF_TOON", "BSDF_VELVET",
+    "BSDF_SHEEN",
+}  # fmt: skip
 
 
 def blank(surface: Surface) -> bpy.types.Material:
@@ -18,7 +21,8 @@ def blank(surface: Surface) -> bpy.types.Material:
 def relight(material: bpy.types.Material, surface: Surface, page: bpy.types.Image) -> None:
     """Puts emission in place of each shader that reflects, so that the artist's own textures and mixes still show."""
     has_own = surface_input(material) is not None and any(n.type in _REFLECTING for n in material.node_tree.nodes)
-    material.use_nodes = True
+    if bpy.app.version < (5, 0, 0):
+        material.use_nodes = True
     tree = _Tree(material.node_tree)
     if not has_own and not surface.albedo.color.any():
         return

@@ -1,14 +1,16 @@
 """Writes surfaces as glTF materials, with their textures inside the file."""
 
 import math
+from collections.abc import Sequence
 
 import bpy
 import numpy as np
 
 from .common import Json, Warnings
 from .glb import Document
-from .images import texture_file
-from .nodes import Node, node_feeding
+from .images import is_cut_out, texture_file
+from .levels import BLUE, GREEN, RAMP, RED, Level
+from .nodes import Node, mapping_of
 from .shading import Surface
 
 _REPEAT, _CLAMP, _MIRROR = 10497, 33071, 33648
@@ -19,7 +21,7 @@ class Materials:
     def __init__(self, document: Document, metres: float, warnings: Warnings) -> None:
         self.document, self.metres, self.warnings = document, metres, warnings
         self.indices: dict[Surface, int] = {}
-        self.images: dict[bpy.types.Image, int | None] = {}
+        self.images: dict[bytes, int] = {}
 
     def index(self, surface: Surface) -> int:
         if surface not in self.indices:
@@ -35,7 +37,7 @@ class Materials:
             extensions["KHR_materials_diffuse_transmission"] = {
                 "diffuseTransmissionFactor": share,
                 "diffuseTransmissionColorFactor": (passed.color / share).clip(0, 1).tolist(),
-                **self._texture("diffuseTransmissionColorTexture", passed.texture),
+                **self._texture("diffuseTransmissionColorTexture", _colors(passed.texture), srgb=True),
             }
         if (densest := float(surface.absorption.max())) > 0:
             left = np.exp(-surface.absorption / densest).tolist()
@@ -44,54 +46,73 @@ class Materials:
                 "attenuationDistance": self.metres / densest,
                 "attenuationColor": left,
             }
-        base = [*albedo.color.clip(0, 1).tolist(), min(max(surface.opacity, 0), 1)]
+        opacity, alpha, mode = _alpha(surface)
+        (metallic, metal), (roughness, rough) = surface.metallic.factored(), surface.roughness.factored()
+        finish = [None, rough if roughness else None, metal if metallic else None]
         material: Json = {
             "name": source.name if source else "Default",
             "pbrMetallicRoughness": {
-                "baseColorFactor": base,
-                "metallicFactor": source.metallic if source else 0,
-                "roughnessFactor": source.roughness if source else 0.5,
-                **self._texture("baseColorTexture", albedo.texture or surface.cutout),
+                "baseColorFactor": [*albedo.color.clip(0, 1).tolist(), opacity],
+                "metallicFactor": metallic,
+                "roughnessFactor": roughness,
+                **self._texture("baseColorTexture", [*_colors(albedo.texture), alpha], srgb=True),
+                **self._texture("metallicRoughnessTexture", finish, srgb=False),
             },
             "doubleSided": not (source and source.use_backface_culling),
+            **mode,
         }
-        if source and surface.cutout and source.blend_method == "CLIP":
-            material |= {"alphaMode": "MASK", "alphaCutoff": source.alpha_threshold}
-        elif surface.cutout or surface.opacity < 1:
-            material["alphaMode"] = "BLEND"
+        if surface.normal_map:
+            strength, channels = surface.normal_map
+            material |= self._texture("normalTexture", channels, srgb=False, scale=strength)
         if surface.transmission > 0:
             extensions["KHR_materials_transmission"] = {"transmissionFactor": min(surface.transmission, 1)}
         if (nits := float(surface.emission.color.max())) > 0:
             material["emissiveFactor"] = (surface.emission.color.clip(0, None) / nits).tolist()
-            material |= self._texture("emissiveTexture", surface.emission.texture)
+            material |= self._texture("emissiveTexture", _colors(surface.emission.texture), srgb=True)
             extensions["KHR_materials_emissive_strength"] = {"emissiveStrength": nits}
         if extensions:
             material["extensions"] = {self.document.extension(name): value for name, value in extensions.items()}
         return material
 
-    def _texture(self, key: str, node: Node | None) -> Json:
-        image = None if node is None else self._image(node.image)
-        if node is None or image is None:
+    def _texture(self, key: str, channels: Sequence[Level | None], srgb: bool, **more: float) -> Json:
+        nodes = [level.texture for level in channels if level and level.texture]
+        file = texture_file(channels, srgb) if nodes else None
+        if file is None:
+            for name in (node.image.name for node in nodes if not all(node.image.size)):
+                self.warnings.add(f'The image "{name}" is missing; try File > External Data > Find Missing Files')
             return {}
+        node, (data, kind) = nodes[0], file
+        if data not in self.images:
+            self.images[data] = self.document.add("images", {"bufferView": self.document.view(data), "mimeType": kind})
         wrap = {"REPEAT": _REPEAT, "MIRROR": _MIRROR}.get(getattr(node, "extension", ""), _CLAMP)
         sampler = {"wrapS": wrap, "wrapT": wrap, "magFilter": _NEAREST if node.interpolation == "Closest" else _LINEAR}
-        info: Json = {"index": self.document.add("textures", {"source": image, "sampler": self.document.add("samplers", sampler)})}
-        mapping = node_feeding(node.inputs["Vector"])
-        if mapping and mapping.type == "MAPPING" and mapping.vector_type == "POINT":
+        texture = {"source": self.images[data], "sampler": self.document.add("samplers", sampler)}
+        info: Json = {"index": self.document.add("textures", texture), **more}
+        if mapping := mapping_of(node):
             info["extensions"] = {self.document.extension("KHR_texture_transform"): _transform(mapping)}
         return {key: info}
 
-    def _image(self, image: bpy.types.Image) -> int | None:
-        if image not in self.images:
-            self.images[image] = None
-            if file := texture_file(image):
-                self.images[image] = self.document.add("images", {"bufferView": self.document.view(file[0]), "mimeType": file[1]})
-            else:
-                self.warnings.add(f'The image "{image.name}" is missing, so white stands in; try File > External Data > Find Missing Files')
-        return self.images[image]
+
+def _colors(texture: Node | None) -> list[Level]:
+    return [Level(RAMP, texture, channel) if texture else Level.flat(1) for channel in (RED, GREEN, BLUE)]
 
 
-def _transform(mapping: Node) -> Json:
+def _alpha(surface: Surface) -> tuple[float, Level | None, Json]:
+    """Returns alpha's factor, its channel of the colour texture, and the keys that give its mode."""
+    opacity, cutout, source = min(max(surface.opacity, 0), 1), surface.cutout, surface.material
+    if cutout is None or cutout.texture is None:
+        return opacity, Level.flat(1) if opacity < 1 else None, {"alphaMode": "BLEND"} if opacity < 1 else {}
+    peak, alpha = cutout.factored()
+    opacity *= peak
+    if opacity == 1 and (step := alpha.threshold()):
+        return 1, step[1], {"alphaMode": "MASK", "alphaCutoff": step[0]}
+    # Blender 4.2 dropped this mode for a Math node.
+    if source and bpy.app.version < (4, 2, 0) and source.blend_method == "CLIP":
+        return opacity, alpha, {"alphaMode": "MASK", "alphaCutoff": source.alpha_threshold}
+    return opacity, alpha, {"alphaMode": "MASK" if opacity == 1 and is_cut_out(alpha, cutout.texture.image) else "BLEND"}
+
+
+def _transform(mapping: tuple[tuple[float, ...], ...]) -> Json:
     """Returns a Mapping node's work for coordinates that run down from the top."""
-    (x, y, _), (_, _, turn), (width, height, _) = (mapping.inputs[name].default_value for name in ("Location", "Rotation", "Scale"))
+    (x, y, _), (_, _, turn), (width, height, _) = mapping
     return {"offset": [x - height * math.sin(turn), 1 - y - height * math.cos(turn)], "rotation": turn, "scale": [width, height]}

@@ -32,6 +32,7 @@ class Term:
     node: Node
     weight: float
     mask: Socket | None = None  # a factor that varies, by which it is mixed with transparency
+    mask_clears: bool = False  # whether it is clear where that factor is 1, instead of 0
 
 
 def feeding(socket: Socket) -> Socket | None:
@@ -57,9 +58,14 @@ def named(sockets: bpy.types.NodeInputs, *names: str) -> Socket:
     return next(s for name in names for s in sockets if s.name == name and s.enabled)
 
 
+def output_node(owner: bpy.types.ID) -> Node | None:
+    """Returns the output of a material, a light or a world. Since Blender 5.1, none can turn its nodes off."""
+    used = owner.node_tree and (bpy.app.version >= (5, 1, 0) or owner.use_nodes)
+    return owner.node_tree.get_output_node("CYCLES") if used else None
+
+
 def surface_input(owner: bpy.types.ID) -> Socket | None:
-    """Returns where the shader of a material, a light or a world goes, if it has one."""
-    output = owner.node_tree.get_output_node("CYCLES") if owner.use_nodes and owner.node_tree else None
+    output = output_node(owner)
     return output.inputs["Surface"] if output else None
 
 
@@ -84,26 +90,31 @@ class Reader:
     def pass_over(self, node: Node, instead: str) -> None:
         self.warnings.add(f'{self.label}: Kiln cannot follow the node "{node.label or node.name}", so {instead}')
 
-    def terms(self, socket: Socket, weight: float = 1, mask: Socket | None = None) -> Iterator[Term]:
+    def check_uvs(self, texture: Node) -> None:
+        if texture.type == "TEX_IMAGE" and not _follows_uvs(texture):
+            self.pass_over(texture, "its image is laid on by the mesh's UVs")
+
+    def terms(self, socket: Socket, weight: float = 1) -> Iterator[Term]:
         node = node_feeding(socket)
         if node is None or weight == 0:
             return
         if node.type == "ADD_SHADER":
             for side in node.inputs:
-                yield from self.terms(side, weight, mask)
+                yield from self.terms(side, weight)
         elif node.type == "MIX_SHADER":
             factor, first, second = node.inputs
-            share, below = constant(factor), node_feeding(first)
-            if share is None and below is not None and below.type == "BSDF_TRANSPARENT":
-                yield from self.terms(second, weight, factor)
-                return
+            share = constant(factor)
+            for clear, solid in ((first, second), (second, first)):
+                if share is None and getattr(node_feeding(clear), "type", "") == "BSDF_TRANSPARENT":
+                    yield from (replace(t, mask=factor, mask_clears=clear == second) for t in self.terms(solid, weight))
+                    return
             if share is None:
                 self.pass_over(node, "it mixes its shaders evenly")
             share = 0.5 if share is None else min(max(share, 0), 1)
-            yield from self.terms(first, weight * (1 - share), mask)
-            yield from self.terms(second, weight * share, mask)
+            yield from self.terms(first, weight * (1 - share))
+            yield from self.terms(second, weight * share)
         else:
-            yield Term(node, weight, mask)
+            yield Term(node, weight)
 
     def number(self, socket: Socket) -> float:
         value = constant(socket)
@@ -119,8 +130,7 @@ class Reader:
         if node.type == "RGB":
             return Paint(np.array(output.default_value[:3]))
         if node.type in ("TEX_IMAGE", "TEX_ENVIRONMENT") and node.image and output.name == "Color":
-            if node.type == "TEX_IMAGE" and not _follows_uvs(node):
-                self.pass_over(node, "its image is laid on by the mesh's UVs")
+            self.check_uvs(node)
             return Paint(texture=node)
         if node.type == "VERTEX_COLOR":
             return Paint(attribute=node.layer_name)
@@ -146,6 +156,26 @@ def _follows_uvs(texture: Node) -> bool:
     if source and source.node.type == "MAPPING" and source.node.vector_type == "POINT":
         source = feeding(source.node.inputs["Vector"])
     return texture.projection == "FLAT" and (source is None or source.name == "UV")
+
+
+def uv_map_of(texture: Node) -> str:
+    """Returns "" for the mesh's own choice."""
+    source = node_feeding(texture.inputs["Vector"])
+    if source and source.type == "MAPPING":
+        source = node_feeding(source.inputs["Vector"])
+    return str(source.uv_map) if source and source.type == "UVMAP" else ""
+
+
+def mapping_of(texture: Node) -> tuple[tuple[float, ...], ...] | None:
+    """Returns the location, rotation and scale of its coordinates, if they have any."""
+    node = node_feeding(texture.inputs["Vector"])
+    if node is None or node.type != "MAPPING" or node.vector_type != "POINT":
+        return None
+    return tuple(tuple(node.inputs[name].default_value) for name in ("Location", "Rotation", "Scale"))
+
+
+def laid_alike(a: Node, b: Node) -> bool:
+    return (uv_map_of(a), mapping_of(a)) == (uv_map_of(b), mapping_of(b))
 
 
 def black_body(kelvin: float) -> Array:

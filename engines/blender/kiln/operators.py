@@ -6,13 +6,16 @@ import bpy
 from bpy.props import StringProperty
 
 from . import session, viewport
-from .common import KilnError
+from .common import RELATIVE_PATH, KilnError
 from .export import find_project
 
 
 class _OnProject:
     directory: StringProperty(
-        name="Project", subtype="DIR_PATH", options={"SKIP_SAVE"}, description="The Kiln project's folder, if not the scene's"
+        name="Project",
+        subtype="DIR_PATH",
+        options={"SKIP_SAVE", *RELATIVE_PATH},
+        description="The Kiln project's folder, if not the scene's",
     )
 
     def run(self, context: bpy.types.Context, project: Path) -> session.Report:

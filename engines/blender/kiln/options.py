@@ -6,13 +6,14 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, PointerProperty, StringProperty
 
-from .common import Json, KilnError
+from .common import RELATIVE_PATH, Json, KilnError
 
 
 class SceneOptions(bpy.types.PropertyGroup):
     project: StringProperty(
         name="Project",
         subtype="DIR_PATH",
+        options=RELATIVE_PATH,
         description="The Kiln project's folder. If empty, the nearest folder above this file that has a kiln.toml",
     )
     file: StringProperty(name="File", description="The name of this scene's .glb in the project. The first export sets it")

@@ -1,4 +1,4 @@
-"""What a material does to baked light: its albedo, its emission and its opacity."""
+"""What a material does to baked light: its albedo, emission and opacity. Its finish is carried for engines."""
 
 from dataclasses import dataclass, field, replace
 
@@ -6,9 +6,12 @@ import bpy
 import numpy as np
 
 from .common import Array, Warnings
-from .nodes import Node, Paint, Reader, Socket, Term, constant, named, node_feeding, surface_input
+from .images import mean_color
+from .levels import Level, read_level, read_normal_map
+from .nodes import Node, Paint, Reader, Term, laid_alike, named, node_feeding, output_node, uv_map_of
 
 _GLASS = {"BSDF_GLASS", "BSDF_REFRACTION"}
+_METALS = {"BSDF_GLOSSY", "BSDF_ANISOTROPIC", "BSDF_METALLIC"}
 
 
 def _black() -> Paint:
@@ -21,19 +24,24 @@ class Surface:
     albedo: Paint = field(default_factory=_black)
     emission: Paint = field(default_factory=_black)
     opacity: float = 1
-    cutout: Node | None = None  # the texture whose alpha multiplies the opacity
+    cutout: Level | None = None  # what multiplies the opacity, where that varies
     transmission: float = 0
     translucent: Paint = field(default_factory=_black)  # what it passes diffusely, as the albedo is what it reflects
     absorption: Array = field(default_factory=lambda: np.zeros(3))  # for each unit of length inside it
+    metallic: Level = Level.flat(0)
+    roughness: Level = Level.flat(0.5)
+    normal_map: tuple[float, list[Level]] | None = None
+
+    @property
+    def textures(self) -> list[Node]:
+        normals = self.normal_map[1] if self.normal_map else []
+        parts = (self.cutout, self.albedo, self.emission, self.translucent, *normals, self.roughness, self.metallic)
+        return [part.texture for part in parts if part and part.texture]
 
     @property
     def needs(self) -> tuple[str, str | None]:
         """The UV map and the colour attribute that a mesh must bring."""
-        texture = self.albedo.texture or self.cutout or self.emission.texture or self.translucent.texture
-        source = node_feeding(texture.inputs["Vector"]) if texture else None
-        if source and source.type == "MAPPING":
-            source = node_feeding(source.inputs["Vector"])
-        return (source.uv_map if source and source.type == "UVMAP" else ""), self.albedo.attribute
+        return next(map(uv_map_of, self.textures), ""), self.albedo.attribute
 
 
 class Surfaces:
@@ -51,30 +59,58 @@ class Surfaces:
 
 
 def _read(material: bpy.types.Material, warnings: Warnings) -> Surface:
-    plain, socket = Paint(np.array(material.diffuse_color[:3])), surface_input(material)
-    if socket is None:
-        return Surface(material, plain)
+    plain, output = Paint(np.array(material.diffuse_color[:3])), output_node(material)
+    if output is None:
+        return Surface(material, plain, metallic=Level.flat(material.metallic), roughness=Level.flat(material.roughness))
     reader, surface = Reader(f'Material "{material.name}"', warnings), Surface(material)
-    terms = list(reader.terms(socket))
+    terms = list(reader.terms(output.inputs["Surface"]))
     clear = min(sum(t.weight for t in terms if t.node.type == "BSDF_TRANSPARENT"), 1)
     # Without a shader, as with only a volume, there is no surface.
     surface.opacity = 1 - clear if terms else 0
     for term in terms:
         if term.node.type != "BSDF_TRANSPARENT" and clear < 1:
             _add(surface, replace(term, weight=term.weight / (1 - clear)), reader, plain)
-    if surface.cutout and surface.albedo.texture and surface.cutout.image != surface.albedo.texture.image:
-        reader.pass_over(surface.cutout, "the material is opaque; put the alpha in its colour texture")
-        surface.cutout = None
-    volume = node_feeding(socket.node.inputs["Volume"])
+    volume, displacement = (node_feeding(output.inputs[name]) for name in ("Volume", "Displacement"))
     if volume and volume.type == "VOLUME_ABSORPTION" and surface.transmission > 0:
-        surface.absorption = (1 - reader.paint(volume.inputs["Color"]).color).clip(0, 1) * reader.number(volume.inputs["Density"])
+        absorbed = (1 - reader.paint(volume.inputs["Color"]).color).clip(0, 1)
+        surface.absorption = absorbed * reader.number(volume.inputs["Density"])
+    elif volume:
+        reader.pass_over(volume, "its volume is left out")
+    if displacement:
+        reader.pass_over(displacement, "its displacement is left out")
+    if reflecting := [t for t in terms if t.node.type.startswith("BSDF_") and "Normal" in t.node.inputs]:
+        _finish(surface, max(reflecting, key=lambda t: t.weight).node, reader)
+    _fit_textures(surface, reader)
     return surface
+
+
+def _finish(surface: Surface, shader: Node, reader: Reader) -> None:
+    inputs, principled = shader.inputs, shader.type == "BSDF_PRINCIPLED"
+    shiny = principled or shader.type in _GLASS | _METALS
+    surface.metallic = read_level(inputs["Metallic"], reader) if principled else Level.flat(shader.type in _METALS)
+    surface.roughness = read_level(inputs["Roughness"], reader) if shiny else Level.flat(1)
+    surface.normal_map = read_normal_map(inputs["Normal"], reader)
+
+
+def _fit_textures(surface: Surface, reader: Reader) -> None:
+    """In glTF, colour and alpha are one texture, and so are metallic and roughness."""
+    color, alpha = surface.albedo.texture, surface.cutout and surface.cutout.texture
+    if color and alpha and not laid_alike(color, alpha):
+        reader.pass_over(color, "its mean colour stands in; map it as the alpha is mapped")
+        surface.albedo = replace(surface.albedo.scaled(mean_color(color.image)), texture=None)
+    metallic, roughness = surface.metallic.texture, surface.roughness.texture
+    if metallic and roughness and not laid_alike(metallic, roughness):
+        reader.pass_over(metallic, "it is mapped as the roughness is")
+    for texture in surface.textures:
+        if uv_map_of(texture) not in ("", surface.needs[0]):
+            reader.pass_over(texture, "it takes the UV map of the material's other images")
 
 
 def _add(surface: Surface, term: Term, reader: Reader, plain: Paint) -> None:
     node, inputs = term.node, term.node.inputs
     if term.mask:
-        _fade(surface, term.mask, reader)
+        factor = read_level(term.mask, reader)
+        _fade(surface, replace(factor, curve=1 - factor.curve) if term.mask_clears else factor)
     if node.type == "EMISSION":
         glow = reader.paint(inputs["Color"]).scaled(reader.number(inputs["Strength"]))
         surface.emission = _sum(surface.emission, glow.scaled(term.weight))
@@ -84,12 +120,12 @@ def _add(surface: Surface, term: Term, reader: Reader, plain: Paint) -> None:
         glow = reader.paint(named(inputs, "Emission Color", "Emission")).scaled(reader.number(inputs["Emission Strength"]))
         surface.emission = _sum(surface.emission, glow.scaled(term.weight))
         surface.transmission += term.weight * reader.number(named(inputs, "Transmission Weight", "Transmission"))
-        _fade(surface, inputs["Alpha"], reader)
+        _fade(surface, read_level(inputs["Alpha"], reader))
     elif node.type == "BSDF_TRANSLUCENT":
         surface.translucent = _sum(surface.translucent, reader.paint(inputs["Color"]).scaled(term.weight))
         return
-    elif node.type.startswith("BSDF_") and "Color" in inputs:
-        albedo = reader.paint(inputs["Color"])
+    elif node.type.startswith("BSDF_") and ("Color" in inputs or node.type in _METALS):
+        albedo = reader.paint(named(inputs, "Color", "Base Color"))
         surface.transmission += term.weight * (node.type in _GLASS)
     else:
         reader.pass_over(node, "the colour under Viewport Display stands in")
@@ -97,12 +133,11 @@ def _add(surface: Surface, term: Term, reader: Reader, plain: Paint) -> None:
     surface.albedo = _sum(surface.albedo, albedo.scaled(term.weight))
 
 
-def _fade(surface: Surface, alpha: Socket, reader: Reader) -> None:
-    node = node_feeding(alpha)
-    if constant(alpha) is None and node is not None and node.type == "TEX_IMAGE" and node.image:
-        surface.cutout = node
+def _fade(surface: Surface, alpha: Level) -> None:
+    if alpha.texture:
+        surface.cutout = alpha
     else:
-        surface.opacity *= reader.number(alpha)
+        surface.opacity *= float(alpha.curve[0])
 
 
 def _sum(a: Paint, b: Paint) -> Paint:

@@ -53,6 +53,10 @@ def attach(owner: bpy.types.Object, group: bpy.types.NodeTree, lit: bpy.types.Ob
     modifier.node_group = group
     modifier.show_render = modifier.show_in_editmode = modifier.show_expanded = False
     given = next(node for node in group.nodes if node.type == "GROUP_INPUT").outputs
-    modifier[given["Lit Mesh"].identifier], modifier[given["Corners"].identifier] = lit, corners
+    for name, value in (("Lit Mesh", lit), ("Corners", corners)):
+        if bpy.app.version < (5, 2, 0):
+            modifier[given[name].identifier] = value
+        else:
+            getattr(modifier.properties.inputs, given[name].identifier).value = value
     if active:
         owner.modifiers.active = active

@@ -1,5 +1,6 @@
 """What the tests share: a project, things to put in it, and Cycles."""
 
+import importlib
 import json
 import os
 import subprocess
@@ -12,6 +13,9 @@ import bpy
 import numpy as np
 from mathutils.bvhtree import BVHTree
 from mathutils.geometry import barycentric_transform
+
+OLD = bpy.app.version < (4, 0, 0)
+SPECULAR, EMISSION = ("Specular", "Emission") if OLD else ("Specular IOR Level", "Emission Color")
 
 SETTINGS = """
 [chunks]
@@ -93,16 +97,18 @@ class Case(unittest.TestCase):
 
 
 def report():
-    from kiln import session
+    return addon("session").last
 
-    return session.last
+
+def addon(module):
+    return importlib.import_module(f"{os.environ['KILN_MODULE']}.{module}")
 
 
 def clear():
     bpy.ops.wm.read_homefile(use_empty=True)
     scene = bpy.context.scene
     scene.world = bpy.data.worlds.new("World")
-    scene.world.use_nodes = True
+    nodes_of(scene.world)
     scene.render.engine = "CYCLES"
     scene.cycles.max_bounces = scene.cycles.diffuse_bounces = 2
     scene.cycles.sample_clamp_indirect = scene.cycles.light_sampling_threshold = 0
@@ -110,13 +116,18 @@ def clear():
     bpy.context.preferences.filepaths.save_version = 0
 
 
+def nodes_of(owner):
+    if bpy.app.version < (5, 1, 0):
+        owner.use_nodes = True
+    return owner.node_tree
+
+
 def matte(color, glow=None):
     material = bpy.data.materials.new("Matte")
-    material.use_nodes = True
-    inputs = material.node_tree.nodes["Principled BSDF"].inputs
-    inputs["Base Color"].default_value, inputs["Specular"].default_value = (*color, 1), 0
+    inputs = nodes_of(material).nodes["Principled BSDF"].inputs
+    inputs["Base Color"].default_value, inputs[SPECULAR].default_value = (*color, 1), 0
     if glow:
-        inputs["Emission"].default_value, inputs["Emission Strength"].default_value = (1, 0.5, 0.2, 1), glow
+        inputs[EMISSION].default_value, inputs["Emission Strength"].default_value = (1, 0.5, 0.2, 1), glow
     return material
 
 
@@ -177,18 +188,19 @@ def wire(tree, kind, target, output=0, **settings):
     return node
 
 
-def cycles_bake(o, kind, samples, size=32):
+def cycles_bake(o, kind, samples, size=32, passes=("DIRECT", "INDIRECT", "COLOR")):
     """Returns RGBA in the object's first UV map. Alpha marks the texels that are on it."""
     image = bpy.data.images.new("Target", size, size, alpha=True, float_buffer=True)
     image.generated_color = (0, 0, 0, 0)
+    image.colorspace_settings.is_data = kind in ("NORMAL", "ROUGHNESS")
     for material in filter(None, o.data.materials):
         nodes = material.node_tree.nodes
         nodes.active = nodes.new("ShaderNodeTexImage")
-        nodes.active.image = image
+        nodes.active.image, nodes.active.select = image, True
     bpy.ops.object.select_all(action="DESELECT")
     o.select_set(True)
     bpy.context.view_layer.objects.active, bpy.context.scene.cycles.samples = o, samples
-    passes = {"DIRECT", "INDIRECT", "COLOR"} if kind == "DIFFUSE" else set()
+    passes = set(passes) if kind == "DIFFUSE" else set()
     bpy.ops.object.bake(type=kind, pass_filter=passes, uv_layer="UVMap", margin=0, use_clear=False)
     return np.array(image.pixels).reshape(size, size, 4)
 

@@ -82,19 +82,22 @@ class Apply(kit.Case):
 
     def test_smooth_shading_stays(self):
         pipe = shape("cylinder", "Pipe", vertices=16)
-        bpy.ops.object.shade_smooth(use_auto_smooth=True)
+        if kit.OLD:
+            bpy.ops.object.shade_smooth(use_auto_smooth=True)
+        else:
+            bpy.ops.object.shade_smooth_by_angle()
         self.save()
         self.bake()
         self.apply()
         mesh = kit.shown_mesh(pipe)
-        mesh.calc_normals_split()
+        if kit.OLD:
+            mesh.calc_normals_split()
         for loop in mesh.loops:
             outward = mesh.vertices[loop.vertex_index].co * (Vector((0, 0, 1)) if abs(loop.normal.z) > 0.5 else Vector((1, 1, 0)))
             self.assertLess((loop.normal - outward).length, 0.01)
 
     def test_it_follows_rebakes(self):
-        from kiln.handlers import follow
-
+        follow = kit.addon("handlers").follow
         floor = shape("plane", "Floor", kit.matte((1, 1, 1)))
         sky = bpy.context.scene.world.node_tree.nodes["Background"].inputs["Color"]
         with self.assertRaisesRegex(RuntimeError, "has no bake yet"):

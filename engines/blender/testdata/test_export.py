@@ -85,8 +85,11 @@ class Export(kit.Case):
 
     def test_geometry_nodes_instances(self):
         field, group = shape("plane", "Field", size=6), bpy.data.node_groups.new("Scatter", "GeometryNodeTree")
-        group.inputs.new("NodeSocketGeometry", "Geometry")
-        group.outputs.new("NodeSocketGeometry", "Geometry")
+        for way in ("INPUT", "OUTPUT"):
+            if kit.OLD:
+                getattr(group, way.lower() + "s").new("NodeSocketGeometry", "Geometry")
+            else:
+                group.interface.new_socket("Geometry", in_out=way, socket_type="NodeSocketGeometry")
         join = kit.wire(group, "GeometryNodeJoinGeometry", group.nodes.new("NodeGroupOutput").inputs[0])
         scatter = kit.wire(group, "GeometryNodeInstanceOnPoints", join.inputs[0])
         kit.wire(group, "GeometryNodeMeshCube", scatter.inputs["Instance"])
@@ -150,7 +153,7 @@ class Export(kit.Case):
         lamp = kit.light("AREA", 10, (0, 0, 4)).data.for_kiln
         lamp.mode, lamp.group = "mixed", "lamps"
         kit.empty("Porch", (2, 2, 1)).for_kiln.probe = True
-        bpy.ops.object.lightprobe_add(type="CUBEMAP", location=(-2, 2, 1))
+        bpy.ops.object.lightprobe_add(type="CUBEMAP" if kit.OLD else "SPHERE", location=(-2, 2, 1))
         bpy.context.object.data.influence_type = "BOX"
         bpy.ops.object.camera_add()
         self.save()
@@ -206,7 +209,8 @@ class Export(kit.Case):
         self.assertTrue(files(self.project) == before)
 
     def test_what_cannot_be_baked_as_it_is_is_named(self):
-        kit.light("POINT", 10).data.cycles.cast_shadow = False
+        lamp = kit.light("POINT", 10).data
+        setattr(*((lamp.cycles, "cast_shadow") if kit.OLD else (lamp, "use_shadow")), False)
         tree = shape("cube", "Rock").active_material.node_tree
         color = tree.nodes["Principled BSDF"].inputs["Base Color"]
         texture = kit.wire(tree, "ShaderNodeTexImage", color, image=kit.picture([[(1, 1, 1, 1)]]))
@@ -236,11 +240,11 @@ class Export(kit.Case):
 
     def test_materials(self):
         leaves, clouds = kit.matte((1, 1, 1)), kit.matte((0.25, 0.5, 0.75))
-        tree, leaves.blend_method = leaves.node_tree, "CLIP"
+        tree = leaves.node_tree
         inputs = tree.nodes["Principled BSDF"].inputs
         tint = kit.wire(tree, "ShaderNodeMixRGB", inputs["Base Color"], blend_type="MULTIPLY")
         tint.inputs[0].default_value = 1
-        texture = kit.wire(tree, "ShaderNodeTexImage", tint.inputs[1], image=kit.picture([[(0, 1, 0, 0.5)]], float_buffer=True))
+        texture = kit.wire(tree, "ShaderNodeTexImage", tint.inputs[1], image=kit.picture([[(0, 1, 0, 1), (0, 0, 0, 0)]], float_buffer=True))
         kit.wire(tree, "ShaderNodeVertexColor", tint.inputs[2], layer_name="Dirt")
         tree.links.new(texture.outputs["Alpha"], inputs["Alpha"])
         kit.wire(clouds.node_tree, "ShaderNodeTexNoise", clouds.node_tree.nodes["Principled BSDF"].inputs["Base Color"], output=1)
@@ -260,17 +264,16 @@ class Export(kit.Case):
         self.assertEqual(self.apply(), [])
 
     def test_black_bodies_are_as_in_cycles(self):
-        from kiln.nodes import black_body
-
+        black_body = kit.addon("nodes").black_body
         for kelvin in (2000, 3000, 9000):
             material = kit.matte((0, 0, 0), glow=1)
             tree = material.node_tree
-            kit.wire(tree, "ShaderNodeBlackbody", tree.nodes["Principled BSDF"].inputs["Emission"]).inputs[0].default_value = kelvin
+            kit.wire(tree, "ShaderNodeBlackbody", tree.nodes["Principled BSDF"].inputs[kit.EMISSION]).inputs[0].default_value = kelvin
             want = kit.cycles_bake(shape("plane", "Ember", material), "EMIT", 1, 2)[0, 0, :3]
             self.assertLess(abs(black_body(kelvin) - want).max(), 0.03)
 
     def test_panels_name_only_what_exists(self):
-        from kiln import panels
+        panels = kit.addon("panels")
 
         class Layout:
             def __getattr__(self, _):

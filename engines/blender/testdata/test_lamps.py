@@ -13,8 +13,8 @@ IES = f"IESNA:LM-63-2002\nTILT=NONE\n1 -1 1 {len(POLAR)} {len(AZIMUTH)} 1 2 0 0 
 
 
 def emission_of(lamp):
-    lamp.data.use_nodes = True
-    return lamp.data.node_tree, lamp.data.node_tree.nodes["Emission"]
+    tree = kit.nodes_of(lamp.data)
+    return tree, tree.nodes["Emission"]
 
 
 class Lamps(kit.Case):

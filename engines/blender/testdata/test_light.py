@@ -74,7 +74,7 @@ class AgainstCycles(kit.Case):
         window = matte((0, 0, 0), glow=8)
         quarters = [[(1, 0, 0, 1), (0, 0.7, 0, 1)], [(0, 0, 0.7, 1), (0, 0, 0, 1)]]
         tree = window.node_tree
-        texture = kit.wire(tree, "ShaderNodeTexImage", tree.nodes["Principled BSDF"].inputs["Emission"], image=kit.picture(quarters))
+        texture = kit.wire(tree, "ShaderNodeTexImage", tree.nodes["Principled BSDF"].inputs[kit.EMISSION], image=kit.picture(quarters))
         texture.interpolation = "Closest"
         mapping = kit.wire(tree, "ShaderNodeMapping", texture.inputs["Vector"])
         for name, value in {"Location": (0.2, 0.1, 0), "Rotation": (0, 0, 0.6), "Scale": (0.8, 1.3, 1)}.items():
