@@ -31,7 +31,7 @@ func TestUnderMono(t *testing.T) {
 
 	t.Run("Imported", func(t *testing.T) { tell(t, "Imported", withTown(t, kiln)) })
 	t.Run("Refusals", func(t *testing.T) { tell(t, "Refusals", t.TempDir()) })
-	for _, story := range []string{"Lights", "Scenes", "Splits", "Prefabs"} {
+	for _, story := range []string{"Lights", "Scenes", "Splits", "Prefabs", "Materials", "Live"} {
 		t.Run(story, func(t *testing.T) {
 			project := t.TempDir()
 			tell(t, story, project)
@@ -61,7 +61,10 @@ func compile(t *testing.T) (program string) {
 	build("UnityEditor.dll", "Tests~/UnityEditor", "-nowarn:649", "-r:UnityEngine.dll")
 	build("Kiln.Player.dll", "Runtime", "-r:UnityEngine.dll")
 	build("Kiln.Runtime.dll", "Runtime", "-define:UNITY_EDITOR", "-r:UnityEngine.dll")
-	build("Kiln.Editor.dll", "Editor", "-r:UnityEngine.dll,UnityEditor.dll,Kiln.Runtime.dll,"+newtonsoft)
+	references := "-r:UnityEngine.dll,UnityEditor.dll,Kiln.Runtime.dll," + newtonsoft
+	build("Kiln.Editor2022.dll", "Editor", references)
+	build("Kiln.Editor.dll", "Editor", references,
+		"-define:UNITY_6000_0_OR_NEWER,UNITY_6000_2_OR_NEWER,UNITY_6000_7_OR_NEWER")
 	build("Kiln.Tests.exe", "Tests~/Cases", "-r:UnityEngine.dll,UnityEditor.dll,Kiln.Runtime.dll,Kiln.Editor.dll,"+newtonsoft)
 	return filepath.Join(out, "Kiln.Tests.exe")
 }

@@ -30,11 +30,10 @@ type Live struct {
 
 func (Live) Kind() string { return "live" }
 
-// LiveDir returns the folder that the last watch of a project kept its live light in. A bake removes the usual one.
+// LiveDir returns the live folder of the watch that runs on the project in dir, or "" if there is none.
 func LiveDir(dir string) string {
-	p := project.Project{Dir: dir}
-	elsewhere, _ := os.ReadFile(statePath(p, livePointerName)) // there is none unless --live was given
-	return cmp.Or(string(elsewhere), statePath(p, liveDir))
+	path, _ := os.ReadFile(statePath(project.Project{Dir: dir}, livePointerName)) // without it there is no watch
+	return string(path)
 }
 
 // LiveDir returns the folder that a watch keeps its live light in.
@@ -63,13 +62,13 @@ func forgetLiveDir(p project.Project) error {
 func (w *Workspace) openLive(listener live.Listener) (*live.Folder, error) {
 	p := w.project
 	folder, err := live.Open(p.Live, p.Out, w.machine, listener)
-	switch {
-	case err != nil:
+	if err != nil {
 		return nil, project.BadInput(err)
-	case ledger.SamePlace(p.Live, statePath(p, liveDir)):
-		return folder, os.RemoveAll(statePath(p, livePointerName))
 	}
-	return folder, cmp.Or(forgetLiveDir(p), atomicfile.WriteUnsynced(statePath(p, livePointerName), []byte(p.Live)))
+	if !ledger.SamePlace(p.Live, statePath(p, liveDir)) {
+		err = forgetLiveDir(p)
+	}
+	return folder, cmp.Or(err, atomicfile.WriteUnsynced(statePath(p, livePointerName), []byte(p.Live)))
 }
 
 // ParseFocus reads a place that is written as X,Y,Z.

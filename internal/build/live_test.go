@@ -275,9 +275,8 @@ func TestTheLiveFolderHoldsNothingElse(t *testing.T) {
 	}
 	s.wantFiles(s.visible("preview"), s.visible("baked"))
 	v.stop()
-	s.bake()
-	if _, err := os.Stat(LiveDir(s.dir)); err == nil {
-		t.Error("after a bake, programs are still led to the light of an earlier watch")
+	if LiveDir(s.dir) != "" {
+		t.Error("programs are still led to the light of a watch that has ended")
 	}
 }
 

@@ -32,7 +32,7 @@ const (
 	scratchPrefix = "scratch-"
 
 	liveDir         = "live"
-	livePointerName = "live-folder" // the path of a live folder that is elsewhere
+	livePointerName = "live-folder" // holds the live folder's path while a watch runs
 	focusName       = "focus"
 )
 

@@ -10,8 +10,10 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/go-gl/mathgl/mgl64"
 	"github.com/spf13/cobra"
 
+	"kiln/internal/build"
 	"kiln/internal/export/three"
 	"kiln/internal/project"
 )
@@ -20,8 +22,8 @@ func (a *app) viewCommand() *cobra.Command {
 	var library string
 	var port uint16
 	cmd := a.command("view [DIR]", "Fly through the bake in a browser",
-		`Serve a fly-through of the bake, to this machine alone. It only reads the baked files, so run it
-beside the workstation or "kiln watch": a chunk is reloaded when it rebakes.
+		`Serve a fly-through of the bake, to this machine alone. Beside the workstation or "kiln watch", it
+shows live light, and its camera is their focus.
 
 three.js comes from --three or the project's node_modules. With neither, the browser fetches it.`,
 		func(ctx context.Context) error { return a.view(ctx, library, port) }, a.outputFlags, a.bakedFlag)
@@ -38,7 +40,14 @@ func (a *app) view(ctx context.Context, library string, port uint16) error {
 		return project.BadInputf(`there is no folder "%s"`, a.options.Dir)
 	}
 	site := three.Site{Title: filepath.Base(dir)}
-	if _, site.Baked, err = a.openBake(); err != nil {
+	watched := false
+	if a.options.Out == "" {
+		site.Live = func() string { return build.LiveDir(dir) }
+		site.Focus = func(at mgl64.Vec3) error { return build.SendFocus(dir, at) }
+		watched = site.Live() != ""
+	}
+	// A watch has light to show before its first bake is done.
+	if _, site.Baked, err = a.openBake(); err != nil && !watched {
 		return err
 	}
 	if found := cmp.Or(library, three.FindLibrary(a.options.Dir)); found != "" {
@@ -51,7 +60,7 @@ func (a *app) view(ctx context.Context, library string, port uint16) error {
 			a.warn(err.Error())
 		}
 	}
-	if a.options.Out == "" {
+	if a.options.Out == "" && !watched {
 		a.warnIfOutdated(a.compareWithScenes(ctx))
 	}
 	listener, err := net.Listen("tcp", fmt.Sprintf("127.0.0.1:%d", port))

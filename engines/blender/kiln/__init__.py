@@ -1,6 +1,6 @@
-"""Kiln for Blender: writes the scene into a Kiln project on save, and shows the bake on its objects."""
+"""Kiln for Blender: writes the scene into a Kiln project as it changes, and shows the light on its objects."""
 
-from . import handlers, operators, options, panels
+from . import handlers, live, operators, options, panels
 
 bl_info = {
     "name": "Kiln",
@@ -11,7 +11,7 @@ bl_info = {
     "category": "Lighting",
 }
 
-_PARTS = (options, operators, panels, handlers)
+_PARTS = (options, operators, panels, handlers, live)
 
 
 def register() -> None:

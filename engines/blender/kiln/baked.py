@@ -2,14 +2,17 @@
 
 import json
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
-from .common import Array, Json, KilnError
+from .common import Array, Json, KilnError, short_hash
 
+_MANIFEST = "manifest.json"
 _VERTEX = np.dtype([("source", "<u4"), ("uv", "<f4", 2)])
 _SHARE = np.dtype([("triangle", "<u4"), ("weights", "<f4", (3, 2))])
 
@@ -20,7 +23,7 @@ class Patch:
 
     fingerprint: str
     piece: tuple[Path, int] | None  # where its lists are, unless its triangles are the source's own
-    page: Path
+    page: str  # a key of Bake.pages
     triangles: Array  # the source triangle that each lies in
     weights: Array  # for each corner, those of that triangle's three corners
     uvs: Array  # for each corner, its place on the page, from the bottom left
@@ -37,52 +40,87 @@ class Patch:
         return np.isin(self.triangles, self.triangles[self.shares < 0])
 
     @staticmethod
-    def whole(count: int, fingerprint: str = "", page: Path = Path(), uvs: Array | None = None) -> "Patch":
+    def whole(count: int, fingerprint: str = "", page: str = "", uvs: Array | None = None) -> "Patch":
         weights = np.broadcast_to(np.eye(3, dtype="f4"), (count, 3, 3))
         return Patch(fingerprint, None, page, np.arange(count), weights, np.zeros((3 * count, 2)) if uvs is None else uvs)
 
 
 @dataclass
 class Bake:
-    patches: dict[str, list[Patch]]  # by ID
-    unmapped: set[str]
+    patches: dict[str, list[Patch]] = field(default_factory=lambda: defaultdict(list))  # by ID
+    unmapped: set[str] = field(default_factory=set)
+    pages: dict[str, bytes] = field(default_factory=dict)
+    layouts: dict[str, str] = field(default_factory=dict)  # for each chunk that has a part, a hash of all but its light
 
 
-def revision(project: Path) -> str:
-    """Returns text that changes whenever a chunk is written."""
+def live_folder(project: Path) -> Path | None:
+    """Returns where a watch that runs on the project keeps its live light."""
     try:
-        stamps = [path.stat().st_mtime_ns for path in (project / "baked").glob("chunks/*/bake.json")]
-    except OSError:  # a chunk is being removed
-        return ""
-    return f"{len(stamps)} {sum(stamps)}"
+        folder = Path((project / ".kiln" / "live-folder").read_text("utf-8"))
+    except (OSError, ValueError):
+        return None
+    return folder if (folder / _MANIFEST).is_file() else None
 
 
-def read_bake(project: Path, source: str) -> Bake:
-    manifest = project / "baked" / "manifest.json"
+def list_chunks(project: Path) -> tuple[Path, dict[str, str]]:
+    """Returns the folder with the newest light and, by each chunk's file, text that changes when the chunk does."""
+    folder = live_folder(project) or project / "baked"
+    manifest = folder / _MANIFEST
     if not manifest.is_file():
-        raise KilnError(f'{project} has no bake yet; run: kiln bake "{project}"')
-    bake = Bake(defaultdict(list), set())
-    try:
+        raise KilnError(f'{project} has no bake yet; run: kiln "{project}"')
+    with _reading(folder):
         listing = json.loads(manifest.read_bytes())
         if listing["version"] != 1:
             raise KilnError(f"{manifest} is from a newer Kiln; install that Kiln's add-on")
-        for entry in listing["chunks"] + listing.get("prefabs", []):
-            _add_chunk(bake, manifest.parent / entry["file"], source)
+        files = [entry["file"] for entry in listing["chunks"] + listing.get("prefabs", [])]
+        return folder, {file: _revision((folder / file).with_name("bake.json")) for file in files}
+
+
+def _revision(path: Path) -> str:
+    try:
+        status = path.stat()
+    except FileNotFoundError:  # its chunk is being replaced
+        return ""
+    return f"{status.st_mtime_ns} {status.st_size} {status.st_ino}"
+
+
+@contextmanager
+def _reading(folder: Path) -> Iterator[None]:
+    try:
+        yield
     except (OSError, ValueError, LookupError, TypeError) as error:
-        raise KilnError(f"The bake in {project} cannot be read ({error}); bake again") from error
+        raise KilnError(f"The bake in {folder} cannot be read ({error}); bake again") from error
+
+
+def read_bake(folder: Path, chunks: Iterable[str], source: str) -> Bake:
+    bake = Bake()
+    with _reading(folder):
+        for chunk in chunks:
+            try:
+                _add_chunk(bake, folder, chunk, source)
+            except (OSError, ValueError, LookupError):  # Kiln may have been replacing its files
+                _add_chunk(bake, folder, chunk, source)
     return bake
 
 
-def _add_chunk(bake: Bake, path: Path, source: str) -> None:
+def _add_chunk(bake: Bake, folder: Path, file: str, source: str) -> None:
+    path = folder / file
     chunk = json.loads(path.read_bytes())
-    bake.unmapped |= {node["id"] for node in chunk.get("unmapped", ()) if node["source"] == source}
+    unmapped = {node["id"] for node in chunk.get("unmapped", ()) if node["source"] == source}
     renderers = [r for r in chunk["renderers"] if r["source"] == source]
-    data = (path.parent / chunk["uvs"]).read_bytes() if renderers else b""
-    for r in renderers:
-        bake.patches[r["id"]].append(_patch(r, path, data, path.parent / chunk["pages"][r["page"]]["color"]))
+    data = (path.parent / chunk["uvs"]).read_bytes() if any("origin" in r for r in renderers) else b""
+    patches = [(r["id"], _patch(r, path, data, f"{file} {r['page']}")) for r in renderers if "origin" in r]
+    used = {r["page"] for r in renderers}
+    bake.pages |= {f"{file} {i}": (path.parent / chunk["pages"][i]["color"]).read_bytes() for i in used}
+    bake.unmapped |= unmapped
+    for key, patch in patches:
+        bake.patches[key].append(patch)
+    if renderers or unmapped:
+        listed = sorted(json.dumps(r | {"node": 0}) for r in renderers) + sorted(unmapped)
+        bake.layouts[file] = short_hash(json.dumps(listed).encode() + data, 16)
 
 
-def _patch(renderer: Json, chunk: Path, data: bytes, page: Path) -> Patch:
+def _patch(renderer: Json, chunk: Path, data: bytes, page: str) -> Patch:
     origin = renderer["origin"]
     count, is_piece = origin["triangles"], origin.get("piece", False)
     vertices = np.frombuffer(data, _VERTEX, origin["vertices"], origin["offset"])

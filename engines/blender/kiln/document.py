@@ -27,6 +27,9 @@ class SceneWriter:
         self.meshes: dict[tuple[tuple[str, ...], tuple[Surface, ...]], int] = {}
 
     def encode(self, blend: str, placements: list[Placement], sky: Json | None) -> bytes:
+        """It may be called again with the same placements, after they have moved, and keeps their meshes."""
+        for kind in ("nodes", "scenes", "cameras", "extensions"):
+            self.document.json.pop(kind, None)
         roots = [self.document.add("nodes", node) for p in placements if (node := self._node(p))]
         self.document.json["asset"]["extras"] = {"blend": blend}
         scene: Json = {"name": self.scene.name, "extras": {"kiln": {"light_units": "gltf", **({"sky": sky} if sky else {})}}}

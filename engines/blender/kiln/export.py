@@ -5,10 +5,12 @@ import re
 import secrets
 import time
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 import bpy
+import numpy as np
 
 from . import identity, options
 from .common import Json, KilnError, Warnings
@@ -27,6 +29,10 @@ def find_project(scene: bpy.types.Scene, given: str = "") -> Path | None:
         return Path(os.path.abspath(os.path.expanduser(bpy.path.abspath(folder))))
     above = Path(bpy.data.filepath).parents if bpy.data.filepath else ()
     return next((parent for parent in above if (parent / "kiln.toml").is_file()), None)
+
+
+def exports_on_save(scene: bpy.types.Scene) -> bool:
+    return bool(scene.for_kiln.project and scene.for_kiln.on_save)
 
 
 def file_name(scene: bpy.types.Scene) -> str:
@@ -52,33 +58,81 @@ def recall_file(scene: bpy.types.Scene) -> None:
             scene.for_kiln.file = target.name
 
 
-def export(context: bpy.types.Context, project: Path, warnings: Warnings) -> Path:
-    """Returns the scene's file. Everything is built before anything is written, and that file goes last."""
-    scene, name = context.scene, file_name(context.scene)
-    target = project / name
-    if not project.is_dir():
-        raise KilnError(f"There is no folder {project}; make it, or choose the project in Properties > Scene > Kiln")
-    blend = _from_folder(bpy.data.filepath, project) if bpy.data.filepath else ""
-    if target.exists() and (fault := _not_ours(read_own(target), scene, blend)):
-        raise KilnError(f"{target} {fault}; delete it, or set another File in Properties > Scene > Kiln")
-    stamp_ids(scene)
-    sky, files = describe_world(scene.world, warnings) if scene.world and scene.for_kiln.world else (None, {})
-    if sky:
-        sky |= options.typed(scene.world)
-    data = SceneWriter(scene, warnings).encode(blend, survey(context, warnings), sky)
+@dataclass
+class Files:
+    """A scene's file, and the images that it names."""
 
-    unsaved = project / _UNSAVED
-    old_skies = {_sky_image(target), _sky_image(unsaved)}
-    for path, content in files.items():
-        _replace(target.parent / path, content)
-    _replace(target, data)
-    if scene.for_kiln.file == _UNSAVED != name and unsaved.is_file() and read_own(unsaved):
-        _patiently(unsaved.unlink)
-    scene.for_kiln.file = name
-    for image in filter(None, old_skies - files.keys()):
-        if all(_sky_image(other) != image for other in target.parent.glob("*.glb")):
-            _patiently(partial((target.parent / image).unlink, missing_ok=True))
-    return target
+    target: Path
+    data: bytes
+    skies: dict[str, bytes]
+
+    @staticmethod
+    def read(target: Path) -> "Files":
+        images = [image for image in [_sky_image(target)] if image and (target.parent / image).is_file()]
+        return Files(target, target.read_bytes(), {image: (target.parent / image).read_bytes() for image in images})
+
+    def write(self, outdated: Path | None = None) -> None:
+        """The scene's file goes last. Outdated is one that it takes the place of."""
+        folder = self.target.parent
+        old_skies = {_sky_image(path) for path in (self.target, outdated) if path}
+        for path, content in self.skies.items():
+            replace_file(folder / path, content)
+        replace_file(self.target, self.data)
+        if outdated:
+            _patiently(outdated.unlink)
+        for image in filter(None, old_skies - self.skies.keys()):
+            if all(_sky_image(other) != image for other in folder.glob("*.glb")):
+                _patiently(partial((folder / image).unlink, missing_ok=True))
+
+
+class Export:
+    """The scene, worked out for a project. Its objects can then move and its lights change, at little cost."""
+
+    def __init__(self, context: bpy.types.Context, project: Path, warnings: Warnings) -> None:
+        scene, self.name = context.scene, file_name(context.scene)
+        self.scene, self.project, self.target = scene, project, project / self.name
+        if not project.is_dir():
+            raise KilnError(f"There is no folder {project}; make it, or choose the project in Properties > Scene > Kiln")
+        self.blend = _from_folder(bpy.data.filepath, project) if bpy.data.filepath else ""
+        if self.target.exists() and (fault := _not_ours(read_own(self.target), scene, self.blend)):
+            raise KilnError(f"{self.target} {fault}; delete it, or set another File in Properties > Scene > Kiln")
+        stamp_ids(scene)
+        self.writer, self.objects = SceneWriter(scene, warnings), rendered(scene.collection)
+        self.sky: Json | None = None
+        self.skies: dict[str, bytes] = {}
+        self.read_world()
+        self.placements = survey(context, warnings)
+        self.poses = {p.owner: np.array(p.owner.matrix_world) for p in self.placements}
+
+    def read_world(self) -> None:
+        world = self.scene.world if self.scene.for_kiln.world else None
+        self.sky, self.skies = describe_world(world, self.writer.warnings) if world else (None, {})
+        if self.sky:
+            self.sky |= options.typed(world)
+
+    def move(self, scene: bpy.types.Scene) -> bool:
+        """Takes the objects' new places. Returns False if more has changed, so that it has to be made anew."""
+        if scene != self.scene or file_name(scene) != self.name or rendered(scene.collection) != self.objects:
+            return False
+        poses = {owner: np.array(owner.matrix_world) for owner in self.poses}
+        for p in (p for p in self.placements if not np.array_equal(poses[p.owner], self.poses[p.owner])):
+            if not p.is_instance:
+                p.matrix = poses[p.owner]
+            elif "~" in p.id or np.linalg.det(self.poses[p.owner]) == 0:  # such an ID holds the place
+                return False
+            else:
+                p.matrix = poses[p.owner] @ np.linalg.solve(self.poses[p.owner], p.matrix)
+        self.poses = poses
+        return True
+
+    def write(self) -> None:
+        """Everything is built before anything is written."""
+        files = Files(self.target, self.writer.encode(self.blend, self.placements, self.sky), self.skies)
+        unsaved = self.project / _UNSAVED
+        renamed = self.scene.for_kiln.file == _UNSAVED != self.name and unsaved.is_file() and read_own(unsaved)
+        files.write(unsaved if renamed else None)
+        if self.scene.for_kiln.file != self.name:
+            self.scene.for_kiln.file = self.name
 
 
 def _from_folder(path: str, folder: Path) -> str:
@@ -107,7 +161,7 @@ def _sky_image(path: Path) -> str | None:
     return image if re.fullmatch(SKIES + r"/[0-9a-f]{16}\.(hdr|exr)", image) else None
 
 
-def _replace(path: Path, data: bytes) -> None:
+def replace_file(path: Path, data: bytes) -> None:
     if path.is_file() and path.stat().st_size == len(data) and path.read_bytes() == data:
         return
     if path.is_file() and not path.stat().st_mode & 0o200:

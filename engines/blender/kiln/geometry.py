@@ -101,7 +101,8 @@ def _y_up(vectors: Array) -> Array:
 
 
 def _from_top(uvs: Array) -> Array:
-    return np.column_stack([uvs[:, 0], np.float32(1) - uvs[:, 1]])
+    # The last bits of UVs that a bevel has merged differ from save to save too.
+    return np.asarray(np.round(np.column_stack([uvs[:, 0], np.float32(1) - uvs[:, 1]]) * 2**16) / 2**16 + 0.0, "f4")
 
 
 def _weld(corners: Array, columns: list[Array]) -> tuple[Array, Array]:

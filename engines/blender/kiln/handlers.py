@@ -1,4 +1,4 @@
-"""Exports on save, keeps the bake out of the saved file, and follows rebakes."""
+"""Exports on save, and keeps the bake out of the saved file."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -7,19 +7,11 @@ import bpy
 from bpy.app.handlers import persistent
 
 from . import session, viewport
-from .baked import revision
-from .export import find_project, recall_file, stamp_ids
-
-_POLL_SECONDS = 1.0
+from .export import exports_on_save, find_project, recall_file, stamp_ids
 
 _shown_before_save: Path | None = None
 _projects_before_save: dict[str, Path | None] = {}  # by scene
 _saving_again = False
-_last_seen = ""
-
-
-def _exports(scene: bpy.types.Scene) -> bool:
-    return bool(scene.for_kiln.project and scene.for_kiln.on_save)
 
 
 @persistent
@@ -30,7 +22,7 @@ def before_save(*_: object) -> None:
     _projects_before_save = _relative_projects()
     _shown_before_save = session.shown_project()
     viewport.take_off()
-    if _exports(bpy.context.scene):
+    if exports_on_save(bpy.context.scene):
         stamp_ids(bpy.context.scene)
         recall_file(bpy.context.scene)
 
@@ -38,7 +30,7 @@ def before_save(*_: object) -> None:
 @persistent
 def after_save(*_: object) -> None:
     if not _saving_again:
-        _announce(_export_and_show)
+        session.announce(_export_and_show)
 
 
 def _relative_projects() -> dict[str, Path | None]:
@@ -65,38 +57,12 @@ def _export_and_show() -> session.Report:
     context, report = bpy.context, session.Report()
     try:
         _keep_projects()
-        if _exports(context.scene) and (project := find_project(context.scene)):
+        if exports_on_save(context.scene) and (project := find_project(context.scene)):
             report = session.export(context, project)
     finally:
         if _shown_before_save:
             report.warnings |= session.show(context, _shown_before_save).warnings
     return report
-
-
-def follow() -> float:
-    """Shows a new bake once its files have been still for a poll. Returns the seconds until the next."""
-    global _last_seen
-    holder = viewport.holder()
-    if holder and holder.name in bpy.context.scene.collection.children and bpy.context.mode == "OBJECT" and not _rendering():
-        project = Path(holder["project"])
-        before, _last_seen = _last_seen, revision(project)
-        if before == _last_seen != holder["revision"]:
-            holder["revision"] = _last_seen  # a bake that cannot be read is tried once
-            _announce(lambda: session.show(bpy.context, project))
-    return _POLL_SECONDS
-
-
-def _rendering() -> bool:
-    return bool(bpy.app.is_job_running("RENDER") or bpy.app.is_job_running("OBJECT_BAKE"))
-
-
-def _announce(work: Callable[[], session.Report]) -> None:
-    """Handlers cannot report as operators do. A failure must still be seen, or the bake would silently go stale."""
-    report = session.attempt(work)
-    for _, text in report.lines():
-        print("Kiln:", text)
-    if report.failed and not bpy.app.background and bpy.context.window:
-        bpy.context.window_manager.popup_menu(lambda menu, _: menu.layout.label(text=report.summary), title="Kiln", icon="ERROR")
 
 
 def _hooks() -> list[tuple[list[Callable[..., None]], Callable[..., None]]]:
@@ -107,12 +73,9 @@ def _hooks() -> list[tuple[list[Callable[..., None]], Callable[..., None]]]:
 def register() -> None:
     for handlers, hook in _hooks():
         handlers.append(hook)
-    bpy.app.timers.register(follow, first_interval=_POLL_SECONDS, persistent=True)
 
 
 def unregister() -> None:
-    if bpy.app.timers.is_registered(follow):
-        bpy.app.timers.unregister(follow)
     for handlers, hook in _hooks():
         handlers.remove(hook)
     if isinstance(bpy.data, bpy.types.BlendData):  # it is out of reach while Blender starts

@@ -1,5 +1,6 @@
 """Blender's images as files that Kiln reads. A file that is already one is passed on as it is."""
 
+import re
 import struct
 import zlib
 from collections.abc import Callable, Sequence
@@ -13,6 +14,7 @@ from .common import Array, short_hash
 from .levels import ALPHA, GREY, LUMINANCE, RAMP, Level
 
 _PNG, _JPEG, _RADIANCE, _EXR = b"\x89PNG\r\n\x1a\n", b"\xff\xd8", b"#?", b"v/1\x01"
+_ATTRIBUTE = re.compile(rb"([^\0]+)\0[^\0]+\0(.{4})", re.DOTALL)  # in OpenEXR, its name and length
 
 _T = TypeVar("_T")
 
@@ -101,15 +103,21 @@ def sky_file(image: bpy.types.Image) -> tuple[bytes, str] | None:
     stored = _stored(image)
     if stored.startswith(_RADIANCE):
         return stored, ".hdr"
-    if stored.startswith(_EXR) and _kiln_reads(stored):
+    # Cycles 5 darkens such a sky by its alpha.
+    straight = bpy.app.version >= (5, 0, 0) and image.is_float and image.alpha_mode == "STRAIGHT"
+    if stored.startswith(_EXR) and _kiln_reads(stored) and not straight:
         return stored, ".exr"
     pixels = _linear_pixels(image)
-    return None if pixels is None else (_radiance(pixels[..., :3]), ".hdr")
+    return None if pixels is None else (_radiance(pixels[..., :3] * (pixels[..., 3:] if straight else 1)), ".hdr")
 
 
 def _kiln_reads(exr: bytes) -> bool:
-    piz, attribute = 4, b"compression\0compression\0\1\0\0\0"
-    return exr[exr.find(attribute) + len(attribute)] <= piz
+    """It has compressions up to PIZ, and needs the table of blocks, which Blender 5.2 leaves empty when it packs."""
+    piz, at, attributes = 4, 8, {}
+    while found := _ATTRIBUTE.match(exr, at):
+        at = found.end() + int.from_bytes(found[2], "little")
+        attributes[found[1]] = exr[found.end() : at]
+    return attributes.get(b"compression", b"\xff") <= bytes([piz]) and any(exr[at + 1 : at + 9])
 
 
 def _stored(image: bpy.types.Image) -> bytes:

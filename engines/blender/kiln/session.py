@@ -2,14 +2,15 @@
 
 import traceback
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import bpy
 
-from . import viewport
+from . import unsaved, viewport
 from .common import KilnError, Warnings
-from .export import export as write_scene
+from .export import Export
 
 
 @dataclass
@@ -26,6 +27,7 @@ class Report:
 
 
 last = Report()
+working = False  # while the scene's changes are the add-on's own, and no edits
 
 
 def attempt(work: Callable[[], Report]) -> Report:
@@ -41,26 +43,53 @@ def attempt(work: Callable[[], Report]) -> Report:
     return last
 
 
+def announce(work: Callable[[], Report]) -> None:
+    """Handlers cannot report as operators do. A failure must still be seen, or the bake would silently go stale."""
+    report = attempt(work)
+    for _, text in report.lines():
+        print("Kiln:", text)
+    if report.failed and not bpy.app.background and bpy.context.window:
+        bpy.context.window_manager.popup_menu(lambda menu, _: menu.layout.label(text=report.summary), title="Kiln", icon="ERROR")
+
+
+@contextmanager
+def _own_changes(context: bpy.types.Context) -> Iterator[None]:
+    global working
+    context.view_layer.update()
+    before, working = working, True
+    try:
+        yield
+    finally:
+        context.view_layer.update()
+        working = before
+
+
 def shown_project() -> Path | None:
     holder = viewport.holder()
     return Path(holder["project"]) if holder else None
 
 
-def export(context: bpy.types.Context, project: Path) -> Report:
+def export(context: bpy.types.Context, project: Path, lasting: bool = True) -> Report:
+    """An export that is not lasting is taken back if the file is closed without being saved."""
     report, shown = Report(), shown_project()
-    viewport.take_off()
-    try:
-        report.summary = f"Wrote {write_scene(context, project, report.warnings)}"
-    finally:
-        if shown:
-            report.warnings |= attempt(lambda: show(context, shown)).warnings
+    with _own_changes(context):
+        viewport.take_off()
+        try:
+            unsaved.export = None
+            made = unsaved.export = Export(context, project, report.warnings)
+            unsaved.write(made, lasting)
+            report.summary = f"Wrote {made.target}"
+        finally:
+            if shown:
+                report.warnings |= attempt(lambda: show(context, shown)).warnings
     if not context.scene.for_kiln.project:
         context.scene.for_kiln.project = from_file(project)
     return report
 
 
 def show(context: bpy.types.Context, project: Path) -> Report:
-    outcome = viewport.put_on(context, project)
+    with _own_changes(context):
+        outcome = viewport.put_on(context, project)
     report = Report(f"Objects that show the bake: {len(outcome.lit)}")
     for names, cause in ((outcome.changed, "Changed since the bake"), (outcome.missing, "Not in the bake")):
         if names:

@@ -4,6 +4,7 @@ The artist's meshes and materials are never changed. All that is added is marked
 remembered elsewhere, so it can be taken off after an undo or from an autosave too.
 """
 
+import json
 from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -14,8 +15,8 @@ import numpy as np
 from mathutils import Matrix
 
 from . import lit_material, lit_mesh, swap
-from .baked import Bake, Patch, read_bake, revision
-from .common import Warnings, metres_per_unit
+from .baked import Bake, Patch, list_chunks, read_bake
+from .common import Warnings, metres_per_unit, short_hash
 from .export import file_name
 from .geometry import Geometry
 from .placement import Placement, survey
@@ -35,7 +36,7 @@ class Outcome:
 
 
 def holder() -> bpy.types.Collection | None:
-    """Returns the collection that is there while a bake is shown. It has the "project" and its "revision"."""
+    """Returns the collection that is there while a bake is shown, with its "project", "revisions" and "layouts"."""
     return next((c for c in bpy.data.collections if _MARK in c and c.library is None), None)
 
 
@@ -62,11 +63,14 @@ def take_off() -> None:
 
 
 def put_on(context: bpy.types.Context, project: Path) -> Outcome:
-    read_at, bake = revision(project), read_bake(project, file_name(context.scene))
+    folder, revisions = list_chunks(project)
+    bake = read_bake(folder, revisions, file_name(context.scene))
     take_off()
     try:
         dresser = _Dresser(context, bake)
-        dresser.collection["project"], dresser.collection["revision"] = str(project), read_at
+        notes = {"project": str(project), "revisions": json.dumps(revisions), "layouts": json.dumps(bake.layouts)}
+        for key, note in notes.items():
+            dresser.collection[key] = note
         owned = defaultdict(list)
         for placed in survey(context, Warnings()):
             if placed.geometry:
@@ -83,6 +87,48 @@ def put_on(context: bpy.types.Context, project: Path) -> Outcome:
     return dresser.outcome
 
 
+def renew_pages(context: bpy.types.Context, shown: bpy.types.Collection) -> bool:
+    """Puts new light in the images that are shown. Returns False if a chunk has a new layout, which takes put_on."""
+    folder, now = list_chunks(Path(shown["project"]))
+    seen, layouts = (json.loads(shown.get(key, "{}")) for key in ("revisions", "layouts"))
+    fits: bool = layouts.keys() <= now.keys()
+    changed = [chunk for chunk in now if now[chunk] != seen.get(chunk)]
+    if not changed:
+        return fits
+    images = {image.get("page"): image for image in bpy.data.images if _MARK in image and image.library is None}
+    for chunk in changed:
+        bake = read_bake(folder, [chunk], file_name(context.scene))
+        if bake.layouts.get(chunk) != layouts.get(chunk):
+            fits = False
+            continue
+        for page in bake.pages.keys() & images.keys():
+            _fill(images[page], bake.pages[page])
+        seen[chunk] = now[chunk]
+    shown["revisions"] = json.dumps(seen)
+    for area in (area for window in context.window_manager.windows for area in window.screen.areas):
+        area.tag_redraw()
+    return fits
+
+
+def _new_page(page: str, exr: bytes) -> bpy.types.Image:
+    image = _marked(bpy.data.images.new("Kiln Page", 1, 1, float_buffer=True, is_data=True))
+    image["page"] = page
+    image.use_half_precision = False  # or the viewport would clamp a page of floats
+    _fill(image, exr)
+    return image
+
+
+def _fill(image: bpy.types.Image, exr: bytes) -> None:
+    """The file is packed, or Blender would read it later, when it may be another bake's."""
+    content = short_hash(exr, 16)
+    if image.get("content") != content:
+        image["content"] = content
+        image.pack(data=exr, data_len=len(exr))
+        image.source = "FILE"
+        image.buffers_free()
+        image.update_tag()
+
+
 def _marked(item: bpy.types.ID) -> bpy.types.ID:
     item[_MARK] = True
     return item
@@ -96,8 +142,8 @@ class _Dresser:
         self.collection.hide_render = self.collection.hide_select = True
         self.group = _marked(bpy.data.node_groups.new(swap.NAME, "GeometryNodeTree"))
         swap.fill(self.group)
-        self.pages: dict[Path, bpy.types.Image] = {}
-        self.materials: dict[tuple[Surface, Path, bool], bpy.types.Material] = {}
+        self.pages: dict[str, bpy.types.Image] = {}
+        self.materials: dict[tuple[Surface, str, bool], bpy.types.Material] = {}
         self.meshes: dict[tuple[object, ...], bpy.types.Mesh] = {}
         self.replaced: list[bpy.types.Object] = []  # by stand-ins
 
@@ -155,12 +201,10 @@ class _Dresser:
         lit_mesh.place(mesh, shown)
         return _marked(bpy.data.objects.new(f"{placed.name} (Kiln)", mesh))
 
-    def _material(self, surface: Surface, page: Path, culled: bool) -> bpy.types.Material:
+    def _material(self, surface: Surface, page: str, culled: bool) -> bpy.types.Material:
         """A face and its back are culled from behind, so that only one of them is drawn."""
         if page not in self.pages:
-            self.pages[page] = _marked(bpy.data.images.load(str(page)))
-            self.pages[page].pack()  # or Blender would read it later, when it may be another bake's
-            self.pages[page].use_half_precision = False  # or the viewport would clamp a page of floats
+            self.pages[page] = _new_page(page, self.bake.pages[page])
         key = (surface, page, culled)
         if key not in self.materials:
             material = self.materials[key] = _marked(lit_material.blank(surface))

@@ -104,6 +104,14 @@ def addon(module):
     return importlib.import_module(f"{os.environ['KILN_MODULE']}.{module}")
 
 
+def tick():
+    """Does what Blender's main loop would, with no step put off."""
+    live = addon("live")
+    live.due.clear()
+    bpy.context.view_layer.update()
+    live.tick()
+
+
 def clear():
     bpy.ops.wm.read_homefile(use_empty=True)
     scene = bpy.context.scene
@@ -113,6 +121,8 @@ def clear():
     scene.cycles.max_bounces = scene.cycles.diffuse_bounces = 2
     scene.cycles.sample_clamp_indirect = scene.cycles.light_sampling_threshold = 0
     scene.cycles.use_denoising = scene.cycles.use_adaptive_sampling = False
+    if not OLD:  # with so few lights, these have the least noise
+        scene.cycles.use_light_tree, scene.cycles.sampling_pattern = False, "TABULATED_SOBOL"
     bpy.context.preferences.filepaths.save_version = 0
 
 

@@ -97,7 +97,6 @@ class Apply(kit.Case):
             self.assertLess((loop.normal - outward).length, 0.01)
 
     def test_it_follows_rebakes(self):
-        follow = kit.addon("handlers").follow
         floor = shape("plane", "Floor", kit.matte((1, 1, 1)))
         sky = bpy.context.scene.world.node_tree.nodes["Background"].inputs["Color"]
         with self.assertRaisesRegex(RuntimeError, "has no bake yet"):
@@ -108,10 +107,9 @@ class Apply(kit.Case):
             self.bake()
             if radiance == 0.25:
                 self.apply()
-            follow()
-            follow()
+            kit.tick()
             np.testing.assert_allclose(kit.viewport_bake(floor, 2)[..., :3], radiance, rtol=0.02)
-        self.assertTrue(bpy.app.timers.is_registered(follow))
+        self.assertTrue(bpy.app.timers.is_registered(kit.addon("live").tick))
 
     def test_a_prefab_shows_its_own_bake(self):
         hut, bpy.context.scene.for_kiln.file = shape("cube", "Hut"), "prefabs/hut"

@@ -16,8 +16,8 @@ class AgainstCycles(kit.Case):
             if o.library:  # Cycles bakes only local objects
                 o = o.make_local()
                 o.data.make_local().materials[0].make_local()
-            # Cycles picks lights blindly, and a small object has few texels to even that out.
-            want = kit.block_means(kit.cycles_bake(o, "DIFFUSE", 256 if o.name == "Floor" else 1024), blocks)
+            # Cycles picks one light for each sample, so it needs many.
+            want = kit.block_means(kit.cycles_bake(o, "DIFFUSE", 1024), blocks)
             error = np.abs(got / want - 1).max()
             print(f"{o.name}: the worst of {len(want)} blocks is {error:.1%} from Cycles")
             self.assertLess(error, 0.05, f"{o.name}: Kiln over Cycles is\n{(got / want).round(2)}")

@@ -1,5 +1,6 @@
 """Lamps' settings and materials' nodes, each against what Cycles makes of them."""
 
+import functools
 import unittest
 
 import bpy
@@ -7,11 +8,7 @@ import kit
 import numpy as np
 from kit import light, matte, shape, wire
 
-
-def data_picture(pixels):
-    image = kit.picture(pixels, is_data=True)
-    image.reload()  # as one from a file
-    return image
+data_picture = functools.partial(kit.picture, is_data=True)
 
 
 def texture(material, target, image, output="Color"):
@@ -178,6 +175,7 @@ class Finish(kit.Case):
                 "DIFFUSE": 1 - pbr["metallicFactor"] * finish[..., 2:3],
                 "NORMAL": self.exported_map(bumps)[..., :3] if bumps else (0.5, 0.5, 1),
             }.items():
+                principled(tile.active_material)[kit.SPECULAR].default_value = 0.5 * (kind == "ROUGHNESS")
                 want = kit.cycles_bake(tile, kind, 1, 6, ["COLOR"])[1::3, 1::3, :3]
                 np.testing.assert_allclose(np.broadcast_to(got, want.shape), want, atol=0.01, err_msg=f"{tile.name} {kind}")
 

@@ -57,6 +57,18 @@ namespace Kiln.Editor
         static IEnumerable<string> Stripping(List<KilnBake.Page> pages)
         {
             var graphics = new SerializedObject(AssetDatabase.LoadAllAssetsAtPath("ProjectSettings/GraphicsSettings.asset")[0]);
+            string place = "Project Settings > Graphics";
+#if UNITY_6000_0_OR_NEWER
+            // A Build Profile holds any settings that it overrides, in its own file.
+            var profile = UnityEditor.Build.Profile.BuildProfile.GetActiveBuildProfile();
+            var parts = profile == null ? new Object[0] : AssetDatabase.LoadAllAssetsAtPath(AssetDatabase.GetAssetPath(profile));
+            foreach (var part in parts.Where(part => part != null).Select(part => new SerializedObject(part)))
+            {
+                if (part.FindProperty("m_LightmapStripping") == null) continue;
+                graphics = part;
+                place = $"the Build Profile {profile.name}";
+            }
+#endif
             bool custom = graphics.FindProperty("m_LightmapStripping").intValue != 0;
             // Without direction maps, the scene's own mode says which of the first two is drawn.
             var needed = new Dictionary<string, string> { ["m_LightmapKeepDirCombined"] = "Baked Directional" };
@@ -68,7 +80,7 @@ namespace Kiln.Editor
             }
             var lost = needed.Where(mode => !custom || !graphics.FindProperty(mode.Key).boolValue).Select(mode => mode.Value).ToList();
             if (lost.Count > 0)
-                yield return $"The build may strip lightmap shader variants. In Project Settings > Graphics, set Lightmap Modes to Custom and keep {string.Join(", ", lost)}.";
+                yield return $"The build may strip lightmap shader variants. In {place}, set Lightmap Modes to Custom and keep {string.Join(", ", lost)}.";
         }
 
         static IEnumerable<string> Encoding(List<KilnBake> bakes, BuildTarget target)

@@ -56,5 +56,7 @@ namespace Kiln
         public Reflection[] reflections = { };
         [HideInInspector] public ProbeSet probes = new ProbeSet();
         [HideInInspector] public ProbeVolume volume = new ProbeVolume();
+        /// <summary>Live light, whose pages and probes the editor shows in place of these.</summary>
+        [NonSerialized] public KilnBake preview;
     }
 }

@@ -57,6 +57,7 @@ namespace Kiln
             {
                 SceneManager.sceneLoaded += OnSceneLoaded;
                 SceneManager.sceneUnloaded += OnSceneUnloaded;
+                DynamicGI.UpdateEnvironment();
             }
             loaded.Add(this);
             Show(bake);
@@ -80,13 +81,19 @@ namespace Kiln
             if (transform.localToWorldMatrix != placed) Refresh();
         }
 
-        static void OnSceneLoaded(Scene scene, LoadSceneMode mode) => RefreshAll();
+        static void OnSceneLoaded(Scene scene, LoadSceneMode mode)
+        {
+            // Since Unity 2023.2, a scene that Unity has not baked keeps the default sky in its ambient probe.
+            if (mode == LoadSceneMode.Single) DynamicGI.UpdateEnvironment();
+            RefreshAll();
+        }
 
         static void OnSceneUnloaded(Scene scene) => RefreshAll();
 
         void Show(KilnBake shown)
         {
             Version++;
+            if (shown != null && shown.preview != null) shown = shown.preview;
             placed = transform.localToWorldMatrix;
             var toWorld = placed * pose.inverse;
             var before = held;

@@ -1,15 +1,16 @@
 package three
 
 import (
-	"bufio"
 	"bytes"
 	"encoding/json"
 	"fmt"
 	"image"
 	"image/png"
+	"io"
 	"os"
 	"os/exec"
 	"strings"
+	"sync"
 	"testing"
 
 	"kiln/internal/base/testtool"
@@ -106,27 +107,41 @@ func (b *browser) picture(t *testing.T) image.Image {
 	return must(png.Decode(bytes.NewReader(ask[[]byte](t, b, "picture"))))
 }
 
-// view runs kiln view until the test ends, and returns its address.
-func view(t *testing.T, args ...string) string {
-	cmd := exec.Command(testtool.Kiln(t), append([]string{"view", "--json", "--three", testtool.NodeModule(t, "three")}, args...)...)
+// start runs Kiln until it is stopped or the test ends, and returns its events.
+func start(t *testing.T, args ...string) (events *json.Decoder, stop func()) {
+	cmd := exec.Command(testtool.Kiln(t), args...)
 	cmd.Stderr = os.Stderr
 	out := must(cmd.StdoutPipe())
 	check(cmd.Start())
-	t.Cleanup(func() {
+	stop = sync.OnceFunc(func() {
+		go io.Copy(io.Discard, out) //nolint:errcheck // it ends with the process
 		if cmd.Process.Signal(os.Interrupt) != nil { // as on Windows
 			_, _ = cmd.Process.Kill(), cmd.Wait()
 		} else if err := cmd.Wait(); err != nil {
-			t.Errorf("kiln view ends with %v", err)
+			t.Errorf("kiln %s ends with %v", args[0], err)
 		}
 	})
+	t.Cleanup(stop)
+	return json.NewDecoder(out), stop
+}
+
+// until reads events as far as one of a kind, and returns its address if it has one.
+func until(t *testing.T, events *json.Decoder, kind string) string {
 	var event struct{ Event, URL string }
-	events := json.NewDecoder(bufio.NewReader(out))
-	err := events.Decode(&event)
-	for err == nil && event.Event == "warning" { // of a bake that was made with --set
-		err = events.Decode(&event)
-	}
-	if err != nil || event.Event != "serving" || !strings.HasPrefix(event.URL, "http://127.0.0.1:") {
-		t.Fatalf("kiln view says %+v, %v", event, err)
+	for event.Event != kind {
+		if err := events.Decode(&event); err != nil {
+			t.Fatalf("no %s event came: %v", kind, err)
+		}
 	}
 	return event.URL
+}
+
+// view runs kiln view until the test ends, and returns its address.
+func view(t *testing.T, dir string) string {
+	events, _ := start(t, "view", dir, "--json", "--three", testtool.NodeModule(t, "three"))
+	address := until(t, events, "serving")
+	if !strings.HasPrefix(address, "http://127.0.0.1:") {
+		t.Fatalf("kiln view serves at %q", address)
+	}
+	return address
 }

@@ -7,10 +7,12 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/url"
+	"os"
 	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/go-gl/mathgl/mgl64"
 
@@ -41,14 +43,15 @@ func newPorch(t *testing.T) string {
 	return dir
 }
 
-// lightPorch puts the lamp at an x, with more keys.
-func lightPorch(dir string, x float64, more string) {
-	put(fmt.Sprintf(`trace = {samples = 4, bounces = 0}
+// lightPorch puts the lamp at an x, with more keys. Edits are pairs of old and new text.
+func lightPorch(dir string, x float64, more string, edits ...string) {
+	put(fmt.Sprintf(strings.NewReplacer(edits...).Replace(`trace = {samples = 4, bounces = 0}
+# lightmap = {texels_per_meter = 32}
 probes = {spacing = 4}
 reflections = {size = 8}
 sky = {color = [0.05, 0.05, 0.05]}
 light = [{type = "point", position = [%g, 1, 5], intensity = 3%s}]
-`, x, more), dir, "kiln.toml")
+`), x, more), dir, "kiln.toml")
 }
 
 func grey(picture image.Image, at image.Point) int {
@@ -154,4 +157,37 @@ func inTheViewer(t *testing.T, b *browser) {
 			t.Errorf("without groups, the picture is off by %v", off)
 		}
 	})
+	t.Run("live light", func(t *testing.T) { liveLight(t, b, dir) })
+}
+
+// liveLight moves the porch's lamp from the west to the east, under settings that the final bake is far from done with.
+func liveLight(t *testing.T, b *browser, dir string) {
+	lightPorch(dir, 6, "")
+	watch, stop := start(t, "watch", dir, "--json", "--threads=1")
+	until(t, watch, "idle")
+	b.do(t, "open", view(t, dir)+"?stops=0")
+	b.await(t, "status", "The light is live")
+	was, stamp := b.picture(t), filepath.Join(dir, "baked", "chunks", "0_0", "bake.json")
+	final := revision(stamp)
+
+	lightPorch(dir, 10, "", "samples = 4", "samples = 65536", "# lightmap", "lightmap")
+	// The light comes in steps, outward from the focus.
+	now, patience := was, time.Now().Add(2*time.Minute)
+	for (grey(now, westPixel) > 100 || grey(now, eastPixel) < 100) && time.Now().Before(patience) {
+		now = b.picture(t)
+	}
+	for _, pair := range [][2]image.Point{{westPixel, eastPixel}, {eastPixel, westPixel}} {
+		if got, want := grey(now, pair[0]), grey(was, pair[1]); got < want-8 || got > want+8 {
+			t.Errorf("%v shows %d, and its mirror image showed %d", pair[0], got, want)
+		}
+	}
+	if grey(now, eastPixel) < 2*grey(now, westPixel) || revision(stamp) != final {
+		t.Errorf("west is %d and east %d, or baked/ has changed", grey(now, westPixel), grey(now, eastPixel))
+	}
+	if focus := string(must(os.ReadFile(filepath.Join(dir, ".kiln", "focus")))); focus != "8,3,9\n" {
+		t.Errorf("the focus is %q", focus)
+	}
+
+	stop()
+	b.do(t, "until", `!document.getElementById("status").textContent.includes("live")`)
 }

@@ -31,6 +31,8 @@ namespace Kiln.Editor
 
         public static void Add(Glb glb, NodeTree nodes, Light light, LightmapBakeType mode)
         {
+            if (light.cookie != null && mode != LightmapBakeType.Realtime)
+                Debug.LogWarning($"Kiln: the cookie of {light.name} is left out of the bake.", light);
             var linear = Radiance(light);
             float peak = linear.maxColorComponent;
             var color = peak > 0 ? new[] { linear.r / peak, linear.g / peak, linear.b / peak } : new float[3];
@@ -47,7 +49,7 @@ namespace Kiln.Editor
                 falloff = sun ? null : area ? "urp" : Pipeline.Falloff,
                 // An area light's range is from its rim.
                 range = sun ? (float?)null : Mathf.Max(LeastRange, light.range) + (area ? size.magnitude / 2 : 0),
-                radius = soft && !sun && !area ? light.shadowRadius : (float?)null,
+                radius = soft && !sun && !area ? RadiusOf(light) : (float?)null,
                 angle = soft && sun ? light.shadowAngle : (float?)null,
                 area_light = area ? new { size = new[] { size.x, size.y }, color, intensity = peak } : null,
             };
@@ -59,6 +61,12 @@ namespace Kiln.Editor
             });
             nodes.AddFree(light.name, light.transform.position, light.transform.rotation * aboutFace, kiln, light: index);
         }
+
+#if UNITY_6000_7_OR_NEWER
+        static float RadiusOf(Light light) => light.shapeRadius;
+#else
+        static float RadiusOf(Light light) => light.shadowRadius;
+#endif
 
         static Color Radiance(Light light)
         {

@@ -5,7 +5,7 @@ using UnityEngine.Rendering;
 
 namespace Kiln.Editor
 {
-    /// <summary>Writes what a bake needs of a material, by the property names of the Standard shader and URP's Lit.</summary>
+    /// <summary>Writes what a bake needs of a material, by its main properties and the names that Unity and glTFast use.</summary>
     sealed class MaterialWriter
     {
         public const int FirstBlendedQueue = 2501;
@@ -33,12 +33,18 @@ namespace Kiln.Editor
         object Describe(Material material)
         {
             // A material that was converted to URP still has the older names, so URP's come first.
-            string map = new[] { "_BaseMap", "_MainTex" }.FirstOrDefault(material.HasTexture);
-            var color = Linear(material, new[] { "_BaseColor", "_Color" }.FirstOrDefault(material.HasColor));
+            string map = Marked(material, ShaderPropertyFlags.MainTexture, "_BaseMap", "_MainTex").FirstOrDefault(material.HasTexture);
+            string tint = Marked(material, ShaderPropertyFlags.MainColor, "_BaseColor", "_Color").FirstOrDefault(material.HasColor);
+            if (map == null && tint == null)
+                Debug.LogWarning($"Kiln: {material.name} bakes as white, since its shader has no main colour or texture.", material);
+            var color = Linear(material, tint);
             bool cutout = material.IsKeywordEnabled("_ALPHATEST_ON") || material.GetTag("RenderType", false) == "TransparentCutout";
-            bool emits = material.HasColor("_EmissionColor") && material.IsKeywordEnabled("_EMISSION") &&
+            string cutoff = new[] { "_Cutoff", "alphaCutoff" }.FirstOrDefault(material.HasFloat);
+            string emission = new[] { "_EmissionColor", "emissiveFactor" }.FirstOrDefault(material.HasColor);
+            string glowMap = new[] { "_EmissionMap", "emissiveTexture" }.FirstOrDefault(material.HasTexture);
+            bool emits = emission != null && new[] { "_EMISSION", "_EMISSIVE" }.Any(material.IsKeywordEnabled) &&
                 (material.globalIlluminationFlags & MaterialGlobalIlluminationFlags.BakedEmissive) != 0;
-            var glow = emits ? Linear(material, "_EmissionColor") : Color.black;
+            var glow = emits ? Linear(material, emission) : Color.black;
             float strength = Mathf.Max(1, glow.maxColorComponent);
             if (strength > 1) glb.Use("KHR_materials_emissive_strength");
             return new
@@ -46,15 +52,20 @@ namespace Kiln.Editor
                 material.name,
                 pbrMetallicRoughness = new { baseColorFactor = Factors(color, 4, 1), baseColorTexture = Reference(material, map, map), metallicFactor = 0 },
                 emissiveFactor = Factors(glow, 3, strength),
-                // Both shaders lay the emission map as they lay the base map.
-                emissiveTexture = emits && material.HasTexture("_EmissionMap") ? Reference(material, "_EmissionMap", map ?? "_EmissionMap") : null,
+                // Unity's shaders lay the emission map as they lay the base map.
+                emissiveTexture = emits ? Reference(material, glowMap, glowMap == "_EmissionMap" ? map ?? glowMap : glowMap) : null,
                 alphaMode = cutout ? "MASK" : material.renderQueue >= FirstBlendedQueue ? "BLEND" : "OPAQUE",
-                alphaCutoff = cutout && material.HasFloat("_Cutoff") ? Mathf.Clamp01(material.GetFloat("_Cutoff")) : (float?)null,
+                alphaCutoff = cutout && cutoff != null ? Mathf.Clamp01(material.GetFloat(cutoff)) : (float?)null,
                 doubleSided = material.doubleSidedGI ||
                     material.HasFloat("_Cull") && (CullMode)material.GetFloat("_Cull") == CullMode.Off,
                 extensions = strength > 1 ? new { KHR_materials_emissive_strength = new { emissiveStrength = strength } } : null,
             };
         }
+
+        /// <summary>The properties that a shader marks with a flag, and then some other names.</summary>
+        static IEnumerable<string> Marked(Material material, ShaderPropertyFlags flag, params string[] others) =>
+            Enumerable.Range(0, material.shader.GetPropertyCount()).Where(i => (material.shader.GetPropertyFlags(i) & flag) != 0)
+                .Select(material.shader.GetPropertyName).Concat(others);
 
         static float[] Factors(Color color, int count, float over) => Enumerable.Range(0, count).Select(i => Mathf.Clamp01(color[i] / over)).ToArray();
 

@@ -48,6 +48,10 @@ namespace Kiln.Editor
             }
             var worn = renderer.sharedMaterials.Select(materials.Index).ToArray();
             var key = (mesh, string.Join(",", worn));
+#if UNITY_6000_2_OR_NEWER
+            if (!shapes.ContainsKey(mesh) && mesh.lodCount > 1)
+                Debug.LogWarning($"Kiln: the Mesh LODs of {mesh.name} are lost where Kiln unwraps it. Use a LOD Group.", renderer);
+#endif
             if (!shapes.ContainsKey(mesh)) shapes[mesh] = Geometry.Of(mesh).WriteTo(glb);
             if (!meshes.ContainsKey(key)) meshes[key] = shapes[mesh](part => worn.ElementAtOrDefault(part));
             float scale = renderer.receiveGI == ReceiveGI.Lightmaps ? renderer.scaleInLightmap : 0;

@@ -7,6 +7,16 @@ namespace Kiln.Editor
     /// <summary>Writes a scene or a prefab as one GLB. The same contents give the same bytes, and then the file is not touched.</summary>
     static class SceneWriter
     {
+        /// <summary>The Lighting window's, which are Unity's defaults until the scene has an asset for them.</summary>
+        public static LightingSettings Settings
+        {
+            get
+            {
+                LightingSettings own;
+                return Lightmapping.TryGetLightingSettings(out own) ? own : Lightmapping.lightingSettingsDefaults;
+            }
+        }
+
         public static void Write(Contents contents, string path)
         {
             Pipeline.RequireSupported();
@@ -38,8 +48,7 @@ namespace Kiln.Editor
         static string MixedMode(Contents contents)
         {
             if (contents.prefab != null) return "indirect";
-            LightingSettings settings;
-            if (!Lightmapping.TryGetLightingSettings(out settings)) return null;
+            var settings = Settings;
             return settings.mixedBakeMode == MixedLightingMode.IndirectOnly ? "indirect" : settings.mixedBakeMode == MixedLightingMode.Subtractive ? "subtractive" : "shadowmask";
         }
 

@@ -9,15 +9,15 @@ using UnityEngine.SceneManagement;
 
 namespace Kiln.Editor
 {
-    /// <summary>Keeps the loop going: a save writes to the world, and a new export is bound.</summary>
+    /// <summary>Keeps the loop going: a save writes to the world, live light is shown, and a new export is bound.</summary>
     [InitializeOnLoad]
     sealed class Session : AssetPostprocessor
     {
-        const double PollSeconds = 1;
+        const double PollSeconds = 1, LiveSeconds = 0.1;
 
         // When each asset's manifest was written, as of the last look.
         static readonly Dictionary<string, DateTime> seen = new Dictionary<string, DateTime>();
-        static double nextPoll;
+        static double nextPoll, nextLive;
 
         static Session()
         {
@@ -36,6 +36,7 @@ namespace Kiln.Editor
                 if (change == PlayModeStateChange.EnteredEditMode) LightGroups.Reset();
             };
             AssemblyReloadEvents.beforeAssemblyReload += Baker.StopAll;
+            AssemblyReloadEvents.beforeAssemblyReload += LiveLight.StopAll;
             EditorApplication.quitting += Baker.StopAll;
             EditorApplication.update += Update;
         }
@@ -85,11 +86,19 @@ namespace Kiln.Editor
 
         static void Update()
         {
-            if (EditorApplication.timeSinceStartup < nextPoll) return;
-            nextPoll = EditorApplication.timeSinceStartup + PollSeconds;
-            Reporting(Baker.Poll);
-            if (EditorApplication.isPlayingOrWillChangePlaymode || EditorApplication.isCompiling || EditorApplication.isUpdating) return;
-            foreach (var world in World.All) Reporting(() => Land(world));
+            double now = EditorApplication.timeSinceStartup;
+            if (now < nextLive) return;
+            bool playing = EditorApplication.isPlayingOrWillChangePlaymode;
+            bool idle = !playing && !EditorApplication.isCompiling && !EditorApplication.isUpdating;
+            if (playing) LiveLight.StopAll();
+            if (now >= nextPoll)
+            {
+                nextPoll = now + PollSeconds;
+                Reporting(Baker.Poll);
+                foreach (var world in World.All.Where(_ => idle)) Reporting(() => Land(world));
+            }
+            if (idle) LiveLight.UpdateAll();
+            nextLive = now + LiveSeconds;
         }
 
         static void Land(World world)
@@ -104,9 +113,11 @@ namespace Kiln.Editor
                 if (contents == null) continue;
                 var export = new ExportFolder(world.Export);
                 if (contents.Holder != null && contents.Holder.stamp == export.stamp || world.HasNewerLightThan(export)) continue;
+                LiveLight.StopAll();
                 Binder.Bind(world, export, contents);
                 world.RecordLanding(export);
             }
+            LiveLight.Check(world, manifest.LastWriteTimeUtc);
         }
 
         static Contents Open(string path)

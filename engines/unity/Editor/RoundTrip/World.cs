@@ -33,6 +33,16 @@ namespace Kiln.Editor
 
         public string Export => Path.Combine(folder, "export", "unity");
 
+        /// <summary>Where a running watch keeps its live light, or null.</summary>
+        public string LiveFolder
+        {
+            get
+            {
+                string pointer = Path.Combine(folder, ".kiln", "live-folder");
+                return File.Exists(pointer) ? File.ReadAllText(pointer) : null;
+            }
+        }
+
         /// <summary>The asset folder that its light is imported into.</summary>
         public string Baked => "Assets/Kiln/Baked/" + Files.SafeName(Name);
 
@@ -89,12 +99,11 @@ namespace Kiln.Editor
         {
             var text = new StringBuilder("# Unity wrote this once, and it is now yours to edit.\n\n");
             if (forPrefab) text.Append("[chunks]\nby = \"file\"\n\n");
-            LightingSettings settings;
-            if (Lightmapping.TryGetLightingSettings(out settings))
-            {
-                text.Append(FormattableString.Invariant($"[lightmap]\ntexels_per_meter = {Mathf.Clamp(settings.lightmapResolution, 0.001f, 1024)}\npage_size = {settings.lightmapMaxSize}\n\n"));
-                if (settings.directionalityMode == LightmapsMode.CombinedDirectional) text.Append("[maps]\ndirection = true\n\n");
-            }
+            var settings = SceneWriter.Settings;
+            float density = Mathf.Clamp(settings.lightmapResolution, 0.001f, 1024);
+            text.Append(FormattableString.Invariant($"[lightmap]\ntexels_per_meter = {density}\n"));
+            text.Append($"page_size = {settings.lightmapMaxSize}\n\n");
+            if (settings.directionalityMode == LightmapsMode.CombinedDirectional) text.Append("[maps]\ndirection = true\n\n");
             return text.Append("[[export]]\ntarget = \"unity\"\n").ToString();
         }
     }

@@ -237,6 +237,14 @@ static class Imported
         graphics.m_LightmapKeepShadowMask = true;
         KilnMenu.Check();
         Expect.Complaints();
+        var profile = UnityEditor.Build.Profile.BuildProfile.Active = new UnityEditor.Build.Profile.BuildProfile { name = "Phone" };
+        AssetDatabase.CreateAsset(profile, "Assets/Phone.asset");
+        KilnMenu.Check();
+        Expect.Complaints();
+        var overrides = new GraphicsAsset { assetPath = profile.assetPath };
+        KilnMenu.Check();
+        Expect.Complaints("In the Build Profile Phone");
+        overrides.End();
         PlayerSettings.Quality = LightmapEncodingQuality.Normal;
         new BuildCheck().OnPreprocessBuild(new UnityEditor.Build.Reporting.BuildReport());
         Expect.Complaints("High Quality, and the player's is Normal");

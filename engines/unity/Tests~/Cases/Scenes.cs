@@ -83,7 +83,7 @@ static class Scenes
         panel.SetUVs(0, new[] { new Vector2(0, 0), new Vector2(0, 1), new Vector2(1, 1), new Vector2(1, 0) });
         var glow = Paint(Color.black);
         glow.globalIlluminationFlags = MaterialGlobalIlluminationFlags.BakedEmissive;
-        glow.shader.hdr.Add("_EmissionColor");
+        glow.shader.flags["_EmissionColor"] = ShaderPropertyFlags.HDR;
         glow.values["_EMISSION"] = true;
         glow.values["_EmissionColor"] = Color.white * 3;
         glow.values["_EmissionMap"] = new Texture2D(8, 8, TextureFormat.RGBA32, false, false) { pixels = Enumerable.Range(0, 64).Select(i => new Color(i % 8 < 4 && i / 8 < 4 ? 1 : 0, 0, 0)).ToArray() };
@@ -113,8 +113,10 @@ static class Scenes
         mixed.gameObject.name = "Lamp";
         tiles[1].transform.SetParent(Add<Transform>("New parent", Vector3.zero), false);
         duplicate = Object.Instantiate(tiles[2].gameObject, null, false).GetComponent<MeshRenderer>();
+        Expect.Equal(DynamicGI.Updates, 0, "the updates of the ambient probe");
         Wait();
         ExpectTiles();
+        Expect.That(DynamicGI.Updates > 0, "the ambient probe to be updated");
         Expect.Equal(duplicate.lightmapIndex, -1, "the lightmap of a copy that was not baked");
         Expect.Equal(mover.lightmapIndex, -1, "the lightmap of an object without Contribute GI");
         Object.DestroyImmediate(duplicate.gameObject);

@@ -68,7 +68,8 @@ namespace UnityEditor
         public static string GUIDToAssetPath(string guid) => Guids.FirstOrDefault(pair => pair.Value == guid).Key ?? "";
         public static int GetAssetDependencyHash(string path) => Assets[path].serial;
         public static T LoadAssetAtPath<T>(string assetPath) where T : Object => Assets.ContainsKey(assetPath) ? Assets[assetPath] as T : null;
-        public static Object[] LoadAllAssetsAtPath(string assetPath) => new[] { Assets[assetPath] };
+        public static Object[] LoadAllAssetsAtPath(string assetPath) =>
+            new[] { Assets[assetPath] }.Concat(Object.Alive.Where(part => part.assetPath == assetPath)).Distinct().ToArray();
         public static string[] FindAssets(string filter) => Assets.Where(pair => "t:" + pair.Value.GetType().Name == filter).Select(pair => AssetPathToGUID(pair.Key)).ToArray();
         public static bool IsValidFolder(string path) => Directory.Exists(path);
         public static bool IsAssetImportWorkerProcess() => false;
@@ -173,7 +174,13 @@ namespace UnityEditor
     {
         readonly Object target;
         public SerializedObject(Object obj) { target = obj; }
-        public SerializedProperty FindProperty(string propertyPath) => new SerializedProperty { target = target, field = target.GetType().GetField(propertyPath, BindingFlags.Instance | BindingFlags.NonPublic) };
+
+        public SerializedProperty FindProperty(string propertyPath)
+        {
+            var field = target.GetType().GetField(propertyPath, BindingFlags.Instance | BindingFlags.NonPublic);
+            return field == null ? null : new SerializedProperty { target = target, field = field };
+        }
+
         public bool ApplyModifiedPropertiesWithoutUndo() => true;
     }
 

@@ -32,11 +32,22 @@ namespace UnityEditor
         public static bool isUpdating => false;
         public static event Action<PlayModeStateChange> playModeStateChanged;
 
+        public static void QueuePlayerLoopUpdate() { }
+
         public static void ExitPlaymode()
         {
             Application.isPlaying = false;
             playModeStateChanged?.Invoke(PlayModeStateChange.EnteredEditMode);
         }
+    }
+
+    public class SceneView : ScriptableObject
+    {
+        public static SceneView lastActiveSceneView { get; internal set; }
+        public Camera camera { get; internal set; }
+        public bool orthographic { get; set; }
+        public Vector3 pivot { get; set; }
+        public static void RepaintAll() { }
     }
 
     public static class Undo
@@ -94,6 +105,7 @@ namespace UnityEditor
     public static class Lightmapping
     {
         internal static LightingSettings Settings;
+        public static LightingSettings lightingSettingsDefaults { get; } = new LightingSettings();
         public static event Action lightingDataCleared { add { } remove { } }
         public static bool TryGetLightingSettings(out LightingSettings settings) => (settings = Settings) != null;
     }
@@ -167,6 +179,15 @@ namespace UnityEditor.Build
     public interface IProcessSceneWithReport : IOrderedCallback
     {
         void OnProcessScene(Scene scene, Reporting.BuildReport report);
+    }
+}
+
+namespace UnityEditor.Build.Profile
+{
+    public sealed class BuildProfile : ScriptableObject
+    {
+        internal static BuildProfile Active;
+        public static BuildProfile GetActiveBuildProfile() => Active;
     }
 }
 

@@ -32,7 +32,9 @@ namespace UnityEngine
         public bool useColorTemperature { get; set; }
         public float colorTemperature { get; set; } = 6570;
         public LightShadows shadows { get; set; }
-        public float shadowRadius { get; set; }
+        public float shapeRadius { get; set; }
+        public float shadowRadius { get { return shapeRadius; } set { shapeRadius = value; } }
+        public Texture cookie { get; set; }
         public float shadowAngle { get; set; }
         public LightRenderMode renderMode { get; set; }
         public LightmapBakeType lightmapBakeType { get; set; } = LightmapBakeType.Realtime;
@@ -77,6 +79,12 @@ namespace UnityEngine
         public LightmapsMode directionalityMode { get; set; }
         public float lightmapResolution { get; set; } = 40;
         public int lightmapMaxSize { get; set; } = 1024;
+    }
+
+    public static class DynamicGI
+    {
+        internal static int Updates;
+        public static void UpdateEnvironment() => Updates++;
     }
 
     public static class RenderSettings

@@ -8,7 +8,7 @@ namespace UnityEngine.Rendering
     public enum CullMode { Off, Front, Back }
     public enum IndexFormat { UInt16, UInt32 }
     public enum VertexAttribute { Position, Normal, Tangent, Color, TexCoord0 }
-    [Flags] public enum ShaderPropertyFlags { None = 0, HDR = 16 }
+    [Flags] public enum ShaderPropertyFlags { None = 0, HDR = 16, MainTexture = 128, MainColor = 256 }
 }
 
 namespace UnityEngine
@@ -33,6 +33,7 @@ namespace UnityEngine
         public Vector2[] uv2 => Array.ConvertAll(channels[1], v => new Vector2(v.x, v.y));
         public Bounds bounds { get; set; }
         public int vertexCount => vertices.Length;
+        public int lodCount { get; set; } = 1;
         public int subMeshCount { get; set; } = 1;
         public MeshTopology GetTopology(int submesh) => topology;
         public uint GetIndexCount(int submesh) => (uint)parts[submesh].Length;
@@ -104,9 +105,12 @@ namespace UnityEngine
 
     public sealed class Shader : Object
     {
-        internal readonly List<string> hdr = new List<string>();
-        public int FindPropertyIndex(string propertyName) => hdr.IndexOf(propertyName) + 1;
-        public ShaderPropertyFlags GetPropertyFlags(int propertyIndex) => propertyIndex > 0 ? ShaderPropertyFlags.HDR : 0;
+        // The properties that have any flags.
+        internal readonly SortedList<string, ShaderPropertyFlags> flags = new SortedList<string, ShaderPropertyFlags>();
+        public int GetPropertyCount() => flags.Count;
+        public int FindPropertyIndex(string propertyName) => flags.IndexOfKey(propertyName);
+        public string GetPropertyName(int propertyIndex) => flags.Keys[propertyIndex];
+        public ShaderPropertyFlags GetPropertyFlags(int propertyIndex) => flags.Values[propertyIndex];
     }
 
     public class Material : Object

@@ -66,10 +66,18 @@ namespace UnityEngine
         public static Texture2D linearGrayTexture { get; } = new Texture2D(4, 4, TextureFormat.RGBA32, false, true);
         public TextureFormat format => stored;
         public void Apply(bool updateMipmaps, bool makeNoLongerReadable = false) { }
-        public void SetPixelData<T>(T[] data, int mipLevel, int sourceDataStartIndex = 0) => Upload(data, mipLevel, 0, sourceDataStartIndex);
         public Color[] GetPixels() => pixels;
         public void SetPixels(Color[] colors) => pixels = colors;
         public void ReadPixels(Rect source, int destX, int destY) => pixels = RenderTexture.active.pixels;
+
+        public void SetPixelData<T>(T[] data, int mipLevel, int sourceDataStartIndex = 0)
+        {
+            Upload(data, mipLevel, 0, sourceDataStartIndex);
+            if (stored != TextureFormat.RGBAHalf || mipLevel > 0) return;
+            Func<int, float> at = i => Mathf.HalfToFloat(BitConverter.ToUInt16(uploads[(0, 0)], 2 * i));
+            pixels = Enumerable.Range(0, width * height)
+                .Select(i => new Color(at(4 * i), at(4 * i + 1), at(4 * i + 2), at(4 * i + 3))).ToArray();
+        }
     }
 
     public sealed class Texture3D : Texture
