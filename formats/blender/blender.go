@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"github.com/zeebo/xxh3"
 
@@ -78,11 +79,19 @@ func exportOf(ctx context.Context, path string, kept *cache.Cache, out *source.C
 			return e, err
 		}
 	}
+	started := time.Now()
 	e, err = run(ctx, program, path, out)
 	if err != nil {
 		return nil, err
 	}
 	e.Contents = contentsOf(e.Inputs)
+	savedMeanwhile := func(path string) bool {
+		info, err := os.Stat(path)
+		return err == nil && info.ModTime().After(started) && info.ModTime().Before(time.Now())
+	}
+	if savedMeanwhile(path) || slices.ContainsFunc(e.Inputs, savedMeanwhile) { // Blender may have read either version
+		return e, nil
+	}
 	// Losing any of these costs only time.
 	for _, o := range e.Outputs {
 		if o.Size > 0 {

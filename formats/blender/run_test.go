@@ -40,3 +40,30 @@ func TestABlenderThatFailsIsExplained(t *testing.T) {
 		}
 	}
 }
+
+func TestAnExportIsNotKeptIfItsLibraryWasSavedMeanwhile(t *testing.T) {
+	testtool.Program(t, "sh")
+	for modified, want := range map[string]int{
+		"touch -t 200001010000": 1,
+		// The file system's clock lags by up to two of its ticks.
+		"for i in 1 2 3; do touch a; until touch b; [ b -nt a ]; do :; done; done; touch": 2,
+	} {
+		dir := t.TempDir()
+		path, program := filepath.Join(dir, "a.blend"), filepath.Join(dir, "blender")
+		script := fmt.Sprintf(`#!/bin/sh
+echo >>%[1]s/runs; %s %[1]s/library.blend
+echo '{"error": "none", "inputs": ["%[1]s/library.blend"]}' >report.json`, dir, modified)
+		for _, name := range []string{path, program} {
+			if err := os.WriteFile(name, []byte(script), 0o777); err != nil {
+				t.Fatal(err)
+			}
+		}
+		t.Setenv("KILN_BLENDER", program)
+		for range 2 {
+			_, _ = Load(t.Context(), path, cache.New(dir), scene.Unlimited)
+		}
+		if runs, _ := os.ReadFile(filepath.Join(dir, "runs")); len(runs) != want {
+			t.Errorf("after %q Blender ran %d times, want %d", modified, len(runs), want)
+		}
+	}
+}

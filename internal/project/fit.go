@@ -92,8 +92,9 @@ func (l *Loader) measure(ctx context.Context, c *config.Config, name string, res
 	for _, light := range s.Lights {
 		addLight(&file.Fit, light, isBlenders(s.Generator) && !config.StatesUnits(s.Extras))
 	}
-	// The exporter states its units even of a model that was never lit.
-	exported := config.StatesUnits(s.Extras) && (!needsBlender(name) || len(s.Lights) > 0)
+	// The exporter states its units even of a model that was never lit, or whose lights are in no known units.
+	litInBlender := extension(name) == ".blend" && len(s.Lights) > 0
+	exported := config.StatesUnits(s.Extras) && (!needsBlender(name) || litInBlender)
 	// How often a prefab's lamps are placed is not known, so they are taken to be enough.
 	file.Complete = c.Sky.Given || exported || isPrefab(name) && len(s.Lights) > 0 ||
 		slices.ContainsFunc(cast.domes, func(i int) bool { return glows(cast.objects[i].Materials) })

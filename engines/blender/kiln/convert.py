@@ -25,6 +25,8 @@ def convert(path: str, folder: str) -> None:
         # An operator's error ends with its cause, after any traceback.
         lines = [line for line in str(error).splitlines() if line.strip() and not line.startswith("Location: ")]
         report["error"] = lines[-1].removeprefix("Error: ")
+        if "ASCII FBX" in report["error"]:
+            report["error"] = "an FBX file that is text needs Blender 5"
     images = [bpy.path.abspath(i.filepath, library=i.library) for i in bpy.data.images if i.filepath and not i.packed_file]
     profiles = filter(None, map(profile_path, bpy.data.lights))
     report["inputs"] = sorted({os.path.abspath(name) for name in (*images, *profiles, *report.get("parts", ()))})

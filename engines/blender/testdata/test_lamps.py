@@ -76,3 +76,16 @@ class Lamps(kit.Case):
         shape("plane", "Awning", leaf, size=5, location=(0, 0, 1))
         light("SUN", 3, rotation=(0.2, 0, 0), angle=0)
         self.agree(128)
+
+    def test_absorbing_glass(self):
+        glass = matte((1, 1, 1))
+        tree, output = glass.node_tree, glass.node_tree.nodes["Material Output"]
+        kit.wire(tree, "ShaderNodeBsdfGlass", output.inputs["Surface"])
+        inputs = kit.wire(tree, "ShaderNodeVolumeAbsorption", output.inputs["Volume"]).inputs
+        inputs["Color"].default_value, inputs["Density"].default_value = (1, 0.75, 0.5, 1), 4
+        shape("cube", "Block", glass)
+        self.save()
+        self.keep_for_validator()
+        (volume,) = (m["extensions"]["KHR_materials_volume"] for m in self.exported()["materials"] if "extensions" in m)
+        after_a_metre = np.array(volume["attenuationColor"]) ** (1 / volume["attenuationDistance"])
+        np.testing.assert_allclose(after_a_metre, np.exp([0, -1, -2]), rtol=1e-5)
