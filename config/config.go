@@ -104,7 +104,8 @@ func (c *Config) sceneTable() table {
 		newKey(&s.EmissionScale, "emission_scale", 1, emissionScale).readBy(StagePlan).
 			doc("Multiplies the light of emissive materials."),
 		newKey(&s.Solo, "solo", []any{}, listOf(filled)).
-			doc("Turns off all light but that of these IDs, where `sky` is the sky's. `kiln check` fails while it is set."),
+			doc("Turns off all light but that of these IDs, where `sky` is the sky's. " +
+				"`kiln check` fails while it is set."),
 	}}
 }
 

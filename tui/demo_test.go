@@ -1,9 +1,12 @@
 package tui_test
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
+	"math"
 	"os"
 	"testing"
 	"time"
@@ -74,4 +77,46 @@ func BenchmarkDemo(b *testing.B) {
 	b.ReportMetric(closed/float64(b.N), "s-without")
 	b.ReportMetric(100*(small/closed-1), "%-slower-80x24")
 	b.ReportMetric(100*(large/closed-1), "%-slower-200x60")
+}
+
+// BenchmarkNudge times a key that changes the strength of the demo's sun, until a terminal shows another picture. The
+// watch is running, and rebakes after each key.
+func BenchmarkNudge(b *testing.B) {
+	dir := b.TempDir()
+	if err := demo.Write(dir); err != nil {
+		b.Fatal(err)
+	}
+	w, err := build.Open(build.Options{Dir: dir})
+	if err != nil {
+		b.Fatal(err)
+	}
+	defer func() { _ = w.Close() }()
+	for _, size := range []Options{{Width: 80, Height: 24}, {Width: 200, Height: 60}} {
+		b.Run(fmt.Sprint(size.Width, "x", size.Height), func(b *testing.B) {
+			session, err := Start(w, size)
+			if err != nil {
+				b.Fatal(err)
+			}
+			defer func() { _ = session.Close() }()
+			after := func(keys string, done func(Screen) bool) {
+				if err := cmp.Or(session.Press(keys), session.Wait(b.Context(), done)); err != nil {
+					b.Fatal(err)
+				}
+			}
+			var level float64
+			settled := func(s Screen) bool {
+				level = levelOf(s)
+				return matches(s, "Up to date", "-drawing")
+			}
+			after("9", settled)
+			after("j", func(s Screen) bool { return settled(s) && matches(s, "° up") })
+			for i := 0; b.Loop(); i++ {
+				after("HL"[i%2:][:1], func(s Screen) bool { return math.Abs(levelOf(s)-level) > 0.01*level })
+				b.StopTimer()
+				after("", func(s Screen) bool { return !matches(s, "Up to date") })
+				after("", settled)
+				b.StartTimer()
+			}
+		})
+	}
 }

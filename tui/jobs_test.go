@@ -1,9 +1,11 @@
 package tui_test
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/go-gl/mathgl/mgl64"
@@ -71,19 +73,32 @@ func yard(t *testing.T, crateX float64) []byte {
 // project is a folder with the yard in it, and a user who has watched its first bake.
 type project struct {
 	user
-	dir string
+	dir   string
+	close func() error
 }
 
 func openYard(t *testing.T) project {
 	t.Parallel()
-	p := project{user{T: t}, t.TempDir()}
+	p := project{user: user{T: t}, dir: t.TempDir()}
 	p.save("kiln.toml", []byte(yardSettings))
 	p.save("yard.glb", yard(t, 0.5))
+	return p.reopen()
+}
+
+// reopen quits the workstation, if it runs, and starts it again.
+func (p project) reopen() project {
+	t := p.T
+	if p.close != nil {
+		if err := errors.Join(p.session.Close(), p.close()); err != nil {
+			t.Fatal(err)
+		}
+	}
 	w, err := build.Open(build.Options{Dir: p.dir, Exporter: new(export.Exporter)})
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(func() { _ = w.Close() })
+	p.close = sync.OnceValue(w.Close)
+	t.Cleanup(func() { _ = p.close() })
 	p.user = start(t, w, Options{}).sees("Up to date +2 of 2 chunks")
 	return p
 }

@@ -177,6 +177,7 @@ func BenchmarkUpdateAndView(b *testing.B) {
 	for name, actions := range map[string][]keys.Action{
 		"world": nil, "heat": {keys.PreviousMode, keys.PreviousMode, keys.PreviousMode}, "view": {keys.ShowView, keys.ZoomIn, keys.ZoomIn, keys.ZoomIn, keys.ZoomIn},
 		"chunks": {keys.ShowChunks, keys.Sort, keys.Sort, keys.Sort}, "seams": {keys.ShowSeams}, "activity": {keys.ShowActivity},
+		"lights": {keys.ShowLights}, "verdict": {keys.ShowVerdict},
 	} {
 		b.Run(name, func(b *testing.B) {
 			plan, random := Grid(32), rand.New(rand.NewPCG(1, 2))

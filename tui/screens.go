@@ -202,7 +202,7 @@ func (n *navigation) jump(screen int, to pane.Pane) {
 	n.current().focus = to
 }
 
-// reach goes to the pane whose own keys a scope holds, unless the focus has them already. It reports whether there is one.
+// reach goes to the pane whose own keys a scope holds, unless the focus has them, and reports whether it could.
 func (n *navigation) reach(scope keys.Scope) bool {
 	if scope == keys.Global || scope == keys.Baking || slices.Contains(n.focus().Scopes(), scope) {
 		return true

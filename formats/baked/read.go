@@ -88,6 +88,10 @@ func (f *Folder) Chunk(id string) (*scene.Chunk, map[scene.Hash][]byte, error) {
 	if err != nil {
 		return nil, nil, err
 	}
+	return f.chunk(id, r, pages)
+}
+
+func (f *Folder) chunk(id string, r *record, pages []*scene.Page) (*scene.Chunk, map[scene.Hash][]byte, error) {
 	meshes, err := gltf.Load(f.Path(id, r.Mesh), scene.Unlimited)
 	if err != nil {
 		return nil, nil, fmt.Errorf("%s: %w", f.Path(id, r.Mesh), err)

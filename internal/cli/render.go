@@ -49,6 +49,7 @@ func (a *app) renderCommand() *cobra.Command {
 		`Draw the baked world in 3D, or one lightmap page, as a PNG. It warns if the bake is stale.
 The view is that of the scenes' first camera, or of the whole world if they have none.`,
 		func(ctx context.Context) error { return a.render(ctx, r) }, a.bakedFlag)
+	cmd.Flags().Lookup("baked").Usage = "the `folder` that was baked into, or an export (default DIR/baked)"
 	cmd.Example = `  kiln render kiln-demo -o town.png
   kiln render --camera Tavern --mode light --exposure 1
   kiln render --position 10,8,40 --target 24,2,20

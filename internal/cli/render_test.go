@@ -7,6 +7,7 @@ import (
 	"image/png"
 	"io"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -140,4 +141,37 @@ func TestRenderRefusesBadInput(t *testing.T) {
 		t.Fatal(err)
 	}
 	refused(dir, "", "mesh.glb")
+}
+
+func TestRenderDrawsAnExportAsItDrawsTheBake(t *testing.T) {
+	dir := t.TempDir()
+	put(t, dir+"/floors.obj", "o A\nv 0 0 0\nv 0 0 4\nv 4 0 4\nv 4 0 0\nf 1 2 3 4\no B\nv 4 0 0\nv 4 0 2\nv 7 0 2\nv 7 0 0\nf 5 6 7 8\n")
+	put(t, dir+"/kiln.toml", "trace.samples = 4\nsky.model = 'gradient'\n[[light]]\ntype = 'point'\nposition = [1, 2, 1]\nintensity = 20\n")
+	kiln := func(args ...string) {
+		if said, err := exec.CommandContext(t.Context(), "kiln", append(args, dir)...).CombinedOutput(); err != nil {
+			t.Fatalf("kiln %s: %v\n%s", args, err, said)
+		}
+	}
+	kiln("bake")
+	want, err := rendered(t, dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if top, bottom := want.At(0, 0), want.At(0, 19); top == bottom {
+		t.Errorf("the sky is flat: %v", top)
+	}
+	for _, profile := range [][2]string{{"gltf", "exr"}, {"gltf", "rgbm"}, {"unity", "dldr"}} {
+		to := t.TempDir()
+		kiln("export", profile[0], "--to", to, "--set", "export.encoding="+profile[1], "--set", "export.seam=0")
+		got, err := rendered(t, t.TempDir(), "--baked", to)
+		if err != nil {
+			t.Fatal(profile, err)
+		}
+		for i := range 30 * 20 {
+			a, b := color.GrayModel.Convert(got.At(i%30, i/30)).(color.Gray).Y, color.GrayModel.Convert(want.At(i%30, i/30)).(color.Gray).Y
+			if max(a, b)-min(a, b) > 3 {
+				t.Fatalf("%s: pixel %d is %d, and the bake's is %d", profile, i, a, b)
+			}
+		}
+	}
 }

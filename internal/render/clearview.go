@@ -21,7 +21,8 @@ func SpaceOf(chunk string) string {
 // ViewOfSeam returns a camera with a clear view of a seam, and whether there is none. A zoom of 1 is close up.
 func (v *Viewer) ViewOfSeam(ctx context.Context, seam *quality.Seam, zoom float64) (camera Camera, hidden bool) {
 	swings := [][2]float64{{0, 0}, {0.9, 0}, {-0.9, 0}, {0, 0.9}, {0, -0.9}}
-	return v.clearView(ctx, Camera{}.AtSeam(*seam).Zoom(zoom), seam.Sides[0].Chunk, swings, func(_ Camera, s *Spot) bool {
+	first := Camera{}.AtSeam(*seam).Zoom(zoom)
+	return v.clearView(ctx, first, seam.Sides[0].Chunk, swings, func(_ Camera, s *Spot) bool {
 		return s != nil && s.Position.Sub(seam.Position).Len() < seam.Sides[0].TexelSize/4
 	})
 }
@@ -34,7 +35,7 @@ func (v *Viewer) ViewOfPlace(ctx context.Context, chunk string, place quality.Pl
 	return camera
 }
 
-// ViewOfLamp returns a camera that sees a point in the air, or the shade round it, from about the way that another looks.
+// ViewOfLamp returns a camera that sees a point in the air, or the shade round it. It tries from's way first.
 func (v *Viewer) ViewOfLamp(ctx context.Context, from Camera, lamp mgl64.Vec3, radius float64) Camera {
 	const shade = 0.4 // metres
 	camera, _ := v.clearView(ctx, from.At(lamp, radius), "", allRound, func(c Camera, s *Spot) bool {

@@ -8,6 +8,8 @@ import (
 	"image/draw"
 	"math"
 
+	"github.com/go-gl/mathgl/mgl64"
+
 	"kiln/bake/bvh"
 	"kiln/scene"
 )
@@ -65,7 +67,8 @@ func (p Pair) Wipe(share float64) Frame {
 	wiped, whole := p.Now, p.Now.Image.Rect
 	wiped.Image = image.NewRGBA(whole)
 	draw.Draw(wiped.Image, whole, p.Now.Image, whole.Min, draw.Src)
-	draw.Draw(wiped.Image, image.Rect(0, 0, int(share*float64(whole.Dx())), whole.Dy()), p.Before.Image, whole.Min, draw.Src)
+	left := image.Rect(0, 0, int(share*float64(whole.Dx())), whole.Dy())
+	draw.Draw(wiped.Image, left, p.Before.Image, whole.Min, draw.Src)
 	return wiped
 }
 
@@ -87,7 +90,8 @@ func CompareLight(before, now *scene.Chunk) (c LightChange) {
 	areas := make([]float64, len(is.faces))
 	for i := range areas {
 		if s := is.surface(bvh.Hit{Triangle: int32(i)}); s.page != nil {
-			a, b, d := s.position(), surface{s.part, s.corners, 1, 0}.position(), surface{s.part, s.corners, 0, 1}.position()
+			corner := func(u, v float32) mgl64.Vec3 { return surface{s.part, s.corners, u, v}.position() }
+			a, b, d := corner(0, 0), corner(1, 0), corner(0, 1)
 			areas[i] = b.Sub(a).Cross(d.Sub(a)).Len() / 2
 			c.Area += areas[i]
 		}

@@ -151,7 +151,7 @@ func readChunk(folder *baked.Folder, id string) (*source, error) {
 	if folder == nil {
 		return nil, fs.ErrNotExist
 	}
-	chunk, images, err := folder.Chunk(id)
+	chunk, images, err := folder.Shipped(id)
 	return &source{chunk, func(h scene.Hash) (*scene.Bitmap, error) { return texture.Decode(images[h]) }}, err
 }
 

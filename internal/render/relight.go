@@ -129,7 +129,8 @@ func (p *path) relit(baked scene.RGB) scene.RGB {
 		return baked - was + is
 	}
 	return scene.RGB{
-		R: channel(baked.R, p.was.R, p.is.R), G: channel(baked.G, p.was.G, p.is.G), B: channel(baked.B, p.was.B, p.is.B),
+		R: channel(baked.R, p.was.R, p.is.R), G: channel(baked.G, p.was.G, p.is.G),
+		B: channel(baked.B, p.was.B, p.is.B),
 	}
 }
 

@@ -84,6 +84,18 @@ type View struct {
 	Game      Game
 }
 
+// PixelOf returns where a point in the world lies in the picture, which is outside it if the point is out of sight.
+func (v View) PixelOf(point mgl64.Vec3) image.Point {
+	v.Supersample = 1
+	lens := perspective(v.Camera, v.Film)
+	local := lens.local(point)
+	if local[2] < nearPlane {
+		return image.Pt(-1, -1)
+	}
+	at := lens.project(local)
+	return image.Pt(int(math.Floor(mgl64.Clamp(at[0], -1, maxSide))), int(math.Floor(mgl64.Clamp(at[1], -1, maxSide))))
+}
+
 // MapView is a picture of the lit world from straight above, with +X to the right and +Z down.
 // It is transparent where there is nothing.
 type MapView struct {

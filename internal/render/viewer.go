@@ -19,8 +19,8 @@ import (
 // before and after both fit.
 const viewerBudget = 512 << 20
 
-// Viewer draws pictures of an output folder or a live folder, and follows the changes that it is told of. It reads chunks
-// as pictures need them, and holds only so many. It is safe for concurrent use, and needs no closing.
+// Viewer draws pictures of an output folder or a live folder, and follows the changes that it is told of.
+// It reads chunks as pictures need them, and holds only so many. It is safe for concurrent use, and needs no closing.
 type Viewer struct {
 	dir         string
 	loadTimeout time.Duration

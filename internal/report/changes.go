@@ -8,6 +8,7 @@ import (
 	"math"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"kiln/internal/base/plain"
 	"kiln/internal/render"
@@ -149,8 +150,11 @@ func (a *page) lightChanges(ctx context.Context) *lightChanges {
 	c, err := Compare(ctx, a.old.dir, a.now.dir)
 	a.note(err)
 	l := &lightChanges{
-		Headline: c.Headline(), Cause: plain.List(c.Edits, 3),
+		Headline: c.Headline(), Cause: strings.Join(c.Edits[:min(len(c.Edits), 3)], "; "),
 		Edits: c.Edits[:min(len(c.Edits), maxRows)], EditsLeft: max(len(c.Edits)-maxRows, 0),
+	}
+	if len(c.Edits) > 3 {
+		l.Cause += "; and " + plain.Number(len(c.Edits)-3) + " more"
 	}
 	heads := []string{"Chunk", "Change, place by place", "Brightness", "Mean light before", "Now"}
 	l.Chunks = tabulate(c.Chunks, len(c.Chunks), "", heads, func(c ChunkChange) []cell {

@@ -184,6 +184,7 @@ func TestDiagnose(t *testing.T) {
 		"Neither side was stitched": func(s seam, _ measures) {
 			s.Sides[0].Shipped, s.Sides[1].Shipped = s.Sides[0].Raw, s.Sides[1].Raw
 		},
+		"Leave it":             func(s seam, _ measures) { s.Shipped = 0.003 },
 		"Missing context":      func(_ seam, m measures) { m.Seams.Context = 0.05 },
 		"on Pier by 4.0 times": func(s seam, _ measures) { s.Sides[1].TexelSize = 1 },
 		"Stitching raised":     func(s seam, _ measures) { s.Raw = 0.001 },

@@ -18,6 +18,7 @@ type Diagnosis struct {
 
 // What a figure must reach to be taken for the cause of a seam.
 const (
+	closedSeam   = 0.005 // Shipped; below this no remedy is sure to help
 	contextFloor = 0.005 // Seams.Context; below this it is rounding
 	contextShare = 0.1   // Seams.Context, an average, over the raw error at the worst point
 	unequalRatio = 1.5   // one side's texel over the other's
@@ -27,6 +28,7 @@ const (
 	plainStep    = 0.5   // the same, too large for a shadow that only crosses
 )
 
+// Remedies raise the density of the whole world rather than of one object, which would open its other seams.
 const turnStitchingOn = "Set lightmap.stitch = true, and bake both sides."
 
 // Diagnose tells a seam's likely cause from its figures. m holds the measures of the chunk that it
@@ -43,6 +45,9 @@ func Diagnose(seam *quality.Seam, m *quality.Measures) Diagnosis {
 	noise := max(noiseOf(a.Object, m), noiseOf(b.Object, m))
 	shadow := darker(a, b) < plainStep && max(steepest(seam, a), steepest(seam, b)) >= shadowStep
 	switch {
+	case seam.Shipped < closedSeam:
+		return Diagnosis{"This is too slight to see, and about as close as stitching brings two sides.",
+			"Leave it: another density or light would as likely raise it."}
 	case unstitched(a) && unstitched(b):
 		return Diagnosis{"Neither side was stitched: the light ships as it was traced.", turnStitchingOn}
 	case seam.Kind == quality.ChunkBorder && m.Seams.Context >= max(contextFloor, contextShare*seam.Raw) &&
@@ -58,12 +63,12 @@ func Diagnose(seam *quality.Seam, m *quality.Measures) Diagnosis {
 	case seam.Shipped > 2*seam.Raw && seam.Shipped-seam.Raw > contextFloor:
 		return Diagnosis{
 			"Stitching raised the error here: these texels also serve another seam, which pulls them away.",
-			"Raise lightmap_scale on the smaller side, so that each seam has texels of its own.",
+			"Double lightmap.texels_per_meter, so that each seam has texels of its own.",
 		}
 	case shadow:
 		return Diagnosis{
 			"A sharp shadow crosses the seam, and the two sides' texels cut it at different places.",
-			"Soften the light with a radius or an angle, or raise lightmap_scale on both sides.",
+			"Double lightmap.texels_per_meter, or soften the light until its shadow's edge spans a few texels.",
 		}
 	case seam.Raw <= noiseSpread*noise:
 		return Diagnosis{
@@ -81,7 +86,7 @@ func Diagnose(seam *quality.Seam, m *quality.Measures) Diagnosis {
 	}
 	return Diagnosis{
 		"The light changes within a texel here, and the two sides' texels do not line up.",
-		"Raise lightmap_scale on both sides, or model the surface so that one chart spans the edge.",
+		"Double lightmap.texels_per_meter, or model the surface so that one chart spans the edge.",
 	}
 }
 
@@ -93,8 +98,7 @@ func unequalTexels(kind quality.SeamKind, fine, coarse *quality.SeamSide) Diagno
 		return Diagnosis{cause, "Raise its lightmap_scale. If it has a layout of its own, " +
 			`even out the scale of its charts, or set uv2 = "generate" for it.`}
 	}
-	return Diagnosis{cause, fmt.Sprintf("Raise lightmap_scale on %s by %.1f times, or lower it on %s.",
-		coarse.Object.Name, ratio, fine.Object.Name)}
+	return Diagnosis{cause, fmt.Sprintf("Raise lightmap_scale on %s by %.1f times.", coarse.Object.Name, ratio)}
 }
 
 func noiseOf(object quality.Object, m *quality.Measures) float64 {

@@ -49,7 +49,8 @@ var (
 		limit: func(g *config.Gates) float64 { return g.ChartSeam },
 	}
 	WorstSeam = &Measure{
-		Key: "worst_seam", Title: "Worst border/joint", seams: []quality.SeamKind{quality.ChunkBorder, quality.ObjectJoint},
+		Key: "worst_seam", Title: "Worst border/joint",
+		seams: []quality.SeamKind{quality.ChunkBorder, quality.ObjectJoint},
 		Of: func(m *quality.Measures) float64 {
 			return max(m.Seams.Border.Shipped.Worst, m.Seams.Joint.Shipped.Worst)
 		},

@@ -172,7 +172,8 @@ func (v *Verdict) Queue() []*Failures {
 		// A border is listed from only one of its sides.
 		at := slices.IndexFunc(v.Seams, func(s ListedSeam) bool {
 			own, other := s.Sides[0].Object, s.Sides[1].Object
-			return s.Position == *g.Position || s.Sides[1].Chunk == g.Chunk && own == g.Objects[1] && other == g.Objects[0]
+			mirrored := s.Sides[1].Chunk == g.Chunk && own == g.Objects[1] && other == g.Objects[0]
+			return s.Position == *g.Position || mirrored
 		})
 		if at >= 0 {
 			g.Seam = &v.Seams[at]

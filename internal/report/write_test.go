@@ -155,3 +155,21 @@ func TestSumWeighsByMappedTexels(t *testing.T) {
 		t.Errorf("got %s", got)
 	}
 }
+
+func TestThePageLeadsWithTheWorstAndLinksSeamsToTheMap(t *testing.T) {
+	r := figuresOnly(t, 2, func(i int) *quality.Measures {
+		m := sound()
+		m.Noise = []float64{0.01, 0.09, 0.4, 0.06}[i]
+		m.Seams.Worst = []quality.Seam{{Kind: quality.ChartEdge, Shipped: 0.03, Position: mgl64.Vec3{-16, 0, 48}}}
+		return m
+	})
+	r.Config.Gates.Buried = 0
+	html, _ := written(t, r)
+	top, rest, _ := strings.Cut(html[strings.Index(html, "<main>"):], "<h3>")
+	wantIn(t, top, ">-1_1<", "Noise: 40.0%", "Raise trace.samples")
+	on, off, _ := strings.Cut(rest, "<details>")
+	if strings.Contains(top+on, "Buried texels") || !strings.Contains(off, "Worst border/joint") {
+		t.Error("a gate that is off is not folded away")
+	}
+	wantIn(t, html, `href="#pin-1"`, `id="pin-1" href="#seam-1" style="left:25.00%;top:75.00%"`, `id="seam-1"`)
+}

@@ -21,7 +21,8 @@ func (s *Snapshot) Inputs() []baked.Input {
 			inputs = append(inputs, baked.Input{File: t.File, Name: t.Name, Values: asMap(t.Values)})
 		}
 		if t.Mesh != (scene.Hash{}) {
-			contents[t.File] = append(contents[t.File], scene.HashOf(slices.Concat(t.Mesh[:], t.Material[:], t.Place[:])))
+			whole := scene.HashOf(slices.Concat(t.Mesh[:], t.Material[:], t.Place[:]))
+			contents[t.File] = append(contents[t.File], whole)
 		}
 	}
 	for file, hashes := range contents {

@@ -166,6 +166,10 @@ func (p *Baseline) drawEdits(c canvas.Canvas) Label {
 	if p.refresh(); p.viewer == nil || p.result == nil || p.err != nil {
 		return label
 	}
+	if p.World.Busy() || p.loading {
+		p.explain(c, "This follows the bake.")
+		return label
+	}
 	y := c.Paragraph(0, p.result.Headline(), p.Theme.Strong)
 	for i, edit := range p.result.Edits {
 		if y >= c.H {

@@ -42,6 +42,11 @@ func (r lightRow) isSun() bool {
 	return r.group == "" && r.first().Kind == project.Lamp && r.first().Type == scene.Directional
 }
 
+// placed reports whether the row has one place in the world.
+func (r lightRow) placed() bool {
+	return r.group == "" && r.first().Kind != project.Sky && !r.isSun() && !r.first().InPrefab
+}
+
 func (r lightRow) kind() string {
 	switch s := r.first(); {
 	case r.group != "":
@@ -74,10 +79,10 @@ func newLights(d *Shared, view *View) *Lights {
 		return d.text(text)
 	}
 	p.Columns = []widget.Column[lightRow]{
-		{Width: 2, Cell: p.swatch},
+		{Width: 1, Cell: p.swatch},
 		{Width: 10, Grow: 1, Cell: func(r lightRow) canvas.Span { return dimmed(r, r.name()) }},
 		{Width: 5, Cell: func(r lightRow) canvas.Span { return d.faint(r.kind()) }},
-		{Width: 9, Right: true, Cell: func(r lightRow) canvas.Span { return dimmed(r, strength(r)) }},
+		{Width: 8, Right: true, Cell: func(r lightRow) canvas.Span { return dimmed(r, strength(r)) }},
 	}
 	p.Words = func(r lightRow) string {
 		return strings.Join([]string{r.name(), r.kind(), r.first().File, r.first().Group}, " ")
@@ -106,8 +111,7 @@ func (p *Lights) swatch(r lightRow) canvas.Span {
 		return p.faint("○")
 	}
 	c := render.Swatch(r.first().Color)
-	cell := p.Pictures.Terminal.Cell(c, c)
-	return cell.Style.Span(cell.Text + cell.Text)
+	return canvas.Style{FG: p.Pictures.Terminal.Cell(c, c).Style.BG}.Span("●")
 }
 
 // refresh lists the sky, the suns, the groups, and then the lamps and the emitters.
@@ -171,7 +175,8 @@ func describe(r lightRow) [2]string {
 		}
 		return [2]string{plain.Count(len(r.members), "source") + ", changed together", strings.Join(names, ", ")}
 	case s.Sky.Model == "daylight":
-		return [2]string{colour, fmt.Sprintf("sun from %.0f°, %.0f° up", s.Sky.Daylight.Azimuth, s.Sky.Daylight.Elevation)}
+		sun := s.Sky.Daylight
+		return [2]string{colour, fmt.Sprintf("sun from %.0f°, %.0f° up", sun.Azimuth, sun.Elevation)}
 	case s.Kind == project.Sky && s.Sky.Image != "":
 		return [2]string{colour, fmt.Sprintf("%s, turned %.0f°", s.Sky.Image, s.Sky.Rotation)}
 	case s.Kind == project.Sky:

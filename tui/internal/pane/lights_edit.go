@@ -297,16 +297,15 @@ func (p *Lights) add(name string, l scene.Light) Request {
 func (p *Lights) remove(row lightRow) Request {
 	s := row.first()
 	if row.group != "" || !strings.HasPrefix(s.ID, config.FileName+"#") {
-		return Refusal("Only a [[light]] of kiln.toml can be removed; " + keys.For(keys.Mute, keys.Lights) + " turns it off")
+		return Refusal("Only a [[light]] can be removed; " + keys.For(keys.Mute, keys.Lights) + " turns it off")
 	}
 	return p.edit("removing "+s.Name, func(d *config.Draft) { d.RemoveLight(s.ID, s.Name) })
 }
 
 func (p *Lights) look(row lightRow) Request {
 	const radius = 2.5 // metres
-	s := row.first()
-	if row.group != "" || s.Kind == project.Sky || row.isSun() || s.InPrefab {
+	if !row.placed() {
 		return Refusal(row.name() + " has no one place to look at")
 	}
-	return p.view.approach(s.Position, radius)
+	return p.view.approach(row.first().Position, radius)
 }

@@ -53,7 +53,7 @@ type Set struct {
 func NewSet(d *Shared) *Set {
 	seams, timeline := newSeams(d), newTimeline(d)
 	view := &View{Shared: d, mode: render.Lit, chosen: render.Lit}
-	queue, baseline := newQueue(d), newBaseline(d, view)
+	lights, queue, baseline := newLights(d, view), newQueue(d), newBaseline(d, view)
 	return &Set{
 		Map: newMap(d), Chunks: newChunks(d), Figures: &figuresPane{Shared: d}, Log: newLog(d),
 		View: view, Page: &Page{Shared: d}, Packing: newPacking(d),
@@ -61,7 +61,7 @@ func NewSet(d *Shared) *Set {
 		Timeline: timeline, Round: newRound(timeline), Machines: newMachines(d),
 		Workers: &meter{d.drawWorkers}, Pace: &meter{d.drawPace},
 		Stages: &meter{d.drawStages}, Memory: &meter{d.drawMemory},
-		Lights: newLights(d, view), Why: newWhy(d), Aimed: aimedView{view}, Settings: newSettings(d),
+		Lights: lights, Why: newWhy(d), Aimed: aimedView{view, lights}, Settings: newSettings(d),
 		Queue: queue, Blocker: &blockerPane{queuePane: queue},
 		Baseline: baseline, Wipe: &wipePane{View: view, baseline: baseline}, Edits: &meter{baseline.drawEdits},
 	}

@@ -38,7 +38,9 @@ func newQueue(d *Shared) *queuePane {
 func (p *queuePane) refresh() {
 	if version := p.World.Figures + p.World.Logged; !p.loading && p.version != version {
 		status := p.World.BakeStatus()
-		p.load(version, func([]build.ChunkPlan) ([]*report.Failures, error) { return report.Review(status).Queue(), nil })
+		p.load(version, func([]build.ChunkPlan) ([]*report.Failures, error) {
+			return report.Review(status).Queue(), nil
+		})
 	}
 }
 
@@ -54,7 +56,7 @@ func (p *queuePane) Do(action keys.Action) Request {
 	case action == keys.Look:
 		return p.lookFrom(p.viewOf(b), render.Lit)
 	case b.Seam == nil:
-		return Refusal("Only a seam can be waived; " + keys.For(keys.Edit, keys.Baking) + " opens the gates in kiln.toml")
+		return Refusal("Only a seam can be waived; " + keys.For(keys.Edit, keys.Baking) + " opens kiln.toml")
 	}
 	return p.askToWaive(*b.Seam)
 }
@@ -68,7 +70,8 @@ func (d *Shared) viewOf(b *report.Failures) func(context.Context) render.Camera 
 		case b.Seam != nil:
 			camera, _ = viewer.ViewOfSeam(ctx, b.Seam.Seam, 0.5)
 		case b.Position != nil:
-			camera = viewer.ViewOfPlace(ctx, b.Chunk, quality.Place{Object: b.Objects[0], Position: *b.Position}, radius)
+			place := quality.Place{Object: b.Objects[0], Position: *b.Position}
+			camera = viewer.ViewOfPlace(ctx, b.Chunk, place, radius)
 		case len(b.Chunks) == 1 && !viewer.Bounds(b.Chunk).Empty():
 			camera = camera.Framing(viewer.Bounds(b.Chunk), 1.3)
 		}

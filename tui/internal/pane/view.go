@@ -17,6 +17,7 @@ import (
 	"kiln/tui/internal/canvas"
 	"kiln/tui/internal/keys"
 	"kiln/tui/internal/picture"
+	"kiln/tui/internal/state"
 )
 
 // View shows the lit world in 3D.
@@ -33,7 +34,7 @@ type View struct {
 	size     image.Point
 	picked   *render.Spot // what was clicked, until the camera moves
 	focus    mgl64.Vec3   // that the watch was last sent
-	pickedAt image.Point
+	pickedIn *state.Round
 	slot     picture.Slot
 
 	game     render.Game
@@ -233,7 +234,10 @@ func (p *View) draw(c canvas.Canvas) (Label, *picture.Picture) {
 		if spot.Placement != "" {
 			owner = spot.Placement + ", a copy of " + spot.Chunk + ","
 		}
-		where := fmt.Sprintf(" in %s at %s, light %s", owner, plain.Position(spot.Position), lightText(spot.Light))
+		where := fmt.Sprintf(" in %s at %s", owner, plain.Position(spot.Position))
+		if p.pickedIn == p.World.Round() {
+			where += ", light " + lightText(spot.Light)
+		}
 		caption.Write(0, 0, p.Theme.Strong.Span(spot.Object.Name), p.faint(where))
 	case p.mode == render.Seams:
 		p.ramp(caption, "Seam error 0%", plain.Percent(p.seamLimit()))

@@ -29,7 +29,7 @@ func (p *View) pick(cell image.Point, then func(*render.Spot) Request) Task {
 	return func(ctx context.Context) func() Request {
 		spot, err := viewer.Pick(ctx, view, cell)
 		return func() Request {
-			p.picked, p.pickedAt = spot, cell
+			p.picked, p.pickedIn = spot, p.World.Round()
 			switch {
 			case err != nil:
 				return Notice{err.Error(), state.Failure}
@@ -77,7 +77,8 @@ func (d *Shared) lookFrom(find func(context.Context) render.Camera, mode render.
 // lookAt opens the 3D view on a place in the selected chunk.
 func (d *Shared) lookAt(place quality.Place, radius float64, mode render.Mode) Task {
 	viewer, chunk := d.Viewer, d.Selected
-	return d.lookFrom(func(ctx context.Context) render.Camera { return viewer.ViewOfPlace(ctx, chunk, place, radius) }, mode)
+	find := func(ctx context.Context) render.Camera { return viewer.ViewOfPlace(ctx, chunk, place, radius) }
+	return d.lookFrom(find, mode)
 }
 
 // mark draws a cross on a picture.
@@ -85,17 +86,27 @@ func (d *Shared) mark(c canvas.Canvas, shown *picture.Picture, at image.Point) {
 	c.Set(at.X, at.Y, "+", d.Pictures.Terminal.Contrasting(shown.Small, at.X, at.Y, d.Theme.Strong))
 }
 
-// aimedView is the 3D view with a cross on the point that keys act on.
-type aimedView struct{ *View }
+// aimedView is the 3D view with a cross on the point that keys act on, and a mark on the chosen lamp.
+type aimedView struct {
+	*View
+	lights *Lights
+}
 
-func (p aimedView) Draw(c canvas.Canvas, focused bool) Label {
+func (p aimedView) Draw(c canvas.Canvas, _ bool) Label {
 	label, shown := p.draw(c)
-	at := p.size.Div(2)
-	if p.picked != nil {
-		at = p.pickedAt
+	if shown == nil {
+		return label
 	}
-	if shown != nil {
-		p.mark(c, shown, at)
+	c, _ = c.SplitY(p.size.Y)
+	view, cross := p.view(), p.size.Div(2)
+	view.Film = p.Pictures.CellFilm(p.size)
+	if p.picked != nil {
+		cross = view.PixelOf(p.picked.Position)
+	}
+	p.mark(c, shown, cross)
+	if row, ok := p.lights.Row(); ok && row.placed() && p.alone == "" {
+		at := view.PixelOf(row.first().Position)
+		c.Set(at.X, at.Y, "☼", p.Pictures.Terminal.Contrasting(shown.Small, at.X, at.Y, p.Theme.Strong))
 	}
 	return label
 }

@@ -43,10 +43,10 @@ func newWhy(d *Shared) *Why {
 		part("Share", func(s share) float64 { return s.Light() }),
 		part("Direct", func(s share) float64 { return float64(s.Direct.Luminance()) }),
 		part("Bounced", func(s share) float64 { return float64(s.Bounced.Luminance()) }),
-		{Title: " Its direct light is", Width: 24, Grow: 2, Cell: func(s share) canvas.Span { return d.faint(" " + fate(s)) }},
+		{Title: " Its direct light is", Width: 24, Grow: 2,
+			Cell: func(s share) canvas.Span { return d.faint(" " + fate(s)) }},
 	}
 	p.Words = func(s share) string { return s.Source.Name + " " + fate(s) }
-	p.Same = func(a, b share) bool { return a.Source == b.Source }
 	return p
 }
 

@@ -191,3 +191,20 @@ func BenchmarkEncode(b *testing.B) {
 		})
 	}
 }
+
+// xterm calls itself a terminal of 16 colours, may refuse to tell a cell's size, and as a VT340 has 16 registers.
+func TestXtermAsAVT340GetsSixelAndOthersAreToldWhyNot(t *testing.T) {
+	xterm := terminal(t, nil, tea.ColorProfileMsg{Profile: colorprofile.ANSI}, tea.WindowSizeMsg{Width: 80, Height: 24})
+	if why := strings.Join(xterm.Why(), " "); !strings.Contains(why, "Not sixel: the terminal does not offer it") {
+		t.Errorf("the reasons are %q", why)
+	}
+	if asked, _ := run(xterm.Update(uv.PrimaryDeviceAttributesEvent{63, 1, 2, 4})); asked != askOfSixel {
+		t.Errorf("it was asked %q", asked)
+	}
+	xterm.Update(uv.UnknownCsiEvent("\x1b[?1;0;16S"))
+	xterm.Update(uv.UnknownCsiEvent("\x1b[?2;0;480;312S"))
+	sixel := xterm.sixelOf(sunset(60, 52), image.Pt(10, 4))
+	if xterm.Protocol() != Sixel || xterm.cell != image.Pt(6, 13) || !strings.Contains(sixel, "#15;2") || strings.Contains(sixel, "#16;2") {
+		t.Errorf("it gets %s, with cells of %v", xterm.Protocol(), xterm.cell)
+	}
+}

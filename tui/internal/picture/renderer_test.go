@@ -122,3 +122,17 @@ func TestSixelFollowsItsFrameAndKeepsTextOnTop(t *testing.T) {
 		}
 	})
 }
+
+func TestAPictureStaysSharpWhileABakeRuns(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newFixture(t, Blocks)
+		for range 3 {
+			s.frame("a", true)
+			pass(time.Minute)
+			s.Invalidate()
+		}
+		if !slices.Equal(s.drawn, []string{"a2", "a4", "a4", "a4"}) {
+			t.Errorf("drawn %v", s.drawn)
+		}
+	})
+}
