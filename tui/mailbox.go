@@ -48,10 +48,13 @@ func (b *mailbox) setInterval(cells int) {
 }
 
 func (b *mailbox) post(event build.Event) {
+	shown := b.shown
 	redrawn, urgent := b.tellViewer(event), false
 	switch event.(type) {
 	case build.Changed, build.Planned, build.Failed, build.Stopped, build.Idle:
 		urgent = true
+	case build.Live:
+		urgent = b.shown != shown // the first light of an edit
 	}
 	b.mu.Lock()
 	b.batch = batch{append(b.batch.events, timedEvent{event, time.Now()}), b.batch.redrawn || redrawn}

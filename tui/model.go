@@ -140,6 +140,7 @@ func (m *model) applyEvents(news batch) (cmd tea.Cmd) {
 		d.World.Apply(e.Event, e.at)
 		switch e.Event.(type) {
 		case build.Changed:
+			d.Pictures.Refill()
 			d.Pictures.Film.Before = false // whoever has just saved wants to see the result
 		case build.Planned:
 			d.Replanned()

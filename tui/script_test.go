@@ -110,7 +110,7 @@ func TestTheMouseChoosesScreensRowsAndChunks(t *testing.T) {
 
 func TestAnEmptyFolderSaysWhatToDo(t *testing.T) {
 	w := newScript(t, build.Planned{}, build.Idle{})
-	u := start(t, w, Options{}).sees("Nothing to bake yet", `\.glb`, "kiln demo")
+	u := start(t, w, Options{}).sees("Nothing to bake yet", "glTF", "kiln demo")
 	w.events <- tui.Grid(2)
 	u.sees("1_1", "-Nothing to bake")
 }

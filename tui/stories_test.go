@@ -7,7 +7,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/go-gl/mathgl/mgl64"
+
+	"kiln/formats/gltf"
 	"kiln/internal/build"
+	"kiln/scene"
 	"kiln/tui"
 )
 
@@ -165,4 +169,35 @@ func TestKittyGetsItsPicturesAgainAfterAResizeClearsTheScreen(t *testing.T) {
 		cleared := bytes.LastIndex(since, []byte("\x1b[2J"))
 		return cleared >= 0 && bytes.LastIndex(since, mapImage) > cleared
 	})
+}
+
+func TestAScenesLightsGroupsAndDefaultDaylightAreTuned(t *testing.T) {
+	p := openYard(t)
+	unlit := yardSettings[:strings.Index(yardSettings, "[[light]]")]
+	p.save("kiln.toml", []byte(unlit))
+	p.press("9").sees(`default sun +sun +4 lx`).press("j", "L").sees(`Sun +sun +8 lx`, `Sky +sky +×1`, "-default")
+
+	glow := scene.DefaultMaterial()
+	glow.Emission = scene.Grey(3)
+	file, err := gltf.Encode(&scene.Scene{
+		Objects: []scene.Object{{
+			Name: "Sign", Mesh: quads([3]scene.Vec3{{X: 1, Y: 1, Z: 1}, {X: 1}, {Y: 1}}),
+			Materials: []*scene.Material{glow}, Transform: mgl64.Ident4(),
+		}},
+		Lights: []scene.Light{{
+			Name: "Porch", Type: scene.Point, Position: mgl64.Vec3{5, 2, 2}, Direction: scene.Vec3{Y: -1}, Color: scene.Grey(1), Intensity: 10,
+		}},
+	}, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	p.save("lamps.glb", file)
+	p.save("kiln.toml", []byte(p.read("kiln.toml")+"\n[[object]]\nfile = 'lamps.glb'\ngroup = 'night'\n"))
+	p.sees(`night +group +of 2`).press("j", "L").sees(`Porch +point +20 cd`, `Sign +glow +×2`)
+	p.press("m").sees(`night +group +off`, `Porch +point +off`, `Sign +glow +off`).press("m").sees("20 cd", "×2")
+	p.press("j", "o").sees(`Porch +point +20 cd`, `Sign +glow +off`, `Sun +sun +off`, `Sky +sky +off`)
+	p.press("o", "X").sees("Only a ..light.. can be removed", "8 lx").press("A").sees(`Lamp +point`).press("X").sees("-Lamp +point")
+	if got := p.read("kiln.toml"); !strings.HasPrefix(got, unlit) || strings.Contains(got, "emit") || strings.Contains(got, "solo") {
+		t.Errorf("kiln.toml is now:\n%s", got)
+	}
 }

@@ -24,12 +24,13 @@ import (
 // Baseline lists the chunks by how much their light differs from a pinned bake.
 type Baseline struct {
 	list[report.ChunkChange]
-	view   *View
-	viewer *render.Viewer // of the baseline; nil if there is none
-	pinned time.Time
-	opened bool
-	pins   int // counts them
-	result *report.Comparison
+	view    *View
+	viewer  *render.Viewer // of the baseline; nil if there is none
+	pinned  time.Time
+	opened  bool
+	pins    int // counts them
+	pinning bool
+	result  *report.Comparison
 
 	wipe float64 // the share of the picture that shows the baseline
 	heat bool
@@ -94,17 +95,17 @@ func (p *Baseline) Do(action keys.Action) Request {
 
 // pin copies the output folder, and keeps the copy only if no bake has touched it meanwhile.
 func (p *Baseline) pin() Request {
-	if p.World.Verdict == nil || len(p.World.Chunks) == 0 || p.pins%2 == 1 {
+	if p.World.Verdict == nil || len(p.World.Chunks) == 0 || p.pinning {
 		return Refusal("Only a finished bake can be pinned")
 	}
-	p.pins++
+	p.pinning = true
 	from, to, round := p.Controls.Out(), p.Controls.StatePath("baseline"), p.World.Round()
 	next, old := to+".next", to+".old"
 	return Task(func(context.Context) func() Request {
 		_, _ = os.RemoveAll(next), os.RemoveAll(old) // what a killed run left; copying fails if it stays
 		err := os.CopyFS(next, os.DirFS(from))
 		return func() Request {
-			p.pins++
+			p.pins, p.pinning = p.pins+1, false
 			p.Tasks = append(p.Tasks, func(context.Context) func() Request {
 				_ = os.RemoveAll(old) // the next pin tries again
 				return func() Request { return nil }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"kiln/internal/render"
@@ -83,6 +84,8 @@ type Renderer struct {
 	known          []*Slot
 	serial         int
 
+	refilled atomic.Bool
+
 	mu        sync.Mutex
 	visible   []*Slot
 	baking    bool
@@ -106,6 +109,9 @@ func (e *Renderer) Invalidate() { e.version++ }
 
 // Hurry says that the user has changed the world, and waits to see it.
 func (e *Renderer) Hurry() { e.edits++ }
+
+// Refill gives the renderer back all the time that it can save up, so that a new round's first light shows at once.
+func (e *Renderer) Refill() { e.refilled.Store(true) }
 
 // Show draws the slot's latest picture on c and returns it. If that is not of the given subject,
 // which must be comparable, draw is asked for one that is.
@@ -202,6 +208,9 @@ func (e *Renderer) Run(ctx context.Context) {
 	var last *Slot
 	rested := time.Now().Add(-savedRest)
 	for ctx.Err() == nil {
+		if e.refilled.Swap(false) {
+			rested = time.Now().Add(-savedRest)
+		}
 		drawing, stop := context.WithCancel(ctx)
 		e.mu.Lock()
 		j, baking := e.next(last), e.baking
