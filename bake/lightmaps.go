@@ -70,7 +70,7 @@ func (b *Baker) filterLight(t *pool.Task, job *plan.Job, layers light.Layers, tr
 	if err := b.unwrapAll(t, l); err != nil {
 		return nil, err
 	}
-	mixed := traced.Mix(t, layers, len(job.Groups))
+	mixed := traced.Mix(t, layers, len(job.Groups), &job.Settings.Maps)
 	filtered, err := filter.Run(t, filter.Input{
 		Links: traced.links, Texels: texel.Restore(l.targets(), l.own, traced.Texels), Light: mixed,
 		Groups: job.Groups, PageSizes: l.pages, Settings: &job.Settings, OIDN: b.store.Denoise,

@@ -60,6 +60,49 @@ func TestDirectionMap(t *testing.T) {
 	})
 }
 
+func TestEachColourHasItsOwnHarmonics(t *testing.T) {
+	withEachDenoiser(t, func(t *testing.T, w *world) {
+		w.Maps.SH, w.sky.Color = true, scene.RGB{G: 0.5, B: 0.5}
+		w.add("floor", floor(1, 1, 5, 5, 0))
+		red, green := vec{0.48, 0.8, -0.36}, vec{-0.8, 0.6, 0}
+		w.sun(red.Mul(-1)).Color = scene.RGB{R: 1}
+		w.sun(green.Mul(-1)).Color = scene.RGB{G: 1}
+		b, sky := w.bake(t), vec{0, 2.0 / 3, 0}
+		for i, want := range []vec{red, green.Mul(0.6).Add(sky.Mul(0.5)).Mul(1 / (0.6 + 0.5)), sky} {
+			got := b.mapAt(scene.SHMaps[i], "", "floor", vec{3, 0, 3})
+			// Want is the mean direction. The slope is that of 1 + 2 want·m, over its value at the normal.
+			nearVector(t, string(scene.SHMaps[i]), unpack(got), vec{want[0] / (1 + 2*want[1]), 0.25, want[2] / (1 + 2*want[1])}, 0.005)
+			near(t, "its part along the normal", 2*got[3]-1, 0.25, 0.002)
+		}
+	})
+}
+
+func TestHarmonicsAreDenoisedAndStitched(t *testing.T) {
+	noise := func(denoiser string) (sum float64) {
+		w := newWorld()
+		w.Maps.SH, w.sky.Color, w.Trace.Denoise, w.Trace.Samples = true, scene.Grey(1), denoiser, 16
+		w.add("floor", floor(1, 1, 5, 5, 0))
+		w.prop("wall", quad(vec{0, 0, -2000}, vec{0, 2000, 0}, vec{0, 0, 4000})).material().BaseColor.RGB = scene.RGB{}
+		b := w.bake(t)
+		for x := 1.5; x < 4.5; x += 0.07 {
+			got := unpack(b.mapAt(scene.BlueSHMap, "", "floor", vec{x, 0, 6 - x}))
+			sum += got.Sub(vec{4 / (7 * math.Pi), 0.25, 0}).Len() // half of the sky has a mean direction of (4/3π, 2/3, 0)
+		}
+		return sum
+	}
+	if on, off := noise(config.DenoiseBuiltin), noise(config.DenoiseOff); !(on < 0.7*off) {
+		t.Errorf("denoising takes the error from %.3f to %.3f", off, on)
+	}
+	step := func(stitch bool) float64 {
+		w := courtyard(scene.Baked)
+		w.Maps.SH, w.Lightmap.Stitch, w.things[1].LightmapScale = true, stitch, 1.3
+		return w.bake(t).chunks[0].Measures.Seams.Direction.Border.P99
+	}
+	if on, off := step(true), step(false); on > 0.01 || off < 0.02 {
+		t.Errorf("stitching takes the step at a border from %.4f to %.4f", off, on)
+	}
+}
+
 func TestOcclusionMaps(t *testing.T) {
 	withEachDenoiser(t, func(t *testing.T, w *world) {
 		w.Maps.AO, w.Maps.AODistance, w.Maps.SkyOcclusion, w.Trace.Samples = true, 2, true, 128

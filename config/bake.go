@@ -180,14 +180,19 @@ func (t *Trace) table() table {
 
 // Maps chooses what is baked beside colour. Shadowmasks and light groups follow from the lights.
 type Maps struct {
-	Direction, AO, SkyOcclusion, ShadowDistance bool
-	AODistance, ShadowRange                     float64
+	Direction, SH, AO, SkyOcclusion, ShadowDistance bool
+	AODistance, ShadowRange                         float64
 }
+
+// Directional reports whether any map needs the directions that light comes from.
+func (m *Maps) Directional() bool { return m.Direction || m.SH }
 
 func (m *Maps) table() table {
 	return table{name: "maps", keys: keys{
 		newKey(&m.Direction, "direction", false, boolean).readBy(StageLight).
 			doc("Bakes the dominant direction of the light, for normal maps."),
+		newKey(&m.SH, "sh", false, boolean).readBy(StageLight).countsIf(m.SH).
+			doc("Bakes first-order spherical harmonics for each colour, with which a normal map picks out coloured light."),
 		newKey(&m.AO, "ao", false, boolean).readBy(StageLight).
 			doc("Bakes ambient occlusion. It is not multiplied into the colour."),
 		newKey(&m.AODistance, "ao_distance", 1, positive(1000)).readBy(StageLight).countsIf(m.AO).

@@ -30,7 +30,7 @@ func (j *Job) Cost() Cost {
 	const perTriangle, perOwnTriangle, perTexel, perMapTexel, perLayerTexel = 250, 300, 410, 140, 100
 	layers := len(j.Layers())
 	eachTexel, eachMapTexel := float64(perTexel+perLayerTexel*(layers-1)), perMapTexel*j.maps()
-	if j.Settings.Maps.Direction {
+	if j.Settings.Maps.Directional() {
 		eachMapTexel += perLayerTexel * (layers - 1)
 	}
 	c := Cost{Maps: int64(j.Texels()) * int64(eachMapTexel), Distant: 2 * perTriangle * int64(len(j.Quads))}

@@ -71,7 +71,9 @@ func compareObjects(a, b quality.Object) int {
 func (y *tally) add(j joint) {
 	first, second := j.sides[0].set.color(), j.sides[1].set.color()
 	floor := (first.Floor + second.Floor) / 2
-	y.direction = j.appendErrors(y.direction, scene.DirectionMap)
+	for _, kind := range append(scene.SHMaps[:], scene.DirectionMap) {
+		y.direction = j.appendErrors(y.direction, kind)
+	}
 	y.shadowmask = j.appendErrors(j.appendErrors(y.shadowmask, scene.ShadowmaskMap), scene.ShadowDistanceMap)
 	length := j.length / float32(j.points())
 	worst := peak{joint: j, shipped: -1}

@@ -34,7 +34,7 @@ const (
 const (
 	DataNames = `(chunk|probes)\.json|mesh\.glb|(uvs|volume-(light|occlusion|validity|group-\d+))\.bin`
 	// MapNames are those of a page's light and maps, before the page's number.
-	MapNames = `color|direction|ao|sky|shadowmask|shadow_distance|group-[a-z0-9_-]+`
+	MapNames = `color|direction|sh_(red|green|blue)|ao|sky|shadowmask|shadow_distance|group-[a-z0-9_-]+`
 )
 
 // A stamp vouches only for the names that these match, from a chunk's folder.
@@ -86,6 +86,9 @@ type pageFile struct {
 	Height   int    `json:"height"`
 
 	Direction      string            `json:"direction,omitempty"`
+	RedSH          string            `json:"sh_red,omitempty"`
+	GreenSH        string            `json:"sh_green,omitempty"`
+	BlueSH         string            `json:"sh_blue,omitempty"`
 	AO             string            `json:"ao,omitempty"`
 	Sky            string            `json:"sky,omitempty"`
 	Shadowmask     string            `json:"shadowmask,omitempty"`

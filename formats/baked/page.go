@@ -20,12 +20,13 @@ var errPageSize = errors.New("it is not the size of its page")
 
 // mapKinds are the kinds of which a page has at most one, in the order that they are read.
 var mapKinds = []scene.MapKind{
-	scene.DirectionMap, scene.AOMap, scene.SkyMap, scene.ShadowmaskMap, scene.ShadowDistanceMap,
+	scene.DirectionMap, scene.RedSHMap, scene.GreenSHMap, scene.BlueSHMap,
+	scene.AOMap, scene.SkyMap, scene.ShadowmaskMap, scene.ShadowDistanceMap,
 }
 
 // mapNames returns where the page's entry names each of mapKinds.
 func (p *pageFile) mapNames() []*string {
-	return []*string{&p.Direction, &p.AO, &p.Sky, &p.Shadowmask, &p.ShadowDistance}
+	return []*string{&p.Direction, &p.RedSH, &p.GreenSH, &p.BlueSH, &p.AO, &p.Sky, &p.Shadowmask, &p.ShadowDistance}
 }
 
 // maps lists the page's maps, without pixels, and their files. Groups come last, in the manifest's order.

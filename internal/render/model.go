@@ -42,11 +42,12 @@ type face struct {
 type part struct {
 	*scene.Renderer
 	material       *scene.Material
-	index          int         // of the renderer
-	firstFace      int         // where the mesh's triangle 0 would be among the faces
-	page           *scene.Page // nil without a lightmap
-	mask           *scene.Map  // the page's shadowmask, or nil
-	direction      *scene.Map  // the page's direction map, or nil
+	index          int           // of the renderer
+	firstFace      int           // where the mesh's triangle 0 would be among the faces
+	page           *scene.Page   // nil without a lightmap
+	mask           *scene.Map    // the page's shadowmask, or nil
+	directions     [3]*scene.Map // these two are the page's Directions
+	directionGain  float32
 	base, emission layer
 	bumps          layer // the normal map
 }
@@ -123,7 +124,7 @@ func (m *Model) addRenderer(index int, bitmap func(scene.Hash) *scene.Bitmap) []
 	shared := part{Renderer: r, index: index, firstFace: len(m.faces)}
 	if r.Page >= 0 {
 		shared.page, shared.mask = m.chunk.Pages[r.Page], shadowmaskOf(m.chunk.Pages[r.Page])
-		shared.direction = mapOf(shared.page, scene.DirectionMap)
+		shared.directions, shared.directionGain = shared.page.Directions()
 	}
 	for i, material := range r.Materials {
 		p := shared

@@ -116,8 +116,12 @@ func (s surface) bumped(normal scene.Vec3) scene.Vec3 {
 		AddScaled(up, scale*signed(stored.G)).Unit()
 }
 
-// directional returns what the page's direction map makes of its light, for another normal than the surface's own.
-func (s surface) directional(normal scene.Vec3) float32 {
-	d := s.readMap(s.direction)
-	return max(normal.Dot(scene.Vec3{X: d[0] - 0.5, Y: d[1] - 0.5, Z: d[2] - 0.5})+0.5, 0) / max(d[3], 1e-4)
+// directional returns what the page's directions make of its light, for another normal than the surface's own.
+func (s surface) directional(normal scene.Vec3) scene.RGB {
+	turn := func(color int) float32 {
+		d := s.readMap(s.directions[color])
+		towards := scene.Vec3{X: 2*d[0] - 1, Y: 2*d[1] - 1, Z: 2*d[2] - 1}
+		return max(1+s.directionGain*normal.Dot(towards), 0) / max(1+s.directionGain*(2*d[3]-1), 2e-4)
+	}
+	return scene.RGB{R: turn(0), G: turn(1), B: turn(2)}
 }

@@ -39,14 +39,17 @@ var bands = [...]struct {
 // denoise filters values in place. It splits them into bands of detail, and keeps of each band, place
 // by place, the share that stands above that band's noise: a local Wiener filter over a Laplacian
 // pyramid (Lee, "Digital Image Enhancement and Noise Filtering by Use of Local Statistics", 1980). So a shadow's edge
-// stays, and light without noise is not changed at all. Companion, which may be nil, is filtered in just the same way.
-func (g *graph) denoise(t *pool.Task, values, companion trace.Plane) {
+// stays, and light without noise is not changed at all. Companions are filtered in just the same way.
+func (g *graph) denoise(t *pool.Task, values trace.Plane, companions ...trace.Plane) {
 	if !slices.ContainsFunc(values, func(e trace.Estimate) bool { return e.Noise != 0 }) {
 		return
 	}
 	buffer := func() trace.Plane { return make(trace.Plane, len(values)) }
 	coarse, detail, power, spare := slices.Clone(values), buffer(), buffer(), buffer()
-	coarseCompanion := slices.Clone(companion)
+	var coarser []trace.Plane
+	for _, companion := range companions {
+		coarser = append(coarser, slices.Clone(companion))
+	}
 	for _, band := range bands {
 		copy(detail, coarse)
 		coarse, spare = g.blur(t, coarse, spare, band.blur)
@@ -65,11 +68,11 @@ func (g *graph) denoise(t *pool.Task, values, companion trace.Plane) {
 				values[i].Noise -= drop * detail[i].Noise
 			}
 		})
-		if companion != nil {
-			copy(detail, coarseCompanion)
-			coarseCompanion, spare = g.blur(t, coarseCompanion, spare, band.blur)
+		for k, companion := range companions {
+			copy(detail, coarser[k])
+			coarser[k], spare = g.blur(t, coarser[k], spare, band.blur)
 			for i := range companion {
-				companion[i].Mean = companion[i].Mean.AddScaled(detail[i].Mean.Sub(coarseCompanion[i].Mean),
+				companion[i].Mean = companion[i].Mean.AddScaled(detail[i].Mean.Sub(coarser[k][i].Mean),
 					-noiseShare(&power[i], band.noiseScale))
 			}
 		}

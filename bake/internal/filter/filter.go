@@ -117,14 +117,18 @@ func (s *stage) denoiseLight() (groups []trace.Plane, err error) {
 func (s *stage) denoisePlanes() {
 	l, g := s.Light, s.graph
 	for part := range l.Total {
-		if l.Groups == nil || l.Towards[part] != nil {
-			g.denoise(s.task, l.Total[part], l.Towards[part])
+		var directions []trace.Plane
+		for _, towards := range l.Towards {
+			directions = append(directions, towards.Sums[part])
+		}
+		if l.Groups == nil || directions != nil {
+			g.denoise(s.task, l.Total[part], directions...)
 		}
 		for _, group := range l.Groups {
-			g.denoise(s.task, group[part], nil)
+			g.denoise(s.task, group[part])
 		}
 	}
-	g.denoise(s.task, l.AO, nil)
+	g.denoise(s.task, l.AO)
 	g.denoise(s.task, l.Sky, l.Bent)
 }
 

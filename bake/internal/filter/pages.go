@@ -20,16 +20,27 @@ func packDirection(v scene.Vec3) scene.RGB {
 	return scene.RGB{R: v.X, G: v.Y, B: v.Z}.Add(scene.Grey(1)).Scale(0.5)
 }
 
+// asHarmonics takes the mean direction D of some light, whose first two bands are in proportion to 1 + 2D·m. It keeps
+// their slope across the surface, and gives the part along the normal the share that it has under an even sky. Were
+// that share to vary, an engine that filters the bands apart would bend shadows' edges and reopen seams.
+func asHarmonics(mean, normal scene.Vec3) scene.Vec3 {
+	along := mean.Dot(normal)
+	return normal.Scale(0.25).AddScaled(mean.AddScaled(normal, -along), 1/(1+2*max(along, 0)))
+}
+
 // maps returns the job's maps, given each group's light.
 func (s *stage) maps(groups []trace.Plane) (maps []pageMap) {
 	l := s.Light
 	add := func(kind scene.MapKind, at func(int) scene.RGBA) {
 		maps = append(maps, pageMap{scene.Map{Kind: kind}, at})
 	}
-	if l.Towards[0] != nil {
-		add(scene.DirectionMap, func(i int) scene.RGBA {
-			towards := asVector(l.Towards.At(i).Mean)
-			towards = towards.Scale(1 / max(l.Total.At(i).Mean.Luminance(), towards.Len(), 1e-12))
+	for _, from := range l.Towards {
+		add(from.Kind, func(i int) scene.RGBA {
+			towards := asVector(from.Sums.At(i).Mean)
+			towards = towards.Scale(1 / max(from.Measure(l.Total.At(i).Mean), towards.Len(), 1e-12))
+			if from.Kind != scene.DirectionMap {
+				towards = asHarmonics(towards, l.Texels[i].Normal)
+			}
 			return scene.RGBA{RGB: packDirection(towards), A: (towards.Dot(l.Texels[i].Normal) + 1) / 2}
 		})
 	}

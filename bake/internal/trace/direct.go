@@ -151,7 +151,7 @@ func (t *Tracer) castAtLamp(points []texel.Sample, index, from, to, run int) (su
 		for i, share := range t.traceShadows(false) {
 			luminance := share.Luminance()
 			sum.light = sum.light.Add(Estimate{share, s.tags[i].sign * luminance})
-			if t.options.Direction {
+			if t.options.Directional() {
 				sum.towards.add(s.rays[i].Direction, share)
 			}
 			gap := luminance - s.light[0].Luminance()/offered[0]*offered[i]

@@ -48,9 +48,9 @@ func (m *moment) add(direction scene.Vec3, c scene.RGB) {
 	m[0], m[1], m[2] = m[0].AddScaled(direction, c.R), m[1].AddScaled(direction, c.G), m[2].AddScaled(direction, c.B)
 }
 
-// luminance returns the sum of luminance × direction under a gain, with x, y and z as red, green and blue.
-func (m *moment) luminance(gain scene.RGB) scene.RGB {
-	along := func(r, g, b float32) float32 { return scene.RGB{R: r, G: g, B: b}.Mul(gain).Luminance() }
+// weigh returns the sum of a measure of the light × direction under a gain, with x, y and z as red, green and blue.
+func (m *moment) weigh(measure func(scene.RGB) float32, gain scene.RGB) scene.RGB {
+	along := func(r, g, b float32) float32 { return measure(scene.RGB{R: r, G: g, B: b}.Mul(gain)) }
 	return scene.RGB{
 		R: along(m[0].X, m[1].X, m[2].X), G: along(m[0].Y, m[1].Y, m[2].Y), B: along(m[0].Z, m[1].Z, m[2].Z),
 	}

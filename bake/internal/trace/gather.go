@@ -115,7 +115,7 @@ func (t *Tracer) accumulate(v *rayResults, count int) {
 		}
 		seen := Estimate{sum, signed.Luminance()}
 		r.Light.Gathered, r.Groups[group].Gathered = r.Light.Gathered.Add(seen), r.Groups[group].Gathered.Add(seen)
-		for i := 0; t.options.Direction && i < count; i++ {
+		for i := 0; t.options.Directional() && i < count; i++ {
 			r.Towards[group][1].add(v.directions[i], v.radiance[group][i].Scale(abs(t.rayWeights[i])))
 		}
 	}

@@ -3,6 +3,7 @@ package trace
 import (
 	"kiln/bake/internal/texel"
 	"kiln/bake/light"
+	"kiln/config"
 	"kiln/internal/base/pool"
 	"kiln/scene"
 )
@@ -41,8 +42,26 @@ type Light struct {
 	Maps
 	Total   Parts
 	Groups  []Parts // the parts of Total, if the world has light groups
-	Towards Parts   // sums of luminance × direction, with x, y and z as red, green and blue; or nil
-	Held    int64   // the memory that these take
+	Towards []Towards
+	Held    int64 // the memory that these take
+}
+
+// Towards is what a map of directions is made from.
+type Towards struct {
+	Kind    scene.MapKind
+	Measure func(scene.RGB) float32
+	Sums    Parts // of that measure of the light × direction, with x, y and z as red, green and blue
+}
+
+func wantedDirections(maps *config.Maps) (list []Towards) {
+	if maps.Direction {
+		list = append(list, Towards{Kind: scene.DirectionMap, Measure: scene.RGB.Luminance})
+	}
+	for i := 0; maps.SH && i < len(scene.SHMaps); i++ {
+		channel := func(c scene.RGB) float32 { return [...]float32{c.R, c.G, c.B}[i] }
+		list = append(list, Towards{Kind: scene.SHMaps[i], Measure: channel})
+	}
+	return list
 }
 
 func (in *Integrator) newLayered(texels []texel.Texel) *Layered {
@@ -57,7 +76,7 @@ func (in *Integrator) newLayered(texels []texel.Texel) *Layered {
 	}
 	for i := range in.Lights.Groups {
 		l.layers = append(l.layers, Parts{plane(true), plane(true)})
-		if maps.Direction {
+		if maps.Directional() {
 			l.towards = append(l.towards, [2][]moment{make([]moment, count), make([]moment, count)})
 			l.Held += 2 * scene.SizeOf(l.towards[i][0])
 		}
@@ -99,8 +118,8 @@ func (l *Layered) setGathered(i int, r *result) {
 }
 
 // Mix applies the layers' gains, and sums them into some light groups, or none. The result shares the Maps.
-func (l *Layered) Mix(t *pool.Task, layers light.Layers, groups int) *Light {
-	mixed, count := &Light{Maps: l.Maps}, len(l.Texels)
+func (l *Layered) Mix(t *pool.Task, layers light.Layers, groups int, maps *config.Maps) *Light {
+	mixed, count := &Light{Maps: l.Maps, Towards: wantedDirections(maps)}, len(l.Texels)
 	parts := func() Parts {
 		p := Parts{make(Plane, count), make(Plane, count)}
 		mixed.Held += 2 * scene.SizeOf(p[0])
@@ -110,8 +129,8 @@ func (l *Layered) Mix(t *pool.Task, layers light.Layers, groups int) *Light {
 	for range groups {
 		mixed.Groups = append(mixed.Groups, parts())
 	}
-	if l.towards != nil {
-		mixed.Towards = parts()
+	for i := range mixed.Towards {
+		mixed.Towards[i].Sums = parts()
 	}
 	t.For(count, cacheTile, func(_ *pool.Task, from, to int) {
 		for k := range layers {
@@ -132,9 +151,9 @@ func (l *Layered) addLayer(into *Light, layer *light.Layer, index, part, from, t
 			group := into.Groups[layer.Group][part]
 			group[i] = group[i].Add(e)
 		}
-		if l.towards != nil {
-			sum := &into.Towards[part][i].Mean
-			*sum = sum.Add(l.towards[index][part][i].luminance(layer.Gain))
+		for _, towards := range into.Towards {
+			sum := &towards.Sums[part][i].Mean
+			*sum = sum.Add(l.towards[index][part][i].weigh(towards.Measure, layer.Gain))
 		}
 	}
 }

@@ -14,7 +14,8 @@ export interface Page {
   groups: string[];
   decode: string;
   range: number;
-  direction?: Texture;
+  /** The harmonics of red, green and blue, or else the direction map alone, or nothing. */
+  directions: Texture[];
   mask?: Texture;
   maskIsDistance: boolean;
 }
@@ -126,12 +127,13 @@ export class Asset {
     };
     const groups = Object.keys(page.groups ?? { base: page.color });
     const maskOf = (level: Partial<PageFile>): string | undefined => level.shadowmask ?? level.shadow_distance;
-    const [layers, mask, direction] = await all([
+    const kinds = page.sh_red ? (["sh_red", "sh_green", "sh_blue"] as const) : page.direction ? (["direction"] as const) : [];
+    const [layers, mask, directions] = await all([
       all(groups.map((group) => map((level) => level.groups?.[group] ?? level.color, decode))),
       maskOf(page) ? map(maskOf) : undefined,
-      bumpy.then((needed) => (needed && page.direction ? map((level) => level.direction) : undefined)),
+      bumpy.then((needed) => all(needed ? kinds.map((kind) => map((level) => level[kind])) : [])),
     ]);
-    return { layers, groups, decode, range, direction, mask, maskIsDistance: !page.shadowmask };
+    return { layers, groups, decode, range, directions, mask, maskIsDistance: !page.shadowmask };
   }
 
   private async readMesh(bindings: Binding[], fetch: Fetch, [url]: URL[], cleanups: Cleanups): Promise<Object3D> {

@@ -79,6 +79,9 @@ export interface ChunkFile {
 export interface PageFile {
   color: string;
   direction?: string;
+  sh_red?: string;
+  sh_green?: string;
+  sh_blue?: string;
   shadowmask?: string;
   shadow_distance?: string;
   groups?: Record<string, string>;

@@ -64,8 +64,16 @@ vec3 kilnProbe(vec3 n) {
 #ifdef KILN_LAYERS
   uniform vec3 kilnTints[KILN_LAYERS];
   centroid in vec2 kilnUV; // or else a multisampled edge would read beyond its chart
-  uniform sampler2D kilnLayers[KILN_LAYERS], kilnShadowmask, kilnDirection;
-  uniform mat3 kilnViewToBake;
+  uniform sampler2D kilnLayers[KILN_LAYERS], kilnShadowmask;
+  #ifdef KILN_DIRECTIONS
+    uniform sampler2D kilnDirections[KILN_DIRECTIONS];
+    uniform mat3 kilnViewToBake;
+
+    float kilnTurn(sampler2D map, vec3 normal, float gain) {
+      vec4 towards = gain * (2.0 * texture2D(map, kilnUV) - 1.0);
+      return max(1.0 + dot(normal, towards.xyz), 0.0) / max(1.0 + towards.a, 2e-4);
+    }
+  #endif
 
   vec3 kilnDecode(vec4 texel) {
     #ifdef KILN_RGBM
@@ -113,13 +121,17 @@ totalEmissiveRadiance *= kilnGlow;
 vec3 kilnLight = vec3(0.0);
 #ifdef KILN_LAYERS
   kilnLight = ${layerSum(layers)};
-  #ifdef KILN_DIRECTION
-    vec4 kilnTowards = texture2D(kilnDirection, kilnUV);
+  #ifdef KILN_DIRECTIONS
     vec3 kilnNormal = normalize(kilnViewToBake * geometryNormal);
     #ifdef DOUBLE_SIDED
       kilnNormal *= faceDirection;
     #endif
-    kilnLight *= max(dot(kilnNormal, kilnTowards.rgb - 0.5) + 0.5, 0.0) / max(kilnTowards.a, 1e-4);
+    #if KILN_DIRECTIONS == 3
+      kilnLight *= vec3(kilnTurn(kilnDirections[0], kilnNormal, 4.0), kilnTurn(kilnDirections[1], kilnNormal, 4.0),
+        kilnTurn(kilnDirections[2], kilnNormal, 4.0));
+    #else
+      kilnLight *= kilnTurn(kilnDirections[0], kilnNormal, 1.0);
+    #endif
   #endif
 #endif
 irradiance += PI * (kilnLight + kilnProbe(normalize(geometryNormal * mat3(viewMatrix))));

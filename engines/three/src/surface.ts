@@ -89,7 +89,7 @@ export class Surface {
     const bumpy = "normalMap" in material && material.normalMap;
     const reflects = material instanceof MeshStandardMaterial;
     const defines = {
-      USE_UV1: page && "", KILN_LAYERS: page?.layers.length, KILN_RGBM: page?.decode === "rgbm", KILN_DIRECTION: !!(bumpy && page?.direction),
+      USE_UV1: page && "", KILN_LAYERS: page?.layers.length, KILN_RGBM: page?.decode === "rgbm", KILN_DIRECTIONS: (bumpy && page?.directions.length) || false,
       KILN_MASK: !!page?.mask, KILN_MASK_DISTANCE: page?.maskIsDistance, KILN_REFLECTIONS: reflects,
     };
     material.defines = { ...material.defines, ...Object.fromEntries(Object.entries(defines).filter(([, value]) => value !== undefined && value !== false)) };
@@ -102,7 +102,7 @@ export class Surface {
       // A reload may put other maps in the page.
       const current = (map: keyof Page) => ({ get value() { return page?.[map]; } });
       Object.assign(shader.uniforms, this.uniforms, page && {
-        kilnLayers: current("layers"), kilnShadowmask: current("mask"), kilnDirection: current("direction"),
+        kilnLayers: current("layers"), kilnShadowmask: current("mask"), kilnDirections: current("directions"),
         kilnScaleOffset: { value: mapped.scaleOffset },
       });
       onBeforeCompile.call(material, shader, renderer);
@@ -122,7 +122,7 @@ export class Surface {
     if (seen.revision !== lighting.revision || !seen.matrix.equals(this.mesh.matrixWorld) || ("probe" in source && source.everyFrame)) this.gather();
     this.lamps.forEach((lamp, i) => lamp.write(uniforms.kilnLamps.value, i, this.space));
     uniforms.kilnLampCount.value = this.lamps.length;
-    if ("page" in source && source.page.direction) {
+    if ("page" in source && source.page.directions.length) {
       uniforms.kilnViewToBake.value.setFromMatrix4(camera.matrixWorldInverse.clone().multiply(source.space.matrixWorld)).transpose();
     }
     if (this.mirror) {

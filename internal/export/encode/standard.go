@@ -2,6 +2,7 @@ package encode
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"kiln/bake/seam"
@@ -120,7 +121,8 @@ func (p *Page) addLight(ctx context.Context, key string, from scene.Picture, sca
 
 // addMap adds a map of numbers from 0 to 1.
 func (p *Page) addMap(ctx context.Context, kind scene.MapKind, from Image) error {
-	if p.profile.MirrorX && (kind == scene.DirectionMap || kind == scene.SkyMap) {
+	hasAxes := kind == scene.DirectionMap || kind == scene.SkyMap || slices.Contains(scene.SHMaps[:], kind)
+	if p.profile.MirrorX && hasAxes {
 		from = convert(from, func(c scene.RGBA) scene.RGBA { c.R = 1 - c.R; return c })
 	}
 	levels := wanted(p, MapMips(from, p.Coverage))

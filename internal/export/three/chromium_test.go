@@ -128,6 +128,10 @@ func inAGame(t *testing.T, b *browser, yard string) {
 		}
 		call(t, "probes", cases)
 	})
+	t.Run("harmonics", func(t *testing.T) {
+		testtool.Run(t, kiln, "export", "gltf", bakeSlope(t), "--to", filepath.Join(yard, "slope"))
+		call(t, "harmonics", "slope")
+	})
 	t.Run("backs", func(t *testing.T) {
 		testtool.Run(t, kiln, "export", "gltf", bakeSheet(t), "--to", filepath.Join(yard, "sheet"))
 		call(t, "backs", "sheet")

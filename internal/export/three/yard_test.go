@@ -101,6 +101,27 @@ light = [{type = "directional", direction = [0, -1, 0], color = [1, 0, 0], inten
 	return dir
 }
 
+// bakeSlope bakes a level slab whose normal map leans towards a red sun, and away from a blue one.
+func bakeSlope(t *testing.T) string {
+	dir, file := t.TempDir(), new(bytes.Buffer)
+	check(png.Encode(file, image.NewPaletted(image.Rect(0, 0, 1, 1), color.Palette{color.RGBA{204, 128, 230, 255}})))
+	leaning, hash := scene.DefaultMaterial(), scene.HashOf(file.Bytes())
+	leaning.NormalMap, leaning.NormalScale = &scene.Texture{Image: hash, Scale: scene.Vec2{X: 1, Y: 1}}, 1
+	slab := box("Slab", mgl64.Vec3{8, -0.1, 3}, mgl64.Vec3{4, 0.2, 4}, leaning) // U runs along +Z on its top
+	const settings = `trace = {samples = 4, bounces = 0}
+maps = {sh = true}
+probes = {spacing = 0}
+sky = {intensity = 0}
+light = [{type = "directional", direction = [0, -0.8, -0.6], color = [1, 0, 0], intensity = 3.14159},
+  {type = "directional", direction = [0, -0.8, 0.6], color = [0, 0, 1], intensity = 3.14159}]
+`
+	s := &scene.Scene{Objects: []scene.Object{slab}, Images: map[scene.Hash][]byte{hash: file.Bytes()}}
+	check(os.WriteFile(filepath.Join(dir, "slope.glb"), must(gltf.Encode(s, nil)), 0o666))
+	check(os.WriteFile(filepath.Join(dir, "kiln.toml"), []byte(settings), 0o666))
+	testtool.Run(t, testtool.Kiln(t), "bake", dir)
+	return dir
+}
+
 // bakeSlab bakes one slab under a sky of gain × (1, 2, 3).
 func bakeSlab(t *testing.T, gain float64) string {
 	dir := t.TempDir()

@@ -84,12 +84,13 @@ export class Asset {
         };
         const groups = Object.keys(page.groups ?? { base: page.color });
         const maskOf = (level) => level.shadowmask ?? level.shadow_distance;
-        const [layers, mask, direction] = await all([
+        const kinds = page.sh_red ? ["sh_red", "sh_green", "sh_blue"] : page.direction ? ["direction"] : [];
+        const [layers, mask, directions] = await all([
             all(groups.map((group) => map((level) => level.groups?.[group] ?? level.color, decode))),
             maskOf(page) ? map(maskOf) : undefined,
-            bumpy.then((needed) => (needed && page.direction ? map((level) => level.direction) : undefined)),
+            bumpy.then((needed) => all(needed ? kinds.map((kind) => map((level) => level[kind])) : [])),
         ]);
-        return { layers, groups, decode, range, direction, mask, maskIsDistance: !page.shadowmask };
+        return { layers, groups, decode, range, directions, mask, maskIsDistance: !page.shadowmask };
     }
     async readMesh(bindings, fetch, [url], cleanups) {
         const images = [];

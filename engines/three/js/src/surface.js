@@ -74,7 +74,7 @@ export class Surface {
         const bumpy = "normalMap" in material && material.normalMap;
         const reflects = material instanceof MeshStandardMaterial;
         const defines = {
-            USE_UV1: page && "", KILN_LAYERS: page?.layers.length, KILN_RGBM: page?.decode === "rgbm", KILN_DIRECTION: !!(bumpy && page?.direction),
+            USE_UV1: page && "", KILN_LAYERS: page?.layers.length, KILN_RGBM: page?.decode === "rgbm", KILN_DIRECTIONS: (bumpy && page?.directions.length) || false,
             KILN_MASK: !!page?.mask, KILN_MASK_DISTANCE: page?.maskIsDistance, KILN_REFLECTIONS: reflects,
         };
         material.defines = { ...material.defines, ...Object.fromEntries(Object.entries(defines).filter(([, value]) => value !== undefined && value !== false)) };
@@ -85,7 +85,7 @@ export class Surface {
             patch(shader, page?.layers.length ?? 0);
             const current = (map) => ({ get value() { return page?.[map]; } });
             Object.assign(shader.uniforms, this.uniforms, page && {
-                kilnLayers: current("layers"), kilnShadowmask: current("mask"), kilnDirection: current("direction"),
+                kilnLayers: current("layers"), kilnShadowmask: current("mask"), kilnDirections: current("directions"),
                 kilnScaleOffset: { value: mapped.scaleOffset },
             });
             onBeforeCompile.call(material, shader, renderer);
@@ -105,7 +105,7 @@ export class Surface {
             this.gather();
         this.lamps.forEach((lamp, i) => lamp.write(uniforms.kilnLamps.value, i, this.space));
         uniforms.kilnLampCount.value = this.lamps.length;
-        if ("page" in source && source.page.direction) {
+        if ("page" in source && source.page.directions.length) {
             uniforms.kilnViewToBake.value.setFromMatrix4(camera.matrixWorldInverse.clone().multiply(source.space.matrixWorld)).transpose();
         }
         if (this.mirror) {

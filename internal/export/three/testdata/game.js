@@ -281,6 +281,15 @@ export async function underSky({ folder, sky }) {
 }
 
 // The folder holds a double-sided square of albedo 0.5, with red light above it and blue below.
+// The slope faces the red sun, 37° from above. The harmonics of a light from D lean by 2D / (1 + 2D·n) across the surface.
+export async function harmonics(folder) {
+  const world = await open({ matt: true }, folder);
+  await world.chunk("0_0").ready;
+  const got = colour(world, [8, 2, 3.01], [8, 0, 3], 5);
+  const want = [0.6, 0, -0.6].map((across) => across && 0.5 * 0.8 * (0.5 + 0.8 / 2 + (2 * across * 0.6) / (1 + 2 * 0.8)));
+  expect(apart(got, want) < 0.02, `it shows ${got}, want ${want}`);
+}
+
 export async function backs(folder) {
   const world = await open({ matt: true }, folder);
   await world.chunk("0_0").ready;
