@@ -17,7 +17,7 @@ type Export struct {
 	Name, Target    string
 	To              string // absolute or from the project's folder, with forward slashes
 	Encoding, Block string
-	Container       string  // "exr", "png", "ktx2" or "dds"
+	Container       string  // "exr", "png", "ktx2", "dds" or "res"
 	Range           float64 // 0 if it is to be fitted to the bake
 	Mips            bool
 	ChunksOnly      bool // no file of the whole world is written
@@ -52,6 +52,7 @@ type target struct {
 var targets = map[string]target{
 	"glb":    {encodings: []string{"rgbd"}, noMips: true, keys: glbKeys},
 	"gltf":   {encodings: hdrEncodings},
+	"godot":  {encodings: []string{"half"}, noMips: true},
 	"unity":  {encodings: hdrEncodings, ranges: map[string]float64{"rgbm": 34.493242, "dldr": 4.59482}},
 	"unreal": {encodings: []string{"png", "astc"}, mips: true, keys: unrealKeys},
 }
@@ -65,7 +66,7 @@ var (
 	// containers lists what can hold each encoding, the default first.
 	containers = map[string][]string{
 		"exr": {"exr"}, "rgbm": {"png"}, "dldr": {"png"}, "png": {"png"}, "bc6h": {"ktx2", "dds"},
-		"astc": {"ktx2"}, "astc-rgbm": {"ktx2"}, "astc-dldr": {"ktx2"}, "rgbd": {"png"},
+		"astc": {"ktx2"}, "astc-rgbm": {"ktx2"}, "astc-dldr": {"ktx2"}, "rgbd": {"png"}, "half": {"res"},
 	}
 
 	profileName = regexp.MustCompile(`^[\pL\pN][\pL\pN_-]{0,63}$`)
@@ -80,8 +81,8 @@ func (c *Config) exportTable() table {
 		newKey(&e.To, "to", nil, filePath).
 			doc("Its own folder, `export/NAME` by default. Kiln deletes only its own files there."),
 		newKey(&e.Encoding, "encoding", nil, oneOf(slices.Sorted(maps.Keys(containers))...)).
-			doc("How the light is stored. The default is `png` for Unreal, `rgbd` for `glb` and " +
-				"otherwise `exr`, or `rgbm` for a glTF export that gives a `range`."),
+			doc("How the light is stored. The default is `png` for Unreal, `rgbd` for `glb`, `half` for Godot " +
+				"and otherwise `exr`, or `rgbm` for a glTF export that gives a `range`."),
 		newKey(&e.Container, "container", nil, oneOf("ktx2", "dds")).
 			doc("The file format for BC6H. The default is `ktx2`, which the Unity package reads."),
 		newKey(&e.Block, "block", "4x4", oneOf("4x4", "5x5", "6x6", "8x8", "10x10", "12x12")).

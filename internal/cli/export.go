@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -15,6 +16,7 @@ import (
 
 	"kiln/config"
 	"kiln/engines/blender"
+	"kiln/engines/godot"
 	"kiln/engines/unity"
 	"kiln/internal/base/ledger"
 	"kiln/internal/base/plain"
@@ -72,6 +74,10 @@ var enginePackages = []enginePackage{{
 	"kiln-blender.zip", "the zip `file`", archiveWriter(".zip", blender.Addon),
 	"Install it from Blender's Edit > Preferences > Add-ons, and tick Kiln.",
 }, {
+	"godot-addon", "the add-on for Godot", " 4.6 and later, as a folder that belongs in a Godot project's addons folder",
+	"addons/kiln", "the `folder`", writeGodotAddon,
+	"In Godot, enable Kiln in Project > Project Settings > Plugins.",
+}, {
 	"three-package", "the package for three.js", ", as TypeScript and as JavaScript modules that need no build",
 	"kiln-three", "the `folder`", writeThreePackage,
 	"Give that folder to npm install, or import its dist/index.js.",
@@ -104,6 +110,18 @@ func archiveWriter(extension string, archive func() ([]byte, error)) func(out st
 		}
 		return ledger.WriteFile("package", out, data)
 	}
+}
+
+func writeGodotAddon(out string) error {
+	if out == "" {
+		return project.BadInputf("--out needs a folder")
+	}
+	var files []ledger.File
+	addon := godot.Addon()
+	for _, name := range slices.Sorted(maps.Keys(addon)) {
+		files = append(files, ledger.File{Name: name, Data: addon[name]})
+	}
+	return ledger.Open(out, "package").Write(files...)
 }
 
 func writeThreePackage(out string) error {

@@ -86,7 +86,7 @@ func (j *job) findWorld() (key scene.Hash, stale bool, err error) {
 	if err != nil {
 		return key, true, err
 	}
-	key = hashOf(Revision, scene.HashOf(root[len(root)-1].Data))
+	key = hashOf(Revision, scene.HashOf(root[len(root)-1].Data), j.Profile.StreamRadius)
 	j.world = j.to.current(".", key)
 	return key, j.world == nil, nil
 }

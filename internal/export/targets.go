@@ -10,6 +10,7 @@ import (
 	"kiln/internal/export/encode"
 	"kiln/internal/export/glb"
 	"kiln/internal/export/gltf"
+	"kiln/internal/export/godot"
 	"kiln/internal/export/unity"
 	"kiln/internal/export/unreal"
 )
@@ -18,6 +19,7 @@ import (
 var targets = map[string]encode.Target{
 	"glb":    glb.Target{},
 	"gltf":   gltf.Target{},
+	"godot":  godot.Target{},
 	"unity":  unity.Target{},
 	"unreal": unreal.Target{},
 }

@@ -11,7 +11,7 @@ import (
 )
 
 func TestTheFilesOfTheWholeWorldFollowTheBakeAndSpareTheUsers(t *testing.T) {
-	for target, world := range map[string]string{"glb": "out/world.glb"} {
+	for target, world := range map[string]string{"glb": "out/world.glb", "godot": "out/world.tscn"} {
 		p := newProject(t)
 		p.export(target)
 		before := p.read(world)

@@ -67,13 +67,16 @@ func numbersOf(c color.NRGBA) scene.RGBA {
 	return scene.RGBA{RGB: rgb.Scale(1.0 / 255), A: float32(c.A) / 255}
 }
 
-// ToSRGB encodes a number from 0 to 1.
-func ToSRGB(v float32) uint8 {
+// SRGB encodes a number from 0 to 1.
+func SRGB(v float32) float64 {
 	if v <= 0.0031308 {
-		return ToByte(12.92 * v)
+		return float64(12.92 * v)
 	}
-	return ToByte(float32(1.055*math.Pow(float64(v), 1/2.4) - 0.055))
+	return 1.055*math.Pow(float64(v), 1/2.4) - 0.055
 }
+
+// ToSRGB is SRGB as a byte.
+func ToSRGB(v float32) uint8 { return ToByte(float32(SRGB(v))) }
 
 // PNG returns the file of a raster. Channels are 1 for grey.
 func PNG(r Bytes, channels int) []byte {

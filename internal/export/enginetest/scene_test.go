@@ -30,9 +30,10 @@ func check(err error) {
 	}
 }
 
-// The court lies across the border of chunks 0_0 and 1_0. Light near its lamp is far over 1.
+// The court lies across eight chunks, which with its two huts is more lightmaps than Godot draws at once.
+// Light near its lamp is far over 1.
 const court = `
-chunks = {size = 8}
+chunks = {size = 4}
 lightmap = {texels_per_meter = 4, page_size = 64}
 trace = {samples = 16, bounces = 1}
 probes = {spacing = 2}
@@ -54,6 +55,9 @@ intensity = 2
 `
 
 type v = mgl64.Vec3
+
+// ball is where something that moves stands, between probes.
+var ball = v{7.3, 0.9, 2.6}
 
 func box(name string, centre, size v, material *scene.Material) scene.Object {
 	mesh := &scene.Mesh{PartEnds: []int{12}}
@@ -99,11 +103,14 @@ func bakeCourt(t *testing.T, more string) string {
 	crate := box("Crate", v{5, 0.5, 5}, v{1, 1, 1}, paint(0.2, 0.6, 0.3))
 	twin := crate // with the same mesh and name
 	twin.Transform = mgl64.Translate3D(3.5, 0.5, 3).Mul4(mgl64.HomogRotate3DY(0.5))
+	wall := paint(0.8, 0.3, 0.2)
+	wall.NormalMap, wall.NormalScale = texture(color.RGBA{190, 172, 230, 255}), 1
+	cameras := []scene.Camera{camera("Above", v{8, 8, 11.5}, v{8, 0, 3.8}), camera("Ball", v{6.5, 2, 5.5}, ball), camera("Bumps", v{5.5, 1.5, 4}, v{5, 1.2, 0})}
 	dir := t.TempDir()
 	for name, s := range map[string]*scene.Scene{
-		"court.glb": {Cameras: []scene.Camera{camera("Above", v{8, 8, 11.5}, v{8, 0, 3.8})}, Objects: []scene.Object{
+		"court.glb": {Cameras: cameras, Objects: []scene.Object{
 			box("West", v{4, -0.1, 4}, v{8, 0.2, 8}, stone), box(`East: "the/yard"`, v{12, -0.1, 4}, v{8, 0.2, 8}, stone),
-			box("Wall", v{4, 1.5, 0.5}, v{8, 3, 0.5}, paint(0.8, 0.3, 0.2)), box("Fence", v{12, 1.5, 0.5}, v{8, 3, 0.5}, paint(0.1, 0.1, 0.1)),
+			box("Wall", v{4, 1.5, 0.5}, v{8, 3, 0.5}, wall), box("Fence", v{12, 1.5, 0.5}, v{8, 3, 0.5}, paint(0.1, 0.1, 0.1)),
 			crate, twin, box("Cart", v{9, 1, 4}, v{1, 1, 1}, paint(0.7, 0.7, 0.7)),
 			box("Post_LOD0", v{7, 1, 6}, v{0.4, 2, 0.4}, stone), box("Post_LOD1", v{7, 1, 6}, v{1.5, 2, 1.5}, paint(0, 0.8, 0)),
 		}},
