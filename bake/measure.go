@@ -74,7 +74,8 @@ func (b *Baker) bind(ctx context.Context, job *plan.Job, raw *Raw, done *Finishe
 	if area > 0 {
 		m.Texels.Density = density / area
 	}
-	m.Memory = quality.Memory{Bake: raw.memory + rawCodec.Size(&Raw{probes: raw.probes}), GPU: gpuBytes(done.Chunk.Pages)}
+	probes := rawCodec.Size(&Raw{probes: raw.probes})
+	m.Memory = quality.Memory{Bake: raw.memory + probes, GPU: gpuBytes(done.Chunk.Pages)}
 	return nil
 }
 

@@ -63,7 +63,8 @@ func (b *Baker) trace(ctx context.Context, job *plan.Job, meter *Meter, skip int
 	return run(ctx, b, func(t *pool.Task) (*Raw, error) {
 		ctx, keys, layers, normalized := t.Context(), b.stageKeys(job), job.Layers(), job.Normalized()
 		// Only a stage that casts rays needs the geometry, and those see no gain.
-		setUp := sync.OnceValues(func() (*setup, error) { return b.setUp(t, normalized, layers.Nominal(), meter, skip) })
+		nominal := layers.Nominal()
+		setUp := sync.OnceValues(func() (*setup, error) { return b.setUp(t, normalized, nominal, meter, skip) })
 
 		traced, err := cached(ctx, b.store, lightCodec, keys.light, withSetup(setUp, func(s *setup) *tracedLight {
 			meter.enter(t, "trace")
@@ -82,7 +83,8 @@ func (b *Baker) trace(ctx context.Context, job *plan.Job, meter *Meter, skip int
 			return nil, err
 		}
 
-		probes, err := cached(ctx, b.store, probesCodec, keys.probes, withSetup(setUp, func(s *setup) (p *probe.Layered) {
+		probes, err := cached(ctx, b.store, probesCodec, keys.probes, withSetup(setUp, func(s *setup) *probe.Layered {
+			var p *probe.Layered
 			meter.enter(t, "probes")
 			meter.traced.Store(true)
 			s.texels.Texels = traced.Texels // tracing places them

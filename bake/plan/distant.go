@@ -100,7 +100,7 @@ func (l *namedLight) candela() float64 {
 }
 
 // walledOff reports whether a lamp beyond the rings is left to the far field, though it has the chunk in its reach.
-// No ray from it may get to the chunk. Those can miss a gap, so it must also be faint beside the lux of the rings' lamps.
+// No ray from it may get to the chunk. Those can miss a gap, so it must also be faint beside the rings' lamps.
 func (d *clustering) walledOff(l *namedLight, lux float64) bool {
 	if !d.Chunks.FarField || l.Range > 0 || l.candela() > shadowedShare*lux*l.Position.Sub(d.foot).LenSqr() {
 		return false

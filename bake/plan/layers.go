@@ -71,8 +71,8 @@ func (l *layering) slot(group string, kind int) int {
 func (l *layering) layers() (layers light.Layers, names []string) {
 	for slot, peak := range l.peaks {
 		if kind := slot % layerKinds; peak.Peak() > 0 || layers == nil && slot == len(l.peaks)-1 {
-			layers = append(layers,
-				light.Layer{Group: slot / layerKinds, Daylight: kind != lampsLayer, Gain: peak.Scale(1 / nominal[kind])})
+			gain := peak.Scale(1 / nominal[kind])
+			layers = append(layers, light.Layer{Group: slot / layerKinds, Daylight: kind != lampsLayer, Gain: gain})
 			names = append(names, strconv.Itoa(slot))
 		}
 	}
@@ -140,7 +140,8 @@ func (j *Job) Normalized() *Job {
 			continue
 		}
 		o := new(*m.Object)
-		o.Materials = withEmission(m.Materials, func(from *scene.Material) scene.RGB { return l.emission(m.Object, from) })
+		emission := func(from *scene.Material) scene.RGB { return l.emission(m.Object, from) }
+		o.Materials = withEmission(m.Materials, emission)
 		o.Options.EmissionScale, o.Options.LightGroup = 1, strconv.Itoa(l.slot(m.Options.LightGroup, lampsLayer))
 		traced.Members[i].Object = o
 	}

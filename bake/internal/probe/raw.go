@@ -32,8 +32,9 @@ type Layered struct {
 // Mix gives the probes the gains of a job's layers, and filters its reflections.
 func (l *Layered) Mix(task *pool.Task, job *plan.Job, layers light.Layers) *Raw {
 	raw := &Raw{lights: mix(l.lights, layers, len(job.Groups)), volume: mix(l.volume, layers, len(job.Groups))}
+	denoise := job.Settings.Trace.Denoise != config.DenoiseOff
 	for i := range l.cubes {
-		raw.cubemaps = append(raw.cubemaps, l.cubes[i].mix(task, layers, job.Settings.Trace.Denoise != config.DenoiseOff))
+		raw.cubemaps = append(raw.cubemaps, l.cubes[i].mix(task, layers, denoise))
 	}
 	return raw
 }

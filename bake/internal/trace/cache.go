@@ -27,10 +27,10 @@ type cache struct {
 	// These are indexed as texels is, the lights by group first.
 	albedo    []scene.RGB
 	clearings []texel.Clearing // of those that are not open; nil once the light stage is over
-	direct    [][]scene.RGB // as much as bounces on
-	gathered  [][]scene.RGB // by the latest pass
-	brightest [][]brightest // by signal first
-	levels    []level       // the latest first
+	direct    [][]scene.RGB    // as much as bounces on
+	gathered  [][]scene.RGB    // by the latest pass
+	brightest [][]brightest    // by signal first
+	levels    []level          // the latest first
 
 	signals  []signal
 	hotSpots []hotSpot                // that the latest pass found
@@ -235,8 +235,8 @@ func (f *face) locate(hit *bvh.Hit, direction scene.Vec3) int32 {
 	return target.Texels[y*r.Width+x]
 }
 
-// findOpen finds the texel of a simple face under each hit if no wall can lie between them, or else −1. Each step has a
-// short loop of its own, so that the processor waits for many rays' memory at once.
+// findOpen finds the texel of a simple face under each hit if no wall can lie between them, or else −1. Each step has
+// a short loop of its own, so that the processor waits for many rays' memory at once.
 func (c *cache) findOpen(l *level, rays []bvh.Ray, hits []bvh.Hit, texels []int32) {
 	for i := range hits {
 		texels[i] = -1

@@ -55,7 +55,8 @@ func (s *LayeredSums) Mix(layers light.Layers) Sums {
 	quadratic := func(products []float32, sums []scene.RGB) (sum float64) {
 		for i, product := range products {
 			a, b := i/len(layers), i%len(layers)
-			sum += float64(product) * float64(layers[a].LuminanceGain(sums[a])) * float64(layers[b].LuminanceGain(sums[b]))
+			sum += float64(product) * float64(layers[a].LuminanceGain(sums[a])) *
+				float64(layers[b].LuminanceGain(sums[b]))
 		}
 		return max(sum, 0)
 	}
