@@ -110,7 +110,8 @@ func (j *Job) sampledShare(m Member) float64 {
 func (j *Job) maps() int {
 	count, wanted := len(j.Groups), &j.Settings.Maps
 	masked := slices.ContainsFunc(j.Lights, func(l scene.Light) bool { return l.Channel > 0 })
-	for _, has := range []bool{wanted.Direction, wanted.SH, wanted.SH, wanted.SH, wanted.AO, wanted.SkyOcclusion, masked} {
+	sh := wanted.SH // which takes three
+	for _, has := range []bool{wanted.Direction, sh, sh, sh, wanted.AO, wanted.SkyOcclusion, masked} {
 		if has {
 			count++
 		}
