@@ -192,7 +192,8 @@ func (m *Maps) table() table {
 		newKey(&m.Direction, "direction", false, boolean).readBy(StageLight).
 			doc("Bakes the dominant direction of the light, for normal maps."),
 		newKey(&m.SH, "sh", false, boolean).readBy(StageLight).countsIf(m.SH).
-			doc("Bakes first-order spherical harmonics for each colour, with which a normal map picks out coloured light."),
+			doc("Bakes first-order spherical harmonics for each colour, with which " +
+				"a normal map picks out coloured light."),
 		newKey(&m.AO, "ao", false, boolean).readBy(StageLight).
 			doc("Bakes ambient occlusion. It is not multiplied into the colour."),
 		newKey(&m.AODistance, "ao_distance", 1, positive(1000)).readBy(StageLight).countsIf(m.AO).

@@ -98,7 +98,8 @@ func (c *Config) exportTable() table {
 		newKey(&e.StreamMemory, "stream_memory", 0, byteSize).
 			doc("Gate on the GPU memory of the worst set within `stream_radius`."),
 		newKey(&e.Seam, "seam", 0.03, fraction).
-			doc("Gate on what encoding adds to any chunk's seams. Unreal and `glb` allow one byte's step if that is more."),
+			doc("Gate on what encoding adds to any chunk's seams. " +
+				"Unreal and `glb` allow one byte's step if that is more."),
 		newKey(&e.EncodingError, "encoding_error", 0, fraction).doc("Gate on any chunk's encoding error."),
 		newKey(&e.Clipped, "clipped", nil, fraction).
 			doc("Gate on the fraction of any chunk's texels too bright to encode. By default none may clip."),

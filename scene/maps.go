@@ -10,8 +10,8 @@ const (
 	// DirectionMap is Unity's: rgb = (D + 1) / 2 and a = (n·D + 1) / 2, where D is the mean direction
 	// towards the light, weighted by luminance and not normalised.
 	DirectionMap MapKind = "direction"
-	// RedSHMap and the next two are first-order spherical harmonics, as ratios to the page's colour. Each holds a vector
-	// D as a DirectionMap does, and along a normal m its colour is multiplied by 1/2 + 2D·m. n·D is always 1/4.
+	// RedSHMap and the next two are first-order spherical harmonics, as ratios to the page's colour. Each holds a
+	// vector D as a DirectionMap does, and along a normal m its colour is multiplied by 1/2 + 2D·m. n·D is always 1/4.
 	RedSHMap   MapKind = "sh_red"
 	GreenSHMap MapKind = "sh_green"
 	BlueSHMap  MapKind = "sh_blue"

@@ -74,7 +74,7 @@ var enginePackages = []enginePackage{{
 	"kiln-blender.zip", "the zip `file`", archiveWriter(".zip", blender.Addon),
 	"Install it from Blender's Edit > Preferences > Add-ons, and tick Kiln.",
 }, {
-	"godot-addon", "the add-on for Godot", " 4.6 and later, as a folder that belongs in a Godot project's addons folder",
+	"godot-addon", "the add-on for Godot", " 4.6 and later, as a folder for a Godot project's addons folder",
 	"addons/kiln", "the `folder`", writeGodotAddon,
 	"In Godot, enable Kiln in Project > Project Settings > Plugins.",
 }, {

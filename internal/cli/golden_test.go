@@ -70,7 +70,7 @@ var goldenProjects = map[string]func(t *testing.T, dir string) []string{
 }
 
 var goldenExports = map[string][]string{
-	"glb": {"glb"}, "gltf": {"gltf"}, "unity": {"unity"}, "unreal": {"unreal"},
+	"glb": {"glb"}, "gltf": {"gltf"}, "godot": {"godot"}, "unity": {"unity"}, "unreal": {"unreal"},
 	"rgbm": {"gltf", "--set", "export.encoding=rgbm"}, "bc6h": {"unity", "--set", "export.encoding=bc6h"},
 }
 

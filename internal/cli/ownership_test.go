@@ -172,7 +172,7 @@ func TestWhatTheFirstReleaseWroteOpensWholeAndIsStillKilns(t *testing.T) {
 	locked := filesBelow(t, "baked/chunks/0_0")
 	delete(locked, "bake.json")
 	for _, line := range []string{
-		"render --size 8x8", "probe 2 1 2", "report", "export gltf", "export unity", "export unreal", "bake", "export gltf", "report",
+		"render --size 8x8", "probe 2 1 2", "report", "export gltf", "export glb", "export godot", "export unity", "export unreal", "bake", "export gltf", "report",
 	} {
 		wantStatus(t, exitDone, line)
 	}

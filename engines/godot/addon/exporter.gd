@@ -157,7 +157,8 @@ func _add_mesh(source: Source) -> int:
 			continue
 		var material := source.material(surface)
 		var base := material as BaseMaterial3D
-		var primitive := _glb.primitive(source.mesh.surface_get_arrays(surface), base and base.vertex_color_use_as_albedo)
+		var colored := base and base.vertex_color_use_as_albedo
+		var primitive := _glb.primitive(source.mesh.surface_get_arrays(surface), colored)
 		primitive.material = _materials.add(material, surface, _path_of(source.node))
 		primitives.append(primitive)
 	return _glb.add("meshes", {"primitives": primitives}) if primitives else -1

@@ -101,7 +101,8 @@ func bind() -> void:
 func _load_export() -> void:
 	var path := light_folder().path_join("manifest.json")
 	if not ResourceLoader.exists(path):
-		push_warning('Kiln: %s is missing. Run: kiln bake "%s"' % [path, ProjectSettings.globalize_path(project_folder())])
+		var folder := ProjectSettings.globalize_path(project_folder())
+		push_warning('Kiln: %s is missing. Run: kiln bake "%s"' % [path, folder])
 		return
 	var manifest: JSON = load(path)
 	for entry: Dictionary in manifest.data.chunks:

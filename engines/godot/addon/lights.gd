@@ -8,7 +8,8 @@ const MAX_SKY_SIDE := 1024
 
 ## Returns a light of KHR_lights_punctual, and adds what that cannot say to its extras.
 static func convert(light: Light3D, extras: Dictionary, user: String, warnings: Dictionary[String, bool]) -> Dictionary:
-	var out := {"type": "directional", "color": Materials.linear(light.light_color), "intensity": PI * light.light_energy}
+	var out := {"type": "directional", "color": Materials.linear(light.light_color)}
+	out.intensity = PI * light.light_energy
 	extras.mode = "baked" if light.light_bake_mode == Light3D.BAKE_STATIC else "mixed"
 	extras.indirect = light.light_indirect_energy
 	if light.light_projector:
@@ -46,7 +47,8 @@ static func sky(environment: Environment, warnings: Dictionary[String, bool]) ->
 	var energy := environment.background_energy_multiplier
 	var from_background := environment.ambient_light_source == Environment.AMBIENT_SOURCE_BG
 	if environment.ambient_light_source == Environment.AMBIENT_SOURCE_COLOR:
-		return {"color": Materials.linear(environment.ambient_light_color), "intensity": environment.ambient_light_energy}
+		energy = environment.ambient_light_energy
+		return {"color": Materials.linear(environment.ambient_light_color), "intensity": energy}
 	if environment.ambient_light_source == Environment.AMBIENT_SOURCE_DISABLED:
 		return {"emit": false}
 	if from_background and environment.background_mode == Environment.BG_COLOR:
@@ -79,6 +81,7 @@ static func _gradient(material: ProceduralSkyMaterial) -> Image:
 		var horizon := material.sky_horizon_color if y > 0 else material.ground_horizon_color
 		var curve := material.sky_curve if y > 0 else material.ground_curve
 		var energy := material.sky_energy_multiplier if y > 0 else material.ground_energy_multiplier
-		var color := (pole * energy).srgb_to_linear().lerp((horizon * energy).srgb_to_linear(), pow(1 - absf(y), 0.6 / curve))
+		var haze := pow(1 - absf(y), 0.6 / curve)
+		var color := (pole * energy).srgb_to_linear().lerp((horizon * energy).srgb_to_linear(), haze)
 		image.fill_rect(Rect2i(0, row, image.get_width(), 1), color)
 	return image

@@ -55,14 +55,16 @@ func chunkScene(c *encode.Chunk) []byte {
 		return list
 	}
 	s.node("Chunk", "Node3D", "", properties{
-		{"script", s.external("Script", "../../chunk.gd")}, {"pages", images("color")}, {"shadowmasks", images("shadowmask")},
-		{"directional", isDirectional(c.Chunk)},
+		{"script", s.external("Script", "../../chunk.gd")}, {"directional", isDirectional(c.Chunk)},
+		{"pages", images("color")}, {"shadowmasks", images("shadowmask")},
 	})
 	s.instance("Meshes", ".", fmt.Sprint(c.Record["mesh"]))
 	if c.Probes != nil && len(c.Probes.Probes) > 0 {
 		c.Files[probesName] = probeData(c.Chunk).encode()
 		// On no layer, it lights what moves and yet is not one of the eight lightmaps that a view can hold.
-		s.node("Probes", "LightmapGI", ".", properties{{"layers", 0}, {"light_data", s.external("LightmapGIData", probesName)}})
+		s.node("Probes", "LightmapGI", ".", properties{
+			{"layers", 0}, {"light_data", s.external("LightmapGIData", probesName)},
+		})
 	}
 	for _, r := range c.Reflections {
 		s.node(r.Name, "ReflectionProbe", ".", properties{

@@ -38,7 +38,7 @@ func (layout) Decoder(string) seam.Decoder {
 }
 
 func (layout) Advice() (smaller, finer string) {
-	return "Lower lightmap.texels_per_meter, or turn off maps.sh.", "Bring the light nearer to 1, which halves hold best."
+	return "Lower lightmap.texels_per_meter, or turn off maps.sh.", "Halves hold light best where it is near 1."
 }
 
 func mapOf(page *scene.Page, kind scene.MapKind) []scene.RGBA {

@@ -13,8 +13,8 @@ import (
 )
 
 // Godot blends the corners of a tetrahedron whether or not a wall is between them, and has no light outside the
-// tetrahedra. So it is given samples of Kiln's own interpolation, at the corners of a k-d tree that is finest where that
-// light bends. The tree is also the BSP tree that Godot needs.
+// tetrahedra. So it is given samples of Kiln's own interpolation, at the corners of a k-d tree that is finest where
+// that light bends. The tree is also the BSP tree that Godot needs.
 const (
 	cellsPerProbe = 12
 	minCells      = 512
@@ -200,7 +200,7 @@ func (t *tree) addCell(c *cell) int32 {
 		func() int32 { return t.addCell(c.children[1]) }, func() int32 { return t.addCell(c.children[0]) })
 }
 
-// addOrders finds a point's tetrahedron by an insertion sort of the axes: it tries the next axis at a place in the order.
+// addOrders finds a point's tetrahedron by an insertion sort of the axes: it tries the next axis at a place.
 func (t *tree) addOrders(box scene.Box, order []int, next, place int) int32 {
 	if next == 3 {
 		for _, bits := range []int{0, 1 << order[0], 1<<order[0] | 1<<order[1], 7} {
@@ -214,5 +214,6 @@ func (t *tree) addOrders(box scene.Box, order []int, next, place int) int32 {
 	}
 	var normal mgl64.Vec3
 	normal[next], normal[order[place]] = 1/box.Size()[next], -1/box.Size()[order[place]]
-	return t.addNode(normal.Normalize(), box.Min, insert, func() int32 { return t.addOrders(box, order, next, place+1) })
+	later := func() int32 { return t.addOrders(box, order, next, place+1) }
+	return t.addNode(normal.Normalize(), box.Min, insert, later)
 }

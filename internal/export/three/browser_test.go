@@ -114,7 +114,7 @@ func start(t *testing.T, args ...string) (events *json.Decoder, stop func()) {
 	out := must(cmd.StdoutPipe())
 	check(cmd.Start())
 	stop = sync.OnceFunc(func() {
-		go io.Copy(io.Discard, out) //nolint:errcheck // it ends with the process
+		go io.Copy(io.Discard, out)                  //nolint:errcheck // it ends with the process
 		if cmd.Process.Signal(os.Interrupt) != nil { // as on Windows
 			_, _ = cmd.Process.Kill(), cmd.Wait()
 		} else if err := cmd.Wait(); err != nil {
