@@ -6,13 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"os"
 	"testing"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/colorprofile"
+	"github.com/shirou/gopsutil/v4/process"
 
 	"kiln/internal/build"
 	"kiln/internal/project/demo"
@@ -79,8 +79,8 @@ func BenchmarkDemo(b *testing.B) {
 	b.ReportMetric(100*(large/closed-1), "%-slower-200x60")
 }
 
-// BenchmarkNudge times a key that changes the strength of the demo's sun, until a terminal shows another picture. The
-// watch is running, and rebakes after each key.
+// BenchmarkNudge times a key that changes the strength of the demo's sun, until a terminal shows another picture. Each
+// key follows at once, as when one is held down.
 func BenchmarkNudge(b *testing.B) {
 	dir := b.TempDir()
 	if err := demo.Write(dir); err != nil {
@@ -91,6 +91,7 @@ func BenchmarkNudge(b *testing.B) {
 		b.Fatal(err)
 	}
 	defer func() { _ = w.Close() }()
+	dimmed := false
 	for _, size := range []Options{{Width: 80, Height: 24}, {Width: 200, Height: 60}} {
 		b.Run(fmt.Sprint(size.Width, "x", size.Height), func(b *testing.B) {
 			session, err := Start(w, size)
@@ -103,20 +104,33 @@ func BenchmarkNudge(b *testing.B) {
 					b.Fatal(err)
 				}
 			}
-			var level float64
-			settled := func(s Screen) bool {
-				level = levelOf(s)
-				return matches(s, "Up to date", "-drawing")
-			}
-			after("9", settled)
-			after("j", func(s Screen) bool { return settled(s) && matches(s, "° up") })
-			for i := 0; b.Loop(); i++ {
-				after("HL"[i%2:][:1], func(s Screen) bool { return math.Abs(levelOf(s)-level) > 0.01*level })
-				b.StopTimer()
-				after("", func(s Screen) bool { return !matches(s, "Up to date") })
-				after("", settled)
-				b.StartTimer()
+			after("9", func(s Screen) bool { return matches(s, "Up to date", "Lights", "-drawing") })
+			after("j", func(s Screen) bool { return matches(s, "° up") })
+			for _, state := range []string{"paused", "baking"} {
+				w.SetPaused(state == "paused")
+				b.Run(state, func(b *testing.B) {
+					start := cpuSeconds(b)
+					for b.Loop() {
+						var level float64
+						after("", func(s Screen) bool { level = levelOf(s); return true })
+						if dimmed = !dimmed; dimmed {
+							after("H", func(s Screen) bool { return levelOf(s) < 0.98*level })
+						} else {
+							after("L", func(s Screen) bool { return levelOf(s) > 1.02*level })
+						}
+					}
+					b.ReportMetric(1000*(cpuSeconds(b)-start)/float64(b.N), "cpu-ms/op")
+				})
 			}
 		})
 	}
+}
+
+// cpuSeconds is the time that the whole process has used, with the bake and the emulator.
+func cpuSeconds(b *testing.B) float64 {
+	times, err := (&process.Process{Pid: int32(os.Getpid())}).Times()
+	if err != nil {
+		b.Fatal(err)
+	}
+	return times.User + times.System
 }

@@ -56,8 +56,11 @@ func (m *model) drawTabs(row canvas.Canvas) {
 		room -= len(s.name) + 3
 	}
 	gap := " "
-	if room < len(m.nav.screens) {
+	if room <= len(m.nav.screens) {
 		gap = ""
+	}
+	if room > 0 {
+		x++
 	}
 	for _, i := range spareTabs {
 		if room < 0 && i != m.nav.screen {

@@ -34,6 +34,9 @@ func (f *Folder) Shipped(id string) (*scene.Chunk, map[scene.Hash][]byte, error)
 	if err != nil {
 		return nil, nil, err
 	}
+	if c.Target != "gltf" && c.Target != "unity" {
+		return nil, nil, fmt.Errorf("%s is an export for %q, which cannot be drawn: draw the bake", f.dir, c.Target)
+	}
 	var pages []*scene.Page
 	for _, file := range r.Pages {
 		page, err := f.exportedPage(id, file, c)

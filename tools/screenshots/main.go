@@ -56,10 +56,13 @@ func run(to string) (err error) {
 
 	ctx, quit := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer quit()
-	t := &terminal{screen: vt.NewEmulator(200, 60), quit: quit, err: errors.New("the bake was interrupted")}
+	input, keyboard := io.Pipe()
+	t := &terminal{
+		screen: vt.NewEmulator(180, 50), keyboard: keyboard, quit: quit, err: errors.New("the bake was interrupted"),
+	}
 	go func() { _, _ = io.Copy(io.Discard, t.screen) }() // its answers to queries
 	err = tui.Run(ctx, w, func(string) string { return "" },
-		tea.WithInput(nil), tea.WithOutput(t), tea.WithWindowSize(t.screen.Width(), t.screen.Height()),
+		tea.WithInput(input), tea.WithOutput(t), tea.WithWindowSize(t.screen.Width(), t.screen.Height()),
 		tea.WithColorProfile(colorprofile.TrueColor), tea.WithEnvironment([]string{"TERM=xterm-256color"}))
 	if err := cmp.Or(err, t.err); err != nil {
 		return err
@@ -74,13 +77,19 @@ func run(to string) (err error) {
 	return errors.Join(save(to, "workstation.png", t.screenshot), save(to, "demo.png", frame.Image))
 }
 
-// terminal shows the workstation, and takes a screenshot once the bake is over and its pictures are drawn.
+// terminal shows the workstation. Once the bake is over it opens the Lights screen, asks why a point is lit, and takes
+// a screenshot.
 type terminal struct {
 	screen     *vt.Emulator
+	keyboard   io.Writer
+	step       int // of the script
 	quit       func()
 	screenshot image.Image
 	err        error // why there is none
 }
+
+// script is what to wait for on a finished screen, and the keys to press then.
+var script = [][2]string{{"● Up to date", "9j"}, {"° up", "y"}, {"Bounced", ""}}
 
 func (t *terminal) Write(p []byte) (int, error) {
 	// Bubble Tea counts on a terminal's driver to add the carriage returns.
@@ -89,9 +98,14 @@ func (t *terminal) Write(p []byte) (int, error) {
 	if strings.Contains(text, "× Failed") {
 		t.err = fmt.Errorf("the demo did not bake:\n%s", text)
 		t.quit()
-	} else if strings.Contains(text, "● Up to date") && !strings.Contains(text, "drawing") {
-		t.screenshot, t.err = rasterize(t.screen)
-		t.quit()
+	} else if strings.Contains(text, script[t.step][0]) && !strings.Contains(text, "drawing") {
+		if keys := script[t.step][1]; keys != "" {
+			t.step++
+			go func() { _, _ = io.WriteString(t.keyboard, keys) }() // it fails only once the workstation has ended
+		} else {
+			t.screenshot, t.err = rasterize(t.screen)
+			t.quit()
+		}
 	}
 	return len(p), err
 }
