@@ -12,7 +12,6 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/colorprofile"
-	"github.com/shirou/gopsutil/v4/process"
 
 	"kiln/internal/build"
 	"kiln/internal/project/demo"
@@ -109,7 +108,6 @@ func BenchmarkNudge(b *testing.B) {
 			for _, state := range []string{"paused", "baking"} {
 				w.SetPaused(state == "paused")
 				b.Run(state, func(b *testing.B) {
-					start := cpuSeconds(b)
 					for b.Loop() {
 						var level float64
 						after("", func(s Screen) bool { level = levelOf(s); return true })
@@ -119,18 +117,8 @@ func BenchmarkNudge(b *testing.B) {
 							after("L", func(s Screen) bool { return levelOf(s) > 1.02*level })
 						}
 					}
-					b.ReportMetric(1000*(cpuSeconds(b)-start)/float64(b.N), "cpu-ms/op")
 				})
 			}
 		})
 	}
-}
-
-// cpuSeconds is the time that the whole process has used, with the bake and the emulator.
-func cpuSeconds(b *testing.B) float64 {
-	times, err := (&process.Process{Pid: int32(os.Getpid())}).Times()
-	if err != nil {
-		b.Fatal(err)
-	}
-	return times.User + times.System
 }

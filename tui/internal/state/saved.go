@@ -39,7 +39,7 @@ func (w *World) Recall(file []byte) {
 func (w *World) foldOvertaken() {
 	for n := len(w.Rounds); n > 1 && w.Rounds[n-2].Outcome == "overtaken"; n-- {
 		older, newer := w.Rounds[n-2], w.Rounds[n-1]
-		if older.First || older.planned && len(older.Edits) != len(newer.Edits) {
+		if older.First || newer.First || older.planned && len(older.Edits) != len(newer.Edits) {
 			return
 		}
 		edits := slices.Clone(newer.Edits)

@@ -88,3 +88,21 @@ func TestHistoryIsBounded(t *testing.T) {
 		t.Errorf("kept %d entries, %d rounds and %d samples", len(w.Log), len(w.Rounds), len(w.Samples))
 	}
 }
+
+func TestAHeldKeyIsOneRoundAndAnEarlierRunIsLeftAsItWas(t *testing.T) {
+	w := New(time.Time{})
+	apply(w, stale("0_0"), build.Idle{})
+	for _, edit := range []string{"Sun intensity 6 → 8", "Sun intensity 8 → 10", "Lamp intensity 10 → 12"} {
+		plan := stale("0_0")
+		plan.Edits = []string{edit}
+		apply(w, build.Changed{}, plan)
+	}
+	next := New(time.Time{})
+	next.Recall(w.History())
+	apply(next, stale("0_0"))
+	for _, each := range []*World{w, next} {
+		if len(each.Rounds) != 3 || each.Rounds[1].Cause() != "Sun intensity 6 → 10" {
+			t.Errorf("there are %d rounds, and the second is %q", len(each.Rounds), each.Rounds[1].Cause())
+		}
+	}
+}
