@@ -101,7 +101,8 @@ class SceneWriter:
         entry = {"bufferView": self.profiles[file], "mimeType": "application/x-ies-lm-63"}
         if entry not in lights:
             lights.append(entry)
-        return {name: {"light": lights.index(entry), "multiplier": punctual["intensity"] * PER_CANDELA, "color": punctual["color"]}}
+        multiplier = punctual["intensity"] * PER_CANDELA
+        return {name: {"light": lights.index(entry), "multiplier": multiplier, "color": punctual["color"]}}
 
     def _mesh(self, geometry: Geometry, surfaces: tuple[Surface, ...]) -> int:
         content = geometry.content

@@ -46,7 +46,9 @@ class Document:
     def encode(self) -> bytes:
         buffers = {"buffers": [{"byteLength": len(self.blob)}]} if self.blob else {}
         try:
-            text = json.dumps(dict(sorted((self.json | buffers).items())), separators=(",", ":"), allow_nan=False).encode()
+            # In order, so that the file does not depend on which of its lists was made first.
+            whole = dict(sorted((self.json | buffers).items()))
+            text = json.dumps(whole, separators=(",", ":"), allow_nan=False).encode()
         except (TypeError, ValueError) as error:
             raise KilnError(f"A custom property or a setting cannot be written as glTF: {error}") from error
         text += b" " * (-len(text) % 4)

@@ -71,9 +71,8 @@ def _remember(images: list[bpy.types.Image], recipe: object, work: Callable[[], 
 
 def _are_as_stored(channels: Sequence[Level | None], srgb: bool) -> bool:
     """A map of data that is read as grey has that in each of its colours."""
-    return all(
-        level.channel in ((i,) if srgb else (i, GREY)) and np.allclose(level.curve, RAMP) for i, level in enumerate(channels) if level
-    )
+    used = [(level, (i,) if srgb else (i, GREY)) for i, level in enumerate(channels) if level]
+    return all(level.channel in own and np.allclose(level.curve, RAMP) for level, own in used)
 
 
 def _values(level: Level, pixels: Array) -> Array:
@@ -90,7 +89,7 @@ def _merged(channels: Sequence[Level | None], images: list[bpy.types.Image], srg
     for i, level in enumerate(channels):
         if level:
             values = _values(level, sources[level.texture.image]) if level.texture else level.curve[:1, None]
-            rows, columns = (np.arange(size) * own // size for size, own in zip((height, width), values.shape, strict=True))
+            rows, columns = np.arange(height) * len(values) // height, np.arange(width) * values.shape[1] // width
             merged[..., i] = values[np.ix_(rows, columns)]
     if srgb:
         rgb = merged[..., :ALPHA].clip(0, 1)

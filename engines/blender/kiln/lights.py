@@ -72,7 +72,13 @@ def profile_file(light: bpy.types.Light, warnings: Warnings) -> bytes:
     return b""
 
 
-def describe_light(light: bpy.types.Light, matrix: Array, metres: float, has_cookie: bool, warnings: Warnings) -> tuple[Json | None, Json]:
+def describe_light(
+    light: bpy.types.Light,
+    matrix: Array,
+    metres: float,
+    has_cookie: bool,
+    warnings: Warnings,
+) -> tuple[Json | None, Json]:
     """Returns a light of KHR_lights_punctual, unless it is an area light, and Kiln's extras for it."""
     label = f'Light "{light.name}"'
     reader = Reader(label, warnings)
@@ -130,7 +136,8 @@ def _panel(light: bpy.types.Light, matrix: Array, color: list[float], watts: flo
         return {}
     # Blender 4.0 made area lights 4/π times brighter.
     nits = watts / (area * (4 if bpy.app.version < (4, 0, 0) else math.pi))
-    return {"area_light": {"size": size.tolist(), "color": color, "intensity": nits} | ({"shape": "disc"} if light.shape in _ROUND else {})}
+    shape = {"shape": "disc"} if light.shape in _ROUND else {}
+    return {"area_light": {"size": size.tolist(), "color": color, "intensity": nits, **shape}}
 
 
 def _cone(light: bpy.types.Light, stretch: float) -> Json:

@@ -15,7 +15,7 @@ from .baked import list_chunks, live_folder
 from .common import Y_UP, KilnError, metres_per_unit
 from .export import exports_on_save, file_name, find_project, replace_file
 
-_TICK_SECONDS = 0.1
+_TICK_SECONDS, _RETRY_SECONDS = 0.1, 5.0
 # Each write makes the watch start again, so during a drag it is left time to show the last one.
 _DRAG_SECONDS = 1.0
 
@@ -58,7 +58,16 @@ def before_closing(*_: object) -> None:
 
 def tick() -> float:
     """Returns the seconds until the next."""
-    context, shown = bpy.context, viewport.holder()
+    try:
+        _keep_up(bpy.context)
+    except Exception as error:  # Blender would drop the timer, and the light would silently go stale
+        session.last = session.failure(error)
+        return _RETRY_SECONDS
+    return _TICK_SECONDS
+
+
+def _keep_up(context: bpy.types.Context) -> None:
+    shown = viewport.holder()
     busy = bpy.app.is_job_running("RENDER") or bpy.app.is_job_running("OBJECT_BAKE")
     if shown and shown.name in context.scene.collection.children and not busy:
         project = Path(shown["project"])
@@ -67,7 +76,6 @@ def tick() -> float:
             _send_focus(context, project)
             if context.mode == "OBJECT":
                 _paced(_send_edits, context, project)
-    return _TICK_SECONDS
 
 
 def _paced(step: Callable[[bpy.types.Context, Path], None], context: bpy.types.Context, project: Path) -> None:
@@ -91,7 +99,7 @@ def _follow(context: bpy.types.Context, project: Path) -> None:
         # Files that are being replaced can be read by the next tick. Only a fault that outlasts it is told.
         _unreadable = [*_unreadable[-1:], revisions]
         if _unreadable == [revisions] * 2:
-            session.last = session.Report(str(error), failed=True)
+            session.last = session.failure(error)
         return
     _unreadable = []
     if not fits and context.mode == "OBJECT":

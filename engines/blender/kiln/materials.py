@@ -109,7 +109,8 @@ def _alpha(surface: Surface) -> tuple[float, Level | None, Json]:
     # Blender 4.2 dropped this mode for a Math node.
     if source and bpy.app.version < (4, 2, 0) and source.blend_method == "CLIP":
         return opacity, alpha, {"alphaMode": "MASK", "alphaCutoff": source.alpha_threshold}
-    return opacity, alpha, {"alphaMode": "MASK" if opacity == 1 and is_cut_out(alpha, cutout.texture.image) else "BLEND"}
+    hard = opacity == 1 and is_cut_out(alpha, cutout.texture.image)
+    return opacity, alpha, {"alphaMode": "MASK" if hard else "BLEND"}
 
 
 def _transform(mapping: tuple[tuple[float, ...], ...]) -> Json:

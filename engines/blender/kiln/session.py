@@ -35,12 +35,16 @@ def attempt(work: Callable[[], Report]) -> Report:
     global last
     try:
         last = work()
-    except (KilnError, OSError) as error:
-        last = Report(str(error), failed=True)
     except Exception as error:  # on save, Blender would only print it
-        traceback.print_exc()
-        last = Report(f"The add-on failed with {error!r}; the system console has more", failed=True)
+        last = failure(error)
     return last
+
+
+def failure(error: Exception) -> Report:
+    if isinstance(error, KilnError | OSError):
+        return Report(str(error), failed=True)
+    traceback.print_exception(error)
+    return Report(f"The add-on failed with {error!r}; the system console has more", failed=True)
 
 
 def announce(work: Callable[[], Report]) -> None:
@@ -49,7 +53,8 @@ def announce(work: Callable[[], Report]) -> None:
     for _, text in report.lines():
         print("Kiln:", text)
     if report.failed and not bpy.app.background and bpy.context.window:
-        bpy.context.window_manager.popup_menu(lambda menu, _: menu.layout.label(text=report.summary), title="Kiln", icon="ERROR")
+        windows = bpy.context.window_manager
+        windows.popup_menu(lambda menu, _: menu.layout.label(text=report.summary), title="Kiln", icon="ERROR")
 
 
 @contextmanager

@@ -61,7 +61,8 @@ class Surfaces:
 def _read(material: bpy.types.Material, warnings: Warnings) -> Surface:
     plain, output = Paint(np.array(material.diffuse_color[:3])), output_node(material)
     if output is None:
-        return Surface(material, plain, metallic=Level.flat(material.metallic), roughness=Level.flat(material.roughness))
+        metallic, roughness = Level.flat(material.metallic), Level.flat(material.roughness)
+        return Surface(material, plain, metallic=metallic, roughness=roughness)
     reader, surface = Reader(f'Material "{material.name}"', warnings), Surface(material)
     terms = list(reader.terms(output.inputs["Surface"]))
     clear = min(sum(t.weight for t in terms if t.node.type == "BSDF_TRANSPARENT"), 1)

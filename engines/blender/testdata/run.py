@@ -22,7 +22,8 @@ else:
 
     module = "bl_ext.user_default.kiln"
     folder = bpy.utils.user_resource("EXTENSIONS", path="user_default", create=True)
-    versions = [f"--blender-version={bpy.app.version_string.split()[0]}", f"--python-version={platform.python_version()}"]
+    release = bpy.app.version_string.split()[0]
+    versions = [f"--blender-version={release}", f"--python-version={platform.python_version()}"]
     assert main(["install-files", os.environ["KILN_ADDON"], "--local-dir", folder, *versions]) == 0
 os.environ["KILN_MODULE"] = module
 bpy.ops.preferences.addon_enable(module=module)

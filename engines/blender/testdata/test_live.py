@@ -86,7 +86,8 @@ class Live(kit.Case):
         self.follow_until(lambda: self.light_at(3) > 0.6 and kit.is_lit(added))
         self.assertTrue((blend.read_bytes(), stamp.read_bytes()) == before)
 
-        view = next(a for a in bpy.context.window_manager.windows[0].screen.areas if a.type == "VIEW_3D").spaces[0].region_3d
+        areas = bpy.context.window_manager.windows[0].screen.areas
+        view = next(a for a in areas if a.type == "VIEW_3D").spaces[0].region_3d
         view.view_location, view.view_rotation, view.view_distance = (1, 2, 3), Quaternion(), 4
         kit.tick()
         self.assertEqual((self.project / ".kiln/focus").read_text(), "1.00,7.00,-2.00")

@@ -149,12 +149,14 @@ class Finish(kit.Case):
         grey = data_picture(np.dstack([random.random((2, 2))] * 3 + [np.ones((2, 2))]))
         packed = data_picture(np.dstack([random.random((2, 2, 3)), np.ones((2, 2))]))
         tilts = np.dstack([random.uniform(-0.5, 0.5, (2, 2, 2)), np.ones((2, 2))])
-        normals = data_picture(np.dstack([tilts / np.linalg.norm(tilts, axis=2, keepdims=True) / 2 + 0.5, np.ones((2, 2))]))
+        tilts /= np.linalg.norm(tilts, axis=2, keepdims=True)
+        normals = data_picture(np.dstack([tilts / 2 + 0.5, np.ones((2, 2))]))
         materials = plain, stone, mixed = [matte((1, 1, 1)) for _ in range(3)]
         principled(plain)["Metallic"].default_value, principled(plain)["Roughness"].default_value = 1, 0.9
         texture(stone, principled(stone)["Roughness"], grey)
         texture(mixed, wire(mixed.node_tree, "ShaderNodeInvert", principled(mixed)["Roughness"]).inputs[1], grey)
-        parts = wire(mixed.node_tree, "ShaderNodeSeparateColor", math(mixed, principled(mixed)["Metallic"], "MULTIPLY", None, 0.5))
+        halved = math(mixed, principled(mixed)["Metallic"], "MULTIPLY", None, 0.5)
+        parts = wire(mixed.node_tree, "ShaderNodeSeparateColor", halved)
         texture(mixed, parts.inputs[0], packed)
         for material in (stone, mixed):
             node = wire(material.node_tree, "ShaderNodeNormalMap", principled(material)["Normal"])
@@ -177,7 +179,7 @@ class Finish(kit.Case):
             }.items():
                 principled(tile.active_material)[kit.SPECULAR].default_value = 0.5 * (kind == "ROUGHNESS")
                 want = kit.cycles_bake(tile, kind, 1, 6, ["COLOR"])[1::3, 1::3, :3]
-                np.testing.assert_allclose(np.broadcast_to(got, want.shape), want, atol=0.01, err_msg=f"{tile.name} {kind}")
+                self.assertLess(np.abs(got - want).max(), 0.01, f"{tile.name} {kind}")
 
     def test_what_is_left_out_is_named(self):
         material = shape("cube", "Rock").active_material

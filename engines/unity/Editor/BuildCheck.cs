@@ -61,7 +61,8 @@ namespace Kiln.Editor
 #if UNITY_6000_0_OR_NEWER
             // A Build Profile holds any settings that it overrides, in its own file.
             var profile = UnityEditor.Build.Profile.BuildProfile.GetActiveBuildProfile();
-            var parts = profile == null ? new Object[0] : AssetDatabase.LoadAllAssetsAtPath(AssetDatabase.GetAssetPath(profile));
+            var parts = profile == null ? new Object[0] :
+                AssetDatabase.LoadAllAssetsAtPath(AssetDatabase.GetAssetPath(profile));
             foreach (var part in parts.Where(part => part != null).Select(part => new SerializedObject(part)))
             {
                 if (part.FindProperty("m_LightmapStripping") == null) continue;
@@ -80,7 +81,8 @@ namespace Kiln.Editor
             }
             var lost = needed.Where(mode => !custom || !graphics.FindProperty(mode.Key).boolValue).Select(mode => mode.Value).ToList();
             if (lost.Count > 0)
-                yield return $"The build may strip lightmap shader variants. In {place}, set Lightmap Modes to Custom and keep {string.Join(", ", lost)}.";
+                yield return "The build may strip lightmap shader variants. " +
+                    $"In {place}, set Lightmap Modes to Custom and keep {string.Join(", ", lost)}.";
         }
 
         static IEnumerable<string> Encoding(List<KilnBake> bakes, BuildTarget target)

@@ -22,7 +22,10 @@ import (
 )
 
 // These are pixels of the porch, from its camera.
-var skyPixel, signPixel, westPixel, eastPixel = image.Pt(160, 5), image.Pt(160, 45), image.Pt(95, 120), image.Pt(225, 120)
+var (
+	skyPixel, signPixel  = image.Pt(160, 5), image.Pt(160, 45)
+	westPixel, eastPixel = image.Pt(95, 120), image.Pt(225, 120)
+)
 
 func newPorch(t *testing.T) string {
 	glowing := scene.DefaultMaterial()

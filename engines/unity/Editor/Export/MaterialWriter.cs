@@ -5,7 +5,7 @@ using UnityEngine.Rendering;
 
 namespace Kiln.Editor
 {
-    /// <summary>Writes what a bake needs of a material, by its main properties and the names that Unity and glTFast use.</summary>
+    /// <summary>Writes what a bake needs of a material, by its main properties and Unity's or glTFast's names.</summary>
     sealed class MaterialWriter
     {
         public const int FirstBlendedQueue = 2501;
@@ -33,10 +33,12 @@ namespace Kiln.Editor
         object Describe(Material material)
         {
             // A material that was converted to URP still has the older names, so URP's come first.
-            string map = Marked(material, ShaderPropertyFlags.MainTexture, "_BaseMap", "_MainTex").FirstOrDefault(material.HasTexture);
-            string tint = Marked(material, ShaderPropertyFlags.MainColor, "_BaseColor", "_Color").FirstOrDefault(material.HasColor);
+            string map = Marked(material, ShaderPropertyFlags.MainTexture, "_BaseMap", "_MainTex")
+                .FirstOrDefault(material.HasTexture);
+            string tint = Marked(material, ShaderPropertyFlags.MainColor, "_BaseColor", "_Color")
+                .FirstOrDefault(material.HasColor);
             if (map == null && tint == null)
-                Debug.LogWarning($"Kiln: {material.name} bakes as white, since its shader has no main colour or texture.", material);
+                Debug.LogWarning($"Kiln: {material.name} bakes as white, since its shader has no main colour.", material);
             var color = Linear(material, tint);
             bool cutout = material.IsKeywordEnabled("_ALPHATEST_ON") || material.GetTag("RenderType", false) == "TransparentCutout";
             string cutoff = new[] { "_Cutoff", "alphaCutoff" }.FirstOrDefault(material.HasFloat);
@@ -53,7 +55,8 @@ namespace Kiln.Editor
                 pbrMetallicRoughness = new { baseColorFactor = Factors(color, 4, 1), baseColorTexture = Reference(material, map, map), metallicFactor = 0 },
                 emissiveFactor = Factors(glow, 3, strength),
                 // Unity's shaders lay the emission map as they lay the base map.
-                emissiveTexture = emits ? Reference(material, glowMap, glowMap == "_EmissionMap" ? map ?? glowMap : glowMap) : null,
+                emissiveTexture =
+                    emits ? Reference(material, glowMap, glowMap == "_EmissionMap" ? map ?? glowMap : glowMap) : null,
                 alphaMode = cutout ? "MASK" : material.renderQueue >= FirstBlendedQueue ? "BLEND" : "OPAQUE",
                 alphaCutoff = cutout && cutoff != null ? Mathf.Clamp01(material.GetFloat(cutoff)) : (float?)null,
                 doubleSided = material.doubleSidedGI ||
@@ -64,7 +67,8 @@ namespace Kiln.Editor
 
         /// <summary>The properties that a shader marks with a flag, and then some other names.</summary>
         static IEnumerable<string> Marked(Material material, ShaderPropertyFlags flag, params string[] others) =>
-            Enumerable.Range(0, material.shader.GetPropertyCount()).Where(i => (material.shader.GetPropertyFlags(i) & flag) != 0)
+            Enumerable.Range(0, material.shader.GetPropertyCount())
+                .Where(i => (material.shader.GetPropertyFlags(i) & flag) != 0)
                 .Select(material.shader.GetPropertyName).Concat(others);
 
         static float[] Factors(Color color, int count, float over) => Enumerable.Range(0, count).Select(i => Mathf.Clamp01(color[i] / over)).ToArray();

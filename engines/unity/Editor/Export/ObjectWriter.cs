@@ -50,7 +50,7 @@ namespace Kiln.Editor
             var key = (mesh, string.Join(",", worn));
 #if UNITY_6000_2_OR_NEWER
             if (!shapes.ContainsKey(mesh) && mesh.lodCount > 1)
-                Debug.LogWarning($"Kiln: the Mesh LODs of {mesh.name} are lost where Kiln unwraps it. Use a LOD Group.", renderer);
+                Debug.LogWarning($"Kiln: the Mesh LODs of {mesh.name} are lost where Kiln unwraps it.", renderer);
 #endif
             if (!shapes.ContainsKey(mesh)) shapes[mesh] = Geometry.Of(mesh).WriteTo(glb);
             if (!meshes.ContainsKey(key)) meshes[key] = shapes[mesh](part => worn.ElementAtOrDefault(part));

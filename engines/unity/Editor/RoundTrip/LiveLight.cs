@@ -127,7 +127,8 @@ namespace Kiln.Editor
                 foreach (var page in preview.pages.Zip(chunk.pages, (shown, files) => new { shown, files }))
                 {
                     page.shown.color = PageReader.Read(pathOf(page.files.color));
-                    if (page.files.shadowmask != null) page.shown.shadowmask = PageReader.Read(pathOf(page.files.shadowmask));
+                    if (page.files.shadowmask != null)
+                        page.shown.shadowmask = PageReader.Read(pathOf(page.files.shadowmask));
                 }
             }
             catch
@@ -146,7 +147,7 @@ namespace Kiln.Editor
             if (chunk.pages.Length < bake.pages.Length || uvs.Length < bound.length) return false;
             Array.Resize(ref uvs, bound.length);
             return Files.Hash(uvs) == bound.uvs && chunk.renderers.All(node => node.page >= bake.pages.Length ||
-                regions[node.id].Any(region => region.page == node.page && IsAt(region.scaleOffset, node.scale_offset)));
+                regions[node.id].Any(old => old.page == node.page && IsAt(old.scaleOffset, node.scale_offset)));
         }
 
         static bool IsAt(Vector4 region, float[] fromTop) =>

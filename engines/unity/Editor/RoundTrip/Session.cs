@@ -9,7 +9,7 @@ using UnityEngine.SceneManagement;
 
 namespace Kiln.Editor
 {
-    /// <summary>Keeps the loop going: a save writes to the world, live light is shown, and a new export is bound.</summary>
+    /// <summary>Keeps the loop going: a save writes to the world, live light shows, and an export is bound.</summary>
     [InitializeOnLoad]
     sealed class Session : AssetPostprocessor
     {

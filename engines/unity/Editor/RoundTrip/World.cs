@@ -103,7 +103,8 @@ namespace Kiln.Editor
             float density = Mathf.Clamp(settings.lightmapResolution, 0.001f, 1024);
             text.Append(FormattableString.Invariant($"[lightmap]\ntexels_per_meter = {density}\n"));
             text.Append($"page_size = {settings.lightmapMaxSize}\n\n");
-            if (settings.directionalityMode == LightmapsMode.CombinedDirectional) text.Append("[maps]\ndirection = true\n\n");
+            if (settings.directionalityMode == LightmapsMode.CombinedDirectional)
+                text.Append("[maps]\ndirection = true\n\n");
             return text.Append("[[export]]\ntarget = \"unity\"\n").ToString();
         }
     }

@@ -6,6 +6,7 @@ using Kiln;
 using Kiln.Editor;
 using Newtonsoft.Json;
 using UnityEditor;
+using UnityEditor.Build.Profile;
 using UnityEngine;
 using UnityEngine.Rendering;
 using UnityEngine.SceneManagement;
@@ -237,7 +238,7 @@ static class Imported
         graphics.m_LightmapKeepShadowMask = true;
         KilnMenu.Check();
         Expect.Complaints();
-        var profile = UnityEditor.Build.Profile.BuildProfile.Active = new UnityEditor.Build.Profile.BuildProfile { name = "Phone" };
+        var profile = BuildProfile.Active = new BuildProfile { name = "Phone" };
         AssetDatabase.CreateAsset(profile, "Assets/Phone.asset");
         KilnMenu.Check();
         Expect.Complaints();

@@ -36,7 +36,8 @@ static class Materials
         material.shader.flags["baseColorTexture"] = ShaderPropertyFlags.MainTexture;
         material.shader.flags["emissiveFactor"] = ShaderPropertyFlags.HDR;
         material.values["baseColorFactor"] = new Color(1, 0.5f, 0);
-        material.values["baseColorTexture"] = new Texture2D(1, 1, TextureFormat.RGBA32, false, false) { pixels = new[] { Color.white } };
+        material.values["baseColorTexture"] =
+            new Texture2D(1, 1, TextureFormat.RGBA32, false, false) { pixels = new[] { Color.white } };
         material.values["emissiveFactor"] = new Color(0, 0.25f, 0);
         material.values["alphaCutoff"] = 0.75f;
         material.values["_ALPHATEST_ON"] = material.values["_EMISSIVE"] = true;

@@ -69,7 +69,8 @@ namespace UnityEditor
         public static int GetAssetDependencyHash(string path) => Assets[path].serial;
         public static T LoadAssetAtPath<T>(string assetPath) where T : Object => Assets.ContainsKey(assetPath) ? Assets[assetPath] as T : null;
         public static Object[] LoadAllAssetsAtPath(string assetPath) =>
-            new[] { Assets[assetPath] }.Concat(Object.Alive.Where(part => part.assetPath == assetPath)).Distinct().ToArray();
+            new[] { Assets[assetPath] }.Concat(Object.Alive.Where(part => part.assetPath == assetPath))
+                .Distinct().ToArray();
         public static string[] FindAssets(string filter) => Assets.Where(pair => "t:" + pair.Value.GetType().Name == filter).Select(pair => AssetPathToGUID(pair.Key)).ToArray();
         public static bool IsValidFolder(string path) => Directory.Exists(path);
         public static bool IsAssetImportWorkerProcess() => false;
