@@ -143,7 +143,8 @@ class Apply(kit.Case):
         self.assertEqual(self.apply(), [])
         x, y = np.meshgrid(*[(np.arange(16) + 0.5) * 12 / 16 - 6] * 2)
         want = 400 / (4 * np.pi**2) * 5 / ((x - 2) ** 2 + (y + 1) ** 2 + 25) ** 1.5
-        np.testing.assert_allclose(kit.viewport_bake(ground, 16)[..., 0], want, rtol=0.05)
+        # Cycles takes a pixel from only one of the triangles that share it, so its pixels must be small.
+        np.testing.assert_allclose(kit.block_means(kit.viewport_bake(ground, 64), 16)[:, 0], want.ravel(), rtol=0.04)
 
     def test_each_side_shows_its_own_light(self):
         for unit in (1, 0.01):

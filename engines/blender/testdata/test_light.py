@@ -10,14 +10,13 @@ class AgainstCycles(kit.Case):
     def agree(self, objects):
         """Objects maps each to the number of blocks along a side of its UV map that are compared."""
         self.assertEqual(self.apply(), [])
-        shown = [kit.block_means(kit.viewport_bake(o), blocks) for o, blocks in objects.items()]
+        shown = [kit.block_means(kit.viewport_bake(o, 64), blocks) for o, blocks in objects.items()]
         bpy.ops.kiln.remove()
         for (o, blocks), got in zip(objects.items(), shown, strict=True):
             if o.library:  # Cycles bakes only local objects
                 o = o.make_local()
                 o.data.make_local().materials[0].make_local()
-            # Cycles picks one light for each sample, so it needs many.
-            want = kit.block_means(kit.cycles_bake(o, "DIFFUSE", 1024), blocks)
+            want = kit.block_means(kit.cycles_bake(o, "DIFFUSE", 256, 64), blocks)
             error = np.abs(got / want - 1).max()
             print(f"{o.name}: the worst of {len(want)} blocks is {error:.1%} from Cycles")
             self.assertLess(error, 0.05, f"{o.name}: Kiln over Cycles is\n{(got / want).round(2)}")
