@@ -47,7 +47,7 @@ func _get_configuration_warnings() -> PackedStringArray:
 
 
 func project_folder() -> String:
-	return project.trim_suffix("/") if project else get_parent().scene_file_path.get_basename() + "_kiln"
+	return project.simplify_path() if project else get_parent().scene_file_path.get_basename() + "_kiln"
 
 
 ## Returns the folder of the export that the game loads.

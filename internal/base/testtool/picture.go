@@ -39,7 +39,8 @@ func Matches(t testing.TB, name string, got, want image.Image) {
 	for suffix, picture := range map[string]image.Image{"-engine.png": got, "-render.png": want} {
 		var file bytes.Buffer
 		err := png.Encode(&file, picture)
-		if err := cmp.Or(err, os.WriteFile(filepath.Join(t.ArtifactDir(), name+suffix), file.Bytes(), 0o666)); err != nil {
+		err = cmp.Or(err, os.WriteFile(filepath.Join(t.ArtifactDir(), name+suffix), file.Bytes(), 0o666))
+		if err != nil {
 			t.Fatal(err)
 		}
 	}

@@ -39,7 +39,7 @@ func TestTheGodotAddonMakesTheRoundTrip(t *testing.T) {
 		if line == "exported" {
 			check(watch.Start())
 		}
-	}, "--headless", "--editor")
+	}, "--headless", "--editor", "--quit-after", "30000")
 	stop()
 	if t.Failed() || !strings.Contains(said, "finished") {
 		t.Fatal(said)

@@ -42,7 +42,8 @@ func (Target) Finish(c *encode.Chunk) error {
 		c.Files[name] = encode.PNG(code.encodePage(probePage), 4)
 		c.Memory.Pages += int64(4 * len(probePage.Pix))
 		pages = append(pages, object{
-			"color": name, "intensity": code.intensity, "width": probePage.Width, "height": probePage.Height, "levels": 1,
+			"color": name, "intensity": code.intensity, "levels": 1,
+			"width": probePage.Width, "height": probePage.Height,
 		})
 		c.Record["pages"] = pages
 	}
@@ -79,7 +80,8 @@ func newRewriter(d *document, pages []object) *rewriter {
 	const linear, clamp = 9729, 33071
 	w := &rewriter{
 		document: d, copies: map[string]int{},
-		meshes: d.list("meshes"), materials: d.list("materials"), accessors: d.list("accessors"), views: d.list("bufferViews"),
+		meshes: d.list("meshes"), materials: d.list("materials"),
+		accessors: d.list("accessors"), views: d.list("bufferViews"),
 	}
 	delete(d.root, "meshes")
 	delete(d.root, "materials")
@@ -90,7 +92,8 @@ func newRewriter(d *document, pages []object) *rewriter {
 	// A loader's own mips would mix charts.
 	sampler := d.add("samplers", object{"magFilter": linear, "minFilter": linear, "wrapS": clamp, "wrapT": clamp})
 	w.lightmaps = encode.Each(pages, func(page object) object {
-		texture := d.add("textures", object{"sampler": sampler, "source": d.add("images", object{"uri": page["color"]})})
+		image := d.add("images", object{"uri": page["color"]})
+		texture := d.add("textures", object{"sampler": sampler, "source": image})
 		return object{"index": texture, "texCoord": 1, "intensity": page["intensity"]}
 	})
 	return w

@@ -31,10 +31,12 @@ func assemble(p *encode.Profile, exported fs.FS) (map[string][]byte, error) {
 		}
 	}
 	for _, c := range p.Bake.Chunks() {
-		frame.Objects, ids = append(frame.Objects, scene.Object{Name: c.ID, Transform: mgl64.Ident4()}), append(ids, c.ID)
+		frame.Objects = append(frame.Objects, scene.Object{Name: c.ID, Transform: mgl64.Ident4()})
+		ids = append(ids, c.ID)
 	}
 	for _, c := range p.Bake.Placements() {
-		frame.Objects, ids = append(frame.Objects, scene.Object{Name: c.Name, Transform: c.Matrix}), append(ids, c.Prefab)
+		frame.Objects = append(frame.Objects, scene.Object{Name: c.Name, Transform: c.Matrix})
+		ids = append(ids, c.Prefab)
 	}
 	file, err := gltf.Encode(frame, nil)
 	if err != nil {

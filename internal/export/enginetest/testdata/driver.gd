@@ -45,6 +45,18 @@ func light_at(point: Vector3) -> float:
 	return 0
 
 
+func refusals(bake: Node) -> void:
+	var exporter: RefCounted = load("res://addons/kiln/exporter.gd").new()
+	DirAccess.make_dir_absolute("res://.theirs")
+	FileAccess.open("res://.theirs/level.glb", FileAccess.WRITE).store_string("mine")
+	var reasons := {"res://.theirs": "not written from", "res://addons": "other files", "res://": "holds the scene"}
+	for folder: String in reasons:
+		bake.project = folder
+		expect(reasons[folder] in exporter.write(bake), folder + " is refused")
+		expect(not FileAccess.file_exists(folder.path_join(".gdignore")), folder + " is left alone")
+	expect(FileAccess.get_file_as_string("res://.theirs/level.glb") == "mine", "another's file is kept")
+
+
 func drive() -> void:
 	var files := EditorInterface.get_resource_filesystem()
 	await files.sources_changed
@@ -77,5 +89,6 @@ func drive() -> void:
 	edit.get_history_undo_redo(edit.get_object_history_id(level)).undo()
 	await until(func() -> bool: return pieces("Arch").size() == 1)
 	await until(func() -> bool: return FileAccess.file_exists("res://level_kiln/.kiln/focus"))
+	refusals(level.get_node("KilnBake"))
 	print("finished")
 	get_tree().quit()

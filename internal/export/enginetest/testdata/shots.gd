@@ -2,6 +2,8 @@
 extends SceneTree
 @warning_ignore_start("unsafe_cast")
 
+var filler: RefCounted
+
 
 func _initialize() -> void:
 	var preview := open("baked")
@@ -28,6 +30,7 @@ func _initialize() -> void:
 	ball.position = Vector3(7.3, 0.9, 2.6)
 	await shoot("ball")
 	preview.free()
+	filler = null
 
 	preview = open("mixed")
 	var sun: DirectionalLight3D = preview.find_children("*", "DirectionalLight3D")[0]
@@ -64,13 +67,17 @@ func shoot(name: String) -> void:
 	root.get_texture().get_image().save_png(OS.get_cmdline_user_args()[0].path_join(name + ".png"))
 
 
-# Walks off until all is freed, and back, so that pages come to lie elsewhere in the atlas.
+# Walks off until all is freed, and back, to an atlas whose first slice is so full that it must grow.
 func stream(world: Node3D, camera: Camera3D) -> void:
 	var focus := Node3D.new()
 	camera.add_sibling(focus)
 	world.set("focus", focus)
 	world.set("radius", 3)
 	for x: float in [14, 40, 2]:
+		if x == 2:
+			var page := Image.create_empty(1024, 4 * 1000, false, Image.FORMAT_RGBAH)
+			filler = load("res://baked/atlas.gd").call("claim", root.world_3d, page, null, true)
+			await frames(1)
 		focus.position = Vector3(x, 1, 1)
 		await frames(2)
 		print("parts at %d: %d" % [x, world.find_children("Meshes", "", true, false).size()])
