@@ -246,7 +246,11 @@ func (e *Renderer) wait(ctx context.Context, until <-chan time.Time) {
 func (e *Renderer) do(ctx context.Context, j job, baking bool) {
 	terminal := j.request.terminal
 	p := &Picture{request: j.request, fine: j.fine}
-	p.Result = j.draw(ctx, terminal.sizeFilm(j.request.film, j.request.size, p.fine))
+	film := terminal.sizeFilm(j.request.film, j.request.size, p.fine)
+	if last := j.slot.latest; !p.fine && last != nil && last.request.edits != j.request.edits {
+		film.Supersample = 1 // an edit's estimate costs shadow rays, and a key may be repeating
+	}
+	p.Result = j.draw(ctx, film)
 	p.Err = cmp.Or(p.Err, p.Damage)
 	if ctx.Err() != nil {
 		return
