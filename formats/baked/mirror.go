@@ -185,7 +185,12 @@ func (m *Mirror) Reset() (chunks []string, relisted bool, err error) {
 	for _, name := range images {
 		m.link(&batch, "any", imageName(name))
 	}
-	err = batch.Commit()
+	isInputs := func(name string) bool { return name == inputsName }
+	inputs := namesIn(m.source, ".", isInputs)
+	for _, name := range inputs {
+		m.link(&batch, "any", "../../"+name)
+	}
+	err = cmp.Or(batch.Commit(), m.keepOnly(".", isInputs, inputs))
 	for _, entry := range m.Entries() {
 		changed, fault := m.restore(entry.ID)
 		if err = cmp.Or(err, fault); changed {

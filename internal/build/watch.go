@@ -27,7 +27,7 @@ func (w *Workspace) Watch(ctx context.Context, emit func(Event)) (err error) {
 		return err
 	}
 	// Once the watch has ended, baked/ may move on without the live folder, as by a checkout.
-	defer os.Remove(statePath(w.project, livePointerName))
+	defer func() { _ = os.Remove(statePath(w.project, livePointerName)) }()
 	if v.files, err = watch.New(w.project.Dir, watch.Options{Skip: w.project.Skips, Poll: w.poll}); err != nil {
 		return err
 	}
