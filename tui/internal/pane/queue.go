@@ -122,7 +122,8 @@ func (p *blockerPane) Draw(c canvas.Canvas, _ bool) Label {
 	if b.Kind == quality.InsideOut || b.Kind == quality.WhollyBuried {
 		view.Mode = render.Buried
 	}
-	shown := p.Pictures.Show(&p.slot, shot, [3]string{b.Chunk, b.Gate, b.Where()}, func(ctx context.Context, film render.Film) picture.Result {
+	subject := [3]string{b.Chunk, b.Gate, b.Where()}
+	shown := p.Pictures.Show(&p.slot, shot, subject, func(ctx context.Context, film render.Film) picture.Result {
 		view.Film, view.Camera = film, find(ctx)
 		return result(viewer.Draw(ctx, view))
 	})
