@@ -25,6 +25,7 @@ _edited_at: float | None = None  # the time of the first edit that has not been 
 _dragging = False  # whether there was an edit since the last tick
 _world_edited = False
 _focus = b""
+_unsent: session.Report | None = None  # why the last edit could not be sent
 _unreadable: list[object] = []  # the chunks' revisions, each time that reading failed since it last worked
 
 
@@ -109,11 +110,14 @@ def _follow(context: bpy.types.Context, project: Path) -> None:
 def _rebuild(context: bpy.types.Context, project: Path) -> None:
     # The export's warnings stay in the panel.
     said = unsaved.export.writer.warnings if unsaved.export else {}
+    unsent = session.last is _unsent
     session.attempt(lambda: session.show(context, project)).warnings.update(said)
+    if _unsent and unsent:  # the light is still not that of the scene
+        session.last = _unsent
 
 
 def _send_edits(context: bpy.types.Context, project: Path) -> None:
-    global _edited_at, _dragging
+    global _edited_at, _dragging, _unsent
     dragging, _dragging = _dragging, False
     if _edited_at is None or (dragging and time.monotonic() < _edited_at + _DRAG_SECONDS):
         return
@@ -121,6 +125,7 @@ def _send_edits(context: bpy.types.Context, project: Path) -> None:
     if not session.attempt(lambda: _export(context, project)).summary and not said.failed:
         said.warnings.update(session.last.warnings)
         session.last = said
+    _unsent = session.last if session.last.failed else None
 
 
 def _export(context: bpy.types.Context, project: Path) -> session.Report:

@@ -54,9 +54,7 @@ func move_focus(to: Vector3) -> bool:
 
 func _folder() -> String:
 	var live := _read_text(_root.path_join(".kiln/live-folder")).strip_edges()
-	if not live:
-		live = _root.path_join(".kiln/live")
-	return live if FileAccess.file_exists(live.path_join("manifest.json")) else _root.path_join("baked")
+	return live if live and FileAccess.file_exists(live.path_join("manifest.json")) else _root.path_join("baked")
 
 
 static func _read_text(path: String) -> String:

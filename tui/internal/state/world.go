@@ -36,12 +36,16 @@ type World struct {
 	flipped     bool
 	finalStatus *build.BakeStatus
 	byID        map[string]*Chunk
+	previewed   map[string]bool // the chunks whose live light is newer than their files
 	active      []*Chunk
 }
 
 // New returns a world whose first round began at a given time.
 func New(start time.Time) *World {
-	return &World{Config: config.Default(), Bounds: scene.EmptyBox(), Rounds: []*Round{{At: start, First: true}}}
+	return &World{
+		Config: config.Default(), Bounds: scene.EmptyBox(), Rounds: []*Round{{At: start, First: true}},
+		previewed: map[string]bool{},
+	}
 }
 
 // Chunk returns the chunk with an ID, or nil.
@@ -231,6 +235,11 @@ func (w *World) plan(e build.Planned, at time.Time) {
 			round.Steps = append(round.Steps, c.step)
 			c.light(round.lit[c.ID])
 		}
+		if c.status == Queued && w.previewed[c.ID] {
+			c.status = Live
+		} else if c.status == Current {
+			delete(w.previewed, c.ID)
+		}
 		c.review(w.Config)
 		w.Chunks, w.byID[c.ID] = append(w.Chunks, c), c
 		if c.Prefab == "" {
@@ -297,7 +306,13 @@ func (w *World) progress(e build.Progress) {
 // live notes new light, which may come before the round's plan.
 func (w *World) live(e build.Live) {
 	round := w.Round()
-	if !w.Busy() || round.First && !round.planned {
+	if round.First && !round.planned {
+		return // it is what baked/ held
+	}
+	for _, id := range e.Chunks {
+		w.previewed[id] = !w.Busy() || !round.planned || w.chunk(id).status != Current
+	}
+	if !w.Busy() {
 		return
 	}
 	round.Light = cmp.Or(round.Light, e.Seconds)

@@ -69,6 +69,15 @@ func TestLightThatComesBeforeThePlanCounts(t *testing.T) {
 	}
 }
 
+func TestAChunkStaysLiveThroughARoundThatAddsNoLight(t *testing.T) {
+	w := New(time.Time{})
+	lit := build.Live{Chunks: []string{"0_0", "1_0"}, Seconds: 1}
+	apply(w, stale("0_0", "1_0"), build.Published{Chunk: "1_0"}, lit, build.Stopped{}, build.Changed{}, stale("0_0", "1_0"))
+	if w.Chunk("0_0").Status() != Live || w.Chunk("1_0").Status() != Queued {
+		t.Errorf("the chunks are %v and %v", w.Chunk("0_0").Status(), w.Chunk("1_0").Status())
+	}
+}
+
 func TestChunksAreInOrderOfTheirNumbers(t *testing.T) {
 	w := New(time.Time{})
 	apply(w, stale("10_0", "2_0", "-1_3", "-1_-2"))

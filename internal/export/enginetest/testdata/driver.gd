@@ -87,6 +87,7 @@ func drive() -> void:
 	edit.commit_action()
 	await until(func() -> bool: return pieces("Arch").is_empty())
 	edit.get_history_undo_redo(edit.get_object_history_id(level)).undo()
+	edit.version_changed.emit()  # as the editor's own undo does, which scripts cannot call
 	await until(func() -> bool: return pieces("Arch").size() == 1)
 	await until(func() -> bool: return FileAccess.file_exists("res://level_kiln/.kiln/focus"))
 	refusals(level.get_node("KilnBake"))
