@@ -113,7 +113,9 @@ class Live(kit.Case):
         bpy.ops.wm.open_mainfile(filepath=bpy.data.filepath)
         self.assertTrue(file.read_bytes() == dragged, "saved edits were taken back")
 
-        # A fault is told, and is not tried again until the next edit.
+        # A fault is told, and is not tried again until the next edit. Light that came meanwhile would count as one.
+        self.kiln.kill()
+        self.kiln.wait()
         self.apply()
         lid = bpy.data.objects["Lid"]
         lid.for_kiln.lightmap_uv, lid.location.x = "Gone", 4

@@ -104,6 +104,9 @@ func inAGame(t *testing.T, b *browser, yard string) {
 	mux.Handle("/three/{file...}", filesIn(testtool.NodeModule(t, "three")))
 	server := httptest.NewServer(mux)
 	defer server.Close()
+	// A viewer that was left open goes on asking a server that has stopped.
+	b.do(t, "open", "about:blank")
+	b.do(t, "complaints")
 	b.do(t, "open", server.URL+"/game.html")
 	call := func(t *testing.T, name string, argument any) {
 		if result := ask[any](t, b, "run", fmt.Sprintf(`import("/game.js").then(tests => tests.%s(%s))`, name, must(json.Marshal(argument)))); result != nil {

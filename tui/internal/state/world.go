@@ -337,6 +337,7 @@ func (w *World) traced(id, source string) *Chunk {
 func (w *World) published(e build.Published) {
 	c := w.chunk(e.Chunk)
 	c.advance(Current)
+	delete(w.previewed, c.ID)
 	c.State, c.Reason = build.Current, ""
 	c.review(w.Config)
 	c.step.Final = e.Seconds
