@@ -64,6 +64,13 @@ func (b *Baker) Workers() []pool.Stats { return b.pool.Stats() }
 // Stages returns the time that the threads have spent on each stage since the start.
 func (b *Baker) Stages() map[string]time.Duration { return b.pool.Stages() }
 
+// Parallelism returns all the work since the start and its critical path, each by stage.
+func (b *Baker) Parallelism() (work, path map[string]time.Duration) {
+	work, path = b.pool.Stages(), b.pool.CriticalPath()
+	work[pool.Outside] = path[pool.Outside]
+	return work, path
+}
+
 // Do runs other heavy work on one of the baker's threads, so that their number is a true limit.
 // The work must not use the baker.
 func (b *Baker) Do(ctx context.Context, stage string, work func() error) error {

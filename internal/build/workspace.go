@@ -106,6 +106,11 @@ func (w *Workspace) Close() error {
 	return err
 }
 
+// Parallelism returns the work done so far and its critical path, each by stage.
+func (w *Workspace) Parallelism() (work, path map[string]time.Duration) {
+	return w.machine.Baker.Parallelism()
+}
+
 // Dir returns the project's folder.
 func (w *Workspace) Dir() string { return w.project.Dir }
 

@@ -89,5 +89,6 @@ func (a *app) withWorkspace(work func(*build.Workspace) error) error {
 		return err
 	}
 	err = work(w)
+	a.profile.work, a.profile.path = w.Parallelism()
 	return cmp.Or(err, w.Close())
 }

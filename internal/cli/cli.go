@@ -2,22 +2,17 @@
 package cli
 
 import (
-	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"os/signal"
-	"runtime"
+	"runtime/debug"
 	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
-
-	"runtime/debug"
-	"runtime/pprof"
 
 	"kiln/internal/base/ledger"
 	"kiln/internal/build"
@@ -41,7 +36,7 @@ type app struct {
 	*console
 	options build.Options
 	access  cluster.Access
-	profile string
+	profile profile
 	running bool // whether the command line has been understood
 }
 
@@ -115,33 +110,12 @@ func (a *app) command(
 	}
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		a.running = true
-		return profiled(cmd.Context(), a.profile, run)
+		return a.profiled(cmd.Context(), run)
 	}
 	for _, add := range flags {
 		add(cmd.Flags())
 	}
 	return cmd
-}
-
-// profiled calls run, and leaves cpu.pprof and heap.pprof in dir unless that is empty.
-func profiled(ctx context.Context, dir string, run func(context.Context) error) error {
-	if dir == "" {
-		return run(ctx)
-	}
-	folder := ledger.Open(dir, "profile")
-	if err := cmp.Or(os.MkdirAll(dir, 0o777), folder.Check("cpu.pprof", "heap.pprof")); err != nil {
-		return project.BadInputf("--profile: %w", err)
-	}
-	var cpu, heap bytes.Buffer
-	if err := pprof.StartCPUProfile(&cpu); err != nil {
-		return err
-	}
-	err := run(ctx)
-	pprof.StopCPUProfile()
-	runtime.GC() // the heap's profile is as of the last collection
-	err = cmp.Or(err, pprof.WriteHeapProfile(&heap))
-	files := []ledger.File{{Name: "cpu.pprof", Data: cpu.Bytes()}, {Name: "heap.pprof", Data: heap.Bytes()}}
-	return cmp.Or(err, folder.Write(files...))
 }
 
 func version() string {

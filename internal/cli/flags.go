@@ -22,7 +22,7 @@ import (
 // outputFlags say what is written beside a command's own work.
 func (a *app) outputFlags(flags *pflag.FlagSet) {
 	flags.BoolVar(&a.json, "json", false, "print events as JSON, one a line")
-	flags.StringVar(&a.profile, "profile", "", "write CPU and heap profiles into `folder`")
+	flags.StringVar(&a.profile.dir, "profile", "", "write CPU and heap profiles, and the critical path, into `folder`")
 }
 
 // machineFlags say how much of the machine may be used.

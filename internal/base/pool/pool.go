@@ -4,6 +4,7 @@ package pool
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -25,6 +26,9 @@ type Pool struct {
 	running []*job
 	started uint64
 	closed  bool
+
+	path       map[string]time.Duration // the longest of the roots that have ended
+	emptySince time.Time                // when the last of them did
 }
 
 // Stats is what one worker has done since the pool was made.
@@ -42,14 +46,16 @@ type job struct {
 	order  uint64 // lower started earlier
 	panic  atomic.Pointer[error]
 	result chan error
+	path   map[string]time.Duration // the longest chain that leads to where its root is, by stage
 }
 
 // New starts a pool of so many workers, and at least one.
 func New(workers int) *Pool {
-	p := &Pool{workers: make([]*worker, max(workers, 1))}
-	p.alarm.rung.L = &p.alarm.mu
+	p := &Pool{workers: make([]*worker, max(workers, 1)), path: map[string]time.Duration{}, emptySince: time.Now()}
 	for i := range p.workers {
-		p.workers[i] = &worker{pool: p, index: i, awakeSince: time.Now(), spent: map[string]time.Duration{}}
+		p.workers[i] = &worker{
+			pool: p, index: i, rung: make(chan struct{}, 1), awakeSince: time.Now(), spent: map[string]time.Duration{},
+		}
 	}
 	for _, w := range p.workers {
 		p.exited.Go(w.serve)
@@ -68,7 +74,7 @@ func (p *Pool) Close() {
 		j.cancel(ErrClosed)
 	}
 	p.mu.Unlock()
-	p.alarm.ring()
+	p.alarm.ringAll()
 	p.exited.Wait()
 }
 
@@ -99,7 +105,7 @@ func (p *Pool) Run(ctx context.Context, root func(*Task) error) error {
 // beneath another's tile on some worker's stack, so tiles do run until it has returned.
 func (p *Pool) SetPaused(paused bool) {
 	p.paused.Store(paused)
-	p.alarm.ring()
+	p.alarm.ringAll()
 }
 
 // Stats returns the running totals of each worker.
@@ -129,10 +135,12 @@ func (p *Pool) Stages() map[string]time.Duration {
 }
 
 func (p *Pool) enqueue(j *job) bool {
-	defer p.alarm.ring()
+	defer p.alarm.offer(anyWork)
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if !p.closed {
+		p.bookOutside()
+		j.path = maps.Clone(p.path)
 		p.queued = append(p.queued, j)
 	}
 	return !p.closed
@@ -148,7 +156,7 @@ func (p *Pool) await(j *job) error {
 	if p.remove(&p.queued, j) {
 		return nil
 	}
-	p.alarm.ring() // paused workers must see the cancellation
+	p.alarm.ringAll() // paused workers must see the cancellation
 	return <-j.result
 }
 
@@ -158,7 +166,10 @@ func (p *Pool) remove(list *[]*job, j *job) bool {
 	defer p.mu.Unlock()
 	i := slices.Index(*list, j)
 	if i >= 0 {
-		*list = slices.Delete(*list, i, i+1)
+		*list, p.emptySince = slices.Delete(*list, i, i+1), time.Now()
+		if length(j.path) > length(p.path) {
+			p.path = j.path
+		}
 	}
 	return i >= 0
 }
@@ -176,6 +187,30 @@ func (p *Pool) start() (j *job, finished bool) {
 	p.started++
 	j.order = p.started
 	return j, false
+}
+
+// passOn wakes a worker for any work that is left. Each that has slept calls it, since its ring may have been for
+// other work than it took.
+func (p *Pool) passOn() {
+	if p.alarm.armed.Load() == 0 {
+		return
+	}
+	deepest := -1
+	p.mu.Lock()
+	if len(p.queued) > 0 {
+		deepest = anyWork
+	}
+	p.mu.Unlock()
+	for _, w := range p.workers {
+		w.mu.Lock()
+		for _, s := range w.deque {
+			if s.spare() {
+				deepest = max(deepest, s.loop.depth)
+			}
+		}
+		w.mu.Unlock()
+	}
+	p.alarm.offer(deepest)
 }
 
 // held reports whether workers must keep from starting tiles.

@@ -3,6 +3,7 @@ package pool
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -293,4 +294,41 @@ func TestTimeGoesToTheStageOfEachTilesRoot(t *testing.T) {
 			t.Errorf("got %v", spent)
 		}
 	})
+}
+
+func TestTheCriticalPathIsWhatEnoughWorkersWouldTake(t *testing.T) {
+	bake := func(t *testing.T, p *Pool) {
+		time.Sleep(time.Second)
+		short := begin(t.Context(), p, func(task *Task) {
+			task.Stage("beside")
+			seconds(3, new(atomic.Int32))(task)
+		})
+		long := begin(t.Context(), p, func(task *Task) {
+			task.Stage("nested")
+			time.Sleep(2 * time.Second)
+			task.For(4, 1, func(task *Task, i, _ int) {
+				time.Sleep(time.Duration(i) * time.Second)
+				seconds(5, new(atomic.Int32))(task)
+			})
+		})
+		expect(t, short, nil)
+		expect(t, long, nil)
+		expect(t, begin(t.Context(), p, func(task *Task) {
+			task.Stage("after")
+			seconds(20, new(atomic.Int32))(task)
+		}), nil)
+	}
+	want := map[string]time.Duration{"": 0, Outside: time.Second, "nested": 6 * time.Second, "after": time.Second}
+	for _, workers := range []int{2, 3, 64} {
+		withPool(t, workers, func(t *testing.T, p *Pool) {
+			start := time.Now()
+			bake(t, p)
+			if path := p.CriticalPath(); !maps.Equal(path, want) {
+				t.Errorf("%d workers: got %v", workers, path)
+			}
+			if took := time.Since(start); workers == 64 && took != length(want) {
+				t.Errorf("64 workers took %v", took)
+			}
+		})
+	}
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"runtime/debug"
 	"sync/atomic"
+	"time"
 )
 
 // Task is the handle through which a root or a tile forks more work. It belongs to the function
@@ -13,16 +14,21 @@ type Task struct {
 	worker *worker
 	job    *job
 	depth  int // the number of loops around it
+
+	chain time.Duration // its own time up to since, and that of the longest tile of each of its loops
+	since time.Time
 }
 
 // loop is one call of For.
 type loop struct {
 	job      *job
+	owner    *worker
 	depth    int
 	stage    string
 	n, grain int
 	body     func(t *Task, from, to int)
 	spans    atomic.Int32 // how many are unfinished
+	longest  atomic.Int64 // chain of any tile
 }
 
 // For calls body on each tile of [0, n) and returns when all are done. Tiles start at the multiples
@@ -42,14 +48,21 @@ func (t *Task) For(n, grain int, body func(t *Task, from, to int)) {
 	if n <= 0 {
 		return
 	}
-	l := &loop{job: t.job, depth: t.depth + 1, stage: t.worker.stage, n: n, grain: grain, body: body}
+	t.lap()
+	l := &loop{job: t.job, owner: t.worker, depth: t.depth + 1, stage: t.worker.stage, n: n, grain: grain, body: body}
 	l.spans.Store(1)
 	t.worker.drain(&span{loop: l, end: (n-1)/grain + 1})
 	t.worker.join(l)
+	t.chain, t.since = t.chain+time.Duration(l.longest.Load()), time.Now()
 }
 
 // Stage puts the time of what a root does from now on down to a name, whichever workers help with it.
-func (t *Task) Stage(name string) { t.worker.setStage(name) }
+func (t *Task) Stage(name string) {
+	if t.depth == 0 {
+		t.bookChain()
+	}
+	t.worker.setStage(name)
+}
 
 // Err returns why the root was cancelled, or nil if it was not.
 func (t *Task) Err() error { return t.Context().Err() }
@@ -81,7 +94,10 @@ func (t *Task) Workers() int {
 func (l *loop) run(t *Task, tile int) {
 	defer l.job.catch()
 	from := tile * l.grain
+	t.chain, t.since = 0, time.Now()
 	l.body(t, from, min(from+l.grain, l.n))
+	t.lap()
+	raise(&l.longest, t.chain)
 }
 
 func (j *job) run(w *worker) error {
@@ -89,7 +105,9 @@ func (j *job) run(w *worker) error {
 	if err := j.ctx.Err(); err != nil {
 		return err
 	}
-	return j.root(&Task{worker: w, job: j})
+	t := &Task{worker: w, job: j, since: time.Now()}
+	defer t.bookChain()
+	return j.root(t)
 }
 
 // catch, deferred, keeps a job's first panic and cancels the job.

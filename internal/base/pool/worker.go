@@ -12,9 +12,13 @@ type span struct {
 	next, end int // guarded by the worker's lock
 }
 
+// spare reports whether the span has a tile to give. It needs the worker's lock.
+func (s *span) spare() bool { return s.next < s.end && s.loop.job.ctx.Err() == nil }
+
 type worker struct {
 	pool  *Pool
 	index int
+	rung  chan struct{} // holds one ring for each time that it has armed the alarm
 
 	mu         sync.Mutex
 	deque      []*span // outermost first
@@ -35,7 +39,7 @@ func (w *worker) serve() {
 			root     *job
 			finished bool
 		)
-		w.sleepUntil(func() bool {
+		w.sleepUntil(anyWork, func() bool {
 			stolen = w.steal(nil)
 			if stolen == nil {
 				root, finished = w.pool.start()
@@ -70,13 +74,13 @@ func (w *worker) drain(s *span) {
 	w.deque = append(w.deque, s)
 	w.mu.Unlock()
 	if shared {
-		w.pool.alarm.ring()
+		w.pool.alarm.offer(l.depth)
 	}
 	defer w.setStage(w.stage)
 	w.setStage(l.stage)
 	t := &Task{worker: w, job: l.job, depth: l.depth}
 	for {
-		w.sleepUntil(func() bool { return !w.pool.held() })
+		w.sleepUntil(noWork, func() bool { return !w.pool.held() })
 		tile, ok := w.take(s)
 		if !ok {
 			break
@@ -84,7 +88,7 @@ func (w *worker) drain(s *span) {
 		l.run(t, tile)
 	}
 	if l.spans.Add(-1) == 0 {
-		w.pool.alarm.ring()
+		w.pool.alarm.wake(l.owner)
 	}
 }
 
@@ -92,7 +96,7 @@ func (w *worker) drain(s *span) {
 func (w *worker) take(s *span) (tile int, ok bool) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if s.next == s.end || s.loop.job.ctx.Err() != nil {
+	if !s.spare() {
 		w.deque = slices.Delete(w.deque, len(w.deque)-1, len(w.deque))
 		return 0, false
 	}
@@ -105,7 +109,7 @@ func (w *worker) take(s *span) (tile int, ok bool) {
 func (w *worker) join(l *loop) {
 	for l.spans.Load() > 0 {
 		var stolen *span
-		w.sleepUntil(func() bool {
+		w.sleepUntil(l.depth, func() bool {
 			if l.spans.Load() == 0 {
 				return true
 			}
@@ -144,7 +148,7 @@ func (w *worker) choose(awaited *loop) (victim *worker, best *span) {
 		other.mu.Lock()
 		for _, s := range other.deque {
 			l := s.loop
-			if s.next == s.end || l.job.ctx.Err() != nil || awaited != nil && l.depth < awaited.depth {
+			if !s.spare() || awaited != nil && l.depth < awaited.depth {
 				continue
 			}
 			if best == nil || l.job.order < best.loop.job.order {
@@ -161,7 +165,7 @@ func (w *worker) choose(awaited *loop) (victim *worker, best *span) {
 func (w *worker) split(s *span, awaited *loop) *span {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if s.next == s.end || s.loop.job.ctx.Err() != nil {
+	if !s.spare() {
 		return nil
 	}
 	count := (s.end - s.next + 1) / 2
@@ -173,21 +177,20 @@ func (w *worker) split(s *span, awaited *loop) *span {
 	return &span{loop: s.loop, next: s.end, end: s.end + count}
 }
 
-// sleepUntil calls ready each time that something changes, until it returns true.
-func (w *worker) sleepUntil(ready func() bool) {
+// sleepUntil calls ready each time that there may be work of some depth for it, until it returns true.
+func (w *worker) sleepUntil(depth int, ready func() bool) {
 	if ready() {
 		return
 	}
-	alarm := &w.pool.alarm
+	defer w.pool.passOn()
 	for {
-		ticket := alarm.arm()
+		w.pool.alarm.arm(w, depth)
 		if ready() {
-			alarm.disarm()
+			w.pool.alarm.disarm(w)
 			return
 		}
 		w.setAwake(false)
-		alarm.wait(ticket)
-		alarm.disarm()
+		<-w.rung
 		w.setAwake(true)
 	}
 }
