@@ -8,6 +8,7 @@ const (
 	ReceiveLightmap Receive = iota
 	ReceiveProbes           // no lightmap; the engine lights it from probes
 	ReceiveNothing
+	ReceiveVertices // no lightmap; light is baked at each vertex
 )
 
 // UV2 says what to do with a mesh's own second UV set.

@@ -27,6 +27,8 @@ type Renderer struct {
 	Page int
 	// ScaleOffset takes Mesh.Lightmap to the page: uv × (sx, sy) + (ox, oy), from the top left.
 	ScaleOffset [4]float32
+	// VertexLight is irradiance / π at each of Mesh.Positions, if Receive is ReceiveVertices.
+	VertexLight []RGB
 	// Origin is set on a lightmapped renderer that has just been baked. Instances share it.
 	Origin *Origin
 }

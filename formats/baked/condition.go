@@ -28,6 +28,7 @@ type Condition struct {
 	BorderKey scene.Hash
 
 	present  []string // all the files under Kiln's names
+	prefixes []string // of the scenarios that it has, after the first
 	stampSum ledger.Sum
 }
 
@@ -77,10 +78,12 @@ func (w *Writer) Read(others []string, threads int) error {
 
 // readManifest takes a missing or empty manifest for one that lists nothing.
 func (w *Writer) readManifest() error {
-	w.files.Adopt(ManifestName, func(text []byte) bool {
-		var m manifest
-		return json.Unmarshal(text, &m) == nil && bytes.Equal(IndentedJSON(m), text)
-	})
+	for _, name := range namesIn(w.files.Dir(), ".", isManifest) {
+		w.files.Adopt(name, func(text []byte) bool {
+			var m manifest
+			return json.Unmarshal(text, &m) == nil && bytes.Equal(IndentedJSON(m), text)
+		})
+	}
 	w.files.Adopt(inputsName, isInputs)
 	read := manifest{Version: version, Chunks: []Entry{}}
 	if state, _ := w.files.Look(ManifestName); state != ledger.Absent {
@@ -114,13 +117,12 @@ func (w *Writer) inspect(id string, before Condition) Condition {
 	}
 	var listed map[string]scene.Hash
 	if c.Stamp != nil {
-		listed = c.Stamp.Files
+		listed, c.BorderKey, c.prefixes = c.Stamp.Files, c.Stamp.borderKey(), c.Stamp.prefixes()
 	}
 	for name, sum := range listed {
 		names[name] = true
 		w.files.Vouch(PathOf(id, name), sum)
 	}
-	c.BorderKey = listed[BorderName]
 	for _, name := range slices.Sorted(maps.Keys(names)) {
 		state, sum := w.files.Look(PathOf(id, name))
 		want, isListed := listed[name]
@@ -155,6 +157,16 @@ func (w *Writer) readStamp(id string) (stamp *Stamp) {
 		return err == nil && bytes.Equal(canonical, text)
 	})
 	return stamp
+}
+
+// borderKey names the borders of all the scenarios.
+func (s *Stamp) borderKey() scene.Hash {
+	key := s.Files[BorderName]
+	for _, prefix := range s.prefixes() {
+		other := s.Files[prefix+BorderName]
+		key = scene.HashOf(append(key[:], other[:]...))
+	}
+	return key
 }
 
 func encodeStamp(stamp *Stamp) ([]byte, error) {
@@ -195,10 +207,12 @@ func (w *Writer) Check(chunks []string, entries []Entry) error {
 			"retouched page, list its chunk in [chunks] locked, with all its files. To bake it again, delete the file")
 	}
 	w.mu.Lock()
-	final := ledger.File{Name: ManifestName, Data: IndentedJSON(w.listing(entries))}
+	_, manifests := w.listing(entries)
 	w.mu.Unlock()
-	if !w.files.Holds(final) {
-		present = append(present, ManifestName)
+	for _, final := range manifests {
+		if !w.files.Holds(final) {
+			present = append(present, final.Name)
+		}
 	}
 	if len(chunks) > 0 {
 		present = append(present, inputsName)

@@ -21,6 +21,7 @@ type Encoded struct {
 	PageBytes int64
 
 	id     string
+	prefix string // of the scenario whose light is added
 	record record
 	files  map[string][]byte // by path from the chunk's folder
 }
@@ -37,12 +38,22 @@ func Encode(chunk *scene.Chunk, border []byte, images func(scene.Hash) (Image, e
 	for _, p := range chunk.Placed {
 		e.record.Placed = append(e.record.Placed, placedProbe(p))
 	}
-	for i, r := range chunk.Reflections {
-		file := reflectionFile{r.ID, r.Name, r.File, fmt.Sprintf("reflection-%d.ktx2", i), r.Position, r.Box}
-		e.record.Reflections = append(e.record.Reflections, file)
-		e.files[file.Cubemap] = ktx2.Cube(r.Mips).Encode()
-	}
+	e.addReflections(chunk)
 	return e, nil
+}
+
+// add adds one of the scenario's own files, and returns its name.
+func (e *Encoded) add(plainName string, data []byte) string {
+	e.files[e.prefix+plainName] = data
+	return e.prefix + plainName
+}
+
+func (e *Encoded) addReflections(chunk *scene.Chunk) {
+	e.record.Reflections = nil
+	for i, r := range chunk.Reflections {
+		name := e.add(fmt.Sprintf("reflection-%d.ktx2", i), ktx2.Cube(r.Mips).Encode())
+		e.record.Reflections = append(e.record.Reflections, reflectionFile{r.ID, r.Name, r.File, name, r.Position, r.Box})
+	}
 }
 
 // addRenderers adds the mesh and its bindings. Some origins, by renderer, and some images may be in files already.
@@ -60,7 +71,7 @@ func (e *Encoded) addRenderers(
 			from := cmp.Or(origins[i], e.addOrigin(&r, written))
 			e.record.Renderers = append(e.record.Renderers, binding{n, r.Page, r.ScaleOffset, from})
 		} else {
-			e.record.Unmapped = append(e.record.Unmapped, unmapped{n, r.Receive == scene.ReceiveProbes})
+			e.record.Unmapped = append(e.record.Unmapped, unmapped{node: n, Probes: r.Receive == scene.ReceiveProbes})
 		}
 	}
 	var err, imageErr error
@@ -77,8 +88,9 @@ func (e *Encoded) addRenderers(
 	return cmp.Or(imageErr, err)
 }
 
-// addLight adds the pages, the probes and the probe volume.
-func (e *Encoded) addLight(chunk *scene.Chunk) (err error) {
+// addLight adds the pages, the vertex light, the probes and the probe volume.
+func (e *Encoded) addLight(chunk *scene.Chunk) error {
+	e.addVertexLight(chunk.Renderers)
 	e.record.Pages = []pageFile{}
 	for i, page := range chunk.Pages {
 		if err := e.addPage(i, page); err != nil {
@@ -88,12 +100,13 @@ func (e *Encoded) addLight(chunk *scene.Chunk) (err error) {
 	if chunk.Volume != nil {
 		e.addVolume(chunk.Volume)
 	}
-	if chunk.Probes != nil {
-		e.record.Probes = probesName
-		e.files[probesName], err = encodeProbes(chunk.Probes)
+	if chunk.Probes == nil {
+		return nil
 	}
+	data, err := encodeProbes(chunk.Probes)
+	e.record.Probes = e.add(probesName, data)
 	return err
 }
 
 // AddSpots adds the reference of the chunk's spot check.
-func (e *Encoded) AddSpots(data []byte) { e.files[SpotsName] = data }
+func (e *Encoded) AddSpots(data []byte) { e.add(SpotsName, data) }

@@ -66,7 +66,7 @@ func (f *Folder) exportedPage(id string, file pageFile, c *coding) (*scene.Page,
 			"can be drawn: draw the bake, or export one of those", f.dir, c.Target, c.Encoding)
 	}
 	read := func(name string) (pixels []scene.RGBA, err error) {
-		return readWith(f.Path(id, name), func(data []byte) ([]scene.RGBA, error) {
+		return readWith(f.path(id, name), func(data []byte) ([]scene.RGBA, error) {
 			width, height, pixels, err := decodeRGBA(name, data)
 			if err == nil && (width != file.Width || height != file.Height) {
 				err = errPageSize

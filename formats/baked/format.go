@@ -32,14 +32,14 @@ const (
 
 // These patterns match the names in a chunk's folder that an export keeps.
 const (
-	DataNames = `(chunk|probes)\.json|mesh\.glb|(uvs|volume-(light|occlusion|validity|group-\d+))\.bin`
+	DataNames = `(chunk|probes)\.json|mesh\.glb|(uvs|vertex-light|volume-(light|occlusion|validity|group-\d+))\.bin`
 	// MapNames are those of a page's light and maps, before the page's number.
 	MapNames = `color|direction|sh_(red|green|blue)|ao|sky|shadowmask|shadow_distance|group-[a-z0-9_-]+`
 )
 
 // A stamp vouches only for the names that these match, from a chunk's folder.
 var (
-	chunkFile = regexp.MustCompile(`^(` + DataNames + `|bake\.json|(border|spots)\.bin|` +
+	chunkFile = regexp.MustCompile(`^(` + anyPrefix + `)?(` + DataNames + `|bake\.json|(border|spots)\.bin|` +
 		`(` + MapNames + `)-\d+\.exr|coverage-\d+\.png|reflection-\d+\.ktx2)$`)
 	SharedImage = regexp.MustCompile(`^\.\./\.\./images/[0-9a-f]{32}\.(png|jpg)$`)
 )
@@ -72,6 +72,8 @@ type record struct {
 	Renderers []binding  `json:"renderers"`
 	Unmapped  []unmapped `json:"unmapped,omitempty"`
 	UVs       string     `json:"uvs,omitempty"`
+
+	VertexLight string `json:"vertex_light,omitempty"`
 
 	Probes      string           `json:"probes,omitempty"`
 	Placed      []placedProbe    `json:"placed_probes,omitempty"`
@@ -123,7 +125,8 @@ type binding struct {
 // unmapped is a node of the mesh that has no lightmap.
 type unmapped struct {
 	node
-	Probes bool `json:"probes"`
+	Probes      bool        `json:"probes"`
+	VertexLight *vertexRows `json:"vertex_light,omitempty"`
 }
 
 // Stamp is what Kiln knows of a chunk beyond what an engine needs: what it was made from, and how
@@ -138,6 +141,8 @@ type Stamp struct {
 	// Files are the chunk's files and the images that it uses, by content.
 	Files    map[string]scene.Hash `json:"files"`
 	Measures quality.Measures      `json:"measures"`
+	// Scenarios are those after the first, whose files are among Files.
+	Scenarios []ScenarioMeasures `json:"scenarios,omitempty"`
 }
 
 // Settings say how much effort went into a chunk.

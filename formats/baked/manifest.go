@@ -17,9 +17,10 @@ import (
 type manifest struct {
 	Version int `json:"version"`
 	World
-	Chunks     []Entry     `json:"chunks"`
-	Prefabs    []Prefab    `json:"prefabs,omitempty"`
-	Placements []Placement `json:"placements,omitempty"`
+	Chunks     []Entry          `json:"chunks"`
+	Prefabs    []Prefab         `json:"prefabs,omitempty"`
+	Placements []Placement      `json:"placements,omitempty"`
+	Scenarios  []listedScenario `json:"scenarios,omitempty"`
 }
 
 // World is what a viewer needs to know of the world as a whole.
@@ -73,8 +74,10 @@ func (f *Folder) Placements() []Placement { return slices.Clone(f.manifest.Place
 func (f *Folder) Entries() []Entry { return f.manifest.entries() }
 
 // newManifest lists entries, which are in order of their IDs, and the copies of the prefabs among them.
-func newManifest(world World, entries []Entry, prefabs map[string]Prefab, copies []Placement) manifest {
-	m := manifest{Version: version, World: world, Chunks: []Entry{}}
+func newManifest(
+	world World, entries []Entry, prefabs map[string]Prefab, copies []Placement, scenarios []Scenario,
+) manifest {
+	m := manifest{Version: version, World: world, Chunks: []Entry{}, Scenarios: listScenarios(scenarios)}
 	listed := map[string]scene.Box{}
 	for _, e := range entries {
 		if p := prefabs[e.ID]; IsPrefab(e.ID) {
@@ -105,17 +108,24 @@ func (m *manifest) entries() []Entry {
 func compareEntries(a, b Entry) int { return cmp.Compare(a.ID, b.ID) }
 
 // While an export replaces its chunks, its manifest names their copies in hidden folders.
-var stagedRecord = regexp.MustCompile(`^chunks/\.kiln-[0-9a-f]{32}/chunk\.json$`)
+var stagedRecord = regexp.MustCompile(`^chunks/\.kiln-[0-9a-f]{32}/(` + anyPrefix + `)?chunk\.json$`)
 
-// check makes sure that the manifest names only what is in its own folder, and what it lists.
-func (m *manifest) check() error {
+// check makes sure that the manifest of the scenario with a prefix names only what is in its own folder, and what it
+// lists.
+func (m *manifest) check(prefix string) error {
+	for i, s := range m.Scenarios {
+		if s.Manifest != manifestOf(i, s.Name) {
+			return fmt.Errorf("scenario %.80q is not where Kiln puts it", s.Name)
+		}
+	}
 	prefabs := map[string]bool{}
 	for _, p := range m.Prefabs {
 		prefabs[p.ID] = true
 	}
 	for _, entry := range m.entries() {
 		named := IsPlainName(entry.ID) && IsPrefab(entry.ID) == prefabs[entry.ID]
-		if !named || entry.File != PathOf(entry.ID, RecordName) && !stagedRecord.MatchString(entry.File) {
+		placed := entry.File == PathOf(entry.ID, RecordName) || entry.File == PathOf(entry.ID, prefix+RecordName)
+		if !named || !placed && !stagedRecord.MatchString(entry.File) {
 			return fmt.Errorf("chunk %q is not where Kiln puts it", entry.ID)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"kiln/internal/base/atomicfile"
 	"kiln/scene"
@@ -23,12 +24,14 @@ const mirrorMarker = ".kiln-live"
 type Mirror struct {
 	dir, source string
 
-	world   World
-	prefabs map[string]Prefab
-	copies  []Placement
-	entries map[string]Entry
-	written map[string]map[string]scene.Hash // the files of each revised chunk that are its own
-	listed  []byte                           // the manifest as it stands
+	world     World
+	prefabs   map[string]Prefab
+	copies    []Placement
+	scenarios []Scenario
+	entries   map[string]Entry
+	written   map[string]map[string]scene.Hash // the files of each revised chunk that are its own
+	records   map[string][]string              // those that each chunk has, one for each scenario
+	listed    map[string][]byte                // the manifests as they stand
 }
 
 // OpenMirror makes dir a mirror of the output folder source. It refuses one that holds anything else.
@@ -39,7 +42,7 @@ func OpenMirror(dir, source string) (*Mirror, error) {
 	}
 	m := &Mirror{
 		dir: dir, source: source, prefabs: map[string]Prefab{}, entries: map[string]Entry{},
-		written: map[string]map[string]scene.Hash{},
+		written: map[string]map[string]scene.Hash{}, records: map[string][]string{},
 	}
 	note := "Kiln replaces the files in this folder with live light.\n"
 	return m, atomicfile.WriteUnsynced(filepath.Join(dir, mirrorMarker), []byte(note))
@@ -59,17 +62,30 @@ func (m *Mirror) SetWorld(world World, prefabs []Prefab, copies []Placement) {
 	}
 }
 
+// SetScenarios is as that of a Writer.
+func (m *Mirror) SetScenarios(scenarios []Scenario) { m.scenarios = scenarios }
+
 // Unlist takes a chunk out of the manifest.
 func (m *Mirror) Unlist(id string) { delete(m.entries, id) }
 
-// List writes the manifest, and reports whether that changed it.
+// List writes the manifests, and reports whether that changed any.
 func (m *Mirror) List() (changed bool, err error) {
-	text := IndentedJSON(newManifest(m.world, m.Entries(), m.prefabs, m.copies))
-	if bytes.Equal(text, m.listed) || m.listed == nil && len(m.entries) == 0 {
+	if m.listed == nil && len(m.entries) == 0 {
 		return false, nil
 	}
-	m.listed = text
-	return true, atomicfile.WriteUnsynced(filepath.Join(m.dir, ManifestName), text)
+	has := func(id, prefix string) bool { return slices.Contains(m.records[id], prefix+RecordName) }
+	before := m.listed
+	m.listed = map[string][]byte{}
+	for _, file := range newManifest(m.world, m.Entries(), m.prefabs, m.copies, m.scenarios).files(m.scenarios, has) {
+		m.listed[file.Name] = file.Data
+		if !bytes.Equal(file.Data, before[file.Name]) {
+			changed, err = true, cmp.Or(err, atomicfile.WriteUnsynced(filepath.Join(m.dir, file.Name), file.Data))
+		}
+	}
+	if changed {
+		err = cmp.Or(err, m.keepOnly(".", isManifest, slices.Collect(maps.Keys(m.listed))))
+	}
+	return changed, err
 }
 
 // Show puts a revision in its chunk's place. The output must still have its original.
@@ -94,14 +110,22 @@ func (m *Mirror) Show(r *Revision, bounds scene.Box) error {
 		return err
 	}
 	m.written[r.id], m.entries[r.id] = written, NewEntry(r.id, bounds)
+	m.records[r.id] = recordsAmong(slices.Collect(maps.Keys(stamp.Files)))
 	return nil
 }
 
 // recordLast sorts the names of a chunk's files so that each comes after those that it names.
 func recordLast(names []string) []string {
-	rank := func(name string) int { return slices.Index([]string{meshName, RecordName, stampName}, name) }
+	rank := func(name string) int {
+		_, plain := cutPrefix(name)
+		return slices.Index([]string{meshName, RecordName, stampName}, plain)
+	}
 	slices.SortFunc(names, func(a, b string) int { return cmp.Compare(rank(a), rank(b)) })
 	return names
+}
+
+func recordsAmong(names []string) []string {
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !strings.HasSuffix(name, RecordName) })
 }
 
 // link has a file, which is named from a chunk's folder, become the output's. It reports whether it is not that yet.
@@ -136,6 +160,7 @@ func (m *Mirror) Restore(id string, bounds scene.Box) error {
 func (m *Mirror) restore(id string) (changed bool, err error) {
 	var batch atomicfile.Batch
 	wanted := namesIn(m.source, PathOf(id, "."), chunkFile.MatchString)
+	m.records[id] = recordsAmong(wanted)
 	for _, name := range recordLast(wanted) {
 		changed = m.link(&batch, id, name) && name != stampName || changed
 	}
@@ -175,6 +200,12 @@ func (m *Mirror) Reset() (chunks []string, relisted bool, err error) {
 	clear(m.entries)
 	if folder, err := Open(m.source); err == nil {
 		m.SetWorld(folder.World(), folder.Prefabs(), folder.Placements())
+		m.scenarios = nil
+		for _, name := range folder.Scenarios() {
+			if in, err := folder.InScenario(name); err == nil {
+				m.scenarios = append(m.scenarios, Scenario{name, in.World(), in.Prefabs()})
+			}
+		}
 		for _, entry := range folder.Entries() {
 			m.entries[entry.ID] = entry
 		}
@@ -198,7 +229,7 @@ func (m *Mirror) Reset() (chunks []string, relisted bool, err error) {
 		}
 	}
 	if _, fault := os.Stat(filepath.Join(m.dir, ManifestName)); fault == nil && m.listed == nil {
-		m.listed = []byte{} // an earlier watch's, which has to be replaced even by an empty one
+		m.listed = map[string][]byte{} // an earlier watch's, which has to be replaced even by an empty one
 	}
 	relisted, fault := m.List()
 	for _, id := range namesIn(m.dir, "chunks", func(id string) bool { return m.entries[id].ID == "" }) {

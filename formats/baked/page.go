@@ -48,29 +48,29 @@ func (p *pageFile) maps() (list []scene.Map, files []string) {
 
 func (e *Encoded) addPage(index int, page *scene.Page) error {
 	file := pageFile{
-		Color: fmt.Sprintf("color-%d.exr", index), Coverage: fmt.Sprintf("coverage-%d.png", index),
-		Width: page.Width, Height: page.Height, Groups: map[string]string{},
+		Coverage: fmt.Sprintf("coverage-%d.png", index),
+		Width:    page.Width, Height: page.Height, Groups: map[string]string{},
 	}
-	add := func(name string, data []byte) {
-		e.files[name] = data
+	add := func(kind string, data []byte) string {
 		e.PageBytes += int64(len(data))
+		return e.add(fmt.Sprintf("%s-%d.exr", kind, index), data)
 	}
 	floats := page.NeedsFloats()
-	add(file.Color, exr.EncodeLight(&page.Picture, floats))
+	file.Color = add("color", exr.EncodeLight(&page.Picture, floats))
 	for _, m := range page.Maps {
-		name := fmt.Sprintf("%s-%d.exr", m.Kind, index)
 		switch kind := slices.Index(mapKinds, m.Kind); {
 		case kind >= 0:
-			*file.mapNames()[kind] = name
+			*file.mapNames()[kind] = add(string(m.Kind), encodeMap(page, m, floats))
 		case m.Kind == scene.GroupMap && !strings.ContainsAny(m.Group, `/\:`):
-			name = fmt.Sprintf("group-%s-%d.exr", m.Group, index)
-			file.Groups[m.Group] = name
+			file.Groups[m.Group] = add("group-"+m.Group, encodeMap(page, m, floats))
 		default:
 			return fmt.Errorf("a map of kind %q and group %q cannot be written", m.Kind, m.Group)
 		}
-		add(name, encodeMap(page, m, floats))
 	}
 	e.record.Pages = append(e.record.Pages, file)
+	if e.prefix != "" {
+		return nil // it has the first scenario's coverage
+	}
 	indexed := image.NewPaletted(image.Rect(0, 0, page.Width, page.Height), coverageColors)
 	for i, c := range page.Coverage {
 		indexed.Pix[i] = uint8(c)
@@ -101,11 +101,11 @@ func (f *Folder) pages(id string, r *record) (pages []*scene.Page, err error) {
 }
 
 func (f *Folder) page(id string, file *pageFile) (*scene.Page, error) {
-	light, err := readWith(f.Path(id, file.Color), exr.Decode)
+	light, err := readWith(f.path(id, file.Color), exr.Decode)
 	if err != nil {
 		return nil, err
 	}
-	coverage, err := readWith(f.Path(id, file.Coverage), func(data []byte) ([]scene.Coverage, error) {
+	coverage, err := readWith(f.path(id, file.Coverage), func(data []byte) ([]scene.Coverage, error) {
 		return decodeCoverage(data, light.Width, light.Height)
 	})
 	if err != nil {
@@ -115,7 +115,7 @@ func (f *Folder) page(id string, file *pageFile) (*scene.Page, error) {
 	var names []string
 	page.Maps, names = file.maps()
 	for i, name := range names {
-		page.Maps[i].Pix, err = readWith(f.Path(id, name), func(data []byte) ([]scene.RGBA, error) {
+		page.Maps[i].Pix, err = readWith(f.path(id, name), func(data []byte) ([]scene.RGBA, error) {
 			width, height, pixels, err := exr.DecodeRGBA(data)
 			if err == nil && (width != page.Width || height != page.Height) {
 				err = errPageSize

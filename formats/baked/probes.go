@@ -102,7 +102,7 @@ func (f *Folder) probes(id string, r *record) (*probe.Set, error) {
 	if r.Probes == "" {
 		return nil, nil
 	}
-	return readWith(f.Path(id, r.Probes), decodeProbes)
+	return readWith(f.path(id, r.Probes), decodeProbes)
 }
 
 func decodeProbes(data []byte) (*probe.Set, error) {

@@ -6,21 +6,27 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"kiln/formats/gltf"
 	"kiln/formats/ktx2"
 	"kiln/scene"
 )
 
-// Folder is an output folder as it stood when it was opened.
+// Folder is an output folder as it stood when it was opened. It shows one scenario, as if that were the only one.
 type Folder struct {
 	dir      string
 	manifest manifest
+	prefix   string          // of its scenario's files
+	lacking  map[string]bool // the chunks that do not have those
 }
 
 // Open reads the manifest in dir. If there is none, the error is an [fs.ErrNotExist].
-func Open(dir string) (*Folder, error) {
-	path := filepath.Join(dir, ManifestName)
+func Open(dir string) (*Folder, error) { return open(dir, "") }
+
+func open(dir, prefix string) (*Folder, error) {
+	f := &Folder{dir: dir, prefix: prefix, lacking: map[string]bool{}}
+	path := f.ManifestPath()
 	m, err := readJSON[manifest](path)
 	if err != nil {
 		return nil, err
@@ -29,10 +35,16 @@ func Open(dir string) (*Folder, error) {
 		return nil, fmt.Errorf("%s has format version %d, and this Kiln reads version %d: "+
 			"update Kiln, or bake into another folder", path, m.Version, version)
 	}
-	if err := m.check(); err != nil {
+	if err := m.check(prefix); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	return &Folder{dir, *m}, nil
+	f.manifest = *m
+	for _, e := range m.entries() {
+		if !strings.HasSuffix(e.File, prefix+RecordName) {
+			f.lacking[e.ID] = true
+		}
+	}
+	return f, nil
 }
 
 // Chunks lists the chunks in order of their IDs.
@@ -41,13 +53,29 @@ func (f *Folder) Chunks() []Entry { return slices.Clone(f.manifest.Chunks) }
 // World returns what the manifest says of the whole world.
 func (f *Folder) World() World { return f.manifest.World }
 
-// Path returns that of a file that is named from a chunk's folder.
-func (f *Folder) Path(id, name string) string { return filepath.Join(f.dir, PathOf(id, name)) }
+// Path returns that of a chunk's file in the folder's scenario, given its plain name from the chunk's folder.
+func (f *Folder) Path(id, name string) string {
+	if prefix, _ := cutPrefix(name); prefix == "" && !isCommon(name) {
+		name = f.prefixIn(id) + name
+	}
+	return f.path(id, name)
+}
+
+// path returns that of a file that a chunk's record names.
+func (f *Folder) path(id, name string) string { return filepath.Join(f.dir, PathOf(id, name)) }
 
 func (f *Folder) record(id string) (*record, error) { return readJSON[record](f.Path(id, RecordName)) }
 
-// Stamp reads a chunk's stamp and measurements.
-func (f *Folder) Stamp(id string) (*Stamp, error) { return readJSON[Stamp](f.Path(id, stampName)) }
+// Stamp reads a chunk's stamp, with the measurements of the folder's scenario and the plain names of its files.
+func (f *Folder) Stamp(id string) (*Stamp, error) {
+	stamp, err := f.wholeStamp(id)
+	if err != nil {
+		return nil, err
+	}
+	return stamp.of(f.prefixIn(id)), nil
+}
+
+func (f *Folder) wholeStamp(id string) (*Stamp, error) { return readJSON[Stamp](f.path(id, stampName)) }
 
 // Border reads the light along the edges where a chunk meets others.
 func (f *Folder) Border(id string) ([]byte, error) { return os.ReadFile(f.Path(id, BorderName)) }
@@ -92,9 +120,9 @@ func (f *Folder) Chunk(id string) (*scene.Chunk, map[scene.Hash][]byte, error) {
 }
 
 func (f *Folder) chunk(id string, r *record, pages []*scene.Page) (*scene.Chunk, map[scene.Hash][]byte, error) {
-	meshes, err := gltf.Load(f.Path(id, r.Mesh), scene.Unlimited)
+	meshes, err := gltf.Load(f.path(id, r.Mesh), scene.Unlimited)
 	if err != nil {
-		return nil, nil, fmt.Errorf("%s: %w", f.Path(id, r.Mesh), err)
+		return nil, nil, fmt.Errorf("%s: %w", f.path(id, r.Mesh), err)
 	}
 	chunk := &scene.Chunk{ID: id, Pages: pages, Renderers: make([]scene.Renderer, len(meshes.Objects))}
 	for i, object := range meshes.Objects {
@@ -103,6 +131,9 @@ func (f *Folder) chunk(id string, r *record, pages []*scene.Page) (*scene.Chunk,
 	}
 	if err := r.bind(chunk); err != nil {
 		return nil, nil, fmt.Errorf("%s: %w", f.Path(id, RecordName), err)
+	}
+	if err := f.addVertexLight(chunk, r); err != nil {
+		return nil, nil, err
 	}
 	if err := f.addProbes(chunk, r); err != nil {
 		return nil, nil, err
@@ -155,7 +186,7 @@ func (f *Folder) addProbes(chunk *scene.Chunk, r *record) (err error) {
 		}
 	}
 	for _, file := range r.Reflections {
-		mips, err := readWith(f.Path(chunk.ID, file.Cubemap), ktx2.DecodeCube)
+		mips, err := readWith(f.path(chunk.ID, file.Cubemap), ktx2.DecodeCube)
 		if err != nil {
 			return err
 		}

@@ -30,10 +30,7 @@ func (e *Encoded) addVolume(v *probe.Volume) {
 	if len(v.Probes) == 0 {
 		return
 	}
-	h := &volumeHeader{
-		Origin: v.Origin, Spacing: v.Spacing, Size: v.Size, Floats: volumeNeedsFloats(v),
-		Light: "volume-light.bin", Occlusion: "volume-occlusion.bin", Validity: "volume-validity.bin",
-	}
+	h := &volumeHeader{Origin: v.Origin, Spacing: v.Spacing, Size: v.Size, Floats: volumeNeedsFloats(v)}
 	number := halves.SizeFor(h.Floats)
 	var occlusion, validity []byte
 	for i := range v.Probes {
@@ -45,11 +42,11 @@ func (e *Encoded) addVolume(v *probe.Volume) {
 		validity = halves.Half.Append(validity, valid)
 	}
 	e.record.Volume = h
-	e.files[h.Occlusion], e.files[h.Validity] = occlusion, validity
-	e.files[h.Light] = packLight(v, number, func(p *probe.Probe) *probe.SH { return &p.Light })
+	h.Occlusion, h.Validity = e.add("volume-occlusion.bin", occlusion), e.add("volume-validity.bin", validity)
+	h.Light = e.add("volume-light.bin", packLight(v, number, func(p *probe.Probe) *probe.SH { return &p.Light }))
 	for g := range v.Probes[0].Groups {
-		h.Groups = append(h.Groups, fmt.Sprintf("volume-group-%d.bin", g))
-		e.files[h.Groups[g]] = packLight(v, number, func(p *probe.Probe) *probe.SH { return &p.Groups[g] })
+		light := packLight(v, number, func(p *probe.Probe) *probe.SH { return &p.Groups[g] })
+		h.Groups = append(h.Groups, e.add(fmt.Sprintf("volume-group-%d.bin", g), light))
 	}
 }
 
@@ -107,7 +104,7 @@ func (f *Folder) volume(id string, h *volumeHeader) (*probe.Volume, error) {
 	var err error
 	read := func(name string, textures int, number halves.Size) (data []byte) {
 		if err == nil {
-			data, err = readWith(f.Path(id, name), func(data []byte) ([]byte, error) {
+			data, err = readWith(f.path(id, name), func(data []byte) ([]byte, error) {
 				if len(data) != textures*count*number.TexelBytes() {
 					return nil, errors.New("it is not the size of its volume")
 				}

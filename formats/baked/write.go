@@ -23,6 +23,7 @@ type Writer struct {
 	manifest   manifest
 	prefabs    map[string]Prefab // what is known of each but its files
 	copies     []Placement       // also those of prefabs that have no files yet
+	scenarios  []Scenario
 	conditions map[string]Condition
 }
 
@@ -35,7 +36,20 @@ func NewWriter(dir string) *Writer {
 func (w *Writer) Folder() *Folder {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	return &Folder{w.files.Dir(), w.manifest}
+	return &Folder{dir: w.files.Dir(), manifest: w.manifest}
+}
+
+// FolderIn returns the folder for reading chunks in a scenario after the first, whether or not it is listed yet.
+func (w *Writer) FolderIn(scenario string) *Folder {
+	return &Folder{dir: w.files.Dir(), prefix: prefixOf(scenario)}
+}
+
+// SetScenarios changes the scenarios that are listed, when the manifest is next written. Of the first it takes only
+// the name, since that one's world is the manifest's.
+func (w *Writer) SetScenarios(scenarios []Scenario) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.scenarios = scenarios
 }
 
 // SetWorld changes what the manifest says of the whole world, when it is next written.
@@ -61,26 +75,44 @@ const stagedPrefix = ".kiln-"
 
 // Publish writes a chunk. It fills in the stamp's Files and writes that last.
 func (w *Writer) Publish(e *Encoded, bounds scene.Box, stamp *Stamp) error {
-	record := IndentedJSON(e.record)
-	stamp.Files = map[string]scene.Hash{RecordName: scene.HashOf(record)}
-	changed := map[string][]byte{}
+	e.add(RecordName, IndentedJSON(e.record))
+	stamp.Files = map[string]scene.Hash{}
+	records, changed := map[string][]byte{}, map[string][]byte{}
 	for name, data := range e.files {
 		stamp.Files[name] = scene.HashOf(data)
+		if _, plain := cutPrefix(name); plain == RecordName {
+			records[name] = data
+			continue
+		}
 		if !w.files.Holds(ledger.File{Name: PathOf(e.id, name), Data: data}) {
 			changed[name] = data
 		}
 		w.files.Vouch(PathOf(e.id, name), stamp.Files[name])
 	}
 	// If the writing fails halfway, the old stamp must not vouch for what is there.
-	w.setCondition(e.id, Condition{})
-	if err := w.replace(e.id, record, changed); err != nil {
+	had := w.Condition(e.id).prefixes
+	w.setCondition(e.id, Condition{prefixes: had})
+	if err := w.relistScenarios(); err != nil {
 		return err
 	}
-	if err := w.list(NewEntry(e.id, bounds)); err != nil {
+	if err := w.replace(e.id, records, changed); err != nil {
 		return err
 	}
-	w.setCondition(e.id, Condition{BorderKey: stamp.Files[BorderName]})
+	w.setCondition(e.id, Condition{BorderKey: stamp.borderKey(), prefixes: stamp.prefixes()})
+	if err := w.list(NewEntry(e.id, bounds), !slices.Equal(had, stamp.prefixes())); err != nil {
+		return err
+	}
 	return w.Restamp(e.id, stamp)
+}
+
+// relistScenarios keeps a scenario that has gone from being read with a mesh that it no longer fits.
+func (w *Writer) relistScenarios() error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if len(w.manifest.Scenarios) == 0 || slices.Equal(w.manifest.Scenarios, listScenarios(w.scenarios)) {
+		return nil
+	}
+	return w.save(w.manifest.entries())
 }
 
 func (w *Writer) setCondition(id string, c Condition) {
@@ -90,36 +122,45 @@ func (w *Writer) setCondition(id string, c Condition) {
 }
 
 // replace puts a chunk's changed files in place. A mesh must never be read with another bake's pages,
-// and files keep their names, so the chunk's file points at staged copies while the real ones change.
-func (w *Writer) replace(id string, record []byte, changed map[string][]byte) error {
+// and files keep their names, so the chunk's records point at staged copies while the real ones change.
+func (w *Writer) replace(id string, records, changed map[string][]byte) error {
 	file := func(name string, data []byte) ledger.File { return ledger.File{Name: PathOf(id, name), Data: data} }
-	var images, staging, final []ledger.File
-	pointing := record
+	var images, staging, pointing, final, last []ledger.File
+	for _, name := range slices.Sorted(maps.Keys(records)) {
+		last = append(last, file(name, records[name]))
+	}
+	pointing = slices.Clone(last)
 	for _, name := range slices.Sorted(maps.Keys(changed)) {
 		if SharedImage.MatchString(name) {
 			images = append(images, file(name, changed[name]))
 			continue
 		}
-		hidden := stagedPrefix + scene.HashOf(changed[name]).String() + "-" + name
-		if next := repoint(pointing, name, hidden); !bytes.Equal(next, pointing) {
+		hidden, named := stagedPrefix+scene.HashOf(changed[name]).String()+"-"+name, false
+		for i, record := range pointing {
+			pointing[i].Data = repoint(record.Data, name, hidden)
+			named = named || !bytes.Equal(pointing[i].Data, record.Data)
+		}
+		if named {
 			staging = append(staging, file(hidden, changed[name]))
-			pointing = next
 		}
 		final = append(final, file(name, changed[name]))
 	}
-	last := file(RecordName, record)
-	sameRecord := w.files.Holds(last)
-	before, err := os.Stat(w.files.Path(last.Name))
-	// A new chunk has no reader, and a single file is whole by its rename.
-	if err != nil || len(staging) == 0 || len(staging) == 1 && sameRecord {
-		return w.files.Write(slices.Concat(images, final, []ledger.File{last})...)
+	unchanged := map[string]time.Time{} // the records that end as they are, with their times
+	for _, record := range last {
+		if info, err := os.Stat(w.files.Path(record.Name)); err == nil && w.files.Holds(record) {
+			unchanged[record.Name] = info.ModTime()
+		}
 	}
-	steps := slices.Concat(images, staging, []ledger.File{file(RecordName, pointing)}, final, []ledger.File{last})
-	if err := w.files.Write(steps...); err != nil {
+	_, err := os.Stat(w.files.Path(PathOf(id, RecordName)))
+	// A new chunk has no reader, and a single file is whole by its rename.
+	if err != nil || len(staging) == 0 || len(staging) == 1 && len(unchanged) == len(last) {
+		return w.files.Write(slices.Concat(images, final, last)...)
+	}
+	if err := w.files.Write(slices.Concat(images, staging, pointing, final, last)...); err != nil {
 		return err
 	}
-	if sameRecord {
-		_ = os.Chtimes(w.files.Path(last.Name), time.Time{}, before.ModTime()) // at worst an engine imports it again
+	for name, modified := range unchanged {
+		_ = os.Chtimes(w.files.Path(name), time.Time{}, modified) // at worst an engine imports it again
 	}
 	for _, staged := range staging {
 		if _, err := w.files.Remove(staged.Name); err != nil {
@@ -158,7 +199,7 @@ func (w *Writer) Restamp(id string, stamp *Stamp) error {
 	return nil
 }
 
-func (w *Writer) list(entry Entry) error {
+func (w *Writer) list(entry Entry, otherScenarios bool) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	entries := w.manifest.entries()
@@ -166,19 +207,22 @@ func (w *Writer) list(entry Entry) error {
 	switch {
 	case !found:
 		return w.save(slices.Insert(entries, at, entry))
-	case entries[at] != entry:
+	case entries[at] != entry || otherScenarios:
 		return w.save(slices.Replace(entries, at, at+1, entry))
 	}
 	return nil
 }
 
-func (w *Writer) listing(entries []Entry) manifest {
-	return newManifest(w.manifest.World, entries, w.prefabs, w.copies)
+// listing returns the first scenario's manifest, and the files of them all.
+func (w *Writer) listing(entries []Entry) (manifest, []ledger.File) {
+	m := newManifest(w.manifest.World, entries, w.prefabs, w.copies, w.scenarios)
+	has := func(id, prefix string) bool { return slices.Contains(w.conditions[id].prefixes, prefix) }
+	return m, m.files(w.scenarios, has)
 }
 
 func (w *Writer) save(entries []Entry) error {
-	next := w.listing(entries)
-	if err := w.files.Write(ledger.File{Name: ManifestName, Data: IndentedJSON(next)}); err != nil {
+	next, files := w.listing(entries)
+	if err := w.files.Write(files...); err != nil {
 		return err
 	}
 	w.manifest = next
@@ -195,6 +239,9 @@ func (w *Writer) Commit(entries []Entry) (warning string, err error) {
 		return "", err
 	}
 	wanted, unfinished := map[string]bool{ManifestName: true, inputsName: true}, map[string]bool{}
+	for _, s := range w.Folder().manifest.Scenarios {
+		wanted[s.Manifest] = true
+	}
 	for _, e := range entries {
 		c := w.Condition(e.ID)
 		if !c.Complete() {
