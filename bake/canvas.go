@@ -37,6 +37,8 @@ type placed struct {
 	objects  [2]*plan.Object  // that it is before and after the edit; nil where there is none
 	surface  *preview.Surface // nil if it has no texels of its own
 	lit      bool             // whether a step has lit it, which for one with no converged light is enough
+
+	convergedLight []scene.RGB // of its vertices, if it is lit at those
 }
 
 // NewCanvas returns the canvas of a chunk that was baked in some state. For one with no light to start from, the state
@@ -52,7 +54,8 @@ func NewCanvas(base *scene.Chunk, from *plan.State) *Canvas {
 	}
 	taken := map[rectangle]bool{} // objects that coincide share their texels
 	for i, r := range base.Renderers {
-		c.kept = append(c.kept, placed{Renderer: r, original: i})
+		c.kept = append(c.kept, placed{Renderer: r, original: i, convergedLight: r.VertexLight})
+		c.kept[i].VertexLight = slices.Clone(r.VertexLight)
 		if at := (rectangle{r.Page, r.ScaleOffset}); r.Page >= 0 && !taken[at] {
 			c.kept[i].surface, taken[at] = preview.NewSurface(&r, c.pages[r.Page]), true
 		}
@@ -102,6 +105,7 @@ func (c *Canvas) Bytes() (bytes int64) {
 		if p.surface != nil {
 			bytes += p.surface.Bytes()
 		}
+		bytes += 2 * scene.SizeOf(p.VertexLight)
 		if !meshes[p.Mesh] {
 			bytes, meshes[p.Mesh] = bytes+p.Mesh.Bytes(), true
 		}
@@ -197,6 +201,9 @@ func (b *Baker) addObjects(
 		if p.Page >= 0 {
 			p.surface = preview.NewSurface(&p.Renderer, pages[p.Page])
 			p.Page += firstPage
+		}
+		if o.VertexLit() {
+			p.VertexLight = make([]scene.RGB, len(p.Mesh.Positions))
 		}
 		added = append(added, p)
 	}

@@ -152,7 +152,7 @@ func (l *layout) targets() []texel.Target {
 func (b *Baker) surroundings(ctx context.Context, job *plan.Job, l *layout, g *geometry) *adapt.Input {
 	s := &job.Settings.Lightmap
 	in := &adapt.Input{
-		Sky:    job.Sky.Sampler.Shines(),
+		Sky: job.SkyShines(), Scenarios: job.Scenarios(),
 		Origin: job.Origin,
 		World:  g.world, Lights: job.LayoutLights(), MaxSize: s.PageSize, Gap: max(s.Padding, 2<<s.MipLevel-2),
 		Fits: func(object int, design *atlas.Design) bool {

@@ -2,6 +2,7 @@ package bake
 
 import (
 	"encoding/binary"
+	"slices"
 
 	"kiln/bake/internal/atlas"
 	"kiln/bake/internal/filter"
@@ -11,26 +12,29 @@ import (
 	"kiln/bake/plan"
 	"kiln/bake/seam"
 	"kiln/internal/base/pool"
+	"kiln/scene"
 )
 
 // lightmaps is the result of the filter stage: a chunk's pages, with all that stitching and measuring need.
 type lightmaps struct {
 	filter.Output
-	designs []*atlas.Design
-	places  []atlas.Place // these two have one for each of the chunk's own lightmapped objects
-	edges   []seam.Edge
-	context contextSamples
-	memory  int64 // what the job held
+	designs  []*atlas.Design
+	places   []atlas.Place // these two have one for each of the chunk's own lightmapped objects
+	edges    []seam.Edge
+	context  contextSamples
+	vertices [][]scene.RGB // for each of the chunk's own objects that is lit at its vertices
+	memory   int64         // what the job held
 }
 
 // tracedLight is the result of the light stage, with all else that the filter needs of the geometry.
 type tracedLight struct {
 	*trace.Layered
 	packing
-	links   filter.Links
-	edges   []seam.Edge
-	context layeredContext
-	memory  int64 // what the stages so far held
+	links    filter.Links
+	edges    []seam.Edge
+	context  layeredContext
+	vertices [][]scene.RGB // as in lightmaps, with each layer of each vertex in turn
+	memory   int64         // what the stages so far held
 }
 
 // traceLight is the light stage.
@@ -41,6 +45,7 @@ func traceLight(t *pool.Task, job *plan.Job, s *setup) *tracedLight {
 		return nil
 	}
 	traced.context = sampleContext(t, job, l, g, s.integrator)
+	traced.vertices = traceVertices(t, job, s, traced.Layered)
 
 	t.Stage("denoise")
 	traced.links = filter.Link(t, g.world, texels, traced.Samples)
@@ -63,7 +68,7 @@ func traceLight(t *pool.Task, job *plan.Job, s *setup) *tracedLight {
 	return traced
 }
 
-// filterLight is the filter stage. It applies the layers' gains, and overwrites the traced maps.
+// filterLight is the filter stage. It applies the layers' gains.
 func (b *Baker) filterLight(t *pool.Task, job *plan.Job, layers light.Layers, traced *tracedLight) (*lightmaps, error) {
 	l := listSampled(job)
 	l.packing = traced.packing
@@ -71,6 +76,10 @@ func (b *Baker) filterLight(t *pool.Task, job *plan.Job, layers light.Layers, tr
 		return nil, err
 	}
 	mixed := traced.Mix(t, layers, len(job.Groups), &job.Settings.Maps)
+	if job.Scenarios() > 1 { // the filter works in place, and the next scenario needs these as they were traced
+		m := &mixed.Maps
+		m.AO, m.Sky, m.Bent, m.Mask = slices.Clone(m.AO), slices.Clone(m.Sky), slices.Clone(m.Bent), slices.Clone(m.Mask)
+	}
 	filtered, err := filter.Run(t, filter.Input{
 		Links: traced.links, Texels: texel.Restore(l.targets(), l.own, traced.Texels), Light: mixed,
 		Groups: job.Groups, PageSizes: l.pages, Settings: &job.Settings, OIDN: b.store.Denoise,
@@ -80,6 +89,7 @@ func (b *Baker) filterLight(t *pool.Task, job *plan.Job, layers light.Layers, tr
 	}
 	return &lightmaps{
 		Output: *filtered, designs: l.designs, places: l.places, edges: traced.edges,
-		context: traced.context.mix(layers), memory: traced.memory + mixed.Held + filtered.Held,
+		context: traced.context.mix(layers), vertices: mixVertices(traced.vertices, layers),
+		memory: traced.memory + mixed.Held + filtered.Held,
 	}, nil
 }

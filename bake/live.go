@@ -75,50 +75,49 @@ func (p *Previewer) Paint(ctx context.Context, step Step) error {
 			}
 		}
 		parts, probes, box := step.contents()
-		if box.Empty() {
+		unlit := func(p *placed) bool { return p.objects[0] == nil }
+		painted := func(c *Canvas) bool { return c.firstPainted != nil }
+		// An edit to one scenario leaves the others as they are.
+		idle := step.Edit.Empty() && !slices.ContainsFunc(parts, unlit) && !slices.ContainsFunc(step.Canvases, painted)
+		if box.Empty() || idle {
 			return nil
 		}
 		var jobs [2]*plan.Job
-		unlit := func(p *placed) bool { return p.objects[0] == nil }
 		in := preview.Input{
 			TexelSize: float32(1 / step.Edit.To.Settings.Lightmap.TexelsPerMeter), Effort: effortOutside,
 			Whole: step.Edit.ChangesPaths(box) || slices.ContainsFunc(parts, unlit),
 		}
 		jobs[0], jobs[1] = step.Edit.Jobs(box, in.Whole)
-		var lods [2]map[*plan.Object]surface.LOD
+		var instances [2]map[*plan.Object]*surface.Instance
 		for i, job := range jobs {
 			var err error
 			if job != nil {
-				in.Worlds[i], lods[i], err = p.integrator(t, job)
+				in.Worlds[i], instances[i], err = p.integrator(t, job)
 			}
 			if err != nil {
 				return err
 			}
 		}
 		origin := jobs[1].Origin
-		for _, part := range parts {
-			target := preview.Target{Surface: part.surface}
-			for i, o := range part.objects {
-				if o != nil {
-					transform := o.Transform
-					transform.SetCol(3, transform.Col(3).Sub(origin.Vec4(0)))
-					target.Poses[i] = preview.NewPose(&transform, lods[i][o])
-				}
-			}
-			in.Targets = append(in.Targets, target)
-		}
+		var vertices []preview.VertexTarget
+		in.Targets, vertices = targetsOf(parts, instances, origin)
 		center, radius := scene.Narrow(step.Ball.Center.Sub(origin)), float32(step.Ball.Radius)
 		in.Wanted = func(at scene.Vec3) bool { return at.Sub(center).Len() < radius == step.Inside }
 		if step.Inside {
 			in.Effort = effortInside
 		}
-		if step.mayLeave(parts) && !preview.Shows(t, in) {
+		if in.Targets != nil && step.mayLeave(parts) && !preview.Shows(t, in) {
 			return nil
 		}
 		for _, c := range step.Canvases {
 			c.firstPainted = cmp.Or(c.firstPainted, step.Edit.To)
 		}
 		preview.Relight(t, in)
+		if vertices != nil && preview.RelightVertices(t, in, vertices) {
+			for _, c := range step.Canvases {
+				c.changed = true
+			}
+		}
 		if len(probes) > 0 {
 			preview.RelightProbes(t, in.Worlds, origin, probes)
 		}
@@ -127,6 +126,37 @@ func (p *Previewer) Paint(ctx context.Context, step Step) error {
 		}
 		return nil
 	})
+}
+
+// targetsOf returns some parts as they stand in the two worlds: those that have texels, and the others.
+func targetsOf(
+	parts []*placed, instances [2]map[*plan.Object]*surface.Instance, origin mgl64.Vec3,
+) (surfaces []preview.Target, vertices []preview.VertexTarget) {
+	meshes := vertexMeshes{}
+	for _, part := range parts {
+		target := preview.Target{Surface: part.surface}
+		lit := preview.VertexTarget{Base: part.convergedLight, Shown: part.VertexLight}
+		for i, o := range part.objects {
+			if o == nil {
+				continue
+			}
+			// A step's worlds need not hold every object that it lights a part of.
+			in := *cmp.Or(instances[i][o], &surface.Instance{Mesh: part.Mesh})
+			in.Transform = o.Transform
+			in.Transform.SetCol(3, o.Transform.Col(3).Sub(origin.Vec4(0)))
+			if part.surface != nil {
+				target.Poses[i] = surface.NewPose(&in.Transform, in.LOD)
+			} else if len(in.Mesh.Positions) == len(part.VertexLight) {
+				lit.Objects[i] = meshes.object(o, &in)
+			}
+		}
+		if part.surface != nil {
+			surfaces = append(surfaces, target)
+		} else if lit.Objects[1] != nil {
+			vertices = append(vertices, lit)
+		}
+	}
+	return surfaces, vertices
 }
 
 // mayLeave reports whether a step's parts would be right as they are, if the edit's light did not show on them.
@@ -159,7 +189,7 @@ func (s *Step) contents() (parts []*placed, probes []preview.Probe, box scene.Bo
 			p := &c.shown[i]
 			was, now := p.objects[0], p.objects[1]
 			switch {
-			case p.surface == nil || now == nil:
+			case p.surface == nil && p.VertexLight == nil || now == nil:
 			case was == nil:
 				if !p.lit {
 					parts, box = append(parts, p), box.Union(now.Bounds)
@@ -200,10 +230,10 @@ func (p *Previewer) Warm(ctx context.Context, state *plan.State, ball Ball) erro
 	})
 }
 
-// integrator returns one for a job, and the LOD that each of its objects is traced at.
+// integrator returns one for a job, and the instance of each of its objects.
 func (p *Previewer) integrator(
 	t *pool.Task, job *plan.Job,
-) (*trace.Integrator, map[*plan.Object]surface.LOD, error) {
+) (*trace.Integrator, map[*plan.Object]*surface.Instance, error) {
 	const bytesInTriangle = 200
 	if int64(job.StoredTriangles())*bytesInTriangle > p.room/4 {
 		return nil, nil, ErrNoRoom
@@ -218,10 +248,10 @@ func (p *Previewer) integrator(
 	if err := cmp.Or(err, t.Err()); err != nil {
 		return nil, nil, err
 	}
-	lods := map[*plan.Object]surface.LOD{}
+	instances := map[*plan.Object]*surface.Instance{}
 	for i, m := range job.Members {
-		lods[m.Object] = g.instances[i].LOD
+		instances[m.Object] = g.instances[i]
 	}
 	lights := light.NewSet(job.Lights, &job.Distant, job.Origin, g.world, job.Sky.Sampler, job.Groups)
-	return &trace.Integrator{World: g.world, Lights: lights, Settings: &job.Settings}, lods, nil
+	return &trace.Integrator{World: g.world, Lights: lights, Settings: &job.Settings}, instances, nil
 }

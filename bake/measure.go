@@ -28,16 +28,21 @@ func (b *Baker) bind(ctx context.Context, job *plan.Job, raw *Raw, done *Finishe
 	m.Objects, m.Problems = []quality.Usage{}, []quality.Problem{}
 	own, traced := job.Own(), map[*plan.Object]tracedObject{}
 	binder, furnished := b.newBinder(raw.Pages), furnishing(own)
+	vertexLight := map[*plan.Object][]scene.RGB{}
 	var area, density, texelArea, worstNoise float64
 	for _, o := range own {
 		if i := len(traced); o.Lightmapped() {
 			traced[o] = tracedObject{raw.places[i], raw.Objects[i], raw.designs[i]}
+		}
+		if i := len(vertexLight); o.VertexLit() {
+			vertexLight[o] = raw.vertices[i]
 		}
 		at := traced[o]
 		r, u, err := binder.renderer(ctx, o, o, &at)
 		if err != nil {
 			return err
 		}
+		r.VertexLight = vertexLight[o]
 		done.Chunk.Renderers = append(done.Chunk.Renderers, r)
 		if u == nil {
 			continue
@@ -59,6 +64,9 @@ func (b *Baker) bind(ctx context.Context, job *plan.Job, raw *Raw, done *Finishe
 		r, u, err := binder.renderer(ctx, d.Object, d.Of, &at)
 		if err != nil {
 			return err
+		}
+		if d.VertexLit() {
+			r.VertexLight = vertexLight[d.Of]
 		}
 		done.Chunk.Renderers = append(done.Chunk.Renderers, r)
 		if u != nil {

@@ -16,7 +16,16 @@ type Raw struct {
 	*lightmaps
 	probes     *probe.Raw
 	spots      *spot.Reference
-	unreaching []int // the job's lights that reach no surface
+	unreaching []int  // the job's lights that reach no surface
+	others     []*Raw // of the scenarios after the first
+}
+
+// In returns the result in one of the job's scenarios.
+func (r *Raw) In(scenario int) (*Raw, error) {
+	if scenario > len(r.others) {
+		return nil, errors.New("the result lacks a scenario")
+	}
+	return append([]*Raw{r}, r.others...)[scenario], nil
 }
 
 var rawCodec = codec.New[Raw]()
@@ -36,7 +45,10 @@ func (r *Raw) UnmarshalBinary(data []byte) error {
 	damaged := func(p *scene.Page) bool {
 		return p == nil || len(p.Pix) != p.Width*p.Height || len(p.Coverage) != len(p.Pix)
 	}
-	if read.lightmaps == nil || read.probes == nil || read.spots == nil || slices.ContainsFunc(read.Pages, damaged) {
+	incomplete := func(r *Raw) bool {
+		return r == nil || r.lightmaps == nil || r.probes == nil || r.spots == nil || slices.ContainsFunc(r.Pages, damaged)
+	}
+	if incomplete(read) || slices.ContainsFunc(read.others, incomplete) {
 		return errors.New("the result is incomplete")
 	}
 	*r = *read

@@ -28,7 +28,7 @@ var (
 )
 
 // Trace runs a job's stages, up to those that need its neighbours. A stage whose result is in the store is skipped.
-// Light, spots and probes are stored by layer, and get their gains afterwards.
+// Light, spots and probes are stored by layer, and get the gains of each scenario afterwards.
 //
 //	unwrap ───┬─→ layout ─→ texels ─→ light ─┬─→ filter
 //	geometry ─┴─→ spots                      └─→ probes
@@ -61,9 +61,9 @@ func (b *Baker) Rehearse(
 
 func (b *Baker) trace(ctx context.Context, job *plan.Job, meter *Meter, skip int) (*Raw, error) {
 	return run(ctx, b, func(t *pool.Task) (*Raw, error) {
-		ctx, keys, layers, normalized := t.Context(), b.stageKeys(job), job.Layers(), job.Normalized()
+		ctx, keys, normalized := t.Context(), b.stageKeys(job), job.Normalized()
 		// Only a stage that casts rays needs the geometry, and those see no gain.
-		nominal := layers.Nominal()
+		nominal := job.Layers(0).Nominal()
 		setUp := sync.OnceValues(func() (*setup, error) { return b.setUp(t, normalized, nominal, meter, skip) })
 
 		traced, err := cached(ctx, b.store, lightCodec, keys.light, withSetup(setUp, func(s *setup) *tracedLight {
@@ -98,11 +98,16 @@ func (b *Baker) trace(ctx context.Context, job *plan.Job, meter *Meter, skip int
 		}
 
 		meter.enter(t, "denoise")
-		raw := &Raw{probes: probes.Mix(t, job, layers), spots: spots.Mix(layers), unreaching: spots.Unreaching}
-		raw.lightmaps, err = cached(ctx, b.store, lightmapsCodec, keys.filter, func() (*lightmaps, error) {
-			return b.filterLight(t, job, layers, traced)
-		})
-		return raw, err
+		raws := make([]*Raw, job.Scenarios())
+		for i := 0; i < len(raws) && err == nil; i++ {
+			layers := job.Layers(i)
+			raws[i] = &Raw{probes: probes.Mix(t, job, layers), spots: spots.Mix(layers), unreaching: spots.Unreaching}
+			raws[i].lightmaps, err = cached(ctx, b.store, lightmapsCodec, keys.filters[i], func() (*lightmaps, error) {
+				return b.filterLight(t, job, layers, traced)
+			})
+		}
+		raws[0].others = raws[1:]
+		return raws[0], err
 	})
 }
 
@@ -138,6 +143,11 @@ func (b *Baker) setUp(t *pool.Task, job *plan.Job, layers light.Layers, meter *M
 
 	meter.enter(t, "trace")
 	lights := light.NewSet(job.Lights, &job.Distant, job.Origin, g.world, job.Sky.Sampler, job.Groups)
+	for _, sky := range job.EachSky()[1:] {
+		if layer := light.GroupIndex(job.Groups, sky.Group); sky.Sampler.Shines() {
+			lights.OtherSkies = append(lights.OtherSkies, light.LayeredSky{Sky: sky.Sampler, Layer: layer})
+		}
+	}
 	return &setup{l, g, texels, &trace.Integrator{
 		World: g.world, Lights: lights, Layers: layers, Settings: &job.Settings, Progress: &meter.progress, Skip: skip,
 	}}, t.Err()
@@ -154,7 +164,10 @@ func withSetup[T any](setUp func() (*setup, error), stage func(*setup) *T) func(
 }
 
 // stageKeys are what a job's results are stored under on this machine.
-type stageKeys struct{ layout, light, probes, filter, spots scene.Hash }
+type stageKeys struct {
+	layout, light, probes, spots scene.Hash
+	filters                      []scene.Hash // by scenario
+}
 
 func (b *Baker) stageKeys(job *plan.Job) stageKeys {
 	flavored := func(key scene.Hash, denoiser string) scene.Hash {
@@ -163,18 +176,21 @@ func (b *Baker) stageKeys(job *plan.Job) stageKeys {
 		}
 		return plan.NewDigest(b.store.Flavor(denoiser)).Hashes(key).Sum()
 	}
-	return stageKeys{
+	keys := stageKeys{
 		layout: flavored(job.Keys.Layout, config.DenoiseOff),
 		light:  flavored(job.Keys.Light, config.DenoiseOff), probes: flavored(job.Keys.Probes, config.DenoiseOff),
-		filter: flavored(job.Keys.Filter, job.Settings.Trace.Denoise),
-		spots:  flavored(job.Keys.Spots, config.DenoiseOff),
+		spots: flavored(job.Keys.Spots, config.DenoiseOff),
 	}
+	for scenario := range job.Scenarios() {
+		keys.filters = append(keys.filters, flavored(job.FilterKey(scenario), job.Settings.Trace.Denoise))
+	}
+	return keys
 }
 
 // CacheKeys returns the keys under which Trace leaves a job's results in the store: first that of its light.
 func (b *Baker) CacheKeys(job *plan.Job) []scene.Hash {
 	keys := b.stageKeys(job)
-	return []scene.Hash{keys.light, keys.probes, keys.filter, keys.spots}
+	return append([]scene.Hash{keys.light, keys.probes, keys.filters[0], keys.spots}, keys.filters[1:]...)
 }
 
 // cached returns a result from the store, or works it out and leaves it there. The zero key is never stored.

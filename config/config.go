@@ -32,8 +32,10 @@ type Config struct {
 	Exports       []Export
 	Prefabs       []Prefab
 	Places        []Place
+	Scenarios     []Scenario
 
 	lights           []scene.Light // see SceneLights
+	scenarioLights   []scene.Light // likewise, in the settings of one scenario
 	probePoints      []mgl64.Vec3  // see Markers
 	reflectionProbes []scene.Marker
 }
@@ -49,7 +51,7 @@ func (c *Config) tables() []table {
 // allTables declares every [table] and [[table]].
 func (c *Config) allTables() []table {
 	return append(c.tables(), c.lightTable(), c.ruleTable(), c.materialTable(), c.reflectionTable(), c.waiverTable(),
-		c.exportTable(), c.prefabTable(), c.placeTable())
+		c.exportTable(), c.prefabTable(), c.placeTable(), c.scenarioTable())
 }
 
 func (c *Config) table(name string) (table, bool) {

@@ -89,9 +89,9 @@ func (d *document) findLines(source []byte) {
 	for p.NextExpression() {
 		switch node := p.Expression(); node.Kind {
 		case unstable.Table:
-			table = finder.key("", node)
+			table = finder.heading(node, counts)
 		case unstable.ArrayTable:
-			list := finder.key("", node)
+			list := finder.heading(node, counts)
 			table = join(list, strconv.Itoa(counts[list]))
 			counts[list]++
 			d.lines[table] = finder.line
@@ -123,6 +123,18 @@ func (f *lineFinder) note(path string, node *unstable.Node) {
 
 func (f *lineFinder) key(path string, node *unstable.Node) string {
 	for parts := node.Key(); parts.Next() && len(path) < maxPath; {
+		path = join(path, string(parts.Node().Data))
+		f.note(path, parts.Node())
+	}
+	return path
+}
+
+// heading is key for the name of a table, which may lead through the last item of a list of tables.
+func (f *lineFinder) heading(node *unstable.Node, counts map[string]int) (path string) {
+	for parts := node.Key(); parts.Next() && len(path) < maxPath; {
+		if counts[path] > 0 {
+			path = item(path, counts[path]-1)
+		}
 		path = join(path, string(parts.Node().Data))
 		f.note(path, parts.Node())
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 )
 
 // A key is the one declaration of a setting, bound to the variable that holds it. Parsing, the default, the JSON
@@ -158,6 +159,48 @@ type table struct {
 	finish func(s section) error
 	// next is set for a [[table]]. It declares the table again, bound to a new item.
 	next func() table
+	// tables are those that it can hold.
+	tables []table
+}
+
+// under returns the table as a part of another.
+func (t table) under(parent string) table {
+	t.name = join(parent, t.name)
+	if next := t.next; next != nil {
+		t.next = func() table { return next().under(parent) }
+	}
+	return t
+}
+
+// shortName returns its name in the table that holds it.
+func (t table) shortName() string { return t.name[strings.LastIndexByte(t.name, '.')+1:] }
+
+// readFrom reads the [table], or all of the kind of [[table]], that a section holds.
+func (t table) readFrom(parent section) error {
+	name := t.shortName()
+	path := join(parent.path, name)
+	if t.next == nil {
+		values, ok := parent.values[name].(map[string]any)
+		if !ok {
+			return parent.errorf(name, "%s is one table; write [%[1]s] on a line, and its keys below", t.name)
+		}
+		return t.read(section{parent.document, path, values})
+	}
+	misshapen := parent.errorf(name, "there can be many of %s; start each with [[%[1]s]], in double brackets", t.name)
+	items, ok := parent.values[name].([]any)
+	if !ok {
+		return misshapen
+	}
+	for i, item := range items {
+		values, ok := item.(map[string]any)
+		if !ok {
+			return misshapen
+		}
+		if err := t.next().read(section{parent.document, join(path, strconv.Itoa(i)), values}); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (t table) heading() string {
@@ -169,8 +212,15 @@ func (t table) heading() string {
 
 // read checks and stores every value in a section, and fills in the defaults.
 func (t table) read(s section) error {
-	names := s.names()
-	for _, name := range names {
+	var names []string
+	for _, name := range s.names() {
+		if i := slices.IndexFunc(t.tables, func(inner table) bool { return inner.shortName() == name }); i >= 0 {
+			if err := t.tables[i].readFrom(s); err != nil {
+				return err
+			}
+			continue
+		}
+		names = append(names, name)
 		k := t.keys.find(name)
 		if k == nil {
 			return s.errorf(name, "%s has no key %s; %s", t.heading(), show(name), wrongKey(t, name))

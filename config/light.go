@@ -149,11 +149,14 @@ func radians(parse parser[float64], part float64) parser[float32] {
 // SceneLights returns the lights that kiln.toml adds to the world. One with no name is called after
 // its type and its place in the file, as "spot 2".
 func (c *Config) SceneLights() []scene.Light {
-	lights, ids := slices.Clone(c.lights), settingsIDs{}
+	lights, ids := slices.Concat(c.lights, c.scenarioLights), settingsIDs{}
 	for i := range lights {
 		l := &lights[i]
 		l.Name = cmp.Or(l.Name, fmt.Sprint(scene.LightTypeNames[l.Type], " ", i+1))
 		l.ID = ids.next(l.Name)
+		if i < len(c.lights) {
+			c.applyRules(l)
+		}
 		l.Mode, l.Off = c.modeOf(l.Mode), l.Off || c.Scene.silences(l.ID)
 	}
 	return lights

@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strconv"
 	"strings"
 
 	"kiln/internal/base/plain"
@@ -57,7 +56,11 @@ func parse(file []byte, sets []string) (*Config, error) {
 	}
 	c, top := Default(), section{document: d, values: d.values}
 	for _, name := range top.names() {
-		if err := c.readTop(top, name); err != nil {
+		t, known := c.table(name)
+		if !known {
+			return nil, top.errorf(name, "unknown table or key %s; %s", show(name), wrongTable(name))
+		}
+		if err := t.readFrom(top); err != nil {
 			return nil, err
 		}
 	}
@@ -114,34 +117,4 @@ type malformed string
 
 func (m malformed) String() string {
 	return "`" + plain.Text(string(m)) + "`, which is not valid TOML (did the shell remove quotes?)"
-}
-
-// readTop reads one [table], or all of one kind of [[table]].
-func (c *Config) readTop(top section, name string) error {
-	t, known := c.table(name)
-	if !known {
-		return top.errorf(name, "unknown table or key %s; %s", show(name), wrongTable(name))
-	}
-	if t.next == nil {
-		values, ok := top.values[name].(map[string]any)
-		if !ok {
-			return top.errorf(name, "%s is one table; write [%[1]s] on a line, and its keys below", name)
-		}
-		return t.read(section{top.document, name, values})
-	}
-	misshapen := top.errorf(name, "there can be many of %s; start each with [[%[1]s]], in double brackets", name)
-	items, ok := top.values[name].([]any)
-	if !ok {
-		return misshapen
-	}
-	for i, item := range items {
-		values, ok := item.(map[string]any)
-		if !ok {
-			return misshapen
-		}
-		if err := t.next().read(section{top.document, join(name, strconv.Itoa(i)), values}); err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -29,8 +29,10 @@ var (
 func objectControls(o *scene.Options) keys {
 	return keys{
 		newKey(&o.LightmapScale, "lightmap_scale", 1, positive(1024)).doc("Multiplies the object's texel density."),
-		newKey(&o.Receive, "receive", "lightmap", enum[scene.Receive]("lightmap", "probes", "nothing")).
-			doc("Where its light comes from. With `probes` it gets no lightmap, and the engine lights it from probes."),
+		newKey(&o.Receive, "receive", "lightmap",
+			enum[scene.Receive]("lightmap", "probes", "nothing", "vertices")).
+			doc("Where its light comes from. With `probes` it gets no lightmap, and the engine lights it from probes. " +
+				"With `vertices` its light is baked at each vertex."),
 		newKey(&o.CastShadows, "cast_shadows", true, flag).
 			doc("Whether it blocks light. Writing `true` also stops Kiln from taking it for a bulb, a sky dome, " +
 				"an outline or a collider."),
@@ -86,6 +88,9 @@ func (c *Config) OptionsOf(objects []scene.Object) (all []scene.Options, warning
 				ks.apply(r.forObjects)
 			}
 		}
+		if c.Scenarios != nil {
+			c.shareEmission(o, &options)
+		}
 		options.Off = options.Off || c.Scene.silences(o.ID)
 		all = append(all, options)
 		warnings = append(warnings, more...)
@@ -107,13 +112,7 @@ func (c *Config) Adjust(l scene.Light) (scene.Light, []scene.Warning, error) {
 	if l.Type == scene.Directional {
 		l.CookieSize = defaultCookieSize
 	}
-	controls := lightControls(&l)
-	ks := slices.Concat(controls, lightOverrides(&l))
-	for _, k := range ks {
-		if !lightHas(l.Type, k.name) {
-			k.store = func(any) {}
-		}
-	}
+	controls := suiting(l.Type, lightControls(&l))
 	warnings, err := readExtras(l.Extras, controls, l.File, l.Name, l.Type == scene.Area)
 	if err != nil {
 		return l, warnings, err
@@ -127,17 +126,31 @@ func (c *Config) Adjust(l scene.Light) (scene.Light, []scene.Warning, error) {
 			*name = path.Join(path.Dir(l.File), *name)
 		}
 	}
-	for i := range c.Rules {
-		if r := &c.Rules[i]; r.matchesLight(&l) {
-			ks.apply(r.forLights)
-		}
-	}
+	c.applyRules(&l)
 	l.Mode, l.Off = c.modeOf(l.Mode), l.Off || c.Scene.silences(l.ID)
 	if l.Falloff == scene.FalloffLegacy && l.Range == 0 {
 		err = fmt.Errorf(`%s: falloff "legacy" needs a range; give the light one in the scene, `+
 			"or set range in an [[object]] rule", subject(l.File, l.Name))
 	}
 	return l, warnings, err
+}
+
+// suiting has the keys that a type of light lacks do nothing.
+func suiting(t scene.LightType, ks keys) keys {
+	for _, k := range ks {
+		if !lightHas(t, k.name) {
+			k.store = func(any) {}
+		}
+	}
+	return ks
+}
+
+func (c *Config) applyRules(l *scene.Light) {
+	for i := range c.Rules {
+		if r := &c.Rules[i]; r.matchesLight(l) {
+			suiting(l.Type, slices.Concat(lightControls(l), lightOverrides(l))).apply(r.forLights)
+		}
+	}
 }
 
 // copyNumber is what Blender and Unity add to the name of a copy.

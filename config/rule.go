@@ -18,6 +18,7 @@ type Rule struct {
 	Line                 int    // of its heading in kiln.toml
 
 	forObjects, forLights []control
+	scenario              int // the one that has it, from 1; or 0
 }
 
 // A control is a checked value for one of objectControls or lightControls.
@@ -57,7 +58,7 @@ func lightOverrides(l *scene.Light) keys {
 	}
 	strength := newKey(&l.Intensity, "intensity", nil, narrow(between(0, maxIntensity))).
 		doc("Replaces a light's intensity. It is in the units of `[[light]]`, whatever `light_units` says.")
-	strength.store = func(v any) { l.Intensity, l.Rating.Lumens = v.(float32), 0 }
+	strength.store = func(v any) { l.Intensity, l.Rating.Lumens, l.Rating.AsMeasured = v.(float32), 0, false }
 	return keys{
 		newKey(&l.Color, "color", nil, color).doc("Replaces a light's colour."),
 		strength,
@@ -67,9 +68,12 @@ func lightOverrides(l *scene.Light) keys {
 	}
 }
 
-func (c *Config) ruleTable() table {
+func (c *Config) ruleTable() table { return c.ruleTableOf(objectControls) }
+
+// ruleTableOf declares a rule that can set some controls on objects, and all on lights.
+func (c *Config) ruleTableOf(controls func(*scene.Options) keys) table {
 	var r Rule
-	object := objectControls(new(scene.Options))
+	object := controls(new(scene.Options))
 	light := slices.Concat(lightOverrides(new(scene.Light)), lightControls(new(scene.Light)))
 	lightOnly := slices.DeleteFunc(slices.Clone(light), func(k *key) bool { return object.find(k.name) != nil })
 	ks := slices.Concat(keys{
@@ -80,7 +84,8 @@ func (c *Config) ruleTable() table {
 			doc("A glob that matches any of an object's materials. The rule then applies to the whole object, " +
 				"unlike a `[[material]]`."),
 	}, object, lightOnly)
-	return table{name: "object", keys: ks, next: c.ruleTable, finish: func(s section) error {
+	next := func() table { return c.ruleTableOf(controls) }
+	return table{name: "object", keys: ks, next: next, finish: func(s section) error {
 		r.Line = s.lines[s.path]
 		r.forObjects = object.controls(s)
 		if r.Material == "" {
@@ -95,7 +100,7 @@ func (c *Config) ruleTable() table {
 		case s.has("lumens") && s.has("intensity"):
 			return s.errorf("lumens", "object.lumens and intensity both say how strong a light is; remove one")
 		case r.forObjects == nil && r.forLights == nil:
-			return s.errorf("", "[[object]] sets nothing; add a key such as lightmap_scale, or remove the rule")
+			return s.errorf("", "[[object]] sets nothing; add a key such as %s, or remove the rule", object[0].name)
 		}
 		c.Rules = append(c.Rules, r)
 		return nil
@@ -110,7 +115,11 @@ func (r Rule) String() string {
 			globs = append(globs, g[0]+" = "+show(g[1]))
 		}
 	}
-	return fmt.Sprintf("%s:%d: [[object]] %s", FileName, r.Line, strings.Join(globs, ", "))
+	heading := "[[object]]"
+	if r.scenario > 0 {
+		heading = "[[scenario.object]]"
+	}
+	return fmt.Sprintf("%s:%d: %s %s", FileName, r.Line, heading, strings.Join(globs, ", "))
 }
 
 func (r *Rule) matches(id, file, name string) bool {
@@ -133,8 +142,9 @@ func (r *Rule) matchesObject(o Subject) bool {
 		(r.Material == "" || slices.ContainsFunc(o.Materials, isNamed))
 }
 
+// matchesLight passes over a [[light]], whose values are written in it, unless a scenario changes those.
 func (r *Rule) matchesLight(l *scene.Light) bool {
-	return l.File != FileName && r.matches(l.ID, l.File, l.Name) &&
+	return (l.File != FileName || r.scenario > 0) && r.matches(l.ID, l.File, l.Name) &&
 		slices.ContainsFunc(r.forLights, func(c control) bool { return lightHas(l.Type, c.name) })
 }
 
@@ -150,8 +160,11 @@ type Matcher struct {
 	index *ruleIndex
 }
 
-// Matcher returns one for the settings' rules.
-func (c *Config) Matcher() Matcher { return Matcher{c.Rules, indexRules(c.Rules)} }
+// Matcher returns one for AllRules.
+func (c *Config) Matcher() Matcher {
+	rules := c.AllRules()
+	return Matcher{rules, indexRules(rules)}
+}
 
 // Matching returns, in order, the rules that set something on any of these objects and lights.
 func (m Matcher) Matching(objects []Subject, lights []scene.Light) (rules []Rule) {

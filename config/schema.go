@@ -12,17 +12,23 @@ type shape map[string]any
 // checks what a schema cannot, such as one key against another.
 func Schema() []byte {
 	tables := shape{}
-	for _, t := range new(Config).allTables() {
-		tables[t.name] = t.keys.shape()
-		if t.next != nil {
-			tables[t.name] = shape{"type": "array", "items": tables[t.name]}
-		}
-	}
+	addTables(tables, new(Config).allTables())
 	schema, _ := json.MarshalIndent(shape{ // it holds only text and finite numbers
 		"$schema": "http://json-schema.org/draft-07/schema#", "title": FileName,
 		"type": "object", "properties": tables, "additionalProperties": false,
 	}, "", "  ")
 	return append(schema, '\n')
+}
+
+func addTables(properties shape, tables []table) {
+	for _, t := range tables {
+		own := t.keys.shape()
+		addTables(own["properties"].(shape), t.tables)
+		if t.next != nil {
+			own = shape{"type": "array", "items": own}
+		}
+		properties[t.shortName()] = own
+	}
 }
 
 func (ks keys) shape() shape {

@@ -10,6 +10,16 @@ import (
 
 // wrongKey says what to write instead of a key that a table does not have.
 func wrongKey(t table, name string) string {
+	if t.tables != nil {
+		var headings []string
+		for _, inner := range t.tables {
+			headings = append(headings, inner.heading())
+		}
+		return "it has only " + series(append(t.keys.names(), headings...), "and")
+	}
+	if t.name == "scenario.object" && slices.Contains(objectControlNames, name) {
+		return "scenarios differ only in their light, so set it in an [[object]]"
+	}
 	if homes := homesOf(name); homes != "" {
 		return "it belongs under " + homes
 	}

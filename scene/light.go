@@ -81,6 +81,9 @@ type Light struct {
 	Mirrored   bool     // whether those two have their right at Up × Direction
 	Rating     Rating
 
+	// Strengths has one for each scenario, if the world has any. See WithStrengths.
+	Strengths []Strength
+
 	Indirect float32 // multiplies the light that it bounces; 1 is physical
 
 	Mode LightMode

@@ -32,6 +32,8 @@ type Options struct {
 	EmissionScale float32
 	LightGroup    string // of its emission, if any
 	Off           bool   // its emission is turned off; loading then sets EmissionScale to 0
+	// EmissionShares is the share of EmissionScale that it has in each scenario. All are zero if there are none.
+	EmissionShares [MaxScenarios]float32
 
 	// Literal objects had cast_shadows = true written for them, so they are never taken for a bulb, a sky, an outline
 	// or a collider.
@@ -47,6 +49,14 @@ type Options struct {
 	Chunk     string // the chunk that owns it, if pinned
 	KeepWhole bool   // lower its density rather than share it out among chunks
 	ProxyFor  string // the name or ID of the object in the same file that it stands in for, far away
+}
+
+// EmissionScaleIn returns EmissionScale as one scenario has it.
+func (o *Options) EmissionScaleIn(scenario int) float32 {
+	if o.EmissionShares == [MaxScenarios]float32{} {
+		return o.EmissionScale
+	}
+	return o.EmissionScale * o.EmissionShares[scenario]
 }
 
 // DefaultOptions returns the options of an object that nothing is said about.

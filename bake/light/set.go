@@ -20,8 +20,10 @@ type Set struct {
 	Emitters *Emitters
 	Sky      *Sky
 	SkyGroup int
-	Groups   int     // how many light groups or layers there are; at least one
-	Masked   []*Lamp // the lamps that have a shadowmask channel
+	// OtherSkies are those of other scenarios, each in a layer of its own.
+	OtherSkies []LayeredSky
+	Groups     int     // how many light groups or layers there are; at least one
+	Masked     []*Lamp // the lamps that have a shadowmask channel
 	// IndirectEqualsDirect is whether every lamp bounces just the light that it bakes.
 	IndirectEqualsDirect bool
 	HasDistant           bool // whether any lamp has a route
@@ -80,9 +82,20 @@ func NewSet(
 func GroupIndex(groups []string, name string) int { return max(slices.Index(groups, name), 0) }
 
 // SampleSky picks a direction towards the bright parts of the sky.
-func (s *Set) SampleSky(_ *surface.Point, u, v float32) Sample {
-	picked := s.Sky.sample(u, v)
-	picked.Group = s.SkyGroup
+func (s *Set) SampleSky(p *surface.Point, u, v float32) Sample {
+	return LayeredSky{s.Sky, s.SkyGroup}.SampleFrom(p, u, v)
+}
+
+// LayeredSky is a sky with the layer that its light goes to.
+type LayeredSky struct {
+	*Sky
+	Layer int
+}
+
+// SampleFrom picks a direction towards its bright parts.
+func (s LayeredSky) SampleFrom(_ *surface.Point, u, v float32) Sample {
+	picked := s.sample(u, v)
+	picked.Group = s.Layer
 	return picked
 }
 

@@ -44,9 +44,11 @@ func repeatedSurfaces(objects []*Object) map[scene.Hash]bool {
 func (j *Job) mergeCoincident(repeated map[scene.Hash]bool) {
 	// A copy that wants another kind of layout cannot share a rectangle, so it stays.
 	type layoutKind struct {
-		surface scene.Hash
-		uv2     scene.UV2
+		surface   scene.Hash
+		uv2       scene.UV2
+		vertexLit bool
 	}
+	kindOf := func(m Member) layoutKind { return layoutKind{m.surface, m.Options.UV2, m.VertexLit()} }
 	best, bestOfKind := map[scene.Hash]Member{}, map[layoutKind]Member{}
 	for _, m := range j.Members {
 		if !repeated[m.surface] {
@@ -55,15 +57,15 @@ func (j *Job) mergeCoincident(repeated map[scene.Hash]bool) {
 		if m.outranks(best[m.surface]) {
 			best[m.surface] = m
 		}
-		if kind := (layoutKind{m.surface, m.Options.UV2}); m.outranks(bestOfKind[kind]) {
+		if kind := kindOf(m); m.outranks(bestOfKind[kind]) {
 			bestOfKind[kind] = m
 		}
 	}
 	kept := j.Members[:0]
 	for _, m := range j.Members {
 		traced := best[m.surface]
-		if m.Role == Own && m.Lightmapped() {
-			traced = bestOfKind[layoutKind{m.surface, m.Options.UV2}]
+		if m.Role == Own && (m.Lightmapped() || m.VertexLit()) {
+			traced = bestOfKind[kindOf(m)]
 		}
 		switch {
 		case m == traced || traced.Object == nil:

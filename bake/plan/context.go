@@ -22,8 +22,8 @@ type jobBuilder struct {
 
 func (p *planner) job(plan *probing, own []int, untraced []Duplicate) *Job {
 	job := &Job{
-		ID: plan.id, Settings: *p.Bake, Sky: p.sky, Groups: p.groups, Bounds: plan.bounds, Probes: plan.ProbePlan,
-		Duplicates: untraced,
+		ID: plan.id, Settings: *p.Bake, Sky: p.sky, Skies: p.skies, Groups: p.groups, Bounds: plan.bounds,
+		Probes: plan.ProbePlan, Duplicates: untraced,
 	}
 	c := &jobBuilder{planner: p, Job: job, roles: map[int]Role{}, lit: map[*namedLight]bool{}}
 	for _, i := range own {
@@ -175,8 +175,8 @@ func (c *jobBuilder) sources(space scene.Box) (sources []scene.Box) {
 			sources = append(sources, l.place())
 		}
 	}
-	if c.sky.Sampler.Sun != (scene.Vec3{}) {
-		sources = append(sources, sun(space, c.sky.Sampler.Sun, 0.02))
+	for _, towards := range c.skySuns() {
+		sources = append(sources, sun(space, towards, 0.02))
 	}
 	for _, i := range c.emissive {
 		o := c.objects[i]

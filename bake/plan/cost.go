@@ -28,8 +28,10 @@ func (j *Job) Memory() int64 { return j.Cost().Total() }
 // Cost estimates the job's memory.
 func (j *Job) Cost() Cost {
 	const perTriangle, perOwnTriangle, perTexel, perMapTexel, perLayerTexel = 250, 300, 410, 140, 100
-	layers := len(j.Layers())
+	const perScenarioTexel, perVertexLayer = 80, 36
+	layers := len(j.Layers(0))
 	eachTexel, eachMapTexel := float64(perTexel+perLayerTexel*(layers-1)), perMapTexel*j.maps()
+	eachMapTexel += (j.Scenarios() - 1) * perScenarioTexel * (1 + j.maps()) // their pages wait for the last
 	if j.Settings.Maps.Directional() {
 		eachMapTexel += perLayerTexel * (layers - 1)
 	}
@@ -46,6 +48,8 @@ func (j *Job) Cost() Cost {
 		case m.Role == Own && m.Lightmapped():
 			c.Own += triangles + int64(m.Triangles)*perOwnTriangle
 			c.Texels += texels
+		case m.Role == Own && m.VertexLit():
+			c.Own += triangles + int64(m.Triangles*perVertexLayer*(layers+j.Scenarios()))
 		case m.Role == Own:
 			c.Own += triangles
 		case m.Role == Guard || m.Role == Context && m.Bounds.Overlaps(near):
@@ -66,11 +70,12 @@ func (j *Job) Cost() Cost {
 
 func (j *Job) addProbes(c *Cost, layers int) {
 	const perProbe, perGroup, perCubeTexel, perLayerTexel, perWorkingTexel = 900, 330, 140, 48, 84
-	each, volume := int64(perProbe+perGroup*(len(j.Groups)+layers-1)), j.Probes.Volume.Count()
+	each, volume := int64(perProbe+perGroup*((len(j.Groups)+1)*j.Scenarios()+layers-2)), j.Probes.Volume.Count()
 	c.Probes = int64(j.Probes.count(&j.Settings.Probes)-volume) * each
 	c.Volume = int64(volume) * each
 	side, cubes := int64(j.Settings.Reflections.Size), int64(j.Probes.cubemaps())
-	c.Reflections = 6 * side * side * (cubes*int64(perCubeTexel+perLayerTexel*layers) + min(cubes, 1)*perWorkingTexel)
+	c.Reflections = 6 * side * side * (cubes*int64(perCubeTexel*j.Scenarios()+perLayerTexel*layers) +
+		min(cubes, 1)*perWorkingTexel)
 }
 
 // PrepareBytes returns about how much memory Prepare takes, beside the meshes and textures that it is given.

@@ -40,6 +40,7 @@ type clusterKey struct {
 	group    string
 	mode     scene.LightMode
 	indirect float32
+	shares   scene.Shares
 }
 
 type cluster struct {
@@ -116,8 +117,10 @@ func (d *clustering) gather() {
 	d.totals = map[string]float64{}
 	// Its true strength is a gain, so daylight counts as the least light beside which light_cutoff can be lost.
 	daylight := d.Chunks.LightCutoff / lightStep
-	if d.sky.Sampler.Shines() {
-		d.totals[groupName(d.sky.Group)] = daylight
+	for _, sky := range d.EachSky() {
+		if sky.Sampler.Shines() {
+			d.totals[groupName(sky.Group)] = daylight
+		}
 	}
 	near := func(group string, candela float64, at mgl64.Vec3) {
 		d.totals[groupName(group)] += d.luxNear(candela, at)
@@ -130,7 +133,7 @@ func (d *clustering) gather() {
 			near(l.Group, l.candela(), l.Position)
 		case l.Range == 0:
 			d.sort(source{at: l.Position, lamp: l}, d.candela(l),
-				clusterKey{group: groupName(l.Group), mode: l.Mode, indirect: l.Indirect})
+				clusterKey{group: groupName(l.Group), mode: l.Mode, indirect: l.Indirect, shares: l.shares})
 		}
 	}
 	seen := d.proxies()
@@ -141,13 +144,14 @@ func (d *clustering) gather() {
 			continue
 		}
 		candela, at := o.glowTowards(d.Bounds.Center())
-		d.sort(source{at: at, object: i}, candela, clusterKey{group: groupName(o.Options.LightGroup), indirect: 1})
+		d.sort(source{at: at, object: i}, candela,
+			clusterKey{group: groupName(o.Options.LightGroup), indirect: 1, shares: o.shares()})
 	}
 	d.poolWeak()
 	// Sources come in order of their hashes, which any edit would shuffle.
 	slices.SortFunc(d.clusters, func(a, b *cluster) int {
 		return cmp.Or(cmp.Compare(a.side, b.side), slices.Compare(a.cube[:], b.cube[:]), cmp.Compare(a.group, b.group),
-			cmp.Compare(a.mode, b.mode), cmp.Compare(a.indirect, b.indirect))
+			cmp.Compare(a.mode, b.mode), cmp.Compare(a.indirect, b.indirect), compareShares(a.shares, b.shares))
 	})
 }
 
@@ -323,11 +327,16 @@ func (d *clustering) merge(group *cluster, lux scene.RGB, step float64) scene.Li
 	offset = mgl64.Vec3{round(offset[0], across), round(offset[1], up), round(offset[2], across)}
 	step = max(step, powerOfTwoBelow(max(peak, step))/maxPrecision)
 	channel := func(lux float32) float32 { return float32(round(float64(lux), step)) }
-	return scene.Light{
+	merged := scene.Light{
 		Type: scene.Point, Position: d.foot.Add(offset), Intensity: float32(offset.LenSqr()),
 		Color: scene.RGB{R: channel(lux.R), G: channel(lux.G), B: channel(lux.B)},
 		Group: group.group, Mode: group.mode, Indirect: group.indirect,
 	}
+	for _, share := range group.shares[:len(d.Skies)] {
+		merged.Strengths = append(merged.Strengths,
+			scene.Strength{Color: merged.Color.Mul(share), Intensity: merged.Intensity})
+	}
+	return merged
 }
 
 // includeSources has distant sources take part, with all that can shadow them.

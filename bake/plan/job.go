@@ -48,6 +48,7 @@ type Job struct {
 	Distant       light.Distant
 	Cameras       []mgl64.Vec3 // those that may make one of its meshes a room
 	Sky           *Sky
+	Skies         []*Sky   // as in Space
 	Groups        []string // the world's light groups, scene.BaseGroup first; nil if it has none
 	Probes        ProbePlan
 }

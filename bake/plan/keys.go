@@ -23,23 +23,30 @@ func hashSettings(s *config.Bake) (hashes settingHashes) {
 	return hashes
 }
 
+func stage(name string, inputs ...scene.Hash) Digest {
+	return NewDigest(name).Ints(Revision).Hashes(inputs...)
+}
+
+// filterDigest starts the hash of the filter stage, which lacks only the gains.
+func (j *Job) filterDigest(settings settingHashes) Digest {
+	return stage("filter", j.Keys.Light, settings[config.StageFilter])
+}
+
 // rehash sets the job's hashes, given those of its settings and its lights.
 func (j *Job) rehash(settings settingHashes, lights []scene.Hash) {
 	s, k := &j.Settings, &j.Keys
-	stage := func(name string, inputs ...scene.Hash) Digest {
-		return NewDigest(name).Ints(Revision).Hashes(inputs...)
-	}
-
 	layout := stage("packing", settings[config.StageLayout])
 	geometry := stage("geometry").Numbers(j.Origin[:]...).Ints(len(j.Members), len(j.Quads), len(j.Portals))
 	texels := stage("texels")
-	for _, m := range j.Members {
+	for i, m := range j.Members {
 		geometry = geometry.Ints(int(m.Role)).Hashes(m.Look).Flags(m.Sampled())
 		switch {
 		case m.Sampled() && m.Role == Own:
 			layout = layout.Hashes(m.Form)
 		case m.Sampled():
 			layout, texels = layout.Hashes(m.Form), texels.Numbers(s.Chunks.GuardBand)
+		case m.Role == Own && m.VertexLit():
+			texels = texels.Hashes(m.Form).Ints(i)
 		}
 	}
 	for _, q := range j.Quads {
@@ -57,13 +64,20 @@ func (j *Job) rehash(settings settingHashes, lights []scene.Hash) {
 	for _, at := range j.Cameras {
 		layout = layout.Numbers(at[:]...)
 	}
+	if j.Skies != nil {
+		layout = layout.Ints(len(j.Skies))
+	}
 	k.Geometry = geometry.Sum()
-	k.Layout = layout.Flags(j.Sky.Sampler.Shines()).Hashes(k.Geometry).Sum()
+	k.Layout = layout.Flags(j.SkyShines()).Hashes(k.Geometry).Sum()
 	k.Texels = texels.Hashes(k.Layout).Sum()
 	layers := j.layering()
 	k.Light = stage("light", k.Texels, settings[config.StageLight]).sources(layers, lights).Sum()
 	k.Spots = stage("spots", k.Light).Sum()
-	k.Filter = stage("filter", k.Light, settings[config.StageFilter]).gains(layers).Sum()
+	filter := j.filterDigest(settings)
+	for scenario := range j.Scenarios() {
+		filter = filter.gains(layers, scenario)
+	}
+	k.Filter = filter.Sum()
 	k.Probes = stage("probes", k.Light, settings[config.StageProbes]).probes(&j.Probes).Sum()
 	j.Key = stage("job", k.Filter, k.Probes).Sum()
 

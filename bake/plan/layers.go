@@ -23,65 +23,123 @@ const (
 // sees these, so they are about what scenes have.
 var nominal = [layerKinds]float32{8, 4, 1, 16}
 
-// layering sorts a job's sources into slots, one for each kind of layer in each light group.
+// layering sorts a job's sources into slots. There is one for each kind of layer in each light group, and after those
+// one for each other way in which the scenarios turn such sources up and down.
 type layering struct {
 	*Job
-	peaks []scene.RGB // by slot: the most that any source has of each channel
-	slots []int       // of each of Lights, and then of the distant ones
+	slots  []slot
+	lights []int // the slot of each of Lights, and then of the distant ones
+}
+
+type slot struct {
+	group, kind int
+	shares      scene.Shares // that its sources have in common
+	sky         *Sky         // if it holds one
+
+	// The most that any source has of each channel: in any scenario, and in each.
+	peak  scene.RGB
+	peaks [scene.MaxScenarios]scene.RGB
+}
+
+func (s *slot) used() bool { return s.peak.Peak() > 0 }
+
+func (s *slot) add(scenario int, c scene.RGB) {
+	for _, peak := range [2]*scene.RGB{&s.peak, &s.peaks[scenario]} {
+		*peak = scene.RGB{R: max(peak.R, c.R), G: max(peak.G, c.G), B: max(peak.B, c.B)}
+	}
 }
 
 func (j *Job) layering() *layering {
-	l := &layering{Job: j, peaks: make([]scene.RGB, layerKinds*max(len(j.Groups), 1))}
-	add := func(slot int, c scene.RGB) {
-		peak := &l.peaks[slot]
-		*peak = scene.RGB{R: max(peak.R, c.R), G: max(peak.G, c.G), B: max(peak.B, c.B)}
+	l := &layering{Job: j}
+	for i := range layerKinds * max(len(j.Groups), 1) {
+		l.slots = append(l.slots, slot{group: i / layerKinds, kind: i % layerKinds})
 	}
 	for _, lights := range [2][]scene.Light{j.Lights, j.Distant.Lights} {
 		for i := range lights {
-			source := &lights[i]
-			slot := l.slot(source.Group, lampsLayer)
-			if source.Type == scene.Directional {
-				slot = l.slot(source.Group, sunLayer)
-				if l.peaks[slot].Peak() > 0 {
-					slot = l.slot(source.Group, otherSunsLayer)
-				}
-			}
-			l.slots = append(l.slots, slot)
-			add(slot, source.Color.Scale(source.Intensity))
+			l.addLight(&lights[i])
 		}
 	}
 	for _, m := range j.Members {
 		for _, material := range m.Materials {
 			if m.emits(material) {
-				add(l.slot(m.Options.LightGroup, lampsLayer), material.Emission.Scale(m.Options.EmissionScale))
+				to := l.emitterSlot(m.Object)
+				for s := range j.Scenarios() {
+					l.slots[to].add(s, material.Emission.Scale(m.Options.EmissionScaleIn(s)))
+				}
 			}
 		}
 	}
-	if sky := j.Sky.Sampler; sky.Shines() {
-		add(l.slot(sky.Group, skyLayer), sky.Color.Scale(sky.Level))
+	for s, sky := range j.EachSky() {
+		if sky.Sampler.Shines() {
+			to := l.slot(sky.Group, skyLayer, func(held *slot) bool { return held.sky.pattern == sky.pattern })
+			l.slots[to].sky = sky
+			l.slots[to].add(s, sky.Color.Scale(sky.Sampler.Level))
+		}
 	}
 	return l
 }
 
-func (l *layering) slot(group string, kind int) int {
-	return layerKinds*light.GroupIndex(l.Groups, group) + kind
+func (l *layering) addLight(source *scene.Light) {
+	kind, shares := lampsLayer, roundShares(source.Shares())
+	if source.Type == scene.Directional {
+		kind = sunLayer
+		if l.slots[l.sharedSlot(source.Group, sunLayer, shares)].used() {
+			kind = otherSunsLayer
+		}
+	}
+	to := l.sharedSlot(source.Group, kind, shares)
+	l.lights = append(l.lights, to)
+	for s := range l.Scenarios() {
+		in, _ := source.In(s)
+		l.slots[to].add(s, in.Color.Scale(in.Intensity))
+	}
 }
 
-// layers returns those of the slots that have a source. A job with no light has one black layer.
-func (l *layering) layers() (layers light.Layers, names []string) {
-	for slot, peak := range l.peaks {
-		if kind := slot % layerKinds; peak.Peak() > 0 || layers == nil && slot == len(l.peaks)-1 {
-			gain := peak.Scale(1 / nominal[kind])
-			layers = append(layers, light.Layer{Group: slot / layerKinds, Daylight: kind != lampsLayer, Gain: gain})
-			names = append(names, strconv.Itoa(slot))
+// slot returns the first of a kind in a light group that suits a source, or else an empty one.
+func (l *layering) slot(group string, kind int, suits func(*slot) bool) int {
+	index := light.GroupIndex(l.Groups, group)
+	for i := layerKinds*index + kind; i < len(l.slots); i++ {
+		if s := &l.slots[i]; s.group == index && s.kind == kind && (!s.used() || suits(s)) {
+			return i
 		}
+	}
+	l.slots = append(l.slots, slot{group: index, kind: kind})
+	return len(l.slots) - 1
+}
+
+func (l *layering) sharedSlot(group string, kind int, shares scene.Shares) int {
+	i := l.slot(group, kind, func(s *slot) bool { return s.shares == shares })
+	l.slots[i].shares = shares
+	return i
+}
+
+func (l *layering) emitterSlot(o *Object) int {
+	return l.sharedSlot(o.Options.LightGroup, lampsLayer, o.shares())
+}
+
+// layers returns those of the slots that have a source, with the gains of one scenario. A job with no light has one
+// black layer.
+func (l *layering) layers(scenario int) (layers light.Layers, names []string) {
+	var used []int
+	for i := range l.slots {
+		if l.slots[i].used() || used == nil && i == len(l.slots)-1 {
+			used = append(used, i)
+		}
+	}
+	rank := func(i int) int { return layerKinds*l.slots[i].group + l.slots[i].kind }
+	slices.SortStableFunc(used, func(a, b int) int { return rank(a) - rank(b) })
+	for _, i := range used {
+		s := &l.slots[i]
+		gain := s.peaks[scenario].Scale(1 / nominal[s.kind])
+		layers = append(layers, light.Layer{Group: s.group, Daylight: s.kind != lampsLayer, Gain: gain})
+		names = append(names, strconv.Itoa(i))
 	}
 	return layers, names
 }
 
 // normalized returns what a source of some colour is traced with.
 func (l *layering) normalized(slot int, c scene.RGB) scene.RGB {
-	peak := l.peaks[slot]
+	peak := l.slots[slot].peak
 	shares, peaks := [3]float32{c.R, c.G, c.B}, [3]float32{peak.R, peak.G, peak.B}
 	lit := max(slices.IndexFunc(peaks[:], func(peak float32) bool { return peak > 0 }), 0)
 	share := func(channel int) float32 {
@@ -89,7 +147,7 @@ func (l *layering) normalized(slot int, c scene.RGB) scene.RGB {
 		if !(peaks[channel] > 0) {
 			channel = lit
 		}
-		return roundShare(shares[channel]/peaks[channel]) * nominal[slot%layerKinds]
+		return roundShare(shares[channel]/peaks[channel]) * nominal[l.slots[slot].kind]
 	}
 	return scene.RGB{R: share(0), G: share(1), B: share(2)}
 }
@@ -102,9 +160,9 @@ func roundShare(share float32) float32 {
 
 // light returns one of Lights, or after them of the distant ones, as it is traced.
 func (l *layering) light(i int, source scene.Light) scene.Light {
-	slot := l.slots[i]
+	slot := l.lights[i]
 	source.Color, source.Intensity = l.normalized(slot, source.Color.Scale(source.Intensity)), 1
-	source.Group = strconv.Itoa(slot)
+	source.Group, source.Strengths = strconv.Itoa(slot), nil
 	return source
 }
 
@@ -113,12 +171,12 @@ func (l *layering) emission(o *Object, m *scene.Material) scene.RGB {
 	if !o.emits(m) {
 		return scene.RGB{}
 	}
-	return l.normalized(l.slot(o.Options.LightGroup, lampsLayer), m.Emission.Scale(o.Options.EmissionScale))
+	return l.normalized(l.emitterSlot(o), m.Emission.Scale(o.Options.EmissionScale))
 }
 
-// Layers returns the job's layers.
-func (j *Job) Layers() light.Layers {
-	layers, _ := j.layering().layers()
+// Layers returns the job's layers, with the gains of one scenario.
+func (j *Job) Layers(scenario int) light.Layers {
+	layers, _ := j.layering().layers(scenario)
 	return layers
 }
 
@@ -126,7 +184,7 @@ func (j *Job) Layers() light.Layers {
 // Its hashes are still those of the job.
 func (j *Job) Normalized() *Job {
 	l, traced := j.layering(), *j
-	_, traced.Groups = l.layers()
+	_, traced.Groups = l.layers(0)
 	traced.Lights, traced.Distant.Lights = slices.Clone(j.Lights), slices.Clone(j.Distant.Lights)
 	for i, source := range j.Lights {
 		traced.Lights[i] = l.light(i, source)
@@ -142,23 +200,39 @@ func (j *Job) Normalized() *Job {
 		o := new(*m.Object)
 		emission := func(from *scene.Material) scene.RGB { return l.emission(m.Object, from) }
 		o.Materials = withEmission(m.Materials, emission)
-		o.Options.EmissionScale, o.Options.LightGroup = 1, strconv.Itoa(l.slot(m.Options.LightGroup, lampsLayer))
+		o.Options.EmissionScale, o.Options.LightGroup = 1, strconv.Itoa(l.emitterSlot(m.Object))
 		traced.Members[i].Object = o
 	}
-	var white scene.RGB
-	if j.Sky.Sampler.Shines() {
-		white = scene.Grey(nominal[skyLayer] / j.Sky.Sampler.Level)
+	// Each sky that shines is there once, and the other scenarios have black ones.
+	var skies []*Sky
+	for i, s := range l.slots {
+		if s.sky != nil {
+			skies = append(skies, s.sky.recolored(scene.Grey(nominal[skyLayer]/s.sky.Sampler.Level), i))
+		}
 	}
-	sky := j.Sky.Sampler.Recolored(white, strconv.Itoa(l.slot(j.Sky.Group, skyLayer)))
-	traced.Sky = &Sky{Sky: sky.Sky, Sampler: sky}
+	for len(skies) < j.Scenarios() {
+		skies = append(skies, j.Sky.recolored(scene.RGB{}, skyLayer))
+	}
+	traced.Sky = skies[0]
+	if j.Skies != nil {
+		traced.Skies = skies
+	}
 	return &traced
+}
+
+func (s *Sky) recolored(color scene.RGB, slot int) *Sky {
+	sampler := s.Sampler.Recolored(color, strconv.Itoa(slot))
+	return &Sky{Sky: sampler.Sky, Sampler: sampler}
 }
 
 // sources adds all that Normalized has of a job's light, given the result of hashSource for each of its Lights.
 func (d Digest) sources(l *layering, lights []scene.Hash) Digest {
 	d = d.Hashes(l.Sky.pattern).Ints(len(lights), len(l.Distant.Lights)).Hashes(lights...)
 	for i := range l.Lights {
-		d = d.color(l.normalized(l.slots[i], l.Lights[i].Color.Scale(l.Lights[i].Intensity)))
+		d = d.color(l.normalized(l.lights[i], l.Lights[i].Color.Scale(l.Lights[i].Intensity)))
+	}
+	if l.Skies != nil {
+		d = d.slots(l)
 	}
 	far := &l.Distant
 	d = d.Singles(far.Column.MinX, far.Column.MinZ, far.Column.MaxX, far.Column.MaxZ)
@@ -175,10 +249,26 @@ func (d Digest) sources(l *layering, lights []scene.Hash) Digest {
 	return d
 }
 
-// gains adds the rest.
-func (d Digest) gains(l *layering) Digest {
-	for _, peak := range l.peaks {
-		d = d.color(peak)
+// slots adds which layer each source is in, where scenarios have a say in that.
+func (d Digest) slots(l *layering) Digest {
+	d = d.Ints(len(l.Skies)).Ints(l.lights...)
+	for i, s := range l.slots {
+		if s.sky != nil {
+			d = d.Ints(i).Hashes(s.sky.pattern)
+		}
+	}
+	for _, m := range l.Members {
+		if slices.ContainsFunc(m.Materials, m.emits) {
+			d = d.Ints(l.emitterSlot(m.Object))
+		}
+	}
+	return d
+}
+
+// gains adds the rest, for one scenario.
+func (d Digest) gains(l *layering, scenario int) Digest {
+	for i := range l.slots {
+		d = d.color(l.slots[i].peaks[scenario])
 	}
 	return d
 }

@@ -31,7 +31,7 @@ func (j *Job) LayoutLights() (lights []scene.Light) {
 			lights = append(lights, place)
 		}
 	}
-	if sun := j.Sky.Sampler.Sun; sun != (scene.Vec3{}) {
+	for _, sun := range j.skySuns() {
 		lights = append(lights, scene.Light{Type: scene.Directional, Direction: sun.Scale(-1)})
 	}
 	numbers := func(l *scene.Light) []float64 {
@@ -47,6 +47,9 @@ func (j *Job) LayoutLights() (lights []scene.Light) {
 		}
 		return compareHashes(HashLight(&a), HashLight(&b))
 	})
+	if j.Skies != nil { // a lamp is listed once for each strength that it has
+		return slices.CompactFunc(lights, func(a, b scene.Light) bool { return HashLight(&a) == HashLight(&b) })
+	}
 	return lights
 }
 

@@ -46,6 +46,9 @@ type Object struct {
 // Lightmapped reports whether the object gets a rectangle on a page.
 func (o *Object) Lightmapped() bool { return o.Options.Receive == scene.ReceiveLightmap }
 
+// VertexLit reports whether the object's light is baked at its vertices.
+func (o *Object) VertexLit() bool { return o.Options.Receive == scene.ReceiveVertices }
+
 // Texels returns about how many of the object's texels are sampled. Charts' edges add to its area.
 func (o *Object) Texels() float64 {
 	if !o.Lightmapped() {
@@ -109,6 +112,9 @@ func (o *Object) rehash() {
 	form := NewDigest("form").Hashes(o.Look)
 	if o.Lightmapped() {
 		form = form.Hashes(o.LayoutKey()).Numbers(o.Density)
+	}
+	if o.VertexLit() {
+		form = form.Text("vertices").Numbers(o.Density)
 	}
 	o.Form = form.Sum()
 	o.Key = NewDigest("object").Hashes(o.Form, o.MaterialKey).Sum()

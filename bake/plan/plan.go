@@ -38,6 +38,7 @@ type planner struct {
 	lights   []namedLight
 	cameras  []scene.Camera
 	sky      *Sky
+	skies    []*Sky
 	groups   []string
 
 	occluders *occluders
@@ -46,8 +47,9 @@ type planner struct {
 
 type namedLight struct {
 	scene.Light
-	key   scene.Hash // see hashSource
-	reach float32    // see Reach
+	key    scene.Hash   // see hashSource
+	reach  float32      // see Reach
+	shares scene.Shares // rounded
 }
 
 // compareLights gives an order that no gain changes.
@@ -56,7 +58,7 @@ func compareLights(a, b namedLight) int {
 		return order
 	}
 	x, y := a.Color.Scale(a.Intensity), b.Color.Scale(b.Intensity)
-	return cmp.Or(cmp.Compare(x.R, y.R), cmp.Compare(x.G, y.G), cmp.Compare(x.B, y.B))
+	return cmp.Or(compareShares(a.shares, b.shares), cmp.Compare(x.R, y.R), cmp.Compare(x.G, y.G), cmp.Compare(x.B, y.B))
 }
 
 // Space is all that is lit together: a world, or a prefab in its surrounding.
@@ -66,6 +68,7 @@ type Space struct {
 	Markers []scene.Marker
 	Cameras []scene.Camera
 	Sky     *Sky
+	Skies   []*Sky // one for each scenario, with Sky first; nil if the world names none
 }
 
 // Plan returns a job for each chunk of a world and of its prefabs, in order of their IDs. It changes nothing that it
@@ -83,7 +86,9 @@ func Plan(ctx context.Context, states []*State) (jobs []*Job, err error) {
 }
 
 func planSpace(ctx context.Context, s *config.Bake, space Space, groups []string) ([]*Job, error) {
-	p := &planner{Bake: s, settings: hashSettings(s), cameras: space.Cameras, sky: space.Sky, groups: groups}
+	p := &planner{
+		Bake: s, settings: hashSettings(s), cameras: space.Cameras, sky: space.Sky, skies: space.Skies, groups: groups,
+	}
 	// Sorting by content makes a job the same however its files order or name things.
 	p.objects = slices.SortedFunc(slices.Values(space.Objects), func(a, b *Object) int {
 		if order := compareHashes(a.Look, b.Look); order != 0 {
@@ -99,7 +104,7 @@ func planSpace(ctx context.Context, s *config.Bake, space Space, groups []string
 			if l.Channel > 0 {
 				l.Range = reach
 			}
-			p.lights = append(p.lights, namedLight{l, hashSource(l), reach})
+			p.lights = append(p.lights, namedLight{l, hashSource(l), reach, roundShares(l.Shares())})
 		}
 	}
 	slices.SortFunc(p.lights, compareLights)
@@ -122,7 +127,11 @@ func planSpace(ctx context.Context, s *config.Bake, space Space, groups []string
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		jobs = append(jobs, p.job(plan, owned[plan.id], carried[plan.id]))
+		job := p.job(plan, owned[plan.id], carried[plan.id])
+		if err := job.checkLayers(); err != nil {
+			return nil, err
+		}
+		jobs = append(jobs, job)
 	}
 	return jobs, nil
 }
@@ -194,9 +203,12 @@ func (p *planner) owner(o *Object) string {
 }
 
 // lightGroups returns scene.BaseGroup, then the other light groups in order. It returns nil if all the light is in one.
-func lightGroups(spaces []Space, sky string) []string {
-	named := map[string]bool{sky: true}
+func lightGroups(spaces []Space) []string {
+	named := map[string]bool{}
 	for _, space := range spaces {
+		for _, sky := range space.EachSky() {
+			named[sky.Group] = true
+		}
 		for _, o := range space.Objects {
 			if o.intensity > 0 {
 				named[o.Options.LightGroup] = true

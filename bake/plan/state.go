@@ -22,25 +22,33 @@ type State struct {
 
 	// Owned returns each chunk's objects.
 	Owned func() map[string][]*Object
+
+	scenarios []func() *State
 }
 
 // NewStates returns the state of a world, and then those of its prefabs. They all have the same light groups, and the
 // sky of each prefab must be in the group of the world's.
 func NewStates(s *config.Bake, world Space, prefabs ...Space) (states []*State) {
 	spaces := append([]Space{world}, prefabs...)
-	groups := lightGroups(spaces, world.Sky.Group)
+	groups := lightGroups(spaces)
 	for _, space := range spaces {
-		states = append(states, &State{space, s, groups, sync.OnceValue(func() map[string][]*Object {
-			owned, p := map[string][]*Object{}, planner{Bake: s}
-			for _, o := range space.Objects {
-				if id := p.owner(o); id != nobody && !o.Options.Untraced {
-					owned[id] = append(owned[id], o)
-				}
-			}
-			return owned
-		})})
+		states = append(states, newState(s, space, groups))
 	}
 	return states
+}
+
+func newState(s *config.Bake, space Space, groups []string) *State {
+	state := &State{Space: space, Settings: s, Groups: groups, Owned: sync.OnceValue(func() map[string][]*Object {
+		owned, p := map[string][]*Object{}, planner{Bake: s}
+		for _, o := range space.Objects {
+			if id := p.owner(o); id != nobody && !o.Options.Untraced {
+				owned[id] = append(owned[id], o)
+			}
+		}
+		return owned
+	})}
+	state.addScenarios()
+	return state
 }
 
 // Same reports whether two states have the same things in them, under the same names.
@@ -49,7 +57,8 @@ func (s *State) Same(other *State) bool {
 		return a == b || a.Key == b.Key && a.Options == b.Options &&
 			slices.Equal(Digest{}.exported(a), Digest{}.exported(b))
 	}
-	return s.Sky.Key == other.Sky.Key && slices.EqualFunc(s.Objects, other.Objects, alike) &&
+	sameSky := func(a, b *Sky) bool { return a.Key == b.Key }
+	return slices.EqualFunc(s.EachSky(), other.EachSky(), sameSky) && slices.EqualFunc(s.Objects, other.Objects, alike) &&
 		reflect.DeepEqual([]any{s.Lights, s.Markers}, []any{other.Lights, other.Markers})
 }
 
@@ -107,6 +116,11 @@ func unshared[T any](a, b []T, key func(T) scene.Hash) (onlyA, onlyB []T) {
 
 func (s *State) lights() []scene.Light {
 	return slices.DeleteFunc(slices.Clone(s.Lights), func(l scene.Light) bool { return !isBaked(&l) })
+}
+
+// Empty reports whether light sees no difference.
+func (e *Edit) Empty() bool {
+	return e.From != nil && !e.Sky && !e.Bounces && len(e.Objects)+len(e.Lights[0])+len(e.Lights[1]) == 0
 }
 
 // Place returns where the edit was made, unless it was made to the whole world.

@@ -23,6 +23,10 @@ func (j *Job) Verify() error {
 	if len(j.Distant.Routes) != len(j.Distant.Lights) {
 		return errors.New("it has an incomplete distant light")
 	}
+	unmatched := func(l scene.Light) bool { return l.Strengths != nil && len(l.Strengths) != j.Scenarios() }
+	if len(j.Skies) > scene.MaxScenarios || slices.ContainsFunc(slices.Concat(j.Lights, j.Distant.Lights), unmatched) {
+		return errors.New("its lights do not match its scenarios")
+	}
 	for _, m := range j.Members {
 		if m.Object == nil || m.Role < Proxy || m.Role > Own || slices.Contains(m.Materials, nil) {
 			return errors.New("it has an incomplete object")
@@ -43,7 +47,7 @@ func (j *Job) Verify() error {
 	if again.Key != j.Key || again.Keys != j.Keys {
 		return errors.New("its content does not match its hash")
 	}
-	return nil
+	return j.checkLayers()
 }
 
 func patternsAreWhole(lights []scene.Light) bool {

@@ -68,14 +68,12 @@ func (f *Folder) record(id string) (*record, error) { return readJSON[record](f.
 
 // Stamp reads a chunk's stamp, with the measurements of the folder's scenario and the plain names of its files.
 func (f *Folder) Stamp(id string) (*Stamp, error) {
-	stamp, err := f.wholeStamp(id)
+	stamp, err := readJSON[Stamp](f.path(id, stampName))
 	if err != nil {
 		return nil, err
 	}
 	return stamp.of(f.prefixIn(id)), nil
 }
-
-func (f *Folder) wholeStamp(id string) (*Stamp, error) { return readJSON[Stamp](f.path(id, stampName)) }
 
 // Border reads the light along the edges where a chunk meets others.
 func (f *Folder) Border(id string) ([]byte, error) { return os.ReadFile(f.Path(id, BorderName)) }

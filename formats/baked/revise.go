@@ -13,7 +13,6 @@ type Original struct {
 	Stamp Stamp
 
 	record record
-	others map[string]record // of the scenarios after the first, by prefix
 	uvs    []byte
 }
 
@@ -23,18 +22,11 @@ func (f *Folder) Original(id string) (*Original, error) {
 	if err != nil {
 		return nil, err
 	}
-	stamp, err := f.wholeStamp(id)
+	stamp, err := f.Stamp(id)
 	if err != nil {
 		return nil, err
 	}
-	o := &Original{Stamp: *stamp, record: *r, others: map[string]record{}}
-	for _, prefix := range stamp.prefixes() {
-		other, err := readJSON[record](f.path(id, prefix+RecordName))
-		if err != nil {
-			return nil, err
-		}
-		o.others[prefix] = *other
-	}
+	o := &Original{Stamp: *stamp, record: *r}
 	if o.Chunk, _, err = f.Chunk(id); err == nil && r.UVs != "" {
 		o.uvs, err = os.ReadFile(f.path(id, r.UVs))
 	}
@@ -81,11 +73,6 @@ func (o *Original) Revise(
 	if err := r.addLight(chunk); err != nil {
 		return nil, err
 	}
-	for prefix, other := range o.others {
-		if r.files[meshName] != nil {
-			r.files[prefix+RecordName] = IndentedJSON(r.record.withLightOf(&other))
-		}
-	}
 	r.files[RecordName] = IndentedJSON(r.record)
 	for name, hash := range o.Stamp.Files {
 		// The border and the spots tell of light that it no longer has.
@@ -96,11 +83,8 @@ func (o *Original) Revise(
 	return r, nil
 }
 
-// withLightOf returns a revised record with the light that its original had in another scenario. Added pages, and
-// vertices, keep the light of the first.
-func (r record) withLightOf(other *record) record {
-	r.Pages = slices.Clone(r.Pages)
-	copy(r.Pages, other.Pages)
-	r.Probes, r.Volume, r.Reflections = other.Probes, other.Volume, other.Reflections
-	return r
+// AddScenario adds the revised chunk as it is in a scenario after the first.
+func (r *Revision) AddScenario(name string, chunk *scene.Chunk) error {
+	_, err := r.addScenario(name, chunk)
+	return err
 }

@@ -143,6 +143,9 @@ func (f *Folder) InScenario(name string) (*Folder, error) {
 	return f, nil
 }
 
+// AsScenario returns the folder for reading chunks in a scenario after the first, whether or not it is listed yet.
+func (f *Folder) AsScenario(name string) *Folder { return &Folder{dir: f.dir, prefix: prefixOf(name)} }
+
 // ManifestPath returns that of the manifest of the scenario that the folder shows.
 func (f *Folder) ManifestPath() string { return filepath.Join(f.dir, f.prefix+ManifestName) }
 
@@ -166,6 +169,9 @@ func PlainNames(record []byte) (text []byte) {
 }
 
 var quotedPrefix = regexp.MustCompile(`"` + anyPrefix)
+
+// Has reports whether the chunk has the files of a scenario after the first.
+func (c Condition) Has(scenario string) bool { return slices.Contains(c.prefixes, prefixOf(scenario)) }
 
 // ScenarioMeasures are those of a chunk in a scenario after the first.
 type ScenarioMeasures struct {
@@ -203,13 +209,16 @@ func (s *Stamp) prefixes() (prefixes []string) {
 // AddScenario adds the chunk as it is in a scenario after the first, where it differs only in its light. It returns the
 // size of those pages.
 func (e *Encoded) AddScenario(name string, chunk *scene.Chunk, border, spots []byte) (pageBytes int64, err error) {
-	other := &Encoded{prefix: prefixOf(name), record: e.record, files: e.files}
-	if err := other.addLight(chunk); err != nil {
-		return 0, err
-	}
-	other.addReflections(chunk)
+	other, err := e.addScenario(name, chunk)
 	other.add(BorderName, border)
 	other.AddSpots(spots)
+	return other.PageBytes, err
+}
+
+func (e *Encoded) addScenario(name string, chunk *scene.Chunk) (*Encoded, error) {
+	other := &Encoded{prefix: prefixOf(name), record: e.record, files: e.files}
+	err := other.addLight(chunk)
+	other.addReflections(chunk)
 	other.add(RecordName, IndentedJSON(other.record))
-	return other.PageBytes, nil
+	return other, err
 }

@@ -39,11 +39,6 @@ func (w *Writer) Folder() *Folder {
 	return &Folder{dir: w.files.Dir(), manifest: w.manifest}
 }
 
-// FolderIn returns the folder for reading chunks in a scenario after the first, whether or not it is listed yet.
-func (w *Writer) FolderIn(scenario string) *Folder {
-	return &Folder{dir: w.files.Dir(), prefix: prefixOf(scenario)}
-}
-
 // SetScenarios changes the scenarios that are listed, when the manifest is next written. Of the first it takes only
 // the name, since that one's world is the manifest's.
 func (w *Writer) SetScenarios(scenarios []Scenario) {

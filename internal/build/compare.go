@@ -44,7 +44,13 @@ func needed(chunks []*chunk) []*chunk {
 
 // work is about how long a job takes to trace, in samples of one texel.
 func work(job *plan.Job) float64 {
-	return float64(job.Texels())*float64(job.Settings.Trace.Samples+10) + float64(job.Triangles())
+	points := job.Texels()
+	for _, o := range job.Own() {
+		if o.VertexLit() {
+			points += 2 * o.Triangles
+		}
+	}
+	return float64(points)*float64(job.Settings.Trace.Samples+10) + float64(job.Triangles())
 }
 
 // compare finds how each of the world's chunks stands to baked/, and why. Edits are those since it was current.
@@ -52,6 +58,7 @@ func (o *output) compare(world *project.World, edits []history.Edit, forced []st
 	if err := o.writer.Read(world.IDs(), o.budget.Threads); err != nil {
 		return nil, project.BadInput(err)
 	}
+	o.scenarios = world.Config.ScenarioNames()
 	var chunks []*chunk
 	byID := map[string]*chunk{}
 	for _, c := range world.Chunks {
@@ -76,6 +83,9 @@ func (o *output) compare(world *project.World, edits []history.Edit, forced []st
 // is fixed, the border that it shipped.
 func (o *output) publishKey(c *chunk) scene.Hash {
 	parts := fmt.Append(slices.Concat(c.Key[:], c.Export[:]), effortOf(c.Job))
+	if len(o.scenarios) > 1 {
+		parts = fmt.Appendf(parts, "%q", o.scenarios[1:]) // their files are named after them
+	}
 	for _, n := range c.neighbours {
 		key := n.Key
 		if n.fixed {

@@ -14,27 +14,45 @@ import (
 // addWorldProblems finds the problems that no one chunk can tell of, and lists each under the nearest chunk.
 // It takes a world whose chunks are all current.
 func addWorldProblems(world *project.World, chunks []ChunkPlan) {
-	unsure := func(c ChunkPlan) bool { return c.State != Current || c.Measures == nil }
+	unsure := func(c ChunkPlan) bool {
+		return c.State != Current || c.Measures == nil || len(c.Scenarios) != max(len(world.Scenarios)-1, 0)
+	}
 	if len(chunks) == 0 || len(chunks) != len(world.Chunks) || slices.ContainsFunc(chunks, unsure) {
 		return
 	}
-	for _, p := range append(blackBake(world, chunks), unusedLights(world, chunks)...) {
-		at := scene.Box{Min: p.Position, Max: p.Position}
-		nearest := &chunks[0]
-		for i := range chunks {
-			c := &chunks[i]
-			if c.Prefab == "" && (nearest.Prefab != "" || c.Bounds.Distance(at) < nearest.Bounds.Distance(at)) {
-				nearest = c
-			}
-		}
-		m := *nearest.Measures // the stamp's own stays as it is
+	for _, p := range append(blackBake(world.Lights, chunks), unusedLights(world, chunks)...) {
+		c := nearestTo(p, chunks)
+		m := *c.Measures // the stamp's own stays as it is
 		m.Problems = append(slices.Clip(m.Problems), p)
-		nearest.Measures = &m
+		c.Measures = &m
+	}
+	for i, other := range chunks[0].Scenarios {
+		in := make([]ChunkPlan, len(chunks))
+		for k := range chunks {
+			in[k] = chunks[k].In(other.Name)
+		}
+		for _, p := range blackBake(scene.LightsIn(1+i, world.States[0].Lights), in) {
+			c := nearestTo(p, chunks)
+			c.Scenarios = slices.Clone(c.Scenarios)
+			m := &c.Scenarios[i].Measures
+			m.Problems = append(slices.Clip(m.Problems), p)
+		}
 	}
 }
 
+func nearestTo(p quality.Problem, chunks []ChunkPlan) *ChunkPlan {
+	at, nearest := scene.Box{Min: p.Position, Max: p.Position}, &chunks[0]
+	for i := range chunks {
+		c := &chunks[i]
+		if c.Prefab == "" && (nearest.Prefab != "" || c.Bounds.Distance(at) < nearest.Bounds.Distance(at)) {
+			nearest = c
+		}
+	}
+	return nearest
+}
+
 // blackBake places the problem at the object with the most texels. Mixed lights may leave pages black on purpose.
-func blackBake(world *project.World, chunks []ChunkPlan) []quality.Problem {
+func blackBake(lights []scene.Light, chunks []ChunkPlan) []quality.Problem {
 	var black, mapped int
 	var largest quality.Usage
 	for _, c := range chunks {
@@ -47,7 +65,7 @@ func blackBake(world *project.World, chunks []ChunkPlan) []quality.Problem {
 		}
 	}
 	mixed := func(l scene.Light) bool { return l.Mode == scene.Indirect || l.Mode == scene.Shadowmask }
-	if !scene.IsBlack(black, mapped) || slices.ContainsFunc(world.Lights, mixed) {
+	if !scene.IsBlack(black, mapped) || slices.ContainsFunc(lights, mixed) {
 		return nil
 	}
 	return []quality.Problem{{Place: largest.Place, Kind: quality.BlackBake, Detail: fmt.Sprintf(
@@ -75,8 +93,8 @@ func unusedLights(world *project.World, chunks []ChunkPlan) (problems []quality.
 			reaches[id] = reaches[id] || !unreaching
 		}
 	}
-	for i := range world.Lights {
-		l := &world.Lights[i]
+	for i := range world.States[0].Lights {
+		l := &world.States[0].Lights[i]
 		inRange := func(c ChunkPlan) bool {
 			return l.Range == 0 || c.Bounds.Distance(scene.Box{Min: l.Position, Max: l.Position}) < float64(l.Range)
 		}
@@ -85,6 +103,7 @@ func unusedLights(world *project.World, chunks []ChunkPlan) (problems []quality.
 		if off || l.Placement != "" || reached || !traced && slices.ContainsFunc(chunks, inRange) {
 			continue
 		}
+		reaches[idOf(l)] = true // it is listed again if its strength differs among scenarios
 		place := quality.Place{Object: idOf(l).Object, Position: l.Position}
 		problems = append(problems, quality.Problem{Place: place, Kind: quality.UnusedLight, Detail: unusedLight})
 	}
@@ -107,6 +126,13 @@ func (r *round) warnOfDarkness(s BakeStatus) {
 				warnings = append(warnings, scene.Warnf("%s", p.Detail))
 			case quality.UnusedLight:
 				warnings = append(warnings, scene.Warnf("%s: %s", quality.Names(p.Object), p.Detail))
+			}
+		}
+		for _, other := range c.Scenarios {
+			for _, p := range other.Measures.Problems {
+				if p.Kind == quality.BlackBake {
+					warnings = append(warnings, scene.Warnf("scenario %s: %s", other.Name, p.Detail))
+				}
 			}
 		}
 	}

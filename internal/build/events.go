@@ -121,6 +121,19 @@ type ChunkPlan struct {
 	// Measures are those of the chunk in baked/, if there is one, however stale.
 	Measures *quality.Measures `json:"-"`
 	Baked    baked.Settings    `json:"-"` // what that one was baked with, if it says
+	// Scenarios has its measures in the scenarios after the first.
+	Scenarios []baked.ScenarioMeasures `json:"-"`
+}
+
+// In returns the chunk with the measures of one scenario. Those of the first stand in for any that it lacks.
+func (c ChunkPlan) In(scenario string) ChunkPlan {
+	for i := range c.Scenarios {
+		if c.Scenarios[i].Name == scenario {
+			c.Measures = &c.Scenarios[i].Measures
+		}
+	}
+	c.Scenarios = nil
+	return c
 }
 
 // Progress comes a few times a second while there is work.

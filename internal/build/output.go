@@ -23,12 +23,14 @@ type output struct {
 	writer   *baked.Writer
 	exporter Exporter // may be nil
 
+	scenarios []string           // of the world that was last compared
 	rechecked map[string]recheck // by chunk
 }
 
 // claim takes the folder for a world. It refuses, before anything is written, if a file that is not Kiln's would go.
 func (o *output) claim(world *project.World, chunks []*chunk) error {
 	o.writer.SetWorld(world.Stage)
+	o.writer.SetScenarios(world.Scenarios)
 	o.writer.SetPrefabs(world.Prefabs, world.Placements)
 	err := o.writer.Claim(ledger.Project{Dir: o.project.Dir, Sources: world.Sources, Alone: o.project.Alone})
 	if err != nil {
@@ -103,9 +105,12 @@ func boundsOf(folder *baked.Folder, id string) scene.Box {
 	return bounds
 }
 
+// publish writes a chunk as it is in each scenario.
 func (o *output) publish(
-	c *chunk, done *bake.Finished, image func(scene.Hash) (baked.Image, error),
+	c *chunk, each []*bake.Finished, image func(scene.Hash) (baked.Image, error),
 ) (*baked.Stamp, error) {
+	keepSharedProblems(each)
+	done := each[0]
 	files, err := baked.Encode(done.Chunk, done.Border, image)
 	if err != nil {
 		return nil, err
@@ -113,12 +118,43 @@ func (o *output) publish(
 	files.AddSpots(done.Spots)
 	stamp := &baked.Stamp{Job: c.Key, Key: c.key, Settings: effortOf(c.Job), Measures: done.Measures}
 	stamp.Measures.Memory.Disk = files.PageBytes
+	for i, done := range each[1:] {
+		other := baked.ScenarioMeasures{Name: o.scenarios[1+i], Measures: done.Measures}
+		other.Measures.Memory.Disk, err = files.AddScenario(other.Name, done.Chunk, done.Border, done.Spots)
+		if err != nil {
+			return nil, err
+		}
+		stamp.Scenarios = append(stamp.Scenarios, other)
+	}
 	return stamp, o.writer.Publish(files, c.Bounds, stamp)
 }
 
+// keepSharedProblems drops the problems that some scenario lacks: a room that is dark by night is not inside out.
+func keepSharedProblems(each []*bake.Finished) {
+	counts := map[quality.Problem]int{}
+	for _, done := range each {
+		for _, p := range done.Measures.Problems {
+			counts[p]++
+		}
+	}
+	for _, done := range each {
+		m := &done.Measures
+		m.Problems = slices.DeleteFunc(m.Problems, func(p quality.Problem) bool { return counts[p] < len(each) })
+	}
+}
+
+// folderOf returns the folder as a chunk shows one of the world's scenarios. A chunk that was locked before that was
+// added shows its first.
+func (o *output) folderOf(id string, scenario int) *baked.Folder {
+	if scenario > 0 && o.writer.Condition(id).Has(o.scenarios[scenario]) {
+		return o.writer.Folder().AsScenario(o.scenarios[scenario])
+	}
+	return o.writer.Folder()
+}
+
 // border returns the light that a chunk ships along its border, which is on its pages if they were retouched.
-func (o *output) border(id string) ([]byte, error) {
-	folder := o.writer.Folder()
+func (o *output) border(id string, scenario int) ([]byte, error) {
+	folder := o.folderOf(id, scenario)
 	border, err := folder.Border(id)
 	if err != nil || o.writer.Condition(id).Intact() {
 		return border, err
@@ -154,18 +190,29 @@ func (o *output) borderIsStale(c *chunk) bool {
 // measure measures a chunk's border seams from the files that it and its neighbours shipped.
 func (o *output) measure(c *chunk) (*baked.Stamp, error) {
 	ids, key := o.borders(c)
-	var borders [][]byte
-	for _, id := range append([]string{c.ID}, ids...) {
-		border, err := o.border(id)
-		if err != nil {
-			return nil, err
-		}
-		borders = append(borders, border)
-	}
 	stamp := *o.writer.Condition(c.ID).Stamp
-	stamp.Neighbours = key
-	if err := bake.MeasureBorder(borders[0], borders[1:], &stamp.Measures); err != nil {
-		return nil, fmt.Errorf("cannot measure its border: %w", err)
+	stamp.Neighbours, stamp.Scenarios = key, slices.Clone(stamp.Scenarios)
+	for scenario := range max(len(o.scenarios), 1) {
+		into := &stamp.Measures
+		if scenario > 0 {
+			named := func(s baked.ScenarioMeasures) bool { return s.Name == o.scenarios[scenario] }
+			at := slices.IndexFunc(stamp.Scenarios, named)
+			if at < 0 {
+				continue
+			}
+			into = &stamp.Scenarios[at].Measures
+		}
+		var borders [][]byte
+		for _, id := range append([]string{c.ID}, ids...) {
+			border, err := o.border(id, scenario)
+			if err != nil {
+				return nil, err
+			}
+			borders = append(borders, border)
+		}
+		if err := bake.MeasureBorder(borders[0], borders[1:], into); err != nil {
+			return nil, fmt.Errorf("cannot measure its border: %w", err)
+		}
 	}
 	return &stamp, o.writer.Restamp(c.ID, &stamp)
 }

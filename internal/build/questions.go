@@ -23,6 +23,7 @@ type Point struct {
 	Placement string // the copy, if Chunk is a prefab and Position is in the world
 	Position  mgl64.Vec3
 	Normal    scene.Vec3
+	Scenario  string // whose light is meant; the first by default
 }
 
 // Explainer says where the light at a point comes from, in the world of one plan.
@@ -41,14 +42,15 @@ func explainer(m *machine.Machine, world *project.World) Explainer {
 			}
 		}
 		var realtime []scene.Light
-		for _, l := range world.Lights {
+		scenario := max(slices.Index(world.Config.ScenarioNames(), p.Scenario), 0)
+		for _, l := range scene.LightsIn(scenario, world.States[0].Lights) {
 			if l.Mode == scene.Realtime && (p.Placement != "" || world.Chunks[i].Prefab == "") {
 				realtime = append(realtime, l.Transformed(&toOwn))
 			}
 		}
 		normal := scene.Narrow(scene.NormalMatrix(&toOwn).Mul3x1(p.Normal.Wide())).Unit()
 		position := mgl64.TransformCoordinate(p.Position, toOwn)
-		return m.Baker.Explain(ctx, world.Chunks[i].Job, realtime, position, normal)
+		return m.Baker.Explain(ctx, world.Chunks[i].In(scenario), realtime, position, normal)
 	}
 }
 

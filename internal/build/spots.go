@@ -1,6 +1,8 @@
 package build
 
 import (
+	"slices"
+
 	"kiln/bake/spot"
 	"kiln/formats/baked"
 	"kiln/scene"
@@ -10,23 +12,30 @@ import (
 // recheck is the spot check of a chunk whose files were changed after it was baked.
 type recheck struct {
 	files scene.Hash
-	spots quality.Spots
+	spots []quality.Spots // by scenario
 }
 
-// measuresOnDisk returns a chunk's measures. Its stamp speaks only for the files that Kiln wrote, so the spot check is
-// taken again if any has changed.
-func (o *output) measuresOnDisk(id string, files baked.Condition) *quality.Measures {
+// measuresOnDisk returns a chunk's measures in the first scenario, and in the others. Its stamp speaks only for the
+// files that Kiln wrote, so the spot check is taken again if any has changed.
+func (o *output) measuresOnDisk(id string, files baked.Condition) (*quality.Measures, []baked.ScenarioMeasures) {
 	if files.Intact() {
-		return &files.Stamp.Measures
+		return &files.Stamp.Measures, files.Stamp.Scenarios
 	}
+	m, others := files.Stamp.Measures, slices.Clone(files.Stamp.Scenarios)
 	pages := files.Stamp.Key // and BorderKey covers each changed file
 	key := scene.HashOf(append(pages[:], files.BorderKey[:]...))
 	if o.rechecked[id].files != key {
-		o.rechecked[id] = recheck{key, checkSpots(o.writer.Folder(), id)}
+		spots := []quality.Spots{checkSpots(o.writer.Folder(), id)}
+		for _, other := range others {
+			spots = append(spots, checkSpots(o.writer.Folder().AsScenario(other.Name), id))
+		}
+		o.rechecked[id] = recheck{key, spots}
 	}
-	m := files.Stamp.Measures
-	m.Spots = o.rechecked[id].spots
-	return &m
+	for i, spots := range o.rechecked[id].spots[1:] {
+		others[i].Measures.Spots = spots
+	}
+	m.Spots = o.rechecked[id].spots[0]
+	return &m, others
 }
 
 // checkSpots finds no points in a chunk that has no reference, or that cannot be read.

@@ -2,6 +2,7 @@ package build
 
 import (
 	"encoding/json"
+	"fmt"
 	"maps"
 	"math"
 	"slices"
@@ -32,7 +33,8 @@ func (o *output) describe(chunks []*chunk) []ChunkPlan {
 			Texels: c.Texels(), Memory: c.memory.peak(),
 		}
 		if files := o.writer.Condition(c.ID); files.Complete() {
-			plan.Measures, plan.Baked = o.measuresOnDisk(c.ID, files), files.Stamp.Settings
+			plan.Measures, plan.Scenarios = o.measuresOnDisk(c.ID, files)
+			plan.Baked = files.Stamp.Settings
 		}
 		plans = append(plans, plan)
 	}
@@ -63,20 +65,36 @@ func (o *output) status(world *project.World, planned []ChunkPlan, exports []qua
 	case slices.ContainsFunc(planned, func(c ChunkPlan) bool { return !listed[c.ID] }):
 		s.Manifest = "it is missing, or does not list every chunk"
 	default:
-		s.Manifest = staleManifest(world, folder)
+		s.Manifest = staleManifests(world, folder)
 	}
 	return s
 }
 
-// staleManifest says how a folder's manifest differs from the world in what no chunk's key covers, if it does.
-func staleManifest(world *project.World, folder *baked.Folder) string {
+// staleManifests says how a folder's manifests differ from the world in what no chunk's key covers, if they do.
+func staleManifests(world *project.World, folder *baked.Folder) string {
+	if !slices.Equal(folder.Scenarios(), world.Config.ScenarioNames()) {
+		return "the scenarios differ from those that it lists"
+	}
+	for _, s := range world.Scenarios {
+		in, err := folder.InScenario(s.Name)
+		if err != nil {
+			return fmt.Sprintf("that of the scenario %q cannot be read", s.Name)
+		}
+		if why := staleManifest(s.World, s.Prefabs, world.Placements, in); why != "" {
+			return why
+		}
+	}
+	return staleManifest(world.Stage, world.Prefabs, world.Placements, folder)
+}
+
+func staleManifest(stage baked.World, prefabs []baked.Prefab, placements []baked.Placement, folder *baked.Folder) string {
 	listed := map[string]baked.Prefab{}
 	for _, p := range folder.Prefabs() {
 		listed[p.ID] = p
 	}
 	// The manifest has only the prefabs that have files, and takes bounds from those.
 	var copies []baked.Placement
-	for _, c := range world.Placements {
+	for _, c := range placements {
 		if p, ok := listed[c.Prefab]; ok {
 			c.Bounds = p.Bounds.Transformed(&c.Matrix)
 			copies = append(copies, c)
@@ -86,9 +104,9 @@ func staleManifest(world *project.World, folder *baked.Folder) string {
 	switch {
 	case !alike(copies, folder.Placements()):
 		return "the copies of prefabs differ from those that it lists"
-	case !alike(world.Stage.Lights, folder.World().Lights) || slices.ContainsFunc(world.Prefabs, otherLamps):
+	case !alike(stage.Lights, folder.World().Lights) || slices.ContainsFunc(prefabs, otherLamps):
 		return "the real-time and mixed lights differ from those that it lists"
-	case !alike(world.Stage.Cameras, folder.World().Cameras):
+	case !alike(stage.Cameras, folder.World().Cameras):
 		return "the cameras differ from those that it lists"
 	}
 	return ""

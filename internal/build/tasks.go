@@ -112,23 +112,23 @@ func (r *round) light(ctx context.Context, c *chunk, meter *bake.Meter, onWorker
 // publish stitches a chunk to its neighbours, and writes its files.
 func (r *round) publish(ctx context.Context, t *task) error {
 	c := t.chunk
-	own, _, err := r.light(ctx, c, new(bake.Meter), false)
-	neighbours := make([]bake.Neighbour, len(c.neighbours))
-	for i := 0; i < len(neighbours) && err == nil; i++ {
-		n := c.neighbours[i]
-		neighbours[i].Job = n.Job
-		if n.fixed {
-			neighbours[i].Border, err = r.output.border(n.ID)
-		} else {
-			neighbours[i].Raw, _, err = r.light(ctx, n, new(bake.Meter), false)
+	raws := map[*chunk]*bake.Raw{}
+	for _, one := range append([]*chunk{c}, c.neighbours...) {
+		if one.fixed {
+			continue
 		}
+		raw, _, err := r.light(ctx, one, new(bake.Meter), false)
+		if err != nil {
+			return err
+		}
+		raws[one] = raw
 	}
-	if err != nil {
-		return err
-	}
-	done, err := r.machine.Baker.Finish(ctx, c.Job, own, neighbours)
-	if err != nil {
-		return err
+	done := make([]*bake.Finished, c.Scenarios())
+	for scenario := range done {
+		var err error
+		if done[scenario], err = r.finish(ctx, c, raws, scenario); err != nil {
+			return err
+		}
 	}
 	write := func() error {
 		stamp, err := r.output.publish(c, done, r.machine.Assets.Export)
@@ -145,6 +145,25 @@ func (r *round) publish(ctx context.Context, t *task) error {
 		}
 		return r.preview.Publish(c.ID, c.Bounds, write)
 	})
+}
+
+// finish stitches a chunk to its neighbours in one scenario.
+func (r *round) finish(ctx context.Context, c *chunk, raws map[*chunk]*bake.Raw, scenario int) (*bake.Finished, error) {
+	own, err := raws[c].In(scenario)
+	neighbours := make([]bake.Neighbour, len(c.neighbours))
+	for i := 0; i < len(neighbours) && err == nil; i++ {
+		n := c.neighbours[i]
+		neighbours[i].Job = n.Job
+		if n.fixed {
+			neighbours[i].Border, err = r.output.border(n.ID, scenario)
+		} else {
+			neighbours[i].Raw, err = raws[n].In(scenario)
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	return r.machine.Baker.Finish(ctx, c.Job, own, neighbours)
 }
 
 func (r *round) measure(ctx context.Context, t *task) error {

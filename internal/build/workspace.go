@@ -92,7 +92,10 @@ func open(o Options, newBudget func(threads int, memory int64) (machine.Budget, 
 			Assets: m.Assets, Cache: m.Cache, Prepare: m.Baker.Prepare,
 		},
 		results: newResults(m, newRemote(o.Cluster, o.RemoteOnly, m.Assets, events.emit)),
-		output:  &output{p, o.Only, budget, baked.NewWriter(p.Out), o.Exporter, map[string]recheck{}},
+		output: &output{
+			project: p, only: o.Only, budget: budget, writer: baked.NewWriter(p.Out), exporter: o.Exporter,
+			rechecked: map[string]recheck{},
+		},
 	}, nil
 }
 

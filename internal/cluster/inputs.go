@@ -79,29 +79,40 @@ func (w *worker) decodePayload(data []byte, key scene.Hash, denoiser string) (*p
 		return nil, errors.New("it holds no job")
 	case p.Job.Key != key || p.Job.Settings.Trace.Denoise != denoiser:
 		return nil, errors.New("it is not the job on its ticket")
+	case len(p.Skies) > scene.MaxScenarios || len(p.Skies) > 0 && p.Skies[0] != p.Sky:
+		return nil, errors.New("its skies do not match its scenarios")
 	}
-	sky, err := w.skies.Get(p.Sky, func() (sky *plan.Sky, err error) {
-		_, err = w.fetchAsset(p.Sky, func(data []byte) (err error) {
-			sky, err = decodeSky(p.Sky, data)
-			return err
-		})
-		return sky, err
-	})
-	if err != nil {
+	if p.Job.Sky, err = w.sky(p.Sky); err != nil {
 		return nil, err
 	}
-	p.Job.Sky = sky
+	for _, key := range p.Skies {
+		sky, err := w.sky(key)
+		if err != nil {
+			return nil, err
+		}
+		p.Job.Skies = append(p.Job.Skies, sky)
+	}
 	if err := p.Job.Verify(); err != nil {
 		return nil, fmt.Errorf("the job is not valid: %w", err)
 	}
 	return p.Job, nil
 }
 
+func (w *worker) sky(key scene.Hash) (*plan.Sky, error) {
+	return w.skies.Get(key, func() (sky *plan.Sky, err error) {
+		_, err = w.fetchAsset(key, func(data []byte) (err error) {
+			sky, err = decodeSky(key, data)
+			return err
+		})
+		return sky, err
+	})
+}
+
 // traceJob returns the encoded result of a job that has been verified.
 func (w *worker) traceJob(ctx context.Context, job *plan.Job, meter *bake.Meter) ([]byte, error) {
 	budget := w.machine.Budget
 	fits := func(memory int64) error {
-		memory += plan.SkyBytes(job.Sky)
+		memory += plan.SkyBytes(job.EachSky()...)
 		if memory < 0 || memory > budget.LargestJob {
 			return fmt.Errorf("it needs about %s, more than a budget of %s leaves for one chunk: "+
 				"raise the worker's --memory", plain.Bytes(memory), plain.Bytes(budget.Total))

@@ -74,16 +74,17 @@ func (p *params) name(key scene.Hash) string { return p.format + "." + key.Strin
 // maxCrashes is how many workers may vanish with a job before it is blamed for it.
 const maxCrashes = 3
 
-// payload is a job as it travels. Its sky, like its meshes and images, goes once for all jobs.
+// payload is a job as it travels. Its skies, like its meshes and images, go once for all jobs.
 type payload struct {
-	Job *plan.Job
-	Sky scene.Hash // its key
+	Job   *plan.Job
+	Sky   scene.Hash   // its key
+	Skies []scene.Hash // those of its scenarios
 }
 
 // leftOut is all of a job that is not sent, since light does not depend on it. Any other field
 // travels, with no need to name it.
 var leftOut = []string{
-	"plan.Job.Sky", "plan.Job.Duplicates",
+	"plan.Job.Sky", "plan.Job.Skies", "plan.Job.Duplicates",
 	"plan.Object.Name", "plan.Object.File", "plan.Object.Extras", "scene.Light.Extras",
 	"plan.Object.shape", "plan.Object.proxy", "plan.Object.surface", // only planning reads these
 }

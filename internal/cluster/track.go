@@ -192,18 +192,22 @@ func (t *tracker) upload(ctx context.Context, s *session) (scene.Hash, error) {
 		return scene.Hash{}, err
 	}
 	defer c.packing.Release(1)
-	data, err := payloads.Marshal(&payload{job, job.Sky.Key})
+	sent := payload{Job: job, Sky: job.Sky.Key}
+	for _, sky := range job.Skies {
+		sent.Skies = append(sent.Skies, sky.Key)
+	}
+	data, err := payloads.Marshal(&sent)
 	if err != nil {
 		return scene.Hash{}, err
 	}
 	payloadKey := scene.HashOf(data)
 	named := slices.Concat(assets.OfJob(job))
 	read := func(key scene.Hash) ([]byte, error) {
-		switch {
+		switch sky := slices.IndexFunc(job.EachSky(), func(s *plan.Sky) bool { return s.Key == key }); {
 		case key == payloadKey:
 			return data, nil
-		case key == job.Sky.Key:
-			return skies.Marshal(&job.Sky.Sky)
+		case sky >= 0:
+			return skies.Marshal(&job.EachSky()[sky].Sky)
 		case slices.Contains(named, key):
 			return t.assets.Encoded(key)
 		}
@@ -214,7 +218,7 @@ func (t *tracker) upload(ctx context.Context, s *session) (scene.Hash, error) {
 	const atOnce = 4
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(atOnce)
-	for _, key := range slices.Concat([]scene.Hash{payloadKey, job.Sky.Key}, named, t.missing) {
+	for _, key := range slices.Concat([]scene.Hash{payloadKey, sent.Sky}, sent.Skies, named, t.missing) {
 		if _, seen := s.uploaded.Load(key); seen && !t.recheck {
 			continue
 		}

@@ -104,10 +104,14 @@ func (c *cast) withdraw(i int) {
 	}
 }
 
-// takeDomes withdraws the domes, and returns the light that they give as a sky, if any.
-func (c *cast) takeDomes(textures intent.Textures) (light *scene.Picture, group string) {
-	gain := func(i int) float32 { return c.options[i].EmissionScale }
-	light = intent.Panorama(c.objects, c.bounds, c.domes, gain, textures)
+// takeDomes withdraws the domes, and returns the light that they give as a sky in each scenario, if any.
+func (c *cast) takeDomes(
+	textures intent.Textures, scenarios int,
+) (light [scene.MaxScenarios]*scene.Picture, group string) {
+	for s := range max(scenarios, 1) {
+		gain := func(i int) float32 { return c.options[i].EmissionScaleIn(s) }
+		light[s] = intent.Panorama(c.objects, c.bounds, c.domes, gain, textures)
+	}
 	var names []string
 	for _, i := range c.domes {
 		if c.options[i].CastShadows {

@@ -31,9 +31,10 @@ type Loader struct {
 
 	config *config.Config // that files were prepared with
 	files  map[string]*sceneFile
-	sky    skyFile
 	skies  turnedSkies
-	domed  domedSky
+
+	skyFiles []skyFile // these have one for each scenario
+	domed    []domedSky
 
 	patterns patterns // worlds share it, so it is replaced and never changed
 
@@ -67,8 +68,10 @@ func (l *Loader) Forget(changed func(path string) bool) {
 	})
 	l.patterns = maps.Clone(l.patterns)
 	maps.DeleteFunc(l.patterns, func(_ patternName, p pattern) bool { return changed(p.path) })
-	if changed(l.sky.path) {
-		l.sky = skyFile{}
+	for i := range l.skyFiles {
+		if changed(l.skyFiles[i].path) {
+			l.skyFiles[i] = skyFile{}
+		}
 	}
 }
 
@@ -104,16 +107,13 @@ func (l *Loader) fill(ctx context.Context, w *World, hooks Hooks) (err error) {
 			return err
 		}
 	}
-	w.Lights, w.markers = w.Config.SceneLights(), w.Config.Markers()
+	w.markers = w.Config.Markers()
 	w.scenes = l.read(ctx, w.Config, found.files, hooks.Yield)
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
 	w.dropRepeats(l.Project.Dir)
-	for i, file := range w.scenes {
-		w.scenes[i] = file.withRules(w.Config)
-	}
-	if err := l.rateLights(w); err != nil {
+	if err := l.light(w); err != nil {
 		return err
 	}
 	if err := l.clearBulbs(ctx, w); err != nil {
@@ -129,10 +129,9 @@ func (l *Loader) fill(ctx context.Context, w *World, hooks Hooks) (err error) {
 	}
 	w.warnOfSharedIDs(scenes)
 	w.Lighting = w.lightingOf(scenes, l.patterns)
-	if err := l.setSky(ctx, w, w.chooseSky(scenes)); err != nil {
+	if err := l.setSkies(ctx, w, scenes); err != nil {
 		return err
 	}
-	w.sky = l.domed.add(w.sky, w.scenes)
 	w.warnOfMistakes()
 	return l.setStates(ctx, w)
 }
@@ -142,6 +141,9 @@ func (w *World) gather() error {
 	const maxFaults = 5
 	var faults []error
 	rules, ofObjects, ofLights := w.Config.Matcher(), map[string]bool{}, map[int]bool{}
+	for _, rule := range rules.Matching(nil, w.Lights) {
+		ofLights[rule.Line] = true
+	}
 	for _, file := range w.scenes {
 		w.Inputs = slices.AppendSeq(w.Inputs, maps.Keys(file.inputs))
 		for _, warning := range file.warnings {
@@ -168,7 +170,7 @@ func (w *World) gather() error {
 	if len(faults) > maxFaults {
 		faults = append(faults[:maxFaults], fmt.Errorf("and %d more files cannot be read", len(faults)-maxFaults))
 	}
-	for _, rule := range w.Config.Rules {
+	for _, rule := range w.Config.AllRules() {
 		if !ofObjects[rule.ForObjects()] && !ofLights[rule.Line] && len(faults) == 0 {
 			w.warn("%s matches nothing", rule)
 		}
@@ -200,7 +202,7 @@ func (l *Loader) setStates(ctx context.Context, w *World) error {
 
 	var prefabs []plan.Space
 	var ids []string
-	skies := []*plan.Sky{w.sky}
+	skies := slices.Clone(w.skies)
 	w.SkyBytes = plan.SkyBytes(skies...)
 	l.skies.age()
 	for _, p := range w.prefabs {
@@ -212,15 +214,15 @@ func (l *Loader) setStates(ctx context.Context, w *World) error {
 			return err
 		}
 		prefabs, ids = append(prefabs, space), append(ids, p.id)
-		skies = append(skies, space.Sky)
+		skies = append(skies, space.EachSky()...)
 		w.SkyBytes = plan.SkyBytes(skies...)
 		if w.SkyBytes > l.Limits.Job {
 			return l.Limits.Refuse(w.SkyImage+", with a copy for each tilted prefab,", w.SkyBytes, SkyRemedy)
 		}
 	}
 	objects := append(sceneryOf(settings, w.copies), w.objects...)
-	world := plan.Space{Objects: objects, Lights: w.Lights, Markers: w.markers, Cameras: w.Stage.Cameras, Sky: w.sky}
-	w.States, w.prefabStates = plan.NewStates(settings, world, prefabs...), map[string]*plan.State{}
+	world := plan.Space{Objects: objects, Lights: w.Lights, Markers: w.markers, Cameras: w.Stage.Cameras}
+	w.States, w.prefabStates = plan.NewStates(settings, w.underSkies(world, w.skies), prefabs...), map[string]*plan.State{}
 	for i, id := range ids {
 		w.prefabStates[id] = w.States[1+i]
 	}

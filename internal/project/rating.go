@@ -44,23 +44,7 @@ func (p patterns) apply(l scene.Light) scene.Light {
 	return l
 }
 
-// rateLights applies the ratings of the settings' lights and of the scenes', and reads the files that those name.
-func (l *Loader) rateLights(w *World) (err error) {
-	before := l.patterns
-	l.patterns = patterns{}
-	if w.Lights, err = l.rated(w, w.Lights, before); err != nil {
-		return err
-	}
-	for i, file := range w.scenes {
-		rated := *file
-		if rated.lights, err = l.rated(w, file.lights, before); err != nil {
-			return err
-		}
-		w.scenes[i] = &rated
-	}
-	return nil
-}
-
+// rated applies the ratings of some lights, and reads the files that those name.
 func (l *Loader) rated(w *World, lights []scene.Light, before patterns) ([]scene.Light, error) {
 	lights = slices.Clone(lights)
 	for i, light := range lights {

@@ -18,11 +18,11 @@ import (
 // Some are nil if ctx ends.
 func (l *Loader) read(ctx context.Context, c *config.Config, names []string, yield func()) []*sceneFile {
 	used := func(c *config.Config) []any {
-		return []any{c.Scale, c.Scene, c.Chunks.Size, c.Lightmap, c.MixedMode}
+		return []any{c.Scale, c.Scene, c.Chunks.Size, c.Lightmap, c.MixedMode, len(c.Scenarios)}
 	}
 	if l.config == nil || !reflect.DeepEqual(used(l.config), used(c)) {
 		clear(l.files)
-	} else if !config.SameForObjects(l.config.Rules, c.Rules) {
+	} else if !config.SameForObjects(l.config.AllRules(), c.AllRules()) {
 		// Only the files whose objects a changed rule matches are read again.
 		rules := c.Matcher()
 		maps.DeleteFunc(l.files, func(_ string, f *sceneFile) bool {

@@ -35,9 +35,9 @@ type sceneFile struct {
 	markers    []scene.Marker
 	cameras    []scene.Camera
 	copies     []config.Place
-	sky        config.Sky     // from its extras
-	skyImage   *scene.Picture // if the file brings it along
-	dome       *scene.Picture // what its sky domes emit
+	sky        config.Sky                         // from its extras
+	skyImage   *scene.Picture                     // if the file brings it along
+	domes      [scene.MaxScenarios]*scene.Picture // what its sky domes emit in each scenario
 	domeGroup  string
 	generator  string // empty if its extras say what its units are
 	fit        config.Fit
@@ -168,7 +168,7 @@ func (l *Loader) prepare(
 		return err
 	}
 	defer l.Assets.Grow(bitmaps)()
-	f.dome, f.domeGroup = cast.takeDomes(l.Assets.Texture)
+	f.domes, f.domeGroup = cast.takeDomes(l.Assets.Texture, len(c.Scenarios))
 	cast.takeOutlines(ctx)
 	f.warnings = append(f.warnings, cast.warnings...)
 	if isPrefab(f.name) {

@@ -47,23 +47,18 @@ type skyFile struct {
 // SkyRemedy is the advice for a sky that takes too much memory.
 const SkyRemedy = "use a smaller image for the sky"
 
-// setSky gives the world its sky, and daylight if it would be black.
-func (l *Loader) setSky(ctx context.Context, w *World, settings config.Sky) error {
-	if !settings.Given {
-		var uniform scene.Sky
-		if w.unlit() {
-			uniform.Color = daySky
-			w.Lights = []scene.Light{daySun}
-			w.warn("the world has no [sky], light or emitter, so a default daylight is used. " + blenderLightsHint)
-		}
-		w.sky = plan.NewSky(uniform)
-		return nil
+// readySky returns a scenario's sky with the sun that it brings, or daylight if the world would be black.
+func (l *Loader) readySky(
+	ctx context.Context, w *World, settings config.Sky, unlit bool, scenario int,
+) (_ *plan.Sky, suns []scene.Light, _ error) {
+	switch {
+	case !settings.Given && unlit:
+		w.warn("the world has no [sky], light or emitter, so a default daylight is used. " + blenderLightsHint)
+		return plan.NewSky(scene.Sky{Color: daySky}), []scene.Light{daySun}, nil
+	case !settings.Given || settings.Off:
+		return plan.NewSky(scene.Sky{Group: settings.Group}), nil, nil
 	}
-	if settings.Off {
-		w.sky = plan.NewSky(scene.Sky{Group: settings.Group})
-		return nil
-	}
-	now := skyFile{settings: settings, sky: l.sky.sky, sunlight: l.sky.sunlight}
+	now := skyFile{settings: settings}
 	for _, file := range w.scenes {
 		if file.sky == settings {
 			now.image = cmp.Or(now.image, file.skyImage)
@@ -77,17 +72,20 @@ func (l *Loader) setSky(ctx context.Context, w *World, settings config.Sky) erro
 		now.state = stateOf(now.path)
 		w.Inputs = append(w.Inputs, now.path)
 	}
-	if now != l.sky {
-		if err := now.make(ctx, l.Limits); err != nil {
-			return fmt.Errorf("%s: %w", settings.Image, err)
-		}
+	known := slices.IndexFunc(l.skyFiles, func(f skyFile) bool {
+		f.sky, f.sunlight = nil, scene.RGB{}
+		return f == now
+	})
+	if known >= 0 {
+		now = l.skyFiles[known]
+	} else if err := now.make(ctx, l.Limits); err != nil {
+		return nil, nil, fmt.Errorf("%s: %w", settings.Image, err)
 	}
-	l.sky = now
-	w.sky, w.SkyImage = now.sky, settings.Image
+	l.skyFiles[scenario], w.SkyImage = now, cmp.Or(w.SkyImage, settings.Image)
 	if settings.Model == "daylight" && settings.Daylight.Sun != "off" {
-		w.Lights = append(w.Lights, now.sun(w.Config.MixedMode))
+		suns = append(suns, now.sun(w.Config.MixedMode))
 	}
-	return nil
+	return now.sky, suns, nil
 }
 
 func (f *skyFile) make(ctx context.Context, limits Limits) (err error) {
@@ -154,13 +152,13 @@ type domedSky struct {
 	sky   *plan.Sky
 }
 
-// add returns a sky with what the files' domes emit.
-func (d *domedSky) add(plain *plan.Sky, files []*sceneFile) *plan.Sky {
+// add returns a sky with what the files' domes emit in a scenario.
+func (d *domedSky) add(plain *plan.Sky, files []*sceneFile, scenario int) *plan.Sky {
 	var domes []*scene.Picture
 	sum := plain.Sky
 	for _, file := range files {
-		if file.dome != nil {
-			domes = append(domes, file.dome)
+		if dome := file.domes[scenario]; dome != nil {
+			domes = append(domes, dome)
 			sum.Group = cmp.Or(sum.Group, file.domeGroup)
 		}
 	}

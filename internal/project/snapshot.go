@@ -17,10 +17,13 @@ func hashOfText(parts ...any) scene.Hash { return scene.HashOf(fmt.Appendln(nil,
 
 // Snapshot returns what later worlds are compared with, to say what was edited.
 func (w *World) Snapshot() *history.Snapshot {
-	values, sources := w.Config.Values(), w.Lighting.Under(w.Config)
-	values["the sky"] = history.Hashed(w.sky.Key)
+	values, sources := w.Config.Values(), w.Lighting.Under(w.Config.EachScenario()[0])
+	values["the sky"] = history.Hashed(w.skies[0].Key)
+	for i, name := range w.Config.ScenarioNames() {
+		values["the scenario "+name] = history.Hashed(w.scenarioKey(i))
+	}
 	values["the set of light groups"] = fmt.Sprint(w.Stage.Groups)
-	values["an [[object]] rule in kiln.toml"] = history.Hashed(rulesKey(w.Config.Rules))
+	values["an [[object]] rule in kiln.toml"] = history.Hashed(rulesKey(w.Config.AllRules()))
 	lights, glowing := slices.Clone(w.Lights), map[string][]history.Setting{}
 	for _, s := range sources {
 		switch {

@@ -66,8 +66,10 @@ func (w *World) lightingOf(scenes []*sceneFile, p patterns) Lighting {
 }
 
 // Under lists the sources as some settings have them: the sky, the lights and then the emitters, on or off. The
-// settings may be newer than the world, so that an edit shows before it has been loaded.
+// settings may be newer than the world, so that an edit shows before it has been loaded. What their scenarios
+// change is left out: for that, give it one of EachScenario.
 func (l Lighting) Under(c *config.Config) []Source {
+	c = c.Shared()
 	sky, lights := c.Sky, c.SceneLights()
 	if !sky.Given {
 		sky = l.sky

@@ -74,8 +74,9 @@ func (l *Loader) surround(ctx context.Context, w *World, p *prefab) (space plan.
 	s := &w.Config.Bake
 	space = plan.Space{
 		Objects: append(plan.Pinned(p.file.objects, p.id), sceneryOf(s, p.parts)...),
-		Lights:  slices.Concat(p.lamps, lampsOf(p.parts)), Markers: p.file.markers, Sky: w.sky,
+		Lights:  slices.Concat(p.lamps, lampsOf(p.parts)), Markers: p.file.markers,
 	}
+	skies := slices.Clone(w.skies)
 	others, at, inWorld, err := w.placeInWorld(p)
 	switch {
 	case err != nil:
@@ -88,7 +89,9 @@ func (l *Loader) surround(ctx context.Context, w *World, p *prefab) (space plan.
 		for _, light := range append(own, lampsOf(others)...) {
 			space.Lights = append(space.Lights, light.Transformed(&back))
 		}
-		space.Sky = l.skies.seenFrom(w.sky, scene.Turn(&at))
+		for i, sky := range skies {
+			skies[i] = l.skies.seenFrom(sky, scene.Turn(&at))
+		}
 	case p.settings.Sun:
 		space.Lights = append(space.Lights, suns(w.Lights)...)
 		w.warnOfTurns(p)
@@ -101,13 +104,17 @@ func (l *Loader) surround(ctx context.Context, w *World, p *prefab) (space plan.
 	}
 	space.Lights, _ = plan.AssignChannels(s, space.Lights) // the world has warned of those that clash
 	if color := p.settings.SkyColor; color != nil {
-		space.Sky = plan.NewSky(scene.Sky{Color: *color, Group: w.sky.Group})
+		for i, sky := range skies {
+			skies[i] = plan.NewSky(scene.Sky{Color: *color, Group: sky.Group})
+		}
 	}
+	space = w.underSkies(space, skies)
 	if p.settings.Surrounding == "ground" {
 		p.ground, err = l.groundFor(ctx, s, p)
 		space.Objects = append(space.Objects, p.ground...)
 	}
-	if space.Sky.Sampler.Mean.Peak() == 0 && len(space.Lights) == 0 && !anyGlows(space.Objects) {
+	shines := func(sky *plan.Sky) bool { return sky.Sampler.Shines() }
+	if !slices.ContainsFunc(skies, shines) && len(space.Lights) == 0 && !anyGlows(space.Objects) {
 		w.warn(`%s: nothing lights it, so it is black: give it a light, `+
 			`or a [[prefab]] with sky_color or surrounding = "world"`, p.file.name)
 	}

@@ -20,7 +20,7 @@ type World struct {
 	States   []*plan.State // that of the world, and then those of the prefabs
 	Chunks   []*Chunk      // with the prefabs, in order of their IDs; nil until it is planned
 	Files    int
-	Lights   []scene.Light // those that are on
+	Lights   []scene.Light // those that are on in the first scenario; its state has them all
 	Lighting Lighting
 	SkyImage string // as the settings or a scene name it, if there is one
 	SkyBytes int64  // what the sky holds, with the copies that are turned for prefabs
@@ -29,6 +29,7 @@ type World struct {
 	Stage      baked.World
 	Prefabs    []baked.Prefab
 	Placements []baked.Placement
+	Scenarios  []baked.Scenario // the first has the same Stage and Prefabs
 
 	Warnings    []scene.Warning
 	Inputs      []string // every file that went into it, or would have
@@ -37,7 +38,7 @@ type World struct {
 	scenes  []*sceneFile // those that it is made of
 	objects []*plan.Object
 	markers []scene.Marker
-	sky     *plan.Sky
+	skies   []*plan.Sky // one for each scenario
 	prefabs []*prefab
 	copies  []placement
 
@@ -109,13 +110,12 @@ func (w *World) setStage() {
 			w.Placements = append(w.Placements, listed)
 		}
 	}
-	for _, p := range w.prefabs {
-		w.Prefabs = append(w.Prefabs, baked.Prefab{Entry: baked.Entry{ID: p.id}, Name: p.name, Lights: live(p.lamps)})
+	w.Lights = scene.LightsIn(0, w.Lights)
+	w.Stage, w.Prefabs = w.stageIn(0)
+	for i, name := range w.Config.ScenarioNames() {
+		stage, prefabs := w.stageIn(i)
+		w.Scenarios = append(w.Scenarios, baked.Scenario{Name: name, World: stage, Prefabs: prefabs})
 	}
-	w.Stage.Groups = w.States[0].Groups // the same in all
-	w.Stage.ChunkSize = w.Config.Chunks.Size
-	w.Stage.Sky, w.Stage.SkyImage = w.sky.Sampler.Mean, skyImage(w.sky.Sampler)
-	w.Stage.Lights = live(w.Lights)
 }
 
 // live returns the lights that an engine must still draw.

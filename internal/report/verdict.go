@@ -85,7 +85,35 @@ func ReviewChunk(c *config.Config, chunk build.ChunkPlan) (failures []quality.Fa
 		failures = append(failures, notCurrent(chunk))
 	}
 	if chunk.Measures != nil {
-		failures = append(failures, check(c, chunk.ID, chunk.Measures)...)
+		failures = append(failures, checkScenarios(c, chunk)...)
+	}
+	return failures
+}
+
+// checkScenarios holds a chunk to the gates in each scenario. A failure that they all have, as one of density is, comes
+// once and names none.
+func checkScenarios(c *config.Config, chunk build.ChunkPlan) (failures []quality.Failure) {
+	names := c.ScenarioNames()
+	if len(names) < 2 {
+		return check(c, chunk.ID, chunk.Measures)
+	}
+	each, counts := make([][]quality.Failure, len(names)), map[[2]string]int{}
+	keyOf := func(f quality.Failure) [2]string { return [2]string{f.What, f.Where()} }
+	for i, name := range names {
+		each[i] = check(c, chunk.ID, chunk.In(name).Measures)
+		for _, f := range each[i] {
+			counts[keyOf(f)]++
+		}
+	}
+	for i, name := range names {
+		for _, f := range each[i] {
+			if counts[keyOf(f)] < len(names) {
+				f.Scenario, f.What = name, "Scenario "+name+": "+f.What
+			}
+			if i == 0 || f.Scenario != "" {
+				failures = append(failures, f)
+			}
+		}
 	}
 	return failures
 }

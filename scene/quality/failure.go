@@ -10,8 +10,9 @@ import (
 
 // Failure is one gate that a bake, or one of its exports, does not pass.
 type Failure struct {
-	Profile string `json:"profile,omitempty"` // the export's name; empty for the bake itself
-	Chunk   string `json:"chunk"`
+	Profile  string `json:"profile,omitempty"`  // the export's name; empty for the bake itself
+	Scenario string `json:"scenario,omitempty"` // empty if they all have it
+	Chunk    string `json:"chunk"`
 	// Gate is the setting's key, or "stale", "locked", "missing" or "unreadable" for output that is not current.
 	Gate  string  `json:"gate"`
 	Value float64 `json:"value,omitempty"`

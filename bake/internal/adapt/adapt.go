@@ -49,6 +49,7 @@ type Input struct {
 	// Occupants are the bounds of the objects and cameras that can make a closed mesh a room.
 	Occupants []boxtree.Box
 	Sky       bool // whether there is one that shines
+	Scenarios int  // each of which may have a sun
 	Gap       int  // texels between two charts
 	MaxSize   int
 	// Fits reports whether an object's layout for a design fits a page. Many threads call it.

@@ -2,6 +2,7 @@ package adapt
 
 import (
 	"math"
+	"slices"
 
 	"kiln/bake/bvh"
 	"kiln/bake/internal/surface"
@@ -45,6 +46,7 @@ func newPilot(t *pool.Task, in *Input) *pilot {
 		}
 	}
 	p.suns, p.lamps, p.panels = sources(in.World, in.Lights)
+	p.suns = p.suns[:min(len(p.suns), max(maxSuns, in.Scenarios))]
 	p.findRooms(&p.workers[t.Worker()])
 	return p
 }
@@ -263,15 +265,20 @@ func (w *worker) arriving(count int) (light [pointsInBatch]float32) {
 	return light
 }
 
-func (p *pilot) sunlight(w *worker, points []surface.Point) [pointsInBatch]float32 {
-	count := 0
-	for i := range points {
-		for _, sun := range p.suns {
-			from, way := &points[i], sun.direction.Scale(-1)
-			w.queue(&count, i, surface.Endless(from.Origin, way), sun.share(from.Origin)*way.Dot(from.Normal))
+func (p *pilot) sunlight(w *worker, points []surface.Point) (light [pointsInBatch]float32) {
+	for suns := range slices.Chunk(p.suns, surface.Batch/pointsInBatch) {
+		count := 0
+		for i := range points {
+			for _, sun := range suns {
+				from, way := &points[i], sun.direction.Scale(-1)
+				w.queue(&count, i, surface.Endless(from.Origin, way), sun.share(from.Origin)*way.Dot(from.Normal))
+			}
+		}
+		for i, arrived := range w.arriving(count) {
+			light[i] += arrived
 		}
 	}
-	return w.arriving(count)
+	return light
 }
 
 // lamplight returns the light of the nearest lamps, and what they would give with nothing in their way.

@@ -57,7 +57,7 @@ func sources(w *surface.World, lights []scene.Light) (suns, lamps []lamp, panels
 	slices.SortStableFunc(lamps, func(a, b lamp) int {
 		return cmp.Or(cmp.Compare(a.at.X, b.at.X), cmp.Compare(a.at.Y, b.at.Y), cmp.Compare(a.at.Z, b.at.Z))
 	})
-	return suns[:min(len(suns), maxSuns)], lamps, panels
+	return suns, lamps, panels
 }
 
 func smallEmitters(w *surface.World) (lamps []lamp, larger bool) {

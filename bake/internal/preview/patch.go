@@ -53,12 +53,12 @@ func (s *step) cellOf(r *receiver) cell {
 	lean := func(x float32) uint16 { return uint16(x*1.1 + 1.5) }
 	kind := lean(n.X) | lean(n.Y)<<2 | lean(n.Z)<<4
 	poses := &s.Targets[r.target].Poses
-	for bit, set := range [3]bool{r.fresh, r.inside, !r.fresh && poses[before].transform != poses[after].transform} {
+	for bit, set := range [3]bool{r.fresh, r.inside, !r.fresh && *poses[before] != *poses[after]} {
 		if set {
 			kind |= 1 << (6 + bit)
 		}
 	}
-	return cell{floor(at.X), floor(at.Y), floor(at.Z), kind | uint16(poses[after].lod.Level)<<9}
+	return cell{floor(at.X), floor(at.Y), floor(at.Z), kind | uint16(poses[after].LOD.Level)<<9}
 }
 
 func (c cell) key() uint64 {

@@ -22,8 +22,8 @@ func Shows(t *pool.Task, in Input) bool {
 		target := &s.Targets[i]
 		for k := i % sharpStride; k < len(target.spots); k += sharpStride {
 			r := receiver{spot: target.spots[k], target: int32(i)}
-			f := target.facet(r.triangle, target.Poses[after])
-			if point := f.at(r.u, r.v); s.Wanted(point.Origin) && f.normal != (scene.Vec3{}) {
+			f := target.Poses[after].Facet(target.mesh, r.triangle)
+			if point := f.At(r.u, r.v); s.Wanted(point.Origin) && f.Normal != (scene.Vec3{}) {
 				r.points[before], r.points[after] = point, point
 				s.receivers = append(s.receivers, r)
 			}

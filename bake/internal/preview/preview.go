@@ -23,7 +23,7 @@ const (
 // surface has no converged light.
 type Target struct {
 	*Surface
-	Poses [2]*Pose
+	Poses [2]*surface.Pose
 }
 
 // Input is one step of a preview.
@@ -127,7 +127,7 @@ var bothWorlds = []int{before, after}
 // tracer returns a worker's tracer of one world, set for a receiver.
 func (s *step) tracer(world, worker int, r *receiver) *trace.Tracer {
 	tracer := s.tracers[world][worker]
-	tracer.LOD = s.Targets[r.target].Poses[world].lod
+	tracer.LOD = s.Targets[r.target].Poses[world].LOD
 	return tracer
 }
 
@@ -155,7 +155,7 @@ func (s *step) place(worker, index int, spots []spot) (found []receiver) {
 	target := &s.Targets[index]
 	whole := target.Poses[before] == nil
 	sameWorld := !whole && s.Worlds[before].World == s.Worlds[after].World
-	var facets [2]facet
+	var facets [2]surface.Facet
 	var flat bool
 	r := receiver{spot: spot{triangle: -1}, target: int32(index)}
 	for _, at := range spots {
@@ -166,16 +166,16 @@ func (s *step) place(worker, index int, spots []spot) (found []receiver) {
 		r.fresh = whole
 		if at.triangle != r.triangle {
 			for _, world := range r.worlds() {
-				facets[world] = target.facet(at.triangle, target.Poses[world])
+				facets[world] = target.Poses[world].Facet(target.mesh, at.triangle)
 			}
 			_, ab, ac := target.onPage(at.triangle)
-			area := facets[after].ab.Cross(facets[after].ac).Len()
+			area := facets[after].AB.Cross(facets[after].AC).Len()
 			r.size = min(sqrt(area/abs(ab.Cross(ac))), maxTexelSize*s.TexelSize)
 			if flat = collapsed(ab, ac); flat {
 				r.size = min(sqrt(area), s.TexelSize)
 			}
 		}
-		r.spot, r.points[after] = at, facets[after].at(at.u, at.v)
+		r.spot, r.points[after] = at, facets[after].At(at.u, at.v)
 		if !whole && !s.Wanted(r.points[after].Origin) || !(r.size > 0) {
 			continue
 		}
@@ -184,7 +184,7 @@ func (s *step) place(worker, index int, spots []spot) (found []receiver) {
 		}
 		r.inside, r.pinned = enclosed(after), flat
 		if !whole {
-			r.points[before] = facets[before].at(at.u, at.v)
+			r.points[before] = facets[before].At(at.u, at.v)
 			wasInside := r.inside && sameWorld || !sameWorld && enclosed(before)
 			r.fresh = wasInside && !r.inside
 			// The bake took the light of such a texel from just outside the solid.
@@ -225,12 +225,12 @@ func (s *step) traceSharp(worker, i int, offsets []scene.Vec2) {
 		points := room[:max(len(offsets), 1)]
 		points[0] = texel.Sample{Point: r.points[world], Face: trace.NoFace}
 		if offsets != nil {
-			f := target.facet(r.triangle, target.Poses[world])
+			f := target.Poses[world].Facet(target.mesh, r.triangle)
 			_, ab, ac := target.onPage(r.triangle)
 			for k, step := range offsets {
 				u, v := r.u+step.Cross(ac)/ab.Cross(ac), r.v+ab.Cross(step)/ab.Cross(ac)
 				points[k] = points[0]
-				points[k].Origin = f.at(u, v).Origin
+				points[k].Origin = f.At(u, v).Origin
 			}
 		}
 		tracer := s.tracer(world, worker, r)

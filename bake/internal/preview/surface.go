@@ -5,9 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/go-gl/mathgl/mgl64"
-
-	"kiln/bake/internal/surface"
 	"kiln/scene"
 )
 
@@ -162,60 +159,4 @@ func (s *Surface) closestOnLine(triangle int) func(p, ab, ac scene.Vec2) (u, v, 
 		}
 		return u, v, max(gap, 0.2) + 0.2/(1+width)
 	}
-}
-
-// Pose is where a surface stands in one world.
-type Pose struct {
-	transform [4]scene.Vec3 // its columns, around the world's origin
-	normals   [3]scene.Vec3
-	lod       surface.LOD
-}
-
-// NewPose returns the pose of an instance.
-func NewPose(transform *mgl64.Mat4, lod surface.LOD) *Pose {
-	p, normals := &Pose{lod: lod}, scene.NormalMatrix(transform)
-	x, y, z := normals.Cols()
-	normals = normals.Mul(1 / max(x.Len(), y.Len(), z.Len(), math.SmallestNonzeroFloat32))
-	for i := range p.transform {
-		p.transform[i] = scene.Narrow(transform.Col(i).Vec3())
-	}
-	for i := range p.normals {
-		p.normals[i] = scene.Narrow(normals.Col(i))
-	}
-	return p
-}
-
-func combine(columns []scene.Vec3, v scene.Vec3) scene.Vec3 {
-	return columns[0].Scale(v.X).AddScaled(columns[1], v.Y).AddScaled(columns[2], v.Z)
-}
-
-// facet is a triangle of a surface in one pose.
-type facet struct {
-	corner, ab, ac scene.Vec3
-	normal         scene.Vec3
-	normals        [3]scene.Vec3
-	offset         float32
-}
-
-func (s *Surface) facet(triangle int32, pose *Pose) (f facet) {
-	a, b, c := s.mesh.Corners(int(triangle))
-	columns := pose.transform[:3]
-	f.corner = combine(columns, a).Add(pose.transform[3])
-	f.ab, f.ac = combine(columns, b.Sub(a)), combine(columns, c.Sub(a))
-	f.normal = combine(pose.normals[:], b.Sub(a).Cross(c.Sub(a)).Unit()).Unit()
-	for i, vertex := range s.mesh.Triangles[triangle] {
-		f.normals[i] = combine(pose.normals[:], s.mesh.Normals[vertex]).Unit()
-	}
-	// The face that rays hit may be a far larger one that this was cut from, so this is some times a face's own offset.
-	f.offset = 1e-5 * (f.corner.Len() + f.ab.Len() + f.ac.Len() + pose.transform[3].Len())
-	return f
-}
-
-func (f *facet) at(u, v float32) surface.Point {
-	normal := f.normals[0].Scale(1-u-v).AddScaled(f.normals[1], u).AddScaled(f.normals[2], v).Unit()
-	if !(normal.Dot(f.normal) > 0.05) {
-		normal = f.normal
-	}
-	origin := f.corner.AddScaled(f.ab, u).AddScaled(f.ac, v).AddScaled(f.normal, f.offset)
-	return surface.Point{Origin: origin, Normal: normal, GeometricNormal: f.normal}
 }

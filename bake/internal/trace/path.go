@@ -72,7 +72,7 @@ func (t *Tracer) resolveFirstHits(count int, cached *level) {
 	for i := range p.hits[:count] {
 		hit := &p.hits[i]
 		if hit.Triangle < 0 {
-			if sky.Image == nil {
+			if sky.Image == nil && t.lights.OtherSkies == nil {
 				into.radiance[t.lights.SkyGroup][i] = p.throughput[i].Mul(sky.Color)
 				into.distances[i] = surface.MaxDistance
 				continue
@@ -150,6 +150,9 @@ func (t *Tracer) addEmitted(misRatio float32, first bool) {
 			t.Closest(rays[:], hits[:], weights[:], &t.random)
 			hit, weight = hits[0], weights[0]
 		}
+		if hit.Triangle < 0 {
+			t.addOtherSkies(i, weight, misRatio)
+		}
 		if first {
 			p.into.distances[p.slots[i]] = min(hit.Distance, surface.MaxDistance)
 		}
@@ -224,6 +227,9 @@ func (t *Tracer) sampleLights() {
 	}
 	if lights.Sky.Sampled() {
 		t.sampleFromPaths(1, 1, drawSky, lights.SampleSky)
+	}
+	for _, pick := range t.otherSkies {
+		t.sampleFromPaths(1, 1, drawSky, pick)
 	}
 }
 

@@ -31,9 +31,10 @@ func (o *options) occlusion() bool { return o.AO || o.SkyOcclusion }
 // Tracer is one worker's state. It allocates nothing per texel.
 type Tracer struct {
 	texel.Placer
-	lights   *light.Set
-	options  options
-	hittable []lightSampler // the sources that a ray can also find by hitting them
+	lights     *light.Set
+	options    options
+	hittable   []lightSampler // the sources that a ray can also find by hitting them
+	otherSkies []lightSampler // the last of those
 
 	emitterStride int
 	reprieve      float32 // how much likelier than by its throughput a path is to survive Russian roulette
@@ -89,6 +90,8 @@ func (in *Integrator) newTracer(c *cache) *Tracer {
 	if lights.Sky.Sampled() {
 		t.hittable = append(t.hittable, lights.SampleSky)
 	}
+	t.otherSkies = t.otherSkySamplers()
+	t.hittable = append(t.hittable, t.otherSkies...)
 	return t
 }
 

@@ -13,12 +13,13 @@ import (
 	"kiln/bake"
 	"kiln/bake/plan"
 	"kiln/formats/baked"
+	"kiln/internal/project"
 	"kiln/scene"
 )
 
 // canvas is a chunk in memory, ready to be painted.
 type canvas struct {
-	*bake.Canvas
+	scenarios []*bake.Canvas
 	original  *baked.Original
 	from      *plan.State // nil if it starts from no light
 	bytes     int64
@@ -34,12 +35,14 @@ func (p *Preview) paint(ctx context.Context, chunks []*chunk, ball bake.Ball, in
 	canvases, err := p.load(ctx, chunks)
 	var steps []bake.Step
 	for i := 0; i < len(chunks) && err == nil; i++ {
-		edit := p.editBetween(canvases[i].from, p.world.StateOf(chunks[i].id))
-		at := slices.IndexFunc(steps, func(s bake.Step) bool { return s.Edit == edit })
-		if at < 0 {
-			at, steps = len(steps), append(steps, bake.Step{Edit: edit, Ball: ball, Inside: inside})
+		for scenario, one := range canvases[i].scenarios {
+			edit := p.editBetween(canvases[i].from.In(scenario), p.world.StateOf(chunks[i].id).In(scenario))
+			at := slices.IndexFunc(steps, func(s bake.Step) bool { return s.Edit == edit })
+			if at < 0 {
+				at, steps = len(steps), append(steps, bake.Step{Edit: edit, Ball: ball, Inside: inside})
+			}
+			steps[at].Canvases = append(steps[at].Canvases, one)
 		}
-		steps[at].Canvases = append(steps[at].Canvases, canvases[i].Canvas)
 	}
 	p.markUnfinished(chunks, canvases)
 	for i := 0; i < len(steps) && err == nil; i++ {
@@ -91,18 +94,14 @@ func (p *Preview) load(ctx context.Context, chunks []*chunk) ([]*canvas, error) 
 		if base != nil && base.StateOf(c.id) != nil && p.world.StateOf(c.id).Follows(base.StateOf(c.id)) {
 			made.from = base.StateOf(c.id)
 		}
-		if canvases[i] = kept; kept != nil && kept.from == made.from || ctx.Err() != nil {
+		count := len(p.world.States[0].EachSky())
+		if canvases[i] = kept; kept != nil && kept.from == made.from && len(kept.scenarios) == count || ctx.Err() != nil {
 			return ctx.Err()
 		}
-		if made.from != nil {
-			original, err := f.mirror.Source().Original(c.id)
-			if err != nil {
-				return err
-			}
-			made.original = original
+		if err := made.read(f.mirror.Source(), base, count); err != nil {
+			return err
 		}
-		made.Canvas = bake.NewCanvas(made.original.Chunk, made.from)
-		made.bytes, canvases[i] = made.Bytes()+made.original.Bytes(), made
+		canvases[i] = made
 		f.mu.Lock()
 		defer f.mu.Unlock()
 		if c.base == base {
@@ -112,14 +111,53 @@ func (p *Preview) load(ctx context.Context, chunks []*chunk) ([]*canvas, error) 
 	})
 }
 
+// read fills in a canvas for some scenarios. Each starts from the one in its place in the world that the chunk was baked
+// in, or else from the first.
+func (c *canvas) read(source *baked.Folder, base *project.World, scenarios int) (err error) {
+	id := c.original.Chunk.ID
+	if c.from != nil {
+		if c.original, err = source.Original(id); err != nil {
+			return err
+		}
+	}
+	c.bytes = c.original.Bytes()
+	for i := range scenarios {
+		chunk := c.original.Chunk
+		if i > 0 && c.from != nil && i < len(base.Scenarios) {
+			if own, _, err := source.AsScenario(base.Scenarios[i].Name).Chunk(id); err == nil {
+				chunk = own
+			}
+		}
+		c.scenarios = append(c.scenarios, bake.NewCanvas(chunk, c.from.In(i)))
+		c.bytes += c.scenarios[i].Bytes()
+	}
+	return nil
+}
+
+// revision returns what a canvas shows, or nil if the live folder has that already.
+func (p *Preview) revision(c *canvas) (*baked.Revision, error) {
+	first, originals, changed := c.scenarios[0].Take()
+	var others []*scene.Chunk
+	for _, one := range c.scenarios[1:] {
+		chunk, _, differs := one.Take()
+		others, changed = append(others, chunk), changed || differs
+	}
+	if !changed && !c.overrides {
+		return nil, nil
+	}
+	c.overrides = false
+	r, err := c.original.Revise(first, originals, p.folder.machine.Assets.Export)
+	for i := 0; i < len(others) && err == nil; i++ {
+		err = r.AddScenario(p.world.Scenarios[1+i].Name, others[i])
+	}
+	return r, err
+}
+
 // show writes the canvases that have changed, unless their chunks' final light has come meanwhile.
 func (p *Preview) show(chunks []*chunk, canvases []*canvas, finished bool) error {
 	f, revisions := p.folder, make([]*baked.Revision, len(chunks))
 	err := p.each(len(chunks), func(i int) (err error) {
-		if chunk, originals, changed := canvases[i].Take(); changed || canvases[i].overrides {
-			canvases[i].overrides = false
-			revisions[i], err = canvases[i].original.Revise(chunk, originals, f.machine.Assets.Export)
-		}
+		revisions[i], err = p.revision(canvases[i])
 		return err
 	})
 	for _, c := range chunks {
@@ -185,6 +223,6 @@ func (p *Preview) warm(ctx context.Context) {
 	// What fails here fails again in the preview, which tells of it.
 	if _, err := p.load(ctx, near); err == nil && len(near) > 0 {
 		p.trim()
-		_ = f.previewer.Warm(ctx, p.world.States[0], ball)
+		_ = f.previewer.Warm(ctx, p.world.States[0].In(0), ball)
 	}
 }

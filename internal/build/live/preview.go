@@ -95,11 +95,14 @@ func (p *Preview) survey() {
 			p.boxes[c] = c.bounds.Union(p.boundsOf(c))
 		}
 	}
-	if at, known := p.editBetween(f.last, p.world.States[0]).Place(); known {
-		f.edited = &at
+	for scenario := range slices.Backward(p.world.States[0].EachSky()) {
+		if at, known := p.editBetween(f.last.In(scenario), p.world.States[0].In(scenario)).Place(); known {
+			f.edited = &at
+		}
 	}
 	f.last = p.world.States[0]
 	f.mirror.SetWorld(p.world.Stage, p.world.Prefabs, p.world.Placements)
+	f.mirror.SetScenarios(p.world.Scenarios)
 }
 
 func owned(world *project.World, id string) []*plan.Object {
@@ -138,13 +141,19 @@ func (p *Preview) run(ctx context.Context) {
 	}
 }
 
-// edit returns what has changed in a chunk's space since some world, which may be nil.
-func (p *Preview) edit(since *project.World, id string) *plan.Edit {
+// reaches reports whether what has changed since some world, which may be nil, shows on a chunk in any scenario.
+func (p *Preview) reaches(since *project.World, c *chunk) bool {
 	var from *plan.State
 	if since != nil {
-		from = since.StateOf(id)
+		from = since.StateOf(c.id)
 	}
-	return p.editBetween(from, p.world.StateOf(id))
+	to := p.world.StateOf(c.id)
+	for scenario := range to.EachSky() {
+		if p.editBetween(from.In(scenario), to.In(scenario)).Reaches(p.boxes[c]) {
+			return true
+		}
+	}
+	return false
 }
 
 func (p *Preview) editBetween(from, to *plan.State) *plan.Edit {
@@ -259,16 +268,15 @@ func (p *Preview) outdated(chunks []*chunk) (left []*chunk) {
 	for _, c := range chunks {
 		c.files.Lock()
 		f.mu.Lock()
-		reached := func(since *project.World) bool { return p.edit(since, c.id).Reaches(p.boxes[c]) }
 		switch gone := len(owned(p.world, c.id)) == 0; {
 		case p.needs == nil && (c.unplanned || p.locked(c.id)), p.needs != nil && p.needs[c.id] != Slow:
 		case c.shown == p.world:
 		case p.world.StateOf(c.id) == nil || gone && (c.base == nil || len(owned(c.base, c.id)) > 0):
 			c.shown, c.revised, c.canvas = p.world, true, nil
 			f.mirror.Unlist(c.id)
-		case !reached(c.shown):
+		case !p.reaches(c.shown, c):
 			c.shown = p.world
-		case reached(c.base):
+		case p.reaches(c.base, c):
 			left = append(left, c)
 		default:
 			c.shown, c.canvas = p.world, nil
