@@ -20,7 +20,7 @@ type Scenario struct {
 func scenarioName(v any) (string, error) {
 	const maxBytes = 200
 	name, err := filled(v)
-	if err == nil && (len(name) > maxBytes || strings.TrimSpace(name) == "" || strings.ContainsAny(name, "\r\n")) {
+	if err == nil && (len(name) > maxBytes || strings.ContainsAny(name, "\r\n")) {
 		err = mustBe(`a short name on one line, such as "night"`, v)
 	}
 	return name, err

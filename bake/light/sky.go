@@ -20,7 +20,8 @@ type Sky struct {
 
 	// None of these depends on Color.
 	whiteMean scene.RGB
-	sunPixel  int // -1 if there is no sun
+	brightest float32 // luminance
+	sunPixel  int     // -1 if there is no sun
 	rows      sample.Distribution
 	columns   []sample.Distribution
 }
@@ -54,7 +55,7 @@ func NewSky(sky scene.Sky) *Sky {
 		rows[y] = float32(s.columns[y].Total) * s.pixelAngle(y)
 	}
 	s.rows = sample.NewDistribution(rows)
-	if image.Pix[brightest].Luminance() > 100*s.Level {
+	if s.brightest = image.Pix[brightest].Luminance(); s.brightest > 100*s.Level {
 		s.sunPixel = brightest
 	}
 	return s.Recolored(sky.Color, sky.Group)
@@ -93,6 +94,16 @@ func (s *Sky) Bytes() int64 {
 
 // Sampled reports whether the sky has anything for Sample to aim at.
 func (s *Sky) Sampled() bool { return s.rows.Total > 0 && s.Shines() }
+
+// Unsampled returns the sky with nothing to aim at, if it is so smooth that rays find its bright parts by themselves.
+func (s *Sky) Unsampled() *Sky {
+	const maxContrast = 8
+	plain := *s
+	if s.brightest <= maxContrast*s.Level {
+		plain.rows = sample.Distribution{}
+	}
+	return &plain
+}
 
 // height returns the y of directions along the top of a row.
 func (s *Sky) height(row int) float64 {

@@ -207,7 +207,11 @@ func (j *Job) Normalized() *Job {
 	var skies []*Sky
 	for i, s := range l.slots {
 		if s.sky != nil {
-			skies = append(skies, s.sky.recolored(scene.Grey(nominal[skyLayer]/s.sky.Sampler.Level), i))
+			sky := s.sky.recolored(scene.Grey(nominal[skyLayer]/s.sky.Sampler.Level), i)
+			if j.Scenarios() > 1 { // aiming at each of several skies would cost more than all else that they add
+				sky.Sampler = sky.Sampler.Unsampled()
+			}
+			skies = append(skies, sky)
 		}
 	}
 	for len(skies) < j.Scenarios() {

@@ -51,8 +51,9 @@ guard_band = 1
 // fixture is a project in a temporary folder.
 type fixture struct {
 	*testing.T
-	dir     string
-	options Options
+	dir      string
+	options  Options
+	scenario string // that chunkIn reads
 }
 
 func newFixture(t *testing.T) *fixture {

@@ -35,7 +35,7 @@ func (s *fixture) wantLiveEqual() {
 
 func (s *fixture) chunkIn(folder, id string) *scene.Chunk {
 	s.Helper()
-	opened, err := baked.Open(s.path(folder))
+	opened, err := baked.OpenScenario(s.path(folder), s.scenario)
 	s.must(err)
 	chunk, _, err := opened.Chunk(id)
 	s.must(err)

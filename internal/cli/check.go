@@ -105,6 +105,7 @@ pages. The same tables go beside it in full, as CSV. The exit status is 0 whatev
 		func(ctx context.Context) error { return a.report(ctx, r) }, a.projectFlags)
 	cmd.Flags().StringVar(&r.To, "to", "", "the `folder` to write into (default DIR/kiln-report)")
 	cmd.Flags().StringVar(&r.Against, "against", "", "an older output `folder`, to show what got better or worse")
+	cmd.Flags().StringVar(&r.Scenario, "scenario", "", "the `name` of the scenario to show (default the first)")
 	return cmd
 }
 

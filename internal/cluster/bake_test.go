@@ -257,3 +257,27 @@ func TestAnotherKindOfMachineServesButNeverPassesForThisOne(t *testing.T) {
 	must(t, os.RemoveAll(filepath.Join(p.dir, "baked")))
 	wantTraced("with no cluster", p.launch(build.Options{}, (*build.Workspace).Bake), map[string]int{"": chunks})
 }
+
+func TestAWorkerBakesScenariosAndVertexLight(t *testing.T) {
+	t.Parallel()
+	s, p := newTeam(t, embedded, longLease), newCheckout(t)
+	s.worker(role{})
+	p.write("kiln.toml", []byte(settings+`
+[[object]]
+name = "Crate_1"
+receive = "vertices"
+[[scenario]]
+name = "day"
+[[scenario]]
+name = "night"
+sky = {model = "gradient", intensity = 0.1}
+light = [{type = "point", position = [9, 3, 2], intensity = 5}]
+`))
+	if by := s.bake(p, remoteOnly).succeeds().tracedBy(); by[""] > 0 || len(by) != 1 {
+		t.Errorf("traced by %v", by)
+	}
+	p.isRight()
+	if _, ok := p.output()["chunks/1_0/scenario-night.vertex-light.bin"]; !ok {
+		t.Errorf("it wrote %v", slices.Sorted(maps.Keys(p.output())))
+	}
+}

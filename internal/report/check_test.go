@@ -8,6 +8,7 @@ import (
 	"github.com/go-gl/mathgl/mgl64"
 
 	"kiln/config"
+	"kiln/formats/baked"
 	"kiln/internal/build"
 	"kiln/scene/quality"
 )
@@ -208,5 +209,22 @@ func TestDiagnose(t *testing.T) {
 		if d := Diagnose(s, m); !strings.Contains(d.Cause+d.Remedy, want) {
 			t.Errorf("want %q, got %+v", want, d)
 		}
+	}
+}
+
+func TestEachScenarioIsHeldToTheGates(t *testing.T) {
+	c, day, night := strict(), sound(), sound()
+	c.Scenarios = []config.Scenario{{Name: "day"}, {Name: "night"}}
+	day.Texels.Density, night.Texels.Density, night.Noise = 0.5, 0.5, 0.2
+	chunk := build.ChunkPlan{
+		ID: "0_0", State: build.Current, Measures: day, Scenarios: []baked.ScenarioMeasures{{Name: "night", Measures: *night}},
+	}
+	var got []string
+	for _, f := range Review(build.BakeStatus{Config: c, Chunks: []build.ChunkPlan{chunk}}).Failures {
+		title, _, _ := strings.Cut(f.What, ":")
+		got = append(got, f.Gate+"|"+f.Scenario+"|"+title)
+	}
+	if want := "[min_density||Density noise|night|Scenario night]"; fmt.Sprint(got) != want {
+		t.Errorf("it fails %v, want %v", got, want)
 	}
 }

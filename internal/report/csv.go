@@ -101,8 +101,8 @@ func chunkSheet(c *config.Config, now, old *bake) ledger.File {
 		}
 	}
 	before := old.byID()
-	for _, chunk := range measured(now.chunks) {
-		m := chunk.Measures
+	for _, chunk := range measured(now.all) {
+		m := chunk.In(now.scenario).Measures
 		row := []any{chunk.ID, chunk.State, len(ReviewChunk(c, chunk)), m.Texels.Total(), m.Memory.Disk}
 		for _, x := range Measures {
 			row = append(row, x.Of(m))

@@ -110,9 +110,13 @@ func gateCells(title, key string, status Status, failing int) []cell {
 }
 
 func (a *page) gateRow(x *Measure) []cell {
-	counts := map[Status]int{}
-	for _, chunk := range a.now.chunks {
-		counts[x.Judge(a.config, chunk.Measures)]++
+	counts, failing, chunks := map[Status]int{}, map[string]bool{}, inEveryScenario(a.now.all)
+	for _, chunk := range chunks {
+		status := x.Judge(a.config, chunk.Measures)
+		counts[status]++
+		if status == Fail {
+			failing[chunk.ID] = true
+		}
 	}
 	status := Ungated
 	for _, s := range []Status{Pass, Waived, Fail} {
@@ -120,13 +124,13 @@ func (a *page) gateRow(x *Measure) []cell {
 			status = s
 		}
 	}
-	cells := gateCells(x.Title, x.Key, status, counts[Fail])
+	cells := gateCells(x.Title, x.Key, status, len(failing))
 	if limit := x.Limit(a.config); limit > 0 && x.Floor {
 		cells[2] = figure("≥ "+x.Format(limit), limit)
 	} else if limit > 0 {
 		cells[2] = figure("≤ "+x.Format(limit), limit)
 	}
-	if _, worst := x.extremes(a.now.chunks); worst != nil {
+	if _, worst := x.extremes(chunks); worst != nil {
 		cells[3], cells[4] = a.judged(x, worst.Measures), a.chunkCell(worst.ID)
 	}
 	return cells

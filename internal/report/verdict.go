@@ -68,10 +68,14 @@ func Review(s build.BakeStatus) *Verdict {
 	if s.Manifest != "" {
 		v.Failures = append(v.Failures, stale(manifestName, s.Manifest))
 	}
+	everySeam := v.Seams
+	if len(c.Scenarios) > 1 && len(c.Waivers) > 0 {
+		everySeam = ListSeams(c, inEveryScenario(s.Chunks))
+	}
 	for _, w := range c.Waivers {
 		alone := &config.Config{Waivers: []config.Waiver{w}}
 		named := func(s ListedSeam) bool { return alone.WaiverFor(s.Sides[0].Object, s.Sides[1].Object) != nil }
-		if !slices.ContainsFunc(v.Seams, named) {
+		if !slices.ContainsFunc(everySeam, named) {
 			v.Unused = append(v.Unused, w)
 		}
 	}

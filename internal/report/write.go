@@ -16,6 +16,7 @@ import (
 	"kiln/formats/baked"
 	"kiln/internal/base/ledger"
 	"kiln/internal/build"
+	"kiln/internal/project"
 	"kiln/scene/quality"
 )
 
@@ -25,8 +26,9 @@ type Request struct {
 	Baked string // its output folder
 	build.BakeStatus
 
-	To      string // the folder to write into; Dir/kiln-report if empty
-	Against string // an older output folder to compare with, if any
+	To       string // the folder to write into; Dir/kiln-report if empty
+	Against  string // an older output folder to compare with, if any
+	Scenario string // the one to show; the first if empty. The verdict is on them all.
 }
 
 const pageName = "report.html"
@@ -37,23 +39,25 @@ var ErrNoBake = errors.New("holds no bake")
 // Write writes report.html, and beside it the tables in full as CSV. It returns the path of the HTML
 // file. It takes no lock, and reads only baked files.
 func Write(ctx context.Context, r Request) (string, error) {
-	now, err := readBake(ctx, r.Baked, "run kiln bake first")
+	now, err := readBake(ctx, r.Baked, r.Scenario, "run kiln bake first")
 	if err != nil {
 		return "", err
 	}
-	now.chunks = slices.Clone(r.Chunks)
-	slices.SortFunc(now.chunks, func(x, y build.ChunkPlan) int { return cmp.Compare(x.ID, y.ID) })
+	now.all = slices.Clone(r.Chunks)
+	slices.SortFunc(now.all, func(x, y build.ChunkPlan) int { return cmp.Compare(x.ID, y.ID) })
+	now.chunks = inScenario(now.all, now.scenario)
 	to := ledger.Open(cmp.Or(r.To, filepath.Join(r.Dir, "kiln-report")), "report")
 	if err := claim(to, r.Dir, now); err != nil {
 		return "", err
 	}
 	var old *bake
 	if r.Against != "" {
-		if old, err = readBake(ctx, r.Against, "name a copy of an earlier baked folder"); err != nil {
+		if old, err = readBake(ctx, r.Against, r.Scenario, "name a copy of an earlier baked folder"); err != nil {
 			return "", err
 		}
 	}
 	verdict := Review(r.BakeStatus)
+	verdict.Seams = ListSeams(r.Config, now.chunks)
 	files := csvFiles(r.Config, now, old, verdict)
 	page, err := writePage(ctx, r.Dir, r.Config, now, old, verdict)
 	if err == nil {
@@ -99,20 +103,22 @@ func claim(to *ledger.Folder, project string, now *bake) error {
 
 // bake is the figures of an output folder.
 type bake struct {
-	dir    string
-	stage  baked.World
-	copies []baked.Placement
-	chunks []build.ChunkPlan
+	dir      string
+	stage    baked.World
+	copies   []baked.Placement
+	scenario string // that it shows, if it has any
+	chunks   []build.ChunkPlan
+	all      []build.ChunkPlan // the same, with the figures of every scenario
 }
 
-func readBake(ctx context.Context, dir, remedy string) (*bake, error) {
-	folder, err := baked.Open(dir)
+func readBake(ctx context.Context, dir, scenario, remedy string) (*bake, error) {
+	folder, err := baked.OpenScenario(dir, scenario)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%s %w; %s", dir, ErrNoBake, remedy)
 	} else if err != nil {
-		return nil, err
+		return nil, project.BadInput(err)
 	}
-	b := &bake{dir: dir, stage: folder.World(), copies: folder.Placements()}
+	b := &bake{dir: dir, stage: folder.World(), copies: folder.Placements(), scenario: folder.Scenario()}
 	for _, entry := range folder.Entries() {
 		if err := ctx.Err(); err != nil {
 			return nil, err

@@ -4,6 +4,7 @@
 //	worldbench live [flags] DIR     the time from a save to its first live light, and peak memory
 //	worldbench memory [flags] DIR   peak memory and time per chunk of a cold bake
 //	worldbench cluster [flags] DIR  two one-thread workers beside a local two-thread bake, and a second checkout
+//	worldbench scenarios [flags] DIR  a cold bake with three scenarios, beside one with none
 package main
 
 import (
@@ -56,7 +57,7 @@ type bench struct {
 
 func run(args []string) {
 	var b bench
-	flags := flag.NewFlagSet("worldbench rebake|live|memory|cluster [flags] DIR", flag.ExitOnError)
+	flags := flag.NewFlagSet("worldbench rebake|live|memory|cluster|scenarios [flags] DIR", flag.ExitOnError)
 	flags.StringVar(&b.kiln, "kiln", "./kiln", "the `program` to time")
 	flags.StringVar(&b.object, "object", "", "a `pattern` for the name of the node to move, near the middle")
 	flags.Float64Var(&b.metres, "move", 1.5, "how far to move it along X, in its parent's `units`")
@@ -70,13 +71,13 @@ func run(args []string) {
 	var measure func()
 	if len(args) > 0 {
 		measure = map[string]func(){
-			"rebake": b.rebake, "live": b.live, "memory": b.memory, "cluster": b.cluster,
+			"rebake": b.rebake, "live": b.live, "memory": b.memory, "cluster": b.cluster, "scenarios": b.scenarios,
 		}[args[0]]
 		_ = flags.Parse(args[1:]) // it exits on an error
 	}
 	if measure == nil || flags.NArg() != 1 {
 		flags.Usage()
-		log.Fatal("give rebake, live, memory or cluster, then any flags, then a project's folder")
+		log.Fatal("give rebake, live, memory, cluster or scenarios, then any flags, then a project's folder")
 	}
 	b.scratch = must(os.MkdirTemp("", "worldbench-"))
 	defer func() { check(os.RemoveAll(b.scratch)) }()
