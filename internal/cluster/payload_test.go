@@ -169,7 +169,7 @@ func openAndTrace(t testing.TB) (sound []byte, try func([]byte) error) {
 	w.machine.Close()
 	w.machine = machine.Open(w.machine.Budget, w.machine.Cache, w.machine.Cache, w.fetchAsset)
 	t.Cleanup(w.machine.Close)
-	return sure(payloads.Marshal(&payload{c.job, c.job.Sky.Key})), func(data []byte) error {
+	return sure(payloads.Marshal(&payload{Job: c.job, Sky: c.job.Sky.Key})), func(data []byte) error {
 		job, err := w.decodePayload(data, c.job.Key, c.job.Settings.Trace.Denoise)
 		if err == nil {
 			_, err = w.traceJob(context.Background(), job, new(bake.Meter))
@@ -231,7 +231,7 @@ func TestAWorkerOutlivesBadJobs(t *testing.T) {
 	sky := sound.Sky.Key
 	sure(own.inputs.offer(t.Context(), s.name(sky), func() ([]byte, error) { return skies.Marshal(&sound.Sky.Sky) }))
 	altered := func(change func(*plan.Job)) scene.Hash {
-		p := sure(payloads.Unmarshal(sure(payloads.Marshal(&payload{sound, sky}))))
+		p := sure(payloads.Unmarshal(sure(payloads.Marshal(&payload{Job: sound, Sky: sky}))))
 		change(p.Job)
 		return put(sure(payloads.Marshal(p)))
 	}
