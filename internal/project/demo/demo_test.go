@@ -64,7 +64,7 @@ func TestFilesHoldTheWholeTown(t *testing.T) {
 	for i := range world.Objects {
 		subjects = append(subjects, config.SubjectOf(&world.Objects[i]))
 	}
-	if used := settings.Matcher().Matching(subjects, world.Lights); len(used) < len(settings.Rules) {
+	if used := settings.Matcher().Matching(subjects, world.Lights); len(used) < len(settings.AllRules()) {
 		t.Errorf("only these rules match anything: %v", used)
 	}
 }
