@@ -6,6 +6,7 @@ import type { Binding, ChunkFile, Manifest, PageFile, ProbesFile } from "./forma
 import { ProbeSet } from "./probes.js";
 import { type Cleanups, type Decode, runAll, type SharedFiles } from "./shared.js";
 import { decodeImage, freeMap, loadCube, loadMap } from "./textures.js";
+import { makeRoomForLight } from "./vertices.js";
 
 export interface Page {
   /** The colour, or else one layer for each light group. */
@@ -26,15 +27,32 @@ export interface Reflection {
   box: Box3;
 }
 
+/** What one scenario has of a chunk. */
+export interface BakedLight {
+  scenario: string;
+  /** The groups that its probes have, in order. */
+  groups: string[];
+  pages: Page[];
+  vertices?: Float32Array;
+  probes?: ProbeSet;
+  reflections: Reflection[];
+}
+
+/** Where a scenario has a chunk's file. */
+export interface Origin {
+  scenario: string;
+  manifest: Manifest;
+  url: URL;
+}
+
 /** What loading needs from the world. */
 export interface Library {
   fetch: Fetch;
-  manifest: Manifest;
   /** Materials' images, which chunks share. */
   images: Counted<Texture>;
   files: SharedFiles;
-  /** Whether the bake is known to change while it is read. */
-  changing: boolean;
+  /** After the first reload, the bake is known to change while it is read. */
+  reloads: number;
   /** Whether to load reflection probes. */
   reflections: boolean;
 }
@@ -51,24 +69,22 @@ export function meshesOf(root: Object3D): Mesh[] {
 export class Asset {
   /** The objects, each with its Binding as userData.kiln. It is cloned, and never drawn. */
   template!: Object3D;
-  pages: Page[] = [];
-  reflections: Reflection[] = [];
-  probes?: ProbeSet;
+  /** One for each scenario that was asked for. */
+  lights: BakedLight[] = [];
   private readonly cleanups: Cleanups = [];
 
-  private constructor(private readonly library: Library, private readonly url: URL) {}
+  private constructor(private readonly library: Library, private readonly edition: string) {}
 
-  /** The chunk's file changes before and after the others, so a reading that it outlasts is of one bake. */
-  static async load(library: Library, url: URL): Promise<Asset> {
-    let file = await readJSON<ChunkFile>(library.fetch, url);
+  /** A chunk's file changes before and after the others, so a reading that it outlasts is of one bake. */
+  static async load(library: Library, origins: Origin[]): Promise<Asset> {
+    const readFiles = () => all(origins.map(({ url }) => readJSON<ChunkFile>(library.fetch, url)));
+    let files = await readFiles();
     for (let reading = 1; ; reading++) {
-      const [asset, before] = [new Asset(library, url), JSON.stringify(file)];
-      const [result] = await Promise.allSettled([asset.read(file)]);
+      const [asset, before] = [new Asset(library, `${library.reloads} ${reading}`), JSON.stringify(files)];
+      const [result] = await Promise.allSettled([asset.read(origins, files)]);
       const failed = result.status === "rejected";
-      if ((failed || library.changing) && reading < maxReadings) {
-        file = await readJSON<ChunkFile>(library.fetch, url).catch(() => file);
-      }
-      const settled = JSON.stringify(file) === before;
+      if ((failed || library.reloads > 0) && reading < maxReadings) files = await readFiles().catch(() => files);
+      const settled = JSON.stringify(files) === before;
       if (settled && !failed) return asset;
       asset.dispose();
       if (settled && failed) throw result.reason;
@@ -79,32 +95,34 @@ export class Asset {
     runAll(this.cleanups);
   }
 
-  /** Whether another asset has the same objects and kinds of maps, so that the same materials can show it. */
-  differsOnlyInLight(other: Asset): boolean {
-    const kindOf = (value: unknown): unknown =>
-      value instanceof Texture ? "map" : Array.isArray(value) ? value.map(kindOf) : value;
-    const kinds = ({ pages }: Asset): string => JSON.stringify(kindOf(pages.map(Object.entries)));
-    return this.template === other.template && kinds(this) === kinds(other);
-  }
-
-  private async share<T>(files: string[], variant: unknown, decode: Decode<T>): Promise<T> {
-    const hold = await this.library.files.hold(files.map((file) => beside(this.url, file)), variant, decode);
+  private async share<T>(from: URL, files: string[], variant: unknown, decode: Decode<T>): Promise<T> {
+    const hold = await this.library.files.hold(files.map((file) => beside(from, file)), this.edition, variant, decode);
     this.cleanups.push(hold.release);
     return hold.ready;
   }
 
-  private async read(file: ChunkFile): Promise<void> {
-    const bindings = [...(file.renderers ?? []), ...(file.unmapped ?? [])];
-    const mesh = this.share([file.mesh], bindings, (...given) => this.readMesh(bindings, ...given));
+  private async read(origins: Origin[], files: ChunkFile[]): Promise<void> {
+    const [first] = files; // scenarios have one mesh
+    const bindings = [...(first.renderers ?? []), ...(first.unmapped ?? [])];
+    const mesh = this.share(origins[0].url, [first.mesh], bindings, (...given) => this.readMesh(bindings, ...given));
     const bumpy = mesh.then((root) => meshesOf(root).some(({ material }) => "normalMap" in material && material.normalMap), () => false);
-    [this.template, this.pages, this.probes, this.reflections] = await all([
-      mesh,
-      all((file.pages ?? []).map((page) => this.readPage(page, bumpy))),
+    [this.template, this.lights] = await all([mesh, all(files.map((file, s) => this.readLight(origins[s], file, bumpy)))]);
+    const layout = ({ pages, renderers, unmapped }: ChunkFile): string =>
+      JSON.stringify([pages?.length, renderers?.map((r) => r.scale_offset), unmapped?.map((u) => u.vertex_light)]);
+    const odd = files.findIndex((file) => layout(file) !== layout(first));
+    if (odd >= 0) throw new Error(`${decodeURI(origins[odd].url.pathname)} is not of the same bake as its mesh`);
+  }
+
+  private async readLight(origin: Origin, file: ChunkFile, bumpy: Promise<boolean>): Promise<BakedLight> {
+    const { scenario, manifest: { groups = ["base"] }, url } = origin;
+    const [pages, vertices, probes, reflections] = await all([
+      all((file.pages ?? []).map((page) => this.readPage(origin, page, bumpy))),
+      file.vertex_light ? this.readVertices(url, file) : undefined,
       file.probes
-        ? this.share([file.probes], null, async (fetch, [url]) => new ProbeSet(await readJSON<ProbesFile>(fetch, url)))
+        ? this.share(url, [file.probes], null, async (fetch, [url]) => new ProbeSet(await readJSON<ProbesFile>(fetch, url)))
         : undefined,
       all(((this.library.reflections && file.reflections) || []).map(async (listed) => {
-        const cubemap = await this.share([listed.cubemap], null, async (fetch, [url], cleanups) => {
+        const cubemap = await this.share(url, [listed.cubemap], null, async (fetch, [url], cleanups) => {
           const texture = await loadCube(fetch, url);
           cleanups.push(() => texture.dispose());
           return texture;
@@ -112,14 +130,25 @@ export class Asset {
         return { cubemap, position: new Vector3(...listed.position), box: boxOf(listed.box) };
       })),
     ]);
+    return { scenario, groups, pages, vertices, probes, reflections };
   }
 
-  private async readPage(page: PageFile, bumpy: Promise<boolean>): Promise<Page> {
-    const { decode = "linear", range = 1 } = this.library.manifest;
+  private readVertices(from: URL, { vertex_light, unmapped = [] }: ChunkFile): Promise<Float32Array> {
+    const ends = unmapped.map(({ vertex_light: rows }) => (rows ? rows.offset + 12 * rows.vertices : 0));
+    const size = ends.reduce((last, end) => Math.max(last, end), 0);
+    return this.share(from, [vertex_light!], size, (fetch, [url]) => read(fetch, url, async (response) => {
+      const bytes = await response.arrayBuffer();
+      if (bytes.byteLength < size) throw new Error("it is cut short");
+      return new Float32Array(bytes, 0, size / 4);
+    }));
+  }
+
+  private async readPage({ manifest, url }: Origin, page: PageFile, bumpy: Promise<boolean>): Promise<Page> {
+    const { decode = "linear", range = 1 } = manifest;
     const map = async (name: (level: Partial<PageFile>) => string | undefined, light?: string): Promise<Texture> => {
       // A map whose file holds its own mips is not named in the page's.
       const files = [page, ...(page.mips ?? [])].flatMap((level) => name(level) ?? []);
-      return this.share(files, light, async (fetch, urls, cleanups) => {
+      return this.share(url, files, light, async (fetch, urls, cleanups) => {
         const texture = await loadMap(fetch, urls, light);
         cleanups.push(() => freeMap(texture));
         return texture;
@@ -158,6 +187,7 @@ export class Asset {
       }
     });
     await all(images); // the loader itself would go on without one
+    scene.traverse((node) => node.userData.kiln?.vertex_light && makeRoomForLight(meshesOf(node), node.userData.kiln));
     return scene;
   }
 

@@ -17,6 +17,7 @@ export interface Manifest {
   chunks: Entry[];
   prefabs?: Prefab[];
   placements?: Placement[];
+  scenarios?: { name: string; manifest: string }[];
   target?: string;
   decode?: string;
   range?: number;
@@ -72,6 +73,7 @@ export interface ChunkFile {
   pages: PageFile[] | null;
   renderers: Binding[] | null;
   unmapped?: Binding[];
+  vertex_light?: string;
   probes?: string;
   reflections?: { name: string; cubemap: string; position: Triple; box: Bounds }[];
 }
@@ -88,7 +90,7 @@ export interface PageFile {
   mips?: Partial<PageFile>[];
 }
 
-/** A node of the mesh. It has a page and a place on it, or else says whether probes light it. */
+/** A node of the mesh. It has a page and a place on it, or light at its vertices, or else may be lit by probes. */
 export interface Binding {
   node: number;
   source: string;
@@ -97,6 +99,7 @@ export interface Binding {
   shadowless?: boolean;
   page?: number;
   scale_offset?: [number, number, number, number];
+  vertex_light?: { offset: number; vertices: number };
   probes?: boolean;
 }
 

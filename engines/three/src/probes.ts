@@ -7,7 +7,7 @@ import { type Place, Tetrahedra } from "./tetrahedra.js";
 /** The light at one place. */
 export class Probe {
   readonly light: SH = darkness();
-  /** How much of the light on each shadowmask channel arrives: 1 is all. */
+  /** How much of the light on each shadowmask channel arrives: 1 is all. A blend has four for each scenario. */
   readonly occlusion: number[] = [1, 1, 1, 1];
 
   /** Returns irradiance / π on a surface with this unit normal. */

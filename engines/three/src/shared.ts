@@ -10,18 +10,17 @@ export function runAll(cleanups: Cleanups): void {
   for (const cleanup of cleanups.splice(0)) cleanup();
 }
 
-/** Shares decoded files by their ETags, so that a reload decodes and uploads only those that have changed. */
+/** Shares decoded files by their ETags, so that a reload or another scenario decodes and uploads only what is new. */
 export class SharedFiles {
   private readonly decoded = new Counted<{ value: unknown; cleanups: Cleanups }>((d) => runAll(d.cleanups));
-  private serial = 0;
 
   constructor(private readonly fetch: Fetch) {}
 
-  /** Variant is whatever else the result depends on. */
-  async hold<T>(files: URL[], variant: unknown, decode: Decode<T>): Promise<Hold<T>> {
+  /** Variant is whatever else the result depends on. Files without ETags are taken to last for one edition. */
+  async hold<T>(files: URL[], edition: string, variant: unknown, decode: Decode<T>): Promise<Hold<T>> {
     const responses = await all(files.map((file) => read(this.fetch, file, async (response) => response)));
     const tags = responses.map((response) => response.headers?.get("ETag"));
-    const key = JSON.stringify(tags.every(Boolean) ? [files, tags, variant] : this.serial++);
+    const key = JSON.stringify([files, tags.every(Boolean) ? tags : edition, variant]);
     const fetched: Fetch = async (url) => responses[files.findIndex(({ href }) => href === url)];
     let unread = responses;
     const { ready, release } = this.decoded.hold(key, async () => {

@@ -2,15 +2,19 @@ import {
   Box3, type Camera, type Material, Matrix3, Matrix4, type Mesh, MeshLambertMaterial, MeshPhongMaterial, MeshPhysicalMaterial,
   MeshStandardMaterial, MeshToonMaterial, type Object3D, type Texture, Vector3, type WebGLRenderer,
 } from "three";
-import type { Page } from "./asset.js";
+import type { BakedLight, Page } from "./asset.js";
 import type { Lamp } from "./lamp.js";
-import type { Lighting } from "./lighting.js";
+import type { Lighting, Mirror } from "./lighting.js";
 import { Probe } from "./probes.js";
-import { lampsPerMesh, lampVectors, patch } from "./shader.js";
+import { lampsPerMesh, lampVectors, type Layout, patch } from "./shader.js";
 import { gainOf } from "./textures.js";
 
-/** Where a mesh's baked light comes from: a place on a page, whose directions are in the space of an object, or a probe. */
-export type Source = { page: Page; scaleOffset: number[]; space: Object3D } | { probe: (centre: Vector3) => Probe; everyFrame?: boolean };
+/** The light of a chunk or copy, whose directions are in the space of an object. */
+type Baked = { lights: () => BakedLight[]; space: Object3D };
+type Probed = { probe: (centre: Vector3) => Probe; everyFrame?: boolean };
+
+/** Where a mesh's baked light comes from: a place on a page, a probe, or its vertices with a probe's shadows. */
+export type Source = (Baked & { page: number; scaleOffset: number[] }) | Probed | (Baked & Probed);
 
 const takesLight = (material: Material): boolean =>
   [MeshStandardMaterial, MeshLambertMaterial, MeshPhongMaterial, MeshToonMaterial].some((kind) => material instanceof kind);
@@ -48,19 +52,24 @@ export class Surface {
     kilnLamps: { value: new Float32Array(4 * lampVectors * lampsPerMesh) },
     kilnLampCount: { value: 0 },
     kilnSH: { value: new Float32Array(27) },
-    kilnOcclusion: { value: [1, 1, 1, 1] },
     kilnGlow: { value: [1, 1, 1] },
     kilnTints: { value: [] as number[] },
+    kilnLayers: { value: [] as Texture[] },
+    kilnDirections: { value: [] as Texture[] },
+    kilnShadowmasks: { value: [] as Texture[] },
     kilnViewToBake: { value: new Matrix3() },
-    kilnCubemap: { value: null as Texture | null },
-    kilnCubemapGain: { value: 1 },
+    kilnCubemaps: { value: [] as (Texture | null)[] },
+    kilnCubemapGains: { value: [1] },
     kilnViewToCube: { value: new Matrix4() },
     kilnBox: { value: [new Vector3(), new Vector3()] },
   };
   private readonly seen = { revision: -1, matrix: new Matrix4() };
   private lamps: Lamp[] = [];
   private reflects = false;
-  private mirror?: ReturnType<Lighting["reflectionFor"]>;
+  private mirror?: Mirror;
+  private occlusion?: number[];
+  /** What its materials' shaders are made for. */
+  private layout = "";
 
   constructor(private readonly lighting: Lighting, private readonly mesh: Mesh, private readonly source: Source, copy: (of: Material) => Material) {
     const own = (material: Material): Material => (takesLight(material) ? this.adopt(copy(material)) : material);
@@ -80,38 +89,42 @@ export class Surface {
   }
 
   private get space(): Object3D | undefined {
-    return "page" in this.source ? this.source.space : undefined;
+    return "space" in this.source ? this.source.space : undefined;
+  }
+
+  private get pages(): Page[] {
+    const { source } = this;
+    return "page" in source ? source.lights().map(({ pages }) => pages[source.page]) : [];
+  }
+
+  private layoutOf(material?: Material): Layout {
+    const bumpy = !material || ("normalMap" in material && material.normalMap);
+    return {
+      pages: this.pages.map(({ layers, decode, directions, mask, maskIsDistance }) => ({
+        layers: layers.length, rgbm: decode === "rgbm", directions: bumpy ? directions.length : 0,
+        mask: mask && (maskIsDistance ? "distance" : "visibility"),
+      })),
+      vertices: "lights" in this.source && "probe" in this.source,
+      cubemaps: !material || material instanceof MeshStandardMaterial ? (this.mirror?.reflections.length ?? 1) : 0,
+    };
   }
 
   private adopt(material: Material): Material {
-    const mapped = "page" in this.source ? this.source : undefined;
-    const page = mapped?.page;
-    const bumpy = "normalMap" in material && material.normalMap;
-    const reflects = material instanceof MeshStandardMaterial;
-    const defines = {
-      USE_UV1: page && "", KILN_LAYERS: page?.layers.length, KILN_RGBM: page?.decode === "rgbm", KILN_DIRECTIONS: (bumpy && page?.directions.length) || false,
-      KILN_MASK: !!page?.mask, KILN_MASK_DISTANCE: page?.maskIsDistance, KILN_REFLECTIONS: reflects,
-    };
-    material.defines = { ...material.defines, ...Object.fromEntries(Object.entries(defines).filter(([, value]) => value !== undefined && value !== false)) };
-
+    const { source } = this;
+    if ("page" in source) material.defines = { ...material.defines, USE_UV1: "" };
     const { onBeforeCompile, onBeforeRender } = material;
-    const key = `kiln ${material.customProgramCacheKey()}`;
-    material.customProgramCacheKey = () => key;
+    const key = material.customProgramCacheKey();
+    material.customProgramCacheKey = () => `kiln ${JSON.stringify(this.layoutOf(material))} ${key}`;
     material.onBeforeCompile = (shader, renderer) => {
-      patch(shader, page?.layers.length ?? 0);
-      // A reload may put other maps in the page.
-      const current = (map: keyof Page) => ({ get value() { return page?.[map]; } });
-      Object.assign(shader.uniforms, this.uniforms, page && {
-        kilnLayers: current("layers"), kilnShadowmask: current("mask"), kilnDirections: current("directions"),
-        kilnScaleOffset: { value: mapped.scaleOffset },
-      });
+      patch(shader, this.layoutOf(material));
+      Object.assign(shader.uniforms, this.uniforms, "page" in source && { kilnScaleOffset: { value: source.scaleOffset } });
       onBeforeCompile.call(material, shader, renderer);
     };
     material.onBeforeRender = (renderer, scene, camera, ...rest) => {
       this.update(renderer, camera);
       onBeforeRender.call(material, renderer, scene, camera, ...rest);
     };
-    this.reflects ||= reflects;
+    this.reflects ||= material instanceof MeshStandardMaterial;
     this.materials.push(material);
     return material;
   }
@@ -120,20 +133,20 @@ export class Surface {
     const { lighting, source, uniforms, seen } = this;
     lighting.prepare(renderer.info.render.frame, camera);
     if (seen.revision !== lighting.revision || !seen.matrix.equals(this.mesh.matrixWorld) || ("probe" in source && source.everyFrame)) this.gather();
-    this.lamps.forEach((lamp, i) => lamp.write(uniforms.kilnLamps.value, i, this.space));
+    this.lamps.forEach((lamp, i) => lamp.write(uniforms.kilnLamps.value, i, this.space, this.occlusion));
     uniforms.kilnLampCount.value = this.lamps.length;
-    if ("page" in source && source.page.directions.length) {
+    if ("page" in source && uniforms.kilnDirections.value.length) {
       uniforms.kilnViewToBake.value.setFromMatrix4(camera.matrixWorldInverse.clone().multiply(source.space.matrixWorld)).transpose();
     }
     if (this.mirror) {
-      const { x, y, z } = this.mirror.reflection.position;
+      const { x, y, z } = this.mirror.reflections[0].position;
       uniforms.kilnViewToCube.value.makeTranslation(-x, -y, -z).multiply(this.mirror.inverse).multiply(camera.matrixWorld);
     }
   }
 
   /** Finds the light that does not depend on the camera. */
   private gather(): void {
-    const { lighting, mesh, source, uniforms } = this;
+    const { lighting, mesh, source, uniforms, pages } = this;
     this.seen.revision = lighting.revision;
     this.seen.matrix.copy(mesh.matrixWorld);
     if (!mesh.geometry.boundingBox) mesh.geometry.computeBoundingBox();
@@ -141,19 +154,31 @@ export class Surface {
 
     this.lamps = lighting.lampsFor(bounds, this.space);
     const probe = "probe" in source ? source.probe(bounds.getCenter(new Vector3())) : new Probe();
-    probe.light.forEach((value, i) => (uniforms.kilnSH.value[3 * (i % 9) + Math.floor(i / 9)] = value));
-    uniforms.kilnOcclusion.value = probe.occlusion;
+    this.occlusion = "probe" in source ? probe.occlusion : undefined;
     if (this.group) uniforms.kilnGlow.value = [...lighting.tintOf(this.group)];
-    if ("page" in source) {
-      const { groups, layers, range } = source.page;
-      uniforms.kilnTints.value = groups.flatMap((name, i) =>
-        lighting.tintOf(name).map((tint) => tint * range * gainOf(layers[i])));
+    if (!("lights" in source)) {
+      probe.light.forEach((value, i) => (uniforms.kilnSH.value[3 * (i % 9) + Math.floor(i / 9)] = value));
+    } else if ("page" in source) {
+      const shares = lighting.sharesOf(source.lights());
+      uniforms.kilnTints.value = pages.flatMap(({ groups, layers, range }, s) =>
+        groups.flatMap((name, i) => lighting.tintOf(name).map((tint) => shares[s] * tint * range * gainOf(layers[i]))));
+      uniforms.kilnLayers.value = pages.flatMap(({ layers }) => layers);
+      uniforms.kilnDirections.value = pages.flatMap(({ directions }) => directions);
+      uniforms.kilnShadowmasks.value = pages.flatMap(({ mask }) => mask ?? []);
     }
+    if (this.reflects) this.gatherReflections(bounds);
 
-    this.mirror = this.reflects ? lighting.reflectionFor(bounds) : undefined;
-    const { cubemap = null, box = new Box3(new Vector3(1, 1, 1), new Vector3()), position = new Vector3() } = this.mirror?.reflection ?? {};
-    uniforms.kilnCubemap.value = cubemap;
-    uniforms.kilnCubemapGain.value = cubemap ? gainOf(cubemap) : 1;
+    const layout = JSON.stringify(this.layoutOf());
+    for (const material of this.materials) material.needsUpdate = layout !== this.layout;
+    this.layout = layout;
+  }
+
+  private gatherReflections(bounds: Box3): void {
+    const { uniforms } = this;
+    const mirror = (this.mirror = this.lighting.reflectionFor(bounds));
+    const { box = new Box3(new Vector3(1, 1, 1), new Vector3()), position = new Vector3() } = mirror?.reflections[0] ?? {};
+    uniforms.kilnCubemaps.value = mirror?.reflections.map(({ cubemap }) => cubemap) ?? [null];
+    uniforms.kilnCubemapGains.value = mirror?.reflections.map(({ cubemap }, s) => mirror.shares[s] * gainOf(cubemap)) ?? [1];
     uniforms.kilnBox.value = [box.min.clone().sub(position), box.max.clone().sub(position)];
   }
 }

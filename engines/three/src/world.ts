@@ -3,10 +3,11 @@ import type { SunLight } from "three/addons/lights/SunLight.js";
 import { Asset, meshesOf } from "./asset.js";
 import { Copy, type Host } from "./copy.js";
 import { Counted, type Hold } from "./counted.js";
-import { all, beside, type Fetch, readManifest } from "./files.js";
+import { all, beside, type Fetch } from "./files.js";
 import type { Entry, Manifest } from "./format.js";
 import { Lighting } from "./lighting.js";
 import type { Probe } from "./probes.js";
+import { type Blend, type Scenario, Scenarios } from "./scenarios.js";
 import type { RGB } from "./sh.js";
 import { SharedFiles } from "./shared.js";
 import { exactCopy, mattCopy, Surface } from "./surface.js";
@@ -16,12 +17,14 @@ export interface WorldOptions {
   matt?: boolean;
   /** Gets a file. The default is the browser's fetch. */
   fetch?: Fetch;
+  /** The scenario or blend to start with. The default is the first. */
+  scenario?: Blend;
 }
 
 type Kind = "chunk" | "placement" | "prefab";
 
-/** Finds in the latest manifest what a copy shows, and where it stands if the manifest says so. */
-type Finder = () => { entry?: Entry; matrix?: number[] };
+/** Finds in a manifest what a copy shows, and where it stands if the manifest says so. */
+type Finder = (manifest: Manifest) => { entry?: Entry; matrix?: number[] };
 
 /** A baked world. Add its root to a scene, then hold the parts that should be there. */
 export class World {
@@ -35,53 +38,85 @@ export class World {
   private readonly copies = new Map<Group, { copy: Copy; find: Finder }>();
   private readonly movers = new Set<() => void>();
   private readonly host: Host;
-  private reloading: Promise<unknown> = Promise.resolve();
-  private reloaded = false;
+  private readonly load: (scenarios: Scenario[], entries: Entry[]) => Hold<Asset>;
+  /** The scenarios that are loaded. */
+  private shown: Scenario[] = [];
+  private tasks: Promise<unknown> = Promise.resolve();
+  private reloads = 0;
   private serial = 0;
 
-  private constructor(private readonly url: URL, private current: Manifest, private readonly fetch: Fetch, matt: boolean) {
+  private constructor(private listed: Scenarios, private wanted: Map<string, number>, private readonly fetch: Fetch, matt: boolean) {
     const { lighting, images } = this;
     const library = { fetch, images, files: new SharedFiles(fetch), reflections: !matt };
-    const load = ({ file }: Entry): Promise<Asset> =>
-      Asset.load({ ...library, manifest: this.current, changing: this.reloaded }, beside(url, file));
-    this.host = { lighting, hold: (entry) => this.assets.hold(entry.id, () => load(entry)), copyMaterial: matt ? mattCopy : exactCopy };
-    lighting.setManifest(current);
+    this.load = (scenarios, entries) => this.assets.hold(assetKey(scenarios, entries[0].id), () => {
+      const origins = scenarios.map(({ name, manifest, url }, s) => ({ scenario: name, manifest, url: beside(url, entries[s].file) }));
+      return Asset.load({ ...library, reloads: this.reloads }, origins);
+    });
+    this.host = { lighting, hold: (entries) => this.load(this.shown, entries), copyMaterial: matt ? mattCopy : exactCopy };
   }
 
   /** Reads the manifest.json of a bake, or of a gltf export. */
-  static async open(url: string | URL, { matt = false, fetch = (url) => globalThis.fetch(url) }: WorldOptions = {}): Promise<World> {
-    const file = new URL(url, globalThis.location?.href);
-    return new World(file, await readManifest(fetch, file), fetch, matt);
+  static async open(url: string | URL, options: WorldOptions = {}): Promise<World> {
+    const { matt = false, fetch = (url: string) => globalThis.fetch(url), scenario } = options;
+    const listed = await Scenarios.read(fetch, new URL(url, globalThis.location?.href));
+    const world = new World(listed, listed.weigh(scenario), fetch, matt);
+    await world.switchTo(world.wanted);
+    return world;
   }
 
+  /** That of the first scenario, whichever is shown. */
   get manifest(): Manifest {
-    return this.current;
+    return this.listed.first.manifest;
+  }
+
+  get scenarios(): readonly string[] {
+    return this.listed.names;
+  }
+
+  /** The light groups of all the scenarios. */
+  get groups(): string[] {
+    return this.listed.groups;
+  }
+
+  /** The mean radiance of the sky that is shown. */
+  get sky(): RGB {
+    return this.lighting.sky;
   }
 
   /** Holds a chunk. It is in the scene once, however many hold it. */
   chunk(id: string): Hold<Group> {
-    return this.hold("chunk", id, () => ({ entry: this.current.chunks.find((chunk) => chunk.id === id) }));
+    return this.hold("chunk", id, ({ chunks }) => ({ entry: chunks.find((chunk) => chunk.id === id) }));
   }
 
   /** Holds one of the world's own copies of a prefab, by the placement's name. Its lamps stay where they were baked, so do not move it. */
   placement(name: string): Hold<Group> {
-    return this.hold("placement", name, () => {
-      const placement = this.current.placements?.find((p) => p.name === name);
-      return { entry: this.current.prefabs?.find((prefab) => prefab.id === placement?.prefab), matrix: placement?.matrix };
+    return this.hold("placement", name, ({ placements, prefabs }) => {
+      const placement = placements?.find((p) => p.name === name);
+      return { entry: prefabs?.find((prefab) => prefab.id === placement?.prefab), matrix: placement?.matrix };
     });
   }
 
   /** Makes a new copy of a prefab, which may be moved later. All copies share their pages and meshes. */
   prefab(name: string, matrix: Matrix4 = new Matrix4()): Hold<Group> {
-    const find = () => ({ entry: this.current.prefabs?.find((prefab) => prefab.name === name) });
+    const find: Finder = ({ prefabs }) => ({ entry: prefabs?.find((prefab) => prefab.name === name) });
     return this.held.hold(String(this.serial++), () => this.make("prefab", name, find, matrix.toArray()));
   }
 
   /** Scales a light group, on pages, probes, glowing surfaces and its real-time lights. 1 is as baked. */
   setGroup(name: string, tint: number | RGB): void {
-    const groups = this.current.groups ?? ["base"];
+    const groups = [...new Set(["base", ...this.groups])];
     if (!groups.includes(name)) throw new Error(`there is no light group "${name}"; the bake has ${groups.join(", ")}`);
     this.lighting.setTint(name, typeof tint === "number" ? [tint, tint, tint] : [...tint]);
+  }
+
+  /**
+   * Shows a scenario, or a blend such as { day: 3, night: 1 }. Those that it names stay loaded, even with a weight
+   * of 0, and among loaded ones it acts at once. Otherwise the light stays as it is until all the new has loaded.
+   */
+  async setScenario(blend: Blend): Promise<void> {
+    const wanted = (this.wanted = this.listed.weigh(blend));
+    this.weigh(wanted);
+    await this.queue(async () => wanted === this.wanted && this.switchTo(wanted));
   }
 
   /** Blends the loaded probes at a point in the scene. With none it gives the open sky. */
@@ -114,30 +149,69 @@ export class World {
 
   /** Reads the manifest again, and the chunks and prefabs with these IDs, or all. Each stays as it is until its successor has loaded. */
   reload(ids?: readonly string[]): Promise<void> {
-    this.reloaded = true;
-    const done = this.reloading.then(async () => {
-      this.current = await readManifest(this.fetch, this.url);
-      this.lighting.setManifest(this.current);
-      const changed = new Set(ids ?? [...this.current.chunks, ...(this.current.prefabs ?? [])].map((entry) => entry.id));
-      for (const id of changed) this.assets.forget(id);
-      await all([...this.copies.values()].map(({ copy, find }) => {
-        const { entry, matrix } = find();
-        if (matrix) place(copy.root, matrix);
-        copy.updateShadows();
-        // A prefab's lights are in the manifest, so a changed entry is shown afresh even if its files are the same.
-        return entry && !changed.has(entry.id) && JSON.stringify(entry) === JSON.stringify(copy.entry) ? undefined : copy.show(entry);
-      }));
+    return this.queue(async () => {
+      this.reloads++;
+      const listed = await Scenarios.read(this.fetch, this.listed.first.url);
+      const remains = (name: string): boolean => name === listed.first.name || listed.names.includes(name);
+      const names = this.shown.map(({ name }) => name);
+      const shown = names.every(remains) ? await all(names.map((name) => listed.get(name))) : [listed.first];
+      if (![...this.wanted.keys()].every(remains)) this.wanted = listed.weigh();
+      const { chunks, prefabs = [] } = listed.first.manifest;
+      const changed = new Set(ids ?? [...chunks, ...prefabs].map((entry) => entry.id));
+      for (const id of changed) this.assets.forget(assetKey(shown, id));
+      this.listed = listed;
+      await this.show(shown, changed);
     });
-    this.reloading = done.catch(() => {}); // the caller hears of it
-    return done;
   }
 
   /** Frees everything, whoever holds it. */
   dispose(): void {
     for (const root of this.copies.keys()) this.drop(root);
     for (const stop of this.movers) stop();
-    this.sun.dispose();
-    this.root.removeFromParent();
+    this.lighting.dispose();
+  }
+
+  private queue<T>(task: () => Promise<T>): Promise<T> {
+    const done = this.tasks.then(task);
+    this.tasks = done.catch(() => {}); // the caller hears of it
+    return done;
+  }
+
+  /** Applies weights, unless they need a scenario that is not loaded. */
+  private weigh(weights: Map<string, number>): void {
+    const loaded = (name: string): boolean => this.shown.some((scenario) => scenario.name === name);
+    if ([...weights].every(([name, weight]) => weight === 0 || loaded(name))) this.lighting.setWeights(weights);
+  }
+
+  private async switchTo(weights: Map<string, number>): Promise<void> {
+    const scenarios = await all([...weights.keys()].map((name) => this.listed.get(name)));
+    if (assetKey(scenarios) === assetKey(this.shown)) return;
+    const lists = [...this.copies.values()].flatMap(({ find }) => (find(this.manifest).entry ? [entriesIn(scenarios, find)] : []));
+    const holds = lists.map((entries) => this.load(scenarios, entries));
+    try {
+      await all(holds.map(({ ready }) => ready));
+      this.lighting.setWeights(weights);
+      await this.show(scenarios);
+    } finally {
+      for (const hold of holds) hold.release();
+    }
+  }
+
+  /** Has every copy follow the manifests of some scenarios. */
+  private async show(scenarios: Scenario[], changed = new Set<string>()): Promise<void> {
+    const switched = assetKey(scenarios) !== assetKey(this.shown);
+    this.shown = scenarios;
+    this.lighting.setScenarios(scenarios);
+    this.weigh(this.wanted);
+    await all([...this.copies.values()].map(async ({ copy, find }) => {
+      const { entry, matrix } = find(this.manifest);
+      if (matrix) place(copy.root, matrix);
+      copy.updateShadows();
+      const entries = entry && entriesIn(scenarios, find);
+      // A prefab's lights are in the manifest, so a changed entry is shown afresh even if its files are the same.
+      const same = entry && !switched && !changed.has(entry.id) && JSON.stringify(entries) === JSON.stringify(copy.entries);
+      if (!same) await copy.show(entries);
+    }));
   }
 
   private hold(kind: Kind, name: string, find: Finder): Hold<Group> {
@@ -145,7 +219,7 @@ export class World {
   }
 
   private async make(kind: Kind, name: string, find: Finder, at?: ArrayLike<number>): Promise<Group> {
-    const { entry, matrix = at } = find();
+    const { entry, matrix = at } = find(this.manifest);
     if (!entry) throw new Error(`the bake has no ${kind} "${name}"`);
     const copy = new Copy(this.host, kind === "placement" ? name : undefined);
     copy.root.name = name;
@@ -153,7 +227,7 @@ export class World {
     this.copies.set(copy.root, { copy, find });
     this.root.add(copy.root);
     try {
-      await copy.show(entry);
+      await copy.show(entriesIn(this.shown, find));
       return copy.root;
     } catch (error) {
       this.drop(copy.root);
@@ -166,6 +240,16 @@ export class World {
     this.copies.delete(root);
     root.removeFromParent();
   }
+}
+
+const assetKey = (scenarios: Scenario[], id = ""): string => JSON.stringify([id, ...scenarios.map(({ name }) => name)]);
+
+function entriesIn(scenarios: Scenario[], find: Finder): Entry[] {
+  return scenarios.map(({ name, manifest }) => {
+    const { entry } = find(manifest);
+    if (!entry) throw new Error(`the scenario "${name}" has not been baked in all that is loaded`);
+    return entry;
+  });
 }
 
 function place(root: Group, elements: ArrayLike<number>): void {

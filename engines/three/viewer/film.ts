@@ -1,5 +1,5 @@
 import { CustomToneMapping, DataTexture, FloatType, RGBAFormat, ShaderChunk, Texture, WebGLRenderer } from "three";
-import type { Manifest } from "../src/format.js";
+import type { RGB } from "../src/sh.js";
 
 // The curve of kiln render.
 const toneCurve = /* glsl */ `
@@ -27,8 +27,8 @@ export function newRenderer(canvas: HTMLCanvasElement): WebGLRenderer {
 }
 
 /** The sky is a texture, since three.js does not expose a background colour. */
-export function skyOf({ sky: { r, g, b } }: Manifest): Texture {
-  const sky = new DataTexture(Float32Array.of(r, g, b, 1), 1, 1, RGBAFormat, FloatType);
+export function skyOf(radiance: RGB): Texture {
+  const sky = new DataTexture(Float32Array.of(...radiance, 1), 1, 1, RGBAFormat, FloatType);
   sky.needsUpdate = true;
   return sky;
 }

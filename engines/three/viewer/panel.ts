@@ -38,6 +38,24 @@ export function listGroups(groups: readonly string[], apply: (group: string, lev
   }));
 }
 
+/** Offers the scenarios, keeping the two that were chosen if they are still there. */
+export function listScenarios(names: readonly string[]): void {
+  ["scenario", "other"].forEach((id, fallback) => {
+    const select = element<HTMLSelectElement>(id);
+    const chosen = names.indexOf(select.value);
+    select.replaceChildren(...names.map((name) => new Option(name, name)));
+    select.selectedIndex = chosen >= 0 ? chosen : Math.min(fallback, names.length - 1);
+  });
+  element("scenarios").hidden = names.length < 2;
+}
+
+/** Returns the weights that the panel shows, or none if there are no scenarios. */
+export function chosenBlend(): Record<string, number> | undefined {
+  const [from, to, fade] = [element("scenario").value, element("other").value, element("fade").valueAsNumber];
+  if (!from) return undefined;
+  return from === to || fade === 0 ? { [from]: 1 } : { [from]: 1 - fade, [to]: fade };
+}
+
 export function listCameras(names: readonly string[]): void {
   const select = element<HTMLSelectElement>("camera");
   const chosen = select.value;

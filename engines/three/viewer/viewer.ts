@@ -1,12 +1,12 @@
 import { Matrix4, Mesh, MeshLambertMaterial, MeshStandardMaterial, PerspectiveCamera, Scene, SphereGeometry, type Texture } from "three";
 import { Streamer, World } from "../src/index.js";
+import { Exposure } from "./exposure.js";
 import { newRenderer, skyOf } from "./film.js";
 import { Flight } from "./flight.js";
 import { ask, fetchOrGiveUp, Focus, pause, type State } from "./follow.js";
-import { element, listCameras, listGroups, report, slide } from "./panel.js";
+import { chosenBlend, element, listCameras, listGroups, listScenarios, report, slide } from "./panel.js";
 
 const retryMilliseconds = 2000;
-const maxStops = 100;
 
 const canvas = document.querySelector("canvas")!;
 
@@ -25,18 +25,21 @@ class Viewer {
   private streamer!: Streamer;
   private tasks: Promise<void> = Promise.resolve();
   private stale = true;
+  /** The automatic exposure. */
+  private stops = 0;
+  private switching = 0;
   private news = "";
   /** What the panel was last built from. */
   private listed = "";
   /** The chunks that could not be reloaded, and when to try those and the streamer's failures again. */
   private retry?: { ids?: string[]; at: number };
 
-  constructor(private state: State) {}
+  constructor(private state: State, private readonly exposure: Exposure) {}
 
-  /** Stops is the automatic exposure. */
-  async start(stops: number, camera: string | null): Promise<void> {
+  async start(camera: string | null, scenario: string | null): Promise<void> {
     const cameras = element<HTMLSelectElement>("camera");
     await this.open();
+    await this.offerScenarios(scenario);
     const names = [...cameras.options].map(({ value }) => value);
     cameras.selectedIndex = Math.max(names.findIndex((name) => name === camera), 0);
     if (camera !== null && !names.includes(camera)) {
@@ -51,7 +54,7 @@ class Viewer {
     cameras.addEventListener("change", () => report("camera"));
     element("gloss").onchange = () => void this.queue(() => this.open());
     slide(element("exposure"), (more) => {
-      this.renderer.toneMappingExposure = 2 ** (stops + more);
+      this.renderer.toneMappingExposure = 2 ** (this.stops + more);
       return more.toFixed(2);
     });
     for (const event of ["input", "change", "resize"]) addEventListener(event, () => (this.stale = true));
@@ -77,6 +80,44 @@ class Viewer {
         report("server", '"kiln view" does not answer, so nothing more will load.');
       }
     }
+  }
+
+  private async offerScenarios(first: string | null): Promise<void> {
+    const { scenarios } = this.world;
+    if (first !== null && !scenarios.includes(first)) {
+      report("scenario", `There is no scenario "${first}". The bake has ${scenarios.join(", ") || "none"}.`);
+    } else if (first !== null && first !== scenarios[0]) {
+      [element("scenario").value, element("other").value] = [first, scenarios[0]];
+    }
+    slide(element("fade"), (fade) => `${Math.round(100 * fade)}%`);
+    element("scenarios").addEventListener("input", ({ target }) => {
+      report("scenario");
+      if (target === element("scenario")) Object.assign(element("fade"), { value: "0" }).dispatchEvent(new Event("input"));
+      this.showBlend().catch((error: unknown) => report("scenario", error));
+    });
+    await this.showBlend();
+  }
+
+  /** Shows what the panel has chosen, with its sky and exposure. */
+  private async showBlend(): Promise<void> {
+    const blend = chosenBlend();
+    this.switching++;
+    try {
+      const stops = await this.exposure.of(blend);
+      if (JSON.stringify(blend) !== JSON.stringify(chosenBlend())) return; // a later call has it in hand
+      if (blend) await this.world.setScenario(blend);
+      this.stops = stops;
+      this.renderer.toneMappingExposure = 2 ** (stops + element("exposure").valueAsNumber);
+      this.showSky();
+    } finally {
+      this.switching--;
+    }
+  }
+
+  private showSky(): void {
+    (this.scene.background as Texture | null)?.dispose();
+    this.scene.background = skyOf(this.world.sky);
+    this.stale = true;
   }
 
   /** Runs a task after those before it. */
@@ -110,7 +151,7 @@ class Viewer {
 
   private async open(): Promise<void> {
     const matt = !element("gloss").checked;
-    const world = await World.open("baked/manifest.json", { matt, fetch: fetchOrGiveUp });
+    const world = await World.open("baked/manifest.json", { matt, fetch: fetchOrGiveUp, scenario: chosenBlend() });
     this.streamer?.dispose();
     this.world?.dispose();
     this.world = world;
@@ -128,20 +169,19 @@ class Viewer {
   }
 
   private readManifest(): void {
-    const { manifest } = this.world;
-    const { sky, cameras, groups, chunk_size } = manifest;
-    this.stale = true;
+    const { manifest, groups, scenarios } = this.world;
+    const { cameras, chunk_size } = manifest;
+    this.showSky();
     // Building the panel again would drop a slider that is being dragged.
-    const listed = JSON.stringify([sky, cameras, groups, chunk_size]);
+    const listed = JSON.stringify([scenarios, cameras, groups, chunk_size]);
     if (listed === this.listed) return;
     this.listed = listed;
     // With no groups, no slider would bring these back.
     this.world.setGroup("base", 1);
     this.scene.backgroundIntensity = 1;
-    (this.scene.background as Texture | null)?.dispose();
-    this.scene.background = skyOf(manifest);
+    listScenarios(scenarios);
     listCameras((manifest.cameras ?? []).map(({ name }) => name));
-    listGroups(manifest.groups ?? [], (group, level) => {
+    listGroups(groups, (group, level) => {
       this.world.setGroup(group, level);
       if (group === "base") this.scene.backgroundIntensity = level;
     });
@@ -167,29 +207,20 @@ class Viewer {
       camera.localToWorld(ball.position.set(0, -0.3, -2.5));
       renderer.render(this.scene, camera);
     }
-    const { loading } = this.streamer;
+    const loading = this.streamer.loading || this.switching > 0;
     const place = `At ${camera.position.toArray().map((v) => v.toFixed(1))}.`;
     const status = loading ? "Loading…" : `${place} ${this.state.live ? "The light is live. " : ""}${this.news}`;
     if (element("status").textContent !== status) element("status").textContent = status;
   }
 }
 
-/** Returns the exposure that the address gives, or else the automatic one. */
-async function firstStops(given: string | null): Promise<number> {
-  if (given === null) return ask<number>("stops");
-  const stops = Number(given.trim().replace("−", "-") || NaN);
-  if (Math.abs(stops) <= maxStops) return stops;
-  report("stops", `?stops= takes a number from -${maxStops} to ${maxStops}, such as -1.5, and not "${given}".`);
-  return firstStops(null);
-}
-
 export async function start(): Promise<void> {
   const asked = new URLSearchParams(location.search);
   // The state is read before the bake, so that no change is missed.
   const state = await ask<State>("state");
-  const viewer = new Viewer(state);
+  const viewer = new Viewer(state, new Exposure(asked.get("stops")));
   try {
-    await viewer.start(await firstStops(asked.get("stops")), asked.get("camera"));
+    await viewer.start(asked.get("camera"), asked.get("scenario"));
   } catch (error) {
     report("start", error);
     while (JSON.stringify(await ask<State>("state")) === JSON.stringify(state)) await pause();

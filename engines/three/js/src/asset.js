@@ -4,6 +4,7 @@ import { all, beside, boxOf, read, readJSON } from "./files.js";
 import { ProbeSet } from "./probes.js";
 import { runAll } from "./shared.js";
 import { decodeImage, freeMap, loadCube, loadMap } from "./textures.js";
+import { makeRoomForLight } from "./vertices.js";
 const maxReadings = 4;
 export function meshesOf(root) {
     const meshes = [];
@@ -12,26 +13,24 @@ export function meshesOf(root) {
 }
 export class Asset {
     library;
-    url;
+    edition;
     template;
-    pages = [];
-    reflections = [];
-    probes;
+    lights = [];
     cleanups = [];
-    constructor(library, url) {
+    constructor(library, edition) {
         this.library = library;
-        this.url = url;
+        this.edition = edition;
     }
-    static async load(library, url) {
-        let file = await readJSON(library.fetch, url);
+    static async load(library, origins) {
+        const readFiles = () => all(origins.map(({ url }) => readJSON(library.fetch, url)));
+        let files = await readFiles();
         for (let reading = 1;; reading++) {
-            const [asset, before] = [new Asset(library, url), JSON.stringify(file)];
-            const [result] = await Promise.allSettled([asset.read(file)]);
+            const [asset, before] = [new Asset(library, `${library.reloads} ${reading}`), JSON.stringify(files)];
+            const [result] = await Promise.allSettled([asset.read(origins, files)]);
             const failed = result.status === "rejected";
-            if ((failed || library.changing) && reading < maxReadings) {
-                file = await readJSON(library.fetch, url).catch(() => file);
-            }
-            const settled = JSON.stringify(file) === before;
+            if ((failed || library.reloads > 0) && reading < maxReadings)
+                files = await readFiles().catch(() => files);
+            const settled = JSON.stringify(files) === before;
             if (settled && !failed)
                 return asset;
             asset.dispose();
@@ -42,28 +41,32 @@ export class Asset {
     dispose() {
         runAll(this.cleanups);
     }
-    differsOnlyInLight(other) {
-        const kindOf = (value) => value instanceof Texture ? "map" : Array.isArray(value) ? value.map(kindOf) : value;
-        const kinds = ({ pages }) => JSON.stringify(kindOf(pages.map(Object.entries)));
-        return this.template === other.template && kinds(this) === kinds(other);
-    }
-    async share(files, variant, decode) {
-        const hold = await this.library.files.hold(files.map((file) => beside(this.url, file)), variant, decode);
+    async share(from, files, variant, decode) {
+        const hold = await this.library.files.hold(files.map((file) => beside(from, file)), this.edition, variant, decode);
         this.cleanups.push(hold.release);
         return hold.ready;
     }
-    async read(file) {
-        const bindings = [...(file.renderers ?? []), ...(file.unmapped ?? [])];
-        const mesh = this.share([file.mesh], bindings, (...given) => this.readMesh(bindings, ...given));
+    async read(origins, files) {
+        const [first] = files;
+        const bindings = [...(first.renderers ?? []), ...(first.unmapped ?? [])];
+        const mesh = this.share(origins[0].url, [first.mesh], bindings, (...given) => this.readMesh(bindings, ...given));
         const bumpy = mesh.then((root) => meshesOf(root).some(({ material }) => "normalMap" in material && material.normalMap), () => false);
-        [this.template, this.pages, this.probes, this.reflections] = await all([
-            mesh,
-            all((file.pages ?? []).map((page) => this.readPage(page, bumpy))),
+        [this.template, this.lights] = await all([mesh, all(files.map((file, s) => this.readLight(origins[s], file, bumpy)))]);
+        const layout = ({ pages, renderers, unmapped }) => JSON.stringify([pages?.length, renderers?.map((r) => r.scale_offset), unmapped?.map((u) => u.vertex_light)]);
+        const odd = files.findIndex((file) => layout(file) !== layout(first));
+        if (odd >= 0)
+            throw new Error(`${decodeURI(origins[odd].url.pathname)} is not of the same bake as its mesh`);
+    }
+    async readLight(origin, file, bumpy) {
+        const { scenario, manifest: { groups = ["base"] }, url } = origin;
+        const [pages, vertices, probes, reflections] = await all([
+            all((file.pages ?? []).map((page) => this.readPage(origin, page, bumpy))),
+            file.vertex_light ? this.readVertices(url, file) : undefined,
             file.probes
-                ? this.share([file.probes], null, async (fetch, [url]) => new ProbeSet(await readJSON(fetch, url)))
+                ? this.share(url, [file.probes], null, async (fetch, [url]) => new ProbeSet(await readJSON(fetch, url)))
                 : undefined,
             all(((this.library.reflections && file.reflections) || []).map(async (listed) => {
-                const cubemap = await this.share([listed.cubemap], null, async (fetch, [url], cleanups) => {
+                const cubemap = await this.share(url, [listed.cubemap], null, async (fetch, [url], cleanups) => {
                     const texture = await loadCube(fetch, url);
                     cleanups.push(() => texture.dispose());
                     return texture;
@@ -71,12 +74,23 @@ export class Asset {
                 return { cubemap, position: new Vector3(...listed.position), box: boxOf(listed.box) };
             })),
         ]);
+        return { scenario, groups, pages, vertices, probes, reflections };
     }
-    async readPage(page, bumpy) {
-        const { decode = "linear", range = 1 } = this.library.manifest;
+    readVertices(from, { vertex_light, unmapped = [] }) {
+        const ends = unmapped.map(({ vertex_light: rows }) => (rows ? rows.offset + 12 * rows.vertices : 0));
+        const size = ends.reduce((last, end) => Math.max(last, end), 0);
+        return this.share(from, [vertex_light], size, (fetch, [url]) => read(fetch, url, async (response) => {
+            const bytes = await response.arrayBuffer();
+            if (bytes.byteLength < size)
+                throw new Error("it is cut short");
+            return new Float32Array(bytes, 0, size / 4);
+        }));
+    }
+    async readPage({ manifest, url }, page, bumpy) {
+        const { decode = "linear", range = 1 } = manifest;
         const map = async (name, light) => {
             const files = [page, ...(page.mips ?? [])].flatMap((level) => name(level) ?? []);
-            return this.share(files, light, async (fetch, urls, cleanups) => {
+            return this.share(url, files, light, async (fetch, urls, cleanups) => {
                 const texture = await loadMap(fetch, urls, light);
                 cleanups.push(() => freeMap(texture));
                 return texture;
@@ -117,6 +131,7 @@ export class Asset {
             }
         });
         await all(images);
+        scene.traverse((node) => node.userData.kiln?.vertex_light && makeRoomForLight(meshesOf(node), node.userData.kiln));
         return scene;
     }
     async shareImage(url, cleanups) {

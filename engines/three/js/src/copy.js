@@ -7,7 +7,7 @@ export class Copy {
     host;
     placement;
     root = new Group();
-    entry;
+    entries;
     wanted;
     showing = Promise.resolve();
     built;
@@ -16,11 +16,11 @@ export class Copy {
         this.host = host;
         this.placement = placement;
     }
-    show(entry) {
-        this.entry = entry;
-        this.wanted = entry && this.host.hold(entry);
-        if (entry)
-            return (this.showing = this.load(entry, this.wanted));
+    show(entries) {
+        this.entries = entries;
+        this.wanted = entries && this.host.hold(entries);
+        if (entries)
+            return (this.showing = this.load(entries, this.wanted));
         this.removeObjects();
         this.removeLight();
         return (this.showing = Promise.resolve());
@@ -41,32 +41,29 @@ export class Copy {
         this.shown?.hold.release();
         this.shown = undefined;
     }
-    async load(entry, hold) {
+    async load(entries, hold) {
         const [result] = await Promise.allSettled([hold.ready]);
         if (this.wanted === hold && result.status === "fulfilled")
-            return this.put(entry, result.value, hold);
+            return this.put(entries, result.value, hold);
         hold.release();
         if (this.wanted !== hold)
             return this.showing;
         await hold.ready;
     }
-    put(entry, asset, hold) {
-        const { root, placement, built } = this;
-        if (built && this.shown?.site.asset.differsOnlyInLight(asset)) {
-            built.pages.forEach((page, i) => Object.assign(page, asset.pages[i]));
-        }
-        else {
+    put(entries, asset, hold) {
+        const { root, placement } = this;
+        if (this.shown?.site.asset.template !== asset.template)
             this.build(asset);
-        }
         this.removeLight();
-        const prefab = "name" in entry ? entry : undefined;
-        const lamps = ((!placement && prefab?.lights) || []).map((light) => new Lamp(light, root, true));
+        const prefab = "name" in entries[0] ? entries[0] : undefined;
+        const lights = entries.map((entry) => (!placement && "name" in entry && entry.lights) || []);
+        const lamps = Lamp.ofScenarios(lights, root, true);
         this.shown = { hold, site: { root, asset, lamps, placement, prefabBounds: prefab && boxOf(prefab.bounds) } };
         this.host.lighting.add(this.shown.site);
     }
     build(asset) {
         const { root, host: { lighting, copyMaterial } } = this;
-        const pages = asset.pages.map((page) => ({ ...page }));
+        const lights = () => this.shown.site.asset.lights;
         const objects = asset.template.clone();
         const surfaces = [];
         const casters = [];
@@ -75,9 +72,10 @@ export class Copy {
             if (!binding)
                 return;
             node.visible = !binding.lod;
-            const source = binding.page === undefined
-                ? { probe: () => (binding.probes ? lighting.probeAt(new Box3().setFromObject(node).getCenter(new Vector3())) : lighting.openSky()) }
-                : { page: pages[binding.page], scaleOffset: binding.scale_offset, space: root };
+            const probe = () => lighting.probeAt(new Box3().setFromObject(node).getCenter(new Vector3()));
+            const source = binding.page !== undefined ? { lights, space: root, page: binding.page, scaleOffset: binding.scale_offset }
+                : binding.vertex_light ? { lights, space: root, probe }
+                    : { probe: binding.probes ? probe : () => lighting.openSky() };
             for (const mesh of meshesOf(node)) {
                 const surface = new Surface(lighting, mesh, source, copyMaterial);
                 surface.group = "base";
@@ -88,7 +86,7 @@ export class Copy {
             }
         });
         this.removeObjects();
-        this.built = { objects, surfaces, casters, pages };
+        this.built = { objects, surfaces, casters };
         this.updateShadows();
         root.add(objects);
     }

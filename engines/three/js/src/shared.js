@@ -7,14 +7,13 @@ export function runAll(cleanups) {
 export class SharedFiles {
     fetch;
     decoded = new Counted((d) => runAll(d.cleanups));
-    serial = 0;
     constructor(fetch) {
         this.fetch = fetch;
     }
-    async hold(files, variant, decode) {
+    async hold(files, edition, variant, decode) {
         const responses = await all(files.map((file) => read(this.fetch, file, async (response) => response)));
         const tags = responses.map((response) => response.headers?.get("ETag"));
-        const key = JSON.stringify(tags.every(Boolean) ? [files, tags, variant] : this.serial++);
+        const key = JSON.stringify([files, tags.every(Boolean) ? tags : edition, variant]);
         const fetched = async (url) => responses[files.findIndex(({ href }) => href === url)];
         let unread = responses;
         const { ready, release } = this.decoded.hold(key, async () => {

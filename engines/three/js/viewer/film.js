@@ -21,8 +21,8 @@ export function newRenderer(canvas) {
     renderer.shadowMap.enabled = true;
     return renderer;
 }
-export function skyOf({ sky: { r, g, b } }) {
-    const sky = new DataTexture(Float32Array.of(r, g, b, 1), 1, 1, RGBAFormat, FloatType);
+export function skyOf(radiance) {
+    const sky = new DataTexture(Float32Array.of(...radiance, 1), 1, 1, RGBAFormat, FloatType);
     sky.needsUpdate = true;
     return sky;
 }

@@ -34,6 +34,21 @@ export function listGroups(groups, apply) {
         return label;
     }));
 }
+export function listScenarios(names) {
+    ["scenario", "other"].forEach((id, fallback) => {
+        const select = element(id);
+        const chosen = names.indexOf(select.value);
+        select.replaceChildren(...names.map((name) => new Option(name, name)));
+        select.selectedIndex = chosen >= 0 ? chosen : Math.min(fallback, names.length - 1);
+    });
+    element("scenarios").hidden = names.length < 2;
+}
+export function chosenBlend() {
+    const [from, to, fade] = [element("scenario").value, element("other").value, element("fade").valueAsNumber];
+    if (!from)
+        return undefined;
+    return from === to || fade === 0 ? { [from]: 1 } : { [from]: 1 - fade, [to]: fade };
+}
 export function listCameras(names) {
     const select = element("camera");
     const chosen = select.value;

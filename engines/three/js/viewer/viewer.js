@@ -1,14 +1,15 @@
 import { Matrix4, Mesh, MeshLambertMaterial, MeshStandardMaterial, PerspectiveCamera, Scene, SphereGeometry } from "three";
 import { Streamer, World } from "../src/index.js";
+import { Exposure } from "./exposure.js";
 import { newRenderer, skyOf } from "./film.js";
 import { Flight } from "./flight.js";
 import { ask, fetchOrGiveUp, Focus, pause } from "./follow.js";
-import { element, listCameras, listGroups, report, slide } from "./panel.js";
+import { chosenBlend, element, listCameras, listGroups, listScenarios, report, slide } from "./panel.js";
 const retryMilliseconds = 2000;
-const maxStops = 100;
 const canvas = document.querySelector("canvas");
 class Viewer {
     state;
+    exposure;
     renderer = newRenderer(canvas);
     scene = new Scene();
     camera = new PerspectiveCamera(45, 1, 0.1, 1e5);
@@ -22,15 +23,19 @@ class Viewer {
     streamer;
     tasks = Promise.resolve();
     stale = true;
+    stops = 0;
+    switching = 0;
     news = "";
     listed = "";
     retry;
-    constructor(state) {
+    constructor(state, exposure) {
         this.state = state;
+        this.exposure = exposure;
     }
-    async start(stops, camera) {
+    async start(camera, scenario) {
         const cameras = element("camera");
         await this.open();
+        await this.offerScenarios(scenario);
         const names = [...cameras.options].map(({ value }) => value);
         cameras.selectedIndex = Math.max(names.findIndex((name) => name === camera), 0);
         if (camera !== null && !names.includes(camera)) {
@@ -45,7 +50,7 @@ class Viewer {
         cameras.addEventListener("change", () => report("camera"));
         element("gloss").onchange = () => void this.queue(() => this.open());
         slide(element("exposure"), (more) => {
-            this.renderer.toneMappingExposure = 2 ** (stops + more);
+            this.renderer.toneMappingExposure = 2 ** (this.stops + more);
             return more.toFixed(2);
         });
         for (const event of ["input", "change", "resize"])
@@ -72,6 +77,45 @@ class Viewer {
                 report("server", '"kiln view" does not answer, so nothing more will load.');
             }
         }
+    }
+    async offerScenarios(first) {
+        const { scenarios } = this.world;
+        if (first !== null && !scenarios.includes(first)) {
+            report("scenario", `There is no scenario "${first}". The bake has ${scenarios.join(", ") || "none"}.`);
+        }
+        else if (first !== null && first !== scenarios[0]) {
+            [element("scenario").value, element("other").value] = [first, scenarios[0]];
+        }
+        slide(element("fade"), (fade) => `${Math.round(100 * fade)}%`);
+        element("scenarios").addEventListener("input", ({ target }) => {
+            report("scenario");
+            if (target === element("scenario"))
+                Object.assign(element("fade"), { value: "0" }).dispatchEvent(new Event("input"));
+            this.showBlend().catch((error) => report("scenario", error));
+        });
+        await this.showBlend();
+    }
+    async showBlend() {
+        const blend = chosenBlend();
+        this.switching++;
+        try {
+            const stops = await this.exposure.of(blend);
+            if (JSON.stringify(blend) !== JSON.stringify(chosenBlend()))
+                return;
+            if (blend)
+                await this.world.setScenario(blend);
+            this.stops = stops;
+            this.renderer.toneMappingExposure = 2 ** (stops + element("exposure").valueAsNumber);
+            this.showSky();
+        }
+        finally {
+            this.switching--;
+        }
+    }
+    showSky() {
+        this.scene.background?.dispose();
+        this.scene.background = skyOf(this.world.sky);
+        this.stale = true;
     }
     queue(task) {
         return (this.tasks = this.tasks.then(task).then(() => report("load"), (error) => report("load", error)));
@@ -105,7 +149,7 @@ class Viewer {
     }
     async open() {
         const matt = !element("gloss").checked;
-        const world = await World.open("baked/manifest.json", { matt, fetch: fetchOrGiveUp });
+        const world = await World.open("baked/manifest.json", { matt, fetch: fetchOrGiveUp, scenario: chosenBlend() });
         this.streamer?.dispose();
         this.world?.dispose();
         this.world = world;
@@ -122,19 +166,18 @@ class Viewer {
         this.readManifest();
     }
     readManifest() {
-        const { manifest } = this.world;
-        const { sky, cameras, groups, chunk_size } = manifest;
-        this.stale = true;
-        const listed = JSON.stringify([sky, cameras, groups, chunk_size]);
+        const { manifest, groups, scenarios } = this.world;
+        const { cameras, chunk_size } = manifest;
+        this.showSky();
+        const listed = JSON.stringify([scenarios, cameras, groups, chunk_size]);
         if (listed === this.listed)
             return;
         this.listed = listed;
         this.world.setGroup("base", 1);
         this.scene.backgroundIntensity = 1;
-        this.scene.background?.dispose();
-        this.scene.background = skyOf(manifest);
+        listScenarios(scenarios);
         listCameras((manifest.cameras ?? []).map(({ name }) => name));
-        listGroups(manifest.groups ?? [], (group, level) => {
+        listGroups(groups, (group, level) => {
             this.world.setGroup(group, level);
             if (group === "base")
                 this.scene.backgroundIntensity = level;
@@ -160,28 +203,19 @@ class Viewer {
             camera.localToWorld(ball.position.set(0, -0.3, -2.5));
             renderer.render(this.scene, camera);
         }
-        const { loading } = this.streamer;
+        const loading = this.streamer.loading || this.switching > 0;
         const place = `At ${camera.position.toArray().map((v) => v.toFixed(1))}.`;
         const status = loading ? "Loading…" : `${place} ${this.state.live ? "The light is live. " : ""}${this.news}`;
         if (element("status").textContent !== status)
             element("status").textContent = status;
     }
 }
-async function firstStops(given) {
-    if (given === null)
-        return ask("stops");
-    const stops = Number(given.trim().replace("−", "-") || NaN);
-    if (Math.abs(stops) <= maxStops)
-        return stops;
-    report("stops", `?stops= takes a number from -${maxStops} to ${maxStops}, such as -1.5, and not "${given}".`);
-    return firstStops(null);
-}
 export async function start() {
     const asked = new URLSearchParams(location.search);
     const state = await ask("state");
-    const viewer = new Viewer(state);
+    const viewer = new Viewer(state, new Exposure(asked.get("stops")));
     try {
-        await viewer.start(await firstStops(asked.get("stops")), asked.get("camera"));
+        await viewer.start(asked.get("camera"), asked.get("scenario"));
     }
     catch (error) {
         report("start", error);
