@@ -28,7 +28,7 @@ import (
 )
 
 func (a *app) exportCommand() *cobra.Command {
-	var name, to string
+	var name, to, scenario string
 	targets := strings.Join(config.TargetNames, ", ") + ", or the name of an [[export]]"
 	cmd := a.command("export TARGET [DIR or FILE]", "Write the bake as an engine loads it",
 		`Write baked/ in the form that an engine loads, measure it as the engine will decode it, and exit with
@@ -36,8 +36,9 @@ status 1 if it fails a gate. Nothing is baked.
 
 TARGET is `+targets+` in kiln.toml. "kiln bake" and "kiln watch" keep
 every [[export]] current by themselves.`,
-		func(ctx context.Context) error { return a.export(ctx, name, to) }, a.projectFlags)
+		func(ctx context.Context) error { return a.export(ctx, name, to, scenario) }, a.projectFlags)
 	cmd.Example = `  kiln export unity --to ../Game/Assets/Light
+  kiln export glb --scenario night --to export/night
   kiln export gltf --set export.encoding=bc6h --set export.container=dds
   kiln export unity --set export.encoding=astc --set export.stream_memory=48MiB`
 	cmd.Args = func(cmd *cobra.Command, args []string) error {
@@ -55,6 +56,8 @@ every [[export]] current by themselves.`,
 	}
 	cmd.Flags().Lookup("out").Usage = "the `folder` that holds the bake (default DIR/baked)"
 	cmd.Flags().StringVar(&to, "to", "", "the `folder` to write into (default the profile's, or DIR/export/TARGET)")
+	cmd.Flags().StringVar(&scenario, "scenario", "",
+		"the `name` of the one scenario to write (default all for gltf and unity, or else the first)")
 	for _, p := range enginePackages {
 		cmd.AddCommand(a.packageCommand(p))
 	}
@@ -158,12 +161,13 @@ func (a *app) exportRequest(name, to string) (r export.Request, err error) {
 	return r, err
 }
 
-func (a *app) export(ctx context.Context, name, to string) error {
+func (a *app) export(ctx context.Context, name, to, scenario string) error {
 	start := time.Now()
 	r, err := a.exportRequest(name, to)
 	if err != nil {
 		return project.BadInput(err)
 	}
+	r.Profile.Scenario = cmp.Or(scenario, r.Profile.Scenario)
 	f := a.compareWithScenes(ctx)
 	if f != nil {
 		for _, chunk := range f.Chunks {
@@ -222,8 +226,9 @@ func (c *console) showExport(r *export.Report, seconds float64) {
 	})
 	rows := [][]string{{"CHUNK", "GPU MEMORY", "ERROR", "SEAMS", "AS BAKED", "CLIPPED"}}
 	for _, chunk := range chunks[:min(len(chunks), maxRows)] {
+		name := strings.TrimSpace(chunk.Chunk + " " + plain.Text(chunk.Scenario))
 		rows = append(rows, []string{
-			chunk.Chunk, plain.Bytes(chunk.Memory.Total()), plain.Percent(chunk.EncodingError().Value),
+			name, plain.Bytes(chunk.Memory.Total()), plain.Percent(chunk.EncodingError().Value),
 			plain.Percent(chunk.Seam().Value), plain.Percent(chunk.Seam().Baked), plain.Number(chunk.Clipped),
 		})
 	}

@@ -24,7 +24,8 @@ import (
 // renderFlags are what the flags of kiln render ask for.
 type renderFlags struct {
 	*pflag.FlagSet
-	file string
+	file             string
+	scenario, fadeTo string
 
 	view             render.View
 	camera, shadows  string
@@ -38,7 +39,7 @@ type renderFlags struct {
 var (
 	pageFlags = []string{"page", "map", "mip", "outlines", "coverage", "texel", "zoom"}
 	viewFlags = []string{
-		"mode", "camera", "position", "target", "fov",
+		"mode", "camera", "position", "target", "fov", "fade-to", "fade",
 		"object", "finish", "shading", "pixel-lights", "shadows", "shadow-distance", "probes",
 	}
 )
@@ -54,6 +55,7 @@ The view is that of the scenes' first camera, or of the whole world if they have
   kiln render --camera Tavern --mode light --exposure 1
   kiln render --position 10,8,40 --target 24,2,20
   kiln render --camera Market --object 21,1,26 --finish glossy --probes
+  kiln render --scenario day --fade-to night --fade 0.9
   kiln render --chunk 1_1 --page 0 --outlines --coverage`
 	r.FlagSet = cmd.Flags()
 	view, game, page := &r.view, &r.view.Game, &r.page
@@ -64,6 +66,9 @@ The view is that of the scenes' first camera, or of the whole world if they have
 	r.Float64Var(&view.Exposure, "exposure", 0, "`stops` on top of the automatic exposure")
 	r.BoolVar(&view.Plain, "plain", false, "plain sRGB, with no tone curve")
 	r.StringVar(&view.Only, "chunk", "", "draw only the chunk with this `ID`")
+	r.StringVar(&r.scenario, "scenario", "", "the `name` of the scenario to draw (default the first)")
+	r.StringVar(&r.fadeTo, "fade-to", "", "the `name` of a second scenario, to blend with")
+	r.Float64Var(&view.Fade.Share, "fade", 0.5, "with --fade-to, that one's `share` of the light, from 0 to 1")
 
 	choiceFlag(cmd, (*string)(&view.Mode), "mode", "the `mode`", render.Modes())
 	r.StringVar(&r.camera, "camera", "", "the `name` of a camera in the scenes")
@@ -144,6 +149,8 @@ func (r *renderFlags) check() error {
 		return project.BadInputf("%s needs --chunk, to say whose page to draw", ofPage)
 	case r.Changed("zoom") && !r.Changed("texel"):
 		return project.BadInputf("--zoom needs --texel, to say where to look")
+	case r.Changed("fade") && !r.Changed("fade-to"):
+		return project.BadInputf("--fade needs --fade-to, to say which scenario to blend with")
 	case r.Changed("fov") && !(r.degrees > 0 && r.degrees < 180):
 		return project.BadInputf("--fov must be between 0 and 180 degrees")
 	case !strings.EqualFold(filepath.Ext(r.file), ".png"):
@@ -165,8 +172,16 @@ func (a *app) render(ctx context.Context, r *renderFlags) error {
 	if err := cmp.Or(r.check(), err); err != nil {
 		return err
 	}
+	for _, name := range []string{r.scenario, r.fadeTo} {
+		if _, err := folder.InScenario(name); err != nil {
+			return project.BadInput(err)
+		}
+	}
 	var frame render.Frame
-	viewer := render.NewViewer(out, 0)
+	viewer := render.NewScenarioViewer(out, r.scenario, 0)
+	if r.Changed("fade-to") {
+		r.view.Fade.To = render.NewScenarioViewer(out, r.fadeTo, 0)
+	}
 	chunk := r.view.Only
 	empty := viewer.Bounds().Empty() && viewer.Bounds(chunk).Empty()
 	switch {

@@ -7,34 +7,37 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"net/url"
 	"path/filepath"
 	"time"
 
 	"github.com/go-gl/mathgl/mgl64"
 	"github.com/spf13/cobra"
 
+	"kiln/formats/baked"
 	"kiln/internal/build"
 	"kiln/internal/export/three"
 	"kiln/internal/project"
 )
 
 func (a *app) viewCommand() *cobra.Command {
-	var library string
+	var library, scenario string
 	var port uint16
 	cmd := a.command("view [DIR]", "Fly through the bake in a browser",
 		`Serve a fly-through of the bake, to this machine alone. Beside the workstation or "kiln watch", it
 shows live light, and its camera is their focus.
 
 three.js comes from --three or the project's node_modules. With neither, the browser fetches it.`,
-		func(ctx context.Context) error { return a.view(ctx, library, port) }, a.outputFlags, a.bakedFlag)
+		func(ctx context.Context) error { return a.view(ctx, library, scenario, port) }, a.outputFlags, a.bakedFlag)
 	flags := cmd.Flags()
 	flags.Lookup("baked").Usage = "the `folder` that was baked into, or a gltf export (default DIR/baked)"
 	flags.StringVar(&library, "three", "", "the `folder` of three.js (default node_modules/three, in DIR or above)")
+	flags.StringVar(&scenario, "scenario", "", "the `name` of the scenario to start with (default the first)")
 	flags.Uint16Var(&port, "port", 0, "the `port` on 127.0.0.1 (default a free one)")
 	return cmd
 }
 
-func (a *app) view(ctx context.Context, library string, port uint16) error {
+func (a *app) view(ctx context.Context, library, scenario string, port uint16) error {
 	dir, err := filepath.Abs(a.options.Dir)
 	if err != nil || !isFolder(dir) {
 		return project.BadInputf(`there is no folder "%s"`, a.options.Dir)
@@ -47,8 +50,12 @@ func (a *app) view(ctx context.Context, library string, port uint16) error {
 		watched = site.Live() != ""
 	}
 	// A watch has light to show before its first bake is done.
-	if _, site.Baked, err = a.openBake(); err != nil && !watched {
-		return err
+	var folder *baked.Folder
+	if folder, site.Baked, err = a.openBake(); err == nil {
+		_, err = folder.InScenario(scenario)
+	}
+	if err != nil && !watched {
+		return project.BadInput(err)
 	}
 	if found := cmp.Or(library, three.FindLibrary(a.options.Dir)); found != "" {
 		switch err := three.CheckLibrary(found); {
@@ -68,6 +75,9 @@ func (a *app) view(ctx context.Context, library string, port uint16) error {
 		return project.BadInputf("%w; give another --port", err)
 	}
 	address := fmt.Sprintf("http://%s/", listener.Addr())
+	if scenario != "" {
+		address += "?scenario=" + url.QueryEscape(scenario)
+	}
 	if site.Library == "" {
 		a.say("The browser will fetch three.js 0.%d from jsDelivr. To stay off the network, give --three.",
 			three.Release)

@@ -54,12 +54,12 @@ func refuse(format string, args ...any) error {
 // job is one export in hand.
 type job struct {
 	*Request
-	profile *encode.Profile // with its range, once that is fitted
-	source  *baked.Folder
-	to      *folder
-	chunks  []*chunk
-	world   *receipt // of the files of the whole world, if there are any and they are current
-	cores   *semaphore.Weighted
+	scenarios []scenario
+	profile   *encode.Profile // of the first of those
+	to        *folder
+	chunks    []*chunk
+	world     *receipt // of the files of the whole world, if there are any and they are current
+	cores     *semaphore.Weighted
 }
 
 func newJob(ctx context.Context, r *Request) (*job, error) {
@@ -72,10 +72,11 @@ func newJob(ctx context.Context, r *Request) (*job, error) {
 	if r.Threads <= 0 {
 		r.Threads = runtime.GOMAXPROCS(0)
 	}
-	j := &job{
-		Request: r, source: source, to: r.open(), cores: semaphore.NewWeighted(int64(r.Threads)),
-		profile: encode.NewProfile(r.Profile, targets[r.Profile.Target], r.Config, source),
+	j := &job{Request: r, to: r.open(), cores: semaphore.NewWeighted(int64(r.Threads))}
+	if j.scenarios, err = scenariosOf(r, source); err != nil {
+		return nil, err
 	}
+	j.profile = j.scenarios[0].Profile
 	for _, entry := range source.Entries() {
 		c, err := j.newChunk(entry)
 		if err != nil {
@@ -83,7 +84,12 @@ func newJob(ctx context.Context, r *Request) (*job, error) {
 		}
 		j.chunks = append(j.chunks, c)
 	}
-	return j, j.prepass(ctx)
+	for s := range j.scenarios {
+		if err := j.prepass(ctx, s); err != nil {
+			return nil, err
+		}
+	}
+	return j, nil
 }
 
 // Run brings an export up to date. It encodes only the chunks that have changed, and a run that is stopped keeps those
@@ -96,6 +102,9 @@ func Run(ctx context.Context, r Request) (*Report, error) {
 	ids := encode.Each(j.chunks, func(c *chunk) string { return c.ID })
 	check := func() error {
 		if err := j.to.check(&r, ids, func() []ledger.Source { return baked.Sources(r.Baked) }); err != nil {
+			return err
+		}
+		if err := j.to.refuseForeign(j.manifestNames()); err != nil {
 			return err
 		}
 		return j.checkStale(ctx)
@@ -125,7 +134,7 @@ func Run(ctx context.Context, r Request) (*Report, error) {
 	}
 	report := j.report()
 	report.Written = written
-	report.Kept, err = j.to.prune(j.chunks, rootFiles(r.Profile.Target), j.world)
+	report.Kept, err = j.to.prune(j.chunks, j.manifestNames(), rootFiles(r.Profile.Target), j.world)
 	return report, err
 }
 
@@ -144,8 +153,10 @@ func (j *job) checkStale(ctx context.Context) error {
 		if _, isStale := slices.BinarySearch(stale, c.ID); !isStale {
 			return nil
 		}
-		if _, err := j.readFiles(c); err != nil {
-			return damaged(c.ID, err)
+		for s := range j.scenarios {
+			if _, err := j.readFiles(c, s); err != nil {
+				return damaged(c.ID, err)
+			}
 		}
 		return nil
 	})
@@ -177,7 +188,7 @@ func (j *job) checkProfile() error {
 			return refuse("%w", err)
 		}
 	}
-	if err := j.profile.Layout.Check(j.source); err != nil {
+	if err := j.profile.Layout.Check(j.profile.Bake); err != nil {
 		return refuse("%w", err)
 	}
 	return nil
@@ -210,7 +221,7 @@ func (j *job) writeChunks(ctx context.Context) (int, error) {
 	err := j.each(ctx, func(ctx context.Context, c *chunk) error {
 		j.to.find(c)
 		if c.receipt == nil {
-			need := min(max(workingCopies*c.stamp.Measures.Memory.GPU, 0), budget)
+			need := min(max(workingCopies*c.stamps[0].Measures.Memory.GPU, 0), budget)
 			if err := memory.Acquire(ctx, need); err != nil {
 				return err
 			}

@@ -39,6 +39,12 @@ type receipt struct {
 	// Neighbours names the borders that the border seams were measured against.
 	Neighbours scene.Hash      `json:"neighbours,omitzero"`
 	Measures   encode.Measures `json:"measures,omitzero"`
+	// Scenarios has the measures of those after the first.
+	Scenarios []encode.Measures `json:"scenarios,omitempty"`
+}
+
+func (r *receipt) measures() []encode.Measures {
+	return append([]encode.Measures{r.Measures}, r.Scenarios...)
 }
 
 type listed struct {
@@ -125,6 +131,11 @@ func (f *folder) check(r *Request, chunks []string, sources func() []ledger.Sour
 	for _, id := range chunks {
 		names = append(names, f.filesIn(ownDir(id))...)
 	}
+	return f.refuseForeign(names)
+}
+
+// refuseForeign refuses if any of some files is there, and is not Kiln's.
+func (f *folder) refuseForeign(names []string) error {
 	return f.Check(slices.DeleteFunc(names, func(name string) bool {
 		state, _ := f.Look(name)
 		return state != ledger.Foreign
@@ -158,10 +169,12 @@ func (f *folder) read(chunks []string) {
 	f.Reload()
 	f.listed = map[string]string{}
 	unledgered := len(f.Names()) == 0
-	f.Adopt(baked.ManifestName, func(text []byte) bool {
-		manifest, err := encode.ParseObject(text)
-		if err != nil || manifest["target"] == nil || manifest["decode"] == nil {
-			return false
+	var others []string
+	f.adoptManifest(baked.ManifestName, func(manifest encode.Object) {
+		for _, listed := range encode.Objects(manifest, "scenarios") {
+			if name, _ := listed["manifest"].(string); scenarioManifest.MatchString(name) {
+				others = append(others, name)
+			}
 		}
 		for _, entry := range entriesOf(manifest) {
 			id, _ := entry["id"].(string)
@@ -175,12 +188,26 @@ func (f *folder) read(chunks []string) {
 				f.Vouch(file.Name, scene.HashOf(file.Data))
 			}
 		}
-		return bytes.Equal(baked.IndentedJSON(manifest), text)
 	})
+	for _, name := range others {
+		f.adoptManifest(name, func(encode.Object) {})
+	}
 	for _, id := range slices.Concat(chunks, slices.Collect(maps.Keys(f.listed))) {
 		f.receipt(ownDir(id))
 	}
 	f.receipt(".")
+}
+
+// adoptManifest shows learn a manifest if it is an export's, and takes it for Kiln's if it is as Kiln writes it.
+func (f *folder) adoptManifest(name string, learn func(encode.Object)) {
+	f.Adopt(name, func(text []byte) bool {
+		manifest, err := encode.ParseObject(text)
+		if err != nil || manifest["target"] == nil || manifest["decode"] == nil {
+			return false
+		}
+		learn(manifest)
+		return bytes.Equal(baked.IndentedJSON(manifest), text)
+	})
 }
 
 // lock waits for any other export into the folder.
@@ -239,10 +266,10 @@ func (f *folder) find(c *chunk) {
 	}
 }
 
-func (f *folder) publish(c *chunk, d *encode.Chunk) error {
-	c.receipt = newReceipt(c.key, d.Files)
-	c.receipt.Measures = d.Measures
-	return f.Write(filesOf(c.dir, d.Files, c.receipt)...)
+func (f *folder) publish(c *chunk, files map[string][]byte, measures []encode.Measures) error {
+	c.receipt = newReceipt(c.key, files)
+	c.receipt.Measures, c.receipt.Scenarios = measures[0], measures[1:]
+	return f.Write(filesOf(c.dir, files, c.receipt)...)
 }
 
 // filesOf lists a chunk's files in the order in which they are written.
@@ -270,8 +297,11 @@ func (f *folder) moveHome(c *chunk) (err error) {
 }
 
 // prune deletes Kiln's files that the export no longer has, and returns a warning if it had to keep some.
-func (f *folder) prune(chunks []*chunk, root []ledger.File, world *receipt) (warning string, err error) {
-	wanted := map[string]bool{baked.ManifestName: true}
+func (f *folder) prune(chunks []*chunk, manifests []string, root []ledger.File, world *receipt) (string, error) {
+	wanted := map[string]bool{}
+	for _, name := range manifests {
+		wanted[name] = true
+	}
 	for _, file := range root {
 		wanted[file.Name] = true
 	}

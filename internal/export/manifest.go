@@ -5,7 +5,6 @@ import (
 	"errors"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 
 	"kiln/formats/baked"
@@ -18,9 +17,27 @@ func entriesOf(manifest encode.Object) []encode.Object {
 	return slices.Concat(encode.Objects(manifest, "chunks"), encode.Objects(manifest, "prefabs"))
 }
 
-// root returns the target's files, and last the manifest, which is the bake's with the export's keys added.
+func (j *job) manifestNames() []string {
+	return encode.Each(j.scenarios, func(s scenario) string { return s.name(baked.ManifestName) })
+}
+
+// root returns the target's files and then the manifests, with the first scenario's last.
 func (j *job) root() ([]ledger.File, error) {
-	data, err := os.ReadFile(filepath.Join(j.Baked, baked.ManifestName))
+	files := rootFiles(j.profile.Target)
+	for s, name := range slices.Backward(j.manifestNames()) {
+		manifest, err := j.manifest(s)
+		if err != nil {
+			return nil, err
+		}
+		files = append(files, ledger.File{Name: name, Data: baked.IndentedJSON(manifest)})
+	}
+	return files, nil
+}
+
+// manifest returns that of a scenario, which is the bake's with the export's keys added.
+func (j *job) manifest(s int) (encode.Object, error) {
+	p := j.scenarios[s]
+	data, err := os.ReadFile(p.Bake.ManifestPath())
 	if err != nil {
 		return nil, err
 	}
@@ -28,7 +45,9 @@ func (j *job) root() ([]ledger.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := j.profile
+	if name := p.Bake.Scenario(); name != "" && len(j.scenarios) == 1 {
+		manifest["scenarios"] = []encode.Object{{"name": name, "manifest": baked.ManifestName}}
+	}
 	maps.Copy(manifest, encode.Object{"target": p.Target, "encoding": p.Encoding, "decode": p.Layout.Name()})
 	if p.Range > 0 {
 		manifest["range"] = p.Range
@@ -42,15 +61,13 @@ func (j *job) root() ([]ledger.File, error) {
 		if c == nil {
 			return nil, errors.New("the bake gained a chunk during the export; export again")
 		}
-		r := c.receipt
-		entry["file"] = c.dir + "/" + baked.RecordName
-		shipped := maps.Clone(r.Files)
-		for form := range r.Measures.Lights {
-			delete(shipped, encode.BorderName(form))
-		}
-		entry["hash"], entry["memory"] = scene.HashOf(baked.IndentedJSON(shipped)), r.Measures.Memory.Total()
+		entry["file"] = c.dir + "/" + p.name(baked.RecordName)
+		shipped := maps.Clone(c.receipt.Files)
+		maps.DeleteFunc(shipped, func(name string, _ listed) bool { return name[0] == '.' && baked.IsPlainName(name) })
+		entry["hash"] = scene.HashOf(baked.IndentedJSON(shipped))
+		entry["memory"] = c.receipt.measures()[s].Memory.Total()
 	}
-	return append(rootFiles(p.Target), ledger.File{Name: baked.ManifestName, Data: baked.IndentedJSON(manifest)}), nil
+	return manifest, nil
 }
 
 func (j *job) writeRoot() error {

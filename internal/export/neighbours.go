@@ -38,8 +38,8 @@ func (j *job) touching(c *chunk) (others []*chunk) {
 
 // prepass settles what depends on more than one chunk, and adds it to their keys: a range that is fitted to the whole
 // bake, or the borders that a layout is stitched to.
-func (j *job) prepass(ctx context.Context) error {
-	p := j.profile
+func (j *job) prepass(ctx context.Context, scenario int) error {
+	p := j.scenarios[scenario]
 	fits := p.IsRanged() && p.Range == 0
 	if !fits && !p.Restitches {
 		return nil
@@ -51,7 +51,7 @@ func (j *job) prepass(ctx context.Context) error {
 		if p.Restitches {
 			others = j.touching(c)
 		}
-		s, err := j.summarize(c, others)
+		s, err := j.summarize(c, scenario, others)
 		if err != nil {
 			return damaged(c.ID, err)
 		}
@@ -75,11 +75,11 @@ func (j *job) prepass(ctx context.Context) error {
 	return err
 }
 
-func (j *job) summarize(c *chunk, others []*chunk) (summary, error) {
+func (j *job) summarize(c *chunk, scenario int, others []*chunk) (summary, error) {
 	entries := encode.Each(others, func(other *chunk) baked.Entry { return other.Entry })
-	return summaries.Get(hashOf(c.stamp.Files, entries), func() (summary, error) {
+	return summaries.Get(hashOf(c.stamps[scenario].Files, entries), func() (summary, error) {
 		s := summary{borders: map[string]scene.Hash{}}
-		pages, parts, err := j.bordersNear(c, others...)
+		pages, parts, err := j.scenarios[scenario].bordersNear(c, others...)
 		for _, page := range pages {
 			s.peak = max(s.peak, encode.Peak(page))
 		}
@@ -88,18 +88,18 @@ func (j *job) summarize(c *chunk, others []*chunk) (summary, error) {
 				s.borders[others[i].ID] = scene.HashOf(part.Encode())
 			}
 		}
-		_, changed := j.readFiles(c) // which makes sure that the pages were those of the key
+		_, changed := j.readFiles(c, scenario) // which makes sure that the pages were those of the key
 		return s, cmp.Or(err, changed)
 	})
 }
 
 // bordersNear reads a chunk's pages, and the part of its border that is near each of some others.
-func (j *job) bordersNear(c *chunk, others ...*chunk) ([]*scene.Page, []*seam.EdgeSet, error) {
-	pages, err := j.source.Pages(c.ID)
+func (s scenario) bordersNear(c *chunk, others ...*chunk) ([]*scene.Page, []*seam.EdgeSet, error) {
+	pages, err := s.Bake.Pages(c.ID)
 	if err != nil {
 		return nil, nil, err
 	}
-	border, err := j.source.Border(c.ID)
+	border, err := s.Bake.Border(c.ID)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -108,10 +108,10 @@ func (j *job) bordersNear(c *chunk, others ...*chunk) ([]*scene.Page, []*seam.Ed
 }
 
 // neighbours reads the borders that the prepass found near a chunk.
-func (j *job) neighbours(c *chunk) (borders []*seam.EdgeSet, err error) {
+func (j *job) neighbours(c *chunk, s int) (borders []*seam.EdgeSet, err error) {
 	for _, other := range j.chunks {
 		if want, near := c.borders[other.ID]; near {
-			_, parts, err := j.bordersNear(other, c)
+			_, parts, err := j.scenarios[s].bordersNear(other, c)
 			if err == nil && scene.HashOf(parts[0].Encode()) != want {
 				err = errors.New("its light has changed")
 			}
@@ -131,23 +131,26 @@ func (j *job) measureBorders(_ context.Context, c *chunk) error {
 	if c.receipt.Neighbours == key {
 		return nil
 	}
-	for name, light := range c.receipt.Measures.Lights {
-		var borders [][]byte
-		for _, member := range group {
-			if _, has := member.receipt.Files[encode.BorderName(name)]; has || member == c {
-				data, err := os.ReadFile(j.to.Path(member.dir + "/" + encode.BorderName(name)))
-				if err != nil {
-					return err
+	for i, measures := range c.receipt.measures() {
+		s := j.scenarios[i]
+		for form, light := range measures.Lights {
+			var borders [][]byte
+			name := s.name(encode.BorderName(form))
+			for _, member := range group {
+				if _, has := member.receipt.Files[name]; has || member == c {
+					data, err := os.ReadFile(j.to.Path(member.dir + "/" + name))
+					if err != nil {
+						return err
+					}
+					borders = append(borders, data)
 				}
-				borders = append(borders, data)
 			}
+			var err error
+			if light.Border, err = seam.MeasureDecodedBorder(borders[0], borders[1:], s.Layout.Decoder(form)); err != nil {
+				return err
+			}
+			measures.Lights[form] = light
 		}
-		var err error
-		decode := j.profile.Layout.Decoder(name)
-		if light.Border, err = seam.MeasureDecodedBorder(borders[0], borders[1:], decode); err != nil {
-			return err
-		}
-		c.receipt.Measures.Lights[name] = light
 	}
 	c.receipt.Neighbours = key
 	return j.to.Write(c.receipt.file(c.dir))

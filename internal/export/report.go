@@ -23,16 +23,17 @@ type Report struct {
 	Written  int    // how many chunks were stale
 	Kept     string // a warning of files that it no longer needs and could not delete
 	Chunks   []ChunkReport
-	Memory   int64
+	Memory   int64 // of all its scenarios
 	Stream   Stream
 	Failures []quality.Failure
 	// Clipping tells of the brightest light that is past the encoding's range, if the gate on that is off.
 	Clipping string
 }
 
-// ChunkReport is the figures of a chunk or a prefab.
+// ChunkReport is the figures of a chunk or a prefab, in one scenario.
 type ChunkReport struct {
-	Chunk string `json:"chunk"`
+	Chunk    string `json:"chunk"`
+	Scenario string `json:"scenario,omitempty"`
 	encode.Measures
 
 	// steps has the largest Light.Step of each form, in the chunk and in those that it touches.
@@ -67,19 +68,22 @@ func (c *ChunkReport) Seam() (worst Figure) {
 func (j *job) report() *Report {
 	r := &Report{Profile: j.Profile.Name, Folder: j.to.Dir()}
 	copies := map[string][]scene.Box{}
-	for _, p := range j.source.Placements() {
+	for _, p := range j.profile.Bake.Placements() {
 		copies[p.Prefab] = append(copies[p.Prefab], p.Bounds)
 	}
 	var footprints []*footprint
 	for _, c := range j.chunks {
-		m := c.receipt.Measures
-		r.Chunks = append(r.Chunks, ChunkReport{c.ID, m, j.stepsNear(c)})
-		r.Memory += m.Memory.Total()
+		var memory int64
+		for s, m := range c.receipt.measures() {
+			r.Chunks = append(r.Chunks, ChunkReport{c.ID, j.scenarios[s].Bake.Scenario(), m, j.stepsNear(c, s)})
+			memory += m.Memory.Total()
+		}
+		r.Memory += memory
 		if !baked.IsPrefab(c.ID) {
 			copies[c.ID] = []scene.Box{c.Bounds}
 		}
 		for _, bounds := range copies[c.ID] {
-			footprints = append(footprints, &footprint{c.ID, bounds, m.Memory.Total()})
+			footprints = append(footprints, &footprint{c.ID, bounds, memory})
 		}
 	}
 	r.Stream = worstStream(footprints, j.Profile.StreamRadius)
@@ -88,10 +92,10 @@ func (j *job) report() *Report {
 	return r
 }
 
-func (j *job) stepsNear(c *chunk) map[string]float64 {
+func (j *job) stepsNear(c *chunk, s int) map[string]float64 {
 	steps := map[string]float64{}
 	for _, member := range append(j.touching(c), c) {
-		for name, light := range member.receipt.Measures.Lights {
+		for name, light := range member.receipt.measures()[s].Lights {
 			steps[name] = max(steps[name], light.Step)
 		}
 	}
@@ -148,6 +152,7 @@ func (r *Report) judge(p *encode.Profile) {
 	viewer := fmt.Sprintf("a viewer at X %.0f, Z %.0f loads", r.Stream.At[0], r.Stream.At[1])
 	memoryGate("stream_memory", "", viewer, r.Stream.Memory, p.StreamMemory, smaller+" Or stream a shorter way.")
 	for _, c := range r.Chunks {
+		first := len(r.Failures)
 		memoryGate("chunk_memory", c.Chunk, "GPU memory is", c.Memory.Total(), p.ChunkMemory, smaller)
 		remedy := finer
 		if c.Clipped > 0 {
@@ -171,6 +176,9 @@ func (r *Report) judge(p *encode.Profile) {
 			f.What = "light is clipped in " + plain.Count(c.Clipped, "texel")
 			f.Remedy += " To accept that, set export.clipped = 0."
 			r.Failures = append(r.Failures, f)
+		}
+		for i := first; c.Scenario != "" && i < len(r.Failures); i++ {
+			r.Failures[i].What = fmt.Sprintf("in %q, %s", c.Scenario, r.Failures[i].What)
 		}
 	}
 }
@@ -217,11 +225,14 @@ func staleFailure(profile string, chunks int) quality.Failure {
 // Summary sums up all the chunks.
 func (r *Report) Summary() build.Exported {
 	s := build.Exported{
-		Profile: r.Profile, Folder: r.Folder, Chunks: len(r.Chunks), Written: r.Written, Memory: r.Memory,
+		Profile: r.Profile, Folder: r.Folder, Written: r.Written, Memory: r.Memory,
 		StreamMemory: r.Stream.Memory, StreamRadius: r.Stream.Radius, StreamAt: r.Stream.At,
 		StreamChunks: r.Stream.Chunks, Failures: []string{},
 	}
 	for _, c := range r.Chunks {
+		if c.Scenario == r.Chunks[0].Scenario {
+			s.Chunks++
+		}
 		s.EncodingError = max(s.EncodingError, c.EncodingError().Value)
 		s.Seam = max(s.Seam, c.Seam().Value)
 		s.Clipped += c.Clipped

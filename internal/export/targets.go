@@ -24,10 +24,15 @@ var targets = map[string]encode.Target{
 	"unreal": unreal.Target{},
 }
 
+// anyPrefix matches what the names of a later scenario's files start with.
+const anyPrefix = `scenario-[a-z0-9_-]+\.`
+
+var scenarioManifest = regexp.MustCompile(`^` + anyPrefix + `manifest\.json$`)
+
 // chunkFile matches the names that an export writes in a chunk's folder. A folder may change its target.
 var chunkFile = func() *regexp.Regexp {
-	names := `\.export\.json|\.border-\w+\.bin|` + baked.DataNames +
-		`|(reflection|` + baked.MapNames + `)` + encode.TextureSuffix
+	names := `\.export\.json|\.(` + anyPrefix + `)?border-\w+\.bin|(` + anyPrefix + `)?(` + baked.DataNames +
+		`|(reflection|` + baked.MapNames + `)` + encode.TextureSuffix + `)`
 	for _, target := range targets {
 		if own := target.Traits().ChunkFiles; own != "" {
 			names += "|" + own

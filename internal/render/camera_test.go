@@ -79,7 +79,7 @@ func TestHeatAndToneOnlyGetLighter(t *testing.T) {
 }
 
 func TestExposureFollowsTheLight(t *testing.T) {
-	stops := func(light float32) float64 { return meterOf([]*scene.Page{evenly(light)}).stops() }
+	stops := func(light float32) float64 { return meterOf(&scene.Chunk{Pages: []*scene.Page{evenly(light)}}).stops() }
 	if got := stops(1) - stops(1024); math.Abs(got-10) > 1e-4 || stops(0) != 0 {
 		t.Errorf("1024 times the light is %g stops, and none is %g", got, stops(0))
 	}

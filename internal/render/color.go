@@ -114,18 +114,26 @@ func (m meter) add(o meter) meter {
 	return meter{m.roots + o.roots, m.texels + o.texels, m.black + o.black, m.mapped + o.mapped}
 }
 
-func meterOf(pages []*scene.Page) (m meter) {
-	for _, page := range pages {
+// meterOf counts a vertex with light as a texel.
+func meterOf(chunk *scene.Chunk) (m meter) {
+	count := func(light scene.RGB) {
+		m.mapped++
+		if l := float64(light.Luminance()); l > 0 && l <= math.MaxFloat32 {
+			m.roots += math.Sqrt(l)
+			m.texels++
+		}
+	}
+	for _, page := range chunk.Pages {
 		m.black += page.BlackTexels()
 		for i, c := range page.Coverage {
-			if c != scene.Mapped {
-				continue
+			if c == scene.Mapped {
+				count(page.Pix[i])
 			}
-			m.mapped++
-			if l := float64(page.Pix[i].Luminance()); l > 0 && l <= math.MaxFloat32 {
-				m.roots += math.Sqrt(l)
-				m.texels++
-			}
+		}
+	}
+	for i := range chunk.Renderers {
+		for _, light := range chunk.Renderers[i].VertexLight {
+			count(light)
 		}
 	}
 	return m

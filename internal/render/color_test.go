@@ -16,7 +16,7 @@ func TestExposureLeavesABlackBakeBlack(t *testing.T) {
 				page.Pix[i] = scene.Grey(0.01)
 			}
 		}
-		return meter{}.add(meterOf([]*scene.Page{page})).stops()
+		return meter{}.add(meterOf(&scene.Chunk{Pages: []*scene.Page{page}})).stops()
 	}
 	if faint, speck := stops(1e-5, 0), stops(0, 3); faint != 0 || speck != 0 {
 		t.Errorf("black bakes get %g and %g stops", faint, speck)

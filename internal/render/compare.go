@@ -89,7 +89,7 @@ func CompareLight(before, now *scene.Chunk) (c LightChange) {
 	was := newModel(before, bare, is)
 	areas := make([]float64, len(is.faces))
 	for i := range areas {
-		if s := is.surface(bvh.Hit{Triangle: int32(i)}); s.page != nil {
+		if s := is.surface(bvh.Hit{Triangle: int32(i)}); isBaked(s.Renderer) {
 			corner := func(u, v float32) mgl64.Vec3 { return surface{s.part, s.corners, u, v}.position() }
 			a, b, d := corner(0, 0), corner(1, 0), corner(0, 1)
 			areas[i] = b.Sub(a).Cross(d.Sub(a)).Len() / 2
@@ -108,7 +108,7 @@ func CompareLight(before, now *scene.Chunk) (c LightChange) {
 			if at.buried() {
 				continue
 			}
-			b, normal := at.page.Bilinear(at.onPage()), is.faces[i].normal
+			b, normal := at.bakedLight(), is.faces[i].normal
 			from := scene.Narrow(at.position().Sub(was.origin)).AddScaled(normal, reach)
 			a, found := was.lightFacing(bvh.Ray{Origin: from, Direction: normal.Scale(-1), Far: 2 * reach}, at.Name)
 			if !found {
@@ -135,8 +135,8 @@ func (m *Model) lightFacing(ray bvh.Ray, name string) (light scene.RGB, found bo
 			break
 		}
 		at := m.surface(hits[0])
-		if at.page != nil && at.Name == name && m.faces[hits[0].Triangle].normal.Dot(ray.Direction) < -0.9 {
-			return at.page.Bilinear(at.onPage()), true
+		if isBaked(at.Renderer) && at.Name == name && m.faces[hits[0].Triangle].normal.Dot(ray.Direction) < -0.9 {
+			return at.bakedLight(), true
 		}
 		rays[0].Near = beyond(hits[0].Distance)
 	}

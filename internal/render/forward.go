@@ -28,7 +28,7 @@ func (l *lighting) diffuse() scene.RGB {
 // light lights the surface that a path has hit, as a forward renderer does.
 func (sh *shader) light(p *path, at surface, facing scene.Vec3) (sum lighting) {
 	bumpy := sh.mode == Lit && at.bumps.uv != nil
-	if at.page != nil && len(sh.lamps) == 0 && (!bumpy || at.directionGain == 0) {
+	if isBaked(at.Renderer) && len(sh.lamps) == 0 && (!bumpy || at.directionGain == 0) {
 		return lighting{baked: p.relit(p.item.lightAt(at, facing))}
 	}
 	f := fragment{
@@ -50,7 +50,7 @@ func (sh *shader) light(p *path, at surface, facing scene.Vec3) (sum lighting) {
 	if bumpy && at.directionGain > 0 {
 		sum.baked = sum.baked.Mul(at.directional(p.item.Model.ownNormal(f.normal)))
 	}
-	if at.page != nil && sh.shadows != nil && sh.sun.Mode == scene.Subtractive {
+	if isBaked(at.Renderer) && sh.shadows != nil && sh.sun.Mode == scene.Subtractive {
 		sum.baked = sh.subtractShadow(&f, sum.baked)
 	}
 	if p.item.Model == sh.ball && sh.game.Object.Finish == glossy {

@@ -108,7 +108,7 @@ func (sh *shader) newObjectLights(m *Model, index int) *objectLights {
 			r.probe = &found.Light
 		}
 	}
-	r.tiers = sh.rank(box, renderer.Page >= 0)
+	r.tiers = sh.rank(box, isBaked(renderer))
 	for _, l := range r.tiers[inSH] {
 		toLight, arriving := l.at(scene.Narrow(box.Center().Sub(sh.proj.eye)))
 		fold(&r.folded, toLight, arriving.Scale(l.shadowIn(&r.occlusion)))
@@ -117,7 +117,7 @@ func (sh *shader) newObjectLights(m *Model, index int) *objectLights {
 }
 
 // rank shares out the lamps that reach a box. The sun counts as the brightest, and is always per pixel.
-func (sh *shader) rank(box scene.Box, lightmapped bool) (tiers [3][]*lamp) {
+func (sh *shader) rank(box scene.Box, baked bool) (tiers [3][]*lamp) {
 	type ranked struct {
 		*lamp
 		strength float32
@@ -126,7 +126,7 @@ func (sh *shader) rank(box scene.Box, lightmapped bool) (tiers [3][]*lamp) {
 	slots := cmp.Or(sh.game.PixelLights, DefaultPixelLights)
 	for _, l := range sh.lamps {
 		switch strength := l.strength(box, sh.proj.eye); {
-		case strength == 0, lightmapped && l.Mode == scene.Subtractive:
+		case strength == 0, baked && l.Mode == scene.Subtractive:
 		case l.source.Important:
 			tiers[perPixel] = append(tiers[perPixel], l)
 		case l == sh.sun:

@@ -25,7 +25,7 @@ func (v *Viewer) openFolder() error {
 	if fresh {
 		return nil
 	}
-	folder, err := baked.Open(v.dir)
+	folder, err := baked.OpenScenario(v.dir, v.scenario)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	} else if err != nil {

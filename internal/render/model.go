@@ -62,7 +62,7 @@ type layer struct {
 // If previous, which may be nil, has the same triangles, the two share a BVH.
 func newModel(chunk *scene.Chunk, bitmap func(scene.Hash) *scene.Bitmap, previous *Model) *Model {
 	m := &Model{
-		chunk: chunk, meter: meterOf(chunk.Pages), extents: make([]scene.Box, len(chunk.Renderers)),
+		chunk: chunk, meter: meterOf(chunk), extents: make([]scene.Box, len(chunk.Renderers)),
 		bounds: scene.EmptyBox(), probeBounds: scene.EmptyBox(),
 		instance:     instance{toWorld: mgl64.Ident4(), toOwn: mgl64.Ident4()},
 		interpolator: sync.OnceValue(func() *probe.Interpolator { return probe.NewInterpolator(chunk.Probes) }),
@@ -89,6 +89,7 @@ func newModel(chunk *scene.Chunk, bitmap func(scene.Hash) *scene.Bitmap, previou
 			m.charts[r.Mesh] = sync.OnceValue(func() *charts { return findCharts(r.Mesh) })
 			m.bytes += r.Mesh.Bytes()
 		}
+		m.bytes += int64(len(r.VertexLight)) * int64(unsafe.Sizeof(scene.RGB{}))
 		if r.LOD == 0 {
 			triangles = append(triangles, m.addRenderer(i, bitmap)...)
 		}

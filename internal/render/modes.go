@@ -55,10 +55,10 @@ func (t *tracer) shade(p *path) bool {
 }
 
 func (s *visibleItem) lightAt(at surface, normal scene.Vec3) scene.RGB {
-	if at.page == nil {
+	if !isBaked(at.Renderer) {
 		return scene.Grey(1.4 * s.ambient * relief(normal))
 	}
-	return at.page.Bilinear(at.onPage())
+	return at.bakedLight()
 }
 
 // cover lays a surface behind what the path has passed, and reports whether any light comes through.

@@ -30,6 +30,7 @@ type drawList struct {
 
 	SkyGain  *scene.RGB // multiplies the sky that is seen, if set
 	relights []relight
+	fade     *fading
 	linear   []scene.RGB // if set, it gets the light of each pixel
 }
 
@@ -110,18 +111,26 @@ const samplesPerThread = 200_000
 func (s *pass) draw(ctx context.Context, list drawList) (*image.RGBA, error) {
 	picture := s.film.blank()
 	sh, items := s.setUp(list)
+	shaders, seen := []*shader{sh}, [][]*visibleItem{items}
+	if list.fade != nil {
+		other, items := s.setUp(list.fade.drawList)
+		shaders, seen = append(shaders, other), append(seen, items)
+	}
 	side := max(tileSide/s.film.samples(), 1) // in pixels
 	var next atomic.Int64
 	var threads sync.WaitGroup
 	for range min(1+s.proj.size.X*s.proj.size.Y/samplesPerThread, runtime.GOMAXPROCS(0)) {
 		threads.Go(func() {
-			t := newTracer(sh)
+			var tracers []*tracer
+			for _, sh := range shaders {
+				tracers = append(tracers, newTracer(sh))
+			}
 			for ctx.Err() == nil {
 				top := side * int(next.Add(1)-1)
 				if top >= s.film.Height {
 					return
 				}
-				t.drawBand(picture, image.Rect(0, top, s.film.Width, min(top+side, s.film.Height)), side, items)
+				drawBand(picture, image.Rect(0, top, s.film.Width, min(top+side, s.film.Height)), side, tracers, seen)
 			}
 		})
 	}
@@ -133,14 +142,24 @@ func (s *pass) draw(ctx context.Context, list drawList) (*image.RGBA, error) {
 	return picture, nil
 }
 
-func (t *tracer) drawBand(picture *image.RGBA, band image.Rectangle, side int, all []*visibleItem) {
+// drawBand has a tracer and its items for the list, and for any that it fades to.
+func drawBand(picture *image.RGBA, band image.Rectangle, side int, tracers []*tracer, seen [][]*visibleItem) {
+	t := tracers[0]
 	n := t.film.samples()
 	scaled := func(r image.Rectangle) image.Rectangle { return image.Rectangle{r.Min.Mul(n), r.Max.Mul(n)} }
 	samples := scaled(band)
-	items := slices.DeleteFunc(slices.Clone(all), func(s *visibleItem) bool { return !s.samples.Overlaps(samples) })
+	outside := func(s *visibleItem) bool { return !s.samples.Overlaps(samples) }
+	var items [][]*visibleItem
+	for _, all := range seen {
+		items = append(items, slices.DeleteFunc(slices.Clone(all), outside))
+	}
 	for left := 0; left < band.Max.X; left += side {
 		tile := image.Rect(left, band.Min.Y, min(left+side, band.Max.X), band.Max.Y)
-		t.trace(scaled(tile), items)
+		t.trace(scaled(tile), items[0])
+		if fade := t.list.fade; fade != nil {
+			tracers[1].trace(scaled(tile), items[1])
+			t.fadeTo(tracers[1], fade.share)
+		}
 		for y := range tile.Dy() {
 			for x := range tile.Dx() {
 				picture.SetRGBA(left+x, tile.Min.Y+y, t.pixel(x*n, y*n, n))
@@ -195,7 +214,10 @@ func (s *pass) pick(list drawList, pixel image.Point) *Spot {
 	spot.Object = quality.Object{Name: at.Name, File: at.File, ID: at.ID}
 	spot.Position, spot.Normal = at.position(), p.facing()
 	if at.page != nil {
-		spot.Texel, spot.Light = at.texel(), at.page.Bilinear(at.onPage())
+		spot.Texel = at.texel()
+	}
+	if isBaked(at.Renderer) {
+		spot.Light = at.bakedLight()
 	}
 	return spot
 }

@@ -66,6 +66,8 @@ func (s *pass) setUp(list drawList) (*shader, []*visibleItem) {
 
 func (s *pass) drawsLights() bool { return s.mode == Lit || s.mode == Tiers }
 
+func (s *pass) drawsBakedLight() bool { return s.mode == Lit || s.mode == Light || s.mode == Seams }
+
 // mainSun returns the brightest directional light that is not baked, or nil.
 func mainSun(lights []scene.Light) (sun *scene.Light) {
 	var brightest float32

@@ -79,6 +79,18 @@ func (s surface) position() mgl64.Vec3 { return s.blend3(s.Mesh.Positions).Trans
 
 func (s surface) onPage() scene.Vec2 { return onPage(s.blend2(s.Mesh.Lightmap), s.Renderer, s.page) }
 
+// isBaked reports whether a renderer has light of its own, on a page or at its vertices.
+func isBaked(r *scene.Renderer) bool { return r.Page >= 0 || r.VertexLight != nil }
+
+// bakedLight is only for a surface that isBaked.
+func (s surface) bakedLight() scene.RGB {
+	if light := s.VertexLight; light != nil {
+		a, b, c := light[s.corners[0]], light[s.corners[1]], light[s.corners[2]]
+		return a.Scale(1-s.u-s.v).AddScaled(b, s.u).AddScaled(c, s.v)
+	}
+	return s.page.Bilinear(s.onPage())
+}
+
 func (s surface) texel() image.Point {
 	at := s.onPage()
 	return image.Pt(min(max(int(at.X), 0), s.page.Width-1), min(max(int(at.Y), 0), s.page.Height-1))

@@ -119,7 +119,7 @@ func newTracer(s *shader) *tracer {
 		paths: make([]path, n), rays: make([]bvh.Ray, n), hits: make([]bvh.Hit, n), owners: make([]*path, n),
 	}
 	t.gain = t.toneMapper.gain
-	if s.mode != Lit && s.mode != Light && s.mode != Seams {
+	if !s.drawsBakedLight() {
 		t.toneMapper = toneMapper{gain: 1, plain: true}
 	}
 	t.skyGain = *cmp.Or(s.list.SkyGain, new(scene.Grey(1)))

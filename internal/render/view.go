@@ -47,6 +47,7 @@ type Film struct {
 	Plain         bool    // plain sRGB, clipped at white, in place of the tone curve
 	Supersample   int     // samples along each side of a pixel; 0 is 1
 	Before        bool    // show what was there before the last round
+	Fade          Fade    // a page, and a pair of bakes, are drawn without it
 }
 
 // Aspect returns the picture's width over its height, as it is seen.
@@ -67,6 +68,8 @@ func (f Film) check() error {
 		return fmt.Errorf("supersampling must be from 1 to %d, not %d", maxSupersample, f.Supersample)
 	case !(math.Abs(f.Exposure) <= maxExposure):
 		return fmt.Errorf("exposure must be from -%d to %[1]d stops, not %g", maxExposure, f.Exposure)
+	case !(f.Fade.Share >= 0 && f.Fade.Share <= 1):
+		return fmt.Errorf("a fade must be from 0 to 1, not %g", f.Fade.Share)
 	case f.PixelAspect < 0 || !finite(f.PixelAspect):
 		return fmt.Errorf("pixels cannot have the aspect %g", f.PixelAspect)
 	}

@@ -23,6 +23,7 @@ const viewerBudget = 512 << 20
 // It reads chunks as pictures need them, and holds only so many. It is safe for concurrent use, and needs no closing.
 type Viewer struct {
 	dir         string
+	scenario    string // "" for the first
 	loadTimeout time.Duration
 
 	reading chan struct{} // full while a chunk is being read; guards bitmaps
@@ -60,8 +61,13 @@ type Frame struct {
 // NewViewer returns a viewer of the output folder dir, which need not exist yet. A picture spends
 // about loadTimeout on reading chunks, and is then Partial; with 0 it reads all that it shows.
 func NewViewer(dir string, loadTimeout time.Duration) *Viewer {
+	return NewScenarioViewer(dir, "", loadTimeout)
+}
+
+// NewScenarioViewer is NewViewer for the scenario of a name, and not the first.
+func NewScenarioViewer(dir, scenario string, loadTimeout time.Duration) *Viewer {
 	return &Viewer{
-		dir: dir, loadTimeout: loadTimeout, reading: make(chan struct{}, 1),
+		dir: dir, scenario: scenario, loadTimeout: loadTimeout, reading: make(chan struct{}, 1),
 		bitmaps: map[scene.Hash]weak.Pointer[scene.Bitmap]{},
 		cache:   chunkCache{budget: viewerBudget, now: map[string]*version{}, before: map[string]*version{}},
 	}
@@ -196,6 +202,9 @@ func (v *Viewer) passOf(view View) (*pass, error) {
 
 func (v *Viewer) draw(ctx context.Context, pass *pass, view View) (Frame, error) {
 	list, frame, err := v.gather(ctx, pass, view)
+	if err == nil {
+		err = view.Fade.addTo(ctx, &list, &frame, pass, view)
+	}
 	if err == nil {
 		frame.Image, err = pass.draw(ctx, list)
 	}

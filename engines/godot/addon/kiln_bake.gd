@@ -18,7 +18,7 @@ const Source := preload("source.gd")
 var _chunks: Dictionary[String, Node3D] = {}
 var _pieces: Dictionary[String, Array] = {}  # the meshes of each chunk, wherever they are now
 var _replaced: Dictionary[Node3D, bool] = {}
-var _one_sided: Dictionary[Material, Material] = {}
+var _adapted: Dictionary[Array, BaseMaterial3D] = {}
 
 
 ## Returns the one that is a child of a scene's root, or null.
@@ -154,13 +154,27 @@ func _dress(piece: MeshInstance3D, source: Source) -> void:
 	for surface in piece.mesh.get_surface_count():
 		var baked := piece.mesh.surface_get_material(surface) as BaseMaterial3D
 		var own := source.material(baked.resource_name.get_slice(" ", 0).to_int())
-		var base := own as BaseMaterial3D
-		if base and base.cull_mode == BaseMaterial3D.CULL_DISABLED and baked.cull_mode == BaseMaterial3D.CULL_BACK:
-			if not _one_sided.has(own):  # each side has a face of its own
-				_one_sided[own] = own.duplicate()
-				_one_sided[own].set(&"cull_mode", BaseMaterial3D.CULL_BACK)
-			own = _one_sided[own]
+		if own is BaseMaterial3D:
+			own = _adapt(own as BaseMaterial3D, baked, piece)
 		piece.set_surface_override_material(surface, own)
+
+
+## Returns a node's own material, or a copy where each side has a face of its own or the vertex colours hold light.
+func _adapt(own: BaseMaterial3D, baked: BaseMaterial3D, piece: MeshInstance3D) -> BaseMaterial3D:
+	var about: Dictionary = piece.get_meta(&"extras").kiln
+	var changes := {}
+	if own.cull_mode == BaseMaterial3D.CULL_DISABLED and baked.cull_mode == BaseMaterial3D.CULL_BACK:
+		changes.cull_mode = BaseMaterial3D.CULL_BACK
+	if about.has("vertices"):
+		changes.merge({vertex_color_use_as_albedo = true, vertex_color_is_srgb = true})
+	if changes.is_empty():
+		return own
+	var key := [own, changes]
+	if not _adapted.has(key):
+		_adapted[key] = own.duplicate()
+		for property: StringName in changes:
+			_adapted[key].set(property, changes[property])
+	return _adapted[key]
 
 
 func _restore() -> void:
@@ -169,7 +183,7 @@ func _restore() -> void:
 			var node: Node3D = item
 			_set_drawn(node, true)
 	_replaced.clear()
-	_one_sided.clear()
+	_adapted.clear()
 	for node in Source.nodes_of(self):
 		if node is GridMap:  # it may be a duplicate of one that was replaced
 			_set_drawn(node, true)

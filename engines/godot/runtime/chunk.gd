@@ -40,6 +40,12 @@ func _light_mesh(mesh: MeshInstance3D, about: Dictionary) -> void:
 		mesh.cast_shadow = GeometryInstance3D.SHADOW_CASTING_SETTING_OFF
 	if about.get("probes", false):
 		mesh.gi_mode = GeometryInstance3D.GI_MODE_DYNAMIC
+	if about.get("vertices", false):
+		for surface in mesh.mesh.get_surface_count():
+			var material := mesh.mesh.surface_get_material(surface) as BaseMaterial3D
+			if material:  # only meshes with vertex light have it
+				material.vertex_color_use_as_albedo = true
+				material.vertex_color_is_srgb = true
 	var page: int = about.get("page", -1)
 	if page >= 0:
 		var at: PackedFloat32Array = about.scale_offset

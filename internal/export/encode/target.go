@@ -28,6 +28,7 @@ type Traits struct {
 	BottomUp     bool // it wants block-compressed textures with their bottom row first
 	Recompresses bool // its importer compresses a PNG
 	FixedRange   bool // its shaders fix the range of RGBM and dLDR
+	Switches     bool // Kiln's package for it switches between scenarios, so it gets them all
 
 	// ChunkFiles is a regular expression for the names that it adds to a chunk's folder. Kiln replaces and
 	// deletes only names that it knows.

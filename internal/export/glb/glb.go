@@ -31,26 +31,34 @@ func (Target) Traits() encode.Traits {
 
 // Finish gives each instance a mesh of its own, which shares all but its TEXCOORD_1 and its materials.
 func (Target) Finish(c *encode.Chunk) error {
-	d, err := parse(c.Files[meshName])
+	folded, err := c.FoldVertexLight(false)
+	if err != nil {
+		return err
+	}
+	d, err := encode.ParseDocument(c.Files[meshName])
 	if err != nil {
 		return err
 	}
 	pages := encode.Objects(c.Record, "pages")
-	probePage, tiles := lightFromProbes(c.Chunk)
-	if probePage != nil {
-		name, code := fmt.Sprintf("color-%d.png", len(pages)), rgbdFor(probePage)
-		c.Files[name] = encode.PNG(code.encodePage(probePage), 4)
-		c.Memory.Pages += int64(4 * len(probePage.Pix))
-		pages = append(pages, object{
-			"color": name, "intensity": code.intensity, "levels": 1,
-			"width": probePage.Width, "height": probePage.Height,
-		})
-		c.Record["pages"] = pages
+	addPage := func(page *scene.Page) int {
+		if page != nil {
+			name, code := fmt.Sprintf("color-%d.png", len(pages)), rgbdFor(page)
+			c.Files[name] = encode.PNG(code.encodePage(page), 4)
+			c.Memory.Pages += int64(4 * len(page.Pix))
+			pages = append(pages, object{
+				"color": name, "intensity": code.intensity, "levels": 1, "width": page.Width, "height": page.Height,
+			})
+			c.Record["pages"] = pages
+		}
+		return len(pages) - 1
 	}
+	balls, tiles := lightFromProbes(c.Chunk)
+	scales, texels := folded.Page()
+	probePage, vertexPage := addPage(balls), addPage(scales)
 	w := newRewriter(d, pages)
-	nodes := d.list("nodes")
+	nodes := d.List("nodes")
 	for i, r := range c.Renderers {
-		mesh, at := indexOf(nodes[i]["mesh"]), r.ScaleOffset
+		mesh, at := encode.IndexOf(nodes[i]["mesh"]), r.ScaleOffset
 		switch {
 		case r.LOD > 0 || mesh < 0:
 			delete(nodes[i], "mesh")
@@ -59,41 +67,42 @@ func (Target) Finish(c *encode.Chunk) error {
 				return scene.Vec2{X: float32(uv.X*at[0]) + at[2], Y: float32(uv.Y*at[1]) + at[3]}
 			})
 		case tiles[i] != nil:
-			nodes[i]["mesh"] = w.addMesh(mesh, len(pages)-1, "NORMAL", tiles[i])
+			nodes[i]["mesh"] = w.addMesh(mesh, probePage, "NORMAL", tiles[i])
+		case r.VertexLight != nil:
+			nodes[i]["mesh"] = w.addMesh(mesh, vertexPage, "POSITION", func(scene.Vec3) scene.Vec2 { return texels[i] })
 		default:
 			nodes[i]["mesh"] = w.addMesh(mesh, -1, "", nil)
 		}
 	}
-	c.Files[meshName], err = d.encode()
+	c.Files[meshName], err = d.Encode()
 	return err
 }
 
 // rewriter replaces a document's meshes and materials with copies that lead to the pages.
 type rewriter struct {
-	*document
-	meshes, materials, accessors, views []object // as they were baked
-	lightmaps                           []object // the extension, for each page
-	copies                              map[string]int
+	*encode.Document
+	meshes, materials []object // as they were baked
+	lightmaps         []object // the extension, for each page
+	copies            map[string]int
 }
 
-func newRewriter(d *document, pages []object) *rewriter {
+func newRewriter(d *encode.Document, pages []object) *rewriter {
 	const linear, clamp = 9729, 33071
 	w := &rewriter{
-		document: d, copies: map[string]int{},
-		meshes: d.list("meshes"), materials: d.list("materials"),
-		accessors: d.list("accessors"), views: d.list("bufferViews"),
+		Document: d, copies: map[string]int{},
+		meshes: d.List("meshes"), materials: d.List("materials"),
 	}
-	delete(d.root, "meshes")
-	delete(d.root, "materials")
+	delete(d.Root, "meshes")
+	delete(d.Root, "materials")
 	if len(pages) == 0 {
 		return w
 	}
-	d.use(extension)
+	d.Use(extension)
 	// A loader's own mips would mix charts.
-	sampler := d.add("samplers", object{"magFilter": linear, "minFilter": linear, "wrapS": clamp, "wrapT": clamp})
+	sampler := d.Add("samplers", object{"magFilter": linear, "minFilter": linear, "wrapS": clamp, "wrapT": clamp})
 	w.lightmaps = encode.Each(pages, func(page object) object {
-		image := d.add("images", object{"uri": page["color"]})
-		texture := d.add("textures", object{"sampler": sampler, "source": image})
+		image := d.Add("images", object{"uri": page["color"]})
+		texture := d.Add("textures", object{"sampler": sampler, "source": image})
 		return object{"index": texture, "texCoord": 1, "intensity": page["intensity"]}
 	})
 	return w
@@ -108,13 +117,16 @@ func (w *rewriter) addMesh(index, page int, from string, onPage func(scene.Vec3)
 		attributes, _ := primitive["attributes"].(object)
 		attributes = maps.Clone(attributes)
 		// A mesh that was baked with no lightmap may have textures on TEXCOORD_1.
-		displaces := from == "NORMAL" && attributes["TEXCOORD_1"] != nil
+		displaces := page >= 0 && from != "TEXCOORD_1" && attributes["TEXCOORD_1"] != nil
 		if displaces {
 			attributes["TEXCOORD_2"] = attributes["TEXCOORD_1"]
 		}
-		if source := indexOf(attributes[from]); source >= 0 {
+		if source := encode.IndexOf(attributes[from]); source >= 0 {
 			if _, known := made[source]; !known {
-				made[source] = w.addUVs(encode.Each(w.rows(w.accessors[source], w.views), onPage))
+				made[source] = w.AddRows(encode.Each(w.Rows(source), func(row [4]float32) [4]float32 {
+					uv := onPage(scene.Vec3{X: row[0], Y: row[1], Z: row[2]})
+					return [4]float32{uv.X, uv.Y}
+				}), 2)
 			}
 			attributes["TEXCOORD_1"] = made[source]
 			if attributes["TEXCOORD_0"] == nil { // glTF allows no gap
@@ -122,10 +134,10 @@ func (w *rewriter) addMesh(index, page int, from string, onPage func(scene.Vec3)
 			}
 		}
 		primitive["attributes"] = attributes
-		primitive["material"] = w.addMaterial(indexOf(primitive["material"]), page, displaces)
+		primitive["material"] = w.addMaterial(encode.IndexOf(primitive["material"]), page, displaces)
 		primitives = append(primitives, primitive)
 	}
-	return w.add("meshes", object{"primitives": primitives})
+	return w.Add("meshes", object{"primitives": primitives})
 }
 
 func (w *rewriter) addMaterial(index, page int, displaced bool) int {
@@ -135,7 +147,7 @@ func (w *rewriter) addMaterial(index, page int, displaced bool) int {
 	}
 	material := deepCopy(w.materials[index])
 	eachTexture(material, func(reference object) {
-		if displaced && indexOf(reference["texCoord"]) == 1 {
+		if displaced && encode.IndexOf(reference["texCoord"]) == 1 {
 			reference["texCoord"] = 2
 		}
 	})
@@ -144,6 +156,6 @@ func (w *rewriter) addMaterial(index, page int, displaced bool) int {
 		maps.Copy(all, own)
 		material["extensions"] = all
 	}
-	w.copies[key] = w.add("materials", material)
+	w.copies[key] = w.Add("materials", material)
 	return w.copies[key]
 }

@@ -16,10 +16,10 @@ import (
 
 // world is the GLB of the whole world, which holds its images.
 type world struct {
-	*document
+	*encode.Document
 	exported fs.FS
-	images   map[string]int       // by path
-	parts    map[string]*document // by ID, with the world's indices in their nodes
+	images   map[string]int              // by path
+	parts    map[string]*encode.Document // by ID, with the world's indices in their nodes
 }
 
 // assemble joins the chunks and the copies of prefabs, with the cameras and the lights that lightmaps leave out.
@@ -42,11 +42,11 @@ func assemble(p *encode.Profile, exported fs.FS) (map[string][]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := &world{exported: exported, images: map[string]int{}, parts: map[string]*document{}}
-	if w.document, err = parse(file); err != nil {
+	w := &world{exported: exported, images: map[string]int{}, parts: map[string]*encode.Document{}}
+	if w.Document, err = encode.ParseDocument(file); err != nil {
 		return nil, err
 	}
-	for i, holder := range w.list("nodes")[:len(ids)] {
+	for i, holder := range w.List("nodes")[:len(ids)] {
 		if w.parts[ids[i]] == nil {
 			if w.parts[ids[i]], err = w.load(ids[i]); err != nil {
 				return nil, fmt.Errorf("cannot add %s to %s: %w", ids[i], worldName, err)
@@ -54,7 +54,7 @@ func assemble(p *encode.Profile, exported fs.FS) (map[string][]byte, error) {
 		}
 		w.place(w.parts[ids[i]], holder)
 	}
-	if file, err = w.encode(); err != nil {
+	if file, err = w.Encode(); err != nil {
 		return nil, fmt.Errorf("cannot write %s: %w; set export.chunks_only", worldName, err)
 	}
 	return map[string][]byte{worldName: file}, nil
@@ -62,62 +62,62 @@ func assemble(p *encode.Profile, exported fs.FS) (map[string][]byte, error) {
 
 // shift adds to an index, if the object has it.
 func shift(o object, key string, by int) {
-	if index := indexOf(o[key]); index >= 0 {
+	if index := encode.IndexOf(o[key]); index >= 0 {
 		o[key] = index + by
 	}
 }
 
 // load takes in all of a chunk or a prefab but its nodes.
-func (w *world) load(id string) (*document, error) {
+func (w *world) load(id string) (*encode.Document, error) {
 	file, err := fs.ReadFile(w.exported, baked.PathOf(id, meshName))
 	if err != nil {
 		return nil, err
 	}
-	part, err := parse(file)
+	part, err := encode.ParseDocument(file)
 	if err != nil {
 		return nil, err
 	}
-	images := part.list("images")
-	for _, texture := range part.list("textures") {
-		uri, _ := images[indexOf(texture["source"])]["uri"].(string)
+	images := part.List("images")
+	for _, texture := range part.List("textures") {
+		uri, _ := images[encode.IndexOf(texture["source"])]["uri"].(string)
 		if texture["source"], err = w.image(baked.PathOf(id, uri)); err != nil {
 			return nil, err
 		}
-		shift(texture, "sampler", w.count("samplers"))
+		shift(texture, "sampler", w.Count("samplers"))
 	}
-	start := w.addBytes(part.blob)
-	for _, view := range part.list("bufferViews") {
-		view["byteOffset"] = start + max(indexOf(view["byteOffset"]), 0)
+	start := w.AddBytes(part.Blob)
+	for _, view := range part.List("bufferViews") {
+		view["byteOffset"] = start + max(encode.IndexOf(view["byteOffset"]), 0)
 	}
-	for _, accessor := range part.list("accessors") {
-		shift(accessor, "bufferView", w.count("bufferViews"))
+	for _, accessor := range part.List("accessors") {
+		shift(accessor, "bufferView", w.Count("bufferViews"))
 	}
-	for _, material := range part.list("materials") {
-		eachTexture(material, func(reference object) { shift(reference, "index", w.count("textures")) })
+	for _, material := range part.List("materials") {
+		eachTexture(material, func(reference object) { shift(reference, "index", w.Count("textures")) })
 	}
-	for _, mesh := range part.list("meshes") {
+	for _, mesh := range part.List("meshes") {
 		for _, primitive := range encode.Objects(mesh, "primitives") {
-			shift(primitive, "material", w.count("materials"))
-			shift(primitive, "indices", w.count("accessors"))
+			shift(primitive, "material", w.Count("materials"))
+			shift(primitive, "indices", w.Count("accessors"))
 			attributes, _ := primitive["attributes"].(object)
 			for name := range attributes {
-				shift(attributes, name, w.count("accessors"))
+				shift(attributes, name, w.Count("accessors"))
 			}
 		}
 	}
-	for _, node := range part.list("nodes") {
-		shift(node, "mesh", w.count("meshes"))
+	for _, node := range part.List("nodes") {
+		shift(node, "mesh", w.Count("meshes"))
 	}
 	for _, key := range []string{"bufferViews", "accessors", "samplers", "textures", "materials", "meshes"} {
-		for _, item := range part.list(key) {
-			w.add(key, item)
+		for _, item := range part.List(key) {
+			w.Add(key, item)
 		}
 	}
-	used, _ := part.root["extensionsUsed"].([]any)
+	used, _ := part.Root["extensionsUsed"].([]any)
 	for _, name := range used {
-		w.use(name)
+		w.Use(name)
 	}
-	part.blob = nil
+	part.Blob = nil
 	return part, nil
 }
 
@@ -130,24 +130,24 @@ func (w *world) image(name string) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	view := w.add("bufferViews", object{"buffer": 0, "byteOffset": w.addBytes(data), "byteLength": len(data)})
+	view := w.Add("bufferViews", object{"buffer": 0, "byteOffset": w.AddBytes(data), "byteLength": len(data)})
 	mimeType := map[string]string{".png": "image/png", ".jpg": "image/jpeg"}[path.Ext(name)]
-	w.images[name] = w.add("images", object{"bufferView": view, "mimeType": mimeType})
+	w.images[name] = w.Add("images", object{"bufferView": view, "mimeType": mimeType})
 	return w.images[name], nil
 }
 
 // place puts a copy of a part's nodes under one of the world's.
-func (w *world) place(part *document, holder object) {
-	first := w.count("nodes")
+func (w *world) place(part *encode.Document, holder object) {
+	first := w.Count("nodes")
 	adopt := func(parent object, children any) {
 		if list, _ := children.([]any); len(list) > 0 {
-			parent["children"] = encode.Each(list, func(child any) int { return first + indexOf(child) })
+			parent["children"] = encode.Each(list, func(child any) int { return first + encode.IndexOf(child) })
 		}
 	}
-	for _, node := range part.list("nodes") {
+	for _, node := range part.List("nodes") {
 		node = maps.Clone(node)
 		adopt(node, node["children"])
-		w.add("nodes", node)
+		w.Add("nodes", node)
 	}
-	adopt(holder, part.list("scenes")[0]["nodes"])
+	adopt(holder, part.List("scenes")[0]["nodes"])
 }

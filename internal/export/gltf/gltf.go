@@ -7,7 +7,7 @@ import "kiln/internal/export/encode"
 type Target struct{}
 
 // Traits implements [encode.Target].
-func (Target) Traits() encode.Traits { return encode.Traits{} }
+func (Target) Traits() encode.Traits { return encode.Traits{Switches: true} }
 
 // Finish ties each node to its page by MX_lightmap, which holds RGBM in a PNG. dLDR is RGBM with an alpha of one.
 func (Target) Finish(c *encode.Chunk) error {

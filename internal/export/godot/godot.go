@@ -32,13 +32,26 @@ func (Target) Traits() encode.Traits {
 // Finish writes the chunk's scene. Each node of the mesh says in its extras how it is lit, since Godot's importer
 // changes names.
 func (Target) Finish(c *encode.Chunk) error {
+	// The Compatibility renderer takes vertex colours for sRGB, whatever the material says.
+	folded, err := c.FoldVertexLight(true)
+	if err != nil {
+		return err
+	}
+	page, texels := folded.Page()
+	if page != nil {
+		addEvenPage(c, page)
+	}
 	c.Record["scene"], c.Files[chunkName] = chunkName, chunkScene(c)
 	return c.EditMesh(func(_ encode.Object, nodes []encode.Object) {
 		for i, r := range c.Renderers {
-			nodes[i]["extras"] = encode.Object{"kiln": encode.Object{
+			about := encode.Object{
 				"id": r.ID, "page": r.Page, "scale_offset": r.ScaleOffset, "lod": r.LOD, "shadowless": r.Shadowless,
 				"probes": r.Receive == scene.ReceiveProbes,
-			}}
+			}
+			if at, lit := texels[i]; lit {
+				about["page"], about["scale_offset"], about["vertices"] = len(c.Pages), [4]float32{0, 0, at.X, at.Y}, true
+			}
+			nodes[i]["extras"] = encode.Object{"kiln": about}
 		}
 	})
 }

@@ -3,6 +3,8 @@ package godot
 import (
 	"context"
 	"encoding/binary"
+	"fmt"
+	"slices"
 
 	"github.com/x448/float16"
 
@@ -71,6 +73,27 @@ func (l layout) Packer(c *encode.Chunk) func(context.Context, *encode.Page) erro
 		}
 		return nil
 	}
+}
+
+// addEvenPage adds a page whose light is the same from every side, and has no baked shadow of the sun.
+func addEvenPage(c *encode.Chunk, page *scene.Page) {
+	pages := encode.Objects(c.Record, "pages")
+	entry := encode.Object{"width": page.Width, "height": page.Height, "levels": 1}
+	add := func(key, format string, layers int, data []byte) {
+		name := fmt.Sprintf("%s-%d.res", key, len(pages))
+		entry[key], c.Files[name] = name, image(page.Width, page.Height*layers, format, data).encode()
+		c.Memory.Pages += int64(len(data))
+	}
+	texels := page.Pix
+	if isDirectional(c.Chunk) {
+		texels = encode.Each(texels, func(c scene.RGB) scene.RGB { return c.Scale(0.5) })
+		texels = append(texels, slices.Repeat([]scene.RGB{scene.Grey(0.5)}, 3*len(texels))...)
+	}
+	add("color", "RGBAHalf", len(texels)/len(page.Pix), appendHalves(nil, texels))
+	if l := c.Profile.Layout.(layout); l.SunChannel > 0 {
+		add("shadowmask", "Red8", 1, l.sunlight(page))
+	}
+	c.Record["pages"] = encode.Each(append(pages, entry), func(page encode.Object) any { return page })
 }
 
 // firstBand returns Godot's three layers for light of a + b·normal, which are 0.5 + b / 8a for y, z and x. In Kiln's

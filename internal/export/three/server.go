@@ -106,7 +106,7 @@ func filesIn(dir string) http.HandlerFunc {
 
 // stops answers with the exposure that kiln render would choose, from the chunks that can be read in a moment.
 func (s Site) stops(w http.ResponseWriter, r *http.Request) {
-	viewer := render.NewViewer(s.shown(), time.Second)
+	viewer := render.NewScenarioViewer(s.shown(), r.FormValue("scenario"), time.Second)
 	view := render.View{Film: render.Film{Width: 32, Height: 18, Supersample: 1}}
 	if cameras := viewer.Cameras(); len(cameras) > 0 {
 		view.Camera = cameras[0]

@@ -17,7 +17,7 @@ type Target struct{}
 
 // Traits implements [encode.Target].
 func (Target) Traits() encode.Traits {
-	return encode.Traits{MirrorX: true, BottomUp: true, Recompresses: true, FixedRange: true}
+	return encode.Traits{MirrorX: true, BottomUp: true, Recompresses: true, FixedRange: true, Switches: true}
 }
 
 // Finish gives each node a name to be found by, since importers do not keep indices, and counts rows from the bottom.

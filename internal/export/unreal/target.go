@@ -34,8 +34,11 @@ func (Target) Traits() encode.Traits {
 	}
 }
 
-// Finish adds the light probes, as the shaders take them.
+// Finish adds the light probes, as the shaders take them, and puts vertex light in the mesh.
 func (Target) Finish(c *encode.Chunk) error {
+	if _, err := c.FoldVertexLight(false); err != nil {
+		return err
+	}
 	probes, err := packProbes(c.Chunk, c.Profile.Bake.World().Groups, c.Profile.Layout.(layout))
 	if probes != nil {
 		const name = "unreal-probes.json"
