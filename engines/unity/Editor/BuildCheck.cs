@@ -109,11 +109,11 @@ namespace Kiln.Editor
                 yield return "The built-in pipeline takes a lightmap's scale from its importer, so RGBM and dLDR pages may show too dark. Export with the encoding exr.";
         }
 
-        // Groups are added up as plain light.
+        // Groups and scenarios are added up as plain light.
         static string NeededQuality(KilnBake bake) =>
             bake.encoding == PageEncoding.Rgbm ? "Normal" :
             bake.encoding == PageEncoding.DoubleLdr ? "Low" :
-            bake.encoding == PageEncoding.Hdr || bake.groups.Length > 1 ? "High" : null;
+            bake.encoding == PageEncoding.Hdr || bake.groups.Length > 1 || bake.others.Length > 0 ? "High" : null;
 
         // Unity keeps this setting internal, and has asked for it by group and then by platform.
         static string PlayerQuality(BuildTarget target)

@@ -30,9 +30,22 @@ namespace Kiln
         {
             if (!(target is Renderer) || probes.IsEmpty) return;
             var renderer = (Renderer)target;
-            probes.Sample(renderer.probeAnchor != null ? renderer.probeAnchor.position : renderer.bounds.center, false, light);
+            probes.Sample(Anchor(renderer), false, light);
             Feed(renderer, light, null);
         }
+
+        /// <summary>Gives a renderer the same light from every side, and the shadows of the probes round it.</summary>
+        public static void SetAmbient(Renderer renderer, Color color, ProbeField probes)
+        {
+            if (!probes.IsEmpty) probes.Sample(Anchor(renderer), false, light);
+            var shadows = probes.IsEmpty ? Vector4.one : light.Occlusion;
+            light.Clear();
+            light.AddAmbient(color);
+            light.Occlusion = shadows;
+            Feed(renderer, light, null);
+        }
+
+        static Vector3 Anchor(Renderer renderer) => renderer.probeAnchor != null ? renderer.probeAnchor.position : renderer.bounds.center;
 
         /// <summary>Adds probe light, and a volume if one is given, to what the renderer's property block has.</summary>
         public static void Feed(Renderer renderer, ProbeLight sample, ProbeField volume)

@@ -1,4 +1,5 @@
 using System;
+using System.Linq;
 using UnityEngine;
 
 namespace Kiln
@@ -30,9 +31,11 @@ namespace Kiln
         public sealed class Region
         {
             public string id;
-            /// <summary>An index into the pages, or -1 for a renderer that is lit by probes.</summary>
+            /// <summary>An index into the pages, or -1 for a renderer that is lit by probes or at its vertices.</summary>
             public int page;
             public Vector4 scaleOffset;
+            /// <summary>Its rows of the vertex light, if it has any.</summary>
+            public int firstVertex, vertices;
         }
 
         [Serializable]
@@ -56,7 +59,19 @@ namespace Kiln
         public Reflection[] reflections = { };
         [HideInInspector] public ProbeSet probes = new ProbeSet();
         [HideInInspector] public ProbeVolume volume = new ProbeVolume();
+        [HideInInspector] public Color[] vertexLight = { };
+        /// <summary>The names of the scenarios, if there are any. This asset has the light of the first.</summary>
+        public string[] scenarios = { };
+        /// <summary>The light of each scenario after the first, with the same regions and probe positions.</summary>
+        public KilnBake[] others = { };
         /// <summary>Live light, whose pages and probes the editor shows in place of these.</summary>
         [NonSerialized] public KilnBake preview;
+
+        /// <summary>The scenarios that are shown, with the larger share first.</summary>
+        internal Share[] Shown() => Scenarios.Among(scenarios).Select(pair => new Share
+        {
+            bake = pair.Key > 0 ? others[pair.Key - 1] : preview != null ? preview : this,
+            weight = pair.Value,
+        }).ToArray();
     }
 }

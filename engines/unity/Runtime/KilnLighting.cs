@@ -16,6 +16,8 @@ namespace Kiln
         {
             public string id;
             public Component component;
+            /// <summary>For vertex light, a readable mesh of the renderer's positions and colours in the bake's order.</summary>
+            public Mesh vertices;
         }
 
         const float TurnedDegrees = 0.5f;
@@ -29,6 +31,7 @@ namespace Kiln
 
         static readonly List<KilnLighting> loaded = new List<KilnLighting>();
         readonly List<Component> bound = new List<Component>();
+        readonly VertexLight vertexLight = new VertexLight();
         [NonSerialized] LightmapData[] held = { };
         [NonSerialized] Matrix4x4 placed;
 
@@ -48,6 +51,7 @@ namespace Kiln
         /// <summary>Applies the bake again, after it or the targets have changed.</summary>
         public void Refresh()
         {
+            vertexLight.Clear();
             if (loaded.Contains(this)) Show(bake);
         }
 
@@ -67,7 +71,8 @@ namespace Kiln
         {
             loaded.Remove(this);
             Show(null);
-            if (!loaded.Exists(other => other.bake == bake)) GroupMixer.Forget(bake);
+            vertexLight.Clear();
+            if (!loaded.Exists(other => other.bake == bake)) PageMixer.Forget(bake);
             if (loaded.Count == 0)
             {
                 SceneManager.sceneLoaded -= OnSceneLoaded;
@@ -78,7 +83,7 @@ namespace Kiln
         // Late, so that a copy which is placed or moved in a frame is right when that frame is drawn.
         void LateUpdate()
         {
-            if (transform.localToWorldMatrix != placed) Refresh();
+            if (transform.localToWorldMatrix != placed) Show(bake);
         }
 
         static void OnSceneLoaded(Scene scene, LoadSceneMode mode)
@@ -90,31 +95,33 @@ namespace Kiln
 
         static void OnSceneUnloaded(Scene scene) => RefreshAll();
 
-        void Show(KilnBake shown)
+        void Show(KilnBake source)
         {
             Version++;
-            if (shown != null && shown.preview != null) shown = shown.preview;
+            var shown = source == null ? null : source.Shown();
             placed = transform.localToWorldMatrix;
             var toWorld = placed * pose.inverse;
             var before = held;
-            held = shown == null ? new LightmapData[0] : Array.ConvertAll(shown.pages, page => Lightmap(page, IsTurned(toWorld)));
+            held = Enumerable.Range(0, shown == null ? 0 : bake.pages.Length).Select(page => Lightmap(shown, page, IsTurned(toWorld))).ToArray();
             // Acquiring first keeps a page that stays in the slot that it has.
             var indices = LightmapSlots.Acquire(held);
             LightmapSlots.Release(before);
             foreach (var component in bound) Binding.Clear(component);
             bound.Clear();
             Probes = shown == null ? null : new ProbeField(shown, toWorld);
-            if (shown != null) Bind(indices);
+            if (shown != null) Bind(shown, indices);
         }
 
-        LightmapData Lightmap(KilnBake.Page page, bool turned)
+        // Of a blend, only the light is mixed. Directions, shadows and reflections are those of the larger share.
+        LightmapData Lightmap(Share[] shown, int index, bool turned)
         {
+            var page = shown[0].bake.pages[index];
             // Directions are in world space, so a turned copy does without. Grey decodes to the colour itself.
             bool directed = page.direction != null && !turned;
             if (directed) LightmapSettings.lightmapsMode = LightmapsMode.CombinedDirectional;
             return new LightmapData
             {
-                lightmapColor = GroupMixer.ColorOf(bake, page),
+                lightmapColor = PageMixer.ColorOf(bake, shown, index),
                 lightmapDir = directed ? page.direction : Texture2D.linearGrayTexture,
                 shadowMask = page.shadowmask,
             };
@@ -125,10 +132,10 @@ namespace Kiln
             Vector3.Angle(m.MultiplyVector(Vector3.up), Vector3.up) > TurnedDegrees ||
             Vector3.Angle(m.MultiplyVector(Vector3.forward), Vector3.forward) > TurnedDegrees;
 
-        void Bind(int[] indices)
+        void Bind(Share[] shown, int[] indices)
         {
             var regions = bake.regions.ToLookup(region => region.id);
-            var reflections = bake.reflections.ToLookup(reflection => reflection.id);
+            var reflections = shown[0].bake.reflections.ToLookup(reflection => reflection.id);
             foreach (var target in targets)
             {
                 if (target.component == null) continue;
@@ -141,6 +148,7 @@ namespace Kiln
                 foreach (var region in regions[target.id])
                 {
                     if (region.page >= 0) Binding.SetLightmap(target.component, indices[region.page], region.scaleOffset);
+                    else if (region.vertices > 0) vertexLight.Bind(target, region, shown, Probes);
                     else Binding.SetProbes(target.component, Probes);
                 }
             }

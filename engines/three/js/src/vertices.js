@@ -2,19 +2,13 @@ import { BufferAttribute, BufferGeometry } from "three";
 const attribute = "kilnVertexLight";
 export function makeRoomForLight(meshes, { node, vertex_light }) {
     const { offset, vertices } = vertex_light;
-    const lights = new Map();
     let count = 0;
     for (const mesh of meshes) {
         const { attributes, index } = mesh.geometry;
-        const { position } = attributes;
-        if (!lights.has(position)) {
-            const light = new BufferAttribute(new Float32Array(3 * position.count), 3);
-            lights.set(position, { light, start: offset / 4 + 3 * count });
-            count += position.count;
-        }
-        const { light, start } = lights.get(position);
+        const light = new BufferAttribute(new Float32Array(3 * attributes.position.count), 3);
         mesh.geometry = Object.assign(new BufferGeometry(), { index, attributes: { ...attributes, [attribute]: light } });
-        mesh.geometry.userData = { start };
+        mesh.geometry.userData = { start: offset / 4 + 3 * count };
+        count += light.count;
     }
     if (count !== vertices)
         throw new Error(`node ${node} has ${count} vertices, and light for ${vertices}`);

@@ -1,5 +1,6 @@
 using System;
 using System.IO;
+using System.Linq;
 using System.Text;
 using Newtonsoft.Json;
 
@@ -16,12 +17,22 @@ namespace Kiln.Editor
         /// <summary>Changes whenever anything in the export does.</summary>
         public readonly string stamp;
         public readonly DateTime written;
+        /// <summary>The folder as each scenario has it, starting with this.</summary>
+        public readonly ExportFolder[] scenarios;
 
-        public ExportFolder(string folder)
+        public ExportFolder(string folder) : this(folder, ManifestName)
+        {
+            scenarios = scenarios.Concat(manifest.scenarios.Skip(1).Select(listed => new ExportFolder(root, Path.GetFileName(listed.manifest)))).ToArray();
+            written = scenarios.Max(scenario => scenario.written);
+            if (scenarios.Length > 1) stamp = Files.Hash(Encoding.UTF8.GetBytes(string.Concat(scenarios.Select(scenario => scenario.stamp))));
+        }
+
+        ExportFolder(string folder, string name)
         {
             root = Path.GetFullPath(folder).TrimEnd(Path.DirectorySeparatorChar);
-            string path = Path.Combine(root, ManifestName);
-            if (!File.Exists(path)) throw new KilnException($"{root} has no {ManifestName}. Choose the folder that `kiln export unity` wrote.");
+            scenarios = new[] { this };
+            string path = Path.Combine(root, name);
+            if (!File.Exists(path)) throw new KilnException($"{root} has no {name}. Choose the folder that `kiln export unity` wrote.");
             written = File.GetLastWriteTimeUtc(path);
             string text = File.ReadAllText(path);
             stamp = Files.Hash(Encoding.UTF8.GetBytes(text));
@@ -34,6 +45,16 @@ namespace Kiln.Editor
             manifest.encoding == "exr" ? PageEncoding.ByUnity :
             manifest.decode == "rgbm" ? PageEncoding.Rgbm :
             manifest.decode == "dldr" ? PageEncoding.DoubleLdr : PageEncoding.Hdr;
+
+        public string[] ScenarioNames => Array.ConvertAll(manifest.scenarios, listed => listed.name);
+
+        /// <summary>This scenario's entry for a chunk or prefab that the first scenario lists.</summary>
+        public Entry Own(Entry first)
+        {
+            var own = manifest.chunks.Concat(manifest.prefabs).FirstOrDefault(entry => entry.id == first.id);
+            if (own?.hash != first.hash) throw new KilnException($"The scenarios in {root} disagree about {first.id}. Export it again.");
+            return own;
+        }
 
         /// <summary>The full path of a file that a chunk's own file names.</summary>
         public string PathOf(Entry chunk, string name)

@@ -1,4 +1,5 @@
 using System.Collections.Generic;
+using System.Linq;
 using UnityEngine;
 
 // The JSON of `kiln export unity`. Fields are named as its keys are, and only the parser sets them.
@@ -15,6 +16,12 @@ namespace Kiln.Editor
         public Entry[] chunks = { }, prefabs = { };
         public ListedLight[] lights = { };
         public Placement[] placements = { };
+        public ListedScenario[] scenarios = { };
+    }
+
+    sealed class ListedScenario
+    {
+        public string name, manifest;
     }
 
     sealed class Entry
@@ -51,18 +58,20 @@ namespace Kiln.Editor
         public float intensity, range;
         public float[] color, position, direction, cone;
 
-        public KilnLights.Entry For(Light light) => new KilnLights.Entry
+        /// <param name="scenarios">This light as each scenario lists it, or null where one does not.</param>
+        public KilnLights.Entry For(Light light, ListedLight[] scenarios) => new KilnLights.Entry
         {
             light = light,
             type = mode == "realtime" ? LightmapBakeType.Realtime : LightmapBakeType.Mixed,
             mode = mode == "shadowmask" ? MixedLightingMode.Shadowmask : mode == "subtractive" ? MixedLightingMode.Subtractive : MixedLightingMode.IndirectOnly,
-            channel = channel,
+            channel = scenarios[0]?.channel ?? -1,
+            channels = scenarios.Skip(1).Select(listed => listed?.channel ?? -1).ToArray(),
         };
     }
 
     sealed class ChunkFile
     {
-        public string mesh, uvs, probes;
+        public string mesh, uvs, probes, vertex_light;
         public PageFiles[] pages = { };
         public Node[] renderers = { }, unmapped = { };
         public VolumeFiles volume;
@@ -85,6 +94,16 @@ namespace Kiln.Editor
         public float[] scale_offset = { 1, 1, 0, 0 };
         public bool probes, shadowless;
         public Origin origin;
+        public VertexRows vertex_light;
+
+        /// <summary>Whether it has light without a page.</summary>
+        public bool IsLit => probes || vertex_light != null;
+    }
+
+    sealed class VertexRows
+    {
+        public const int RowBytes = 12;
+        public int offset, vertices;
     }
 
     sealed class Origin

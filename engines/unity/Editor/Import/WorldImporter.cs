@@ -29,12 +29,14 @@ namespace Kiln.Editor
             {
                 var chunk = export.Chunk(entry);
                 var bake = BakeImporter.Import(export, entry, export.manifest.prefabs.Contains(entry), chunk, node => node.name, bakes.Folder(FileName(entry.id)));
-                string model = models.Folder(FileName(entry.id)).Copy(export.PathOf(entry, chunk.mesh));
+                var meshes = models.Folder(FileName(entry.id));
+                string model = meshes.Copy(export.PathOf(entry, chunk.mesh));
                 SavePrefab(prefabs.Keep(FileName(entry.id) + ".prefab"), top =>
                 {
-                    ChunkPrefab.Fill(top, model, chunk, bake);
-                    LightImporter.AddTo(top, entry.lights);
+                    ChunkPrefab.Fill(top, model, chunk, bake, meshes);
+                    LightImporter.AddTo(top, export, scenario => scenario.Own(entry).lights);
                 });
+                meshes.Prune();
             }
             string world = root.Keep(name + ".prefab"), resources = $"Kiln/{name}/";
             SavePrefab(world, top =>
@@ -43,7 +45,7 @@ namespace Kiln.Editor
                     .Select(entry => new KilnStreamer.Chunk { resource = resources + FileName(entry.id), bounds = entry.bounds.ToUnity() })
                     .Concat(export.manifest.placements.Select(placement => Copy(resources + FileName(placement.prefab), placement))).ToArray();
                 // A copy's lights come with its prefab.
-                LightImporter.AddTo(top, export.manifest.lights.Where(light => light.placement == null));
+                LightImporter.AddTo(top, export, scenario => scenario.manifest.lights.Where(light => light.placement == null));
             });
             foreach (var folder in new[] { prefabs, models, bakes, images }) folder.Prune();
             AssetDatabase.SaveAssets();

@@ -36,7 +36,7 @@ namespace Kiln.Editor
             var holder = contents.Holder != null ? contents.Holder : CreateHolder(contents);
             // A chunk with nothing of this scene in it may still have its probes, unless it is a prefab's surroundings.
             SetLightings(holder, chunks.Where(chunk => targets[chunk].Length > 0 || chunk.file.renderers.Length == 0 && contents.prefab == null).ToList(), targets);
-            SetLights(holder, contents, export.manifest.lights);
+            SetLights(holder, contents, export);
             holder.stamp = export.stamp;
             Edits.Changed(holder);
             Edits.Finish(contents);
@@ -75,7 +75,7 @@ namespace Kiln.Editor
         {
             var lit = chunk.file.renderers.Where(node => byId.ContainsKey(node.id) && Fit(byId[node.id], node.origin, chunk.uvs, meshes)).Select(node => node.id).ToList();
             mapped.UnionWith(lit.Select(id => byId[id].gameObject));
-            return lit.Concat(chunk.file.unmapped.Where(node => node.probes).Select(node => node.id)).Concat(chunk.file.reflections.Select(reflection => reflection.Key))
+            return lit.Concat(chunk.file.unmapped.Where(node => node.IsLit).Select(node => node.id)).Concat(chunk.file.reflections.Select(reflection => reflection.Key))
                 .Where(byId.ContainsKey).Select(id => new KilnLighting.Target { id = id, component = byId[id] }).ToArray();
         }
 
@@ -134,14 +134,18 @@ namespace Kiln.Editor
         }
 
         // The manifest lists the lights that Unity must still draw. Any other that is not real-time was baked.
-        static void SetLights(KilnHolder holder, Contents contents, ListedLight[] listed)
+        static void SetLights(KilnHolder holder, Contents contents, ExportFolder export)
         {
-            var live = listed.ToLookup(light => light.id);
+            var live = export.scenarios.Select(scenario => scenario.manifest.lights.ToLookup(light => light.id)).ToList();
             var lights = Edits.Ensure<KilnLights>(holder.gameObject);
             lights.Clear();
+            lights.scenarios = export.ScenarioNames;
             lights.entries = contents.Lights.Where(light => !contents.IsLitElsewhere(light)).Select(light =>
-                live[Contents.IdOf(light)].FirstOrDefault()?.For(light) ??
-                new KilnLights.Entry { light = light, type = LightWriter.ModeOf(light) == LightmapBakeType.Realtime ? LightmapBakeType.Realtime : LightmapBakeType.Baked }).ToArray();
+            {
+                var listed = live.Select(scenario => scenario[Contents.IdOf(light)].FirstOrDefault()).ToArray();
+                return listed.FirstOrDefault(one => one != null)?.For(light, listed) ??
+                    new KilnLights.Entry { light = light, type = LightWriter.ModeOf(light) == LightmapBakeType.Realtime ? LightmapBakeType.Realtime : LightmapBakeType.Baked };
+            }).ToArray();
             lights.Apply();
             Edits.Changed(lights);
         }

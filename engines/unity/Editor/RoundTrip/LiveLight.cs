@@ -120,6 +120,8 @@ namespace Kiln.Editor
             preview.bounds = bake.bounds;
             preview.groups = bake.groups;
             preview.volume = bake.volume;
+            preview.reflections = bake.reflections;
+            preview.vertexLight = bake.vertexLight;
             preview.pages = Array.ConvertAll(bake.pages, page => new KilnBake.Page { direction = page.direction });
             try
             {

@@ -33,7 +33,9 @@ namespace Kiln.Editor
             // Leaving Play mode reloads no scripts, so a game's tints would stay on in the editor.
             EditorApplication.playModeStateChanged += change =>
             {
-                if (change == PlayModeStateChange.EnteredEditMode) LightGroups.Reset();
+                if (change != PlayModeStateChange.EnteredEditMode) return;
+                LightGroups.Reset();
+                Scenarios.Reset();
             };
             AssemblyReloadEvents.beforeAssemblyReload += Baker.StopAll;
             AssemblyReloadEvents.beforeAssemblyReload += LiveLight.StopAll;

@@ -6,19 +6,25 @@ namespace Kiln
     struct ProbeBlend
     {
         readonly ProbeLight mean;
-        readonly string[] groups;
-        double total;
+        string[] groups;
+        double scale, total;
 
-        public ProbeBlend(ProbeLight into, string[] groups)
+        public ProbeBlend(ProbeLight into) : this()
         {
             into.Clear();
             mean = into;
-            this.groups = LightGroups.AnyTinted(groups) ? groups : null;
-            total = 0;
+        }
+
+        /// <summary>Starts on the probes of a scenario. They have the same places, and so the same weights, in each.</summary>
+        public void Begin(Share share)
+        {
+            groups = LightGroups.AnyTinted(share.bake.groups) ? share.bake.groups : null;
+            scale = share.weight;
         }
 
         public void Add(ProbeSet set, int probe, double weight)
         {
+            weight *= scale;
             if (!(weight > 0)) return;
             total += weight;
             float share = (float)(weight / total);

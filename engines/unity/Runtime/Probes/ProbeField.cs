@@ -9,15 +9,17 @@ namespace Kiln
         // Unity's axes are glTF's with x negated.
         static readonly Matrix4x4 mirror = Matrix4x4.Scale(new Vector3(-1, 1, 1));
 
+        readonly Share[] shown;
         readonly KilnBake bake;
         readonly Matrix4x4 toBake;
         readonly Vector3 x, y, z;
         readonly Bounds bounds;
         readonly float size;
 
-        internal ProbeField(KilnBake bake, Matrix4x4 toWorld)
+        internal ProbeField(Share[] shown, Matrix4x4 toWorld)
         {
-            this.bake = bake;
+            this.shown = shown;
+            bake = shown[0].bake;
             size = toWorld.MultiplyVector(bake.bounds.size).magnitude;
             toWorld *= mirror;
             toBake = toWorld.inverse;
@@ -67,9 +69,17 @@ namespace Kiln
         /// <summary>Finds the light at a point, from the volume if that is preferred or is all that there is.</summary>
         public void Sample(Vector3 position, bool preferVolume, ProbeLight into)
         {
-            var blend = new ProbeBlend(into, bake.groups);
-            if (HasVolume && (preferVolume || bake.probes.Count == 0)) bake.volume.Sample(toBake.MultiplyPoint3x4(position), ref blend);
-            else bake.probes.Sample(InBake(position), ref blend);
+            var blend = new ProbeBlend(into);
+            var occlusion = Vector4.one;
+            foreach (var share in shown)
+            {
+                blend.Begin(share);
+                if (HasVolume && (preferVolume || bake.probes.Count == 0)) share.bake.volume.Sample(toBake.MultiplyPoint3x4(position), ref blend);
+                else share.bake.probes.Sample(InBake(position), ref blend);
+                // Each scenario has its own channels.
+                if (share.bake == bake) occlusion = into.Occlusion;
+            }
+            into.Occlusion = occlusion;
             into.Turn(x, y, z);
         }
 

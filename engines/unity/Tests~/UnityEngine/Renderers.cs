@@ -89,6 +89,7 @@ namespace UnityEngine
 
     public class MeshRenderer : Renderer
     {
+        public Mesh additionalVertexStreams { get; set; }
         public float scaleInLightmap { get; set; } = 1;
         public ReceiveGI receiveGI { get; set; } = ReceiveGI.Lightmaps;
     }
