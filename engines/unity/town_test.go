@@ -52,6 +52,23 @@ reflection = [{position = [2, 1, 2]}]
 export = [{target = "unity"}]
 `
 
+// The fern is level, so it has just the sky's light by day. At night a lamp stands 1 m above one corner.
+const gardenSettings = `
+trace = {samples = 8, bounces = 0}
+probes = {spacing = 2}
+object = [{name = "Fern", receive = "vertices"}]
+export = [{target = "unity"}]
+light = [{name = "Torch", type = "point", mode = "realtime", position = [1, 3, 1], intensity = 3.14159265, range = 9, falloff = "legacy"}]
+[[scenario]]
+name = "day"
+sky = {color = [1, 2, 3]}
+object = [{name = "Torch", emit = false}]
+[[scenario]]
+name = "night"
+sky = {color = [0, 0, 0.1]}
+light = [{type = "point", position = [20, 2, 0], color = [1, 0, 0], intensity = 3.14159265, range = 10}]
+`
+
 func floor(name string, x, z, side int) string {
 	return fmt.Sprintf("o %s\nv %[2]d 0 %[3]d\nv %[2]d 0 %[5]d\nv %[4]d 0 %[5]d\nv %[4]d 0 %[3]d\nf -4 -3 -2 -1\n", name, x, z, x+side, z+side)
 }
@@ -72,7 +89,8 @@ func withTown(t *testing.T, kiln string) (project string) {
 	write("town/prefabs/hut.obj", []byte("o Roof\nv -2 2 -2\nv -2 2 2\nv 2 3 2\nv 2 3 -2\nf 1 2 3 4\no Deck\nv -2 0.5 -2\nv -2 0.5 2\nv 2 0.5 2\nv 2 0.5 -2\nf 5 6 7 8\n"))
 	testtool.Run(t, kiln, "bake", filepath.Join(project, "town"))
 	noonSettings := "sky = {color = [100, 200, 300]}\ntrace = {samples = 8}\nexport = [{target = \"unity\"}]\n"
-	for name, settings := range map[string]string{"glare": glareSettings, "noon": noonSettings} {
+	write("garden/fern.obj", []byte("o Fern\nv 20 1 0\nv 20 1 1\nv 21 1 1\nv 21 1 0\nf 1 2 3 4\n"))
+	for name, settings := range map[string]string{"garden": gardenSettings, "glare": glareSettings, "noon": noonSettings} {
 		write(name+"/kiln.toml", []byte(settings))
 		write(name+"/ground.obj", []byte(floor("Ground", 0, 0, 4)))
 		testtool.Run(t, kiln, "bake", filepath.Join(project, name))

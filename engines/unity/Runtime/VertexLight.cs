@@ -1,5 +1,5 @@
-using System;
 using System.Collections.Generic;
+using System.Linq;
 using UnityEngine;
 
 namespace Kiln
@@ -44,7 +44,7 @@ namespace Kiln
             Mesh stream;
             if (!streams.TryGetValue(renderer, out stream))
                 streams[renderer] = stream = new Mesh { vertices = own.vertices, hideFlags = HideFlags.HideAndDontSave };
-            var colors = own.colors.Length > 0 ? (Color[])own.colors.Clone() : Array.ConvertAll(own.vertices, _ => Color.white);
+            var colors = own.colors.Concat(Enumerable.Repeat(Color.white, own.vertexCount)).Take(own.vertexCount).ToArray();
             for (int i = 0; i < colors.Length; i++)
             {
                 for (int c = 0; c < 3; c++) colors[i][c] *= mean[c] > 0 ? light[i][c] / mean[c] : 1;

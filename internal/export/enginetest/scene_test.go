@@ -38,7 +38,7 @@ lightmap = {texels_per_meter = 4, page_size = 64}
 trace = {samples = 16, bounces = 1}
 probes = {spacing = 2}
 sky = {color = [0.1, 0.13, 0.2]}
-object = [{name = "Cart", receive = "probes"}]
+object = [{name = "Cart", receive = "probes"}, {name = "Hedge", receive = "vertices"}]
 place = [
   {prefab = "hut", name = "Turned", position = [12.5, 0, 3], rotation = 30},
   {prefab = "hut", name = "Mirrored", position = [11.5, 0, 6], scale = [-0.6, 0.6, 0.6]},
@@ -112,6 +112,7 @@ func bakeCourt(t *testing.T, more string) string {
 			box("West", v{4, -0.1, 4}, v{8, 0.2, 8}, stone), box(`East: "the/yard"`, v{12, -0.1, 4}, v{8, 0.2, 8}, stone),
 			box("Wall", v{4, 1.5, 0.5}, v{8, 3, 0.5}, wall), box("Fence", v{12, 1.5, 0.5}, v{8, 3, 0.5}, paint(0.1, 0.1, 0.1)),
 			crate, twin, box("Cart", v{9, 1, 4}, v{1, 1, 1}, paint(0.7, 0.7, 0.7)),
+			box("Hedge", v{3.2, 0.7, 5.2}, v{1.4, 1.2, 1}, stone), box("Hedge", v{10, 0.7, 2}, v{1.5, 1.2, 1}, stone),
 			box("Post_LOD0", v{7, 1, 6}, v{0.4, 2, 0.4}, stone), box("Post_LOD1", v{7, 1, 6}, v{1.5, 2, 1.5}, paint(0, 0.8, 0)),
 		}},
 		"prefabs/hut.glb": {Objects: []scene.Object{

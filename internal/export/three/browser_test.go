@@ -137,8 +137,8 @@ func until(t *testing.T, events *json.Decoder, kind string) string {
 }
 
 // view runs kiln view until the test ends, and returns its address.
-func view(t *testing.T, dir string) string {
-	events, _ := start(t, "view", dir, "--json", "--three", testtool.NodeModule(t, "three"))
+func view(t *testing.T, dir string, flags ...string) string {
+	events, _ := start(t, append([]string{"view", dir, "--json", "--three", testtool.NodeModule(t, "three")}, flags...)...)
 	address := until(t, events, "serving")
 	if !strings.HasPrefix(address, "http://127.0.0.1:") {
 		t.Fatalf("kiln view serves at %q", address)

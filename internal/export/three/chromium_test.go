@@ -28,8 +28,10 @@ func TestInChromium(t *testing.T) {
 	t.Run("demo", func(t *testing.T) { demoMatchesRender(t, b) })
 	t.Run("any strength", func(t *testing.T) { anyStrength(t, b) })
 	t.Run("viewer", func(t *testing.T) { inTheViewer(t, b) })
+	garden := sync.OnceValue(func() string { return bakeGarden(t) })
+	t.Run("scenarios", func(t *testing.T) { scenariosMatchRender(t, b, garden()) })
 	yard := sync.OnceValue(func() string { return bakeYard(t) })
-	t.Run("game", func(t *testing.T) { inAGame(t, b, yard()) })
+	t.Run("game", func(t *testing.T) { inAGame(t, b, yard(), garden()) })
 	t.Run("fly-through", func(t *testing.T) { flyThrough(t, b, yard()) })
 }
 
@@ -93,7 +95,24 @@ func demoMatchesRender(t *testing.T, b *browser) {
 	b.do(t, "open", "about:blank")
 }
 
-func inAGame(t *testing.T, b *browser, yard string) {
+// scenariosMatchRender leaves the exposure to the page, which must choose what kiln render does.
+func scenariosMatchRender(t *testing.T, b *browser, garden string) {
+	const night = "<i>night</i>"
+	shows := func(name string, flags ...string) {
+		want, _ := rendered(t, garden, "Gate", flags...)
+		testtool.Matches(t, name, b.picture(t), want)
+	}
+	b.do(t, "open", view(t, garden, "--scenario", night))
+	shows("night", "--scenario", night)
+	b.set(t, map[string]any{"fade": 0.25})
+	shows("dusk", "--scenario", night, "--fade-to", "day", "--fade", "0.25")
+	b.set(t, map[string]any{"scenario": "day"})
+	shows("day")
+	b.quiet(t)
+	b.do(t, "open", "about:blank")
+}
+
+func inAGame(t *testing.T, b *browser, yard, garden string) {
 	kiln := testtool.Kiln(t)
 	testtool.Run(t, kiln, "export", "three-package", "--out", filepath.Join(yard, "kiln-three"))
 	check(os.Mkdir(filepath.Join(yard, "unity"), 0o777))
@@ -134,6 +153,10 @@ func inAGame(t *testing.T, b *browser, yard string) {
 	t.Run("harmonics", func(t *testing.T) {
 		testtool.Run(t, kiln, "export", "gltf", bakeSlope(t), "--to", filepath.Join(yard, "slope"))
 		call(t, "harmonics", "slope")
+	})
+	t.Run("scenarios", func(t *testing.T) {
+		testtool.Run(t, kiln, "export", "gltf", garden, "--to", filepath.Join(yard, "garden"))
+		call(t, "scenarios", "garden")
 	})
 	t.Run("backs", func(t *testing.T) {
 		testtool.Run(t, kiln, "export", "gltf", bakeSheet(t), "--to", filepath.Join(yard, "sheet"))

@@ -140,3 +140,37 @@ func bakeSlab(t *testing.T, gain float64) string {
 	testtool.Run(t, testtool.Kiln(t), "bake", dir)
 	return dir
 }
+
+// bakeGarden bakes a lawn and two copies of a hedge that is lit at its vertices, by day and by night. The sun is mixed,
+// and the night has a moon from elsewhere.
+func bakeGarden(t *testing.T) string {
+	type v = mgl64.Vec3
+	dir, forward := t.TempDir(), scene.Vec3{Y: -0.7, Z: -1}.Unit()
+	hedge := box("Hedge", v{6.5, 0.6, 3}, v{1.5, 1, 1}, scene.DefaultMaterial())
+	hedge.Mesh.PartEnds = []int{4, 12}
+	hedge.Materials = append(hedge.Materials, &scene.Material{BaseColor: scene.RGBA{RGB: scene.RGB{R: 0.2, G: 0.7, B: 0.2}, A: 1}, Roughness: 1})
+	twin := hedge
+	twin.Transform = mgl64.Translate3D(9.5, 0.6, 3)
+	s := &scene.Scene{
+		Objects: []scene.Object{box("Lawn", v{8, -0.1, 3}, v{8, 0.2, 6}, scene.DefaultMaterial()), hedge, twin},
+		Cameras: []scene.Camera{{Name: "Gate", Position: v{8, 3.5, 8}, Forward: forward, Up: scene.Vec3{X: 1}.Cross(forward), FieldOfView: 0.7}},
+	}
+	const settings = `trace = {samples = 8, bounces = 0}
+probes = {spacing = 4}
+reflections = {size = 8}
+object = [{name = "Hedge", receive = "vertices"}]
+[[scenario]]
+name = "day"
+sky = {color = [0.2, 0.3, 0.5]}
+light = [{type = "directional", mode = "mixed", direction = [0.7, -0.6, -0.3], intensity = 2}]
+[[scenario]]
+name = "<i>night</i>"
+sky = {color = [0.01, 0.02, 0.06]}
+light = [{type = "point", position = [7.5, 1.5, 4.5], color = [1, 0.5, 0.1], intensity = 4},
+  {type = "directional", mode = "mixed", direction = [-0.7, -0.6, 0.3], color = [0.3, 0.5, 1], intensity = 0.6}]
+`
+	check(os.WriteFile(filepath.Join(dir, "garden.glb"), must(gltf.Encode(s, nil)), 0o666))
+	check(os.WriteFile(filepath.Join(dir, "kiln.toml"), []byte(settings), 0o666))
+	testtool.Run(t, testtool.Kiln(t), "bake", dir)
+	return dir
+}

@@ -295,6 +295,51 @@ static class Imported
         Expect.That(!warns(), "none for High Quality");
     }
 
+    public static void ScenariosAreSwitchedAndBlended()
+    {
+        var lights = Object.Instantiate(AssetDatabase.LoadAssetAtPath<GameObject>(WorldImporter.Import("garden/export/unity", "garden")), null, false);
+        lights.GetComponent<KilnStreamer>().enabled = false;
+        var torch = lights.GetComponentsInChildren<Light>(true).Single();
+        var chunk = Object.Instantiate(Resources.Load<GameObject>("Kiln/garden/0_0"), null, false);
+        var walker = Thing("Walker", Cube(1), V(-2, 1, 2));
+        walker.gameObject.AddComponent<KilnProbeReceiver>();
+        var fern = (MeshRenderer)At(chunk, V(-20, 1, 0));
+        Func<Vector3, Color> onFern = corner =>
+            fern.additionalVertexStreams.colors[Array.IndexOf(fern.additionalVertexStreams.vertices, corner)] * Fed(fern).Evaluate(Vector3.up);
+        Action<float> shows = night =>
+        {
+            MonoBehaviour.Frame();
+            var sky = Color.Lerp(new Color(1, 2, 3), new Color(0, 0, 0.1f), night);
+            Expect.Near(Shown(At(chunk, Vector3.zero), V(-2, 0, 2)), sky, 0.02f, "the ground");
+            Expect.Near(Fed(walker).Evaluate(Vector3.up), sky, 0.1f, "the probes");
+            Expect.Near(onFern(V(-20, 1, 0)), sky + new Color(night, 0, 0), 0.05f, "the fern below the lamp");
+            Expect.Near(onFern(V(-21, 1, 1)), sky + new Color(night / Mathf.Sqrt(27), 0, 0), 0.05f, "its far corner");
+            Expect.Near(Mathf.GammaToLinearSpace(torch.intensity), night, 0.01f, "the real-time light");
+            Expect.Equal(torch.enabled, night > 0, "whether it is on");
+        };
+        shows(0);
+        Expect.Equal(string.Join(",", Scenarios.Names), "day,night", "the names");
+        Scenarios.Show("night");
+        shows(1);
+        Expect.That(LightmapSettings.lightmaps[Slot(chunk)].lightmapColor == BakeOf("garden").others[0].pages[0].color, "the night's own page");
+        Scenarios.Blend("day", "night", 0.75f);
+        shows(0.75f);
+        try
+        {
+            Scenarios.Show("dusk");
+            Expect.That(false, "an unknown name to be refused");
+        }
+        catch (ArgumentException e)
+        {
+            Expect.That(e.Message.Contains("day, night"), "the names in " + e.Message);
+        }
+        EditorApplication.ExitPlaymode();
+        shows(0);
+        var colors = fern.additionalVertexStreams;
+        foreach (var made in new[] { lights, chunk, walker.gameObject }) Object.DestroyImmediate(made);
+        Expect.That(colors == null, "the colours to be freed");
+    }
+
     public static void ADamagedExportIsNamed()
     {
         File.WriteAllText("town/export/unity/chunks/1_0/chunk.json", "{\"mesh\": ");

@@ -298,3 +298,22 @@ export async function backs(folder) {
     expect(apart(got, height > 0 ? [0.5, 0, 0] : [0, 0, 0.5]) < 0.005, `from ${height} it shows ${got}`);
   }
 }
+
+export async function scenarios(folder) {
+  const night = "<i>night</i>";
+  const world = await open({ matt: true }, folder);
+  same(world.scenarios, ["day", night]);
+  await world.chunk("0_0").ready;
+  const under = async (blend) => (await world.setScenario(blend), [picture(world), world.probeAt(at(8, 1, 4)).light]);
+  const day = await under("day");
+  const used = onGPU();
+  const [dark, dusk] = [await under(night), await under({ day: 1, [night]: 3 })];
+  for (const k of [0, 1]) {
+    expect(apart(dark[k], day[k]) > 0.3, "the night is like the day");
+    expect(apart(dusk[k], day[k].map((lit, i) => 0.25 * lit + 0.75 * dark[k][i])) < 1e-3, "the blend is not the weighted sum");
+  }
+  same(await under("day"), day);
+  expect(onGPU().textures <= used.textures + 2, `the day had ${used.textures} textures, and now has ${onGPU().textures}`); // the moon keeps its shadow map
+  await refused(world.setScenario("dawn"), `the bake has day, ${night}`);
+  await refused(world.setScenario({ day: -1 }), "weights of 0 or more");
+}
