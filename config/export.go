@@ -16,7 +16,6 @@ import (
 type Export struct {
 	Name, Target    string
 	To              string // absolute or from the project's folder, with forward slashes
-	Scenario        string // "" for all of them, or the first, as the target takes them
 	Encoding, Block string
 	Container       string  // "exr", "png", "ktx2", "dds" or "res"
 	Range           float64 // 0 if it is to be fitted to the bake
@@ -81,8 +80,6 @@ func (c *Config) exportTable() table {
 		newKey(&e.Name, "name", nil, filled).doc("Its name in commands and messages. The default is the target."),
 		newKey(&e.To, "to", nil, filePath).
 			doc("Its own folder, `export/NAME` by default. Kiln deletes only its own files there."),
-		newKey(&e.Scenario, "scenario", nil, filled).
-			doc("The one scenario to write. By default `gltf` and `unity` get them all, and other targets the first."),
 		newKey(&e.Encoding, "encoding", nil, oneOf(slices.Sorted(maps.Keys(containers))...)).
 			doc("How the light is stored. The default is `png` for Unreal, `rgbd` for `glb`, `half` for Godot " +
 				"and otherwise `exr`, or `rgbm` for a glTF export that gives a `range`."),
@@ -236,7 +233,7 @@ func (c *Config) Profile(name string, sets []string) (Export, error) {
 		}
 		name := strings.TrimPrefix(strings.TrimSpace(setting), "export.")
 		values[name] = setValue(nil, strings.TrimSpace(word))
-		if name == "to" || name == "name" || name == "scenario" {
+		if name == "to" || name == "name" {
 			values[name] = word // 2026 is a folder, not a number
 		}
 		d.sets[strings.TrimSpace(setting)] = set

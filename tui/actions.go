@@ -54,6 +54,12 @@ func (m *model) global(action keys.Action) pane.Request {
 			return pane.Refusal("Nothing to compare yet: save a change, and flip once it has been rebaked")
 		}
 		d.Pictures.Film.Before = !d.Pictures.Film.Before
+	case keys.NextScenario:
+		return d.StepScenario(1, false)
+	case keys.FadeOn:
+		return d.StepScenario(1, true)
+	case keys.FadeBack:
+		return d.StepScenario(-1, true)
 	case keys.Brighter:
 		d.Pictures.Film.Exposure = min(d.Pictures.Film.Exposure+0.5, maxStops)
 	case keys.Darker:

@@ -18,7 +18,8 @@ import (
 // mailbox stands between the baker and the update loop. Posting never waits for the interface, and
 // routine news is delivered in batches, since every frame takes time from the bake.
 type mailbox struct {
-	viewer          *render.Viewer
+	viewers         *pane.Viewers
+	scenarios       []*render.Viewer // those of the last plan
 	routine, urgent chan struct{}
 	interval        atomic.Int64                // between routine batches, as a time.Duration
 	shown           weak.Pointer[project.World] // by the last live light
@@ -38,8 +39,11 @@ type timedEvent struct {
 	at time.Time
 }
 
-func newMailbox(viewer *render.Viewer) *mailbox {
-	return &mailbox{viewer: viewer, routine: make(chan struct{}, 1), urgent: make(chan struct{}, 1)}
+func newMailbox(viewers *pane.Viewers) *mailbox {
+	return &mailbox{
+		viewers: viewers, scenarios: viewers.SetScenarios(nil),
+		routine: make(chan struct{}, 1), urgent: make(chan struct{}, 1),
+	}
 }
 
 // setInterval spaces the batches by what a frame costs, which goes with the size of the screen.
@@ -49,7 +53,7 @@ func (b *mailbox) setInterval(cells int) {
 
 func (b *mailbox) post(event build.Event) {
 	shown := b.shown
-	redrawn, urgent := b.tellViewer(event), false
+	redrawn, urgent := b.tellViewers(event), false
 	switch event.(type) {
 	case build.Changed, build.Planned, build.Failed, build.Stopped, build.Idle:
 		urgent = true
@@ -62,34 +66,46 @@ func (b *mailbox) post(event build.Event) {
 	b.wake(urgent)
 }
 
-// tellViewer passes on what an event says of the live folder, and reports whether pictures may have changed.
-func (b *mailbox) tellViewer(event build.Event) bool {
-	v := b.viewer
+// tellViewers passes on what an event says of the live folder, and reports whether pictures may have changed.
+func (b *mailbox) tellViewers(event build.Event) bool {
+	each := func(tell func(*render.Viewer)) {
+		for _, v := range b.scenarios {
+			tell(v)
+		}
+	}
 	switch e := event.(type) {
 	case build.Planned:
 		plan := render.Plan{Stage: e.Stage, Prefabs: e.Prefabs, Placements: e.Placements}
-		if e.Config != nil {
-			plan.Lighting = pane.LightingOf(e.Lighting.Under(e.Config))
-		}
 		for _, c := range e.Chunks {
 			plan.Chunks = append(plan.Chunks, render.PlannedChunk{
 				ID: c.ID, Bounds: c.Bounds, Baked: c.Measures != nil,
 			})
 		}
-		v.SetPlan(plan)
+		lightings := map[*render.Viewer]*render.Lighting{}
+		if e.Config != nil {
+			b.scenarios = b.viewers.SetScenarios(e.Config.ScenarioNames())
+			b.viewers.Light(e.Lighting, e.Config, func(v *render.Viewer, l *render.Lighting) { lightings[v] = l })
+		}
+		for _, v := range b.scenarios {
+			plan.Lighting = lightings[v]
+			v.SetPlan(plan)
+		}
 	case build.Live:
 		if e.World != nil && weak.Make(e.World) != b.shown {
 			b.shown = weak.Make(e.World)
-			v.SetLighting(pane.LightingOf(e.World.Lighting.Under(e.World.Config)))
+			b.viewers.Light(e.World.Lighting, e.World.Config, (*render.Viewer).SetLighting)
 		}
-		v.Reload(e.Chunks...)
+		each(func(v *render.Viewer) { v.Reload(e.Chunks...) })
 	case build.Measured:
-		v.SetSeams(e.Chunk, e.Measures)
+		b.scenarios[0].SetSeams(e.Chunk, e.Measures)
+		for _, v := range b.scenarios[1:] {
+			v.SetSeams(e.Chunk, nil)
+		}
 	case build.Idle:
-		v.Settle()
-		v.EndRound()
+		each((*render.Viewer).Settle)
+		each((*render.Viewer).EndRound)
 	case build.Changed, build.Stopped, build.Failed:
-		v.EndRound()
+		each((*render.Viewer).EndRound)
 	default:
 		return false
 	}

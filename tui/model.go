@@ -14,7 +14,6 @@ import (
 	"kiln/config"
 	"kiln/internal/base/atomicfile"
 	"kiln/internal/build"
-	"kiln/internal/render"
 	"kiln/tui/internal/canvas"
 	"kiln/tui/internal/keys"
 	"kiln/tui/internal/pane"
@@ -60,9 +59,9 @@ func newModel(ctx context.Context, w pane.Controls, getenv func(string) string) 
 	if name := strings.ToLower(getenv("KILN_THEME")); name != "" && name != "light" && name != "dark" {
 		return nil, fmt.Errorf("KILN_THEME is %q: set it to light or dark, or leave it empty", name)
 	}
-	viewer := render.NewViewer(w.LiveDir(), pane.LoadTimeout)
-	m := &model{ctx: ctx, getenv: getenv, mail: newMailbox(viewer)}
-	m.shared = &pane.Shared{World: state.New(time.Now()), Controls: w, Viewer: viewer}
+	viewers := pane.NewViewers(w.LiveDir())
+	m := &model{ctx: ctx, getenv: getenv, mail: newMailbox(viewers)}
+	m.shared = &pane.Shared{World: state.New(time.Now()), Controls: w, Viewers: viewers, Viewer: viewers.Of("")}
 	history, _ := os.ReadFile(w.StatePath(historyName)) // a new project has none
 	m.shared.World.Recall(history)
 	m.shared.Editor = config.NewEditor(w.Dir())

@@ -18,7 +18,6 @@ import (
 	"kiln/config"
 	"kiln/formats/baked"
 	"kiln/internal/build"
-	"kiln/internal/render"
 	"kiln/scene"
 	"kiln/scene/quality"
 	"kiln/tui/internal/keys"
@@ -123,7 +122,7 @@ func TestAnyKeysAtAnySizeFillTheScreenExactly(t *testing.T) {
 
 func TestPostingNeverWaitsAndSilenceWakesNothing(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		mail, batches := newMailbox(render.NewViewer(t.TempDir(), 0)), make(chan tea.Msg)
+		mail, batches := newMailbox(pane.NewViewers(t.TempDir())), make(chan tea.Msg)
 		mail.setInterval(80 * 24)
 		for i := range 10_000 { // nobody is reading yet
 			mail.post(progress(i))

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/charmbracelet/x/ansi"
+
 	"kiln/internal/base/plain"
 	"kiln/tui/internal/canvas"
 	"kiln/tui/internal/keys"
@@ -48,7 +50,7 @@ func (m *model) verdict() []canvas.Span {
 		failures = len(world.Verdict.Failures) + len(world.Verdict.Exports)
 	} else {
 		for _, c := range world.Chunks {
-			failures += len(c.FailedGates())
+			failures += c.Fails
 		}
 	}
 	word := th.Good.Span("Passes")
@@ -86,6 +88,13 @@ func (m *model) settings() (spans []canvas.Span) {
 	if d.Pictures.Film.Before {
 		spans = append(spans, th.Tab.Span(" BEFORE "), th.Text.Span("  "))
 	}
+	if scenario := shortName(d.World.Scenario); scenario != "" {
+		if to := d.FadesTo(); to != "" {
+			scenario += fmt.Sprintf(" → %s %.0f%%", shortName(to), 100*d.Pictures.Film.Fade.Share)
+		}
+		key := keys.For(keys.NextScenario, keys.Global)
+		spans = append(spans, th.Accent.Span(key+" "), th.Info.Span(scenario+"  "))
+	}
 	if d.Pictures.Film.Exposure != 0 {
 		spans = append(spans, th.Text.Span(fmt.Sprintf("%+.1f EV  ", d.Pictures.Film.Exposure)))
 	}
@@ -97,6 +106,9 @@ func (m *model) settings() (spans []canvas.Span) {
 	}
 	return append(spans, m.verdict()...)
 }
+
+// shortName leaves room in the status bar for the rest.
+func shortName(name string) string { return ansi.Truncate(plain.Text(name), 14, "…") }
 
 // drawFoot shows the prompt, a notice, or the commonest keys.
 func (m *model) drawFoot(row canvas.Canvas) {

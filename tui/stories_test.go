@@ -65,6 +65,34 @@ func TestAnArtistTunesTheLight(t *testing.T) {
 	p.press("enter").sees(`Samples +8`).press("7").sees(`trace.samples 4 → 8 .* done`)
 }
 
+func TestAnArtistLightsTheNight(t *testing.T) {
+	const night = `
+[[scenario]]
+name = "day"
+[[scenario]]
+name = "night"
+[scenario.sky]
+color = [0, 0, 0]
+[[scenario.object]]
+name = "point 1"
+emit = false
+`
+	p := openYard(t)
+	p.press("E").sees("There is no other scenario")
+	p.save("kiln.toml", []byte(yardSettings+night))
+	p.press("9", "j").sees("E day", "Up to date")
+	day := p.brightness(1, 255, "20 cd")
+	p.press("4").sees(`0_0 .* \d fail`, `V Fails: \d`).press("V").sees("Scenario day: Border", "Scenario night: ")
+	p.press("9", "E").brightness(-1, 0.2*day, "E night", `point 1 +point +off`)
+	p.press("m").brightness(0.5*day, 256, "20 cd", "Up to date")
+	if got := p.read("kiln.toml"); !strings.HasPrefix(got, yardSettings+night) || !strings.Contains(got, "[[scenario.object]]\nid") {
+		t.Errorf("turning the lamp on at night left:\n%s", got)
+	}
+	p.press("(").sees("E day → night 90%").press(")", ")").sees("E night → day 10%")
+	p.save("kiln.toml", []byte(yardSettings))
+	p.brightness(0.9*day, 1.1*day, "-night", "Up to date")
+}
+
 func TestALeadGetsAVerdictAndAComparison(t *testing.T) {
 	p := openYard(t)
 	p.sees(`V Fails: \d`).press("V").picture(`1_0 +Problem: inside-out.*\n.*Border seams`, "Where +Flipped", "Try")

@@ -167,7 +167,7 @@ func (a *app) export(ctx context.Context, name, to, scenario string) error {
 	if err != nil {
 		return project.BadInput(err)
 	}
-	r.Profile.Scenario = cmp.Or(scenario, r.Profile.Scenario)
+	r.Scenario = scenario
 	f := a.compareWithScenes(ctx)
 	if f != nil {
 		for _, chunk := range f.Chunks {

@@ -32,6 +32,8 @@ import (
 type Request struct {
 	build.ExportSource
 	Profile config.Export
+	// Scenario is the one to write. By default a target gets them all if it can switch between them, or else the first.
+	Scenario string
 	// Progress, if set, is told of each chunk that is finished. Any goroutine may call it.
 	Progress func(done, all int)
 
@@ -84,12 +86,7 @@ func newJob(ctx context.Context, r *Request) (*job, error) {
 		}
 		j.chunks = append(j.chunks, c)
 	}
-	for s := range j.scenarios {
-		if err := j.prepass(ctx, s); err != nil {
-			return nil, err
-		}
-	}
-	return j, nil
+	return j, j.prepass(ctx)
 }
 
 // Run brings an export up to date. It encodes only the chunks that have changed, and a run that is stopped keeps those

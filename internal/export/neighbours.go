@@ -38,8 +38,8 @@ func (j *job) touching(c *chunk) (others []*chunk) {
 
 // prepass settles what depends on more than one chunk, and adds it to their keys: a range that is fitted to the whole
 // bake, or the borders that a layout is stitched to.
-func (j *job) prepass(ctx context.Context, scenario int) error {
-	p := j.scenarios[scenario]
+func (j *job) prepass(ctx context.Context) error {
+	p := j.profile
 	fits := p.IsRanged() && p.Range == 0
 	if !fits && !p.Restitches {
 		return nil
@@ -51,23 +51,25 @@ func (j *job) prepass(ctx context.Context, scenario int) error {
 		if p.Restitches {
 			others = j.touching(c)
 		}
-		s, err := j.summarize(c, scenario, others)
-		if err != nil {
-			return damaged(c.ID, err)
-		}
-		mu.Lock()
-		defer mu.Unlock()
-		peak = max(peak, s.peak)
-		for _, other := range others {
-			if border, near := s.borders[other.ID]; near {
-				other.borders[c.ID] = border
+		for scenario := range j.scenarios { // a target that restitches has only one
+			s, err := j.summarize(c, scenario, others)
+			if err != nil {
+				return damaged(c.ID, err)
 			}
+			mu.Lock()
+			peak = max(peak, s.peak)
+			for _, other := range others {
+				if border, near := s.borders[other.ID]; near {
+					other.borders[c.ID] = border
+				}
+			}
+			mu.Unlock()
 		}
 		return nil
 	})
-	if fits {
+	for i := 0; fits && i < len(j.scenarios); i++ {
 		// A power of two, so that few edits change the range, and with it every chunk.
-		p.Range = math.Exp2(math.Ceil(math.Log2(float64(cmp.Or(peak, 1)))))
+		j.scenarios[i].Range = math.Exp2(math.Ceil(math.Log2(float64(cmp.Or(peak, 1)))))
 	}
 	for _, c := range j.chunks {
 		c.key = hashOf(c.key, p.Range, c.borders)

@@ -10,14 +10,14 @@ import (
 
 // scenario is one that an export holds. A bake that has no scenarios counts as one.
 type scenario struct {
-	*encode.Profile        // with its bake, and its range once that is fitted
+	*encode.Profile        // with its bake, and the range once that is fitted
 	prefix          string // of its files; the export's first has none
 }
 
 // scenariosOf returns all of the bake's, for an engine that switches between them, or else the one that is asked for.
 func scenariosOf(r *Request, bake *baked.Folder) (all []scenario, err error) {
-	target, names := targets[r.Profile.Target], []string{r.Profile.Scenario}
-	if target.Traits().Switches && r.Profile.Scenario == "" && len(bake.Scenarios()) > 0 {
+	target, names := targets[r.Profile.Target], []string{r.Scenario}
+	if target.Traits().Switches && r.Scenario == "" && len(bake.Scenarios()) > 0 {
 		names = bake.Scenarios()
 	}
 	for i, name := range names {

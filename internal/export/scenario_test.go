@@ -91,22 +91,25 @@ func TestScenariosAndVertexLight(t *testing.T) {
 		t.Errorf("a second export writes %d chunks, or is stale", again.Written)
 	}
 
-	p.export("gltf", "encoding=rgbm", "scenario="+night)
+	only := func(scenario, target string, keys ...string) error {
+		r := p.request(target, keys...)
+		r.Scenario = scenario
+		_, err := export.Run(t.Context(), r)
+		return err
+	}
+	p.must(only(night, "gltf", "encoding=rgbm"))
 	holds(night)
 	for name := range p.files("out") {
 		if strings.Contains(name, "scenario-") {
 			t.Errorf("an export of one scenario keeps %s", name)
 		}
 	}
-	if _, err := export.Run(t.Context(), p.request("glb", "scenario=dusk")); err == nil || !strings.Contains(err.Error(), `"day" "Night 2"`) {
+	if err := only("dusk", "glb"); err == nil || !strings.Contains(err.Error(), `"day" "Night 2"`) {
 		t.Errorf("an unknown scenario gives %v", err)
 	}
 
 	for target, scenario := range map[string]string{"unreal": "", "glb": night} {
-		r := p.request(target, "to="+target)
-		r.Profile.Scenario = scenario
-		_, err := export.Run(t.Context(), r)
-		p.must(err)
+		p.must(only(scenario, target, "to="+target))
 		p.wantFolded(target, p.shipped("baked", scenario))
 	}
 	testtool.ValidateGLTF(t, p.path("glb/world.glb"), p.path("unreal/chunks/0_0/mesh.glb"))

@@ -141,7 +141,7 @@ func (s *chunkCache) trim() {
 // Plan is what the folder will hold when the bake that is starting has finished.
 type Plan struct {
 	Chunks     []PlannedChunk
-	Stage      baked.World
+	Stage      baked.World // these two are the first scenario's, and a viewer of another reads its own from the folder
 	Prefabs    []baked.Prefab
 	Placements []baked.Placement
 	Lighting   *Lighting
@@ -169,7 +169,10 @@ func (v *Viewer) SetPlan(p Plan) {
 	if v.planned == nil && v.folder == nil {
 		v.cache.copies, v.cache.copiesBefore = p.Placements, p.Placements
 	}
-	v.stage, v.prefabs, v.staged, v.lighting = p.Stage, p.Prefabs, p.Lighting, p.Lighting
+	v.lighting = p.Lighting
+	if v.scenario == "" {
+		v.stage, v.prefabs, v.staged = p.Stage, p.Prefabs, p.Lighting
+	}
 	if !samePlacements(v.cache.copies, p.Placements) {
 		v.cache.openRound()
 	}
@@ -207,11 +210,24 @@ func (v *Viewer) Settle() {
 	}
 }
 
-// SetSeams replaces the measured seams of a chunk in the folder.
+// Rest lets go of most of what a viewer holds, while others are shown in its place.
+func (v *Viewer) Rest() {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	budget := v.cache.budget
+	v.cache.clock++
+	v.cache.budget /= scene.MaxScenarios
+	v.cache.trim()
+	v.cache.budget = budget
+}
+
+// SetSeams replaces the measured seams of a chunk in the folder. With no measures, they are read from there again.
 func (v *Viewer) SetSeams(chunk string, m *quality.Measures) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	if e := v.cache.now[chunk]; e != nil {
+	if e := v.cache.now[chunk]; e != nil && m == nil {
+		e.seams = nil
+	} else if e != nil {
 		e.seams = seamLines(m)
 	}
 }
@@ -232,10 +248,8 @@ func samePlacements(a, b []baked.Placement) bool {
 
 func seamLines(m *quality.Measures) []seamLine {
 	seams := []seamLine{}
-	if m != nil {
-		for _, s := range m.Seams.Worst {
-			seams = append(seams, seamLine{From: s.From, To: s.To, Error: s.Shipped})
-		}
+	for _, s := range m.Seams.Worst {
+		seams = append(seams, seamLine{From: s.From, To: s.To, Error: s.Shipped})
 	}
 	return seams
 }

@@ -19,13 +19,18 @@ import (
 // openFolder reads the manifest if it may have changed. A folder without one is not an error.
 func (v *Viewer) openFolder() error {
 	v.mu.Lock()
-	changes := v.changes
+	changes, planned := v.changes, v.planned != nil
 	fresh := v.folder != nil && v.opened == changes
 	v.mu.Unlock()
 	if fresh {
 		return nil
 	}
-	folder, err := baked.OpenScenario(v.dir, v.scenario)
+	folder, err := baked.Open(v.dir)
+	if err == nil && planned && v.scenario != "" && !slices.Contains(folder.Scenarios(), v.scenario) {
+		return nil // the round is still to add it
+	} else if err == nil {
+		folder, err = folder.InScenario(v.scenario)
+	}
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	} else if err != nil {
@@ -35,8 +40,10 @@ func (v *Viewer) openFolder() error {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	v.folder, v.opened = folder, changes
+	if v.planned == nil || v.scenario != "" {
+		v.stage, v.prefabs, v.staged = folder.World(), folder.Prefabs(), v.lighting
+	}
 	if v.planned == nil {
-		v.stage, v.prefabs = folder.World(), folder.Prefabs()
 		v.cache.copies, v.cache.copiesBefore = folder.Placements(), folder.Placements()
 	}
 	for _, e := range v.cache.now {

@@ -79,12 +79,20 @@ func (c *Comparison) Headline() string {
 
 // Compare compares the bakes in two output folders. It returns what it has found, even with an error.
 func Compare(ctx context.Context, before, now string) (*Comparison, error) {
+	return CompareIn(ctx, before, now, "")
+}
+
+// CompareIn is Compare for the scenario of a name. A bake that lacks it shows its first.
+func CompareIn(ctx context.Context, before, now, scenario string) (*Comparison, error) {
 	c := new(Comparison)
 	var folders [2]*baked.Folder
 	var inputs [2][]baked.Input
 	listed := map[string][2]bool{}
 	for i, dir := range []string{before, now} {
 		folder, err := baked.Open(dir)
+		if err == nil && slices.Contains(folder.Scenarios(), scenario) {
+			folder, err = folder.InScenario(scenario)
+		}
 		if err != nil {
 			return c, err
 		}

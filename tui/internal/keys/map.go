@@ -29,6 +29,9 @@ const (
 	NextChunk
 	PreviousChunk
 	Before
+	NextScenario
+	FadeOn
+	FadeBack
 	Brighter
 	Darker
 
@@ -122,6 +125,9 @@ var bindings = map[Scope][]Binding{
 		{NextChunk, "n", "Select the next chunk", ""},
 		{PreviousChunk, "N", "Select the previous chunk", ""},
 		{Before, "b", "Flip between before and after the last rebake", ""},
+		{NextScenario, "E", "Next scenario, such as day or night", ""},
+		{FadeOn, ")", "Fade a tenth towards the next scenario", ""},
+		{FadeBack, "(", "Fade a tenth back", ""},
 		{Brighter, ". >", "Raise the exposure by half a stop", ""},
 		{Darker, ", <", "Lower the exposure by half a stop", ""},
 		{Command, ":", "Find a command by name", ""},

@@ -25,7 +25,7 @@ import (
 type Baseline struct {
 	list[report.ChunkChange]
 	view    *View
-	viewer  *render.Viewer // of the baseline; nil if there is none
+	viewers *Viewers // of the baseline; nil if there is none
 	pinned  time.Time
 	opened  bool
 	pins    int // counts them
@@ -54,12 +54,15 @@ func newBaseline(d *Shared, view *View) *Baseline {
 func (p *Baseline) Dir() string {
 	dir := p.Controls.StatePath("baseline")
 	if !p.opened {
-		p.opened, p.viewer, p.result = true, nil, nil
+		p.opened, p.viewers, p.result = true, nil, nil
 		if info, err := os.Stat(filepath.Join(dir, baked.ManifestName)); err == nil {
-			p.viewer, p.pinned = render.NewViewer(dir, LoadTimeout), info.ModTime()
+			p.viewers, p.pinned = NewViewers(dir), info.ModTime()
+			if folder, err := baked.Open(dir); err == nil { // or else its picture says why not
+				p.viewers.SetScenarios(folder.Scenarios())
+			}
 		}
 	}
-	if p.viewer == nil {
+	if p.viewers == nil {
 		return ""
 	}
 	return dir
@@ -127,14 +130,14 @@ func (p *Baseline) pin() Request {
 }
 
 func (p *Baseline) refresh() {
-	before, now := p.Dir(), p.Controls.Out()
+	before, now, scenario := p.Dir(), p.Controls.Out(), p.World.Scenario
 	version := p.World.Figures + p.pins
 	if before == "" || p.World.Busy() || p.loading || p.version == version {
 		return
 	}
 	p.version, p.loading = version, true
 	p.Tasks = append(p.Tasks, func(ctx context.Context) func() Request {
-		c, err := report.Compare(ctx, before, now)
+		c, err := report.CompareIn(ctx, before, now, scenario)
 		return func() Request {
 			p.loading, p.err, p.result = false, err, c
 			p.SetRows(c.Chunks)
@@ -164,7 +167,7 @@ func (p *Baseline) Draw(c canvas.Canvas, focused bool) Label {
 // drawEdits tells how the light has changed as a whole, and why.
 func (p *Baseline) drawEdits(c canvas.Canvas) Label {
 	label := Label{Title: "Since the baseline"}
-	if p.refresh(); p.viewer == nil || p.result == nil || p.err != nil {
+	if p.refresh(); p.viewers == nil || p.result == nil || p.err != nil {
 		return label
 	}
 	if p.World.Busy() || p.loading {
@@ -203,7 +206,7 @@ func (p *wipePane) Draw(c canvas.Canvas, focused bool) Label {
 		wipe   float64
 		heat   bool
 	}
-	s, now := subject{p.view(), b.viewer, mgl64.Round(b.wipe, 2), b.heat}, p.Viewer
+	s, now := subject{p.view(), b.viewers.Of(p.World.Scenario), mgl64.Round(b.wipe, 2), b.heat}, p.Viewer
 	shown := p.Pictures.Show(&p.slot, c, s, func(ctx context.Context, film render.Film) picture.Result {
 		s.view.Film = film
 		pair, err := render.DrawPair(ctx, s.before, now, s.view)

@@ -2,6 +2,7 @@ package pane
 
 import (
 	"cmp"
+	"slices"
 
 	"kiln/config"
 	"kiln/internal/project"
@@ -12,19 +13,20 @@ import (
 // Settings returns kiln.toml as the user has last edited it, which may be ahead of the plan.
 func (d *Shared) Settings() *config.Config { return cmp.Or(d.edited, d.World.Config) }
 
-// sources returns all that gives light, under those settings.
+// sources returns all that gives light, under those settings and in the scenario that is shown.
 func (d *Shared) sources() []project.Source {
 	if d.World.Plan == nil {
 		return nil
 	}
-	if of := [2]any{d.World.Plan, d.Settings()}; of != d.sourcesOf {
-		d.sourcesOf, d.listed = of, d.World.Plan.Lighting.Under(d.Settings())
+	if of := [3]any{d.World.Plan, d.Settings(), d.World.Scenario}; of != d.sourcesOf {
+		shown := max(slices.Index(d.Settings().ScenarioNames(), d.World.Scenario), 0)
+		d.sourcesOf, d.listed = of, d.World.Plan.Lighting.Under(d.Settings().EachScenario()[shown])
 	}
 	return d.listed
 }
 
-// LightingOf returns sources as the renderer takes them.
-func LightingOf(sources []project.Source) *render.Lighting {
+// lightingOf returns sources as the renderer takes them.
+func lightingOf(sources []project.Source) *render.Lighting {
 	l := new(render.Lighting)
 	for _, s := range sources {
 		switch {
@@ -38,8 +40,9 @@ func LightingOf(sources []project.Source) *render.Lighting {
 	return l
 }
 
-// Replanned keeps the edited settings up to date, since the file may have been saved elsewhere too.
+// Replanned keeps the edited settings and the scenario up to date, since the file may have been saved elsewhere too.
 func (d *Shared) Replanned() {
+	d.showScenario(d.World.Scenario, d.fade)
 	if d.edited != nil {
 		d.reread()
 	}
@@ -47,7 +50,9 @@ func (d *Shared) Replanned() {
 
 func (d *Shared) reread() {
 	d.edited, _ = d.Controls.Settings() // the watch tells of a file that cannot be read
-	d.Viewer.Expect(LightingOf(d.sources()))
+	if d.World.Plan != nil {
+		d.Viewers.Light(d.World.Plan.Lighting, d.Settings(), (*render.Viewer).Expect)
+	}
 }
 
 // edit changes kiln.toml, and returns a notice only if that fails.

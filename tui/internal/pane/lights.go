@@ -66,7 +66,7 @@ func (r lightRow) kind() string {
 type Lights struct {
 	list[lightRow]
 	view   *View // beside it, whose axes a lamp moves along
-	listed [2]any
+	listed [3]any
 	nudged nudge
 }
 
@@ -160,6 +160,7 @@ func (p *Lights) Draw(c canvas.Canvas, focused bool) Label {
 	if len(p.Settings().Scene.Solo) > 0 {
 		label.Note = cmp.Or(label.Note, "solo: "+keys.For(keys.Solo, keys.Lights)+" ends it")
 	}
+	label.Note = cmp.Or(label.Note, p.World.Scenario)
 	return label
 }
 

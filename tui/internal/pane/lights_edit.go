@@ -81,10 +81,12 @@ func (p *Lights) change(row lightRow, what string, each func(i int, s *project.S
 		for i := range row.members {
 			s := &row.members[i]
 			each(i, s, func(key string, value any) {
-				if s.Kind == project.Sky {
+				switch {
+				case d.SetIn(p.World.Scenario, config.Subject{ID: s.ID, File: s.File, Name: s.Name}, key, value):
+				case s.Kind == project.Sky:
 					d.AddSky(s.Sky)
 					d.Set("sky."+key, value)
-				} else {
+				default:
 					d.SetOn(cmp.Or(s.ID, sunID), s.Name, key, value)
 				}
 			})
@@ -214,7 +216,7 @@ func (p *Lights) solo(row lightRow) Request {
 	soloed := p.Settings().Scene.Solo
 	return p.edit("the solo", func(d *config.Draft) {
 		sunID, sky := p.keepDefaults(d), p.sources()[0]
-		if !sky.Off {
+		if !sky.Off && sky.Sky == p.World.Plan.Lighting.Under(d.Config)[0].Sky { // and not a scenario's own
 			d.AddSky(sky.Sky)
 		}
 		var ids []any
@@ -299,7 +301,11 @@ func (p *Lights) remove(row lightRow) Request {
 	if row.group != "" || !strings.HasPrefix(s.ID, config.FileName+"#") {
 		return Refusal("Only a [[light]] can be removed; " + keys.For(keys.Mute, keys.Lights) + " turns it off")
 	}
-	return p.edit("removing "+s.Name, func(d *config.Draft) { d.RemoveLight(s.ID, s.Name) })
+	return p.edit("removing "+s.Name, func(d *config.Draft) {
+		if !d.RemoveFrom(p.World.Scenario, s.ID) {
+			d.RemoveLight(s.ID, s.Name)
+		}
+	})
 }
 
 func (p *Lights) look(row lightRow) Request {

@@ -171,16 +171,18 @@ type Shared struct {
 	Theme    *theme.Theme
 	Controls Controls
 	Editor   *config.Editor
-	Viewer   *render.Viewer
+	Viewers  *Viewers
+	Viewer   *render.Viewer // that of the scenario that is shown
 	Pictures *picture.Renderer
 
 	Selected string // a chunk's ID
 	// Tasks are those that panes found a need for as they drew. The root starts them.
 	Tasks []Task
 
+	fade      int            // steps towards the next scenario
 	edited    *config.Config // nil until the user edits kiln.toml here
 	listed    []project.Source
-	sourcesOf [2]any // the plan and the settings that those were listed from
+	sourcesOf [3]any // the plan, the settings and the scenario that those were listed from
 }
 
 // Chunk returns the selected chunk, or nil.

@@ -39,7 +39,7 @@ func shared(t *testing.T, side int) *Shared {
 	}
 	d := &Shared{
 		World: state.New(time.Time{}), Theme: theme.New(colorprofile.TrueColor, true), Selected: "0_0",
-		Viewer: render.NewViewer(t.TempDir(), 0), Pictures: picture.NewRenderer(picture.Terminal{Profile: colorprofile.TrueColor}, nil),
+		Viewers: NewViewers(t.TempDir()), Viewer: render.NewViewer(t.TempDir(), 0), Pictures: picture.NewRenderer(picture.Terminal{Profile: colorprofile.TrueColor}, nil),
 	}
 	d.World.Apply(plan, time.Time{})
 	return d

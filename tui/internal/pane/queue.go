@@ -1,6 +1,7 @@
 package pane
 
 import (
+	"cmp"
 	"context"
 	"strconv"
 
@@ -31,8 +32,12 @@ func newQueue(d *Shared) *queuePane {
 		{Width: 20, Grow: 1, Cell: func(b blocker) canvas.Span { return d.text(b.What) }},
 	}
 	p.Words = func(b blocker) string { return b.Chunk + " " + b.What + " " + b.Where() }
-	p.Same = func(a, b blocker) bool { return a.Chunk == b.Chunk && a.Gate == b.Gate && a.Where() == b.Where() }
+	p.Same = func(a, b blocker) bool { return subjectOf(a) == subjectOf(b) }
 	return p
+}
+
+func subjectOf(b *report.Failures) [4]string {
+	return [4]string{b.Chunk, b.Gate, b.Where(), b.Scenario}
 }
 
 func (p *queuePane) refresh() {
@@ -54,6 +59,7 @@ func (p *queuePane) Do(action keys.Action) Request {
 	}
 	switch {
 	case action == keys.Look:
+		p.ShowScenario(cmp.Or(b.Scenario, p.World.Scenario))
 		return p.lookFrom(p.viewOf(b), render.Lit)
 	case b.Seam == nil:
 		return Refusal("Only a seam can be waived; " + keys.For(keys.Edit, keys.Baking) + " opens kiln.toml")
@@ -118,12 +124,13 @@ func (p *blockerPane) Draw(c canvas.Canvas, _ bool) Label {
 	for y, each := range lines {
 		text.Write(0, y, each...)
 	}
-	view, find, viewer := render.View{Mode: render.Light, Only: render.SpaceOf(b.Chunk)}, p.viewOf(b), p.Viewer
+	view, find := render.View{Mode: render.Light, Only: render.SpaceOf(b.Chunk)}, p.viewOf(b)
+	viewer := p.Viewers.Of(cmp.Or(b.Scenario, p.World.Scenario))
 	if b.Kind == quality.InsideOut || b.Kind == quality.WhollyBuried {
 		view.Mode = render.Buried
 	}
-	subject := [3]string{b.Chunk, b.Gate, b.Where()}
-	shown := p.Pictures.Show(&p.slot, shot, subject, func(ctx context.Context, film render.Film) picture.Result {
+	shown := p.Pictures.Show(&p.slot, shot, subjectOf(b), func(ctx context.Context, film render.Film) picture.Result {
+		film.Fade = render.Fade{}
 		view.Film, view.Camera = film, find(ctx)
 		return result(viewer.Draw(ctx, view))
 	})

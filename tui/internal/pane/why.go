@@ -19,7 +19,7 @@ import (
 type Why struct {
 	list[explain.Share]
 	spot  *render.Spot // nil until there is a question
-	asked [2]any       // the spot and the plan of the newest answer
+	asked [3]any       // the spot, the plan and the scenario of the newest answer
 	total float64
 }
 
@@ -84,11 +84,13 @@ func (p *Why) Do(action keys.Action) Request {
 
 func (p *Why) refresh() {
 	spot, plan := p.spot, p.World.Plan
-	if p.loading || p.asked == [2]any{spot, plan} || plan == nil || plan.Explain == nil {
+	question := [3]any{spot, plan, p.World.Scenario}
+	if p.loading || p.asked == question || plan == nil || plan.Explain == nil {
 		return
 	}
-	p.loading, p.asked = true, [2]any{spot, plan}
+	p.loading, p.asked = true, question
 	point := build.Point{Chunk: spot.Chunk, Placement: spot.Placement, Position: spot.Position, Normal: spot.Normal}
+	point.Scenario = p.World.Scenario
 	p.Tasks = append(p.Tasks, func(ctx context.Context) func() Request {
 		shares, err := plan.Explain(ctx, point)
 		return func() Request {

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"kiln/config"
+	"kiln/formats/baked"
 	"kiln/internal/build"
 	"kiln/internal/report"
 	"kiln/scene"
@@ -31,19 +31,36 @@ func (s Status) String() string { return statusNames[s] }
 
 // Chunk is all that is known of one chunk.
 type Chunk struct {
-	build.ChunkPlan
-	Work build.ChunkProgress // has no ID unless it is being worked on
-	Took float64             // seconds of its last trace in this run; 0 if there was none
+	build.ChunkPlan                     // with the measures of the scenario that is shown
+	Work            build.ChunkProgress // has no ID unless it is being worked on
+	Took            float64             // seconds of its last trace in this run; 0 if there was none
 
-	// Failures are its part of the verdict. That it is not current is one.
+	// Failures are its part of the verdict, in that scenario. That it is not current is one.
 	Failures []quality.Failure
+	Fails    int // counts the gates that it fails, in all the scenarios
 	// Square is its square of the grid, or else its bounds. A prefab's is its first copy's, or empty.
 	Square scene.Box
 	Copies []scene.Box // of a prefab
 
-	other  *quality.Measures // those from before the last rebake; see World.Flip
-	status Status
-	step   *Step // its part in the current round, if it has one
+	figures figures
+	other   figures // those from before the last rebake; see World.Flip
+	status  Status
+	step    *Step // its part in the current round, if it has one
+}
+
+// figures are a chunk's measures in every scenario.
+type figures struct {
+	first *quality.Measures
+	later []baked.ScenarioMeasures
+}
+
+func figuresOf(plan build.ChunkPlan) figures { return figures{plan.Measures, plan.Scenarios} }
+
+// whole returns its plan with the measures of every scenario.
+func (c *Chunk) whole() build.ChunkPlan {
+	plan := c.ChunkPlan
+	plan.Measures, plan.Scenarios = c.figures.first, c.figures.later
+	return plan
 }
 
 // Status returns how far the chunk has got.
@@ -73,8 +90,14 @@ func (c *Chunk) Squares() []scene.Box {
 	return []scene.Box{c.Square}
 }
 
-func (c *Chunk) review(settings *config.Config) {
-	c.Failures = report.ReviewChunk(settings, c.ChunkPlan)
+// review takes the measures of the world's scenario from its figures, and holds it to the gates.
+func (c *Chunk) review(w *World) {
+	whole := c.whole()
+	c.ChunkPlan, c.Failures = whole.In(w.Scenario), report.ReviewChunk(w.Config, whole)
+	c.Fails = len(c.FailedGates())
+	c.Failures = slices.DeleteFunc(c.Failures, func(f quality.Failure) bool {
+		return f.Scenario != "" && f.Scenario != w.Scenario
+	})
 }
 
 // FailedGates returns the gates that its figures fail.

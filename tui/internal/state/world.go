@@ -19,6 +19,8 @@ type World struct {
 	Config *config.Config
 	Chunks []*Chunk // in the order of ByPlace
 	Bounds scene.Box
+	// Scenario is the one whose figures the chunks have, or "" if there are none.
+	Scenario string
 
 	Progress build.Progress
 	Samples  []build.Progress // oldest first
@@ -68,7 +70,7 @@ func (w *World) Count() (counts [Current + 1]int) {
 	return counts
 }
 
-// Plans returns the chunks as a plan made now would list them, for the report.
+// Plans returns the chunks as a plan made now would list them, in the scenario that is shown.
 func (w *World) Plans() []build.ChunkPlan {
 	plans := make([]build.ChunkPlan, len(w.Chunks))
 	for i, c := range w.Chunks {
@@ -82,7 +84,10 @@ func (w *World) BakeStatus() build.BakeStatus {
 	if w.finalStatus != nil {
 		return *w.finalStatus
 	}
-	s := build.BakeStatus{Config: w.Config, Chunks: w.Plans(), Fault: w.Failure}
+	s := build.BakeStatus{Config: w.Config, Fault: w.Failure}
+	for _, c := range w.Chunks {
+		s.Chunks = append(s.Chunks, c.whole())
+	}
 	if !slices.ContainsFunc(s.Chunks, func(c build.ChunkPlan) bool { return c.State != build.Current }) {
 		s.Manifest = "the last round has not finished"
 	}
@@ -98,8 +103,24 @@ func (w *World) Flip(before bool) {
 	w.Events++
 	w.Figures++
 	for _, c := range w.Chunks {
-		c.Measures, c.other = c.other, c.Measures
-		c.review(w.Config)
+		c.figures, c.other = c.other, c.figures
+		c.review(w)
+	}
+}
+
+// ShowScenario gives the chunks the figures of the scenario of a name, or of the first if there is none of it.
+func (w *World) ShowScenario(name string) {
+	if names := w.Config.ScenarioNames(); !slices.Contains(names, name) {
+		name = append(names, "")[0]
+	}
+	if name == w.Scenario {
+		return
+	}
+	w.Scenario = name
+	w.Events++
+	w.Figures++
+	for _, c := range w.Chunks {
+		c.review(w)
 	}
 }
 
@@ -144,8 +165,8 @@ func (w *World) Apply(event build.Event, at time.Time) {
 		w.published(e)
 	case build.Measured:
 		c := w.chunk(e.Chunk)
-		c.Measures = e.Measures
-		c.review(w.Config)
+		c.figures.first = e.Measures // the other scenarios' come when the round ends
+		c.review(w)
 		w.Figures++
 	case build.Warning:
 		w.Logf(at, Caution, "%s", e.Message)
@@ -170,8 +191,8 @@ func (w *World) adopt(s build.BakeStatus) {
 	for _, plan := range s.Chunks {
 		if plan.State == build.Current && plan.Measures != nil {
 			c := w.chunk(plan.ID)
-			c.Measures = plan.Measures
-			c.review(w.Config)
+			c.figures = figuresOf(plan)
+			c.review(w)
 		}
 	}
 	w.Figures++
@@ -226,7 +247,7 @@ func (w *World) plan(e build.Planned, at time.Time) {
 	}
 	w.Chunks, w.byID = nil, make(map[string]*Chunk, len(e.Chunks))
 	for _, plan := range e.Chunks {
-		c := &Chunk{ChunkPlan: plan, Square: scene.EmptyBox(), status: firstStatus[plan.State]}
+		c := &Chunk{ChunkPlan: plan, figures: figuresOf(plan), Square: scene.EmptyBox(), status: firstStatus[plan.State]}
 		if was := old[c.ID]; was != nil {
 			c.Took, c.other = was.Took, was.other
 		}
@@ -240,7 +261,7 @@ func (w *World) plan(e build.Planned, at time.Time) {
 		} else if c.status == Current {
 			delete(w.previewed, c.ID)
 		}
-		c.review(w.Config)
+		c.review(w)
 		w.Chunks, w.byID[c.ID] = append(w.Chunks, c), c
 		if c.Prefab == "" {
 			c.Square = report.GridSquare(w.Config, e.ChunkSize, plan)
@@ -257,7 +278,7 @@ func (w *World) plan(e build.Planned, at time.Time) {
 	round.Chunks = len(round.Steps)
 	for _, c := range w.Chunks {
 		if round.Chunks > 0 || old == nil {
-			c.other = c.Measures
+			c.other = c.figures
 		}
 	}
 	w.foldOvertaken()
@@ -339,7 +360,7 @@ func (w *World) published(e build.Published) {
 	c.advance(Current)
 	delete(w.previewed, c.ID)
 	c.State, c.Reason = build.Current, ""
-	c.review(w.Config)
+	c.review(w)
 	c.step.Final = e.Seconds
 	c.step.Source = cmp.Or(c.step.Source, "stitched")
 }

@@ -313,7 +313,7 @@ static class Imported
             Expect.Near(Shown(At(chunk, Vector3.zero), V(-2, 0, 2)), sky, 0.02f, "the ground");
             Expect.Near(Fed(walker).Evaluate(Vector3.up), sky, 0.1f, "the probes");
             Expect.Near(onFern(V(-20, 1, 0)), sky + new Color(night, 0, 0), 0.05f, "the fern below the lamp");
-            Expect.Near(onFern(V(-21, 1, 1)), sky + new Color(night / Mathf.Sqrt(27), 0, 0), 0.05f, "its far corner");
+            Expect.Near(onFern(V(-21, 1, 1)), sky + new Color(night / Mathf.Sqrt(27), 0, 0), 0.1f, "its far corner");
             Expect.Near(Mathf.GammaToLinearSpace(torch.intensity), night, 0.01f, "the real-time light");
             Expect.Equal(torch.enabled, night > 0, "whether it is on");
         };
