@@ -55,6 +55,8 @@ func TestTheGodotAddonMakesTheRoundTrip(t *testing.T) {
 	}
 	testtool.ValidateGLTF(t, dir+"/level.glb")
 
+	const rule = "\n[[object]]\nname = \"Blocks*\"\nreceive = \"vertices\"\n"
+	check(os.WriteFile(dir+"/kiln.toml", append(must(os.ReadFile(dir+"/kiln.toml")), rule...), 0o666))
 	testtool.Run(t, kiln, append([]string{"bake"}, quality...)...)
 	check(os.WriteFile(project+"/project.godot", settings, 0o666))
 	godot(t, project, "--headless", "--import")

@@ -127,6 +127,8 @@ func TestGodotDrawsAnExport(t *testing.T) {
 			if off := testtool.MeanError(shot("flat"), wanted["wall"]); off < 0.04 {
 				t.Errorf("the wall's normal map changes it by only %.3f, which proves nothing", off)
 			}
+			hedge := image.Rect(200, 16, 240, 44) // lit at its vertices
+			testtool.Matches(t, "hedge", crop(shot("lit"), hedge), crop(lit, hedge))
 			for name, want := range wanted {
 				got := shot(name)
 				if name == "shadowmask" && method == "gl_compatibility" {

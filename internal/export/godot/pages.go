@@ -86,7 +86,6 @@ func addEvenPage(c *encode.Chunk, page *scene.Page) {
 	}
 	texels := page.Pix
 	if isDirectional(c.Chunk) {
-		texels = encode.Each(texels, func(c scene.RGB) scene.RGB { return c.Scale(0.5) })
 		texels = append(texels, slices.Repeat([]scene.RGB{scene.Grey(0.5)}, 3*len(texels))...)
 	}
 	add("color", "RGBAHalf", len(texels)/len(page.Pix), appendHalves(nil, texels))
