@@ -55,7 +55,7 @@ The view is that of the scenes' first camera, or of the whole world if they have
   kiln render --camera Tavern --mode light --exposure 1
   kiln render --position 10,8,40 --target 24,2,20
   kiln render --camera Market --object 21,1,26 --finish glossy --probes
-  kiln render --scenario day --fade-to night --fade 0.9
+  kiln render --scenario evening --fade-to night --fade 0.9
   kiln render --chunk 1_1 --page 0 --outlines --coverage`
 	r.FlagSet = cmd.Flags()
 	view, game, page := &r.view, &r.view.Game, &r.page

@@ -112,6 +112,9 @@ func TestRenderRefusesBadInput(t *testing.T) {
 	}
 	for flags, message := range map[string]string{
 		"--camera Side":                   `"Down", "Up"`,
+		"--scenario night":                "has no scenarios",
+		"--fade 0.5":                      "needs --fade-to",
+		"--fade-to= --fade 2":             "from 0 to 1",
 		"--mode wire":                     "albedo",
 		"--chunk 7_7":                     `no chunk "7_7"`,
 		"--page 0":                        "needs --chunk",

@@ -29,6 +29,7 @@ class ObjectOptions(bpy.types.PropertyGroup):
             ("lightmap", "Lightmap", "It gets a lightmap"),
             ("probes", "Probes", "The engine lights it from probes"),
             ("nothing", "Nothing", "It only blocks and bounces light"),
+            ("vertices", "Vertices", "Its light is baked at each vertex, which shows in the game and not here"),
         ],
     )
     lightmap_scale: FloatProperty(name="Lightmap Scale", default=1, min=0.001, max=1024, description="Multiplies the density")
