@@ -3,6 +3,7 @@ package three
 import (
 	"encoding/json"
 	"fmt"
+	"io/fs"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -31,7 +32,7 @@ func revision(path ...string) string {
 	return fmt.Sprintf("%x-%x", info.ModTime().UnixNano(), info.Size())
 }
 
-// state answers with the revisions of the manifest and of each chunk, whose stamp is the last of its files to change.
+// state answers with the revisions of the manifests and of each chunk, whose stamp is the last of its files to change.
 func (s Site) state(w http.ResponseWriter, _ *http.Request) {
 	dir, chunks := s.shown(), map[string]string{}
 	entries, _ := os.ReadDir(filepath.Join(dir, "chunks")) // the page tells of a bake that it cannot read
@@ -40,7 +41,12 @@ func (s Site) state(w http.ResponseWriter, _ *http.Request) {
 			chunks[entry.Name()] = stamp
 		}
 	}
-	state := map[string]any{"live": dir != s.Baked, "manifest": revision(dir, baked.ManifestName), "chunks": chunks}
+	manifests := ""
+	names, _ := fs.Glob(os.DirFS(dir), "*"+baked.ManifestName) // each scenario has one
+	for _, name := range names {
+		manifests += revision(dir, name)
+	}
+	state := map[string]any{"live": dir != s.Baked, "manifest": manifests, "chunks": chunks}
 	_ = json.NewEncoder(w).Encode(state) // it fails only if the browser has gone
 }
 
