@@ -105,7 +105,8 @@ func (d *Draft) partTable(table string) string {
 }
 
 func (d *Draft) appendRule(of Subject) {
-	if slices.ContainsFunc(outlineOf(d.text).keys[item("scenario", 0)], func(e entry) bool { return e.key == "object" }) {
+	keys := outlineOf(d.text).keys[item("scenario", 0)]
+	if slices.ContainsFunc(keys, func(e entry) bool { return e.key == "object" }) {
 		d.fail(inlineError("object", "add this one"))
 	}
 	d.appendLines("[[scenario.object]]", "id = "+quote(of.ID))

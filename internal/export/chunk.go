@@ -21,7 +21,7 @@ const Revision = 6
 type chunk struct {
 	baked.Entry
 	stamps  []*baked.Stamp // for each of the job's scenarios
-	dir     string         // where its files are in the export: its own folder, or a hidden one until they are moved there
+	dir     string         // of its files in the export: its own folder, or a hidden one until they are moved there
 	key     scene.Hash     // all that its files depend on
 	receipt *receipt       // once it is current
 

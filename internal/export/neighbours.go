@@ -148,7 +148,8 @@ func (j *job) measureBorders(_ context.Context, c *chunk) error {
 				}
 			}
 			var err error
-			if light.Border, err = seam.MeasureDecodedBorder(borders[0], borders[1:], s.Layout.Decoder(form)); err != nil {
+			decode := s.Layout.Decoder(form)
+			if light.Border, err = seam.MeasureDecodedBorder(borders[0], borders[1:], decode); err != nil {
 				return err
 			}
 			measures.Lights[form] = light

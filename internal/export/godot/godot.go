@@ -49,7 +49,8 @@ func (Target) Finish(c *encode.Chunk) error {
 				"probes": r.Receive == scene.ReceiveProbes,
 			}
 			if at, lit := texels[i]; lit {
-				about["page"], about["scale_offset"], about["vertices"] = len(c.Pages), [4]float32{0, 0, at.X, at.Y}, true
+				about["page"], about["scale_offset"] = len(c.Pages), [4]float32{0, 0, at.X, at.Y}
+				about["vertices"] = true
 			}
 			nodes[i]["extras"] = encode.Object{"kiln": about}
 		}

@@ -247,7 +247,8 @@ func (w *World) plan(e build.Planned, at time.Time) {
 	}
 	w.Chunks, w.byID = nil, make(map[string]*Chunk, len(e.Chunks))
 	for _, plan := range e.Chunks {
-		c := &Chunk{ChunkPlan: plan, figures: figuresOf(plan), Square: scene.EmptyBox(), status: firstStatus[plan.State]}
+		c := &Chunk{ChunkPlan: plan, Square: scene.EmptyBox(), status: firstStatus[plan.State]}
+		c.figures = figuresOf(plan)
 		if was := old[c.ID]; was != nil {
 			c.Took, c.other = was.Took, was.other
 		}
