@@ -27,11 +27,6 @@ func stage(name string, inputs ...scene.Hash) Digest {
 	return NewDigest(name).Ints(Revision).Hashes(inputs...)
 }
 
-// filterDigest starts the hash of the filter stage, which lacks only the gains.
-func (j *Job) filterDigest(settings settingHashes) Digest {
-	return stage("filter", j.Keys.Light, settings[config.StageFilter])
-}
-
 // rehash sets the job's hashes, given those of its settings and its lights.
 func (j *Job) rehash(settings settingHashes, lights []scene.Hash) {
 	s, k := &j.Settings, &j.Keys
@@ -73,7 +68,7 @@ func (j *Job) rehash(settings settingHashes, lights []scene.Hash) {
 	layers := j.layering()
 	k.Light = stage("light", k.Texels, settings[config.StageLight]).sources(layers, lights).Sum()
 	k.Spots = stage("spots", k.Light).Sum()
-	filter := j.filterDigest(settings)
+	filter := stage("filter", k.Light, settings[config.StageFilter])
 	for scenario := range j.Scenarios() {
 		filter = filter.gains(layers, scenario)
 	}

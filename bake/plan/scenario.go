@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"kiln/bake/light"
+	"kiln/config"
 	"kiln/scene"
 )
 
@@ -48,7 +49,7 @@ func (j *Job) FilterKey(scenario int) scene.Hash {
 	if j.Skies == nil || j.Keys.Filter.IsZero() {
 		return j.Keys.Filter
 	}
-	return j.filterDigest(hashSettings(&j.Settings)).gains(j.layering(), scenario).Sum()
+	return stage("filter", j.Keys.Light, j.Settings.Hash(config.StageFilter)).gains(j.layering(), scenario).Sum()
 }
 
 // checkLayers refuses a job whose scenarios take more layers than a tracer has.

@@ -164,6 +164,48 @@ func TestANewPlantIsPreviewedInEachScenario(t *testing.T) {
 		renderers := s.chunkIn(liveFolder, "0_0").Renderers
 		s.wantNear("the plant by "+name, float64(renderers[len(renderers)-1].VertexLight[2].G), sky, 0.01)
 	}
+	s.previewOf(v, func() {
+		s.settings("[[scenario]]\nname = 'day'\n[[scenario]]\nname = 'dusk'\n[[scenario]]\nname = 'noon'\nsky.intensity = 2\n")
+	})
+	for name, sky := range map[string]float64{"day": 1, "dusk": 1, "noon": 2} {
+		s.scenario = name
+		s.wantNear("the floor's far corner by "+name, s.floorLight(liveFolder, 0)[47], sky, 0.1*sky)
+	}
+	v.SetLiveOnly(false)
+	v.idle()
+	s.wantLiveEqual()
+}
+
+func TestDistantLampsKeepToTheirScenarios(t *testing.T) {
+	s, _ := newStreet(t, 1)
+	beacon := func(x float64) string {
+		return fmt.Sprintf("[[light]]\ntype = 'point'\nposition = [%g, 60, 4]\nintensity = 100\n", x)
+	}
+	s.write("kiln.toml", []byte("chunks = {size = 8, light_cutoff = 1}\ntrace.samples = 4\n"+asScenarios([][2]string{
+		{"one", beacon(64)}, {"two", beacon(64) + beacon(64.5)},
+	})))
+	if plan := s.bake().plan("0_0"); plan.Lights != 0 {
+		t.Fatalf("%d lights take part in full", plan.Lights)
+	}
+	each := 100 * 60 / math.Pow(math.Hypot(56.5, 60), 3) / math.Pi
+	for i, name := range []string{"one", "two"} {
+		s.scenario = name
+		s.wantNear("the floor in "+name, s.floorLight("baked", 0)[47]/each, float64(i+1), 0.08*float64(i+1))
+	}
+}
+
+func TestTooManyLayersAreRefused(t *testing.T) {
+	s, street := newStreet(t, 1)
+	rules := ""
+	for i := range 20 {
+		street = append(street, crate(fmt.Sprint("Sign", i), 0.3*float64(i), 1, 0.2, 0.2))
+		street[len(street)-1].Materials[0].Emission = scene.Grey(1)
+		rules += fmt.Sprintf("[[object]]\nname = 'Sign%d'\nemission_scale = %d\n", i, i+2)
+	}
+	s.save("street.glb", street...)
+	s.settings(asScenarios([][2]string{{"day", ""}, {"night", rules}}))
+	_, err := s.bakeIn(s.open())
+	s.wantText(fmt.Sprint(err), "chunk 0_0 in too many ways", "21 layers")
 }
 
 func TestEachScenarioHasItsOwnMixedLightsAndPrefabs(t *testing.T) {
