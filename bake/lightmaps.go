@@ -78,7 +78,8 @@ func (b *Baker) filterLight(t *pool.Task, job *plan.Job, layers light.Layers, tr
 	mixed := traced.Mix(t, layers, len(job.Groups), &job.Settings.Maps)
 	if job.Scenarios() > 1 { // the filter works in place, and the next scenario needs these as they were traced
 		m := &mixed.Maps
-		m.AO, m.Sky, m.Bent, m.Mask = slices.Clone(m.AO), slices.Clone(m.Sky), slices.Clone(m.Bent), slices.Clone(m.Mask)
+		m.AO, m.Mask = slices.Clone(m.AO), slices.Clone(m.Mask)
+		m.Sky, m.Bent = slices.Clone(m.Sky), slices.Clone(m.Bent)
 	}
 	filtered, err := filter.Run(t, filter.Input{
 		Links: traced.links, Texels: texel.Restore(l.targets(), l.own, traced.Texels), Light: mixed,

@@ -46,7 +46,8 @@ func (r *Raw) UnmarshalBinary(data []byte) error {
 		return p == nil || len(p.Pix) != p.Width*p.Height || len(p.Coverage) != len(p.Pix)
 	}
 	incomplete := func(r *Raw) bool {
-		return r == nil || r.lightmaps == nil || r.probes == nil || r.spots == nil || slices.ContainsFunc(r.Pages, damaged)
+		return r == nil || r.lightmaps == nil || r.probes == nil || r.spots == nil ||
+			slices.ContainsFunc(r.Pages, damaged)
 	}
 	if incomplete(read) || slices.ContainsFunc(read.others, incomplete) {
 		return errors.New("the result is incomplete")

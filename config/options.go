@@ -31,8 +31,8 @@ func objectControls(o *scene.Options) keys {
 		newKey(&o.LightmapScale, "lightmap_scale", 1, positive(1024)).doc("Multiplies the object's texel density."),
 		newKey(&o.Receive, "receive", "lightmap",
 			enum[scene.Receive]("lightmap", "probes", "nothing", "vertices")).
-			doc("Where its light comes from. With `probes` it gets no lightmap, and the engine lights it from probes. " +
-				"With `vertices` its light is baked at each vertex."),
+			doc("Where its light comes from. With `probes` it gets no lightmap, " +
+				"and the engine lights it from probes. With `vertices` its light is baked at each vertex."),
 		newKey(&o.CastShadows, "cast_shadows", true, flag).
 			doc("Whether it blocks light. Writing `true` also stops Kiln from taking it for a bulb, a sky dome, " +
 				"an outline or a collider."),

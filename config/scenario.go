@@ -23,7 +23,7 @@ func scenarioName(v any) (string, error) {
 	if err == nil && (len(name) > maxBytes || strings.ContainsAny(name, "\r\n")) {
 		err = mustBe(`a short name on one line, such as "night"`, v)
 	}
-	return name, err
+	return composed(name), err // as a keyboard types it
 }
 
 func (c *Config) scenarioTable() table {

@@ -58,7 +58,8 @@ func compareLights(a, b namedLight) int {
 		return order
 	}
 	x, y := a.Color.Scale(a.Intensity), b.Color.Scale(b.Intensity)
-	return cmp.Or(compareShares(a.shares, b.shares), cmp.Compare(x.R, y.R), cmp.Compare(x.G, y.G), cmp.Compare(x.B, y.B))
+	return cmp.Or(compareShares(a.shares, b.shares),
+		cmp.Compare(x.R, y.R), cmp.Compare(x.G, y.G), cmp.Compare(x.B, y.B))
 }
 
 // Space is all that is lit together: a world, or a prefab in its surrounding.

@@ -58,7 +58,8 @@ func (s *State) Same(other *State) bool {
 			slices.Equal(Digest{}.exported(a), Digest{}.exported(b))
 	}
 	sameSky := func(a, b *Sky) bool { return a.Key == b.Key }
-	return slices.EqualFunc(s.EachSky(), other.EachSky(), sameSky) && slices.EqualFunc(s.Objects, other.Objects, alike) &&
+	return slices.EqualFunc(s.EachSky(), other.EachSky(), sameSky) &&
+		slices.EqualFunc(s.Objects, other.Objects, alike) &&
 		reflect.DeepEqual([]any{s.Lights, s.Markers}, []any{other.Lights, other.Markers})
 }
 

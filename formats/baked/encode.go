@@ -52,7 +52,8 @@ func (e *Encoded) addReflections(chunk *scene.Chunk) {
 	e.record.Reflections = nil
 	for i, r := range chunk.Reflections {
 		name := e.add(fmt.Sprintf("reflection-%d.ktx2", i), ktx2.Cube(r.Mips).Encode())
-		e.record.Reflections = append(e.record.Reflections, reflectionFile{r.ID, r.Name, r.File, name, r.Position, r.Box})
+		file := reflectionFile{r.ID, r.Name, r.File, name, r.Position, r.Box}
+		e.record.Reflections = append(e.record.Reflections, file)
 	}
 }
 

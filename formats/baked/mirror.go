@@ -125,7 +125,8 @@ func recordLast(names []string) []string {
 }
 
 func recordsAmong(names []string) []string {
-	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !strings.HasSuffix(name, RecordName) })
+	other := func(name string) bool { return !strings.HasSuffix(name, RecordName) }
+	return slices.DeleteFunc(slices.Clone(names), other)
 }
 
 // link has a file, which is named from a chunk's folder, become the output's. It reports whether it is not that yet.

@@ -132,7 +132,8 @@ func (f *Folder) InScenario(name string) (*Folder, error) {
 	names := f.Scenarios()
 	switch at := slices.Index(names, name); {
 	case name != "" && len(names) == 0:
-		return nil, fmt.Errorf("%s has no scenarios: add a [[scenario]] called %.80q to kiln.toml, and bake", f.dir, name)
+		return nil, fmt.Errorf("%s has no scenarios: add a [[scenario]] called %.80q to kiln.toml, and bake",
+			f.dir, name)
 	case name != "" && at < 0:
 		return nil, fmt.Errorf("%s has no scenario %.80q: it has %.80q", f.dir, name, names)
 	case at > 0:

@@ -87,7 +87,9 @@ func staleManifests(world *project.World, folder *baked.Folder) string {
 	return staleManifest(world.Stage, world.Prefabs, world.Placements, folder)
 }
 
-func staleManifest(stage baked.World, prefabs []baked.Prefab, placements []baked.Placement, folder *baked.Folder) string {
+func staleManifest(
+	stage baked.World, prefabs []baked.Prefab, placements []baked.Placement, folder *baked.Folder,
+) string {
 	listed := map[string]baked.Prefab{}
 	for _, p := range folder.Prefabs() {
 		listed[p.ID] = p

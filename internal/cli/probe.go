@@ -24,8 +24,9 @@ var unityVectors = [7]string{
 
 // probeQuery is what the command line of kiln probe asks for.
 type probeQuery struct {
-	at     mgl64.Vec3
-	lights []func(*probe.SH)
+	at       mgl64.Vec3
+	scenario string
+	lights   []func(*probe.SH)
 }
 
 // probeAnswer is the answer, as --json prints it.
@@ -54,6 +55,7 @@ vectors that Unity's shaders take. Each flag that adds light may be repeated.`,
 	})
 	flags := cmd.Flags()
 	flags.BoolVar(&a.json, "json", false, "print one line of JSON")
+	flags.StringVar(&q.scenario, "scenario", "", "the `name` of the scenario to read (default the first)")
 	flags.Func("ambient", "add light from all round, as `R,G,B` in nits", q.addAmbient)
 	flags.Func("directional", "add a distant light, as `X,Y,Z:R,G,B`: the way it travels, and its lux",
 		q.addDirectional)
@@ -134,6 +136,9 @@ func (a *app) probe(ctx context.Context, q *probeQuery) error {
 	folder, out, err := a.openBake()
 	if err != nil {
 		return err
+	}
+	if folder, err = folder.InScenario(q.scenario); err != nil {
+		return project.BadInput(err)
 	}
 	nearest, err := nearestProbes(ctx, folder, q.at)
 	if err != nil {

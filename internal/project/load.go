@@ -222,7 +222,8 @@ func (l *Loader) setStates(ctx context.Context, w *World) error {
 	}
 	objects := append(sceneryOf(settings, w.copies), w.objects...)
 	world := plan.Space{Objects: objects, Lights: w.Lights, Markers: w.markers, Cameras: w.Stage.Cameras}
-	w.States, w.prefabStates = plan.NewStates(settings, w.underSkies(world, w.skies), prefabs...), map[string]*plan.State{}
+	world = w.underSkies(world, w.skies)
+	w.States, w.prefabStates = plan.NewStates(settings, world, prefabs...), map[string]*plan.State{}
 	for i, id := range ids {
 		w.prefabStates[id] = w.States[1+i]
 	}

@@ -36,5 +36,6 @@ func (b *bench) scenarios() {
 	check(os.RemoveAll(filepath.Join(b.dir, ".kiln")))
 	check(os.RemoveAll(filepath.Join(b.dir, "baked")))
 	three := b.bake()
-	fmt.Printf("three scenarios  %8.2f s of CPU %5.2fx  peak RSS %d MiB\n", three.cpu, three.cpu/one.cpu, three.peak>>20)
+	fmt.Printf("three scenarios  %8.2f s of CPU %5.2fx  peak RSS %d MiB\n",
+		three.cpu, three.cpu/one.cpu, three.peak>>20)
 }

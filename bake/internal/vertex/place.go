@@ -90,8 +90,8 @@ func (w *worker) wedgesOf(o *Object, s *site) []wedge {
 	return wedges
 }
 
-// surfacing deals with a site that is under the ground or in a wall, as the foot of a plant is. It keeps the wedges that
-// come out, and starts each where it does. Otherwise the dark down there would be drawn up the whole triangle.
+// surfacing deals with a site that is under the ground or in a wall, as the foot of a plant is. It keeps the wedges
+// that come out, and starts each where it does. Or else the dark down there would be drawn up the whole triangle.
 func (w *worker) surfacing(o *Object, wedges []wedge) []wedge {
 	const ways = 3
 	var starts, ends [maxCorners * ways]scene.Vec2
@@ -111,7 +111,8 @@ func (w *worker) surfacing(o *Object, wedges []wedge) []wedge {
 			hit, ray := &w.hits[k], &w.rays[k]
 			// The distance along a segment is a share of its length.
 			if far := hit.Distance * ray.Direction.Len(); w.leavesSolid(o, ray, hit) && far < nearest {
-				nearest, g.start, g.ends = far, between(starts[k], ends[k], hit.Distance), [2]scene.Vec2{ends[k], ends[k]}
+				nearest = far
+				g.start, g.ends = between(starts[k], ends[k], hit.Distance), [2]scene.Vec2{ends[k], ends[k]}
 			}
 		}
 		if nearest < surface.MaxDistance {

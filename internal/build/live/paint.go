@@ -95,7 +95,8 @@ func (p *Preview) load(ctx context.Context, chunks []*chunk) ([]*canvas, error) 
 			made.from = base.StateOf(c.id)
 		}
 		count := len(p.world.States[0].EachSky())
-		if canvases[i] = kept; kept != nil && kept.from == made.from && len(kept.scenarios) == count || ctx.Err() != nil {
+		fits := kept != nil && kept.from == made.from && len(kept.scenarios) == count
+		if canvases[i] = kept; fits || ctx.Err() != nil {
 			return ctx.Err()
 		}
 		if err := made.read(f.mirror.Source(), base, count); err != nil {
@@ -111,8 +112,8 @@ func (p *Preview) load(ctx context.Context, chunks []*chunk) ([]*canvas, error) 
 	})
 }
 
-// read fills in a canvas for some scenarios. Each starts from the one in its place in the world that the chunk was baked
-// in, or else from the first.
+// read fills in a canvas for some scenarios. Each starts from the one in its place in the world that the chunk was
+// baked in, or else from the first.
 func (c *canvas) read(source *baked.Folder, base *project.World, scenarios int) (err error) {
 	id := c.original.Chunk.ID
 	if c.from != nil {
