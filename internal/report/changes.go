@@ -147,7 +147,7 @@ func (a *page) lightChanges(ctx context.Context) *lightChanges {
 	if a.old == nil {
 		return nil
 	}
-	c, err := Compare(ctx, a.old.dir, a.now.dir)
+	c, err := CompareIn(ctx, a.old.dir, a.now.dir, a.now.scenario)
 	a.note(err)
 	l := &lightChanges{
 		Headline: c.Headline(), Cause: strings.Join(c.Edits[:min(len(c.Edits), 3)], "; "),
@@ -164,7 +164,7 @@ func (a *page) lightChanges(ctx context.Context) *lightChanges {
 	if left := len(l.Chunks.Rows) - maxChunks; left > 0 {
 		l.Chunks.Rows, l.Chunks.Left = l.Chunks.Rows[:maxChunks], plain.Count(left, "chunk")+" more changed less."
 	}
-	cameras, before := a.viewer.Cameras(), render.NewViewer(a.old.dir, 0)
+	cameras, before := a.viewer.Cameras(), render.NewScenarioViewer(a.old.dir, a.old.scenario, 0)
 	if len(cameras) == 0 {
 		cameras = []render.Camera{{}}
 	}

@@ -77,12 +77,8 @@ func (c *Comparison) Headline() string {
 	return "The light changed " + where + "."
 }
 
-// Compare compares the bakes in two output folders. It returns what it has found, even with an error.
-func Compare(ctx context.Context, before, now string) (*Comparison, error) {
-	return CompareIn(ctx, before, now, "")
-}
-
-// CompareIn is Compare for the scenario of a name. A bake that lacks it shows its first.
+// CompareIn compares the bakes in two output folders, in the scenario of a name. A bake that lacks it shows its first.
+// It returns what it has found, even with an error.
 func CompareIn(ctx context.Context, before, now, scenario string) (*Comparison, error) {
 	c := new(Comparison)
 	var folders [2]*baked.Folder

@@ -71,7 +71,7 @@ func writePage(ctx context.Context, dir string, c *config.Config, now, old *bake
 		Project: filepath.Base(dir), Written: time.Now().Format("2 January 2006, 15:04 MST"), Verdict: v,
 		Style:  template.CSS(style) + layerRules(),
 		Script: template.JS(script), ScriptHash: base64.StdEncoding.EncodeToString(hash[:]),
-		viewer: render.NewViewer(now.dir, 0), config: c, now: now, old: old,
+		viewer: render.NewScenarioViewer(now.dir, now.scenario, 0), config: c, now: now, old: old,
 		failures: map[string]int{}, anchors: map[string]string{},
 	}
 	for _, f := range v.All() {

@@ -43,6 +43,10 @@ func Write(ctx context.Context, r Request) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	if r.Scenario != "" && r.Scenario != now.scenario {
+		_, err := baked.OpenScenario(r.Baked, r.Scenario) // which says what it has instead
+		return "", project.BadInput(err)
+	}
 	now.all = slices.Clone(r.Chunks)
 	slices.SortFunc(now.all, func(x, y build.ChunkPlan) int { return cmp.Compare(x.ID, y.ID) })
 	now.chunks = inScenario(now.all, now.scenario)
@@ -52,7 +56,7 @@ func Write(ctx context.Context, r Request) (string, error) {
 	}
 	var old *bake
 	if r.Against != "" {
-		if old, err = readBake(ctx, r.Against, r.Scenario, "name a copy of an earlier baked folder"); err != nil {
+		if old, err = readBake(ctx, r.Against, now.scenario, "name a copy of an earlier baked folder"); err != nil {
 			return "", err
 		}
 	}
@@ -111,12 +115,16 @@ type bake struct {
 	all      []build.ChunkPlan // the same, with the figures of every scenario
 }
 
+// readBake reads the first scenario of a bake that lacks the one named.
 func readBake(ctx context.Context, dir, scenario, remedy string) (*bake, error) {
-	folder, err := baked.OpenScenario(dir, scenario)
+	folder, err := baked.Open(dir)
+	if err == nil && slices.Contains(folder.Scenarios(), scenario) {
+		folder, err = folder.InScenario(scenario)
+	}
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%s %w; %s", dir, ErrNoBake, remedy)
 	} else if err != nil {
-		return nil, project.BadInput(err)
+		return nil, err
 	}
 	b := &bake{dir: dir, stage: folder.World(), copies: folder.Placements(), scenario: folder.Scenario()}
 	for _, entry := range folder.Entries() {
