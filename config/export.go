@@ -16,6 +16,7 @@ import (
 type Export struct {
 	Name, Target    string
 	To              string // absolute or from the project's folder, with forward slashes
+	Scenario        string // the one to write; with none, all if the target can switch between them, or else the first
 	Encoding, Block string
 	Container       string  // "exr", "png", "ktx2", "dds" or "res"
 	Range           float64 // 0 if it is to be fitted to the bake
@@ -80,6 +81,8 @@ func (c *Config) exportTable() table {
 		newKey(&e.Name, "name", nil, filled).doc("Its name in commands and messages. The default is the target."),
 		newKey(&e.To, "to", nil, filePath).
 			doc("Its own folder, `export/NAME` by default. Kiln deletes only its own files there."),
+		newKey(&e.Scenario, "scenario", nil, scenarioName).
+			doc("The one scenario to write. By default `gltf` and `unity` get them all, and the others the first."),
 		newKey(&e.Encoding, "encoding", nil, oneOf(slices.Sorted(maps.Keys(containers))...)).
 			doc("How the light is stored. The default is `png` for Unreal, `rgbd` for `glb`, `half` for Godot " +
 				"and otherwise `exr`, or `rgbm` for a glTF export that gives a `range`."),
@@ -88,7 +91,7 @@ func (c *Config) exportTable() table {
 		newKey(&e.Block, "block", "4x4", oneOf("4x4", "5x5", "6x6", "8x8", "10x10", "12x12")).
 			doc("The block size for ASTC."),
 		newKey(&e.Range, "range", nil, between(1e-12, 1e12)).
-			doc("The brightest light that RGBM or dLDR holds. By default it is fitted to the bake. Unity fixes it."),
+			doc("The brightest light that RGBM or dLDR holds. By default it is fitted to each scenario. Unity fixes it."),
 		newKey(&e.Mips, "mips", nil, boolean).
 			doc("Whether to write mip levels. They are on by default in KTX2 and DDS files, and for Unreal."),
 		newKey(&e.StreamRadius, "stream_radius", 100, between(0, maxMetres)).
@@ -173,6 +176,16 @@ func (e *Export) settleFolder(s section, others []Export) error {
 	return nil
 }
 
+func (e *Export) checkScenario(s section, names []string) error {
+	switch {
+	case e.Scenario == "" || slices.Contains(names, e.Scenario):
+		return nil
+	case names == nil:
+		return s.errorf("scenario", "there is no scenario %s; add a [[scenario]] of that name", show(e.Scenario))
+	}
+	return s.errorf("scenario", "there is no scenario %s; give %s", show(e.Scenario), series(quoted(names), "or"))
+}
+
 // settleEncoding fills in what the target implies, and refuses keys that would do nothing.
 func (e *Export) settleEncoding(s section) error {
 	t := targets[e.Target]
@@ -233,13 +246,14 @@ func (c *Config) Profile(name string, sets []string) (Export, error) {
 		}
 		name := strings.TrimPrefix(strings.TrimSpace(setting), "export.")
 		values[name] = setValue(nil, strings.TrimSpace(word))
-		if name == "to" || name == "name" {
+		if name == "to" || name == "name" || name == "scenario" {
 			values[name] = word // 2026 is a folder, not a number
 		}
 		d.sets[strings.TrimSpace(setting)] = set
 	}
-	if err := t.read(section{d, t.name, values}); err != nil {
+	s := section{d, t.name, values}
+	if err := t.read(s); err != nil {
 		return Export{}, err
 	}
-	return alone.Exports[0], nil
+	return alone.Exports[0], alone.Exports[0].checkScenario(s, c.ScenarioNames())
 }

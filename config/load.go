@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 
 	"kiln/internal/base/plain"
@@ -61,6 +62,11 @@ func parse(file []byte, sets []string) (*Config, error) {
 			return nil, top.errorf(name, "unknown table or key %s; %s", show(name), wrongTable(name))
 		}
 		if err := t.readFrom(top); err != nil {
+			return nil, err
+		}
+	}
+	for i, e := range c.Exports { // a scenario may come after a profile that names it
+		if err := e.checkScenario(section{d, join("export", strconv.Itoa(i)), e.written}, c.ScenarioNames()); err != nil {
 			return nil, err
 		}
 	}

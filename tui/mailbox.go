@@ -98,8 +98,8 @@ func (b *mailbox) tellViewers(event build.Event) bool {
 		each(func(v *render.Viewer) { v.Reload(e.Chunks...) })
 	case build.Measured:
 		b.scenarios[0].SetSeams(e.Chunk, e.Measures)
-		for _, v := range b.scenarios[1:] {
-			v.SetSeams(e.Chunk, nil)
+		for i, v := range b.scenarios[1:min(len(b.scenarios), 1+len(e.Scenarios))] {
+			v.SetSeams(e.Chunk, &e.Scenarios[i].Measures)
 		}
 	case build.Idle:
 		each((*render.Viewer).Settle)

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"path"
-	"path/filepath"
 	"slices"
 
 	"kiln/formats/exr"
@@ -30,7 +29,7 @@ func (f *Folder) Shipped(id string) (*scene.Chunk, map[scene.Hash][]byte, error)
 	if !slices.ContainsFunc(r.Pages, func(p pageFile) bool { return p.Coverage == "" || p.Color == "" }) {
 		return f.Chunk(id)
 	}
-	c, err := readJSON[coding](filepath.Join(f.dir, ManifestName))
+	c, err := readJSON[coding](f.ManifestPath())
 	if err != nil {
 		return nil, nil, err
 	}

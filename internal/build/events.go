@@ -216,6 +216,8 @@ type Measured struct {
 	Memory   quality.Memory    `json:"memory"`
 	Complete bool              `json:"complete"` // whether the border seams are in
 	Measures *quality.Measures `json:"-"`
+	// Scenarios has its measures in the scenarios after the first.
+	Scenarios []baked.ScenarioMeasures `json:"-"`
 }
 
 // Warning is something that the user should know, which does not stop the bake.

@@ -181,7 +181,9 @@ func (r *round) measure(ctx context.Context, t *task) error {
 
 func measured(id string, stamp *baked.Stamp, complete bool) Measured {
 	m := &stamp.Measures
-	return Measured{id, m.Texels, m.Seams.Border.Shipped, m.Seams.Joint.Shipped, m.Noise, m.Memory, complete, m}
+	return Measured{
+		id, m.Texels, m.Seams.Border.Shipped, m.Seams.Joint.Shipped, m.Noise, m.Memory, complete, m, stamp.Scenarios,
+	}
 }
 
 // runTasks runs the tasks, here and on the cluster, until all have ended or one fails.

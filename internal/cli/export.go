@@ -57,7 +57,7 @@ every [[export]] current by themselves.`,
 	cmd.Flags().Lookup("out").Usage = "the `folder` that holds the bake (default DIR/baked)"
 	cmd.Flags().StringVar(&to, "to", "", "the `folder` to write into (default the profile's, or DIR/export/TARGET)")
 	cmd.Flags().StringVar(&scenario, "scenario", "",
-		"the `name` of the one scenario to write (default all for gltf and unity, or else the first)")
+		"the `name` of the one scenario to write (default the profile's)")
 	for _, p := range enginePackages {
 		cmd.AddCommand(a.packageCommand(p))
 	}
@@ -163,11 +163,13 @@ func (a *app) exportRequest(name, to string) (r export.Request, err error) {
 
 func (a *app) export(ctx context.Context, name, to, scenario string) error {
 	start := time.Now()
+	if scenario != "" {
+		a.options.Sets = append(a.options.Sets, "export.scenario="+scenario)
+	}
 	r, err := a.exportRequest(name, to)
 	if err != nil {
 		return project.BadInput(err)
 	}
-	r.Scenario = scenario
 	f := a.compareWithScenes(ctx)
 	if f != nil {
 		for _, chunk := range f.Chunks {

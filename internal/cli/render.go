@@ -178,16 +178,17 @@ func (a *app) render(ctx context.Context, r *renderFlags) error {
 		}
 	}
 	var frame render.Frame
-	viewer := render.NewScenarioViewer(out, r.scenario, 0)
+	first := render.NewViewer(out, 0)
+	viewer := first.Scenario(r.scenario)
 	if r.Changed("fade-to") {
-		r.view.Fade.To = render.NewScenarioViewer(out, r.fadeTo, 0)
+		r.view.Fade.To = first.Scenario(r.fadeTo)
 	}
 	chunk := r.view.Only
 	empty := viewer.Bounds().Empty() && viewer.Bounds(chunk).Empty()
 	switch {
 	case empty && len(folder.Prefabs()) > 0:
-		first := folder.Prefabs()[0].ID
-		err = fmt.Errorf("%s holds only prefabs, and none is placed: name one, as in --chunk %s", out, first)
+		prefab := folder.Prefabs()[0].ID
+		err = fmt.Errorf("%s holds only prefabs, and none is placed: name one, as in --chunk %s", out, prefab)
 	case empty:
 		err = errNoBake(out)
 	case chunk != "" && viewer.Bounds(chunk).Empty():

@@ -32,8 +32,6 @@ import (
 type Request struct {
 	build.ExportSource
 	Profile config.Export
-	// Scenario is the one to write. By default a target gets them all if it can switch between them, or else the first.
-	Scenario string
 	// Progress, if set, is told of each chunk that is finished. Any goroutine may call it.
 	Progress func(done, all int)
 

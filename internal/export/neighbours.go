@@ -37,7 +37,7 @@ func (j *job) touching(c *chunk) (others []*chunk) {
 }
 
 // prepass settles what depends on more than one chunk, and adds it to their keys: a range that is fitted to the whole
-// bake, or the borders that a layout is stitched to.
+// of a scenario, or the borders that a layout is stitched to.
 func (j *job) prepass(ctx context.Context) error {
 	p := j.profile
 	fits := p.IsRanged() && p.Range == 0
@@ -45,7 +45,7 @@ func (j *job) prepass(ctx context.Context) error {
 		return nil
 	}
 	var mu sync.Mutex
-	var peak float32
+	peaks := make([]float32, len(j.scenarios))
 	err := j.each(ctx, func(_ context.Context, c *chunk) error {
 		var others []*chunk
 		if p.Restitches {
@@ -57,7 +57,7 @@ func (j *job) prepass(ctx context.Context) error {
 				return damaged(c.ID, err)
 			}
 			mu.Lock()
-			peak = max(peak, s.peak)
+			peaks[scenario] = max(peaks[scenario], s.peak)
 			for _, other := range others {
 				if border, near := s.borders[other.ID]; near {
 					other.borders[c.ID] = border
@@ -67,12 +67,13 @@ func (j *job) prepass(ctx context.Context) error {
 		}
 		return nil
 	})
-	for i := 0; fits && i < len(j.scenarios); i++ {
-		// A power of two, so that few edits change the range, and with it every chunk.
-		j.scenarios[i].Range = math.Exp2(math.Ceil(math.Log2(float64(cmp.Or(peak, 1)))))
-	}
-	for _, c := range j.chunks {
-		c.key = hashOf(c.key, p.Range, c.borders)
+	for i, s := range j.scenarios {
+		if fits { // a power of two, so that few edits change the range, and with it every chunk
+			s.Range = math.Exp2(math.Ceil(math.Log2(float64(cmp.Or(peaks[i], 1)))))
+		}
+		for _, c := range j.chunks {
+			c.key = hashOf(c.key, s.Range, c.borders)
+		}
 	}
 	return err
 }

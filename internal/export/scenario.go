@@ -16,8 +16,8 @@ type scenario struct {
 
 // scenariosOf returns all of the bake's, for an engine that switches between them, or else the one that is asked for.
 func scenariosOf(r *Request, bake *baked.Folder) (all []scenario, err error) {
-	target, names := targets[r.Profile.Target], []string{r.Scenario}
-	if target.Traits().Switches && r.Scenario == "" && len(bake.Scenarios()) > 0 {
+	target, names := targets[r.Profile.Target], []string{r.Profile.Scenario}
+	if target.Traits().Switches && r.Profile.Scenario == "" && len(bake.Scenarios()) > 0 {
 		names = bake.Scenarios()
 	}
 	for i, name := range names {

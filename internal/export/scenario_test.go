@@ -93,7 +93,7 @@ func TestScenariosAndVertexLight(t *testing.T) {
 
 	only := func(scenario, target string, keys ...string) error {
 		r := p.request(target, keys...)
-		r.Scenario = scenario
+		r.Profile.Scenario = scenario
 		_, err := export.Run(t.Context(), r)
 		return err
 	}

@@ -221,13 +221,11 @@ func (v *Viewer) Rest() {
 	v.cache.budget = budget
 }
 
-// SetSeams replaces the measured seams of a chunk in the folder. With no measures, they are read from there again.
+// SetSeams replaces the measured seams of a chunk in the folder.
 func (v *Viewer) SetSeams(chunk string, m *quality.Measures) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	if e := v.cache.now[chunk]; e != nil && m == nil {
-		e.seams = nil
-	} else if e != nil {
+	if e := v.cache.now[chunk]; e != nil {
 		e.seams = seamLines(m)
 	}
 }

@@ -19,14 +19,15 @@ type fading struct {
 	share float32
 }
 
-// addTo gives a list the other scenario's, and exposes both for the brightness of their blend.
-func (f Fade) addTo(ctx context.Context, list *drawList, frame *Frame, pass *pass, view View) error {
+// addFade gives a list the other scenario's, and exposes both for the brightness of their blend.
+func (v *Viewer) addFade(ctx context.Context, list *drawList, frame *Frame, pass *pass, view View) error {
+	f := view.Fade
 	if f.To == nil || f.Share == 0 || !pass.drawsBakedLight() {
 		return nil
 	}
 	other, its, err := f.To.gather(ctx, pass, view)
 	frame.Partial, frame.Damage = frame.Partial || its.Partial, cmp.Or(frame.Damage, its.Damage)
-	list.Stops = -math.Log2((1-f.Share)*math.Exp2(-list.Stops) + f.Share*math.Exp2(-other.Stops))
+	list.Stops = v.besideFirst(-math.Log2((1-f.Share)*math.Exp2(-v.ownStops()) + f.Share*math.Exp2(-f.To.ownStops())))
 	other.Stops = list.Stops
 	list.fade = &fading{other, float32(f.Share)}
 	return err

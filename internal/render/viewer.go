@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"image"
-	"math"
 	"slices"
 	"sync"
 	"time"
@@ -23,7 +22,8 @@ const viewerBudget = 512 << 20
 // It reads chunks as pictures need them, and holds only so many. It is safe for concurrent use, and needs no closing.
 type Viewer struct {
 	dir         string
-	scenario    string // "" for the first
+	scenario    string  // "" for the first
+	first       *Viewer // of the scenario that sets the exposure, if that is not its own
 	loadTimeout time.Duration
 
 	reading chan struct{} // full while a chunk is being read; guards bitmaps
@@ -64,13 +64,24 @@ func NewViewer(dir string, loadTimeout time.Duration) *Viewer {
 	return NewScenarioViewer(dir, "", loadTimeout)
 }
 
-// NewScenarioViewer is NewViewer for the scenario of a name, and not the first.
+// NewScenarioViewer is NewViewer for the scenario of a name, which it exposes as if there were no other.
 func NewScenarioViewer(dir, scenario string, loadTimeout time.Duration) *Viewer {
 	return &Viewer{
 		dir: dir, scenario: scenario, loadTimeout: loadTimeout, reading: make(chan struct{}, 1),
 		bitmaps: map[scene.Hash]weak.Pointer[scene.Bitmap]{},
 		cache:   chunkCache{budget: viewerBudget, now: map[string]*version{}, before: map[string]*version{}},
 	}
+}
+
+// Scenario returns a viewer of another scenario that shares the exposure of this one, so that a night looks dark.
+// The empty name stands for this one.
+func (v *Viewer) Scenario(name string) *Viewer {
+	if name == "" {
+		return v
+	}
+	other := NewScenarioViewer(v.dir, name, v.loadTimeout)
+	other.first = v
+	return other
 }
 
 // Bounds returns the box round the named chunks, or round the world if none is named. It may be empty.
@@ -203,7 +214,7 @@ func (v *Viewer) passOf(view View) (*pass, error) {
 func (v *Viewer) draw(ctx context.Context, pass *pass, view View) (Frame, error) {
 	list, frame, err := v.gather(ctx, pass, view)
 	if err == nil {
-		err = view.Fade.addTo(ctx, &list, &frame, pass, view)
+		err = v.addFade(ctx, &list, &frame, pass, view)
 	}
 	if err == nil {
 		frame.Image, err = pass.draw(ctx, list)
@@ -264,19 +275,28 @@ func (v *Viewer) gather(ctx context.Context, pass *pass, view View) (drawList, F
 	list.SkyImage = v.sky.decode(world.SkyImage)
 	room := v.cache.budget / 2
 	var spent time.Duration
+	read := func(from *Viewer, e *version, want need) error {
+		if v.loadTimeout > 0 && spent >= v.loadTimeout {
+			frame.Partial = true
+			return nil
+		}
+		defer func(start time.Time) { spent += time.Since(start) }(time.Now())
+		return from.load(ctx, e, want)
+	}
 	counted := map[*version]bool{} // copies share a model
 	for _, c := range v.cull(pass, view, pass.neededUnseen(list)) {
 		want := need{model: c.detailed && (room > 0 || counted[c.version]), seams: view.Mode == Seams}
+		if e := v.first.unmetered(c.id); e != nil {
+			if err := read(v.first, e, need{}); err != nil {
+				return drawList{}, Frame{}, err
+			}
+		}
 		got := v.lookUp(c.version, want)
-		if !got.complete && v.loadTimeout > 0 && spent >= v.loadTimeout {
-			frame.Partial = true
-		} else if !got.complete {
-			start := time.Now()
-			if err := v.load(ctx, c.version, want); err != nil {
+		if !got.complete {
+			if err := read(v, c.version, want); err != nil {
 				return drawList{}, Frame{}, err
 			}
 			got = v.lookUp(c.version, want)
-			spent += time.Since(start)
 		}
 		if want.model && !counted[c.version] {
 			room -= got.bytes
@@ -290,30 +310,4 @@ func (v *Viewer) gather(ctx context.Context, pass *pass, view View) (drawList, F
 	}
 	list.Stops = v.Stops()
 	return list, frame, nil
-}
-
-// Stops returns the automatic exposure, which is 0 until a picture has been drawn. It follows the light while chunks
-// are first seen, and then holds unless the light changes greatly, so that an edit to a lamp shows as what it is.
-func (v *Viewer) Stops() float64 {
-	lights := v.currentStage().Lights
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	var sum meter
-	count := 0
-	for _, e := range v.cache.now {
-		if t := e.shown().thumbnail; t != nil {
-			sum = sum.add(t.meter)
-			count++
-		}
-	}
-	tolerance := 2.0
-	if v.expected != nil && v.metered > 0 {
-		tolerance = 6
-	} else if count > v.metered {
-		tolerance, v.metered = 0.2, count
-	}
-	if stops := sum.withSun(lights).stops(); count > 0 && math.Abs(stops-v.stops) > tolerance {
-		v.stops = math.Round(stops*4) / 4
-	}
-	return v.stops
 }

@@ -103,7 +103,7 @@ class Viewer {
     const blend = chosenBlend();
     this.switching++;
     try {
-      const stops = await this.exposure.of(blend);
+      const stops = await this.exposure.of(blend, blend && this.world.scenarios[0]);
       if (JSON.stringify(blend) !== JSON.stringify(chosenBlend())) return; // a later call has it in hand
       if (blend) await this.world.setScenario(blend);
       this.stops = stops;

@@ -104,7 +104,7 @@ func filesIn(dir string) http.HandlerFunc {
 	}
 }
 
-// stops answers with the exposure that kiln render would choose, from the chunks that can be read in a moment.
+// stops answers with the exposure that suits one scenario by itself, from the chunks that can be read in a moment.
 func (s Site) stops(w http.ResponseWriter, r *http.Request) {
 	viewer := render.NewScenarioViewer(s.shown(), r.FormValue("scenario"), time.Second)
 	view := render.View{Film: render.Film{Width: 32, Height: 18, Supersample: 1}}

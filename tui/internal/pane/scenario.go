@@ -12,14 +12,13 @@ import (
 
 // Viewers has a viewer of one folder for each scenario. It is safe for concurrent use.
 type Viewers struct {
-	dir    string
 	mu     sync.Mutex
 	byName map[string]*render.Viewer // the first scenario's has no name, so that it outlasts a change to the list
 }
 
 // NewViewers returns those of a folder that has no scenarios, as far as is known.
 func NewViewers(dir string) *Viewers {
-	return &Viewers{dir: dir, byName: map[string]*render.Viewer{"": render.NewViewer(dir, LoadTimeout)}}
+	return &Viewers{byName: map[string]*render.Viewer{"": render.NewViewer(dir, LoadTimeout)}}
 }
 
 // SetScenarios keeps or makes a viewer for each name, and returns them in order. With no names it returns one.
@@ -32,7 +31,7 @@ func (vs *Viewers) SetScenarios(names []string) []*render.Viewer {
 	})
 	for _, name := range later {
 		if vs.byName[name] == nil {
-			vs.byName[name] = render.NewScenarioViewer(vs.dir, name, LoadTimeout)
+			vs.byName[name] = all[0].Scenario(name)
 		}
 		all = append(all, vs.byName[name])
 	}

@@ -165,7 +165,7 @@ func (w *World) Apply(event build.Event, at time.Time) {
 		w.published(e)
 	case build.Measured:
 		c := w.chunk(e.Chunk)
-		c.figures.first = e.Measures // the other scenarios' come when the round ends
+		c.figures = figures{e.Measures, e.Scenarios}
 		c.review(w)
 		w.Figures++
 	case build.Warning:
