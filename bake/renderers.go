@@ -2,6 +2,7 @@ package bake
 
 import (
 	"context"
+	"slices"
 
 	"kiln/bake/plan"
 	"kiln/scene"
@@ -61,6 +62,19 @@ func (b *binder) renderer(
 		float32(at.X) / width, float32(at.Y) / height,
 	}
 	return r, u, err
+}
+
+// DimEmitters marks the renderers that emit less in one of the job's scenarios than in another.
+func (f *Finished) DimEmitters(job *plan.Job, scenario int) {
+	objects := slices.Clip(job.Own()) // as bind lists them
+	for _, d := range job.Duplicates {
+		objects = append(objects, d.Object)
+	}
+	for i, o := range objects {
+		if peak := o.Options.EmissionScale; o.Emissive > 0 && peak > 0 {
+			f.Chunk.Renderers[i].Dimmed = 1 - o.Options.EmissionScaleIn(scenario)/peak
+		}
+	}
 }
 
 // materials returns that of each part of a baked mesh.

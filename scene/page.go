@@ -29,6 +29,8 @@ type Renderer struct {
 	ScaleOffset [4]float32
 	// VertexLight is irradiance / π at each of Mesh.Positions, if Receive is ReceiveVertices.
 	VertexLight []RGB
+	// Dimmed is the share of its materials' emission that the chunk's scenario takes away.
+	Dimmed float32
 	// Origin is set on a lightmapped renderer that has just been baked. Instances share it.
 	Origin *Origin
 }

@@ -92,7 +92,7 @@ func (e *Encoded) addRenderers(
 // addLight adds the pages, the vertex light, the probes and the probe volume.
 func (e *Encoded) addLight(chunk *scene.Chunk) error {
 	e.addVertexLight(chunk.Renderers)
-	e.record.Pages = []pageFile{}
+	e.record.Emission, e.record.Pages = emissionOf(chunk.Renderers), []pageFile{}
 	for i, page := range chunk.Pages {
 		if err := e.addPage(i, page); err != nil {
 			return err

@@ -74,6 +74,8 @@ type record struct {
 	UVs       string     `json:"uvs,omitempty"`
 
 	VertexLight string `json:"vertex_light,omitempty"`
+	// Emission scales that of some nodes' materials, since all scenarios have one mesh.
+	Emission []nodeEmission `json:"emission,omitempty"`
 
 	Probes      string           `json:"probes,omitempty"`
 	Placed      []placedProbe    `json:"placed_probes,omitempty"`

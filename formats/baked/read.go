@@ -167,7 +167,7 @@ func (r *record) bind(chunk *scene.Chunk) error {
 			to.Receive = scene.ReceiveProbes
 		}
 	}
-	return nil
+	return r.dim(chunk.Renderers)
 }
 
 // addProbes reads a chunk's probes of every kind.

@@ -129,6 +129,7 @@ func (r *round) publish(ctx context.Context, t *task) error {
 		if done[scenario], err = r.finish(ctx, c, raws, scenario); err != nil {
 			return err
 		}
+		done[scenario].DimEmitters(c.Job, scenario)
 	}
 	write := func() error {
 		stamp, err := r.output.publish(c, done, r.machine.Assets.Export)

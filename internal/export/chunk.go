@@ -119,7 +119,13 @@ func (j *job) writeChunk(ctx context.Context, c *chunk) error {
 		if d.Neighbours, err = j.neighbours(c, s); err != nil {
 			return err
 		}
-		if err := d.Encode(ctx, j.cores); err != nil {
+		if len(j.scenarios) == 1 {
+			err = d.FoldEmission()
+		}
+		if err == nil {
+			err = d.Encode(ctx, j.cores)
+		}
+		if err != nil {
 			return fmt.Errorf("cannot export %s: %w", c.ID, err)
 		}
 		scenario.addFiles(files, d)

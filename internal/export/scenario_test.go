@@ -27,21 +27,24 @@ object = [{name = "Fern", receive = "vertices"}]
 [[scenario]]
 name = "day"
 sky = {color = [30, 40, 50]}
+object = [{name = "Ember", emission_scale = 0.25}]
 [[scenario]]
 name = "Night 2"
 sky = {color = [0.001, 0.002, 0.004]}
 light = [{type = "point", position = [1, 2, 1], intensity = 0.1}]
 `
 
-// newGarden bakes two floors, and two copies of a fern that has vertex colours of its own.
+// newGarden bakes two floors, an ember, and two copies of a fern that has vertex colours of its own.
 func newGarden(t *testing.T) *project {
 	p := &project{t, t.TempDir()}
 	fern := box("Fern", mgl64.Vec3{2, 0.2, 2}, scene.Vec3{X: 1, Y: 1, Z: 1})
 	fern.Mesh.Colors = slices.Repeat([]scene.RGBA{{RGB: scene.RGB{R: 0.25, G: 1, B: 0.5}, A: 1}}, len(fern.Mesh.Positions))
 	twin, floor := fern, scene.Vec3{X: 8, Z: 8}
 	twin.Transform = mgl64.Translate3D(5, 0.2, 5)
+	ember := box("Ember", mgl64.Vec3{1, 0.2, 6}, scene.Vec3{X: 1, Y: 1, Z: 1})
+	ember.Materials = []*scene.Material{{BaseColor: scene.RGBA{A: 1}, Emission: scene.Grey(0.02)}}
 	p.write("kiln.toml", []byte(dayAndNight))
-	p.save("garden.glb", box("West", mgl64.Vec3{}, floor), box("East", mgl64.Vec3{8, 0, 0}, floor), fern, twin)
+	p.save("garden.glb", box("West", mgl64.Vec3{}, floor), box("East", mgl64.Vec3{8, 0, 0}, floor), fern, twin, ember)
 	_, err := p.bake()
 	p.must(err)
 	return p
@@ -56,6 +59,13 @@ func (p *project) shipped(folder, scenario string) *scene.Chunk {
 	return chunk
 }
 
+func glowOf(chunk *scene.Chunk) (glow float32) {
+	for _, r := range chunk.Renderers {
+		glow += r.Materials[0].Emission.R * (1 - r.Dimmed)
+	}
+	return glow
+}
+
 func TestScenariosAndVertexLight(t *testing.T) {
 	p := newGarden(t)
 	const night = "Night 2"
@@ -66,6 +76,9 @@ func TestScenariosAndVertexLight(t *testing.T) {
 			if off := got.Pages[0].Pix[i].B/light.B - 1; want.Pages[0].Coverage[i] == scene.Mapped && math.Abs(float64(off)) > 0.03 {
 				t.Fatalf("%s: texel %d is off by %v", scenario, i, off)
 			}
+		}
+		if is, was := glowOf(got), glowOf(want); is != was || was != map[string]float32{"day": 0.005, night: 0.02}[scenario] {
+			t.Errorf("%s: the ember glows with %v, and in the bake with %v", scenario, is, was)
 		}
 		sameLight := func(a, b scene.Renderer) bool { return slices.Equal(a.VertexLight, b.VertexLight) }
 		if got.Probes.Probes[0].Light != want.Probes.Probes[0].Light || got.Volume.Probes[0].Light != want.Volume.Probes[0].Light ||
@@ -78,6 +91,12 @@ func TestScenariosAndVertexLight(t *testing.T) {
 	holds("day")
 	holds(night)
 	all := p.files("out")
+	for name, data := range all {
+		want := map[bool]string{true: `"range": 64,`, false: `"range": 0.03125,`}[name == baked.ManifestName]
+		if strings.HasSuffix(name, baked.ManifestName) && !strings.Contains(string(data), want) {
+			t.Errorf("%s lacks %s: %s", name, want, data)
+		}
+	}
 	names := strings.Join(slices.Collect(maps.Keys(all)), " ")
 	if report.Summary().Chunks != 2 || report.Chunks[1].Scenario != night || strings.Count(names, "mesh.glb") != 2 {
 		t.Errorf("it reports %+v, and holds %s", report.Summary(), names)
@@ -104,6 +123,8 @@ func TestScenariosAndVertexLight(t *testing.T) {
 			t.Errorf("an export of one scenario keeps %s", name)
 		}
 	}
+	p.must(only("day", "gltf", "encoding=rgbm"))
+	holds("day")
 	if err := only("dusk", "glb"); err == nil || !strings.Contains(err.Error(), `"day" "Night 2"`) {
 		t.Errorf("an unknown scenario gives %v", err)
 	}

@@ -40,3 +40,16 @@ func TestAFadeMixesEachScenariosOwnLights(t *testing.T) {
 		t.Errorf("the night's own light gives only %v", blue)
 	}
 }
+
+func TestScenariosShareTheFirstsExposureWithinReach(t *testing.T) {
+	lit := func(v *Viewer, light float32) *Viewer {
+		v.cache.now["0_0"] = &version{thumbnail: &thumbnail{meter: meterOf(&scene.Chunk{Pages: []*scene.Page{evenly(light)}})}}
+		return v
+	}
+	day := lit(NewViewer(t.TempDir(), 0), 4*wellLit)
+	for light, want := range map[float32]float64{4: -2, 1: -2, 0.5: -2, 1.0 / 64: 3, 8: -2, 64: -5} {
+		if got := lit(day.Scenario("other"), light*wellLit).Stops(); got != want {
+			t.Errorf("a light of %v has %v stops, not %v", light, got, want)
+		}
+	}
+}

@@ -69,10 +69,11 @@ func (s surface) baseColor() scene.RGBA {
 }
 
 func (s surface) emitted() scene.RGB {
+	emission := s.material.Emission.Scale(1 - s.Dimmed)
 	if s.emission.sampler == nil {
-		return s.material.Emission
+		return emission
 	}
-	return s.material.Emission.Mul(s.read(s.emission).RGB)
+	return emission.Mul(s.read(s.emission).RGB)
 }
 
 func (s surface) position() mgl64.Vec3 { return s.blend3(s.Mesh.Positions).Transformed(&s.Transform) }

@@ -150,6 +150,7 @@ class Export(kit.Case):
         shape("plane", "Floor", size=6)
         tower, proxy = shape("cube", "Tower", location=(0, 0, 1)), shape("cube", "Proxy", location=(0, 0, 1))
         tower.for_kiln.receive, tower.visible_shadow, proxy.for_kiln.proxy_for = "probes", False, tower
+        shape("cube", "Bush", location=(2, -2, 1), size=0.5).for_kiln.receive = "vertices"
         lamp = kit.light("AREA", 10, (0, 0, 4)).data.for_kiln
         lamp.mode, lamp.group = "mixed", "lamps"
         kit.empty("Porch", (2, 2, 1)).for_kiln.probe = True
@@ -164,7 +165,10 @@ class Export(kit.Case):
         self.assertEqual(
             [(x["id"], x["type"], x["mode"], x["group"]) for x in manifest["lights"]], [(ids["Area"], "area", "shadowmask", "lamps")]
         )
-        self.assertEqual([(x["id"], x["probes"], x["shadowless"]) for x in chunks["unmapped"]], [(ids["Tower"], True, True)])
+        self.assertEqual(
+            {x["id"]: (x["probes"], "shadowless" in x, "vertex_light" in x) for x in chunks["unmapped"]},
+            {ids["Tower"]: (True, True, False), ids["Bush"]: (False, False, True)},
+        )
         self.assertEqual([x["id"] for x in chunks["renderers"]], [ids["Floor"]])
         self.assertEqual([x["id"] for x in chunks["placed_probes"]], [ids["Porch"]])
         self.assertEqual([(x["position"], x["box"]["max"]) for x in chunks["reflections"]], [([-2, 1, -2], [0.5, 3.5, 0.5])])

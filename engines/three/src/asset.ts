@@ -34,6 +34,8 @@ export interface BakedLight {
   groups: string[];
   pages: Page[];
   vertices?: Float32Array;
+  /** What scales the emission of the nodes that it dims. */
+  emission: Map<number, number>;
   probes?: ProbeSet;
   reflections: Reflection[];
 }
@@ -130,7 +132,8 @@ export class Asset {
         return { cubemap, position: new Vector3(...listed.position), box: boxOf(listed.box) };
       })),
     ]);
-    return { scenario, groups, pages, vertices, probes, reflections };
+    const emission = new Map(file.emission?.map(({ node, scale }) => [node, scale]));
+    return { scenario, groups, pages, vertices, emission, probes, reflections };
   }
 
   private readVertices(from: URL, { vertex_light, unmapped = [] }: ChunkFile): Promise<Float32Array> {

@@ -82,13 +82,17 @@ export class Copy {
       if (!binding) return;
       node.visible = !binding.lod;
       const probe = () => lighting.probeAt(new Box3().setFromObject(node).getCenter(new Vector3()));
+      const glow = () => {
+        const scale = lighting.sharesOf(lights()).reduce((sum, share, s) => sum + share * (lights()[s].emission.get(binding.node) ?? 1), 0);
+        return lighting.tintOf("base").map((tint) => scale * tint); // the bake names no other group
+      };
       const source: Source =
         binding.page !== undefined ? { lights, space: root, page: binding.page, scaleOffset: binding.scale_offset! }
         : binding.vertex_light ? { lights, space: root, probe }
         : { probe: binding.probes ? probe : () => lighting.openSky() };
       for (const mesh of meshesOf(node)) {
         const surface = new Surface(lighting, mesh, source, copyMaterial);
-        surface.group = "base"; // the bake names no other
+        surface.glow = glow;
         surfaces.push(surface);
         mesh.receiveShadow = true;
         if (!binding.shadowless) casters.push(mesh);

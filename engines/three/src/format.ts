@@ -74,6 +74,7 @@ export interface ChunkFile {
   renderers: Binding[] | null;
   unmapped?: Binding[];
   vertex_light?: string;
+  emission?: { node: number; scale: number }[];
   probes?: string;
   reflections?: { name: string; cubemap: string; position: Triple; box: Bounds }[];
 }

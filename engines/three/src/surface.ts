@@ -44,8 +44,8 @@ const lit = new WeakSet<Mesh>();
 
 /** Lights one mesh. Its light is in uniforms, so it gets materials of its own, which share their programs with the rest. */
 export class Surface {
-  /** The light group of its emission, if that was baked. */
-  group?: string;
+  /** Gives what tints its emission, if that was baked. */
+  glow?: () => number[];
   private readonly original: Material | Material[];
   private readonly materials: Material[] = [];
   private readonly uniforms = {
@@ -155,7 +155,7 @@ export class Surface {
     this.lamps = lighting.lampsFor(bounds, this.space);
     const probe = "probe" in source ? source.probe(bounds.getCenter(new Vector3())) : new Probe();
     this.occlusion = "probe" in source ? probe.occlusion : undefined;
-    if (this.group) uniforms.kilnGlow.value = [...lighting.tintOf(this.group)];
+    if (this.glow) uniforms.kilnGlow.value = this.glow();
     if (!("lights" in source)) {
       probe.light.forEach((value, i) => (uniforms.kilnSH.value[3 * (i % 9) + Math.floor(i / 9)] = value));
     } else if ("page" in source) {

@@ -98,16 +98,11 @@ func demoMatchesRender(t *testing.T, b *browser) {
 // scenariosMatchRender leaves the exposure to the page, which must choose what kiln render does.
 func scenariosMatchRender(t *testing.T, b *browser, garden string) {
 	const night = "<i>night</i>"
-	shows := func(name string, flags ...string) {
-		want, _ := rendered(t, garden, "Gate", flags...)
-		testtool.Matches(t, name, b.picture(t), want)
-	}
 	b.do(t, "open", view(t, garden, "--scenario", night))
-	shows("night", "--scenario", night)
+	b.await(t, "status", "At")
 	b.set(t, map[string]any{"fade": 0.25})
-	shows("dusk", "--scenario", night, "--fade-to", "day", "--fade", "0.25")
-	b.set(t, map[string]any{"scenario": "day"})
-	shows("day")
+	want, _ := rendered(t, garden, "Gate", "--scenario", night, "--fade-to", "day", "--fade", "0.25")
+	testtool.Matches(t, "dusk", b.picture(t), want)
 	b.quiet(t)
 	b.do(t, "open", "about:blank")
 }

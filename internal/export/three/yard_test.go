@@ -142,13 +142,13 @@ func bakeSlab(t *testing.T, gain float64) string {
 }
 
 // bakeGarden bakes a lawn and two copies of a hedge that is lit at its vertices, by day and by night. The sun is mixed,
-// and the night has a moon from elsewhere.
+// and the night has a moon from elsewhere. The hedge glows only by day.
 func bakeGarden(t *testing.T) string {
 	type v = mgl64.Vec3
 	dir, forward := t.TempDir(), scene.Vec3{Y: -0.7, Z: -1}.Unit()
 	hedge := box("Hedge", v{6.5, 0.6, 3}, v{1.5, 1, 1}, scene.DefaultMaterial())
 	hedge.Mesh.PartEnds = []int{4, 12}
-	hedge.Materials = append(hedge.Materials, &scene.Material{BaseColor: scene.RGBA{RGB: scene.RGB{R: 0.2, G: 0.7, B: 0.2}, A: 1}, Roughness: 1})
+	hedge.Materials = append(hedge.Materials, &scene.Material{BaseColor: scene.RGBA{RGB: scene.RGB{R: 0.2, G: 0.7, B: 0.2}, A: 1}, Emission: scene.RGB{R: 0.3}, Roughness: 1})
 	twin := hedge
 	twin.Transform = mgl64.Translate3D(9.5, 0.6, 3)
 	s := &scene.Scene{
@@ -166,6 +166,7 @@ light = [{type = "directional", mode = "mixed", direction = [0.7, -0.6, -0.3], i
 [[scenario]]
 name = "<i>night</i>"
 sky = {color = [0.01, 0.02, 0.06]}
+object = [{name = "Hedge", emit = false}]
 light = [{type = "point", position = [7.5, 1.5, 4.5], color = [1, 0.5, 0.1], intensity = 4},
   {type = "directional", mode = "mixed", direction = [-0.7, -0.6, 0.3], color = [0.3, 0.5, 1], intensity = 0.6}]
 `

@@ -74,7 +74,8 @@ export class Asset {
                 return { cubemap, position: new Vector3(...listed.position), box: boxOf(listed.box) };
             })),
         ]);
-        return { scenario, groups, pages, vertices, probes, reflections };
+        const emission = new Map(file.emission?.map(({ node, scale }) => [node, scale]));
+        return { scenario, groups, pages, vertices, emission, probes, reflections };
     }
     readVertices(from, { vertex_light, unmapped = [] }) {
         const ends = unmapped.map(({ vertex_light: rows }) => (rows ? rows.offset + 12 * rows.vertices : 0));

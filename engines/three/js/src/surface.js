@@ -27,7 +27,7 @@ export class Surface {
     lighting;
     mesh;
     source;
-    group;
+    glow;
     original;
     materials = [];
     uniforms = {
@@ -132,8 +132,8 @@ export class Surface {
         this.lamps = lighting.lampsFor(bounds, this.space);
         const probe = "probe" in source ? source.probe(bounds.getCenter(new Vector3())) : new Probe();
         this.occlusion = "probe" in source ? probe.occlusion : undefined;
-        if (this.group)
-            uniforms.kilnGlow.value = [...lighting.tintOf(this.group)];
+        if (this.glow)
+            uniforms.kilnGlow.value = this.glow();
         if (!("lights" in source)) {
             probe.light.forEach((value, i) => (uniforms.kilnSH.value[3 * (i % 9) + Math.floor(i / 9)] = value));
         }

@@ -1,6 +1,7 @@
 import { ask } from "./follow.js";
 import { report } from "./panel.js";
 const maxStops = 100;
+const [maxUnder, maxOver] = [3, 1];
 export class Exposure {
     fixed;
     metered = new Map();
@@ -13,11 +14,12 @@ export class Exposure {
         else
             report("stops", `?stops= takes a number from -${maxStops} to ${maxStops}, such as -1.5, and not "${given}".`);
     }
-    async of(blend = { "": 1 }) {
+    async of(blend = { "": 1 }, first = "") {
         if (this.fixed !== undefined)
             return this.fixed;
         const parts = await Promise.all(Object.entries(blend).map(async ([name, share]) => share * 2 ** -(await this.meter(name))));
-        return -Math.log2(parts.reduce((sum, part) => sum + part));
+        const own = -Math.log2(parts.reduce((sum, part) => sum + part));
+        return Math.min(Math.max(await this.meter(first), own - maxUnder), own + maxOver);
     }
     meter(scenario) {
         if (!this.metered.has(scenario)) {

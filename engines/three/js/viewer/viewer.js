@@ -99,7 +99,7 @@ class Viewer {
         const blend = chosenBlend();
         this.switching++;
         try {
-            const stops = await this.exposure.of(blend);
+            const stops = await this.exposure.of(blend, blend && this.world.scenarios[0]);
             if (JSON.stringify(blend) !== JSON.stringify(chosenBlend()))
                 return;
             if (blend)
