@@ -6,6 +6,7 @@ import (
 
 	"github.com/go-gl/mathgl/mgl64"
 
+	"kiln/bake/plan"
 	"kiln/internal/project"
 	"kiln/scene"
 	"kiln/scene/quality"
@@ -87,8 +88,12 @@ func idOf(l *scene.Light) lightID {
 func unusedLights(world *project.World, chunks []ChunkPlan) (problems []quality.Problem) {
 	reaches := map[lightID]bool{}
 	for i, c := range world.Chunks {
+		vertexLit := slices.ContainsFunc(c.Own(), (*plan.Object).VertexLit)
 		for k := range c.Lights {
 			_, unreaching := slices.BinarySearch(chunks[i].Measures.Unreaching, k)
+			if vertexLit && c.Lights[k].Type == scene.Directional { // a sun is looked for only from lightmaps
+				unreaching = false
+			}
 			id := idOf(&c.Lights[k])
 			reaches[id] = reaches[id] || !unreaching
 		}

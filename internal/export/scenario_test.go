@@ -92,7 +92,7 @@ func TestScenariosAndVertexLight(t *testing.T) {
 	holds(night)
 	all := p.files("out")
 	for name, data := range all {
-		want := map[bool]string{true: `"range": 64,`, false: `"range": 0.03125,`}[name == baked.ManifestName]
+		want := map[bool]string{true: `"range": 64,`, false: `"range": 0.015625,`}[name == baked.ManifestName]
 		if strings.HasSuffix(name, baked.ManifestName) && !strings.Contains(string(data), want) {
 			t.Errorf("%s lacks %s: %s", name, want, data)
 		}

@@ -4,6 +4,7 @@ package project
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -89,7 +90,7 @@ func (p Project) Skips(path string, isDir bool) bool {
 	case strings.HasPrefix(name, "."):
 		return true
 	case !isDir:
-		return false
+		return name == "world.glb" && isGLBExport(parent)
 	case name == "node_modules", parent == p.Dir && strings.EqualFold(name, "baked"):
 		return true
 	}
@@ -104,6 +105,13 @@ func isOutput(dir string) bool {
 		return len(found) > 0
 	}
 	return has(ledger.ExportMarker) || has("manifest.json") && has("chunks/*/chunk.json")
+}
+
+// isGLBExport reports whether a folder holds the export that has a file of the whole world.
+func isGLBExport(dir string) bool {
+	var manifest struct{ Target, Decode string }
+	data, _ := os.ReadFile(filepath.Join(dir, "manifest.json")) // with none, it is no export
+	return json.Unmarshal(data, &manifest) == nil && manifest.Target == "glb" && manifest.Decode != ""
 }
 
 // MayHoldScenes reports whether a change at a path can add scenes to a world, or take them away.
