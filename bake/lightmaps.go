@@ -40,15 +40,18 @@ type tracedLight struct {
 // traceLight is the light stage.
 func traceLight(t *pool.Task, job *plan.Job, s *setup) *tracedLight {
 	l, g, texels := s.layout, s.geometry, s.texels
-	traced := &tracedLight{Layered: s.integrator.TraceTexels(t, texels), packing: l.packing}
+	traced := &tracedLight{packing: l.packing}
+	traced.Layered = s.integrator.TraceTexels(t, texels, func(samples []float32) []bool {
+		t.Stage("denoise")
+		defer t.Stage("trace")
+		traced.links = filter.Link(t, g.world, texels, samples)
+		return traced.links.Read(texels.Own)
+	})
 	if t.Err() != nil {
 		return nil
 	}
 	traced.context = sampleContext(t, job, l, g, s.integrator)
 	traced.vertices = traceVertices(t, job, s, traced.Layered)
-
-	t.Stage("denoise")
-	traced.links = filter.Link(t, g.world, texels, traced.Samples)
 
 	t.Stage("stitch")
 	outlines := make([]seam.Outline, len(l.objects))

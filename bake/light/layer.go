@@ -17,7 +17,7 @@ type Layer struct {
 type Layers []Layer
 
 // LuminanceGain returns how many times as bright the gain makes some of the layer's light. It carries over to what is
-// known only in luminance, such as that light's noise.
+// known only in luminance, such as that light's variance.
 func (l *Layer) LuminanceGain(traced scene.RGB) float32 {
 	if luminance := traced.Luminance(); luminance > 0 {
 		return traced.Scale(1 / max(luminance, 1e-30)).Mul(l.Gain).Luminance()

@@ -8,73 +8,72 @@ import (
 	"kiln/scene"
 )
 
-// blur takes steps of averaging each value with its neighbours. It overwrites values and spare, and
-// returns the result and the other one.
-func (g *graph) blur(t *pool.Task, values, spare trace.Plane, steps int) (blurred, free trace.Plane) {
-	for range steps {
-		t.For(len(values), 4*tile, func(_ *pool.Task, from, to int) {
+// blur sets into to some values after one or more steps of averaging each with its neighbours. It overwrites spare.
+// Into may be the values if the steps are even.
+func (g *graph) blur(t *pool.Task, into, values, spare trace.Plane, steps int) {
+	for ; steps > 0; steps-- {
+		next := [2]trace.Plane{spare, into}[steps%2]
+		t.For(len(values), tile, func(_ *pool.Task, from, to int) {
 			for i := from; i < to; i++ {
 				n := &g.nodes[i]
-				mean, noise := values[i].Mean.Scale(n.own), values[i].Noise*n.own
+				mean, noise := values[i].Mean.Scale(n.own), values[i].Noise.Scale(n.own)
 				for k, j := range &n.links {
-					mean, noise = mean.AddScaled(values[j].Mean, n.weights[k]), noise+values[j].Noise*n.weights[k]
+					other, weight := &values[j], n.weights[k]
+					mean, noise = mean.AddScaled(other.Mean, weight), noise.AddScaled(other.Noise, weight)
 				}
-				spare[i] = trace.Estimate{Mean: mean, Noise: noise}
+				next[i].Mean, next[i].Noise = mean, noise
 			}
 		})
-		values, spare = spare, values
+		values = next
 	}
-	return values, spare
 }
 
-// bands run from fine detail to coarse.
-var bands = [...]struct {
-	blur   int // the steps of blurring that part it from the next
-	window int // the steps over which its strength is judged
-	// noiseScale scales its estimate of noise. A texel's rays are spread more evenly than either half of them,
-	// so the halves overstate noise, and would flatten broad gradients.
+// scales run from fine detail to coarse.
+var scales = [...]struct {
+	blur int // the steps of blurring that part it from the next
+	// noiseScale scales its estimate of noise. Fine detail is mostly noise, which is best overrated, since chance makes
+	// some of it look like signal. To overrate it as much in broad gradients would flatten them.
 	noiseScale float32
-}{{1, 5, 0.85}, {2, 6, 0.85}, {5, 8, 0.75}, {12, 8, 0.6}}
+}{{1, 1.4}, {2, 1.3}, {5, 1.1}, {12, 0.9}}
 
-// denoise filters values in place. It splits them into bands of detail, and keeps of each band, place
-// by place, the share that stands above that band's noise: a local Wiener filter over a Laplacian
-// pyramid (Lee, "Digital Image Enhancement and Noise Filtering by Use of Local Statistics", 1980). So a shadow's edge
-// stays, and light without noise is not changed at all. Companions are filtered in just the same way.
-func (g *graph) denoise(t *pool.Task, values trace.Plane, companions ...trace.Plane) {
-	if !slices.ContainsFunc(values, func(e trace.Estimate) bool { return e.Noise != 0 }) {
+// window is the steps of blurring over which a band's strength is judged. It must be even.
+const window = 12
+
+// denoiser splits planes into bands of detail. Each scale has three: what changes along x, along y, and along both.
+// Light near a wall or an edge changes across it alone, so it can still be smoothed along it.
+type denoiser struct {
+	*graph
+	task                         *pool.Task
+	axes                         [2]*graph
+	x, y, both, spare, strengths trace.Plane // the first three are a plane blurred along those axes
+}
+
+func newDenoiser(t *pool.Task, g *graph) *denoiser {
+	plane := func() trace.Plane { return make(trace.Plane, len(g.nodes)) }
+	return &denoiser{g, t, [2]*graph{g.along(t, 0), g.along(t, 1)}, plane(), plane(), plane(), plane(), plane()}
+}
+
+// denoise filters values in place. It keeps of each band, place by place, the share that stands above that band's
+// noise: a local Wiener filter over undecimated wavelets (Lee, "Digital Image Enhancement and Noise Filtering by Use
+// of Local Statistics", 1980). So a shadow's edge stays, and light without noise is not changed at all. Companions are
+// filtered in just the same way.
+func (d *denoiser) denoise(values trace.Plane, companions ...trace.Plane) {
+	if !slices.ContainsFunc(values, func(e trace.Estimate) bool { return e.Noise != scene.RGB{} }) {
 		return
 	}
-	buffer := func() trace.Plane { return make(trace.Plane, len(values)) }
-	coarse, detail, power, spare := slices.Clone(values), buffer(), buffer(), buffer()
-	var coarser []trace.Plane
-	for _, companion := range companions {
-		coarser = append(coarser, slices.Clone(companion))
+	planes := append([]trace.Plane{values}, companions...)
+	coarse := make([]trace.Plane, len(planes))
+	for i, plane := range planes {
+		coarse[i] = slices.Clone(plane)
 	}
-	for _, band := range bands {
-		copy(detail, coarse)
-		coarse, spare = g.blur(t, coarse, spare, band.blur)
-		t.For(len(values), 4*tile, func(_ *pool.Task, from, to int) {
-			for i := from; i < to; i++ {
-				d := &detail[i]
-				d.Mean, d.Noise = d.Mean.Sub(coarse[i].Mean), d.Noise-coarse[i].Noise
-				power[i] = trace.Estimate{Mean: d.Mean.Mul(d.Mean), Noise: d.Noise * d.Noise}
+	for _, scale := range scales {
+		for i, plane := range planes {
+			d.split(coarse[i], scale.blur)
+			if i == 0 {
+				d.measure(coarse[0])
 			}
-		})
-		power, spare = g.blur(t, power, spare, band.window)
-		t.For(len(values), 4*tile, func(_ *pool.Task, from, to int) {
-			for i := from; i < to; i++ {
-				drop := noiseShare(&power[i], band.noiseScale)
-				values[i].Mean = values[i].Mean.AddScaled(detail[i].Mean, -drop)
-				values[i].Noise -= drop * detail[i].Noise
-			}
-		})
-		for k, companion := range companions {
-			copy(detail, coarser[k])
-			coarser[k], spare = g.blur(t, coarser[k], spare, band.blur)
-			for i := range companion {
-				companion[i].Mean = companion[i].Mean.AddScaled(detail[i].Mean.Sub(coarser[k][i].Mean),
-					-noiseShare(&power[i], band.noiseScale))
-			}
+			d.dropNoise(plane, coarse[i], scale.noiseScale)
+			coarse[i], d.both = d.both, coarse[i]
 		}
 	}
 	for i := range values {
@@ -82,12 +81,49 @@ func (g *graph) denoise(t *pool.Task, values trace.Plane, companions ...trace.Pl
 	}
 }
 
-// noiseShare returns how much of a band's power is noise, which is the share of it to drop.
-func noiseShare(power *trace.Estimate, noiseScale float32) float32 {
-	if all := power.Mean.Luminance(); noiseScale*power.Noise < all {
-		return noiseScale * power.Noise / all
+func (d *denoiser) split(values trace.Plane, steps int) {
+	d.axes[0].blur(d.task, d.x, values, d.spare, steps)
+	d.axes[1].blur(d.task, d.y, values, d.spare, steps)
+	d.axes[1].blur(d.task, d.both, d.x, d.spare, steps)
+}
+
+// bands returns those of the plane that was split last, at one texel.
+func (d *denoiser) bands(values trace.Plane, i int) (x, y, both trace.Estimate) {
+	x, y = d.y[i].Sub(d.both[i]), d.x[i].Sub(d.both[i])
+	return x, y, values[i].Sub(d.x[i]).Sub(x)
+}
+
+// measure sets the strengths to the local power of each band and of its noise, with the bands as red, green and blue.
+func (d *denoiser) measure(values trace.Plane) {
+	power := func(c scene.RGB) float32 { return c.R*c.R + c.G*c.G + c.B*c.B }
+	d.task.For(len(values), tile, func(_ *pool.Task, from, to int) {
+		for i := from; i < to; i++ {
+			x, y, both := d.bands(values, i)
+			d.strengths[i] = trace.Estimate{
+				Mean:  scene.RGB{R: power(x.Mean), G: power(y.Mean), B: power(both.Mean)},
+				Noise: scene.RGB{R: power(x.Noise), G: power(y.Noise), B: power(both.Noise)},
+			}
+		}
+	})
+	d.blur(d.task, d.strengths, d.strengths, d.spare, window)
+}
+
+// dropNoise takes out of a plane the share of each band of some values that is noise.
+func (d *denoiser) dropNoise(plane, values trace.Plane, noiseScale float32) {
+	share := func(noise, all float32) float32 {
+		if noise < all {
+			return noise / all
+		}
+		return 1
 	}
-	return 1
+	d.task.For(len(values), tile, func(_ *pool.Task, from, to int) {
+		for i := from; i < to; i++ {
+			x, y, both := d.bands(values, i)
+			all, noise := d.strengths[i].Mean, d.strengths[i].Noise.Scale(noiseScale)
+			plane[i] = plane[i].Sub(x.Scale(share(noise.R, all.R))).Sub(y.Scale(share(noise.G, all.G))).
+				Sub(both.Scale(share(noise.B, all.B)))
+		}
+	})
 }
 
 func nonNegative(c scene.RGB) scene.RGB {
@@ -111,7 +147,7 @@ func (g *graph) anchor(t *pool.Task, values trace.Plane, denoised []scene.RGB) {
 		}
 		lost[i] = trace.Estimate{Mean: values[i].Mean.Sub(denoised[i]), Noise: values[i].Noise}
 	}
-	lost, _ = g.blur(t, lost, spare, 24)
+	g.blur(t, lost, lost, spare, 24)
 	for i := range values {
 		values[i] = trace.Estimate{Mean: nonNegative(denoised[i].Add(lost[i].Mean)), Noise: lost[i].Noise}
 	}

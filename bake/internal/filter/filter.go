@@ -115,21 +115,21 @@ func (s *stage) denoiseLight() (groups []trace.Plane, err error) {
 
 // denoisePlanes filters every plane in place. A direction is filtered just as the light that weighs it.
 func (s *stage) denoisePlanes() {
-	l, g := s.Light, s.graph
+	l, d := s.Light, newDenoiser(s.task, s.graph)
 	for part := range l.Total {
 		var directions []trace.Plane
 		for _, towards := range l.Towards {
 			directions = append(directions, towards.Sums[part])
 		}
 		if l.Groups == nil || directions != nil {
-			g.denoise(s.task, l.Total[part], directions...)
+			d.denoise(l.Total[part], directions...)
 		}
 		for _, group := range l.Groups {
-			g.denoise(s.task, group[part])
+			d.denoise(group[part])
 		}
 	}
-	g.denoise(s.task, l.AO)
-	g.denoise(s.task, l.Sky, l.Bent)
+	d.denoise(l.AO)
+	d.denoise(l.Sky, l.Bent)
 }
 
 // denoiseWithOIDN replaces noisy light by what Open Image Denoise makes of its pages. The guard band is on no
@@ -178,7 +178,7 @@ func (s *stage) measure(values trace.Plane) {
 			continue
 		}
 		luminance := values[i].Mean.Luminance()
-		noise := at.Area * max(values[i].Noise, -values[i].Noise) / max(luminance, s.Floor, 1e-12)
+		noise := at.Area * float32(math.Abs(float64(values[i].Noise.Luminance()))) / max(luminance, s.Floor, 1e-12)
 		noise *= float32(math.Sqrt(math.Pi / 2)) // the mean size of a normal error is √(2/π) of its deviation
 		o.Area += float64(at.Area)
 		o.Light += float64(at.Area * luminance)

@@ -1,6 +1,8 @@
 package filter
 
 import (
+	"math"
+
 	"kiln/bake/internal/surface"
 	"kiln/bake/internal/texel"
 	"kiln/internal/base/boxtree"
@@ -19,7 +21,10 @@ type node struct {
 	own     float32
 	links   [maxLinks]int32
 	weights [maxLinks]float32
+	alongX  [maxLinks]uint8 // how much of each link runs along the layout's x rather than its y, of wholly
 }
+
+const wholly = math.MaxUint8
 
 // graph links each texel to its neighbours on the surface.
 type graph struct {
@@ -68,6 +73,45 @@ func Link(t *pool.Task, world *surface.World, texels *texel.Set, samples []float
 	return Links{g.nodes}
 }
 
+// Read returns which texels the first own of them take light from, at first hand or through others.
+func (l Links) Read(own int) []bool {
+	read := make([]bool, len(l.nodes))
+	var waiting []int32
+	follow := func(i int32) {
+		for _, j := range &l.nodes[i].links {
+			if int(j) >= own && !read[j] {
+				read[j], waiting = true, append(waiting, j)
+			}
+		}
+	}
+	for i := range own {
+		read[i] = true
+		follow(int32(i))
+	}
+	for next := 0; next < len(waiting); next++ {
+		follow(waiting[next])
+	}
+	return read
+}
+
+// along returns the graph with only what its links have of one axis, where x is 0.
+func (g *graph) along(t *pool.Task, axis int) *graph {
+	// A texel outweighs each of its two neighbours, or a step would turn the finest detail over.
+	const ownWeight = 1.5
+	nodes := make([]node, len(g.nodes))
+	t.For(len(nodes), 4*tile, func(_ *pool.Task, from, to int) {
+		for i := from; i < to; i++ {
+			n := &nodes[i]
+			*n = g.nodes[i]
+			for k, share := range n.alongX {
+				n.weights[k] *= float32([2]uint8{share, wholly - share}[axis]) / wholly
+			}
+			n.normalise(ownWeight * n.own)
+		}
+	})
+	return &graph{nodes: nodes}
+}
+
 func (g *graph) linkInChart(caster *surface.Caster, i int32) (count uint8) {
 	n, at := &g.nodes[i], &g.Texels[i]
 	for k := range n.links {
@@ -95,6 +139,9 @@ func (g *graph) linkInChart(caster *surface.Caster, i int32) (count uint8) {
 		clear := at.State == texel.Open && other.State == texel.Open
 		if alike > 0.7 && (clear || texel.InSight(caster, &at.Point, &other.Point, target.Size)) {
 			n.links[count], n.weights[count] = j, g.samples[j]*alike*alike*alike*alike
+			if to[1] == y {
+				n.alongX[count] = wholly
+			}
 			count++
 		}
 	}
@@ -118,9 +165,19 @@ func (g *graph) linkAcross(caster *surface.Caster, i int32, count int, candidate
 	n, at := &g.nodes[i], &g.Texels[i]
 	target := &g.Targets[at.Target]
 	caster.LOD = target.Instance.LOD
+	alone := count == 0
 	for _, c := range candidates {
 		if count < maxLinks && texel.InSight(caster, &at.Point, &g.Texels[c.Index].Point, target.Size) {
 			n.links[count], n.weights[count] = c.Index, g.samples[c.Index]
+			n.alongX[count] = wholly / 2
+			if !alone { // its first link is in its chart, and shows which way an axis runs
+				a, b := g.Texels[n.links[0]].Origin.Sub(at.Origin), g.Texels[c.Index].Origin.Sub(at.Origin)
+				parallel := min(a.Dot(b)*a.Dot(b)/(a.Dot(a)*b.Dot(b)+1e-30), 1)
+				if n.alongX[0] == 0 {
+					parallel = 1 - parallel
+				}
+				n.alongX[count] = uint8(wholly * parallel)
+			}
 			count++
 		}
 	}
@@ -139,4 +196,4 @@ func (n *node) normalise(own float32) {
 }
 
 // bytes returns the memory that filtering holds at its peak.
-func (g *graph) bytes() int64 { return int64(len(g.nodes)) * (4 + 8*maxLinks + 6*16) }
+func (g *graph) bytes() int64 { return int64(len(g.nodes)) * (3*52 + 6*24) }

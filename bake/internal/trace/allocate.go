@@ -47,10 +47,7 @@ func (t *Tracer) expectNoise(m *member, variances []float32) {
 	for signal := range b.signals {
 		weight, gathered := float32(1), float32(0.25)
 		if signal < len(c.signals) {
-			weight, gathered = weights[signal], 0
-			for group := c.signals[signal].from; group < c.signals[signal].to; group++ {
-				gathered += c.gathered[group][m.index].Luminance()
-			}
+			weight, gathered = weights[signal], m.gathered[signal]
 		}
 		// A usual amount of noise stands in for the member's own pilots.
 		own := 0.3 * gathered * gathered
@@ -66,5 +63,5 @@ func (t *Tracer) expectNoise(m *member, variances []float32) {
 	for stratum := range variances {
 		variances[stratum] += unseenShare * mean
 	}
-	b.addHotSpots(&m.frames.all[0], weights[:], variances)
+	b.addHotSpots(m, weights[:], variances)
 }

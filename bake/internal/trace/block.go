@@ -27,7 +27,8 @@ type gathering struct {
 	bounces  int
 	signals  int
 	noise    float32
-	forCache bool // whether it is for the cache, and may look from the middle of each texel alone
+	wanted   []bool // by texel; nil for all
+	forCache bool   // whether it is for the cache, and may look from the middle of each texel alone
 }
 
 // block is the texels of one chart in one square of its layout.
@@ -36,6 +37,7 @@ type block struct {
 	members   []member
 	side      int // of the grid of strata
 	variances variances
+	gathered  [maxLightSignals]float32 // the mean of its members'
 	visible   []*hotSpot
 
 	memberRoom  [blockSide * blockSide]member
@@ -50,16 +52,17 @@ type member struct {
 	frames    frames
 	sequence  sample.Sequence
 	random    sample.Random
+	gathered  [maxLightSignals]float32 // the luminance of each signal, by the last pass
 	pilots    rayResults
 	variances variances
 }
 
 // finalGather finds the gathered light of the block that a texel is the first of, if any, and hands each
-// of its texels' results to keep. Effort scales the number of rays.
-func (t *Tracer) finalGather(first int, effort float32, keep func(index int, r *result)) {
+// of its wanted texels' results to keep. Effort scales the number of rays.
+func (t *Tracer) finalGather(first int, effort float32, wanted []bool, keep func(index int, r *result)) {
 	g := gathering{
 		rays: effort * float32(t.options.gatherRays()), bounces: t.options.Bounces, signals: len(t.cache.signals),
-		noise: float32(t.options.Noise),
+		noise: float32(t.options.Noise), wanted: wanted,
 	}
 	g.strata = g.rays / 8
 	if g.noise > 0 {
@@ -73,11 +76,17 @@ func (t *Tracer) finalGather(first int, effort float32, keep func(index int, r *
 
 func (t *Tracer) gatherBlock(first int, g gathering, keep func(index int, r *result)) {
 	b := &t.block
+	b.gathering = g
 	maxWorth := b.collect(t.cache, first)
 	if len(b.members) == 0 {
 		return
 	}
-	b.gathering, b.side = g, min(max(int(sample.Sqrt(g.strata*maxWorth)+0.5), 2), maxSide)
+	// Where there is next to nothing to gather, as inside a solid, a few strata are enough to make sure.
+	const faint = 0.125
+	if share := b.recall(t.cache); share < faint && !g.forCache && !t.options.occlusion() {
+		maxWorth *= share / faint
+	}
+	b.side = min(max(int(sample.Sqrt(g.strata*maxWorth)+0.5), 2), maxSide)
 	for signal := range b.signals {
 		clear(b.variances[signal][:])
 	}
@@ -109,7 +118,7 @@ func effortFor(at *texel.Texel) float32 {
 	return sample.Sqrt(max(share, 1.0/16) * size)
 }
 
-// collect lists the lit texels of the block that starts at first, and returns the most that one is worth.
+// collect lists the lit and wanted texels of the block that starts at first, and returns the most that one is worth.
 func (b *block) collect(c *cache, first int) (maxWorth float32) {
 	b.members = b.memberRoom[:0]
 	at := &c.texels[first]
@@ -119,7 +128,8 @@ func (b *block) collect(c *cache, first int) (maxWorth float32) {
 	for y := top; y < min(top+blockSide, r.Height); y++ {
 		for place := y*r.Width + left; place < y*r.Width+min(left+blockSide, r.Width); place++ {
 			index := int(target.Texels[place])
-			if index < 0 || r.Owner[place] != r.Owner[at.Index] || c.texels[index].State == texel.Buried {
+			if index < 0 || r.Owner[place] != r.Owner[at.Index] || c.texels[index].State == texel.Buried ||
+				b.wanted != nil && !b.wanted[index] {
 				continue
 			}
 			if len(b.members) == 0 && index != first {
@@ -130,6 +140,25 @@ func (b *block) collect(c *cache, first int) (maxWorth float32) {
 		}
 	}
 	return maxWorth
+}
+
+// recall notes what the last pass gathered, and returns that as a share of the light that errors count against.
+func (b *block) recall(c *cache) float32 {
+	clear(b.gathered[:])
+	var squares float32
+	each := 1 / float32(len(b.members))
+	for i := range b.members {
+		m := &b.members[i]
+		weights := c.weights(m.index)
+		for k, s := range c.signals {
+			var sum float32
+			for _, gathered := range c.gathered[s.from:s.to] {
+				sum += gathered[m.index].Luminance()
+			}
+			m.gathered[k], b.gathered[k], squares = sum, b.gathered[k]+sum*each, squares+sum*sum*weights[k]*each
+		}
+	}
+	return sample.Sqrt(squares)
 }
 
 // pilot sends a member's two rays through each stratum, and notes how they differ.

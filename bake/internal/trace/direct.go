@@ -115,7 +115,7 @@ func (t *Tracer) measureLamp(points []texel.Sample, samples, index int, stronges
 			sum.towards[c] = sum.towards[c].Add(rest.towards[c])
 		}
 	}
-	t.result.addDirect(lamp.Group, sum.light.scale(1/float32(count)))
+	t.result.addDirect(lamp.Group, sum.light.Scale(1/float32(count)))
 	towards := &t.result.Towards[lamp.Group][0]
 	for c := range towards {
 		towards[c] = towards[c].AddScaled(sum.towards[c], 1/float32(count))
@@ -150,7 +150,7 @@ func (t *Tracer) castAtLamp(points []texel.Sample, index, from, to, run int) (su
 		}
 		for i, share := range t.traceShadows(false) {
 			luminance := share.Luminance()
-			sum.light = sum.light.Add(Estimate{share, s.tags[i].sign * luminance})
+			sum.light = sum.light.Add(Estimate{share, share.Scale(s.tags[i].sign)})
 			if t.options.Directional() {
 				sum.towards.add(s.rays[i].Direction, share)
 			}
@@ -164,8 +164,8 @@ func (t *Tracer) castAtLamp(points []texel.Sample, index, from, to, run int) (su
 // flushDirect casts the queued shadow rays, and counts what they let through as direct light.
 func (t *Tracer) flushDirect(farField bool) {
 	for i, share := range t.traceShadows(farField) {
-		if luminance, tag := share.Luminance(), &t.shadows.tags[i]; luminance > 0 {
-			t.result.addDirect(int(tag.group), Estimate{share, tag.sign * luminance})
+		if tag := &t.shadows.tags[i]; share.Luminance() > 0 {
+			t.result.addDirect(int(tag.group), Estimate{share, share.Scale(tag.sign)})
 			t.result.Towards[tag.group][0].add(t.shadows.rays[i].Direction, share)
 		}
 	}

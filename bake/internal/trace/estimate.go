@@ -8,15 +8,19 @@ import (
 // Estimate is a value of a texel with a draw of its own error.
 type Estimate struct {
 	Mean scene.RGB
-	// Noise is half the difference in luminance between two halves of the samples. It is as likely
-	// to be of any size as the mean's error is.
-	Noise float32
+	// Noise is half the difference between two halves of the samples. It is as likely to be of any size and hue as the
+	// mean's error is.
+	Noise scene.RGB
 }
 
 // Add returns the estimate of the sum of two independent estimates.
-func (e Estimate) Add(o Estimate) Estimate { return Estimate{e.Mean.Add(o.Mean), e.Noise + o.Noise} }
+func (e Estimate) Add(o Estimate) Estimate { return Estimate{e.Mean.Add(o.Mean), e.Noise.Add(o.Noise)} }
 
-func (e Estimate) scale(s float32) Estimate { return Estimate{e.Mean.Scale(s), e.Noise * s} }
+// Sub returns the estimate of their difference.
+func (e Estimate) Sub(o Estimate) Estimate { return Estimate{e.Mean.Sub(o.Mean), e.Noise.Sub(o.Noise)} }
+
+// Scale returns the estimate of a multiple.
+func (e Estimate) Scale(s float32) Estimate { return Estimate{e.Mean.Scale(s), e.Noise.Scale(s)} }
 
 // half returns the sign of the i-th of count samples, 1 or −1, where the halves take turns in runs.
 // Those left over are in neither, or even light would seem noisy. A run of 0 is a lone sample, which is all noise.
@@ -71,7 +75,7 @@ type result struct {
 
 // evenHalves takes out of the gathered noise the share of the mean by which the first half was the larger.
 func (r *result) evenHalves(excess float32) {
-	even := func(e *Estimate) { e.Noise -= excess * e.Mean.Luminance() }
+	even := func(e *Estimate) { e.Noise = e.Noise.AddScaled(e.Mean, -excess) }
 	even(&r.Light.Gathered)
 	even(&r.AO)
 	even(&r.Sky)

@@ -113,14 +113,14 @@ func (t *Tracer) accumulate(v *rayResults, count int) {
 		for i, radiance := range v.radiance[group][:count] {
 			sum, signed = sum.AddScaled(radiance, abs(t.rayWeights[i])), signed.AddScaled(radiance, t.rayWeights[i])
 		}
-		seen := Estimate{sum, signed.Luminance()}
+		seen := Estimate{sum, signed}
 		r.Light.Gathered, r.Groups[group].Gathered = r.Light.Gathered.Add(seen), r.Groups[group].Gathered.Add(seen)
 		for i := 0; t.options.Directional() && i < count; i++ {
 			r.Towards[group][1].add(v.directions[i], v.radiance[group][i].Scale(abs(t.rayWeights[i])))
 		}
 	}
 	for i := 0; t.options.occlusion() && i < count; i++ {
-		one := Estimate{scene.Grey(abs(t.rayWeights[i])), t.rayWeights[i]}
+		one := Estimate{scene.Grey(abs(t.rayWeights[i])), scene.Grey(t.rayWeights[i])}
 		if v.distances[i] > t.options.aoDistance {
 			r.AO = r.AO.Add(one)
 		}

@@ -58,11 +58,12 @@ func (v *rayResults) depth(slot, count int) float32 {
 
 // hotSpot is a small place that is far brighter than the texels that see it.
 type hotSpot struct {
-	at       scene.Vec3
-	signal   int
-	radius   float32
-	square   float32 // the integral of its squared luminance over its area
-	contrast float32 // the same, over the squared luminance of those texels
+	at        scene.Vec3
+	signal    int
+	radius    float32
+	luminance float32
+	square    float32 // the integral of its squared luminance over its area
+	contrast  float32 // the same, over the squared luminance of those texels
 }
 
 // findHotSpots gathers the brightest rays into cells of space. All texels together see as much of a spot as it
@@ -97,6 +98,7 @@ func (c *cache) addHotSpotsOf(signal int) {
 		}
 		if s := &c.hotSpots[index]; square > 0 {
 			s.square, s.contrast = s.square+square, s.contrast+square/level/level
+			s.luminance += (g.luminance - s.luminance) * (square / s.square)
 			s.at = s.at.AddScaled(g.at.Sub(s.at), square/s.square)
 		}
 	}
@@ -107,6 +109,17 @@ func (s *hotSpot) squareAt(p *surface.Point) float32 {
 	to := s.at.Sub(p.Origin)
 	squared := to.Dot(to) + s.radius*s.radius
 	return s.square * (to.Dot(p.Normal) + s.radius/4) / (math.Pi * squared * sample.Sqrt(squared))
+}
+
+// credible returns how much of a spot's squareAt to believe, where some light has been gathered. A spot is no exact
+// place, so it may seem to be in sight from just behind a wall. But what sees it also sees what it lights, if the last
+// pass had bounces enough.
+func (b *block) credible(s *hotSpot, square, gathered float32) float32 {
+	const leastBounced = 0.2
+	if bounced := leastBounced * square / s.luminance; b.bounces > 2 && gathered < bounced {
+		return square * gathered / bounced
+	}
+	return square
 }
 
 // findVisibleHotSpots lists the spots that add the most noise to a block, of those that its middle texel can see.
@@ -120,7 +133,8 @@ func (t *Tracer) findVisibleHotSpots() {
 	}
 	count, least := 0, float32(0.1)
 	for i := range c.hotSpots {
-		square := c.hotSpots[i].squareAt(from) * weights[c.hotSpots[i].signal]
+		s := &c.hotSpots[i]
+		square := b.credible(s, s.squareAt(from), b.gathered[s.signal]) * weights[s.signal]
 		if !(square > least) {
 			continue
 		}
@@ -128,7 +142,7 @@ func (t *Tracer) findVisibleHotSpots() {
 		for count = place + 1; place > 0 && best[place-1].square < square; place-- {
 			best[place] = best[place-1]
 		}
-		best[place].hotSpot, best[place].square = &c.hotSpots[i], square
+		best[place].hotSpot, best[place].square = s, square
 		if count == len(best) {
 			least = best[count-1].square
 		}
@@ -151,10 +165,10 @@ func (t *Tracer) findVisibleHotSpots() {
 }
 
 // addHotSpots adds the noise of the visible spots to the strata that they lie in, as a member sees them.
-func (b *block) addHotSpots(from *frame, weights, variances []float32) {
-	side := float32(b.side)
+func (b *block) addHotSpots(m *member, weights, variances []float32) {
+	from, side := &m.frames.all[0], float32(b.side)
 	for _, s := range b.visible {
-		square := s.squareAt(&from.Point)
+		square := b.credible(s, s.squareAt(&from.Point), m.gathered[s.signal])
 		if !(square > 0) {
 			continue
 		}

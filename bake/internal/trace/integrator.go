@@ -41,11 +41,15 @@ func (p *Progress) Share() float64 { return float64(p.done.Load()) / float64(max
 // With fewer samples than this, a cache would cost more than all the rest.
 const minSamplesToCache = 8
 
+// Linker is called once the texels are placed, with the effort that each is worth. It returns which of them the denoiser
+// reads for the chunk's own. The rest of the guard band only fills the cache.
+type Linker func(samples []float32) (read []bool)
+
 // TraceTexels is the light stage. It places the texels, and estimates their light.
-func (in *Integrator) TraceTexels(t *pool.Task, texels *texel.Set) *Layered {
+func (in *Integrator) TraceTexels(t *pool.Task, texels *texel.Set, link Linker) *Layered {
 	out, s := in.newLayered(texels.Texels), &in.Settings.Trace
 	if !s.PathTrace && s.Samples >= minSamplesToCache {
-		in.gatherFromCache(t, texels, out)
+		in.gatherFromCache(t, texels, link, out)
 		return out
 	}
 	in.Progress.total.Store(int64(len(out.Texels) * s.Samples))
@@ -54,11 +58,12 @@ func (in *Integrator) TraceTexels(t *pool.Task, texels *texel.Set) *Layered {
 		out.setDirect(i, result)
 		out.setGathered(i, result)
 	})
+	link(out.Samples)
 	return out
 }
 
 // gatherFromCache finds the direct light, fills the cache in two passes, and makes a final gather from it.
-func (in *Integrator) gatherFromCache(t *pool.Task, texels *texel.Set, out *Layered) {
+func (in *Integrator) gatherFromCache(t *pool.Task, texels *texel.Set, link Linker, out *Layered) {
 	c := newCache(t, in.World, texels)
 	c.allocate(in.Lights.Groups, in.signals())
 	tracers, count := in.newTracers(t, c), len(out.Texels)
@@ -74,13 +79,13 @@ func (in *Integrator) gatherFromCache(t *pool.Task, texels *texel.Set, out *Laye
 	c.addLevel(t, first)
 	in.pass(t, tracers, count, second.rays, func(tracer *Tracer, i int) { tracer.secondPass(i, second) })
 	c.addLevel(t, second)
-	keep := out.setGathered
+	read, keep := link(out.Samples), out.setGathered
 	in.pass(t, tracers, count, o.gatherRays(), func(tracer *Tracer, i int) {
 		effort := float32(1)
 		if i >= texels.Own { // the guard band only lends its light to others
 			effort = 0.5
 		}
-		tracer.finalGather(i, effort, keep)
+		tracer.finalGather(i, effort, read, keep)
 	})
 	out.levels = c.levels
 	out.Held += c.bytes()

@@ -145,7 +145,7 @@ func (l *Layered) Mix(t *pool.Task, layers light.Layers, groups int, maps *confi
 func (l *Layered) addLayer(into *Light, layer *light.Layer, index, part, from, to int) {
 	for i := from; i < to; i++ {
 		e := l.layers[index][part][i]
-		e = Estimate{e.Mean.Mul(layer.Gain), e.Noise * layer.LuminanceGain(e.Mean)}
+		e = Estimate{e.Mean.Mul(layer.Gain), e.Noise.Mul(layer.Gain)}
 		into.Total[part][i] = into.Total[part][i].Add(e)
 		if into.Groups != nil {
 			group := into.Groups[layer.Group][part]

@@ -81,7 +81,8 @@ func (t *Tracer) AddPaths(s *LayeredSums, points []texel.Sample, paths int, seed
 				s.gathered[a] = s.gathered[a].Add(radiance)
 			}
 			for b := range layers {
-				s.directCovariances[a*layers+b] += float32(count*count) * direct.Noise * t.result.Groups[b].Direct.Noise
+				s.directCovariances[a*layers+b] += float32(count*count) * direct.Noise.Luminance() *
+					t.result.Groups[b].Direct.Noise.Luminance()
 				for i, radiance := range t.seen.radiance[a][:count] {
 					s.products[a*layers+b] += radiance.Luminance() * t.seen.radiance[b][i].Luminance()
 				}

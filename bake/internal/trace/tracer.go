@@ -21,7 +21,7 @@ type options struct {
 const maxBounces = 256
 
 // gatherRays returns about how many rays a texel's final gather takes, if its light is of usual noise.
-func (o *options) gatherRays() int { return 2*o.Samples + min(o.Samples, 32) }
+func (o *options) gatherRays() int { return o.Samples + o.Samples/4 + min(o.Samples, 32) }
 
 // misRatio returns the number of light samples of one kind, for each ray of the final gather.
 func (o *options) misRatio() float32 { return float32((o.Samples+1)/2) / float32(o.gatherRays()) }
