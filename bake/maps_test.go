@@ -105,7 +105,7 @@ func TestHarmonicsAreDenoisedAndStitched(t *testing.T) {
 
 func TestOcclusionMaps(t *testing.T) {
 	withEachDenoiser(t, func(t *testing.T, w *world) {
-		w.Maps.AO, w.Maps.AODistance, w.Maps.SkyOcclusion, w.Trace.Samples = true, 2, true, 128
+		w.Maps.AO, w.Maps.AODistance, w.Maps.SkyOcclusion, w.Trace.Samples = true, 2, true, 200
 		w.add("floor", floor(1, 1, 5, 5, 0))
 		w.prop("ceiling", flipped(floor(-500, -500, 500, 500, 1)))
 		b := w.bake(t)

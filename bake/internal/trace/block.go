@@ -82,9 +82,9 @@ func (t *Tracer) gatherBlock(first int, g gathering, keep func(index int, r *res
 		return
 	}
 	// Where there is next to nothing to gather, as inside a solid, a few strata are enough to make sure.
-	const faint = 0.125
-	if share := b.recall(t.cache); share < faint && !g.forCache && !t.options.occlusion() {
-		maxWorth *= share / faint
+	const faint = 0.2
+	if light := b.recall(t.cache); light < faint && !g.forCache && !t.options.occlusion() {
+		maxWorth *= light / faint
 	}
 	b.side = min(max(int(sample.Sqrt(g.strata*maxWorth)+0.5), 2), maxSide)
 	for signal := range b.signals {
@@ -142,23 +142,25 @@ func (b *block) collect(c *cache, first int) (maxWorth float32) {
 	return maxWorth
 }
 
-// recall notes what the last pass gathered, and returns that as a share of the light that errors count against.
-func (b *block) recall(c *cache) float32 {
-	clear(b.gathered[:])
-	var squares float32
-	each := 1 / float32(len(b.members))
-	for i := range b.members {
-		m := &b.members[i]
-		weights := c.weights(m.index)
-		for k, s := range c.signals {
-			var sum float32
+// recall notes what the last pass gathered. It returns the most of any signal, over the light that hardly shows.
+func (b *block) recall(c *cache) (most float32) {
+	for k, s := range c.signals {
+		var all, dark float32
+		for i := range b.members {
+			m := &b.members[i]
+			m.gathered[k] = 0
 			for _, gathered := range c.gathered[s.from:s.to] {
-				sum += gathered[m.index].Luminance()
+				m.gathered[k] += gathered[m.index].Luminance()
 			}
-			m.gathered[k], b.gathered[k], squares = sum, b.gathered[k]+sum*each, squares+sum*sum*weights[k]*each
+			all += m.gathered[k]
 		}
+		for _, floor := range c.dark[s.from:s.to] {
+			dark += floor
+		}
+		b.gathered[k] = all / float32(len(b.members))
+		most = max(most, b.gathered[k]/dark)
 	}
-	return sample.Sqrt(squares)
+	return most
 }
 
 // pilot sends a member's two rays through each stratum, and notes how they differ.
