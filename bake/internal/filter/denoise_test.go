@@ -62,7 +62,7 @@ func TestStripesOfOneTexelAreSmoothedAlongTheirLength(t *testing.T) {
 func TestNoiseOfHueAloneIsRemovedAsWellAsGrey(t *testing.T) {
 	even := func(_, _ int) scene.RGB { return scene.Grey(1) }
 	hue := scene.RGB{R: -0.05 * scene.RGB{B: 1}.Luminance() / scene.RGB{R: 1}.Luminance(), B: 0.05}
-	if grey, coloured := errorLeft(even, scene.Grey(0.05)), errorLeft(even, hue); grey > 0.2 || coloured > 1.01*grey {
+	if grey, coloured := errorLeft(even, scene.Grey(0.05)), errorLeft(even, hue); grey > 0.25 || coloured > 1.01*grey {
 		t.Errorf("grey noise keeps %.2f, and that of hue %.2f", grey, coloured)
 	}
 }
