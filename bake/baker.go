@@ -22,7 +22,7 @@ type Store interface {
 	Mesh(scene.Hash) (*scene.Mesh, error)
 	Texture(scene.Hash) (*scene.Bitmap, error)
 	// Remember offers the result of a slow step, which Recall returns later, or nil if it is gone.
-	Remember(scene.Hash, []byte)
+	Remember(*pool.Task, scene.Hash, []byte)
 	Recall(scene.Hash) []byte
 	// Denoise runs Intel Open Image Denoise on a page, for jobs that ask for it.
 	Denoise(context.Context, *scene.Picture) (*scene.Picture, error)
@@ -73,10 +73,10 @@ func (b *Baker) Parallelism() (work, path map[string]time.Duration) {
 
 // Do runs other heavy work on one of the baker's threads, so that their number is a true limit.
 // The work must not use the baker.
-func (b *Baker) Do(ctx context.Context, stage string, work func() error) error {
+func (b *Baker) Do(ctx context.Context, stage string, work func(*pool.Task) error) error {
 	return b.pool.Run(ctx, func(t *pool.Task) error {
 		t.Stage(stage)
-		return work()
+		return work(t)
 	})
 }
 

@@ -194,7 +194,7 @@ func (b *Baker) addObjects(
 			at.Place, places = places[0], places[1:]
 		}
 		p := placed{original: -1, objects: [2]*plan.Object{1: o}}
-		p.Renderer, _, err = binder.renderer(t.Context(), o, o, &at)
+		p.Renderer, _, err = binder.renderer(t, o, o, &at)
 		if err := cmp.Or(err, t.Err()); err != nil {
 			return nil, nil, err
 		}

@@ -35,48 +35,63 @@ type Finished struct {
 func (b *Baker) Finish(ctx context.Context, job *plan.Job, raw *Raw, neighbours []Neighbour) (*Finished, error) {
 	return run(ctx, b, func(t *pool.Task) (*Finished, error) {
 		t.Stage("stitch")
-		own := edgeSetOf(job, raw, raw.edges)
-		others, err := neighbourEdges(job, neighbours)
-		if err != nil {
-			return nil, err
-		}
-		if job.Settings.Lightmap.Stitch {
-			seam.Stitch(own, others)
-		}
-		done := &Finished{Chunk: &scene.Chunk{ID: job.ID, Pages: finalPages(job, raw, own)}}
-		if err := b.bind(ctx, job, raw, done); err != nil {
-			return nil, err
-		}
-		var sharers []probe.Traced
-		for _, n := range neighbours {
-			if n.Raw != nil { // a locked neighbour has no raw probes, so it shares none
-				sharers = append(sharers, probe.Traced{Job: n.Job, Raw: n.Raw.probes})
-			}
-		}
-		probe.Finish(probe.Traced{Job: job, Raw: raw.probes}, sharers, done.Chunk)
-		own.ReadShipped(done.Chunk.Pages)
-		seam.MeasureWithin(own, &done.Measures.Seams)
-		done.Measures.Seams.Context = contextError(raw, neighbours)
-		done.Spots, done.Measures.Spots = raw.spots.Encode(), raw.spots.Check(done.Chunk)
-		done.Measures.Unreaching = raw.unreaching
-
-		border := edgeSetOf(job, raw, seam.Border(own, others))
-		border.ReadShipped(done.Chunk.Pages)
-		done.Border = border.Encode()
-		return done, nil
+		done := &Finished{Chunk: &scene.Chunk{ID: job.ID}}
+		var err error
+		t.Do(func(t *pool.Task) { err = b.finishPages(t, job, raw, neighbours, done) }, func(t *pool.Task) {
+			probe.Finish(t, probe.Traced{Job: job, Raw: raw.probes}, probeSharers(neighbours), done.Chunk)
+		})
+		return done, err
 	})
 }
 
-func edgeSetOf(job *plan.Job, raw *Raw, edges []seam.Edge) *seam.EdgeSet {
+// finishPages is all of Finish but the probes.
+func (b *Baker) finishPages(t *pool.Task, job *plan.Job, raw *Raw, neighbours []Neighbour, done *Finished) error {
+	own := edgeSetOf(t, job, raw, raw.edges)
+	others, err := neighbourEdges(t, job, neighbours)
+	if err != nil {
+		return err
+	}
+	joints := seam.FindJoints(t, own, others)
+	if job.Settings.Lightmap.Stitch {
+		joints.Stitch(t)
+	}
+	done.Chunk.Pages = finalPages(t, job, raw, own)
+	t.Do(func(t *pool.Task) {
+		if err = b.bind(t, job, raw, done); err == nil {
+			done.Spots, done.Measures.Spots = raw.spots.Encode(), raw.spots.Check(t, done.Chunk)
+			done.Measures.Unreaching = raw.unreaching
+		}
+	}, func(t *pool.Task) {
+		own.ReadShipped(done.Chunk.Pages)
+		joints.MeasureWithin(t, &done.Measures.Seams)
+		done.Measures.Seams.Context = contextError(raw, neighbours)
+	}, func(t *pool.Task) {
+		border := edgeSetOf(t, job, raw, joints.Border())
+		border.ReadShipped(done.Chunk.Pages)
+		done.Border = border.Encode()
+	})
+	return err
+}
+
+func probeSharers(neighbours []Neighbour) (sharers []probe.Traced) {
+	for _, n := range neighbours {
+		if n.Raw != nil { // a locked neighbour has no raw probes, so it shares none
+			sharers = append(sharers, probe.Traced{Job: n.Job, Raw: n.Raw.probes})
+		}
+	}
+	return sharers
+}
+
+func edgeSetOf(t *pool.Task, job *plan.Job, raw *Raw, edges []seam.Edge) *seam.EdgeSet {
 	set := &seam.EdgeSet{Chunk: job.ID, Origin: job.Origin}
 	for _, o := range job.Own() {
 		set.Objects = append(set.Objects, identityOf(o))
 	}
-	set.SetEdges(edges, raw.Pages, raw.Floor)
+	set.SetEdges(t, edges, raw.Pages, raw.Floor)
 	return set
 }
 
-func neighbourEdges(job *plan.Job, neighbours []Neighbour) (sets []*seam.EdgeSet, err error) {
+func neighbourEdges(t *pool.Task, job *plan.Job, neighbours []Neighbour) (sets []*seam.EdgeSet, err error) {
 	for _, n := range neighbours {
 		if n.Raw == nil {
 			fixed, err := seam.Decode(n.Border)
@@ -88,7 +103,7 @@ func neighbourEdges(job *plan.Job, neighbours []Neighbour) (sets []*seam.EdgeSet
 			continue
 		}
 		near := seam.EdgesNear(n.Raw.edges, n.Job.Origin, job.Bounds)
-		sets = append(sets, edgeSetOf(n.Job, n.Raw, near))
+		sets = append(sets, edgeSetOf(t, n.Job, n.Raw, near))
 	}
 	return sets, nil
 }

@@ -14,6 +14,7 @@ import (
 	"kiln/bake"
 	"kiln/bake/plan"
 	"kiln/config"
+	"kiln/internal/base/pool"
 	"kiln/scene"
 	"kiln/scene/quality"
 )
@@ -34,8 +35,8 @@ func load[T any](from *sync.Map, key scene.Hash) (value T, err error) {
 	return found.(T), nil
 }
 
-func (s *memoryStore) KeepMesh(key scene.Hash, mesh *scene.Mesh) { s.meshes.Store(key, mesh) }
-func (s *memoryStore) Remember(key scene.Hash, data []byte)      { s.results.Store(key, data) }
+func (s *memoryStore) KeepMesh(key scene.Hash, mesh *scene.Mesh)          { s.meshes.Store(key, mesh) }
+func (s *memoryStore) Remember(_ *pool.Task, key scene.Hash, data []byte) { s.results.Store(key, data) }
 
 func (s *memoryStore) Mesh(key scene.Hash) (*scene.Mesh, error) {
 	return load[*scene.Mesh](&s.meshes, key)

@@ -66,8 +66,8 @@ func listSampled(job *plan.Job) *layout {
 // plainLayouts lists the objects that have texels, each with the layout of its mesh by itself.
 func (b *Baker) plainLayouts(t *pool.Task, job *plan.Job) (*layout, error) {
 	l := listSampled(job)
-	return l, l.eachVariant(t, func(same []*sampled, _ *atlas.Design) error {
-		plain, err := b.plainLayout(t.Context(), same[0].Object)
+	return l, l.eachVariant(t, func(t *pool.Task, same []*sampled, _ *atlas.Design) error {
+		plain, err := b.plainLayout(t, same[0].Object)
 		for _, o := range same {
 			o.plain = plain
 		}
@@ -76,7 +76,7 @@ func (b *Baker) plainLayouts(t *pool.Task, job *plan.Job) (*layout, error) {
 }
 
 // eachVariant visits the objects that share each layout, in parallel.
-func (l *layout) eachVariant(t *pool.Task, visit func(same []*sampled, design *atlas.Design) error) error {
+func (l *layout) eachVariant(t *pool.Task, visit func(*pool.Task, []*sampled, *atlas.Design) error) error {
 	var variants []variant
 	instances := map[variant][]*sampled{}
 	for i := range l.objects {
@@ -90,16 +90,16 @@ func (l *layout) eachVariant(t *pool.Task, visit func(same []*sampled, design *a
 		instances[v] = append(instances[v], &l.objects[i])
 	}
 	errs := make([]error, len(variants))
-	t.For(len(variants), 1, func(_ *pool.Task, i, _ int) {
-		errs[i] = visit(instances[variants[i]], variants[i].design)
+	t.For(len(variants), 1, func(t *pool.Task, i, _ int) {
+		errs[i] = visit(t, instances[variants[i]], variants[i].design)
 	})
 	return cmp.Or(t.Err(), cmp.Or(errs...))
 }
 
 // layOut fits the layouts of the chunk's own objects to their surroundings, and packs them on pages.
 func (b *Baker) layOut(t *pool.Task, job *plan.Job, key scene.Hash, l *layout, g *geometry) error {
-	in := b.surroundings(t.Context(), job, l, g)
-	packed, err := cached(t.Context(), b.store, packingCodec, key, func() (*packing, error) {
+	in := b.surroundings(job, l, g)
+	packed, err := cached(t, b.store, packingCodec, key, func() (*packing, error) {
 		l.designs = adapt.Designs(t, in)
 		if err := b.unwrapAll(t, l); err != nil {
 			return nil, err
@@ -128,8 +128,8 @@ func (b *Baker) layOut(t *pool.Task, job *plan.Job, key scene.Hash, l *layout, g
 
 // unwrapAll gives each object the layout of its design.
 func (b *Baker) unwrapAll(t *pool.Task, l *layout) error {
-	return l.eachVariant(t, func(same []*sampled, design *atlas.Design) error {
-		u, err := b.unwrap(t.Context(), same[0].Object, design)
+	return l.eachVariant(t, func(t *pool.Task, same []*sampled, design *atlas.Design) error {
+		u, err := b.unwrap(t, same[0].Object, design)
 		for _, o := range same {
 			o.unwrapped = u
 		}
@@ -149,14 +149,14 @@ func (l *layout) targets() []texel.Target {
 	return targets
 }
 
-func (b *Baker) surroundings(ctx context.Context, job *plan.Job, l *layout, g *geometry) *adapt.Input {
+func (b *Baker) surroundings(job *plan.Job, l *layout, g *geometry) *adapt.Input {
 	s := &job.Settings.Lightmap
 	in := &adapt.Input{
 		Sky: job.SkyShines(), Scenarios: job.Scenarios(),
 		Origin: job.Origin,
 		World:  g.world, Lights: job.LayoutLights(), MaxSize: s.PageSize, Gap: max(s.Padding, 2<<s.MipLevel-2),
-		Fits: func(object int, design *atlas.Design) bool {
-			_, err := b.unwrap(ctx, l.objects[object].Object, design)
+		Fits: func(t *pool.Task, object int, design *atlas.Design) bool {
+			_, err := b.unwrap(t, l.objects[object].Object, design)
 			return !errors.Is(err, errTooLarge) // any other comes up again
 		},
 	}

@@ -1,7 +1,6 @@
 package bake
 
 import (
-	"context"
 	"fmt"
 	"math"
 	"sync"
@@ -11,6 +10,7 @@ import (
 	"kiln/bake/internal/atlas"
 	"kiln/bake/internal/filter"
 	"kiln/bake/plan"
+	"kiln/internal/base/pool"
 	"kiln/scene"
 	"kiln/scene/quality"
 )
@@ -23,7 +23,7 @@ type tracedObject struct {
 }
 
 // bind gives the chunk its renderers, and measures what each object takes and what is wrong with it.
-func (b *Baker) bind(ctx context.Context, job *plan.Job, raw *Raw, done *Finished) error {
+func (b *Baker) bind(t *pool.Task, job *plan.Job, raw *Raw, done *Finished) error {
 	m := &done.Measures
 	m.Objects, m.Problems = []quality.Usage{}, []quality.Problem{}
 	own, traced := job.Own(), map[*plan.Object]tracedObject{}
@@ -38,7 +38,7 @@ func (b *Baker) bind(ctx context.Context, job *plan.Job, raw *Raw, done *Finishe
 			vertexLight[o] = raw.vertices[i]
 		}
 		at := traced[o]
-		r, u, err := binder.renderer(ctx, o, o, &at)
+		r, u, err := binder.renderer(t, o, o, &at)
 		if err != nil {
 			return err
 		}
@@ -61,7 +61,7 @@ func (b *Baker) bind(ctx context.Context, job *plan.Job, raw *Raw, done *Finishe
 	}
 	for _, d := range job.Duplicates {
 		at := traced[d.Of]
-		r, u, err := binder.renderer(ctx, d.Object, d.Of, &at)
+		r, u, err := binder.renderer(t, d.Object, d.Of, &at)
 		if err != nil {
 			return err
 		}

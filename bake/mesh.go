@@ -2,6 +2,7 @@ package bake
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/go-gl/mathgl/mgl64"
@@ -29,9 +30,10 @@ func (m *bakedMesh) bytes() int64 {
 }
 
 // newBakedMesh returns one whose triangles are in the layout's order. Vertices are split where charts meet.
-func newBakedMesh(source *scene.Mesh, layout *atlas.Layout, behind map[scene.Vec3]scene.Vec3) *bakedMesh {
+func newBakedMesh(source *scene.Mesh, layout *atlas.Layout, behind []scene.Vec3) *bakedMesh {
 	m := &bakedMesh{mesh: &scene.Mesh{Triangles: make([][3]uint32, len(layout.UV))}, triangles: layout.Sources}
 	v := vertexSet{bakedMesh: m, source: source, behind: behind, latest: make([]uint32, len(source.Positions))}
+	v.reserve(len(source.Positions) + len(layout.UV)/2)
 	for t := range layout.UV {
 		from := layout.Source(int32(t))
 		for k, texel := range layout.UV[t] {
@@ -53,41 +55,67 @@ func newBakedMesh(source *scene.Mesh, layout *atlas.Layout, behind map[scene.Vec
 	return m
 }
 
-// stepsBehind returns the step from each corner of a front to its back, given its length in texels and the texels in a
+// stepsBehind returns the step from each vertex of a front to its back, given its length in texels and the texels in a
 // unit along each axis. Corners in one place take one step, so the backs have no cracks.
-func stepsBehind(source *scene.Mesh, l *atlas.Layout, gap float32, scale [3]float64) map[scene.Vec3]scene.Vec3 {
-	steps, stretch := map[scene.Vec3]scene.Vec3{}, mgl64.Diag3(scale)
+func stepsBehind(source *scene.Mesh, l *atlas.Layout, gap float32, scale [3]float64) []scene.Vec3 {
+	if l.Roots[1] == nil {
+		return nil
+	}
+	// A vertex's place is numbered from one, when it is first met.
+	places, placeOf := map[scene.Vec3]int32{}, make([]int32, len(source.Positions))
+	steps, stretch := make([]scene.Vec3, 1), mgl64.Diag3(scale)
 	for t := range l.Roots[1] {
 		if l.Roots[1][t] == atlas.NoTriangle {
 			continue
 		}
 		a, b, c := source.Corners(t)
 		normal := scene.Narrow(stretch.Mul3x1(b.Sub(a).Wide()).Cross(stretch.Mul3x1(c.Sub(a).Wide()))).Unit()
-		for _, corner := range [3]scene.Vec3{a, b, c} {
+		for _, vertex := range source.Triangles[t] {
+			if placeOf[vertex] == 0 {
+				placeOf[vertex] = places[source.Positions[vertex]]
+			}
+			if placeOf[vertex] == 0 {
+				placeOf[vertex], places[source.Positions[vertex]] = int32(len(steps)), int32(len(steps))
+				steps = append(steps, scene.Vec3{})
+			}
 			// A face adds only what the step still lacks of it, so a fan of many counts as one.
-			steps[corner] = steps[corner].AddScaled(normal, -max(1+steps[corner].Dot(normal), 0))
+			step := &steps[placeOf[vertex]]
+			*step = step.AddScaled(normal, -max(1+step.Dot(normal), 0))
 		}
 	}
-	for corner, step := range steps {
+	for i, step := range steps {
 		s := step.Scale(gap / max(step.Len()/2, 1)).Wide()
-		steps[corner] = scene.Narrow(mgl64.Vec3{s[0] / scale[0], s[1] / scale[1], s[2] / scale[2]})
+		steps[i] = scene.Narrow(mgl64.Vec3{s[0] / scale[0], s[1] / scale[1], s[2] / scale[2]})
 	}
-	return steps
+	behind := make([]scene.Vec3, len(placeOf))
+	for vertex, place := range placeOf {
+		behind[vertex] = steps[place]
+	}
+	return behind
 }
 
 // vertexSet adds each distinct vertex once.
 type vertexSet struct {
 	*bakedMesh
 	source *scene.Mesh
-	behind map[scene.Vec3]scene.Vec3
+	behind []scene.Vec3
 	// The copies of a source vertex form a chain, from its latest back. Indices are stored plus one.
 	latest, earlier []uint32
-	made            map[madeVertex]uint32
+	// The other vertices form chains too, by their hashes.
+	made map[uint64]uint32
 }
 
 type madeVertex struct {
 	scene.Vertex
 	uv scene.Vec2
+}
+
+// hash is several times quicker than that of a map with such keys.
+func (m *madeVertex) hash() (hash uint64) {
+	for _, v := range [...]float32{m.Position.X, m.Position.Y, m.Position.Z, m.uv.X, m.uv.Y} {
+		hash = (hash ^ uint64(math.Float32bits(v)<<1)) * 0x9e3779b97f4a7c15 // without the sign, as −0 equals 0
+	}
+	return hash
 }
 
 func (v *vertexSet) add(from *scene.SourceTriangle, corner int, uv scene.Vec2) uint32 {
@@ -109,17 +137,32 @@ func (v *vertexSet) add(from *scene.SourceTriangle, corner int, uv scene.Vec2) u
 	if from.Back() {
 		var step mgl64.Vec3
 		for k, vertex := range v.source.Triangles[from.Triangle] {
-			step = step.Add(v.behind[v.source.Positions[vertex]].Wide().Mul(weights[k]))
+			step = step.Add(v.behind[vertex].Wide().Mul(weights[k]))
 		}
 		made.Position, made.Normal = made.Position.Add(scene.Narrow(step)), made.Normal.Scale(-1)
 	}
-	if v.made == nil {
-		v.made = map[madeVertex]uint32{}
+	key := made.hash()
+	latest := v.made[key]
+	for found := latest; found != 0; found = v.earlier[found-1] {
+		if v.mesh.Lightmap[found-1] == uv && v.mesh.Vertex(found-1) == made.Vertex {
+			return found - 1
+		}
 	}
-	if _, known := v.made[made]; !known {
-		v.made[made] = v.append(made, scene.NoVertex, 0)
+	index := v.append(made, scene.NoVertex, latest)
+	v.made[key] = index + 1
+	return index
+}
+
+// reserve makes room for some vertices.
+func (v *vertexSet) reserve(count int) {
+	m := v.mesh
+	v.made = map[uint64]uint32{}
+	v.vertices, v.earlier = make([]uint32, 0, count), make([]uint32, 0, count)
+	m.Positions, m.Normals = make([]scene.Vec3, 0, count), make([]scene.Vec3, 0, count)
+	m.Lightmap = make([]scene.Vec2, 0, count)
+	if v.source.UV0 != nil {
+		m.UV0 = make([]scene.Vec2, 0, count)
 	}
-	return v.made[made]
 }
 
 func (v *vertexSet) append(made madeVertex, source, earlier uint32) uint32 {
@@ -150,7 +193,8 @@ func (m *bakedMesh) partBacks() {
 		}
 	}
 	before, sources := *m.mesh, m.triangles
-	m.mesh.Triangles, m.mesh.PartEnds, m.triangles, m.parts = nil, nil, nil, nil
+	m.mesh.Triangles, m.triangles = make([][3]uint32, 0, len(sources)), make([]scene.SourceTriangle, 0, len(sources))
+	m.mesh.PartEnds, m.parts = nil, nil
 	for part := range before.PartEnds {
 		for _, wanted := range [2]bool{false, true} {
 			count := len(m.triangles)

@@ -7,23 +7,24 @@ import (
 
 	"kiln/bake/plan"
 	"kiln/bake/seam"
+	"kiln/internal/base/pool"
 	"kiln/scene"
 )
 
 // finalPages returns the raw pages with their stitches and padding, rounded as their files will be.
-func finalPages(job *plan.Job, raw *Raw, stitched *seam.EdgeSet) []*scene.Page {
+func finalPages(t *pool.Task, job *plan.Job, raw *Raw, stitched *seam.EdgeSet) []*scene.Page {
 	pages := make([]*scene.Page, len(raw.Pages))
 	for i, from := range raw.Pages {
 		pages[i] = from.Clone()
 	}
 	stitched.WriteShipped(pages)
-	for _, page := range pages {
+	t.For(len(pages), 1, func(t *pool.Task, i, _ int) {
 		if job.Groups != nil {
-			addUpGroups(page)
+			addUpGroups(pages[i])
 		}
-		page.Dilate(max(job.Settings.Lightmap.Padding, 1) << job.Settings.Lightmap.MipLevel)
-		roundAsStored(page)
-	}
+		pages[i].Dilate(max(job.Settings.Lightmap.Padding, 1) << job.Settings.Lightmap.MipLevel)
+		roundAsStored(t, pages[i])
+	})
 	return pages
 }
 
@@ -37,8 +38,8 @@ func addUpGroups(page *scene.Page) {
 }
 
 // roundAsStored brings a page's numbers into their ranges, and rounds those that its files hold as halves.
-func roundAsStored(page *scene.Page) {
-	eachNumber(page, func(v float32, isLight bool) float32 {
+func roundAsStored(t *pool.Task, page *scene.Page) {
+	eachNumber(t, page, func(v float32, isLight bool) float32 {
 		switch {
 		case !(v > 0):
 			return 0
@@ -49,7 +50,7 @@ func roundAsStored(page *scene.Page) {
 		}
 	})
 	floats := page.NeedsFloats()
-	eachNumber(page, func(v float32, isLight bool) float32 {
+	eachNumber(t, page, func(v float32, isLight bool) float32 {
 		if isLight && floats {
 			return v
 		}
@@ -58,20 +59,23 @@ func roundAsStored(page *scene.Page) {
 }
 
 // eachNumber replaces the numbers that a page's files hold.
-func eachNumber(page *scene.Page, change func(v float32, isLight bool) float32) {
+func eachNumber(t *pool.Task, page *scene.Page, change func(v float32, isLight bool) float32) {
 	color := func(c scene.RGB, isLight bool) scene.RGB {
 		return scene.RGB{R: change(c.R, isLight), G: change(c.G, isLight), B: change(c.B, isLight)}
 	}
-	for i, c := range page.Pix {
-		page.Pix[i] = color(c, true)
-	}
-	for _, m := range page.Maps {
-		opaque := m.Kind == scene.GroupMap || m.Kind == scene.AOMap
-		for i, c := range m.Pix {
-			m.Pix[i] = scene.RGBA{RGB: color(c.RGB, m.Kind == scene.GroupMap), A: 1}
-			if !opaque {
-				m.Pix[i].A = change(c.A, false)
+	t.For(len(page.Pix), 1<<14, func(_ *pool.Task, from, to int) {
+		for i := from; i < to; i++ {
+			page.Pix[i] = color(page.Pix[i], true)
+		}
+		for _, m := range page.Maps {
+			opaque := m.Kind == scene.GroupMap || m.Kind == scene.AOMap
+			for i := from; i < to; i++ {
+				c := m.Pix[i]
+				m.Pix[i] = scene.RGBA{RGB: color(c.RGB, m.Kind == scene.GroupMap), A: 1}
+				if !opaque {
+					m.Pix[i].A = change(c.A, false)
+				}
 			}
 		}
-	}
+	})
 }

@@ -3,10 +3,12 @@ package bake
 import (
 	"context"
 
+	"kiln/bake/internal/atlas"
 	"kiln/bake/internal/surface"
 	"kiln/bake/plan"
 	"kiln/config"
 	"kiln/internal/base/codec"
+	"kiln/internal/base/pool"
 	"kiln/scene"
 )
 
@@ -23,11 +25,11 @@ func (l library) KeepMesh(key scene.Hash, mesh *scene.Mesh) { l.store.KeepMesh(k
 
 var shapeCodec = codec.New[plan.Shape]()
 
-func (l library) Shape(ctx context.Context, o *plan.Object, mesh *scene.Mesh) (*plan.Shape, error) {
+func (l library) Shape(_ context.Context, o *plan.Object, mesh *scene.Mesh) (*plan.Shape, error) {
 	key := plan.NewDigest("shape").Ints(plan.Revision).Hashes(o.Mesh, o.MaterialKey).Sum()
 	return l.shapes.Get(key, func() (*plan.Shape, error) {
 		// Its result is shared, so it goes on to its end.
-		return cached(context.WithoutCancel(ctx), l.store, shapeCodec, key, func() (*plan.Shape, error) {
+		return cached(nil, l.store, shapeCodec, key, func() (*plan.Shape, error) {
 			materials, err := surface.NewMaterials(o.Materials, &o.Options, newMemo(l.store.Texture).get)
 			if err != nil {
 				return nil, err
@@ -37,7 +39,25 @@ func (l library) Shape(ctx context.Context, o *plan.Object, mesh *scene.Mesh) (*
 	})
 }
 
-func (l library) Shrinks(ctx context.Context, o *plan.Object) (bool, error) {
-	layout, err := l.plainLayout(ctx, o)
-	return err == nil && layout.Shrunk, err
+func (l library) Shrinks(ctx context.Context, o *plan.Object) (shrinks bool, err error) {
+	workers := l.pool
+	if !workers.Idle() { // a watch reads an edit while the last bake runs or is paused, and must not wait for that
+		workers = pool.New(1)
+		defer workers.Close()
+	}
+	err = workers.Run(ctx, func(t *pool.Task) (err error) {
+		t.Stage("unwrap")
+		t.Do(func(t *pool.Task) {
+			var layout *atlas.Layout
+			layout, err = l.plainLayout(t, o)
+			shrinks = err == nil && layout.Shrunk
+		}, func(t *pool.Task) {
+			// Most meshes fit, and then their shape is asked for next. Any error comes up again there.
+			if mesh, err := l.store.Mesh(o.Mesh); err == nil {
+				_, _ = l.Shape(t.Context(), o, mesh)
+			}
+		})
+		return err
+	})
+	return shrinks, err
 }

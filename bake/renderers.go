@@ -1,10 +1,10 @@
 package bake
 
 import (
-	"context"
 	"slices"
 
 	"kiln/bake/plan"
+	"kiln/internal/base/pool"
 	"kiln/scene"
 )
 
@@ -35,7 +35,7 @@ func (b *Baker) newBinder(pages []*scene.Page) *binder {
 // renderer gives an object the layout and the rectangle of one that was traced. The layout is nil if it
 // is not lightmapped.
 func (b *binder) renderer(
-	ctx context.Context, o, traced *plan.Object, at *tracedObject,
+	t *pool.Task, o, traced *plan.Object, at *tracedObject,
 ) (r scene.Renderer, u *unwrapped, err error) {
 	r = scene.Renderer{
 		Object: scene.Object{
@@ -48,7 +48,7 @@ func (b *binder) renderer(
 		return r, nil, err
 	}
 	u, err = keep(b.unwrapped, variant{traced.LayoutKey(), at.design}, func(v variant) (*unwrapped, error) {
-		return b.unwrap(ctx, traced, v.design)
+		return b.unwrap(t, traced, v.design)
 	})
 	if err != nil {
 		return r, nil, err

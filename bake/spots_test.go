@@ -148,7 +148,7 @@ func TestSpotsAreFoundByPlaceAndSide(t *testing.T) {
 			Mesh: c.mesh, Materials: []*scene.Material{{DoubleSided: c.doubleSided}},
 			Transform: mgl64.Translate3D(5000, 0, 0).Mul4(mgl64.Scale3D(c.mirror, 1, 1)),
 		}
-		spots := reference.Check(&scene.Chunk{
+		spots := reference.Check(nil, &scene.Chunk{
 			Renderers: []scene.Renderer{{Object: object, ScaleOffset: [4]float32{1, 1}}}, Pages: []*scene.Page{page},
 		})
 		if c.want == "" && spots.Wrong != 0 || c.want != "" && (spots.Wrong != 4 || spots.Faults[0].Kind != c.want) {

@@ -61,12 +61,12 @@ func (b *Baker) Rehearse(
 
 func (b *Baker) trace(ctx context.Context, job *plan.Job, meter *Meter, skip int) (*Raw, error) {
 	return run(ctx, b, func(t *pool.Task) (*Raw, error) {
-		ctx, keys, normalized := t.Context(), b.stageKeys(job), job.Normalized()
+		keys, normalized := b.stageKeys(job), job.Normalized()
 		// Only a stage that casts rays needs the geometry, and those see no gain.
 		nominal := job.Layers(0).Nominal()
 		setUp := sync.OnceValues(func() (*setup, error) { return b.setUp(t, normalized, nominal, meter, skip) })
 
-		traced, err := cached(ctx, b.store, lightCodec, keys.light, withSetup(setUp, func(s *setup) *tracedLight {
+		traced, err := cached(t, b.store, lightCodec, keys.light, withSetup(setUp, func(s *setup) *tracedLight {
 			meter.enter(t, "trace")
 			meter.traced.Store(true)
 			return traceLight(t, normalized, s)
@@ -75,7 +75,7 @@ func (b *Baker) trace(ctx context.Context, job *plan.Job, meter *Meter, skip int
 			return nil, err
 		}
 
-		spots, err := cached(ctx, b.store, spotsCodec, keys.spots, withSetup(setUp, func(s *setup) *spot.Traced {
+		spots, err := cached(t, b.store, spotsCodec, keys.spots, withSetup(setUp, func(s *setup) *spot.Traced {
 			meter.enter(t, "trace")
 			return traceSpots(t, normalized, s.geometry, s.integrator)
 		}))
@@ -83,7 +83,7 @@ func (b *Baker) trace(ctx context.Context, job *plan.Job, meter *Meter, skip int
 			return nil, err
 		}
 
-		probes, err := cached(ctx, b.store, probesCodec, keys.probes, withSetup(setUp, func(s *setup) *probe.Layered {
+		probes, err := cached(t, b.store, probesCodec, keys.probes, withSetup(setUp, func(s *setup) *probe.Layered {
 			var p *probe.Layered
 			meter.enter(t, "probes")
 			meter.traced.Store(true)
@@ -102,7 +102,7 @@ func (b *Baker) trace(ctx context.Context, job *plan.Job, meter *Meter, skip int
 		for i := 0; i < len(raws) && err == nil; i++ {
 			layers := job.Layers(i)
 			raws[i] = &Raw{probes: probes.Mix(t, job, layers), spots: spots.Mix(layers), unreaching: spots.Unreaching}
-			raws[i].lightmaps, err = cached(ctx, b.store, lightmapsCodec, keys.filters[i], func() (*lightmaps, error) {
+			raws[i].lightmaps, err = cached(t, b.store, lightmapsCodec, keys.filters[i], func() (*lightmaps, error) {
 				return b.filterLight(t, job, layers, traced)
 			})
 		}
@@ -195,19 +195,19 @@ func (b *Baker) CacheKeys(job *plan.Job) []scene.Hash {
 
 // cached returns a result from the store, or works it out and leaves it there. The zero key is never stored.
 func cached[T any](
-	ctx context.Context, store Store, format *codec.Codec[T], key scene.Hash, work func() (*T, error),
+	t *pool.Task, store Store, format *codec.Codec[T], key scene.Hash, work func() (*T, error),
 ) (*T, error) {
 	if result, err := format.Unmarshal(store.Recall(key)); err == nil {
 		return result, nil
 	}
 	result, err := work()
 	// Cancelled work ends early, with part of its result.
-	if err := cmp.Or(ctx.Err(), err); err != nil || key.IsZero() {
+	if err := cmp.Or(t.Err(), err); err != nil || key.IsZero() {
 		return result, err
 	}
-	data, err := format.Marshal(result)
+	data, err := format.MarshalOn(t, result)
 	if err == nil {
-		store.Remember(key, data)
+		store.Remember(t, key, data)
 	}
 	return result, err
 }

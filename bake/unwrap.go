@@ -1,6 +1,7 @@
 package bake
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -10,6 +11,7 @@ import (
 	"kiln/bake/seam"
 	"kiln/internal/base/codec"
 	"kiln/internal/base/lru"
+	"kiln/internal/base/pool"
 	"kiln/scene"
 )
 
@@ -32,27 +34,29 @@ var (
 )
 
 // shared is lru.Cache.Get for work that any of the jobs that wait for it may be doing.
-func shared[T any](
-	ctx context.Context, c *lru.Cache[scene.Hash, *T], key scene.Hash, work func() (*T, error),
-) (*T, error) {
+func shared[T any](t *pool.Task, c *lru.Cache[scene.Hash, *T], key scene.Hash, work func() (*T, error)) (*T, error) {
+	isolated := func() (result *T, err error) {
+		t.Isolate(func() { result, err = work() })
+		return result, cmp.Or(t.Err(), err) // cancelled work leaves part of its result
+	}
 	for {
-		result, err := c.Get(key, work)
-		if !errors.Is(err, context.Canceled) || ctx.Err() != nil {
+		result, err := c.Get(key, isolated)
+		if !errors.Is(err, context.Canceled) || t.Err() != nil {
 			return result, err
 		}
 	}
 }
 
 // plainLayout returns the layout of an object's mesh by itself.
-func (b *Baker) plainLayout(ctx context.Context, o *plan.Object) (*atlas.Layout, error) {
+func (b *Baker) plainLayout(t *pool.Task, o *plan.Object) (*atlas.Layout, error) {
 	key := o.LayoutKey()
-	return shared(ctx, b.layouts, key, func() (*atlas.Layout, error) {
-		return cached(ctx, b.store, layoutCodec, key, func() (*atlas.Layout, error) {
+	return shared(t, b.layouts, key, func() (*atlas.Layout, error) {
+		return cached(t, b.store, layoutCodec, key, func() (*atlas.Layout, error) {
 			mesh, err := b.store.Mesh(o.Mesh)
 			if err != nil {
 				return nil, err
 			}
-			return atlas.Unwrap(ctx, mesh, o.Layout)
+			return atlas.Unwrap(t, mesh, o.Layout)
 		})
 	})
 }
@@ -63,7 +67,7 @@ type variant struct {
 	design *atlas.Design
 }
 
-func (b *Baker) unwrap(ctx context.Context, o *plan.Object, design *atlas.Design) (*unwrapped, error) {
+func (b *Baker) unwrap(t *pool.Task, o *plan.Object, design *atlas.Design) (*unwrapped, error) {
 	key := o.LayoutKey()
 	if design != nil {
 		data, err := designCodec.Marshal(design)
@@ -72,25 +76,31 @@ func (b *Baker) unwrap(ctx context.Context, o *plan.Object, design *atlas.Design
 		}
 		key = plan.NewDigest(string(data)).Hashes(key).Sum()
 	}
-	return shared(ctx, b.unwraps, key, func() (*unwrapped, error) {
+	return shared(t, b.unwraps, key, func() (*unwrapped, error) {
 		mesh, err := b.store.Mesh(o.Mesh)
 		if err != nil {
 			return nil, err
 		}
-		layout, err := b.plainLayout(ctx, o)
+		layout, err := b.plainLayout(t, o)
 		if err != nil {
 			return nil, err
 		}
-		var behind map[scene.Vec3]scene.Vec3
 		if design != nil {
-			if layout = atlas.Refine(mesh, layout, design, o.Layout); layout == nil {
+			if layout = atlas.Refine(t, mesh, layout, design, o.Layout); layout == nil {
 				return nil, errTooLarge
 			}
-			behind = stepsBehind(mesh, layout, design.BackGap, o.Layout.Scale)
 		}
-		baked := newBakedMesh(mesh, layout, behind)
-		edges := seam.ChartEdges(baked.mesh, layout)
-		baked.partBacks()
-		return &unwrapped{texel.NewRaster(layout), edges, baked}, nil
+		u := &unwrapped{}
+		t.Do(func(t *pool.Task) {
+			var behind []scene.Vec3
+			if design != nil {
+				behind = stepsBehind(mesh, layout, design.BackGap, o.Layout.Scale)
+			}
+			u.bakedMesh = newBakedMesh(mesh, layout, behind)
+			inOrder := *u.mesh
+			t.Do(func(t *pool.Task) { u.edges = seam.ChartEdges(t, &inOrder, layout) },
+				func(*pool.Task) { u.partBacks() })
+		}, func(*pool.Task) { u.raster = texel.NewRaster(layout) })
+		return u, nil
 	})
 }

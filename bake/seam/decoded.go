@@ -54,7 +54,7 @@ func MeasureDecodedBorder(border []byte, neighbours [][]byte, decode Decoder) (D
 	own := sets[0]
 	var tally decodedTally
 	for _, neighbour := range sets[1:] {
-		for _, j := range findJoints([]*EdgeSet{own, neighbour}, false) {
+		for _, j := range findJoints(nil, []*EdgeSet{own, neighbour}, false) {
 			if j.sides[0].set != own {
 				j.sides[0], j.sides[1] = j.sides[1], j.sides[0]
 			}
@@ -89,12 +89,12 @@ func (y *decodedTally) add(j *joint, decode Decoder, isBorder bool) {
 		baked := relativeError(a.read(own.color().Raw), b.read(other.color().Raw), floor)
 		decoded := relativeError(y.filtered(own, a, decode), y.filtered(other, b, decode), floor)
 		if isBorder || baked <= openStep {
-			y.before, y.after = append(y.before, weighted{baked, length}), append(y.after, weighted{decoded, length})
+			y.before, y.after = append(y.before, weigh(baked, length)), append(y.after, weigh(decoded, length))
 		}
 		if baked > maxKeptStep {
 			return
 		}
-		y.reopened = append(y.reopened, weighted{max(decoded-baked, 0), length})
+		y.reopened = append(y.reopened, weigh(max(decoded-baked, 0), length))
 		if decoded-baked > y.worst {
 			y.worst = decoded - baked
 			y.at = quality.Place{Object: near.object(), Position: near.edge.position(near.at(t)).Wide().Add(own.Origin)}

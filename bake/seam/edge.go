@@ -7,6 +7,8 @@ import (
 
 	"github.com/go-gl/mathgl/mgl64"
 
+	"kiln/internal/base/pool"
+	"kiln/internal/base/radix"
 	"kiln/scene"
 	"kiln/scene/quality"
 )
@@ -101,12 +103,16 @@ func steps(length, size float32) int { return int(3*length/size) + 1 }
 
 // SetEdges gives the set its edges, and reads what lies under them from the raw pages, whose light has
 // the given Layer.Floor.
-func (s *EdgeSet) SetEdges(edges []Edge, pages []*scene.Page, floor float32) {
-	s.Edges, s.Addresses = edges, nil
-	for i := range edges {
-		edges[i].touch(pages[edges[i].Page], func(texel Address) { s.Addresses = append(s.Addresses, texel) })
-	}
-	slices.Sort(s.Addresses)
+func (s *EdgeSet) SetEdges(t *pool.Task, edges []Edge, pages []*scene.Page, floor float32) {
+	s.Edges = edges
+	s.Addresses = pool.Collect(t, len(edges), 4*edgesInTile, func(_ *pool.Task, from, to int) (touched []Address) {
+		for i := from; i < to; i++ {
+			edges[i].touch(pages[edges[i].Page], func(texel Address) { touched = append(touched, texel) })
+		}
+		radix.Sort(touched)
+		return slices.Compact(touched)
+	})
+	radix.Sort(s.Addresses)
 	s.Addresses = slices.Compact(s.Addresses)
 	s.Layers = layersOf(pages, floor)
 	s.ReadShipped(pages)
@@ -137,9 +143,15 @@ type taps struct {
 
 func (s *EdgeSet) taps(r *Edge, t float32) (read taps) {
 	var total float32
+	index := -1
 	footprint(r.Page, r.texel(t), func(texel Address, share float32) {
+		index++
+		ok := index < len(s.Addresses) && s.Addresses[index] == texel // as the next in a row is
+		if !ok {
+			index, ok = slices.BinarySearch(s.Addresses, texel)
+		}
 		// A read past the page's edge is clamped, which comes to leaving that texel out.
-		if index, ok := slices.BinarySearch(s.Addresses, texel); ok {
+		if ok {
 			read.index[read.count], read.share[read.count] = int32(index), share
 			read.count++
 			total += share

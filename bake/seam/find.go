@@ -4,50 +4,12 @@ import (
 	"slices"
 
 	"kiln/bake/bvh"
-	"kiln/bake/internal/atlas"
 	"kiln/bake/internal/surface"
 	"kiln/bake/internal/texel"
 	"kiln/internal/base/boxtree"
 	"kiln/internal/base/pool"
 	"kiln/scene"
 )
-
-// HalfEdge is the side of a triangle from one corner to the next: 3 × triangle + corner.
-type HalfEdge int32
-
-// ChartEdges returns the edges of a layout that have no triangle of the same chart on their other side.
-func ChartEdges(mesh *scene.Mesh, layout *atlas.Layout) []HalfEdge {
-	type end struct {
-		position scene.Vec3
-		texel    scene.Vec2
-	}
-	welded := make(map[end]uint32, len(mesh.Positions))
-	ends := make([][3]uint32, len(mesh.Triangles))
-	present := make(map[uint64]struct{}, 3*len(mesh.Triangles))
-	for t, corners := range mesh.Triangles {
-		for k, vertex := range corners {
-			at := end{mesh.Positions[vertex], layout.UV[t][k]}
-			id, ok := welded[at]
-			if !ok {
-				id = uint32(len(welded))
-				welded[at] = id
-			}
-			ends[t][k] = id
-		}
-		for k := 0; k < 3 && layout.Chart[t] >= 0; k++ {
-			present[uint64(ends[t][k])<<32|uint64(ends[t][(k+1)%3])] = struct{}{}
-		}
-	}
-	var edges []HalfEdge
-	for t := range ends {
-		for k := 0; k < 3 && layout.Chart[t] >= 0; k++ {
-			if _, shared := present[uint64(ends[t][(k+1)%3])<<32|uint64(ends[t][k])]; !shared {
-				edges = append(edges, HalfEdge(3*t+k))
-			}
-		}
-	}
-	return edges
-}
 
 // Outline is the chart edges of an object that has texels.
 type Outline struct {
@@ -67,34 +29,38 @@ func (o *Outline) corner() scene.Vec2 {
 func FindEdges(
 	t *pool.Task, world *surface.World, texels []texel.Texel, outlines []Outline, own, others *boxtree.Tree,
 ) (edges []Edge, bytes int64) {
-	var candidates []candidate
 	byInstance := map[*surface.Instance]*Outline{}
+	starts := make([]int, len(outlines)+1) // of each one's edges, among them all
 	for i := range outlines {
-		o := &outlines[i]
-		byInstance[o.Target.Instance] = o
-		for _, half := range o.HalfEdges {
-			if c := o.candidate(world, half); !o.Guard || c.touches(own) {
-				candidates = append(candidates, c)
+		byInstance[outlines[i].Target.Instance], starts[i+1] = &outlines[i], starts[i]+len(outlines[i].HalfEdges)
+	}
+	candidates := pool.Collect(t, starts[len(outlines)], edgesInTile, func(_ *pool.Task, from, to int) []candidate {
+		found := make([]candidate, 0, to-from)
+		for i := from; i < to; i++ {
+			after, _ := slices.BinarySearch(starts, i+1)
+			o := &outlines[after-1]
+			if c := o.candidate(world, o.HalfEdges[i-starts[after-1]]); !o.Guard || c.touches(own) {
+				found = append(found, c)
 			}
 		}
-	}
-	const tile = 1024
-	joined, casters := findJoined(t, candidates), world.Casters(t)
-	tiles := make([][]Edge, (len(candidates)+tile-1)/tile)
-	t.For(len(candidates), tile, func(t *pool.Task, from, to int) {
-		placer, found := &texel.Placer{Caster: &casters[t.Worker()]}, &tiles[from/tile]
+		return found
+	})
+	tree, casters := edgeTree(t, len(candidates), func(i int) *Edge { return &candidates[i].Edge }), world.Casters(t)
+	edges = pool.Collect(t, len(candidates), edgesInTile, func(t *pool.Task, from, to int) (found []Edge) {
+		placer := &texel.Placer{Caster: &casters[t.Worker()]}
 		finder := lapFinder{placer.Caster, byInstance}
 		for i := from; i < to; i++ {
-			c, meets := &candidates[i], joined[i]
+			c, meets := &candidates[i], isJoined(candidates, i, tree)
 			if !meets {
-				*found, meets = finder.appendLaps(*found, c)
+				found, meets = finder.appendLaps(found, c)
 			}
 			if !c.Guard && (meets || c.touches(others)) {
-				*found = c.appendOpen(*found, placer, texels)
+				found = c.appendOpen(found, placer, texels)
 			}
 		}
+		return found
 	})
-	return slices.Concat(tiles...), 2 * scene.SizeOf(candidates)
+	return edges, 2 * scene.SizeOf(candidates)
 }
 
 func (r *Edge) touches(boxes *boxtree.Tree) bool {
@@ -131,22 +97,12 @@ func (o *Outline) candidate(w *surface.World, edge HalfEdge) candidate {
 	return c
 }
 
-// findJoined reports, for each candidate, whether another joins it.
-func findJoined(t *pool.Task, candidates []candidate) []bool {
-	edges := make([]Edge, len(candidates))
-	for i := range candidates {
-		edges[i] = candidates[i].Edge
-	}
-	joined, tree := make([]bool, len(edges)), edgeTree(edges)
-	t.For(len(edges), 1024, func(_ *pool.Task, from, to int) {
-		for i := from; i < to; i++ {
-			joined[i] = tree.Any(edges[i].box(scene.Vec3{}), func(k int32) bool {
-				j := joint{sides: [2]side{{edge: &edges[min(i, int(k))]}, {edge: &edges[max(i, int(k))]}}}
-				return j.fit(scene.Vec3{})
-			})
-		}
+// isJoined reports whether another candidate joins one.
+func isJoined(candidates []candidate, i int, tree *boxtree.Tree) bool {
+	return tree.Any(candidates[i].box(scene.Vec3{}), func(k int32) bool {
+		j := joint{sides: [2]side{{edge: &candidates[min(i, int(k))].Edge}, {edge: &candidates[max(i, int(k))].Edge}}}
+		return j.fit(scene.Vec3{})
 	})
-	return joined
 }
 
 // appendOpen appends the parts of the candidate that no wall stands on and no solid covers. To join

@@ -30,13 +30,12 @@ func (l *Layer) maxValue() float32 {
 
 // like returns the set's layer that holds the same as l, or nil.
 func (s *EdgeSet) like(l *Layer) *Layer {
-	at := slices.IndexFunc(s.Layers, func(own Layer) bool {
-		return own.Kind == l.Kind && own.Group == l.Group && own.Alpha == l.Alpha
-	})
-	if at < 0 {
-		return nil
+	for i := range s.Layers {
+		if own := &s.Layers[i]; own.Kind == l.Kind && own.Group == l.Group && own.Alpha == l.Alpha {
+			return own
+		}
 	}
-	return &s.Layers[at]
+	return nil
 }
 
 // color returns the set's first layer.

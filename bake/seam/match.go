@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"kiln/internal/base/boxtree"
+	"kiln/internal/base/pool"
 	"kiln/scene"
 )
 
@@ -13,6 +14,8 @@ const (
 	joinGap = 0.03
 	// Where the normals differ by over three degrees the light truly differs: it is a crease.
 	smoothCosine = 0.9986
+
+	edgesInTile, jointsInTile = 512, 256
 )
 
 // side is an edge of an edge set, and the shares of its length that a joint runs between.
@@ -59,34 +62,51 @@ func (r *Edge) box(shift scene.Vec3) boxtree.Box {
 	return boxtree.Around(r.Ends[0].Add(shift), r.Ends[1].Add(shift), joinGap*r.Size)
 }
 
-func edgeTree(edges []Edge) *boxtree.Tree {
-	boxes := make([]boxtree.Box, len(edges))
-	for i := range edges {
-		boxes[i] = edges[i].box(scene.Vec3{})
-	}
+func edgeTree(t *pool.Task, count int, edge func(int) *Edge) *boxtree.Tree {
+	boxes := make([]boxtree.Box, count)
+	t.For(count, 16*edgesInTile, func(_ *pool.Task, from, to int) {
+		for i := from; i < to; i++ {
+			boxes[i] = edge(i).box(scene.Vec3{})
+		}
+	})
 	return boxtree.New(boxes)
+}
+
+// Joints are where the edges of a chunk and of its neighbours meet.
+type Joints struct {
+	own    *EdgeSet
+	sets   []*EdgeSet // own is the last
+	joints []joint
+}
+
+// FindJoints finds them.
+func FindJoints(t *pool.Task, own *EdgeSet, neighbours []*EdgeSet) *Joints {
+	sets := append(slices.Clip(neighbours), own)
+	return &Joints{own, sets, findJoints(t, sets, true)}
 }
 
 // findJoints returns the joints within and between the sets. Their order does not depend on which
 // other sets there are, so two chunks work through the joints that they share in the same way.
-func findJoints(sets []*EdgeSet, within bool) []joint {
+func findJoints(t *pool.Task, sets []*EdgeSet, within bool) []joint {
 	sets = slices.SortedFunc(slices.Values(sets), func(a, b *EdgeSet) int { return cmp.Compare(a.Chunk, b.Chunk) })
-	var joints []joint
-	for k, second := range sets {
-		tree := edgeTree(second.Edges)
-		for _, first := range sets[:k+1] {
-			if within || first != second {
-				joints = appendJoints(joints, first, second, tree)
+	return pool.Collect(t, len(sets), 1, func(t *pool.Task, k, _ int) []joint {
+		second, tree := sets[k], edgeTree(t, len(sets[k].Edges), func(i int) *Edge { return &sets[k].Edges[i] })
+		return pool.Collect(t, k+1, 1, func(t *pool.Task, i, _ int) []joint {
+			if !within && i == k {
+				return nil
 			}
-		}
-	}
-	return joints
+			return pool.Collect(t, len(sets[i].Edges), edgesInTile, func(_ *pool.Task, from, to int) []joint {
+				return jointsBetween(sets[i], from, to, second, tree)
+			})
+		})
+	})
 }
 
-func appendJoints(joints []joint, first, second *EdgeSet, tree *boxtree.Tree) []joint {
+// jointsBetween returns the joints of some of one set's edges with those of another.
+func jointsBetween(first *EdgeSet, from, to int, second *EdgeSet, tree *boxtree.Tree) (joints []joint) {
 	shift := scene.Narrow(first.Origin.Sub(second.Origin))
 	var found []int32
-	for i := range first.Edges {
+	for i := from; i < to; i++ {
 		a := &first.Edges[i]
 		found = tree.Overlapping(a.box(shift), found[:0])
 		slices.Sort(found)

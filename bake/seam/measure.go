@@ -2,8 +2,11 @@ package seam
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
+	"kiln/internal/base/pool"
+	"kiln/internal/base/radix"
 	"kiln/scene"
 	"kiln/scene/quality"
 )
@@ -23,7 +26,15 @@ type tally struct {
 	worst                 map[[2]quality.Object]peak
 }
 
-type weighted struct{ value, length float32 }
+// weighted is an error and the length that has it. Neither is negative, so the worst sort first.
+type weighted uint64
+
+func weigh(value, length float32) weighted {
+	return weighted(^math.Float32bits(value))<<32 | weighted(math.Float32bits(length))
+}
+
+func (w weighted) value() float64  { return float64(math.Float32frombits(^uint32(w >> 32))) }
+func (w weighted) length() float64 { return float64(math.Float32frombits(uint32(w))) }
 
 // peak is the worst point between two objects.
 type peak struct {
@@ -32,16 +43,26 @@ type peak struct {
 }
 
 // MeasureWithin sets the figures of the seams inside one chunk.
-func MeasureWithin(own *EdgeSet, into *quality.Seams) {
+func (js *Joints) MeasureWithin(t *pool.Task, into *quality.Seams) {
 	joints, charts := tally{kind: quality.ObjectJoint}, tally{kind: quality.ChartEdge}
-	for _, j := range findJoints([]*EdgeSet{own}, true) {
-		if j.sides[0].edge.Object == j.sides[1].edge.Object {
-			charts.add(j)
-		} else {
-			joints.add(j)
+	tiles := make([]struct{ joints, charts tally }, (len(js.joints)+jointsInTile-1)/jointsInTile)
+	t.For(len(js.joints), jointsInTile, func(_ *pool.Task, from, to int) {
+		tile := &tiles[from/jointsInTile]
+		for _, j := range js.joints[from:to] {
+			switch a, b := &j.sides[0], &j.sides[1]; {
+			case a.set != js.own || b.set != js.own:
+			case a.edge.Object == b.edge.Object:
+				tile.charts.add(j)
+			default:
+				tile.joints.add(j)
+			}
 		}
+	})
+	for i := range tiles {
+		joints.merge(&tiles[i].joints)
+		charts.merge(&tiles[i].charts)
 	}
-	into.Joint, into.Chart = joints.report(into), charts.report(into)
+	into.Joint, into.Chart = joints.report(t, into), charts.report(t, into)
 	into.Direction.Joint, _ = spread(joints.direction)
 	into.Shadowmask.Joint, _ = spread(joints.shadowmask)
 }
@@ -50,14 +71,14 @@ func MeasureWithin(own *EdgeSet, into *quality.Seams) {
 func MeasureBorder(own *EdgeSet, neighbours []*EdgeSet, into *quality.Seams) {
 	border := tally{kind: quality.ChunkBorder}
 	for _, neighbour := range neighbours {
-		for _, j := range findJoints([]*EdgeSet{own, neighbour}, false) {
+		for _, j := range findJoints(nil, []*EdgeSet{own, neighbour}, false) {
 			if j.sides[0].set != own {
 				j.sides[0], j.sides[1] = j.sides[1], j.sides[0]
 			}
 			border.add(j)
 		}
 	}
-	into.Border = border.report(into)
+	into.Border = border.report(nil, into)
 	into.Direction.Border, _ = spread(border.direction)
 	into.Shadowmask.Border, _ = spread(border.shadowmask)
 }
@@ -80,18 +101,34 @@ func (y *tally) add(j joint) {
 	j.each(func(t float32, a, b taps) {
 		raw := relativeError(a.read(first.Raw), b.read(second.Raw), floor)
 		shipped := relativeError(a.read(first.Shipped), b.read(second.Shipped), floor)
-		y.raw, y.shipped = append(y.raw, weighted{raw, length}), append(y.shipped, weighted{shipped, length})
+		y.raw, y.shipped = append(y.raw, weigh(raw, length)), append(y.shipped, weigh(shipped, length))
 		if shipped > worst.shipped {
 			worst.t, worst.raw, worst.shipped = t, raw, shipped
 		}
 	})
 	pair := [2]quality.Object{j.sides[0].object(), j.sides[1].object()}
 	slices.SortFunc(pair[:], compareObjects)
-	if before, ok := y.worst[pair]; worst.shipped >= 0 && (!ok || worst.shipped > before.shipped) {
+	if worst.shipped >= 0 {
+		y.note(pair, worst)
+	}
+}
+
+// note keeps the first of the worst points between two objects.
+func (y *tally) note(pair [2]quality.Object, p peak) {
+	if before, ok := y.worst[pair]; !ok || p.shipped > before.shipped {
 		if y.worst == nil {
 			y.worst = map[[2]quality.Object]peak{}
 		}
-		y.worst[pair] = worst
+		y.worst[pair] = p
+	}
+}
+
+// merge adds a tally of later joints.
+func (y *tally) merge(o *tally) {
+	y.raw, y.shipped = append(y.raw, o.raw...), append(y.shipped, o.shipped...)
+	y.direction, y.shadowmask = append(y.direction, o.direction...), append(y.shadowmask, o.shadowmask...)
+	for pair, p := range o.worst {
+		y.note(pair, p)
 	}
 }
 
@@ -105,16 +142,16 @@ func (j *joint) appendErrors(errors []weighted, kind scene.MapKind) []weighted {
 		}
 	}
 	j.each(func(_ float32, a, b taps) {
-		errors = append(errors, weighted{max(
+		errors = append(errors, weigh(max(
 			relativeError(a.read(colors[0].Shipped), b.read(colors[1].Shipped), 1),
 			relativeError(a.read(alphas[0].Shipped), b.read(alphas[1].Shipped), 1),
-		), j.length / float32(j.points())})
+		), j.length/float32(j.points())))
 	})
 	return errors
 }
 
 // report returns the tally's figures, and puts its worst seams in place of the listed ones of its kind.
-func (y *tally) report(into *quality.Seams) quality.SeamErrors {
+func (y *tally) report(t *pool.Task, into *quality.Seams) quality.SeamErrors {
 	worstFirst := func(a, b quality.Seam) int {
 		return cmp.Or(cmp.Compare(b.Shipped, a.Shipped), cmp.Compare(a.Kind, b.Kind),
 			compareObjects(a.Sides[0].Object, b.Sides[0].Object), compareObjects(a.Sides[1].Object, b.Sides[1].Object))
@@ -132,8 +169,8 @@ func (y *tally) report(into *quality.Seams) quality.SeamErrors {
 	into.Worst = slices.SortedFunc(slices.Values(append(others, listed[:count]...)), worstFirst)
 
 	errors := quality.SeamErrors{}
-	errors.Raw, errors.Length = spread(y.raw)
-	errors.Shipped, _ = spread(y.shipped)
+	t.Do(func(*pool.Task) { errors.Raw, errors.Length = spread(y.raw) },
+		func(*pool.Task) { errors.Shipped, _ = spread(y.shipped) })
 	return errors
 }
 
@@ -141,19 +178,17 @@ func spread(errors []weighted) (s quality.Spread, length float64) {
 	if len(errors) == 0 {
 		return s, 0
 	}
-	slices.SortFunc(errors, func(a, b weighted) int {
-		return cmp.Or(cmp.Compare(b.value, a.value), cmp.Compare(a.length, b.length))
-	})
+	radix.Sort(errors)
 	for _, e := range errors {
-		length += float64(e.length)
-		s.Mean += float64(e.value) * float64(e.length)
+		length += e.length()
+		s.Mean += e.value() * e.length()
 	}
-	s.Mean, s.Worst = s.Mean/length, float64(errors[0].value)
+	s.Mean, s.Worst = s.Mean/length, errors[0].value()
 	above := 0.0
 	for _, e := range errors {
-		above += float64(e.length)
+		above += e.length()
 		if above > length/100 {
-			s.P99 = float64(e.value)
+			s.P99 = e.value()
 			break
 		}
 	}
@@ -189,20 +224,19 @@ func (p *peak) describe(kind quality.SeamKind) quality.Seam {
 	return seam
 }
 
-// Border returns the edges of own that join a neighbour's.
-func Border(own *EdgeSet, neighbours []*EdgeSet) []Edge {
-	meets := make([]bool, len(own.Edges))
-	for _, neighbour := range neighbours {
-		for _, j := range findJoints([]*EdgeSet{own, neighbour}, false) {
-			for _, s := range j.sides {
-				if s.set == own {
-					meets[s.index] = true
-				}
+// Border returns the chunk's own edges that join a neighbour's.
+func (js *Joints) Border() []Edge {
+	meets := make([]bool, len(js.own.Edges))
+	for i := range js.joints {
+		sides := &js.joints[i].sides
+		for k := range sides {
+			if sides[k].set == js.own && sides[1-k].set != js.own {
+				meets[sides[k].index] = true
 			}
 		}
 	}
 	var edges []Edge
-	for i, edge := range own.Edges {
+	for i, edge := range js.own.Edges {
 		if meets[i] {
 			edges = append(edges, edge)
 		}

@@ -34,12 +34,12 @@ func (s *Shipped) Restitch(neighbours []*EdgeSet, space *Space) []map[int]scene.
 	}
 	outer := sets[len(sets)-1]
 	var reads []constraint
-	for _, j := range findJoints(sets, false) {
+	for _, j := range findJoints(nil, sets, false) {
 		sides := [2]int{slices.Index(sets, j.sides[0].set), slices.Index(sets, j.sides[1].set)}
 		reads = j.appendKept(reads, sides, space)
 	}
 	held := &outer.Layers[1]
-	held.Raw, outer.fixed = stitchLayer(sets, reads, held), true
+	held.Raw, outer.fixed = newSystem(sets, reads).solve(nil, held), true
 
 	inner := s.inner.in(space)
 	own := &inner.Layers[1]
@@ -63,7 +63,7 @@ func (s *Shipped) Restitch(neighbours []*EdgeSet, space *Space) []map[int]scene.
 	for page := range moved {
 		moved[page] = map[int]scene.RGB{}
 	}
-	for i, texel := range stitchLayer([]*EdgeSet{outer, inner}, reads, own) {
+	for i, texel := range newSystem([]*EdgeSet{outer, inner}, reads).solve(nil, own) {
 		if a := inner.Addresses[i]; texel != before[i] {
 			moved[a.page()][a.index(s.pages[a.page()])] = texel
 		}

@@ -33,7 +33,7 @@ func reread(border []byte, pages []*scene.Page) (*EdgeSet, error) {
 	if slices.ContainsFunc(s.Edges, func(r Edge) bool { return uint(r.Page) >= uint(len(pages)) }) {
 		return nil, errors.New("its border does not lie on its pages")
 	}
-	s.SetEdges(s.Edges, pages, s.color().Floor)
+	s.SetEdges(nil, s.Edges, pages, s.color().Floor)
 	return s, nil
 }
 
@@ -44,7 +44,7 @@ func NewShipped(chunk *scene.Chunk, border []byte) (*Shipped, error) {
 		return nil, err
 	}
 	inner := inside(chunk, outer)
-	return &Shipped{chunk.Pages, inner, outer, findJoints([]*EdgeSet{inner}, true)}, nil
+	return &Shipped{chunk.Pages, inner, outer, findJoints(nil, []*EdgeSet{inner}, true)}, nil
 }
 
 // BordersNear returns the part of a chunk's border that has a pull on each of some neighbours, given their bounds.
@@ -70,7 +70,7 @@ func (s *EdgeSet) near(bounds scene.Box, pages []*scene.Page) *EdgeSet {
 	if len(edges) == 0 {
 		near.Layers = layersOf(nil, 0)
 	} else {
-		near.SetEdges(edges, pages, s.color().Floor)
+		near.SetEdges(nil, edges, pages, s.color().Floor)
 	}
 	return near
 }
@@ -161,11 +161,11 @@ func inside(chunk *scene.Chunk, border *EdgeSet) *EdgeSet {
 				uv := r.Mesh.Lightmap
 				layout.UV = append(layout.UV, [3]scene.Vec2{uv[t[0]], uv[t[1]], uv[t[2]]})
 			}
-			cuts[r.Mesh] = ChartEdges(r.Mesh, layout)
+			cuts[r.Mesh] = ChartEdges(nil, r.Mesh, layout)
 		}
 		edges = s.appendEdges(edges, r, chunk.Pages[r.Page], cuts[r.Mesh])
 	}
-	s.SetEdges(edges, chunk.Pages, border.color().Floor)
+	s.SetEdges(nil, edges, chunk.Pages, border.color().Floor)
 	return s
 }
 

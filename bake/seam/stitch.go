@@ -3,6 +3,7 @@ package seam
 import (
 	"slices"
 
+	"kiln/internal/base/pool"
 	"kiln/scene"
 )
 
@@ -22,7 +23,7 @@ const (
 	sweepsInRound = 4
 )
 
-// point is one place where two bilinear reads must agree. Its taps index all the sets' texels.
+// point is one place where two bilinear reads must agree. Its taps index the texels of its batch.
 type point struct {
 	a, b         taps
 	moveA, moveB [4]float32 // how much of the step each texel takes up
@@ -31,74 +32,51 @@ type point struct {
 	reach        int
 }
 
-// Stitch sets the Shipped texels of own to the least change from Raw, in squares weighted
+// Stitch sets the chunk's own Shipped texels to the least change from Raw, in squares weighted
 // by darkness, that makes joining edges agree.
 //
 // It projects onto one point's constraint at a time (Kaczmarz's method), in an order that does not
 // depend on whose stitch this is. A texel's result then depends only on what is near it, so two chunks
 // that each stitch with the other's set reach the same values along their border.
-func Stitch(own *EdgeSet, neighbours []*EdgeSet) {
-	sets := append(slices.Clip(neighbours), own)
-	var reads []constraint
-	for _, j := range findJoints(sets, true) {
-		first, second := slices.Index(sets, j.sides[0].set), slices.Index(sets, j.sides[1].set)
-		j.each(func(_ float32, a, b taps) {
-			reads = append(reads, constraint{[2]taps{a, b}, [2]int{first, second}, 0, j.reach()})
-		})
-	}
+func (js *Joints) Stitch(t *pool.Task) {
+	own, sets := js.own, js.sets
+	reads := pool.Collect(t, len(js.joints), jointsInTile, func(_ *pool.Task, from, to int) []constraint {
+		count := 0
+		for i := from; i < to; i++ {
+			count += js.joints[i].points()
+		}
+		reads := make([]constraint, 0, count)
+		for _, j := range js.joints[from:to] {
+			between, reach := [2]int{slices.Index(sets, j.sides[0].set), slices.Index(sets, j.sides[1].set)}, j.reach()
+			j.each(func(_ float32, a, b taps) { reads = append(reads, constraint{[2]taps{a, b}, between, 0, reach}) })
+		}
+		return reads
+	})
+	system := newSystem(sets, reads)
 	grouped := slices.ContainsFunc(own.Layers, func(l Layer) bool { return l.Kind == scene.GroupMap })
-	for i := range own.Layers {
+	t.For(len(own.Layers), 1, func(t *pool.Task, i, _ int) {
 		if l := &own.Layers[i]; l.Kind != "" || !grouped { // with groups, the colour is their sum
-			l.Shipped = stitchLayer(sets, reads, l)
+			l.Shipped = system.solve(t, l)
 		}
-	}
+	})
 }
 
-// constraint is a point of a joint: its two reads, and the sets that they are from.
-type constraint struct {
-	taps  [2]taps
-	sets  [2]int
-	slack float32
-	reach int
-}
-
-// stitchLayer returns the stitched texels of a layer of the last set.
-func stitchLayer(sets []*EdgeSet, reads []constraint, own *Layer) []scene.RGB {
-	layers, first := make([]*Layer, len(sets)), make([]int32, len(sets))
-	var texels []scene.RGB
-	for i, s := range sets {
-		layers[i], first[i] = s.like(own), int32(len(texels))
-		if layers[i] != nil {
-			texels = append(texels, layers[i].Raw...)
-		}
-	}
-	points := make([]point, 0, len(reads))
-	for _, r := range reads {
-		if a, b := layers[r.sets[0]], layers[r.sets[1]]; a != nil && b != nil {
-			for k := range r.taps[0].index {
-				r.taps[0].index[k] += first[r.sets[0]]
-				r.taps[1].index[k] += first[r.sets[1]]
-			}
-			points = append(points, point{
-				a: r.taps[0], b: r.taps[1], floor: (a.Floor + b.Floor) / 2, slack: r.slack, reach: r.reach,
-			})
-		}
-	}
+// stitch moves the texels of a layer that are not fixed, so that the points close.
+func stitch(points []point, texels []scene.RGB, fixed []bool, layer *Layer) {
 	soft := compliance(points, texels)
-	if own.light != nil {
-		soft = complianceIn(own.light, points, texels)
+	if layer.light != nil {
+		soft = complianceIn(layer.light, points, texels)
 	}
-	for i, s := range sets {
-		if s.fixed && layers[i] != nil {
-			clear(soft[first[i]:][:len(s.Addresses)])
+	for i := range soft {
+		if fixed[i] {
+			soft[i] = 0
 		}
 	}
 	points = slices.DeleteFunc(points, func(p point) bool { return p.stiffness(soft) == 0 })
 	for i := range points {
 		points[i].share(soft)
 	}
-	relax(points, texels, own)
-	return texels[first[len(sets)-1]:]
+	relax(points, texels, layer)
 }
 
 // compliance returns how readily each texel changes: the brightness along the seam there. With equal
@@ -180,8 +158,11 @@ func relax(points []point, texels []scene.RGB, layer *Layer) {
 			limit = closeEnough
 		}
 		open = open[:0]
-		for i := range points {
-			if p := &points[i]; work.due[i] >= round && p.close(texels, limits, limit, layer.light) {
+		for i, due := range work.due {
+			if due < round {
+				continue
+			}
+			if p := &points[i]; p.close(texels, limits, limit, layer.light) {
 				open = append(open, p)
 				work.move(&p.a, round)
 				work.move(&p.b, round)

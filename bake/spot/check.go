@@ -7,12 +7,13 @@ import (
 	"math"
 	"slices"
 
+	"kiln/internal/base/pool"
 	"kiln/scene"
 	"kiln/scene/quality"
 )
 
 // Check compares a chunk, as an engine reads it, with the reference.
-func (ref *Reference) Check(chunk *scene.Chunk) quality.Spots {
+func (ref *Reference) Check(t *pool.Task, chunk *scene.Chunk) quality.Spots {
 	byRenderer := map[uint32][]Point{}
 	for _, p := range ref.Points {
 		if int(p.Renderer) < len(chunk.Renderers) && chunk.Renderers[p.Renderer].Page >= 0 {
@@ -23,7 +24,7 @@ func (ref *Reference) Check(chunk *scene.Chunk) quality.Spots {
 	for _, i := range slices.Sorted(maps.Keys(byRenderer)) {
 		r, points := &chunk.Renderers[i], byRenderer[i]
 		spots.Points += len(points)
-		shown := read(r, chunk.Pages[r.Page], ref.Origin, points)
+		shown := read(t, r, chunk.Pages[r.Page], ref.Origin, points)
 		wrong := map[quality.ProblemKind][]int{}
 		for k := range points {
 			if kind := faultAt(points, shown, k); kind != "" {

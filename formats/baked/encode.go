@@ -6,6 +6,7 @@ import (
 
 	"kiln/formats/gltf"
 	"kiln/formats/ktx2"
+	"kiln/internal/base/pool"
 	"kiln/scene"
 )
 
@@ -27,12 +28,14 @@ type Encoded struct {
 }
 
 // Encode turns a chunk and its border into files. Images gives the textures that its materials name.
-func Encode(chunk *scene.Chunk, border []byte, images func(scene.Hash) (Image, error)) (*Encoded, error) {
+func Encode(
+	t *pool.Task, chunk *scene.Chunk, border []byte, images func(scene.Hash) (Image, error),
+) (*Encoded, error) {
 	e := &Encoded{id: chunk.ID, files: map[string][]byte{BorderName: border}}
 	if err := e.addRenderers(chunk.Renderers, nil, nil, images); err != nil {
 		return nil, err
 	}
-	if err := e.addLight(chunk); err != nil {
+	if err := e.addLight(t, chunk); err != nil {
 		return nil, err
 	}
 	for _, p := range chunk.Placed {
@@ -90,23 +93,27 @@ func (e *Encoded) addRenderers(
 }
 
 // addLight adds the pages, the vertex light, the probes and the probe volume.
-func (e *Encoded) addLight(chunk *scene.Chunk) error {
+func (e *Encoded) addLight(t *pool.Task, chunk *scene.Chunk) error {
 	e.addVertexLight(chunk.Renderers)
 	e.record.Emission, e.record.Pages = emissionOf(chunk.Renderers), []pageFile{}
-	for i, page := range chunk.Pages {
-		if err := e.addPage(i, page); err != nil {
-			return err
+	var probes []byte
+	var pageErr, probeErr error
+	t.Do(func(t *pool.Task) {
+		for i := 0; i < len(chunk.Pages) && pageErr == nil; i++ {
+			pageErr = e.addPage(t, i, chunk.Pages[i])
 		}
+		if chunk.Volume != nil {
+			e.addVolume(chunk.Volume)
+		}
+	}, func(t *pool.Task) {
+		if chunk.Probes != nil {
+			probes, probeErr = encodeProbes(t, chunk.Probes)
+		}
+	})
+	if chunk.Probes != nil {
+		e.record.Probes = e.add(probesName, probes)
 	}
-	if chunk.Volume != nil {
-		e.addVolume(chunk.Volume)
-	}
-	if chunk.Probes == nil {
-		return nil
-	}
-	data, err := encodeProbes(chunk.Probes)
-	e.record.Probes = e.add(probesName, data)
-	return err
+	return cmp.Or(t.Err(), pageErr, probeErr)
 }
 
 // AddSpots adds the reference of the chunk's spot check.

@@ -15,7 +15,7 @@ import (
 func FuzzFolder(f *testing.F) {
 	dir, whole := f.TempDir(), fullChunk()
 	w := baked.NewWriter(dir)
-	encoded, err := baked.Encode(whole, nil, nil)
+	encoded, err := baked.Encode(nil, whole, nil, nil)
 	readertest.Must(f, err)
 	readertest.Must(f, w.Publish(encoded, scene.Box{}, &baked.Stamp{}))
 	paths, err := filepath.Glob(filepath.Join(dir, "chunks", whole.ID, "*.json"))

@@ -3,6 +3,7 @@ package baked
 import (
 	"encoding/binary"
 	"math"
+	"slices"
 
 	"kiln/scene"
 )
@@ -28,7 +29,7 @@ func (e *Encoded) addOrigin(r *scene.Renderer, written map[*scene.Origin]*origin
 	if r.Origin == nil || written[r.Origin] != nil {
 		return written[r.Origin]
 	}
-	data := e.files[uvsName]
+	data := slices.Grow(e.files[uvsName], 12*(len(r.Origin.Vertices)+len(r.Mesh.Triangles))+28*len(r.Origin.Triangles))
 	written[r.Origin] = &origin{
 		r.Origin.Fingerprint, len(data), len(r.Origin.Vertices), len(r.Mesh.Triangles), r.Origin.Triangles != nil,
 	}

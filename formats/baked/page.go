@@ -13,6 +13,7 @@ import (
 
 	"kiln/formats/exr"
 	"kiln/formats/texture"
+	"kiln/internal/base/pool"
 	"kiln/scene"
 )
 
@@ -46,7 +47,7 @@ func (p *pageFile) maps() (list []scene.Map, files []string) {
 	return list, files
 }
 
-func (e *Encoded) addPage(index int, page *scene.Page) error {
+func (e *Encoded) addPage(t *pool.Task, index int, page *scene.Page) error {
 	file := pageFile{
 		Coverage: fmt.Sprintf("coverage-%d.png", index),
 		Width:    page.Width, Height: page.Height, Groups: map[string]string{},
@@ -56,27 +57,42 @@ func (e *Encoded) addPage(index int, page *scene.Page) error {
 		return e.add(fmt.Sprintf("%s-%d.exr", kind, index), data)
 	}
 	floats := page.NeedsFloats()
-	file.Color = add("color", exr.EncodeLight(&page.Picture, floats))
-	for _, m := range page.Maps {
+	// They are the coverage, the colour, and then each map.
+	data := make([][]byte, 2+len(page.Maps))
+	t.For(len(data), 1, func(_ *pool.Task, i, _ int) {
+		switch {
+		case i > 1:
+			data[i] = encodeMap(page, page.Maps[i-2], floats)
+		case i == 1:
+			data[i] = exr.EncodeLight(&page.Picture, floats)
+		case e.prefix == "": // the others have the first scenario's
+			data[i] = encodeCoverage(page)
+		}
+	})
+	file.Color = add("color", data[1])
+	for i, m := range page.Maps {
 		switch kind := slices.Index(mapKinds, m.Kind); {
 		case kind >= 0:
-			*file.mapNames()[kind] = add(string(m.Kind), encodeMap(page, m, floats))
+			*file.mapNames()[kind] = add(string(m.Kind), data[2+i])
 		case m.Kind == scene.GroupMap && !strings.ContainsAny(m.Group, `/\:`):
-			file.Groups[m.Group] = add("group-"+m.Group, encodeMap(page, m, floats))
+			file.Groups[m.Group] = add("group-"+m.Group, data[2+i])
 		default:
 			return fmt.Errorf("a map of kind %q and group %q cannot be written", m.Kind, m.Group)
 		}
 	}
 	e.record.Pages = append(e.record.Pages, file)
-	if e.prefix != "" {
-		return nil // it has the first scenario's coverage
+	if data[0] != nil {
+		e.files[file.Coverage] = data[0]
 	}
+	return nil
+}
+
+func encodeCoverage(page *scene.Page) []byte {
 	indexed := image.NewPaletted(image.Rect(0, 0, page.Width, page.Height), coverageColors)
 	for i, c := range page.Coverage {
 		indexed.Pix[i] = uint8(c)
 	}
-	e.files[file.Coverage] = texture.EncodePNG(indexed, png.BestSpeed)
-	return nil
+	return texture.EncodePNG(indexed, png.BestSpeed)
 }
 
 func encodeMap(page *scene.Page, m scene.Map, floats bool) []byte {

@@ -1,6 +1,7 @@
 package baked
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"github.com/go-gl/mathgl/mgl64"
 
 	"kiln/formats/internal/limit"
+	"kiln/internal/base/pool"
 	"kiln/probe"
 )
 
@@ -48,35 +50,84 @@ func shOf(row []float32) probe.SH {
 	return probe.SH{[9]float32(row), [9]float32(row[9:]), [9]float32(row[18:])}
 }
 
-func encodeProbes(set *probe.Set) ([]byte, error) {
-	file := probesFile{Positions: [][]float64{}, SH: [][]float32{}, Tetrahedra: [][]int32{}}
-	occluded := slices.ContainsFunc(set.Probes, func(p probe.Probe) bool { return p.Occlusion != unoccluded })
-	walled := slices.ContainsFunc(set.Probes, func(p probe.Probe) bool { return len(p.Reach) > 0 })
+func encodeProbes(t *pool.Task, set *probe.Set) ([]byte, error) {
+	count := len(set.Probes)
+	file := probesFile{Positions: make([][]float64, count), SH: make([][]float32, count), Tetrahedra: [][]int32{}}
+	if slices.ContainsFunc(set.Probes, func(p probe.Probe) bool { return p.Occlusion != unoccluded }) {
+		file.Occlusion = make([][]float32, count)
+	}
+	if slices.ContainsFunc(set.Probes, func(p probe.Probe) bool { return len(p.Reach) > 0 }) {
+		file.Reach = make([][]float32, count)
+	}
 	for i := range set.Probes {
-		p := &set.Probes[i]
-		file.Positions = append(file.Positions, p.Position[:])
-		file.SH = append(file.SH, shRow(&p.Light))
-		for g := range p.Groups {
-			if g == len(file.Groups) {
-				file.Groups = append(file.Groups, nil)
-			}
-			file.Groups[g] = append(file.Groups[g], shRow(&p.Groups[g]))
-		}
-		if occluded {
-			file.Occlusion = append(file.Occlusion, rounded(p.Occlusion[:], 3))
-		}
-		if walled {
-			file.Reach = append(file.Reach, reachRow(p.Reach))
+		for len(file.Groups) < len(set.Probes[i].Groups) {
+			file.Groups = append(file.Groups, make([][]float32, count))
 		}
 	}
+	t.For(count, 128, func(_ *pool.Task, from, to int) {
+		for i := from; i < to; i++ {
+			p := &set.Probes[i]
+			file.Positions[i], file.SH[i] = p.Position[:], shRow(&p.Light)
+			for g := range p.Groups {
+				file.Groups[g][i] = shRow(&p.Groups[g])
+			}
+			if file.Occlusion != nil {
+				file.Occlusion[i] = rounded(p.Occlusion[:], 3)
+			}
+			if file.Reach != nil {
+				file.Reach[i] = reachRow(p.Reach)
+			}
+		}
+	})
 	for i := range set.Tetrahedra {
 		file.Tetrahedra = append(file.Tetrahedra, set.Tetrahedra[i][:])
 	}
-	text, err := json.Marshal(file)
+	text, err := file.marshal(t)
 	if err != nil {
 		return nil, fmt.Errorf("cannot write its probes: %w", err)
 	}
-	return append(text, '\n'), nil
+	return text, nil
+}
+
+// marshal gives what json.Marshal would and a newline, on many threads.
+func (file *probesFile) marshal(t *pool.Task) ([]byte, error) {
+	w := &rowWriter{task: t}
+	writeRows(w, `{"positions":`, file.Positions)
+	writeRows(w, `,"sh":`, file.SH)
+	writeRows(w, `,"tetrahedra":`, file.Tetrahedra)
+	if len(file.Occlusion) > 0 {
+		writeRows(w, `,"occlusion":`, file.Occlusion)
+	}
+	if len(file.Groups) > 0 {
+		writeRows(w, `,"groups":`, file.Groups)
+	}
+	if len(file.Reach) > 0 {
+		writeRows(w, `,"reach":`, file.Reach)
+	}
+	return slices.Concat(append(w.pieces, []byte("}\n"))...), cmp.Or(t.Err(), w.err)
+}
+
+type rowWriter struct {
+	task   *pool.Task
+	pieces [][]byte
+	err    error
+}
+
+func writeRows[T any](w *rowWriter, before string, rows []T) {
+	const tile = 512
+	lists := make([][]byte, (len(rows)+tile-1)/tile)
+	errs := make([]error, len(lists))
+	w.task.For(len(rows), tile, func(_ *pool.Task, from, to int) {
+		lists[from/tile], errs[from/tile] = json.Marshal(rows[from:to])
+	})
+	w.pieces, w.err = append(w.pieces, []byte(before+"[")), cmp.Or(w.err, w.task.Err(), cmp.Or(errs...))
+	for i := 0; i < len(lists) && w.err == nil; i++ {
+		if i > 0 {
+			w.pieces = append(w.pieces, []byte(","))
+		}
+		w.pieces = append(w.pieces, lists[i][1:len(lists[i])-1])
+	}
+	w.pieces = append(w.pieces, []byte("]"))
 }
 
 func reachRow(reach []float32) []float32 {

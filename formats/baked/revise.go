@@ -70,7 +70,7 @@ func (o *Original) Revise(
 			return nil, err
 		}
 	}
-	if err := r.addLight(chunk); err != nil {
+	if err := r.addLight(nil, chunk); err != nil {
 		return nil, err
 	}
 	r.files[RecordName] = IndentedJSON(r.record)
@@ -85,6 +85,6 @@ func (o *Original) Revise(
 
 // AddScenario adds the revised chunk as it is in a scenario after the first.
 func (r *Revision) AddScenario(name string, chunk *scene.Chunk) error {
-	_, err := r.addScenario(name, chunk)
+	_, err := r.addScenario(nil, name, chunk)
 	return err
 }

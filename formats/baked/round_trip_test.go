@@ -96,7 +96,7 @@ func shipped(t *testing.T, c *scene.Chunk, world baked.World) (folder *baked.Fol
 	t.Helper()
 	dir := t.TempDir()
 	w := baked.NewWriter(dir)
-	files, err := baked.Encode(c, []byte("border"), nil)
+	files, err := baked.Encode(nil, c, []byte("border"), nil)
 	readertest.Must(t, err)
 	w.SetWorld(world)
 	readertest.Must(t, w.Publish(files, scene.Box{}, &baked.Stamp{}))
@@ -127,7 +127,7 @@ func TestAllOfAChunkComesBack(t *testing.T) {
 		for _, image := range images {
 			size += int64(len(contents(t, image)))
 		}
-		if files, _ := baked.Encode(want, nil, nil); files.PageBytes != size {
+		if files, _ := baked.Encode(nil, want, nil, nil); files.PageBytes != size {
 			t.Errorf("PageBytes is %d, and the files take %d", files.PageBytes, size)
 		}
 	}

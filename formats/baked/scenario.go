@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"kiln/internal/base/ledger"
+	"kiln/internal/base/pool"
 	"kiln/scene"
 	"kiln/scene/quality"
 )
@@ -209,16 +210,18 @@ func (s *Stamp) prefixes() (prefixes []string) {
 
 // AddScenario adds the chunk as it is in a scenario after the first, where it differs only in its light. It returns the
 // size of those pages.
-func (e *Encoded) AddScenario(name string, chunk *scene.Chunk, border, spots []byte) (pageBytes int64, err error) {
-	other, err := e.addScenario(name, chunk)
+func (e *Encoded) AddScenario(
+	t *pool.Task, name string, chunk *scene.Chunk, border, spots []byte,
+) (pageBytes int64, err error) {
+	other, err := e.addScenario(t, name, chunk)
 	other.add(BorderName, border)
 	other.AddSpots(spots)
 	return other.PageBytes, err
 }
 
-func (e *Encoded) addScenario(name string, chunk *scene.Chunk) (*Encoded, error) {
+func (e *Encoded) addScenario(t *pool.Task, name string, chunk *scene.Chunk) (*Encoded, error) {
 	other := &Encoded{prefix: prefixOf(name), record: e.record, files: e.files}
-	err := other.addLight(chunk)
+	err := other.addLight(t, chunk)
 	other.addReflections(chunk)
 	other.add(RecordName, IndentedJSON(other.record))
 	return other, err

@@ -45,12 +45,12 @@ func litChunk(level float32) *scene.Chunk {
 // publishScenarios writes a chunk whose level in each scenario is that one's number, from 1.
 func publishScenarios(t *testing.T, dir string, names ...string) {
 	t.Helper()
-	w, files, stamp := baked.NewWriter(dir), must(baked.Encode(litChunk(1), []byte("border"), nil)), &baked.Stamp{}
+	w, files, stamp := baked.NewWriter(dir), must(baked.Encode(nil, litChunk(1), []byte("border"), nil)), &baked.Stamp{}
 	var scenarios []baked.Scenario
 	for i, name := range names {
 		scenarios = append(scenarios, baked.Scenario{Name: name, World: baked.World{Sky: scene.Grey(float32(i + 1))}})
 		if i > 0 {
-			must(files.AddScenario(name, litChunk(float32(i+1)), []byte("border"), []byte("spots")))
+			must(files.AddScenario(nil, name, litChunk(float32(i+1)), []byte("border"), []byte("spots")))
 			stamp.Scenarios = append(stamp.Scenarios, baked.ScenarioMeasures{Name: name})
 			stamp.Scenarios[i-1].Measures.Noise = float64(i)
 		}

@@ -40,7 +40,7 @@ func (e revision) encode(t *testing.T, id string) *Encoded {
 		page.Pix[0], page.Coverage[0] = scene.Grey(float32(e.light)), scene.Mapped
 		chunk.Pages = append(chunk.Pages, page)
 	}
-	encoded, err := Encode(chunk, []byte("border"), func(scene.Hash) (Image, error) { return Image{e.image(), ".png"}, nil })
+	encoded, err := Encode(nil, chunk, []byte("border"), func(scene.Hash) (Image, error) { return Image{e.image(), ".png"}, nil })
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -8,6 +8,7 @@ import (
 	"kiln/bake"
 	"kiln/formats/baked"
 	"kiln/internal/base/ledger"
+	"kiln/internal/base/pool"
 	"kiln/internal/build/machine"
 	"kiln/internal/project"
 	"kiln/scene"
@@ -107,11 +108,11 @@ func boundsOf(folder *baked.Folder, id string) scene.Box {
 
 // publish writes a chunk as it is in each scenario.
 func (o *output) publish(
-	c *chunk, each []*bake.Finished, image func(scene.Hash) (baked.Image, error),
+	t *pool.Task, c *chunk, each []*bake.Finished, image func(scene.Hash) (baked.Image, error),
 ) (*baked.Stamp, error) {
 	keepSharedProblems(each)
 	done := each[0]
-	files, err := baked.Encode(done.Chunk, done.Border, image)
+	files, err := baked.Encode(t, done.Chunk, done.Border, image)
 	if err != nil {
 		return nil, err
 	}
@@ -120,7 +121,7 @@ func (o *output) publish(
 	stamp.Measures.Memory.Disk = files.PageBytes
 	for i, done := range each[1:] {
 		other := baked.ScenarioMeasures{Name: o.scenarios[1+i], Measures: done.Measures}
-		other.Measures.Memory.Disk, err = files.AddScenario(other.Name, done.Chunk, done.Border, done.Spots)
+		other.Measures.Memory.Disk, err = files.AddScenario(t, other.Name, done.Chunk, done.Border, done.Spots)
 		if err != nil {
 			return nil, err
 		}

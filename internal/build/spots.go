@@ -49,5 +49,5 @@ func checkSpots(folder *baked.Folder, id string) quality.Spots {
 	if err != nil {
 		return quality.Spots{}
 	}
-	return reference.Check(chunk)
+	return reference.Check(nil, chunk)
 }

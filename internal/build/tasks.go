@@ -11,6 +11,7 @@ import (
 
 	"kiln/bake"
 	"kiln/formats/baked"
+	"kiln/internal/base/pool"
 
 	"github.com/go-gl/mathgl/mgl64"
 )
@@ -131,8 +132,12 @@ func (r *round) publish(ctx context.Context, t *task) error {
 		}
 		done[scenario].DimEmitters(c.Job, scenario)
 	}
-	write := func() error {
-		stamp, err := r.output.publish(c, done, r.machine.Assets.Export)
+	return r.write(ctx, c, done)
+}
+
+func (r *round) write(ctx context.Context, c *chunk, done []*bake.Finished) error {
+	write := func(t *pool.Task) error {
+		stamp, err := r.output.publish(t, c, done, r.machine.Assets.Export)
 		if err == nil {
 			r.published.Add(1)
 			r.emit(Published{c.ID, r.seconds()})
@@ -140,11 +145,13 @@ func (r *round) publish(ctx context.Context, t *task) error {
 		}
 		return err
 	}
-	return r.machine.Baker.Do(ctx, "write", func() error {
+	return r.machine.Baker.Do(ctx, "write", func(t *pool.Task) (err error) {
 		if r.preview == nil {
-			return write()
+			return write(t)
 		}
-		return r.preview.Publish(c.ID, c.Bounds, write)
+		// The preview holds the chunk's lock meanwhile.
+		t.Isolate(func() { err = r.preview.Publish(c.ID, c.Bounds, func() error { return write(t) }) })
+		return err
 	})
 }
 
@@ -171,7 +178,7 @@ func (r *round) measure(ctx context.Context, t *task) error {
 	if !r.output.borderIsStale(t.chunk) {
 		return nil
 	}
-	return r.machine.Baker.Do(ctx, "measure", func() error {
+	return r.machine.Baker.Do(ctx, "measure", func(*pool.Task) error {
 		stamp, err := r.output.measure(t.chunk)
 		if err == nil {
 			r.emit(measured(t.chunk.ID, stamp, true))

@@ -30,7 +30,7 @@ func bakedProbes(t *testing.T, ids ...string) string {
 				chunk.Probes.Probes = append(chunk.Probes.Probes, probe.Probe{Position: p, Light: light, Groups: []probe.SH{light}})
 			}
 		}
-		encoded, err := baked.Encode(chunk, nil, nil)
+		encoded, err := baked.Encode(nil, chunk, nil, nil)
 		must(t, err)
 		must(t, w.Publish(encoded, scene.EmptyBox().With(mgl64.Vec3{-x}), &baked.Stamp{}))
 	}

@@ -53,7 +53,7 @@ type Input struct {
 	Gap       int  // texels between two charts
 	MaxSize   int
 	// Fits reports whether an object's layout for a design fits a page. Many threads call it.
-	Fits func(object int, design *atlas.Design) bool
+	Fits func(t *pool.Task, object int, design *atlas.Design) bool
 }
 
 // Designs returns one for each object, or nil if its plain layout is to stay. Objects may share one.
@@ -61,11 +61,16 @@ func Designs(t *pool.Task, in *Input) []*atlas.Design {
 	groups := groupByLayout(in.Objects)
 	p := newPilot(t, in)
 	t.For(len(groups), 1, func(t *pool.Task, i, _ int) {
-		groups[i].lattice = newLattice(in.Objects[groups[i].objects[0]].Layout.Flat)
-		for _, object := range groups[i].objects {
-			groups[i].backs = append(groups[i].backs, p.findBacks(t, &in.Objects[object], groups[i].lattice))
-		}
+		g := groups[i]
+		g.lattice = newLattice(t, in.Objects[g.objects[0]].Layout.Flat)
+		g.backs = make([][]bool, len(g.objects))
+		t.For(len(g.objects), 1, func(t *pool.Task, i, _ int) {
+			g.backs[i] = p.findBacks(t, &in.Objects[g.objects[i]], g.lattice)
+		})
 	})
+	if t.Err() != nil {
+		return nil
+	}
 	for _, g := range groups {
 		for i, object := range g.objects {
 			markBacks(in.World, &in.Objects[object], g.backs[i])
@@ -89,14 +94,14 @@ func Designs(t *pool.Task, in *Input) []*atlas.Design {
 		for _, g := range groups {
 			variants = append(variants, g.variants...)
 		}
-		price = findPrice(variants)
+		price = findPrice(t, variants)
 		if prices.price/price < 1.3 && price/prices.price < 1.3 {
 			break
 		}
 		prices.price = max(sqrt(price*sqrt(price*prices.price)), minCutPrice)
 	}
-	t.For(len(variants), 1, func(_ *pool.Task, i, _ int) {
-		design := variants[i].fittingDesign(in, price)
+	t.For(len(variants), 1, func(t *pool.Task, i, _ int) {
+		design := variants[i].fittingDesign(t, in, price)
 		for _, object := range variants[i].objects {
 			designs[object] = design
 		}
@@ -141,20 +146,20 @@ func groupByLayout(objects []Object) (groups []*group) {
 
 // findPrice returns the least price at which the variants keep to the budget. Prices go in steps, so that a small edit
 // seldom changes the layouts of other objects.
-func findPrice(variants []*variant) float32 {
+func findPrice(t *pool.Task, variants []*variant) float32 {
 	const stepsInOctave = 8
 	priceAt := func(step int) float32 { return float32(minPrice * math.Exp2(float64(step)/stepsInOctave)) }
 	const overdraft = 1.02 // for the backs and cuts that plain layouts lack
-	budget := 0.0
+	budget, each := 0.0, make([]float32, len(variants))
 	for _, v := range variants {
 		budget += float64(len(v.objects)) * float64(v.budget)
 	}
 	low, high := 0, int(math.Round(stepsInOctave*math.Log2(maxPrice/minPrice)))
 	for low < high {
 		middle, texels := (low+high)/2, 0.0
-		for _, v := range variants {
-			_, each := v.design(priceAt(middle))
-			texels += float64(len(v.objects)) * float64(each)
+		t.For(len(variants), 1, func(t *pool.Task, i, _ int) { _, each[i] = variants[i].design(t, priceAt(middle)) })
+		for i, v := range variants {
+			texels += float64(len(v.objects)) * float64(each[i])
 		}
 		if texels > max(budget*overdraft, atlas.MinBudget) {
 			low = middle + 1
@@ -166,17 +171,17 @@ func findPrice(variants []*variant) float32 {
 }
 
 // fittingDesign returns the design for a price, or for a higher one if that is too large for a page.
-func (v *variant) fittingDesign(in *Input, price float32) *atlas.Design {
+func (v *variant) fittingDesign(t *pool.Task, in *Input, price float32) *atlas.Design {
 	const tries, fullPage = 12, 0.9
 	const backGap = 2e-4 // metres
 	for range tries {
-		design, texels := v.design(price)
-		if isPlain(design) {
+		design, texels := v.design(t, price)
+		if t.Err() != nil || isPlain(design) {
 			return nil
 		}
 		first := &in.Objects[v.objects[0]]
 		design.DoubleSided, design.BackGap = first.doubleSided(), backGap/first.TexelSize
-		if texels < fullPage*float32(in.MaxSize*in.MaxSize) && in.Fits(v.objects[0], design) {
+		if texels < fullPage*float32(in.MaxSize*in.MaxSize) && in.Fits(t, v.objects[0], design) {
 			return design
 		}
 		price *= 2.5

@@ -123,7 +123,7 @@ func (p *pilot) findBacks(t *pool.Task, o *Object, l *lattice) []bool {
 			c := &l.charts[i]
 			sided[i] = v.hasBacks(c)
 			seen[i] = sided[i] && (rooms[c.Shell] || c.Closure == atlas.InsideOut ||
-				c.Closure == atlas.Open && v.seenFromBehind(&p.workers[t.Worker()], int32(i)))
+				c.Closure == atlas.Open && v.seenFromBehind(p.workerFor(t, v), int32(i)))
 		}
 	})
 	// A shell whose backs are mostly seen is turned the wrong way, and its small faces are too.
@@ -158,7 +158,6 @@ func (v *view) hasBacks(c *atlas.Chart) bool {
 // seenFromBehind reports whether a chart's back looks out on the open, and not into a solid or a tight gap.
 func (v *view) seenFromBehind(w *worker, chart int32) bool {
 	const rays, mostLooks, tightGap = 2 * len(compass), 64, 0.05 // metres
-	w.LOD = v.Instance.LOD
 	g := &v.grids[chart]
 	count := g.end - g.first
 	looks, open := min(count, max(count/64, 4), mostLooks), 0

@@ -2,7 +2,9 @@ package adapt
 
 import (
 	"kiln/bake/internal/atlas"
+	"kiln/internal/base/pool"
 	"kiln/scene"
+	"slices"
 )
 
 // lattice is the points of a mesh that the pilot looks from. Its instances share it.
@@ -37,29 +39,56 @@ type grid struct {
 
 const cellArea = 0.25 // square texels
 
-func newLattice(charts []atlas.Chart) *lattice {
+// newLattice returns one that is unfinished if it is cancelled.
+func newLattice(t *pool.Task, charts []atlas.Chart) *lattice {
 	l := &lattice{charts: charts, grids: make([]grid, len(charts)), chartsInShell: map[int32]int{}}
-	for i := range charts {
-		c, g := &charts[i], &l.grids[i]
-		g.Chart, g.size = c, [2]int32{2 * int32(max(c.Texels[0], 1)), 2 * int32(max(c.Texels[1], 1))}
-		l.fill(g)
-		l.chartsInShell[c.Shell]++
-		g.weight = prominence(c.Area/float32(g.end-g.first), cellArea)
-		wide := c.Area
-		for d := range c.Details {
-			l.addDetail(g, int32(d))
-			wide -= c.Details[d].Area
-		}
-		g.mostlyWide = wide > c.Area/2
-		l.grids[c.Host].guests = l.grids[c.Host].guests || c.Host != int32(i)
-		for _, t := range c.Triangles {
-			for int(t) >= len(l.chartOf) {
-				l.chartOf = append(l.chartOf, -1)
-			}
-			l.chartOf[t] = int32(i)
-		}
+	eachChart := func(visit func(i int)) {
+		size := func(i int) int { return len(charts[i].Triangles) + 4*charts[i].Texels[0]*charts[i].Texels[1] }
+		t.ForSized(len(charts), cellsInTile, size, func(_ *pool.Task, i int) { visit(i) })
 	}
+	samples := make([][]sample, len(charts))
+	eachChart(func(i int) { l.grids[i], samples[i] = newGrid(&charts[i]) })
+	var count, triangles int32
+	for i := range charts {
+		c := &charts[i]
+		l.grids[i].first, count = count, count+int32(len(samples[i]))
+		l.chartsInShell[c.Shell]++
+		l.grids[c.Host].guests = l.grids[c.Host].guests || c.Host != int32(i)
+		triangles = max(triangles, slices.Max(c.Triangles)+1)
+	}
+	l.samples, l.chartOf = make([]sample, count), slices.Repeat([]int32{-1}, int(triangles))
+	eachChart(func(i int) {
+		g := &l.grids[i]
+		copy(l.samples[g.first:], samples[i])
+		g.end += g.first
+		for _, list := range [2][]int32{g.cells, g.detailEnds} {
+			for k, at := range list {
+				if at >= 0 {
+					list[k] += g.first
+				}
+			}
+		}
+		for _, triangle := range g.Triangles {
+			l.chartOf[triangle] = int32(i)
+		}
+	})
 	return l
+}
+
+// newGrid returns a chart's grid and its samples, which it numbers from zero.
+func newGrid(c *atlas.Chart) (grid, []sample) {
+	g := grid{Chart: c, size: [2]int32{2 * int32(max(c.Texels[0], 1)), 2 * int32(max(c.Texels[1], 1))}}
+	samples := g.fill()
+	g.end = int32(len(samples))
+	g.weight = prominence(c.Area/float32(g.end), cellArea)
+	wide := c.Area
+	for d := range c.Details {
+		samples = g.appendDetail(samples, &c.Details[d])
+		g.detailEnds = append(g.detailEnds, int32(len(samples)))
+		wide -= c.Details[d].Area
+	}
+	g.mostlyWide = wide > c.Area/2
+	return g, samples
 }
 
 // prominence returns how much a small area counts beside a usual one. A line of wrong light shows more than its area.
@@ -70,27 +99,25 @@ func prominence(area, usual float32) float32 {
 	return sqrt(area * usual)
 }
 
-func (l *lattice) fill(g *grid) {
-	g.cells = make([]int32, g.size[0]*g.size[1])
-	for i := range g.cells {
-		g.cells[i] = -1
-	}
-	g.first = int32(len(l.samples))
+// fill returns the samples at the cells.
+func (g *grid) fill() []sample {
+	g.cells = slices.Repeat([]int32{-1}, int(g.size[0]*g.size[1]))
+	samples := make([]sample, 0, min(len(g.cells), int(1.25*g.Area/cellArea)+8))
 	add := func(x, y, index int, u, v float32) {
 		if cell := &g.cells[y*int(g.size[0])+x]; *cell < 0 {
-			*cell = int32(len(l.samples))
+			*cell = int32(len(samples))
 			u, v = max(u, 1e-4), max(v, 1e-4)
 			inside := max(u+v+1e-4, 1)
-			l.samples = append(l.samples,
+			samples = append(samples,
 				sample{int32(x), int32(y), g.Triangles[index], int32(index), u / inside, v / inside})
 		}
 	}
 	g.Lattice(add)
-	if int32(len(l.samples)) == g.first {
+	if len(samples) == 0 {
 		s := g.sampleOn(0, 1.0/3, 1.0/3)
 		add(int(s.x), int(s.y), 0, s.u, s.v)
 	}
-	g.end = int32(len(l.samples))
+	return samples
 }
 
 func (g *grid) sampleOn(index int, u, v float32) sample {
@@ -100,10 +127,9 @@ func (g *grid) sampleOn(index int, u, v float32) sample {
 	return sample{x, y, g.Triangles[index], int32(index), u, v}
 }
 
-// addDetail gives a detail samples of its own, since the grid may miss it.
-func (l *lattice) addDetail(g *grid, detail int32) {
+// appendDetail gives a detail samples of its own, since the grid may miss it.
+func (g *grid) appendDetail(samples []sample, d *atlas.Chart) []sample {
 	const most = 8
-	d := &g.Details[detail]
 	count := min(int(d.Length)+1, most)
 	// Triangles are listed in the chart's order, so one walk finds them all.
 	index := 0
@@ -112,9 +138,9 @@ func (l *lattice) addDetail(g *grid, detail int32) {
 			index++
 		}
 		at := [3]scene.Vec2{{X: 0.2, Y: 0.2}, {X: 0.6, Y: 0.2}, {X: 0.2, Y: 0.6}}[i%3]
-		l.samples = append(l.samples, g.sampleOn(index, at.X, at.Y))
+		samples = append(samples, g.sampleOn(index, at.X, at.Y))
 	}
-	g.detailEnds = append(g.detailEnds, int32(len(l.samples)))
+	return samples
 }
 
 // last returns the end of all the chart's samples.

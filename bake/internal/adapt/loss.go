@@ -23,6 +23,9 @@ type blur [2][sampledLevels]float32
 // when its texels are wanted elsewhere.
 var unseen = [sampledLevels]float32{0.004, 0.0008, 0}
 
+// cellsInTile is how many of a lattice's are worth a task.
+const cellsInTile = 4096
+
 // The pilot sees only some of what coarser texels would lose, so their loss counts this many times.
 const caution = 3
 
@@ -41,6 +44,7 @@ type sideLoss struct {
 	blur     []blur
 	joined   [][2]link
 	barriers []barrier
+	whole    region // the sum of those, if it is not cut
 	grids    [2]alignment
 	details  []float32 // the loss of leaving each attached
 	mismatch float32   // the loss of sharing its host's texels
@@ -79,6 +83,7 @@ func (p *pilot) observe(t *pool.Task, o *Object, l *lattice, backs []bool) (side
 	front := view{Object: o, lattice: l, world: p.World, faces: o.Instance.FaceIndices()}
 	views, wanted := [2]view{front, front}, [2][]int32{}
 	views[1].back = true
+	sides, wanted[0] = make([]sideLoss, 0, len(l.grids)), make([]int32, 0, len(l.samples))
 	for i := range l.grids {
 		g := &l.grids[i]
 		for side := 0; side == 0 || side == 1 && backs != nil && backs[i]; side++ {
@@ -91,56 +96,80 @@ func (p *pilot) observe(t *pool.Task, o *Object, l *lattice, backs []bool) (side
 		}
 	}
 	for side, samples := range wanted {
-		if samples != nil {
+		if len(samples) > 0 {
 			views[side].signals = make([]signal, len(l.samples))
 			p.render(t, &views[side], samples)
 		}
 	}
-	t.For(len(sides), 16, func(t *pool.Task, from, to int) {
-		w := &p.workers[t.Worker()]
-		w.LOD = o.Instance.LOD
-		for i := from; i < to; i++ {
-			s, v := &sides[i], &views[0]
-			if s.back {
-				v = &views[1]
-			}
-			s.findBarriers(w, v)
-			s.findBlur(v)
-			s.alignSeams(w, v, p)
-			s.findDetails(v)
-			if s.Host != s.chart && (!s.back || backs[s.Host]) {
-				s.findMismatch(w, v)
-			}
+	eachSide(t, sides, func(t *pool.Task, s *sideLoss) {
+		v := &views[s.side()]
+		s.findBarriers(p.workerFor(t, v), v)
+		s.findBlur(t, v)
+		if t.Err() != nil {
+			return
+		}
+		w := p.workerFor(t, v)
+		s.alignSeams(w, v, p)
+		s.findDetails(v)
+		if s.Host != s.chart && (!s.back || backs[s.Host]) {
+			s.findMismatch(w, v)
+		}
+		for i := range s.samples {
+			s.whole.addSample(&s.samples[i], &s.blur[i])
+		}
+		for i := range s.barriers {
+			s.whole.addBarrier(&s.barriers[i])
 		}
 	})
 	return sides
 }
 
+// eachSide visits sides in parallel.
+func eachSide(t *pool.Task, sides []sideLoss, visit func(*pool.Task, *sideLoss)) {
+	size := func(i int) int { return 8 + len(sides[i].samples) }
+	t.ForSized(len(sides), cellsInTile, size, func(t *pool.Task, i int) { visit(t, &sides[i]) })
+}
+
+// eachLines visits the side's lines of cells along an axis, some at a time, and in parallel if they are many.
+func (s *sideLoss) eachLines(t *pool.Task, axis int, visit func(from, to int32)) {
+	if len(s.cells) <= cellsInTile {
+		visit(0, s.size[1-axis])
+		return
+	}
+	t.For(int(s.size[1-axis]), cellsInTile/int(s.size[axis]), func(_ *pool.Task, from, to int) {
+		visit(int32(from), int32(to))
+	})
+}
+
 // findBlur plays out, for each level and axis, what texels would make of the samples.
-func (s *sideLoss) findBlur(v *view) {
+func (s *sideLoss) findBlur(t *pool.Task, v *view) {
 	s.blur = make([]blur, len(s.samples))
-	var r run
 	for axis := range 2 {
-		for level := range sampledLevels {
-			r.texels[level] = float32(s.TexelsAt(axis, float64(s.size[axis]/2), int8(level+atlas.MinLevel)))
-		}
-		for line := range s.size[1-axis] {
-			for along := range s.size[axis] {
-				at := s.at(axis, along, line)
-				if at < 0 || v.signals[at].hidden {
-					continue
-				}
-				if sample := &v.samples[at]; !s.mostlyWide || s.detailOf(sample) < 0 {
-					place := s.place(sample)
-					r.samples = append(r.samples, at)
-					r.places = append(r.places, [2]float32{place.X, place.Y}[axis]/float32(s.size[axis]/2))
-				}
-				if s.joined[at-s.first][axis] == partition {
-					s.addBlur(v, axis, &r)
-				}
+		s.eachLines(t, axis, func(from, to int32) { s.blurLines(v, axis, from, to) })
+	}
+}
+
+func (s *sideLoss) blurLines(v *view, axis int, from, to int32) {
+	r := run{samples: make([]int32, 0, s.size[axis]), places: make([]float32, 0, s.size[axis])}
+	for level := range sampledLevels {
+		r.texels[level] = float32(s.TexelsAt(axis, float64(s.size[axis]/2), int8(level+atlas.MinLevel)))
+	}
+	for line := from; line < to; line++ {
+		for along := range s.size[axis] {
+			at := s.at(axis, along, line)
+			if at < 0 || v.signals[at].hidden {
+				continue
 			}
-			s.addBlur(v, axis, &r)
+			if sample := &v.samples[at]; !s.mostlyWide || s.detailOf(sample) < 0 {
+				place := s.place(sample)
+				r.samples = append(r.samples, at)
+				r.places = append(r.places, [2]float32{place.X, place.Y}[axis]/float32(s.size[axis]/2))
+			}
+			if s.joined[at-s.first][axis] == partition {
+				s.addBlur(v, axis, &r)
+			}
 		}
+		s.addBlur(v, axis, &r)
 	}
 }
 

@@ -51,6 +51,13 @@ func newPilot(t *pool.Task, in *Input) *pilot {
 	return p
 }
 
+// workerFor returns a task's worker, ready to look from a view until the task next forks.
+func (p *pilot) workerFor(t *pool.Task, v *view) *worker {
+	w := &p.workers[t.Worker()]
+	w.LOD = v.Instance.LOD
+	return w
+}
+
 // shade is the light at a point, as far as the pilot knows it. Texels average it, and interpolate it.
 type shade struct {
 	// light is that under the sun, under the lamps, and under neither. They are apart, as their strengths are unknown.
@@ -131,8 +138,7 @@ const (
 // render sets the signals of some samples.
 func (p *pilot) render(t *pool.Task, v *view, samples []int32) {
 	t.For(len(samples), 16*pointsInBatch, func(t *pool.Task, from, to int) {
-		w := &p.workers[t.Worker()]
-		w.LOD = v.Instance.LOD
+		w := p.workerFor(t, v)
 		for ; from < to; from += pointsInBatch {
 			batch := samples[from:min(from+pointsInBatch, to)]
 			var room [pointsInBatch]surface.Point

@@ -21,10 +21,9 @@ func (r *region) addSample(s *sample, b *blur) {
 }
 
 func (b *blur) add(o *blur) {
-	for axis := range b {
-		for level := range b[axis] {
-			b[axis][level] += o[axis][level]
-		}
+	for level := range sampledLevels {
+		b[0][level] += o[0][level]
+		b[1][level] += o[1][level]
 	}
 }
 
@@ -103,9 +102,12 @@ type pricing struct {
 }
 
 func (p pricing) texels(o *options, level [2]int8) float32 {
-	x, y := o.texels[0][level[0]-atlas.MinLevel], o.texels[1][level[1]-atlas.MinLevel]
+	return p.rectangle(o.fill, o.texels[0][level[0]-atlas.MinLevel], o.texels[1][level[1]-atlas.MinLevel])
+}
+
+func (p pricing) rectangle(fill, x, y float32) float32 {
 	// Other charts fill only some of the holes.
-	return (0.25+0.75*o.fill)*x*y + p.gap*(x+y+p.gap)
+	return (0.25+0.75*fill)*x*y + p.gap*(x+y+p.gap)
 }
 
 func (p pricing) cutTexels(length float32) float32 { return (p.gap + 1) * (length + p.gap) }
@@ -126,12 +128,16 @@ const clearly = 0.9999
 func (p pricing) best(o *options, price float32) (best [2]int8, least float32) {
 	least = math.MaxFloat32
 	// Of equals, the first is kept, so the order is outward from the density that was asked for.
-	order := [levels]int8{0, -1, 1, -2, 2}
-	for _, x := range order {
-		for _, y := range order {
-			level := [2]int8{x, y}
-			if sum := o.lossAt(level) + price*p.texels(o, level); sum < clearly*least {
-				best, least = level, sum
+	order, toBeat := [levels]int8{0, -1, 1, -2, 2}, clearly*least
+	for _, x := range &order {
+		loss, texels := o.loss[0][x-atlas.MinLevel], o.texels[0][x-atlas.MinLevel]
+		if loss >= toBeat {
+			continue
+		}
+		for _, y := range &order {
+			k := y - atlas.MinLevel
+			if sum := loss + o.loss[1][k] + price*p.rectangle(o.fill, texels, o.texels[1][k]); sum < toBeat {
+				best, least, toBeat = [2]int8{x, y}, sum, clearly*sum
 			}
 		}
 	}

@@ -49,12 +49,7 @@ func (g *group) findVariants(t *pool.Task, objects []Object, prices pricing) {
 // newVariant returns the variant of one object.
 func newVariant(t *pool.Task, prices pricing, object int, losses []sideLoss, authored bool) *variant {
 	v := &variant{pricing: prices, objects: []int{object}, sides: make([][2]*sidePlan, losses[len(losses)-1].chart+1)}
-	t.For(len(losses), 16, func(_ *pool.Task, from, to int) {
-		for i := from; i < to; i++ {
-			s := &losses[i]
-			v.sides[s.chart][s.side()] = s.plan(s.cutSide(prices))
-		}
-	})
+	eachSide(t, losses, func(_ *pool.Task, s *sideLoss) { v.sides[s.chart][s.side()] = s.plan(s.cutSide(prices)) })
 	needsCuts := func(s sideLoss) bool {
 		return s.back || slices.ContainsFunc(s.barriers, func(b barrier) bool { return b.partition && b.leak(0) > 0 })
 	}
@@ -63,7 +58,7 @@ func newVariant(t *pool.Task, prices pricing, object int, losses []sideLoss, aut
 	}
 	for i := range losses {
 		if s := &losses[i]; !s.back && s.Host == s.chart {
-			v.budget += v.texels(new(s.plan(nil, 1).pieces[0].options(s.grid)), [2]int8{})
+			v.budget += v.texels(new(s.whole.options(s.grid)), [2]int8{})
 		}
 	}
 	return v
@@ -74,8 +69,11 @@ func (s *sideLoss) side() int { return (&atlas.Side{Back: s.back}).Index() }
 // plan returns the side's losses under some cuts.
 func (s *sideLoss) plan(cuts []atlas.Cut, pieces int) *sidePlan {
 	p := &sidePlan{s.grid, cuts, s.grids, make([]region, pieces), slices.Clone(s.details), s.mismatch}
-	root := (&atlas.Side{Cuts: cuts}).Root()
-	piece := func(sample int32) *region { return &p.pieces[atlas.Leaf(cuts, root, s.place(&s.samples[sample]))] }
+	if len(cuts) == 0 {
+		p.pieces[0] = s.whole
+		return p
+	}
+	piece := func(sample int32) *region { return &p.pieces[atlas.Leaf(cuts, 0, s.place(&s.samples[sample]))] }
 	for i := range s.samples {
 		piece(int32(i)).addSample(&s.samples[i], &s.blur[i])
 	}
@@ -89,6 +87,10 @@ func (s *sideLoss) plan(cuts []atlas.Cut, pieces int) *sidePlan {
 
 // add puts an object in the variant that suits it best, or keeps its own.
 func (g *group) add(own *variant, losses []sideLoss) {
+	if len(g.variants) == 0 {
+		g.variants = append(g.variants, own)
+		return
+	}
 	least := own.regret(own, losses) + own.price*(copyTexels+copyTexelsPerTriangle*float32(len(g.lattice.chartOf)))
 	var best *variant
 	for i, v := range g.variants {
@@ -198,16 +200,27 @@ func (p pricing) choose(plan *sidePlan, chart int32, price float32) (side atlas.
 }
 
 // design returns the best at a price, and the texels that each instance then takes.
-func (v *variant) design(price float32) (d *atlas.Design, texels float32) {
-	d = &atlas.Design{Sides: make([]atlas.Side, 0, len(v.sides))}
-	for chart, sides := range v.sides {
-		for side, plan := range sides {
+func (v *variant) design(t *pool.Task, price float32) (d *atlas.Design, texels float32) {
+	type sideOf struct{ chart, side int32 }
+	sides := make([]sideOf, 0, len(v.sides))
+	for chart := range v.sides {
+		for side, plan := range v.sides[chart] {
 			if plan != nil {
-				choice, needed := v.choose(plan, int32(chart), price*float32(len(v.objects)))
-				choice.Back = side == 1
-				d.Sides, texels = append(d.Sides, choice), texels+needed
+				sides = append(sides, sideOf{int32(chart), int32(side)})
 			}
 		}
+	}
+	d = &atlas.Design{Sides: make([]atlas.Side, len(sides))}
+	needed := make([]float32, len(sides))
+	t.For(len(sides), 256, func(_ *pool.Task, from, to int) {
+		for i := from; i < to; i++ {
+			at := sides[i]
+			d.Sides[i], needed[i] = v.choose(v.sides[at.chart][at.side], at.chart, price*float32(len(v.objects)))
+			d.Sides[i].Back = at.side == 1
+		}
+	})
+	for _, n := range needed {
+		texels += n
 	}
 	return d, texels
 }

@@ -1,7 +1,6 @@
 package atlas
 
 import (
-	"context"
 	"encoding/json"
 	"os"
 	"path/filepath"
@@ -58,7 +57,7 @@ func layOutAgain(t *testing.T, path string) {
 		t.Fatalf("no layouts to compare with: %v", err)
 	}
 	for name, c := range cases {
-		if got, err := Unwrap(context.Background(), c.Mesh, c.Options); err != nil || !reflect.DeepEqual(got, c.Layout) {
+		if got, err := Unwrap(nil, c.Mesh, c.Options); err != nil || !reflect.DeepEqual(got, c.Layout) {
 			t.Errorf("%s is laid out differently (%v)", name, err)
 		}
 	}

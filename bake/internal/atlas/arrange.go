@@ -1,9 +1,12 @@
 package atlas
 
 import (
+	"cmp"
 	"math"
 	"math/bits"
 	"slices"
+
+	"kiln/internal/base/pool"
 )
 
 // pose is one of the quarter turns of a chart.
@@ -104,24 +107,35 @@ type arranger struct {
 	need, narrowest, widest int
 }
 
-func newArranger(charts []chart, uv []triangle, sp spacing) *arranger {
-	a := &arranger{spacing: sp, poses: make([][]pose, len(charts)), order: newUnionFind(len(charts))}
-	p := poser{spacing: sp, solids: map[[2]int][]pose{}}
+// newArranger returns nil if it is cancelled.
+func newArranger(t *pool.Task, charts []chart, uv []triangle, sp spacing) *arranger {
+	a := &arranger{spacing: sp, poses: make([][]pose, len(charts)), order: make([]int32, len(charts))}
+	posers := make([]poser, t.Workers())
+	eachChart(t, charts, func(t *pool.Task, i int) {
+		p := &posers[t.Worker()]
+		if p.solids == nil {
+			p.spacing, p.solids = sp, map[[2]int][]pose{}
+		}
+		a.poses[i] = p.poses(&charts[i], uv)
+	})
+	if t.Err() != nil {
+		return nil
+	}
 	bulk := make([]int, len(charts))
 	for i := range charts {
-		a.poses[i] = p.poses(&charts[i], uv)
+		a.order[i] = int32(i)
 		s := &a.poses[i][0].cells
 		a.need += s.cells + sp.gap*(s.w+s.h+sp.gap)
 		a.narrowest, a.widest = max(a.narrowest, min(s.w, s.h)), max(a.widest, s.w, s.h)
 		bulk[i] = (s.w+sp.gap)*(s.h+sp.gap) + s.w*s.w/8
 	}
-	slices.SortStableFunc(a.order, func(i, j int32) int { return bulk[j] - bulk[i] })
+	slices.SortFunc(a.order, func(i, j int32) int { return cmp.Or(bulk[j]-bulk[i], int(i-j)) })
 	return a
 }
 
 // best returns the least rectangle within maxSize that it finds, or else one that is too large.
 // Meshes with few charts, where the width matters most, get the most tries.
-func (a *arranger) best(maxSize int) arrangement {
+func (a *arranger) best(t *pool.Task, maxSize int) arrangement {
 	limit := max(a.cellsWithin(maxSize), a.narrowest)
 	square := math.Sqrt(mul(float64(a.need), 1.1))
 	tries := 1 + min(24, 2000/(len(a.order)+a.need/400))
@@ -138,15 +152,20 @@ func (a *arranger) best(maxSize int) arrangement {
 		widths = append(widths, min(a.widest, limit))
 	}
 	slices.Sort(widths)
+	widths = slices.Compact(widths)
+	tried := make([]arrangement, len(widths))
+	t.For(len(widths), 1, func(_ *pool.Task, i, _ int) { tried[i] = a.onBoard(widths[i]) })
+	if t.Err() != nil {
+		return arrangement{w: maxSize + 1}
+	}
 	var best arrangement
 	least := math.MaxInt
-	for _, width := range slices.Compact(widths) {
-		r := a.onBoard(width)
+	for i, r := range tried {
 		// A long rectangle is harder to find a place for on a page.
 		long := max(r.w, r.h)
 		if cost := (r.w+a.padding)*(r.h+a.padding) + long*long/64; long <= maxSize && cost < least {
 			best, least = r, cost
-		} else if width == limit && least == math.MaxInt {
+		} else if widths[i] == limit && least == math.MaxInt {
 			return r
 		}
 	}

@@ -1,7 +1,6 @@
 package atlas
 
 import (
-	"context"
 	"math"
 	"strings"
 	"testing"
@@ -56,7 +55,7 @@ func TestAnInvalidLayoutIsReplacedOrRefused(t *testing.T) {
 			t.Errorf("replaced because %q, want %q", l.Replaced, why)
 		}
 		o.UV2 = scene.UV2Keep
-		if _, err := Unwrap(context.Background(), m, o); err == nil || !strings.Contains(err.Error(), why) {
+		if _, err := Unwrap(nil, m, o); err == nil || !strings.Contains(err.Error(), why) {
 			t.Errorf("refused with %v, want %q", err, why)
 		}
 	}
@@ -92,7 +91,7 @@ func TestGenerateIgnoresALayoutAndKeepNeedsOne(t *testing.T) {
 		t.Errorf("authored %v, replaced %q", l.Authored, l.Replaced)
 	}
 	o.UV2 = scene.UV2Keep
-	if _, err := Unwrap(context.Background(), quad(1, 1), o); err == nil {
+	if _, err := Unwrap(nil, quad(1, 1), o); err == nil {
 		t.Error("kept a layout that is not there")
 	}
 }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"kiln/internal/base/pool"
 )
 
 const (
@@ -23,6 +25,12 @@ type chart struct {
 	size      vec2 // before it was fitted to whole texels
 	area      float64
 	achieved  float64 // its area times its density
+}
+
+// eachChart visits charts in parallel.
+func eachChart(t *pool.Task, charts []chart, visit func(t *pool.Task, i int)) {
+	size := func(i int) int { return 4 + len(charts[i].triangles) + charts[i].w*charts[i].h/16 }
+	t.ForSized(len(charts), 1024, size, visit)
 }
 
 // fit turns a chart to the texel grid and stretches it to whole texels.

@@ -1,7 +1,6 @@
 package atlas
 
 import (
-	"context"
 	"math"
 	"testing"
 
@@ -49,7 +48,7 @@ func near(t triangle, block int, reach float64, visit func(x, y int)) {
 // unwrapped returns a layout that has passed every check that holds for all layouts.
 func unwrapped(t *testing.T, m *scene.Mesh, o Options) *Layout {
 	t.Helper()
-	l, err := Unwrap(context.Background(), m, o)
+	l, err := Unwrap(nil, m, o)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"kiln/internal/base/pool"
 )
 
 const (
@@ -14,18 +16,23 @@ const (
 )
 
 // connect finds each triangle's neighbours.
-func (s *surface) connect() {
-	s.gatherFans()
-	s.twin = filled[int32](len(s.vertex), none)
-	s.hard = make([]bool, len(s.vertex))
-	s.tees = filled(len(s.vertex), [2]int32{none, none})
-	var spokes []spoke
-	for v := range int32(len(s.points)) {
-		spokes = s.pairSpokes(v, spokes[:0])
-	}
-	for v := range int32(len(s.points)) {
-		s.findTees(v)
-	}
+func (s *surface) connect(t *pool.Task) {
+	t.Do(func(*pool.Task) { s.gatherFans() }, func(*pool.Task) {
+		s.twin, s.hard = filled[int32](len(s.vertex), none), make([]bool, len(s.vertex))
+		s.tees = filled(len(s.vertex), [2]int32{none, none})
+	})
+	const tile = 4096
+	t.For(len(s.points), tile, func(_ *pool.Task, from, to int) {
+		var spokes []spoke
+		for v := from; v < to; v++ {
+			spokes = s.pairSpokes(int32(v), spokes[:0])
+		}
+	})
+	t.For(len(s.points), tile, func(_ *pool.Task, from, to int) {
+		for v := from; v < to; v++ {
+			s.findTees(int32(v))
+		}
+	})
 }
 
 func (s *surface) gatherFans() {

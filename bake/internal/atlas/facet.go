@@ -1,9 +1,11 @@
 package atlas
 
 import (
-	"cmp"
 	"math"
-	"slices"
+
+	"kiln/internal/base/pool"
+	"kiln/internal/base/radix"
+	"kiln/internal/base/unionfind"
 )
 
 const (
@@ -49,17 +51,22 @@ type parts struct {
 	facetOf []int32 // by triangle
 	facets  []facet
 	regions []region
+
+	shellOf  []int32   // by triangle
+	closures []Closure // by shell
 }
 
-func newParts(s *surface) *parts {
+func newParts(task *pool.Task, s *surface) *parts {
 	p := &parts{facetOf: filled[int32](len(s.area), none), facets: make([]facet, 0, len(s.area)/2+1)}
-	var queue []int32
-	for t := range s.triangles() {
-		if s.area[t] > 0 && p.facetOf[t] == none {
-			queue = p.floodFacet(s, append(queue[:0], t))
+	task.Do(func(*pool.Task) {
+		var queue []int32
+		for t := range s.triangles() {
+			if s.area[t] > 0 && p.facetOf[t] == none {
+				queue = p.floodFacet(s, append(queue[:0], t))
+			}
 		}
-	}
-	p.gatherRegions(s)
+		p.gatherRegions(s)
+	}, func(*pool.Task) { p.shellOf, p.closures = s.shells() })
 	return p
 }
 
@@ -104,13 +111,13 @@ func (f *facet) addOutline(edge vec3) {
 }
 
 func (p *parts) gatherRegions(s *surface) {
-	joined := newUnionFind(len(p.facets))
+	joined := unionfind.New(len(p.facets))
 	for e, twin := range s.twin {
 		if twin > int32(e) && !s.hard[e] {
-			joined.join(p.facetOf[e/3], p.facetOf[twin/3])
+			joined.Join(p.facetOf[e/3], p.facetOf[twin/3])
 		}
 	}
-	regionOf, count := joined.number()
+	regionOf, count := joined.Number()
 	p.regions = filled(count, region{steepest: 1})
 	for i := range p.facets {
 		f := &p.facets[i]
@@ -141,28 +148,21 @@ func (p *parts) regionOf(t int32) *region { return &p.regions[p.facet(t).region]
 // seeds returns the triangles in the order in which they start charts: those of wide regions before
 // those of narrow ones, and the largest facets first.
 func (p *parts) seeds() []int32 {
-	type ranked struct {
-		rank  float32 // coarse, so that rounding error seldom reorders equal facets
-		facet int32
-	}
-	order := make([]ranked, len(p.facets))
+	order := make([]uint64, len(p.facets)) // a rank, then the facet
 	for i := range p.facets {
 		f := &p.facets[i]
-		order[i] = ranked{float32(-f.area), int32(i)}
+		// Ranks are coarse, so that rounding error seldom reorders equal facets.
+		rank := math.MaxInt32 - math.Float32bits(float32(f.area))
 		if p.regions[f.region].narrow {
-			order[i].rank = float32(1 / f.area)
+			rank = math.MaxInt32 + math.Float32bits(float32(1/f.area))
 		}
+		order[i] = uint64(rank)<<32 | uint64(i)
 	}
-	slices.SortFunc(order, func(a, b ranked) int {
-		if a.rank != b.rank {
-			return cmp.Compare(a.rank, b.rank)
-		}
-		return int(a.facet - b.facet)
-	})
+	radix.Sort(order)
 	start, count := make([]int32, len(order)), int32(0)
-	for _, r := range order {
-		start[r.facet] = count
-		count += p.facets[r.facet].triangles
+	for _, key := range order {
+		start[int32(key)] = count
+		count += p.facets[int32(key)].triangles
 	}
 	seeds := make([]int32, count)
 	for t, f := range p.facetOf {

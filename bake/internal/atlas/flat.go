@@ -3,6 +3,8 @@ package atlas
 import (
 	"slices"
 
+	"kiln/internal/base/pool"
+	"kiln/internal/base/unionfind"
 	"kiln/scene"
 )
 
@@ -41,15 +43,14 @@ const (
 const minDetailArea = 1.0 / 128
 
 // flatten describes charts that have not yet shared their texels.
-func flatten(s *surface, p *parts, charts []chart, uv []triangle) []Chart {
+func flatten(t *pool.Task, s *surface, p *parts, charts []chart, uv []triangle) []Chart {
 	flat, scratch := make([]Chart, len(charts)), make([]triangle, len(uv))
-	shells, closures := s.shells()
-	for i := range charts {
-		c, shell := &charts[i], shells[charts[i].triangles[0]]
+	eachChart(t, charts, func(t *pool.Task, i int) {
+		c, shell := &charts[i], p.shellOf[charts[i].triangles[0]]
 		flat[i] = c.export(uv)
-		flat[i].Host, flat[i].Shell, flat[i].Closure = int32(i), shell, closures[shell]
-		flat[i].findDetails(s, p, scratch)
-	}
+		flat[i].Host, flat[i].Shell, flat[i].Closure = int32(i), shell, p.closures[shell]
+		flat[i].findDetails(t, s, p, scratch)
+	})
 	return flat
 }
 
@@ -64,7 +65,7 @@ func (c *chart) export(uv []triangle) Chart {
 	return flat
 }
 
-func (c *Chart) findDetails(s *surface, p *parts, uv []triangle) {
+func (c *Chart) findDetails(task *pool.Task, s *surface, p *parts, uv []triangle) {
 	first := p.facet(c.Triangles[0]).region
 	if !slices.ContainsFunc(c.Triangles, func(t int32) bool { return p.facet(t).region != first }) {
 		return
@@ -96,29 +97,33 @@ func (c *Chart) findDetails(s *surface, p *parts, uv []triangle) {
 			outlines[d] = append(outlines[d], segment{from: uv[t][k], to: uv[t][(k+1)%3]})
 		}
 	}
-	for d := range details {
+	if details == nil {
+		return
+	}
+	c.Details = make([]Chart, len(details))
+	eachChart(task, details, func(_ *pool.Task, d int) {
 		details[d].fit(s, uv, outlines[d])
 		r := p.regionOf(details[d].triangles[0])
-		c.Details = append(c.Details, details[d].export(uv))
+		c.Details[d] = details[d].export(uv)
 		c.Details[d].Length = float32(mul(r.perimeter, details[d].area) / mul(2, r.area))
-	}
+	})
 }
 
 // shells returns the connected part that each triangle is in, and the closure of each part.
 func (s *surface) shells() (shellOf []int32, closures []Closure) {
-	joined := newUnionFind(len(s.area))
+	joined := unionfind.New(len(s.area))
 	for e, twin := range s.twin {
 		for _, other := range [3]int32{twin, s.tees[e][0], s.tees[e][1]} {
 			if other != none {
-				joined.join(int32(e/3), other/3)
+				joined.Join(int32(e/3), other/3)
 			}
 		}
 	}
-	shellOf, count := joined.number()
+	shellOf, count := joined.Number()
 	volumes, areas, open := make([]float64, count), make([]float64, count), make([]bool, count)
 	for t := range s.triangles() {
 		shell := shellOf[t]
-		volumes[shell] += mul(s.area[t], s.normal[t].dot(s.at(3*t).sub(s.at(3*joined.find(t)))))
+		volumes[shell] += mul(s.area[t], s.normal[t].dot(s.at(3*t).sub(s.at(3*joined.Find(t)))))
 		areas[shell] += s.area[t]
 		open[shell] = open[shell] || slices.Contains(s.twin[3*t:3*t+3], none)
 	}

@@ -2,7 +2,11 @@ package atlas
 
 import (
 	"cmp"
+	"context"
 	"math"
+	"slices"
+
+	"kiln/internal/base/pool"
 )
 
 const (
@@ -21,11 +25,11 @@ const (
 type grower struct {
 	*surface
 	*parts
-	cancelled func() bool
-	longest   float64    // the most texels that a chart may span by taking in more facets
-	taken     []bool     // by triangle: in a finished chart
-	uv        []triangle // by triangle
-	plan      []plan     // by region
+	ctx     context.Context
+	longest float64    // the most texels that a chart may span by taking in more facets
+	taken   []bool     // by triangle: in a finished chart
+	uv      []triangle // by triangle
+	plan    []plan     // by region
 
 	// The chart being grown.
 	stamp      int32   // differs for every attempt at a chart
@@ -45,6 +49,7 @@ type grower struct {
 	joined     []bool        // by edge: it lies against its twin in the plane too
 	waiting    edgeHeap      // edges through which to enter a neighbour
 	front      *front
+	border     []segment
 
 	// The facet being tried.
 	visit   int32
@@ -64,39 +69,78 @@ const (
 // tally is a count that holds for one stamp.
 type tally struct{ stamp, count int32 }
 
-// cutCharts returns the charts of a surface and its triangles' coordinates in them.
-func cutCharts(s *surface, maxSize int, cancelled func() bool) ([]chart, []triangle, *parts) {
-	s.connect()
-	p, n := newParts(s), len(s.area)
-	g := &grower{
-		surface: s, parts: p, front: newFront(s), cancelled: cancelled, plan: make([]plan, len(p.regions)),
+// cutCharts returns the charts of a surface and its triangles' coordinates in them. No chart leaves its shell, so each
+// shell is cut by itself.
+func cutCharts(t *pool.Task, s *surface, maxSize int) ([]chart, []triangle, *parts) {
+	s.connect(t)
+	var p *parts
+	var seeds []int32
+	var common grower
+	t.Do(func(t *pool.Task) {
+		if p = newParts(t, s); t.Err() == nil {
+			seeds = p.seeds()
+		}
+	}, func(*pool.Task) { common = newGrower(s, maxSize) })
+	if t.Err() != nil {
+		return nil, nil, nil
+	}
+	common.parts, common.plan, common.refusals = p, make([]plan, len(p.regions)), make([]tally, len(p.facets))
+	byShell := make([][]int32, len(p.closures))
+	for _, seed := range seeds {
+		byShell[p.shellOf[seed]] = append(byShell[p.shellOf[seed]], seed)
+	}
+	growers, grown := make([]*grower, t.Workers()), make([]*chart, len(s.area)) // by seed
+	t.ForSized(len(byShell), 1024, func(i int) int { return len(byShell[i]) }, func(t *pool.Task, shell int) {
+		if growers[t.Worker()] == nil {
+			growers[t.Worker()] = common.fork(t.Context())
+		}
+		g := growers[t.Worker()]
+		for _, seed := range byShell[shell] {
+			if !g.taken[seed] && g.ctx.Err() == nil {
+				grown[seed] = g.cutChart(seed)
+			}
+		}
+	})
+	charts := make([]chart, 0, len(p.regions))
+	for _, seed := range seeds {
+		if grown[seed] != nil {
+			charts = append(charts, *grown[seed])
+		}
+	}
+	return charts, common.uv, p
+}
+
+func newGrower(s *surface, maxSize int) grower {
+	n := len(s.area)
+	return grower{
+		surface: s, front: newFront(s),
 		// Very long charts would make rectangles that leave pages half empty.
 		longest: min(float64(maxSize-1), max(128, mul(2, math.Sqrt(s.total)))),
 		taken:   make([]bool, n), uv: make([]triangle, n), member: make([]int32, n), frameOf: make([]int32, n),
-		visited: make([]int32, n), refusals: make([]tally, len(p.facets)), placedOf: make([]int32, 3*n),
-		joined: make([]bool, 3*n), lastPlaced: filled[int32](len(s.points), none),
+		visited: make([]int32, n), placedOf: make([]int32, 3*n), joined: make([]bool, 3*n),
 	}
-	g.placed, g.frames = make([]chartVertex, 0, len(s.points)), make([]frame, 0, len(p.facets)-len(p.regions)+1)
-	charts := make([]chart, 0, len(p.regions))
-	all := make([]int32, 0, n)
-	var outline []segment
-	for _, t := range p.seeds() {
-		if g.taken[t] || cancelled() {
-			continue
-		}
-		g.growBest(t)
-		g.trimFringe()
-		g.keepClear()
-		for _, m := range g.members {
-			g.taken[m] = true
-		}
-		all = append(all, g.members...)
-		c := chart{triangles: all[len(all)-len(g.members) : len(all) : len(all)]}
-		outline = g.outline(outline[:0])
-		c.fit(s, g.uv, outline)
-		charts = append(charts, c)
+}
+
+// fork returns a grower for other shells. The two share what is kept by triangle, facet or region.
+func (g *grower) fork(ctx context.Context) *grower {
+	other := *g
+	other.ctx, other.lastPlaced, other.front = ctx, filled[int32](len(g.points), none), new(*g.front)
+	other.front.heads = slices.Clone(g.front.heads)
+	return &other
+}
+
+// cutChart takes the chart that grows from a seed out of the surface.
+func (g *grower) cutChart(seed int32) *chart {
+	g.growBest(seed)
+	g.trimFringe()
+	g.keepClear()
+	for _, m := range g.members {
+		g.taken[m] = true
 	}
-	return charts, g.uv, p
+	c := &chart{triangles: slices.Clip(slices.Clone(g.members))}
+	g.border = g.outline(g.border[:0])
+	c.fit(g.surface, g.uv, g.border)
+	return c
 }
 
 // growBest grows a chart from triangle t in the way that suits its region. For a rough height
@@ -142,7 +186,7 @@ func (g *grower) grow(t int32, how plan) (area float64) {
 	g.commit(&carried)
 	g.invite(g.members, g.uv[t].centre(), 0)
 	g.seedSize = g.bounds.size()
-	for len(g.waiting) > 0 && !g.cancelled() {
+	for len(g.waiting) > 0 && g.ctx.Err() == nil {
 		if distance, edge := g.waiting.pop(); g.free(edge / 3) {
 			g.enter(edge, float64(distance))
 		}

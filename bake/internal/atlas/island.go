@@ -3,6 +3,7 @@ package atlas
 import (
 	"math"
 
+	"kiln/internal/base/unionfind"
 	"kiln/scene"
 )
 
@@ -10,9 +11,9 @@ import (
 var texelCentre = vec2{0.5, 0.5}
 
 // islands joins the triangles that share a corner both on the mesh and in the square.
-func (a *authoredUVs) islands() unionFind {
+func (a *authoredUVs) islands() unionfind.Sets {
 	type corner struct{ vertex, u, v int32 }
-	islands, first := newUnionFind(len(a.uv)), make(map[corner]int32, len(a.points))
+	islands, first := unionfind.New(len(a.uv)), make(map[corner]int32, len(a.points))
 	for c, v := range a.vertex {
 		t := int32(c / 3)
 		if a.area[t] == 0 {
@@ -21,7 +22,7 @@ func (a *authoredUVs) islands() unionFind {
 		p := a.uv[t][c%3].scale(1 << 16)
 		key := corner{v, int32(math.Round(p.x)), int32(math.Round(p.y))}
 		if other, ok := first[key]; ok {
-			islands.join(t, other)
+			islands.Join(t, other)
 		} else {
 			first[key] = t
 		}
@@ -30,7 +31,7 @@ func (a *authoredUVs) islands() unionFind {
 }
 
 // growApart returns the least rectangle in which no islands share a texel, or the largest tried.
-func (j *unwrapper) growApart(a *authoredUVs, islands unionFind) (w, h int, apart bool) {
+func (j *unwrapper) growApart(a *authoredUVs, islands unionfind.Sets) (w, h int, apart bool) {
 	const steps = 8
 	side := func(length, growth float64) int {
 		return int(min(math.Ceil(mul(max(length, 2), growth)-0.01), float64(j.MaxSize)))
@@ -48,7 +49,7 @@ func (j *unwrapper) growApart(a *authoredUVs, islands unionFind) (w, h int, apar
 // claim returns a triangle that reads each texel of a w×h rectangle, or none. With a block over 1
 // they are the texels of that mip level, with a ring around them. Where two islands read one texel
 // it joins them if merge is set, and otherwise gives up.
-func (a *authoredUVs) claim(w, h, block int, islands unionFind, merge bool) (readers []int32, apart bool) {
+func (a *authoredUVs) claim(w, h, block int, islands unionfind.Sets, merge bool) (readers []int32, apart bool) {
 	columns, rows, ring := w, h, 0.0
 	if block > 1 {
 		columns, rows, ring = ceilDiv(w, block)+2, ceilDiv(h, block)+2, 1
@@ -64,10 +65,10 @@ func (a *authoredUVs) claim(w, h, block int, islands unionFind, merge bool) (rea
 		}
 		cover(&scaled, bilinearReach, columns, rows, func(y, first, last int) {
 			for i := y*columns + first; i <= y*columns+last; i++ {
-				if readers[i] != none && islands.find(readers[i]) != islands.find(t) {
+				if readers[i] != none && islands.Find(readers[i]) != islands.Find(t) {
 					apart = false
 					if merge {
-						islands.join(readers[i], t)
+						islands.Join(readers[i], t)
 					}
 				}
 				readers[i] = t
@@ -91,7 +92,7 @@ func (a *authoredUVs) touchesBorder(w, h int) bool {
 }
 
 // layout returns the authored coordinates in a w×h rectangle, with a chart for each island.
-func (a *authoredUVs) layout(w, h int, islands unionFind) *Layout {
+func (a *authoredUVs) layout(w, h int, islands unionfind.Sets) *Layout {
 	l := blank(len(a.uv), w, h)
 	l.Authored = true
 	readers, _ := a.claim(w, h, 1, islands, true)
@@ -103,7 +104,7 @@ func (a *authoredUVs) layout(w, h int, islands unionFind) *Layout {
 		if a.area[t] == 0 {
 			continue
 		}
-		if root := islands.find(t); root == t {
+		if root := islands.Find(t); root == t {
 			l.Chart[t] = int32(l.Charts)
 			l.Charts++
 		} else {

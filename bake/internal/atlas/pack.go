@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"kiln/internal/base/unionfind"
 )
 
 // Pack puts rectangles on as few and as small pages as it can, unturned and padding texels apart.
@@ -16,7 +18,7 @@ func Pack(sizes [][2]int, pageSize, padding, mipLevel int) (places []Place, page
 		p.gap = max(2, ceilDiv(p.gap, p.block)) * p.block
 	}
 	places = make([]Place, len(sizes))
-	for left := p.sorted(newUnionFind(len(sizes)), tallest); len(left) > 0; {
+	for left := p.sorted(unionfind.New(len(sizes)), tallest); len(left) > 0; {
 		var page packedPage
 		if first := sizes[left[0]]; max(first[0], first[1]) > pageSize {
 			page, left = packedPage{items: left[:1], corners: make([][2]int, 1), size: first}, left[1:]

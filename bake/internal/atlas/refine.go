@@ -4,32 +4,33 @@ import (
 	"math"
 	"slices"
 
+	"kiln/internal/base/pool"
 	"kiln/scene"
 )
 
 // Refine lays a mesh out as a design says, from the charts of its plain layout. It returns nil if that would be larger
-// than MaxSize.
-func Refine(mesh *scene.Mesh, plain *Layout, d *Design, o Options) *Layout {
+// than MaxSize, or if it is cancelled.
+func Refine(task *pool.Task, mesh *scene.Mesh, plain *Layout, d *Design, o Options) *Layout {
 	r := &refiner{mesh: mesh, flat: plain.Flat, doubleSided: d.DoubleSided}
 	for i := range d.Sides {
 		r.cut(&d.Sides[i])
 	}
-	for t := range int32(len(mesh.Triangles)) {
-		r.emit(t, 0)
-		if r.parts[1] != nil && r.parts[1][t].uv != nil {
-			r.emit(t, 1)
-		}
+	if r.emitAll(task); task.Err() != nil {
+		return nil
 	}
 	charts, sizes := r.charts()
 	if slices.ContainsFunc(charts, func(c chart) bool { return max(c.w, c.h) >= o.MaxSize }) {
 		return nil
 	}
-	a := newArranger(charts, r.uv, newSpacing(o.Padding, o.MipLevel))
-	arranged := a.best(o.MaxSize)
+	a := newArranger(task, charts, r.uv, newSpacing(o.Padding, o.MipLevel))
+	if a == nil {
+		return nil
+	}
+	arranged := a.best(task, o.MaxSize)
 	if max(arranged.w, arranged.h) > o.MaxSize {
 		return nil
 	}
-	l := assemble(charts, r.uv, a.poses, arranged)
+	l := assemble(task, charts, r.uv, a.poses, arranged)
 	l.Density, l.Shrunk, l.Replaced, l.TexelSizes = plain.FlatDensity, plain.Shrunk, plain.Replaced, sizes
 	if plain.Authored {
 		l.Replaced = "its second UV set has no room for the backs that can be seen, or runs under a thin wall"
@@ -123,67 +124,6 @@ func (r *refiner) cut(side *Side) {
 			r.junctions[index].add(r.mesh, t, split.fragments)
 		}
 	}
-}
-
-// emit adds the triangles of one side of a source triangle.
-func (r *refiner) emit(t int32, side int) {
-	p := &r.parts[side][t]
-	points := r.junctions[side].appendPoints(nil, r.mesh, t)
-	if p.split == nil {
-		r.roots[side][t] = ^r.addFragment(t, side, fragment{p.piece, triangleCorners}, points)
-		return
-	}
-	for _, f := range p.split.fragments {
-		points = append(points, f.corners...)
-	}
-	leaves := make([]int32, len(p.split.fragments))
-	for i, f := range p.split.fragments {
-		leaves[i] = r.addFragment(t, side, f, points)
-	}
-	first := int32(len(r.cuts))
-	for _, cut := range p.split.cuts {
-		for k, next := range cut.Next {
-			cut.Next[k] = first + next
-			if next < 0 {
-				cut.Next[k] = ^leaves[^next]
-			}
-		}
-		r.cuts = append(r.cuts, cut)
-	}
-	r.roots[side][t] = int32(len(r.cuts) - 1)
-}
-
-// addFragment adds a fragment's triangles, and returns the largest.
-func (r *refiner) addFragment(t int32, side int, f fragment, points []weights) (largest int32) {
-	flat, most := r.parts[side][t].uv, -1.0
-	add := func(corners [3]weights) {
-		if side == 1 {
-			corners[1], corners[2] = corners[2], corners[1]
-		}
-		index, source := int32(len(r.uv)), scene.SourceTriangle{Triangle: uint32(t)}
-		var uv triangle
-		for k, w := range corners {
-			source.Weights[k] = w.uv()
-			if flat != nil {
-				uv[k] = w.blend(new(widen(*flat)))
-			}
-		}
-		r.uv, r.sources = append(r.uv, uv), append(r.sources, source)
-		if flat == nil {
-			r.unmapped = append(r.unmapped, index)
-		} else {
-			r.pieces[f.piece].triangles = append(r.pieces[f.piece].triangles, index)
-		}
-		if area := math.Abs(uv.area()); area > most {
-			largest, most = index, area
-		}
-	}
-	if len(points) == 0 || flat == nil {
-		add([3]weights(f.corners))
-	} else {
-		triangulate(f.corners, points, add)
-	}
-	return largest
 }
 
 // charts fits the pieces to texels, and stacks guests on their hosts. It also returns the TexelSizes.

@@ -59,7 +59,7 @@ func TestAnyDesignKeepsTheSurfaceAndTheLayoutsGuarantees(t *testing.T) {
 			o := at(4)
 			plain := unwrapped(t, m, o)
 			d := randomDesign(rng, plain)
-			l := Refine(m, plain, d, o)
+			l := Refine(nil, m, plain, d, o)
 			checkOwners(t, l)
 			checkPadding(t, l, o.Padding)
 			checkNoOverlap(t, l)

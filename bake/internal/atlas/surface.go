@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/bits"
 
+	"kiln/internal/base/pool"
 	"kiln/scene"
 )
 
@@ -54,19 +55,23 @@ func extent(mesh *scene.Mesh) vec3 {
 }
 
 // newSurface welds and measures a mesh whose longest side is size texels.
-func newSurface(mesh *scene.Mesh, scale vec3, size float64) *surface {
+func newSurface(task *pool.Task, mesh *scene.Mesh, scale vec3, size float64) *surface {
 	n := len(mesh.Triangles)
 	s := &surface{mesh: mesh, vertex: make([]int32, 3*n), normal: make([]vec3, n), area: make([]float64, n)}
 	s.epsilon = min(size/(1<<20), 1.0/1024)
 	s.weld(scale)
-	for t := range int32(n) {
-		a, b, c := s.at(3*t), s.at(3*t+1), s.at(3*t+2)
-		cross := b.sub(a).cross(c.sub(a))
-		// Corners in a line give rounding error rather than zero.
-		if twice := cross.length(); twice > mul(s.epsilon, mul(0.25, s.longestEdge(t).length())) {
-			s.normal[t], s.area[t] = cross.scale(1/twice), mul(twice, 0.5)
-			s.total += s.area[t]
+	task.For(n, 8192, func(_ *pool.Task, from, to int) {
+		for t := int32(from); t < int32(to); t++ {
+			a, b, c := s.at(3*t), s.at(3*t+1), s.at(3*t+2)
+			cross := b.sub(a).cross(c.sub(a))
+			// Corners in a line give rounding error rather than zero.
+			if twice := cross.length(); twice > mul(s.epsilon, mul(0.25, s.longestEdge(t).length())) {
+				s.normal[t], s.area[t] = cross.scale(1/twice), mul(twice, 0.5)
+			}
 		}
+	})
+	for _, area := range s.area {
+		s.total += area
 	}
 	return s
 }

@@ -1,23 +1,26 @@
 package atlas
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"math"
 
+	"kiln/internal/base/pool"
 	"kiln/scene"
 )
 
 // Unwrap lays a mesh out in a rectangle of at most MaxSize a side. It fails only if it is cancelled,
 // or under UV2Keep when the mesh has no valid layout of its own.
-func Unwrap(ctx context.Context, mesh *scene.Mesh, o Options) (*Layout, error) {
+func Unwrap(t *pool.Task, mesh *scene.Mesh, o Options) (*Layout, error) {
 	if o.UV2 == scene.UV2Keep && mesh.UV1 == nil {
 		return nil, errors.New("it has no second UV set to keep")
 	}
 	j := newUnwrapper(mesh, o)
-	j.cancelled = func() bool { return ctx.Err() != nil }
+	j.task = t
 	s := j.surface(j.ceiling)
+	if err := t.Err(); err != nil {
+		return nil, err
+	}
 	if s.total == 0 {
 		return blank(len(mesh.Triangles), 1, 1), nil
 	}
@@ -33,8 +36,8 @@ func Unwrap(ctx context.Context, mesh *scene.Mesh, o Options) (*Layout, error) {
 		return authored, nil
 	}
 	l := j.generate(s)
-	if j.cancelled() {
-		return nil, ctx.Err()
+	if j.task.Err() != nil {
+		return nil, t.Err()
 	}
 	if authored != nil {
 		authored.Flat, authored.FlatDensity = l.Flat, l.Density // in case its surroundings need cuts
@@ -55,7 +58,7 @@ type unwrapper struct {
 	size    float64 // that side in texels, at the density asked for
 	ceiling float64 // the highest density worth trying
 
-	cancelled func() bool
+	task *pool.Task
 }
 
 func newUnwrapper(mesh *scene.Mesh, o Options) *unwrapper {
@@ -79,7 +82,7 @@ func newUnwrapper(mesh *scene.Mesh, o Options) *unwrapper {
 // surface returns the mesh at a fraction of the density asked for.
 func (j *unwrapper) surface(density float64) *surface {
 	size := mul(j.size, density)
-	return newSurface(j.mesh, j.stretch.scale(size), size)
+	return newSurface(j.task, j.mesh, j.stretch.scale(size), size)
 }
 
 // generate unwraps s, which is at the ceiling density, and then at lower ones until it fits.
@@ -87,7 +90,7 @@ func (j *unwrapper) generate(s *surface) *Layout {
 	density, tooHigh := j.ceiling, j.ceiling
 	for tries := 0; ; tries++ {
 		l, excess := j.attempt(s, density)
-		if l != nil || j.cancelled() {
+		if l != nil || j.task.Err() != nil {
 			if tries > 2 {
 				return j.refine(l, density, tooHigh)
 			}
@@ -123,11 +126,14 @@ func (j *unwrapper) attempt(s *surface, density float64) (l *Layout, excess floa
 	if excess > 1.2 {
 		return nil, excess
 	}
-	charts, uv, parts := cutCharts(s, j.MaxSize, j.cancelled)
-	if j.cancelled() {
+	charts, uv, parts := cutCharts(j.task, s, j.MaxSize)
+	if j.task.Err() != nil {
 		return nil, 1
 	}
-	flat := flatten(s, parts, charts, uv)
+	flat := flatten(j.task, s, parts, charts, uv)
+	if j.task.Err() != nil {
+		return nil, 1
+	}
 	charts = shareTexels(s, charts, uv, flat)
 	longest := 0
 	for i := range charts {
@@ -136,16 +142,19 @@ func (j *unwrapper) attempt(s *surface, density float64) (l *Layout, excess floa
 	if longest >= j.MaxSize {
 		return nil, float64(longest) / side
 	}
-	a := newArranger(charts, uv, j.spacing)
+	a := newArranger(j.task, charts, uv, j.spacing)
+	if a == nil {
+		return nil, 1
+	}
 	excess = math.Sqrt(float64(a.need)) / float64(j.cellsWithin(j.MaxSize)+j.gap)
 	if excess > 1.05 && len(charts) > 1 {
 		return nil, excess
 	}
-	r := a.best(j.MaxSize)
+	r := a.best(j.task, j.MaxSize)
 	if long := max(r.w, r.h); long > j.MaxSize {
 		return nil, math.Sqrt(float64(long) / side)
 	}
-	l = assemble(charts, uv, a.poses, r)
+	l = assemble(j.task, charts, uv, a.poses, r)
 	l.finish(s, charts, density)
 	l.Flat, l.FlatDensity = flat, l.Density
 	return l, 0
@@ -153,14 +162,14 @@ func (j *unwrapper) attempt(s *surface, density float64) (l *Layout, excess floa
 
 // oneTexel is the last resort, for a rectangle too small to hold a texel for each way of facing.
 func (j *unwrapper) oneTexel(s *surface, density float64) *Layout {
-	charts, uv, _ := cutCharts(s, j.MaxSize, func() bool { return false })
+	charts, uv, _ := cutCharts(nil, s, j.MaxSize)
 	all := make([]*chart, len(charts))
 	for i := range charts {
 		all[i] = &charts[i]
 	}
 	one := []chart{stack(all, uv)}
-	a := newArranger(one, uv, newSpacing(0, 0))
-	l := assemble(one, uv, a.poses, a.onBoard(1))
+	a := newArranger(nil, one, uv, newSpacing(0, 0))
+	l := assemble(nil, one, uv, a.poses, a.onBoard(1))
 	l.finish(s, one, density)
 	l.Shrunk = true
 	return l
@@ -177,10 +186,10 @@ func blank(triangles, w, h int) *Layout {
 }
 
 // assemble writes arranged charts out as a layout.
-func assemble(charts []chart, uv []triangle, poses [][]pose, r arrangement) *Layout {
+func assemble(task *pool.Task, charts []chart, uv []triangle, poses [][]pose, r arrangement) *Layout {
 	l := blank(len(uv), r.w, r.h)
 	l.Charts = len(charts)
-	for i := range charts {
+	eachChart(task, charts, func(_ *pool.Task, i int) {
 		c, at := &charts[i], r.places[i]
 		size, origin := vec2{float64(c.w), float64(c.h)}, vec2{float64(at.x) + 0.5, float64(at.y) + 0.5}
 		for _, t := range c.triangles {
@@ -202,7 +211,7 @@ func assemble(charts []chart, uv []triangle, poses [][]pose, r arrangement) *Lay
 				row[x] = int32(i)
 			}
 		}
-	}
+	})
 	return l
 }
 

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"testing"
 
+	"kiln/internal/base/pool"
 	"kiln/scene"
 )
 
@@ -64,7 +65,7 @@ func TestAnyMeshAndOptionsGiveASoundLayout(t *testing.T) {
 		o.Padding, o.MipLevel, o.MaxSize = rng.IntN(6), max(0, rng.IntN(6)-2), []int{24, 70, 1024}[rng.IntN(3)]
 		t.Run("", func(t *testing.T) {
 			l := unwrapped(t, m, o)
-			if again, _ := Unwrap(context.Background(), m, o); !reflect.DeepEqual(l, again) {
+			if again, _ := Unwrap(nil, m, o); !reflect.DeepEqual(l, again) {
 				t.Error("a second run differs")
 			}
 		})
@@ -190,7 +191,7 @@ func TestTrianglesWithoutAreaAreNotSampled(t *testing.T) {
 		t.Errorf("a sliver of rounding error is in chart %d", l.Chart[2])
 	}
 	for _, m := range []*scene.Mesh{{}, line(&scene.Mesh{})} {
-		if l, err := Unwrap(context.Background(), m, at(1)); err != nil || l.Charts != 0 || l.Width != 1 || l.Height != 1 || len(l.UV) != len(m.Triangles) {
+		if l, err := Unwrap(nil, m, at(1)); err != nil || l.Charts != 0 || l.Width != 1 || l.Height != 1 || len(l.UV) != len(m.Triangles) {
 			t.Errorf("%+v, %v", l, err)
 		}
 	}
@@ -226,7 +227,7 @@ func BenchmarkUnwrap(b *testing.B) {
 		b.Run(c.name, func(b *testing.B) {
 			m := c.mesh()
 			for b.Loop() {
-				l, _ := Unwrap(context.Background(), m, at(c.density))
+				l, _ := Unwrap(nil, m, at(c.density))
 				b.ReportMetric(float64(l.Charts), "charts")
 				b.ReportMetric(l.Density, "density")
 			}
@@ -235,10 +236,19 @@ func BenchmarkUnwrap(b *testing.B) {
 }
 
 func TestACancelledUnwrapStopsEarly(t *testing.T) {
-	charts, _, _ := cutCharts(newSurface(sphere(64), vec3{8, 8, 8}, 16), 1024, func() bool { return true })
+	workers := pool.New(2)
+	defer workers.Close()
 	ctx, cancel := context.WithCancel(t.Context())
-	cancel()
-	if l, err := Unwrap(ctx, sphere(64), at(8)); len(charts) > 0 || l != nil || !errors.Is(err, context.Canceled) {
+	var charts []chart
+	var l *Layout
+	var err error
+	_ = workers.Run(ctx, func(task *pool.Task) error {
+		cancel()
+		charts, _, _ = cutCharts(task, newSurface(nil, sphere(64), vec3{8, 8, 8}, 16), 1024)
+		l, err = Unwrap(task, sphere(64), at(8))
+		return nil
+	})
+	if len(charts) > 0 || l != nil || !errors.Is(err, context.Canceled) {
 		t.Errorf("it cut %d charts, and ended with %v", len(charts), err)
 	}
 }

@@ -10,6 +10,7 @@ import (
 
 	"kiln/bake/internal/delaunay"
 	"kiln/bake/plan"
+	"kiln/internal/base/pool"
 	"kiln/probe"
 	"kiln/scene"
 )
@@ -23,10 +24,10 @@ type Traced struct {
 // Finish gives a chunk its probes. A place that lies in the lattices of several chunks gets a probe
 // in all of them if any put one there, with the mean of what they found. Those chunks are all each
 // other's neighbours, so each works out the same bits.
-func Finish(own Traced, neighbours []Traced, into *scene.Chunk) {
+func Finish(t *pool.Task, own Traced, neighbours []Traced, into *scene.Chunk) {
 	all := append([]Traced{own}, neighbours...)
 	slices.SortFunc(all, func(a, b Traced) int { return cmp.Compare(a.ID, b.ID) })
-	into.Probes, into.Volume = finishLights(own, all), finishVolume(own, all)
+	into.Probes, into.Volume = finishLights(t, own, all), finishVolume(own, all)
 	for i, c := range own.cubemaps {
 		name := own.ID
 		if !own.Probes.AutoReflection {
@@ -56,7 +57,7 @@ func identify(p *plan.ProbePlan, into *scene.Chunk) {
 	}
 }
 
-func finishLights(own Traced, all []Traced) *probe.Set {
+func finishLights(t *pool.Task, own Traced, all []Traced) *probe.Set {
 	found, space := map[mgl64.Vec3][]*estimate{}, own.Probes.Light.Box()
 	for _, other := range all {
 		theirs := other.Probes.Light.Box()
@@ -72,10 +73,14 @@ func finishLights(own Traced, all []Traced) *probe.Set {
 		return nil
 	}
 	positions := slices.SortedFunc(maps.Keys(found), func(a, b mgl64.Vec3) int { return slices.Compare(a[:], b[:]) })
-	set := &probe.Set{Probes: make([]probe.Probe, len(positions)), Tetrahedra: delaunay.Tetrahedralise(positions)}
-	for i, position := range positions {
-		set.Probes[i] = finish(found[position], own.Settings.Probes.Dering)
-	}
+	set := &probe.Set{Probes: make([]probe.Probe, len(positions))}
+	t.Do(func(*pool.Task) { set.Tetrahedra = delaunay.Tetrahedralise(positions) }, func(t *pool.Task) {
+		t.For(len(positions), 256, func(_ *pool.Task, from, to int) {
+			for i := from; i < to; i++ {
+				set.Probes[i] = finish(found[positions[i]], own.Settings.Probes.Dering)
+			}
+		})
+	})
 	return set
 }
 

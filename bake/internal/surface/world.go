@@ -110,9 +110,9 @@ func NewWorld(t *pool.Task, instances []*Instance) *World {
 	w := &World{}
 	ends := w.numberFaces(instances)
 	w.Triangles, w.Faces = make([]bvh.Triangle, ends[far]), make([]Face, ends[far])
-	t.For(len(instances), 4, func(_ *pool.Task, from, to int) {
+	t.For(len(instances), 4, func(t *pool.Task, from, to int) {
 		for _, instance := range instances[from:to] {
-			w.place(instance)
+			w.place(t, instance)
 		}
 	})
 	for i := range w.layers {
@@ -158,7 +158,7 @@ func (in *Instance) layer(m *Material) int {
 	}
 }
 
-func (w *World) place(in *Instance) {
+func (w *World) place(task *pool.Task, in *Instance) {
 	normals := scene.NormalMatrix(&in.Transform)
 	x, y, z := normals.Cols()
 	normals = normals.Mul(1 / max(x.Len(), y.Len(), z.Len(), math.SmallestNonzeroFloat32))
@@ -177,11 +177,13 @@ func (w *World) place(in *Instance) {
 			}
 		}
 		first, end := in.Mesh.Part(part)
-		for t := first; t < end; t++ {
-			v, face := &in.Mesh.Triangles[t], int(in.firstFace[part])+t-first
-			w.Triangles[face] = bvh.Triangle{positions[v[0]], positions[v[1]], positions[v[2]]}
-			w.Faces[face] = in.newFace(t, material, &w.Triangles[face])
-		}
+		task.For(end-first, 4096, func(_ *pool.Task, from, to int) {
+			for i := from; i < to; i++ {
+				v, face := &in.Mesh.Triangles[first+i], int(in.firstFace[part])+i
+				w.Triangles[face] = bvh.Triangle{positions[v[0]], positions[v[1]], positions[v[2]]}
+				w.Faces[face] = in.newFace(first+i, material, &w.Triangles[face])
+			}
+		})
 	}
 }
 

@@ -63,6 +63,7 @@ func NewRaster(layout *atlas.Layout) *Raster {
 		r.triangles[next[texel]] = int32(triangle)
 		next[texel]++
 	})
+	r.mappings = slices.Grow(r.mappings, len(layout.Sources))
 	for t, source := range layout.Sources {
 		r.mappings = append(r.mappings, NewMapping(source.Weights, layout.Spread[t]))
 	}

@@ -3,6 +3,8 @@ package boxtree
 
 import (
 	"slices"
+
+	"kiln/internal/base/radix"
 )
 
 // Point is a place. It has no name of its own, so any struct of these fields can be given for one.
@@ -90,7 +92,7 @@ func Order(boxes []Box) []int32 {
 		p := Box{all.Min, b.Center()}.Size()
 		keys[i] = (spread(p.X*scale)|spread(p.Z*scale)<<1|spread(p.Y*scale)<<2)<<32 | uint64(i)
 	}
-	slices.Sort(keys)
+	radix.Sort(keys)
 	order := make([]int32, len(keys))
 	for i, key := range keys {
 		order[i] = int32(key)

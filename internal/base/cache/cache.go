@@ -7,6 +7,7 @@ package cache
 import (
 	"bytes"
 	"cmp"
+	"encoding/binary"
 	"encoding/hex"
 	"errors"
 	"fmt"
@@ -24,6 +25,7 @@ import (
 
 	"kiln/internal/base/atomicfile"
 	"kiln/internal/base/plain"
+	"kiln/internal/base/pool"
 )
 
 // Key names an entry.
@@ -33,9 +35,23 @@ type Key = [16]byte
 var ErrDamaged = errors.New("it was damaged")
 
 // Pack compresses data, and appends a checksum that ties it to a name.
-func Pack(name, data []byte) []byte {
-	packed := s2.Encode(nil, data)
-	return append(packed, checksum(name, packed)...)
+func Pack(name, data []byte) []byte { return pack(nil, name, data) }
+
+// pack compresses pieces by themselves. Each refers only to its own bytes, so under one header they are one block.
+func pack(t *pool.Task, name, data []byte) []byte {
+	const pieceBytes = 1 << 20
+	pieces, rooms := make([][]byte, 1+(len(data)+pieceBytes-1)/pieceBytes), make([][]byte, t.Workers())
+	pieces[0] = binary.AppendUvarint(nil, uint64(len(data)))
+	t.For(len(data), pieceBytes, func(t *pool.Task, from, to int) {
+		room := &rooms[t.Worker()]
+		*room = s2.Encode((*room)[:cap(*room)], data[from:to])
+		_, header := binary.Uvarint(*room)
+		pieces[1+from/pieceBytes] = bytes.Clone((*room)[header:])
+	})
+	packed := slices.Concat(append(pieces, make([]byte, len(Key{})))...)
+	end := len(packed) - len(Key{})
+	copy(packed[end:], checksum(name, packed[:end]))
+	return packed
 }
 
 // Unpack reverses Pack, for data of up to limit bytes.
@@ -89,8 +105,14 @@ func (c *Cache) path(key Key) string {
 }
 
 // Put stores data. It trims to a little below the limit, so as not to do so every time.
-func (c *Cache) Put(key Key, data []byte) error {
-	packed := Pack(key[:], data)
+func (c *Cache) Put(key Key, data []byte) error { return c.PutOn(nil, key, data) }
+
+// PutOn is Put on many threads.
+func (c *Cache) PutOn(t *pool.Task, key Key, data []byte) error {
+	packed := pack(t, key[:], data)
+	if err := t.Err(); err != nil {
+		return err
+	}
 	err := atomicfile.WriteUnsynced(c.path(key), packed)
 	if limit := c.limit.Load(); c.written.Add(int64(len(packed))) > limit/8 {
 		c.trim(limit - limit/8)

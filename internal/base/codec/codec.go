@@ -28,6 +28,22 @@ type form struct {
 	flat   bool // numbers with no padding between them, which are copied as they lie
 	elem   *form
 	fields []field
+	// runs are the stretches of memory that make up its bytes, if it points at nothing.
+	runs []run
+}
+
+type run struct{ offset, size uintptr }
+
+// appendRuns appends those of a form at some offset, and joins any that touch.
+func appendRuns(runs []run, f *form, offset uintptr) []run {
+	for _, r := range f.runs {
+		if last := len(runs) - 1; last >= 0 && runs[last].offset+runs[last].size == offset+r.offset {
+			runs[last].size += r.size
+		} else {
+			runs = append(runs, run{offset + r.offset, r.size})
+		}
+	}
+	return runs
 }
 
 type field struct {
@@ -76,6 +92,9 @@ func (s *describer) form(t reflect.Type, where string) *form {
 		s.err = fmt.Errorf("%s is a %s, which cannot be encoded: give it another type, or name it as a field to "+
 			"leave out", where, kind)
 	}
+	if f.flat || t.Kind() == reflect.Bool {
+		f.runs = []run{{0, t.Size()}}
+	}
 	return f
 }
 
@@ -94,4 +113,9 @@ func (s *describer) listFields(f *form) {
 		}
 	}
 	f.flat = flatBytes == f.Size()
+	if !slices.ContainsFunc(f.fields, func(one field) bool { return one.runs == nil }) {
+		for _, one := range f.fields {
+			f.runs = appendRuns(f.runs, one.form, one.offset)
+		}
+	}
 }

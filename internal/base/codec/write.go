@@ -4,16 +4,21 @@ import (
 	"encoding/binary"
 	"reflect"
 	"unsafe"
+
+	"kiln/internal/base/pool"
 )
 
 // Marshal returns a value as bytes.
-func (c *Codec[T]) Marshal(value *T) ([]byte, error) {
+func (c *Codec[T]) Marshal(value *T) ([]byte, error) { return c.MarshalOn(nil, value) }
+
+// MarshalOn is Marshal on many threads.
+func (c *Codec[T]) MarshalOn(t *pool.Task, value *T) ([]byte, error) {
 	if c.err != nil {
 		return nil, c.err
 	}
-	w := writer{data: make([]byte, 0, c.Size(value)), seen: map[target]int{}}
+	w := writer{task: t, data: make([]byte, 0, c.Size(value)), seen: map[target]int{}}
 	w.value(c.root, unsafe.Pointer(value))
-	return w.data, nil
+	return w.data, t.Err()
 }
 
 // Size returns how many bytes Marshal gives, which is about the memory that the value holds.
@@ -32,6 +37,7 @@ type target struct {
 }
 
 type writer struct {
+	task     *pool.Task
 	counting bool // whether it only counts the bytes
 	count    int64
 	data     []byte
@@ -55,23 +61,51 @@ func (w *writer) number(n int) {
 }
 
 func (w *writer) values(f *form, first unsafe.Pointer, count int) {
-	if f.flat {
-		w.write(memory(first, f, count))
+	const tileBytes = 1 << 20
+	stride, size := int(f.Size()), 0
+	if f.runs == nil {
+		for i := range count {
+			w.value(f, unsafe.Add(first, i*stride))
+		}
 		return
 	}
-	for i := range count {
-		w.value(f, unsafe.Add(first, i*int(f.Size())))
+	for _, r := range f.runs {
+		size += int(r.size)
+	}
+	if w.count += int64(count * size); w.counting {
+		return
+	}
+	start := len(w.data)
+	w.data = w.data[:start+count*size]
+	if count*size <= tileBytes {
+		f.gather(w.data[start:], first, count)
+		return
+	}
+	w.task.For(count, tileBytes/size, func(_ *pool.Task, from, to int) {
+		f.gather(w.data[start+from*size:], unsafe.Add(first, from*stride), to-from)
+	})
+}
+
+// gather copies the runs of some values.
+func (f *form) gather(to []byte, first unsafe.Pointer, count int) {
+	if f.flat {
+		copy(to, memory(first, f, count))
+		return
+	}
+	stride := f.Size()
+	for i := range uintptr(count) {
+		for _, r := range f.runs {
+			to = to[copy(to, unsafe.Slice((*byte)(unsafe.Add(first, i*stride+r.offset)), r.size)):]
+		}
 	}
 }
 
 func (w *writer) value(f *form, at unsafe.Pointer) {
-	if f.flat {
+	if f.runs != nil {
 		w.values(f, at, 1)
 		return
 	}
 	switch f.Kind() {
-	case reflect.Bool:
-		w.write(memory(at, f, 1))
 	case reflect.String:
 		w.number(len(*(*string)(at)))
 		w.write([]byte(*(*string)(at)))

@@ -108,6 +108,13 @@ func (p *Pool) SetPaused(paused bool) {
 	p.alarm.ringAll()
 }
 
+// Idle reports whether a root would start at once, and have all the workers.
+func (p *Pool) Idle() bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return len(p.queued)+len(p.running) == 0 && !p.paused.Load()
+}
+
 // Stats returns the running totals of each worker.
 func (p *Pool) Stats() []Stats {
 	stats := make([]Stats, len(p.workers))

@@ -13,7 +13,8 @@ import (
 type Task struct {
 	worker *worker
 	job    *job
-	depth  int // the number of loops around it
+	depth  int   // the number of loops around it
+	region *Task // the outermost that is in Isolate, of those that it was forked from
 
 	chain time.Duration // its own time up to since, and that of the longest tile of each of its loops
 	since time.Time
@@ -24,6 +25,7 @@ type loop struct {
 	job      *job
 	owner    *worker
 	depth    int
+	region   *Task
 	stage    string
 	n, grain int
 	body     func(t *Task, from, to int)
@@ -36,7 +38,7 @@ type loop struct {
 // skipped, so check Err before using what they make.
 //
 // A worker never has two tiles of one loop under way, so a loop can keep scratch space by Worker.
-// But while it waits here it runs tiles of other loops and roots: hold no lock that those may want.
+// But while it waits here it runs tiles of other loops and roots: hold no lock that those may want, or Isolate.
 func (t *Task) For(n, grain int, body func(t *Task, from, to int)) {
 	grain = max(min(grain, n), 1)
 	if t == nil {
@@ -50,6 +52,7 @@ func (t *Task) For(n, grain int, body func(t *Task, from, to int)) {
 	}
 	t.lap()
 	l := &loop{job: t.job, owner: t.worker, depth: t.depth + 1, stage: t.worker.stage, n: n, grain: grain, body: body}
+	l.region = t.region
 	l.spans.Store(1)
 	t.worker.drain(&span{loop: l, end: (n-1)/grain + 1})
 	t.worker.join(l)

@@ -78,7 +78,7 @@ func (w *worker) drain(s *span) {
 	}
 	defer w.setStage(w.stage)
 	w.setStage(l.stage)
-	t := &Task{worker: w, job: l.job, depth: l.depth}
+	t := &Task{worker: w, job: l.job, depth: l.depth, region: l.region}
 	for {
 		w.sleepUntil(noWork, func() bool { return !w.pool.held() })
 		tile, ok := w.take(s)
@@ -107,9 +107,13 @@ func (w *worker) take(s *span) (tile int, ok bool) {
 
 // join helps other workers until l is done.
 func (w *worker) join(l *loop) {
+	depth := l.depth
+	if l.region != nil {
+		depth = noWork // or it would take a ring that another worker could answer
+	}
 	for l.spans.Load() > 0 {
 		var stolen *span
-		w.sleepUntil(l.depth, func() bool {
+		w.sleepUntil(depth, func() bool {
 			if l.spans.Load() == 0 {
 				return true
 			}
@@ -148,7 +152,7 @@ func (w *worker) choose(awaited *loop) (victim *worker, best *span) {
 		other.mu.Lock()
 		for _, s := range other.deque {
 			l := s.loop
-			if !s.spare() || awaited != nil && l.depth < awaited.depth {
+			if !s.spare() || awaited != nil && !awaited.admits(l) {
 				continue
 			}
 			if best == nil || l.job.order < best.loop.job.order {

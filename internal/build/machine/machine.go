@@ -8,6 +8,7 @@ import (
 
 	"kiln/bake"
 	"kiln/internal/base/cache"
+	"kiln/internal/base/pool"
 	"kiln/internal/build/machine/internal/oidn"
 	"kiln/internal/project/assets"
 	"kiln/scene"
@@ -51,7 +52,7 @@ type store struct {
 func (s store) Recall(key scene.Hash) []byte { return s.cache.Get(key) }
 
 // Remember may fail, on a full or read-only disk. That costs only time.
-func (s store) Remember(key scene.Hash, data []byte) { _ = s.cache.Put(key, data) }
+func (s store) Remember(t *pool.Task, key scene.Hash, data []byte) { _ = s.cache.PutOn(t, key, data) }
 
 func (store) Denoise(ctx context.Context, page *scene.Picture) (*scene.Picture, error) {
 	return oidn.Denoise(ctx, page)
