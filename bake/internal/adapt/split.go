@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"kiln/bake/internal/atlas"
+	"kiln/internal/base/pool"
 )
 
 // This file splits a large chart into pieces that want different levels.
@@ -16,14 +17,14 @@ const (
 )
 
 // cutSide returns a side's cuts along walls and between levels, and how many pieces they make.
-func (s *sideLoss) cutSide(prices pricing) (cuts []atlas.Cut, pieces int) {
-	walls, count := s.cutWalls(prices)
+func (s *sideLoss) cutSide(t *pool.Task, prices pricing) (cuts []atlas.Cut, pieces int) {
+	walls, count := s.cutWalls(t, prices)
 	if s.size[0] <= tileSide && s.size[1] <= tileSide || s.guests {
 		return walls, count
 	}
 	k := splitter{grid: s.grid, pricing: prices, cuts: walls}
 	roots := make([]int32, count)
-	for i, tiles := range s.tiles(walls, count) {
+	for i, tiles := range s.tiles(t, walls, count) {
 		roots[i], _ = k.split(tiles)
 	}
 	renumber(k.cuts[:len(walls)], func(region int32) int32 { return roots[region] })
@@ -31,14 +32,13 @@ func (s *sideLoss) cutSide(prices pricing) (cuts []atlas.Cut, pieces int) {
 }
 
 // tiles returns those of each region between walls.
-func (s *sideLoss) tiles(walls []atlas.Cut, count int) [][]region {
-	tiles, root := make([][]region, count), (&atlas.Side{Cuts: walls}).Root()
-	index, tileOf := map[[3]int32]int32{}, make([][2]int32, len(s.samples))
+func (s *sideLoss) tiles(t *pool.Task, walls []atlas.Cut, count int) [][]region {
+	tiles, leafOf := make([][]region, count), s.leavesOf(t, walls)
+	index, tileOf := map[[3]int32]int32{}, make([]int32, len(s.samples))
 	var last [3]int32
 	var tile int32
 	for i := range s.samples {
-		at := &s.samples[i]
-		leaf := atlas.Leaf(walls, root, s.place(at))
+		at, leaf := &s.samples[i], leafOf[i]
 		if key := [3]int32{leaf, at.x / tileSide, at.y / tileSide}; i == 0 || key != last {
 			var known bool
 			if tile, known = index[key]; !known {
@@ -48,12 +48,12 @@ func (s *sideLoss) tiles(walls []atlas.Cut, count int) [][]region {
 			last = key
 		}
 		tiles[leaf][tile].addSample(at, &s.blur[i])
-		tileOf[i] = [2]int32{leaf, tile}
+		tileOf[i] = tile
 	}
 	for i := range s.barriers {
 		b := &s.barriers[i]
-		if first, second := tileOf[b.ends[0]], tileOf[b.ends[1]]; first[0] == second[0] {
-			tiles[first[0]][first[1]].addBarrier(b)
+		if leaf := leafOf[b.ends[0]]; leaf == leafOf[b.ends[1]] {
+			tiles[leaf][tileOf[b.ends[0]]].addBarrier(b)
 		}
 	}
 	return tiles

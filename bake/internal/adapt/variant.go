@@ -49,7 +49,10 @@ func (g *group) findVariants(t *pool.Task, objects []Object, prices pricing) {
 // newVariant returns the variant of one object.
 func newVariant(t *pool.Task, prices pricing, object int, losses []sideLoss, authored bool) *variant {
 	v := &variant{pricing: prices, objects: []int{object}, sides: make([][2]*sidePlan, losses[len(losses)-1].chart+1)}
-	eachSide(t, losses, func(_ *pool.Task, s *sideLoss) { v.sides[s.chart][s.side()] = s.plan(s.cutSide(prices)) })
+	eachSide(t, losses, func(t *pool.Task, s *sideLoss) {
+		cuts, pieces := s.cutSide(t, prices)
+		v.sides[s.chart][s.side()] = s.plan(t, cuts, pieces)
+	})
 	needsCuts := func(s sideLoss) bool {
 		return s.back || slices.ContainsFunc(s.barriers, func(b barrier) bool { return b.partition && b.leak(0) > 0 })
 	}
@@ -66,14 +69,29 @@ func newVariant(t *pool.Task, prices pricing, object int, losses []sideLoss, aut
 
 func (s *sideLoss) side() int { return (&atlas.Side{Back: s.back}).Index() }
 
+// leavesOf returns the leaf of a tree of cuts that each sample is in.
+func (s *sideLoss) leavesOf(t *pool.Task, cuts []atlas.Cut) []int32 {
+	leafOf := make([]int32, len(s.samples))
+	if len(cuts) == 0 {
+		return leafOf
+	}
+	t.For(len(leafOf), cellsInTile, func(_ *pool.Task, from, to int) {
+		for i := from; i < to; i++ {
+			leafOf[i] = atlas.Leaf(cuts, 0, s.place(&s.samples[i]))
+		}
+	})
+	return leafOf
+}
+
 // plan returns the side's losses under some cuts.
-func (s *sideLoss) plan(cuts []atlas.Cut, pieces int) *sidePlan {
+func (s *sideLoss) plan(t *pool.Task, cuts []atlas.Cut, pieces int) *sidePlan {
 	p := &sidePlan{s.grid, cuts, s.grids, make([]region, pieces), slices.Clone(s.details), s.mismatch}
 	if len(cuts) == 0 {
 		p.pieces[0] = s.whole
 		return p
 	}
-	piece := func(sample int32) *region { return &p.pieces[atlas.Leaf(cuts, 0, s.place(&s.samples[sample]))] }
+	leafOf := s.leavesOf(t, cuts)
+	piece := func(sample int32) *region { return &p.pieces[leafOf[sample]] }
 	for i := range s.samples {
 		piece(int32(i)).addSample(&s.samples[i], &s.blur[i])
 	}
@@ -111,7 +129,7 @@ func (g *group) add(own *variant, losses []sideLoss) {
 		if into := &best.sides[s.chart][s.side()]; *into == nil {
 			*into = own.sides[s.chart][s.side()]
 		} else {
-			(*into).add(s.plan((*into).cuts, len((*into).pieces)))
+			(*into).add(s.plan(nil, (*into).cuts, len((*into).pieces)))
 		}
 	}
 }
@@ -141,7 +159,7 @@ func (v *variant) regret(own *variant, losses []sideLoss) (sum float32) {
 				choice, texels := v.choose(shared, int32(chart), v.price*count)
 				sum += v.price * texels
 				if wanted != nil && len(shared.cuts)+len(wanted.cuts) > 0 && shared != wanted {
-					wanted = losses[0].plan(shared.cuts, len(shared.pieces))
+					wanted = losses[0].plan(nil, shared.cuts, len(shared.pieces))
 				}
 				if wanted != nil {
 					sum += wanted.loss(&choice, int32(chart))

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"kiln/bake/internal/atlas"
+	"kiln/internal/base/pool"
 	"kiln/scene"
 )
 
@@ -27,7 +28,7 @@ type wallCutter struct {
 }
 
 // cutWalls returns a tree whose leaves are numbered by the connected regions that they are in, and how many those are.
-func (s *sideLoss) cutWalls(prices pricing) (cuts []atlas.Cut, regions int) {
+func (s *sideLoss) cutWalls(t *pool.Task, prices pricing) (cuts []atlas.Cut, regions int) {
 	var leaking []*barrier
 	for i := range s.barriers {
 		if s.barriers[i].leak(0) > 0 {
@@ -43,7 +44,7 @@ func (s *sideLoss) cutWalls(prices pricing) (cuts []atlas.Cut, regions int) {
 	if c.cuts == nil {
 		return nil, 1
 	}
-	regionOf, regions := c.join(leaking)
+	regionOf, regions := c.join(s.leavesOf(t, c.cuts), leaking)
 	if regions == 1 {
 		return nil, 1
 	}
@@ -176,10 +177,9 @@ func splitCell(cell []scene.Vec2, line atlas.Line) (parts [2][]scene.Vec2, lengt
 
 // join merges the leaves that meet, those with the longest open border first, unless walls between them would leak more
 // than the border costs. So the cuts that stay open are in doorways.
-func (c *wallCutter) join(barriers []*barrier) (regionOf []int32, regions int) {
-	leafOf, held := make([]int32, len(c.samples)), make([]bool, len(c.leaves))
+func (c *wallCutter) join(leafOf []int32, barriers []*barrier) (regionOf []int32, regions int) {
+	held := make([]bool, len(c.leaves))
 	for i := range c.samples {
-		leafOf[i] = atlas.Leaf(c.cuts, 0, c.place(&c.samples[i]))
 		held[leafOf[i]] = held[leafOf[i]] || c.blur[i] != blur{} // it is not hidden
 	}
 	sets := newLeafSets(len(c.leaves))

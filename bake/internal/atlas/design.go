@@ -64,14 +64,6 @@ func Leaf(cuts []Cut, from int32, p scene.Vec2) int32 {
 	return ^from
 }
 
-// Root returns where to start from in the side's cuts.
-func (s *Side) Root() int32 {
-	if len(s.Cuts) == 0 {
-		return ^0
-	}
-	return 0
-}
-
 // Index returns 0 for a front and 1 for a back.
 func (s *Side) Index() int {
 	if s.Back {

@@ -12,9 +12,7 @@ import (
 // than MaxSize, or if it is cancelled.
 func Refine(task *pool.Task, mesh *scene.Mesh, plain *Layout, d *Design, o Options) *Layout {
 	r := &refiner{mesh: mesh, flat: plain.Flat, doubleSided: d.DoubleSided}
-	for i := range d.Sides {
-		r.cut(&d.Sides[i])
-	}
+	r.cutAll(task, d.Sides)
 	if r.emitAll(task); task.Err() != nil {
 		return nil
 	}
@@ -84,26 +82,49 @@ func (r *refiner) has(side *Side, t int32) bool {
 	return !side.Back || r.doubleSided[r.mesh.PartOf(int(t))]
 }
 
-func (r *refiner) cut(side *Side) {
-	c, first, index := &r.flat[side.Chart], int32(len(r.pieces)), side.Index()
-	if r.parts[index] == nil {
-		r.parts[index], r.junctions[index] = make([]part, len(r.mesh.Triangles)), junctions{}
-		r.roots[index] = filled[int32](len(r.mesh.Triangles), NoTriangle)
+// cutAll cuts the sides into pieces.
+func (r *refiner) cutAll(task *pool.Task, sides []Side) {
+	firsts, count := make([]int32, len(sides)), 0
+	for i := range sides {
+		firsts[i], count = int32(count), count+len(sides[i].Levels)+len(sides[i].Detached)
+		if index := sides[i].Index(); r.parts[index] == nil {
+			r.parts[index], r.junctions[index] = make([]part, len(r.mesh.Triangles)), junctions{}
+			r.roots[index] = filled[int32](len(r.mesh.Triangles), NoTriangle)
+		}
 	}
-	parts := r.parts[index]
+	r.pieces = make([]piece, count)
+	size := func(i int) int { return 1 + len(r.flat[sides[i].Chart].Triangles) }
+	task.ForSized(len(sides), 1024, size, func(_ *pool.Task, i int) { r.cut(&sides[i], firsts[i]) })
+	// A point moves to one that is known, so the order matters.
+	for i := range sides {
+		if len(sides[i].Cuts) == 0 {
+			continue
+		}
+		index := sides[i].Index()
+		for _, t := range r.flat[sides[i].Chart].Triangles {
+			if split := r.parts[index][t].split; split != nil {
+				r.junctions[index].add(r.mesh, t, split.fragments)
+			}
+		}
+	}
+}
+
+// cut makes a side's pieces, from the first on.
+func (r *refiner) cut(side *Side, first int32) {
+	c, parts, next := &r.flat[side.Chart], r.parts[side.Index()], first
 	for _, level := range side.Levels {
-		r.pieces = append(r.pieces, piece{
-			of: c, side: side, level: level, grids: side.Grids, whole: len(side.Cuts) == 0,
-		})
+		r.pieces[next] = piece{of: c, side: side, level: level, grids: side.Grids, whole: len(side.Cuts) == 0}
+		next++
 	}
 	for _, d := range side.Detached {
 		detail := &c.Details[d]
 		for i, t := range detail.Triangles {
 			if r.has(side, t) {
-				parts[t] = part{uv: &detail.UV[i], piece: int32(len(r.pieces))}
+				parts[t] = part{uv: &detail.UV[i], piece: next}
 			}
 		}
-		r.pieces = append(r.pieces, piece{of: detail, side: side})
+		r.pieces[next] = piece{of: detail, side: side}
+		next++
 	}
 	for i, t := range c.Triangles {
 		if parts[t].uv != nil || !r.has(side, t) {
@@ -121,7 +142,6 @@ func (r *refiner) cut(side *Side) {
 		parts[t].piece = split.fragments[0].piece
 		if len(split.fragments) > 1 {
 			parts[t].split = split
-			r.junctions[index].add(r.mesh, t, split.fragments)
 		}
 	}
 }

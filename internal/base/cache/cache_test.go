@@ -1,6 +1,7 @@
 package cache
 
 import (
+	"bytes"
 	"errors"
 	"math/rand/v2"
 	"os"
@@ -94,5 +95,18 @@ func TestALargeEntryGoesBeforeOlderSmallOnes(t *testing.T) {
 	c.Trim()
 	if c.Has(Key{0}) || !c.Has(Key{1}) || !c.Has(Key{2}) {
 		t.Errorf("it keeps %v, %v and %v", c.Has(Key{0}), c.Has(Key{1}), c.Has(Key{2}))
+	}
+}
+
+func TestDataOfManyPiecesComesBack(t *testing.T) {
+	for _, size := range []int{0, 1 << 20, 5<<19 + 3} {
+		data := make([]byte, size)
+		for i := range data {
+			data[i] = byte(i % 251 * (i >> 12))
+		}
+		packed := Pack(nil, data)
+		if back, err := Unpack(nil, packed, 1<<30); err != nil || !bytes.Equal(back, data) || len(packed) > size/2+20 {
+			t.Errorf("%d bytes were packed into %d, and came back as %d: %v", size, len(packed), len(back), err)
+		}
 	}
 }

@@ -3,6 +3,7 @@ package codec
 import (
 	"math"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -105,4 +106,15 @@ func FuzzUnmarshal(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestALongListWithPaddingComesBack(t *testing.T) {
+	leaves, format := make([]leaf, 300_000), New[[]leaf]()
+	for i := range leaves {
+		leaves[i] = leaf{uint8(i), float64(i)}
+	}
+	data, _ := format.Marshal(&leaves)
+	if back, err := format.Unmarshal(data); err != nil || !slices.Equal(*back, leaves) || len(data) != 3+9*len(leaves) {
+		t.Errorf("it took %d bytes, and came back changed: %v", len(data), err)
+	}
 }
