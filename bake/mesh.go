@@ -33,7 +33,7 @@ func (m *bakedMesh) bytes() int64 {
 func newBakedMesh(source *scene.Mesh, layout *atlas.Layout, behind []scene.Vec3) *bakedMesh {
 	m := &bakedMesh{mesh: &scene.Mesh{Triangles: make([][3]uint32, len(layout.UV))}, triangles: layout.Sources}
 	v := vertexSet{bakedMesh: m, source: source, behind: behind, latest: make([]uint32, len(source.Positions))}
-	v.reserve(len(source.Positions) + len(layout.UV)/2)
+	v.reserve(len(source.Positions)*5/4 + len(layout.UV) - len(source.Triangles))
 	for t := range layout.UV {
 		from := layout.Source(int32(t))
 		for k, texel := range layout.UV[t] {

@@ -59,12 +59,12 @@ func (e *Encoded) addPage(t *pool.Task, index int, page *scene.Page) error {
 	floats := page.NeedsFloats()
 	// They are the coverage, the colour, and then each map.
 	data := make([][]byte, 2+len(page.Maps))
-	t.For(len(data), 1, func(_ *pool.Task, i, _ int) {
+	t.For(len(data), 1, func(t *pool.Task, i, _ int) {
 		switch {
 		case i > 1:
 			data[i] = encodeMap(page, page.Maps[i-2], floats)
 		case i == 1:
-			data[i] = exr.EncodeLight(&page.Picture, floats)
+			data[i] = exr.EncodeLight(t, &page.Picture, floats)
 		case e.prefix == "": // the others have the first scenario's
 			data[i] = encodeCoverage(page)
 		}
@@ -103,7 +103,7 @@ func encodeMap(page *scene.Page, m scene.Map, floats bool) []byte {
 	for i, c := range m.Pix {
 		opaque.Pix[i] = c.RGB
 	}
-	return exr.EncodeLight(opaque, floats && m.Kind == scene.GroupMap)
+	return exr.EncodeLight(nil, opaque, floats && m.Kind == scene.GroupMap)
 }
 
 func (f *Folder) pages(id string, r *record) (pages []*scene.Page, err error) {

@@ -5,11 +5,13 @@ import (
 	"bytes"
 	"encoding/binary"
 	"math"
+	"slices"
 	"sync"
 
 	"github.com/klauspost/compress/zlib"
 
 	"kiln/formats/internal/halves"
+	"kiln/internal/base/pool"
 	"kiln/scene"
 )
 
@@ -24,12 +26,12 @@ var deflaters = sync.Pool{New: func() any {
 
 // Encode returns a picture as RGB halves with ZIP compression. Values are clamped to the range of a
 // half, and NaN becomes zero.
-func Encode(p *scene.Picture) []byte { return EncodeLight(p, false) }
+func Encode(p *scene.Picture) []byte { return EncodeLight(nil, p, false) }
 
 // EncodeLight is Encode with the choice of 32-bit floats, for light that halves do not hold.
-func EncodeLight(p *scene.Picture, floats bool) []byte {
+func EncodeLight(t *pool.Task, p *scene.Picture, floats bool) []byte {
 	size := halves.SizeFor(floats)
-	return encode(p.Width, p.Height, "BGR", size, func(line []byte, y int) {
+	return encode(t, p.Width, p.Height, "BGR", size, func(line []byte, y int) {
 		for x, c := range p.Pix[y*p.Width:][:p.Width] {
 			putColor(line, size, x, p.Width, c)
 		}
@@ -38,7 +40,7 @@ func EncodeLight(p *scene.Picture, floats bool) []byte {
 
 // EncodeRGBA is Encode with a fourth channel. The colour is stored as it is, not multiplied by it.
 func EncodeRGBA(width, height int, pixels []scene.RGBA) []byte {
-	return encode(width, height, "ABGR", halves.Half, func(line []byte, y int) {
+	return encode(nil, width, height, "ABGR", halves.Half, func(line []byte, y int) {
 		for x, c := range pixels[y*width:][:width] {
 			halves.Half.Put(line, x, c.A)
 			putColor(line, halves.Half, width+x, width, c.RGB)
@@ -47,33 +49,44 @@ func EncodeRGBA(width, height int, pixels []scene.RGBA) []byte {
 }
 
 // encode writes channels named by one letter each. Fill gives a line as one run of numbers a channel.
-func encode(width, height int, channels string, size halves.Size, fill func(line []byte, y int)) []byte {
+func encode(
+	t *pool.Task, width, height int, channels string, size halves.Size, fill func(line []byte, y int),
+) []byte {
 	lineBytes := int(size) * len(channels) * width
 	lines := compressions[compressionZIP].lines
 	out := appendHeader(nil, width, height, channels, size)
 	table := len(out)
 	out = append(out, make([]byte, 8*ceilDiv(height, lines))...)
 
+	blocks, rooms := make([][]byte, ceilDiv(height, lines)), make([][]byte, t.Workers())
+	t.For(height, lines, func(t *pool.Task, from, to int) {
+		if rooms[t.Worker()] == nil {
+			rooms[t.Worker()] = make([]byte, 2*lineBytes*lines)
+		}
+		raw, predicted := rooms[t.Worker()][:lineBytes*(to-from)], rooms[t.Worker()][lineBytes*lines:]
+		for y := from; y < to; y++ {
+			fill(raw[(y-from)*lineBytes:], y)
+		}
+		if blocks[from/lines] = deflate(predict(predicted, raw)); len(blocks[from/lines]) >= len(raw) {
+			blocks[from/lines] = bytes.Clone(raw)
+		}
+	})
+	pieces, end := [][]byte{out}, len(out)
+	for i, block := range blocks {
+		little.PutUint64(out[table+8*i:], uint64(end))
+		pieces, end = append(pieces, appendWords(nil, uint32(i*lines), uint32(len(block))), block), end+8+len(block)
+	}
+	return slices.Concat(pieces...)
+}
+
+func deflate(data []byte) []byte {
 	deflater := deflaters.Get().(*zlib.Writer)
 	defer deflaters.Put(deflater)
-	var packed bytes.Buffer
-	raw, predicted := make([]byte, lineBytes*lines), make([]byte, lineBytes*lines)
-	for y := 0; y < height; y += lines {
-		block := raw[:lineBytes*min(lines, height-y)]
-		for i := range len(block) / lineBytes {
-			fill(block[i*lineBytes:], y+i)
-		}
-		packed.Reset()
-		deflater.Reset(&packed)
-		_, _ = deflater.Write(predict(predicted, block)) // a bytes.Buffer never fails
-		_ = deflater.Close()
-		if packed.Len() < len(block) {
-			block = packed.Bytes()
-		}
-		little.PutUint64(out[table+8*(y/lines):], uint64(len(out)))
-		out = append(appendWords(out, uint32(y), uint32(len(block))), block...)
-	}
-	return out
+	packed := bytes.NewBuffer(make([]byte, 0, len(data)/2))
+	deflater.Reset(packed)
+	_, _ = deflater.Write(data) // a bytes.Buffer never fails
+	_ = deflater.Close()
+	return packed.Bytes()
 }
 
 func putColor(line []byte, size halves.Size, x, width int, c scene.RGB) {

@@ -14,7 +14,7 @@ func TestOpenImageIOReadsFloats(t *testing.T) {
 	for i := range p.Pix {
 		p.Pix[i] = p.Pix[i].Scale([]float32{1e-7, 1.0001, 1e6}[i%3])
 	}
-	if err := os.WriteFile(in, EncodeLight(p, true), 0o600); err != nil {
+	if err := os.WriteFile(in, EncodeLight(nil, p, true), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	testtool.Run(t, "oiiotool", in, "--compression", "piz", "-o", out)

@@ -29,8 +29,13 @@ func (s *sideLoss) findBarriers(w *worker, v *view) {
 			}
 			count = 0
 		}
+		var from, to surface.Point
+		last := int32(-1)
 		s.eachPair(v, axis, func(a, b int32) {
-			from, to := v.point(a), v.point(b)
+			if from = to; a != last {
+				from = v.point(a)
+			}
+			to, last = v.point(b), b
 			w.rays[count], pairs[count] = texel.Sightline(&from, &to, v.TexelSize/2), [2]int32{a, b}
 			count++
 			if count == surface.Batch {

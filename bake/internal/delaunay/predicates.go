@@ -98,6 +98,9 @@ func (e *exact) inSphere(v *[5]*vertex) int {
 	if sign, ok := settle(estimate, 4e-15*size, grain*grain*grain*grain*grain); ok {
 		return sign
 	}
+	if cornersOfABox(v) { // the usual tie on a grid whose spacing is no power of two
+		return 0
+	}
 	e.load(v[:]...)
 	e.sum.SetInt64(0)
 	for i, others := range [4][3]int{{1, 2, 3}, {0, 2, 3}, {0, 1, 3}, {0, 1, 2}} {
@@ -109,6 +112,22 @@ func (e *exact) inSphere(v *[5]*vertex) int {
 		e.sum.Sub(&e.spare, &e.sum) // the terms alternate, and the last comes out positive
 	}
 	return -e.sum.Sign()
+}
+
+// cornersOfABox reports whether the vertices have at most two coordinates along each axis, and so lie on a sphere.
+func cornersOfABox(v *[5]*vertex) bool {
+	for axis := range 3 {
+		first, other := v[0].at[axis], v[0].at[axis]
+		for _, next := range v[1:] {
+			switch x := next.at[axis]; {
+			case other == first:
+				other = x
+			case x != first && x != other:
+				return false
+			}
+		}
+	}
+	return true
 }
 
 func spread(a, b, c, d float64) float64 { return math.Abs(a) + math.Abs(b) + math.Abs(c) + math.Abs(d) }

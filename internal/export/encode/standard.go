@@ -88,7 +88,7 @@ func (p *Page) addLight(ctx context.Context, key string, from scene.Picture, sca
 			texelBytes = 16
 		}
 		rasters := Each(levels, func(l *scene.Page) Raster[scene.RGB] { return Raster[scene.RGB](l.Picture) })
-		write := func(r Raster[scene.RGB]) []byte { return exr.EncodeLight((*scene.Picture)(&r), floats) }
+		write := func(r Raster[scene.RGB]) []byte { return exr.EncodeLight(nil, (*scene.Picture)(&r), floats) }
 		p.add(key, loose("exr", rasters, texelBytes, write))
 		return Each(from.Pix, Opaque), nil
 	}
