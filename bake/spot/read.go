@@ -50,7 +50,8 @@ func read(t *pool.Task, r *scene.Renderer, page *scene.Page, origin mgl64.Vec3, 
 				weights, cost := nearestOn(&face, points[i].Position.Wide())
 				facing := face[1].Sub(face[0]).Cross(face[2].Sub(face[0])).Normalize().Dot(points[i].Side.Wide())
 				behind := facing < 0 != mirrored
-				if !(cost <= tolerance && math.Abs(facing) > 0.5) || behind && !r.Materials[r.Mesh.PartOf(k)].DoubleSided {
+				culled := behind && !r.Materials[r.Mesh.PartOf(k)].DoubleSided
+				if !(cost <= tolerance && math.Abs(facing) > 0.5) || culled {
 					continue
 				}
 				if behind {

@@ -57,7 +57,9 @@ func (r *refiner) emitAll(task *pool.Task) {
 	r.uv, r.sources = make([]triangle, total), make([]scene.SourceTriangle, total)
 	task.For(count, tile, func(_ *pool.Task, from, to int) {
 		i := from / tile
-		eachSide(from, to, func(t int32, side int) { r.roots[side][t] = moved(r.roots[side][t], firstCuts[i], firsts[i]) })
+		eachSide(from, to, func(t int32, side int) {
+			r.roots[side][t] = moved(r.roots[side][t], firstCuts[i], firsts[i])
+		})
 		for k, made := range emitters[i].made {
 			r.uv[int(firsts[i])+k], r.sources[int(firsts[i])+k] = made.uv, made.source
 		}
