@@ -38,6 +38,8 @@ func (e *emitter) emitFor(r *round, event Event) {
 	defer e.mu.Unlock()
 	if !r.silenced {
 		switch event.(type) {
+		case Planned:
+			r.announced = true
 		case Idle, Stopped:
 			r.concluded = true
 		}

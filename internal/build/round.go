@@ -36,7 +36,7 @@ type round struct {
 	chunks []*chunk
 	tasks  []*task // the most urgent first
 
-	silenced, concluded bool // guarded by the emitter
+	silenced, announced, concluded bool // guarded by the emitter
 
 	ending                    atomic.Bool // set before its last event, after which it answers for no later save
 	traced, cached, published atomic.Int64
@@ -70,7 +70,6 @@ func (r *round) prepare(world *project.World, forced []string) (err error) {
 	if err != nil {
 		return project.BadInput(err)
 	}
-	r.memo.planned = snapshot
 	r.machine.Cache.SetLimit(world.Config.CacheSize)
 	if !r.liveOnly {
 		r.tasks = r.listTasks(byUrgency(traced, edits))
@@ -78,6 +77,9 @@ func (r *round) prepare(world *project.World, forced []string) (err error) {
 	event := planned(world, r.output.describe(r.chunks), edits, r.start)
 	event.Explain = explainer(r.machine, world)
 	r.emit(event)
+	if r.announced { // or else the next round tells of these edits too
+		r.memo.planned = snapshot
+	}
 	return nil
 }
 
