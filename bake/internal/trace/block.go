@@ -82,7 +82,7 @@ func (t *Tracer) gatherBlock(first int, g gathering, keep func(index int, r *res
 		return
 	}
 	// Where there is next to nothing to gather, as inside a solid, a few strata are enough to make sure.
-	const faint = 0.2
+	const faint = 0.1
 	if light := b.recall(t.cache); light < faint && !g.forCache && !t.options.occlusion() {
 		maxWorth *= light / faint
 	}
