@@ -91,7 +91,7 @@ func (c *Config) exportTable() table {
 		newKey(&e.Block, "block", "4x4", oneOf("4x4", "5x5", "6x6", "8x8", "10x10", "12x12")).
 			doc("The block size for ASTC."),
 		newKey(&e.Range, "range", nil, between(1e-12, 1e12)).
-			doc("The brightest light that RGBM or dLDR holds. By default it is fitted to each scenario. Unity fixes it."),
+			doc("The brightest light that RGBM or dLDR holds. By default it is fitted to the bake. Unity fixes it."),
 		newKey(&e.Mips, "mips", nil, boolean).
 			doc("Whether to write mip levels. They are on by default in KTX2 and DDS files, and for Unreal."),
 		newKey(&e.StreamRadius, "stream_radius", 100, between(0, maxMetres)).

@@ -66,7 +66,8 @@ func parse(file []byte, sets []string) (*Config, error) {
 		}
 	}
 	for i, e := range c.Exports { // a scenario may come after a profile that names it
-		if err := e.checkScenario(section{d, join("export", strconv.Itoa(i)), e.written}, c.ScenarioNames()); err != nil {
+		at := section{d, join("export", strconv.Itoa(i)), e.written}
+		if err := e.checkScenario(at, c.ScenarioNames()); err != nil {
 			return nil, err
 		}
 	}
