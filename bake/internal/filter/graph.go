@@ -45,14 +45,21 @@ func Link(t *pool.Task, world *surface.World, texels *texel.Set, samples []float
 			counts[i] = g.linkInChart(&casters[t.Worker()], int32(i))
 		}
 	})
-	var outer []int32
-	var boxes []boxtree.Box
-	for i := range g.Texels {
-		if at := &g.Texels[i]; counts[i] < 4 && g.samples[i] > 0 {
-			outer = append(outer, int32(i))
-			boxes = append(boxes, boxtree.Around(at.Origin, at.Origin, 0.6*at.Size))
+	outer := pool.Collect(t, len(g.Texels), 4*tile, func(_ *pool.Task, from, to int) (outer []int32) {
+		for i := from; i < to; i++ {
+			if counts[i] < 4 && g.samples[i] > 0 {
+				outer = append(outer, int32(i))
+			}
 		}
-	}
+		return outer
+	})
+	boxes := make([]boxtree.Box, len(outer))
+	t.For(len(outer), 4*tile, func(_ *pool.Task, from, to int) {
+		for k := from; k < to; k++ {
+			at := &g.Texels[outer[k]]
+			boxes[k] = boxtree.Around(at.Origin, at.Origin, 0.6*at.Size)
+		}
+	})
 	tree := boxtree.NewPoints(boxes)
 	t.For(len(outer), tile/4, func(t *pool.Task, from, to int) {
 		var nearest []boxtree.Neighbour
@@ -67,9 +74,11 @@ func Link(t *pool.Task, world *surface.World, texels *texel.Set, samples []float
 			g.linkAcross(&casters[t.Worker()], i, int(counts[i]), nearest)
 		}
 	})
-	for i := range g.nodes {
-		g.nodes[i].normalise(g.samples[i])
-	}
+	t.For(len(g.nodes), 4*tile, func(_ *pool.Task, from, to int) {
+		for i := from; i < to; i++ {
+			g.nodes[i].normalise(g.samples[i])
+		}
+	})
 	return Links{g.nodes}
 }
 

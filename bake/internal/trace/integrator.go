@@ -41,8 +41,8 @@ func (p *Progress) Share() float64 { return float64(p.done.Load()) / float64(max
 // With fewer samples than this, a cache would cost more than all the rest.
 const minSamplesToCache = 8
 
-// Linker is called once the texels are placed, with the effort that each is worth. It returns which of them the denoiser
-// reads for the chunk's own. The rest of the guard band only fills the cache.
+// Linker is called once the texels are placed, with the effort that each is worth. It returns which of them the
+// denoiser reads for the chunk's own. The rest of the guard band only fills the cache.
 type Linker func(samples []float32) (read []bool)
 
 // TraceTexels is the light stage. It places the texels, and estimates their light.
@@ -126,8 +126,8 @@ func (in *Integrator) WithTracers(t *pool.Task, texels *texel.Set, traced *Layer
 
 // pass visits count texels, at about the given cost in rays each.
 func (in *Integrator) pass(t *pool.Task, tracers []*Tracer, count, cost int, visit func(tracer *Tracer, texel int)) {
-	// Cancelling waits for a tile: a few milliseconds, or one block at thousands of samples.
-	tile := max(1<<14/(cost+16), 1)
+	// Cancelling and the last core both wait for a tile, in which every fourth texel may start a whole block.
+	tile := max(1<<12/(cost+16), 1)
 	if in.Skip > 0 {
 		t.Stage(SampledStage)
 		defer t.Stage("trace")
