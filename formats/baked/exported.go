@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"path"
+	"path/filepath"
 	"slices"
 
 	"kiln/formats/exr"
@@ -17,6 +18,12 @@ type coding struct {
 	Encoding string  `json:"encoding"`
 	Decode   string  `json:"decode"`
 	Range    float32 `json:"range"`
+}
+
+// IsExport reports whether a folder holds an export, rather than a bake or nothing.
+func IsExport(dir string) bool {
+	c, err := readJSON[coding](filepath.Join(dir, ManifestName))
+	return err == nil && c.Target != ""
 }
 
 // Shipped reads a chunk of a bake or of an export, with its light decoded as an engine would. Of an export it reads

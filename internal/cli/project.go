@@ -92,8 +92,8 @@ func (a *app) compareWithScenes(ctx context.Context) *build.Forecast {
 		_, err := os.Stat(filepath.Join(dir, s.File))
 		return err == nil
 	}
-	// A bake that is named by its folder may be looked at from anywhere.
-	if a.options.Out != "" && !slices.ContainsFunc(baked.Sources(out), inProject) {
+	// A bake that is named by its folder may be looked at from anywhere. An export has no record of its inputs.
+	if a.options.Out != "" && (baked.IsExport(out) || !slices.ContainsFunc(baked.Sources(out), inProject)) {
 		return nil
 	}
 	f, err := build.Plan(ctx, a.options, false)
