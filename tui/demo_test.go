@@ -78,8 +78,8 @@ func BenchmarkDemo(b *testing.B) {
 	b.ReportMetric(100*(large/closed-1), "%-slower-200x60")
 }
 
-// BenchmarkNudge times a key that changes the strength of the demo's sun, until a terminal shows another picture. Each
-// key follows at once, as when one is held down.
+// BenchmarkNudge times a key that changes the strength of the demo's sun, until a terminal shows most of the
+// change. Each key follows at once, as when one is held down.
 func BenchmarkNudge(b *testing.B) {
 	dir := b.TempDir()
 	if err := demo.Write(dir); err != nil {
@@ -105,17 +105,25 @@ func BenchmarkNudge(b *testing.B) {
 			}
 			after("9", func(s Screen) bool { return matches(s, "Up to date", "Lights", "-drawing") })
 			after("j", func(s Screen) bool { return matches(s, "° up") })
+			w.SetPaused(true)
+			// A frame reaches the terminal row by row, so the two levels are read at rest.
+			key, levels := map[bool]string{true: "H", false: "L"}, map[bool]float64{}
+			for range 2 {
+				dimmed = !dimmed
+				after(key[dimmed], func(Screen) bool { return true })
+				time.Sleep(time.Second)
+				after("", func(s Screen) bool { levels[dimmed] = levelOf(s); return true })
+			}
+			if levels[true] > 0.98*levels[false] {
+				b.Fatalf("the key hardly changes the picture: %v", levels)
+			}
 			for _, state := range []string{"paused", "baking"} {
 				w.SetPaused(state == "paused")
 				b.Run(state, func(b *testing.B) {
 					for b.Loop() {
-						var level float64
-						after("", func(s Screen) bool { level = levelOf(s); return true })
-						if dimmed = !dimmed; dimmed {
-							after("H", func(s Screen) bool { return levelOf(s) < 0.98*level })
-						} else {
-							after("L", func(s Screen) bool { return levelOf(s) > 1.02*level })
-						}
+						dimmed = !dimmed
+						from, to := levels[!dimmed], levels[dimmed]
+						after(key[dimmed], func(s Screen) bool { return (levelOf(s)-from)/(to-from) > 0.5 })
 					}
 				})
 			}

@@ -109,7 +109,10 @@ type Screen struct {
 func (s *Session) Wait(ctx context.Context, done func(Screen) bool) error {
 	for over := false; ; {
 		s.mu.Lock()
-		ok, written, text := done(Screen{s.terminal, s.output.Bytes()}), s.written, s.terminal.String()
+		ok, written, text := done(Screen{s.terminal, s.output.Bytes()}), s.written, ""
+		if over {
+			text = s.terminal.String()
+		}
 		s.mu.Unlock()
 		switch {
 		case ok:

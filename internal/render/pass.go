@@ -130,7 +130,8 @@ func (s *pass) draw(ctx context.Context, list drawList) (*image.RGBA, error) {
 				if top >= s.film.Height {
 					return
 				}
-				drawBand(picture, image.Rect(0, top, s.film.Width, min(top+side, s.film.Height)), side, tracers, seen)
+				band := image.Rect(0, top, s.film.Width, min(top+side, s.film.Height))
+				drawBand(ctx, picture, band, side, tracers, seen)
 			}
 		})
 	}
@@ -143,7 +144,9 @@ func (s *pass) draw(ctx context.Context, list drawList) (*image.RGBA, error) {
 }
 
 // drawBand has a tracer and its items for the list, and for any that it fades to.
-func drawBand(picture *image.RGBA, band image.Rectangle, side int, tracers []*tracer, seen [][]*visibleItem) {
+func drawBand(
+	ctx context.Context, picture *image.RGBA, band image.Rectangle, side int, tracers []*tracer, seen [][]*visibleItem,
+) {
 	t := tracers[0]
 	n := t.film.samples()
 	scaled := func(r image.Rectangle) image.Rectangle { return image.Rectangle{r.Min.Mul(n), r.Max.Mul(n)} }
@@ -153,7 +156,8 @@ func drawBand(picture *image.RGBA, band image.Rectangle, side int, tracers []*tr
 	for _, all := range seen {
 		items = append(items, slices.DeleteFunc(slices.Clone(all), outside))
 	}
-	for left := 0; left < band.Max.X; left += side {
+	for left := 0; left < band.Max.X && ctx.Err() == nil; left += side {
+		runtime.Gosched() // or a key would wait for this to be preempted
 		tile := image.Rect(left, band.Min.Y, min(left+side, band.Max.X), band.Max.Y)
 		t.trace(scaled(tile), items[0])
 		if fade := t.list.fade; fade != nil {

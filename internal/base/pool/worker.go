@@ -1,6 +1,7 @@
 package pool
 
 import (
+	"runtime"
 	"slices"
 	"sync"
 	"time"
@@ -15,10 +16,16 @@ type span struct {
 // spare reports whether the span has a tile to give. It needs the worker's lock.
 func (s *span) spare() bool { return s.next < s.end && s.loop.job.ctx.Err() == nil }
 
+// A worker lets other goroutines run after each turn. Go would take ten times as long to preempt it, and a key's way
+// to the screen leads through several of them.
+const turn = time.Millisecond
+
 type worker struct {
 	pool  *Pool
 	index int
 	rung  chan struct{} // holds one ring for each time that it has armed the alarm
+
+	yielded time.Time // only its own goroutine uses it
 
 	mu         sync.Mutex
 	deque      []*span // outermost first
@@ -86,6 +93,10 @@ func (w *worker) drain(s *span) {
 			break
 		}
 		l.run(t, tile)
+		if t.since.Sub(w.yielded) > turn {
+			runtime.Gosched()
+			w.yielded = t.since
+		}
 	}
 	if l.spans.Add(-1) == 0 {
 		w.pool.alarm.wake(l.owner)

@@ -70,6 +70,10 @@ const (
 	savedRest = 10 * time.Second
 )
 
+// After an edit's first picture, finer ones wait this long. That picture then reaches the terminal sooner, and the key
+// may repeat.
+const afterEdit = 120 * time.Millisecond
+
 // Renderer draws the pictures of the frame on show, one at a time, the newest request winning. What
 // the user asked for comes at once. What only the bake has changed waits its turn while the bake
 // runs, and so does the fine version. A picture that is fine stays so as the bake changes it.
@@ -189,6 +193,7 @@ type job struct {
 	request request
 	draw    DrawFunc
 	fine    bool
+	edited  bool // whether it is the first picture of an edit
 }
 
 // next returns the most pressing job. Among equals it is the slot drawn longest ago.
@@ -197,7 +202,10 @@ func (e *Renderer) next(last *Slot) (j job) {
 	for i := range e.visible {
 		slot := e.visible[(start+i)%len(e.visible)]
 		if n := slot.needs(slot.latest); n > j.need {
-			j = job{slot, n, slot.wanted, slot.draw, n == refining || n == refreshing && slot.latest.fine}
+			j = job{
+				slot, n, slot.wanted, slot.draw, n == refining || n == refreshing && slot.latest.fine,
+				slot.latest != nil && slot.latest.request.edits != slot.wanted.edits,
+			}
 		}
 	}
 	return j
@@ -206,6 +214,7 @@ func (e *Renderer) next(last *Slot) (j job) {
 // Run draws until ctx ends.
 func (e *Renderer) Run(ctx context.Context) {
 	var last *Slot
+	var quiet time.Time
 	rested := time.Now().Add(-savedRest)
 	for ctx.Err() == nil {
 		if e.refilled.Swap(false) {
@@ -222,10 +231,15 @@ func (e *Renderer) Run(ctx context.Context) {
 		switch start := time.Now(); {
 		case j.need == nothing:
 			e.wait(ctx, nil)
+		case j.need != answering && start.Before(quiet):
+			e.wait(ctx, time.After(quiet.Sub(start)))
 		case baking && j.need != answering && start.Before(rested):
 			e.wait(ctx, time.After(rested.Sub(start)))
 		default:
 			e.do(drawing, j, baking)
+			if j.edited {
+				quiet = time.Now().Add(afterEdit)
+			}
 			last = j.slot
 			if j.need != answering && baking && drawing.Err() == nil {
 				rested = start.Add(max(rested.Sub(start), -savedRest) + restRatio*time.Since(start))
@@ -247,7 +261,7 @@ func (e *Renderer) do(ctx context.Context, j job, baking bool) {
 	terminal := j.request.terminal
 	p := &Picture{request: j.request, fine: j.fine}
 	film := terminal.sizeFilm(j.request.film, j.request.size, p.fine)
-	if last := j.slot.latest; !p.fine && last != nil && last.request.edits != j.request.edits {
+	if j.edited {
 		film.Supersample = 1 // an edit's estimate costs shadow rays, and a key may be repeating
 	}
 	p.Result = j.draw(ctx, film)

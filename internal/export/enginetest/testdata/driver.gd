@@ -91,5 +91,7 @@ func drive() -> void:
 	await until(func() -> bool: return pieces("Arch").size() == 1)
 	await until(func() -> bool: return FileAccess.file_exists("res://level_kiln/.kiln/focus"))
 	refusals(level.get_node("KilnBake"))
+	# The editor warns if it has to abort a scan.
+	await until(func() -> bool: return not EditorInterface.get_resource_filesystem().is_scanning())
 	print("finished")
 	get_tree().quit()
