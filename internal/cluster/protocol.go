@@ -56,7 +56,7 @@ type params struct {
 	poll          time.Duration // between looks at a job that no worker has, and between tries to connect
 	rollCall      time.Duration // that workers have to answer a new coordinator
 	linger        time.Duration // before a job is withdrawn, in which the next round may request it again
-	ackTimeout    time.Duration // that the server has to take a ticket back, since the user may be waiting to quit
+	ackTimeout    time.Duration // that the server has to take or drop a ticket, since the user may be waiting to quit
 	workerTimeout time.Duration // without a worker, after which a request fails
 	stallTimeout  time.Duration // without progress, after which a worker gives up
 }

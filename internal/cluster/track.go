@@ -137,7 +137,10 @@ func (t *tracker) send(ctx context.Context, s *session) error {
 	t.request.queued.Store(true)
 	t.recheck = false
 	queued := ticket{Chunk: firstLine(job.ID), Payload: payload, Denoiser: job.Settings.Trace.Denoise, Avoid: t.avoid}
-	return s.enqueue(ctx, subject, queued)
+	// It waits for the server even if it is cancelled, or a withdrawal could look for the ticket before it is stored.
+	storing, cancel := context.WithTimeout(s.ctx, c.ackTimeout)
+	defer cancel()
+	return s.enqueue(storing, subject, queued)
 }
 
 // onOutcome takes in an outcome, and returns an error if that ends the request.
