@@ -174,6 +174,19 @@ func TestLappedPiecesAreStitchedAndMeasured(t *testing.T) {
 	}
 }
 
+func TestALapDrawsNoStreakWhereverItLies(t *testing.T) {
+	for i := range 24 {
+		w, x := newWorld(), 3.92+0.0025*float64(i)
+		w.Chunks.Size, w.Trace.Samples = 4, 16
+		w.add("lower", box(vec{0, -0.2, -2}, vec{4, 0, 2}))
+		w.add("upper", box(vec{x, -0.2, -1.59}, vec{x + 3.4, 0.001, 1.81}))
+		w.prop("shade", floor(4, 0.1, 4.2, 0.3, 0.25)).material().BaseColor = scene.RGBA{A: 1}
+		w.shine(scene.Point, vec{4.1, 0.4, 0}, down, 10)
+		b := w.bake(t)
+		near(t, "the light at the edge, over that beside it", b.light("lower", vec{x, 0, 0})/b.light("lower", vec{x - 0.1, 0, 0}), 1.33, 0.1)
+	}
+}
+
 // yard has one shadow on a wide floor.
 func yard() *world {
 	w := newWorld()

@@ -97,6 +97,28 @@ func TestTJunctionsAreStitched(t *testing.T) {
 	})
 }
 
+func TestASliverDoesNotDragTheFaceBesideIt(t *testing.T) {
+	w := newWorld()
+	w.add("floor", floor(0, 0, 4, 4, 0))
+	w.add("trim", floor(4, 0, 4.01, 4, 0)).LightmapScale = 0.01
+	w.prop("roof", floor(-1, -1, 5, 2, 2))
+	w.sun(down)
+	b := w.bake(t)
+	allNear(t, "the sun beside it", b.along("floor", vec{4, 0, 2.5}, vec{4, 0, 3.9}, 20), 1, 0.27)
+	allNear(t, "the shade beside it", b.along("floor", vec{4, 0, 0.1}, vec{4, 0, 1.5}, 20), 0, 0.02)
+}
+
+func TestAShadowsEdgeRunsStraightToTheEdgeOfAChart(t *testing.T) {
+	for i := range 8 {
+		w, z := newWorld(), 2+0.007*float64(i)
+		w.add("floor", floor(0, 0, 4, 4, 0))
+		w.prop("roof", floor(-1, -1, 5, z, 2))
+		w.sun(down)
+		b := w.bake(t)
+		allNear(t, "the light along it", b.along("floor", vec{0, 0, z}, vec{4, 0, z}, 40), b.light("floor", vec{2, 0, z}), 0.01)
+	}
+}
+
 func TestCreasesStayHard(t *testing.T) {
 	for _, angle := range []float64{0.15, math.Pi / 2} {
 		w := newWorld()

@@ -23,6 +23,8 @@ type Edge struct {
 	Page    int32
 	Object  int32  // indexes the set's objects
 	Layer   uint32 // edges of coarser levels of detail join only within their own layer
+	// Sliver rises from 0 to 1 as the surface in its texels dwindles to nothing. A stored border does not keep it.
+	Sliver float32
 }
 
 // cut returns the part of r between two shares of its length.

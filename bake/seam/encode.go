@@ -71,7 +71,12 @@ func (s *EdgeSet) transfer(f *file, mark *string) {
 			f.text(&s.Objects[i].ID)
 		}
 	}
-	array(f, &s.Edges)
+	for i := range length(f, &s.Edges, 80) {
+		r := &s.Edges[i]
+		for _, field := range [...]any{&r.Ends, &r.Normals, &r.Texels, &r.Size, &r.Page, &r.Object, &r.Layer} {
+			f.value(field)
+		}
+	}
 	array(f, &s.Addresses)
 	for i := range length(f, &s.Layers, 8) {
 		l := &s.Layers[i]

@@ -110,26 +110,41 @@ func isJoined(candidates []candidate, i int, tree *boxtree.Tree) bool {
 func (c *candidate) appendOpen(edges []Edge, placer *texel.Placer, texels []texel.Texel) []Edge {
 	placer.LOD = c.Target.Instance.LOD
 	count := int(2*c.length()/c.Size) + 1
+	var room [4]*texel.Texel
+	var covered float32
 	for start, i := 0, 0; i <= count; i++ {
-		if i < count && c.open((float32(i)+0.5)/float32(count), placer, texels) {
+		t := (float32(i) + 0.5) / float32(count)
+		if read := c.read(t, texels, room[:0]); i < count && c.open(t, placer, read) {
+			for _, at := range read {
+				covered = max(covered, at.Covered())
+			}
 			continue
 		}
 		if i > start {
-			edges = append(edges, c.cut(float32(start)/float32(count), float32(i)/float32(count)))
+			edge := c.cut(float32(start)/float32(count), float32(i)/float32(count))
+			edge.Sliver = min(max(1-covered/cornerShare, 0), 0.99)
+			edges = append(edges, edge)
 		}
-		start = i + 1
+		start, covered = i+1, 0
 	}
 	return edges
 }
 
-func (c *candidate) open(t float32, placer *texel.Placer, texels []texel.Texel) bool {
-	var room [4]*texel.Texel
-	r, read := c.Target.Raster, room[:0]
+// cornerShare is how much of a texel is covered at the corner of an ordinary chart.
+const cornerShare = 0.25
+
+// read appends the texels that are read a share t along the candidate.
+func (c *candidate) read(t float32, texels []texel.Texel, read []*texel.Texel) []*texel.Texel {
+	r := c.Target.Raster
 	footprint(0, c.texel(t).Sub(c.Corner), func(at Address, _ float32) {
 		if x, y := int(at&0xffff), int(at>>16); x < r.Width && y < r.Height && c.Target.Texels[y*r.Width+x] >= 0 {
 			read = append(read, &texels[c.Target.Texels[y*r.Width+x]])
 		}
 	})
+	return read
+}
+
+func (c *candidate) open(t float32, placer *texel.Placer, read []*texel.Texel) bool {
 	outward, step := c.Ends[1].Sub(c.Ends[0]).Cross(c.Plane).Unit(), 2*joinGap*c.Size
 	onEdge := surface.Point{
 		Origin: c.position(t).AddScaled(c.Plane, placer.Faces[c.Face].Offset), GeometricNormal: c.Plane,

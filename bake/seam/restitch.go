@@ -55,7 +55,7 @@ func (s *Shipped) Restitch(neighbours []*EdgeSet, space *Space) []map[int]scene.
 	}
 	s.eachOnBorder(func(edge *Edge, t float32) {
 		if a, b := outer.taps(edge, t), inner.taps(edge, t); a.count > 0 && a.count == b.count {
-			reads = append(reads, constraint{[2]taps{a, b}, [2]int{0, 1}, 0, encodedReach})
+			reads = append(reads, constraint{taps: [2]taps{a, b}, sets: [2]int{0, 1}, reach: encodedReach})
 		}
 	})
 
@@ -77,7 +77,7 @@ func (j *joint) appendKept(reads []constraint, sets [2]int, space *Space) []cons
 	floor := space.Floor * (first.Floor + second.Floor) / 2
 	j.eachKept(func(a, b taps) {
 		baked := relativeError(space.Part(a.read(first.Raw)), space.Part(b.read(second.Raw)), floor)
-		reads = append(reads, constraint{[2]taps{a, b}, sets, baked, encodedReach})
+		reads = append(reads, constraint{taps: [2]taps{a, b}, sets: sets, slack: baked, reach: encodedReach})
 	})
 	return reads
 }

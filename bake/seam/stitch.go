@@ -30,6 +30,7 @@ type point struct {
 	floor        float32
 	slack        float32 // the step that may stay
 	reach        int
+	lean         float32 // toward 1 as a is the less surface and should give way, and toward −1 as b is
 }
 
 // Stitch sets the chunk's own Shipped texels to the least change from Raw, in squares weighted
@@ -47,8 +48,12 @@ func (js *Joints) Stitch(t *pool.Task) {
 		}
 		reads := make([]constraint, 0, count)
 		for _, j := range js.joints[from:to] {
-			between, reach := [2]int{slices.Index(sets, j.sides[0].set), slices.Index(sets, j.sides[1].set)}, j.reach()
-			j.each(func(_ float32, a, b taps) { reads = append(reads, constraint{[2]taps{a, b}, between, 0, reach}) })
+			c := constraint{reach: j.reach(), lean: j.lean()}
+			c.sets = [2]int{slices.Index(sets, j.sides[0].set), slices.Index(sets, j.sides[1].set)}
+			j.each(func(_ float32, a, b taps) {
+				c.taps = [2]taps{a, b}
+				reads = append(reads, c)
+			})
 		}
 		return reads
 	})
@@ -93,12 +98,18 @@ func compliance(points []point, texels []scene.RGB) []float32 {
 
 // spread adds a value to the sums of the texels that the point reads, by their shares.
 func (p *point) spread(value float32, sums, shares []float32) {
-	for _, read := range [2]*taps{&p.a, &p.b} {
+	p.eachSide(func(read *taps, gives float32) {
 		for k := range read.count {
-			sums[read.index[k]] += value * read.share[k]
+			sums[read.index[k]] += gives * value * read.share[k]
 			shares[read.index[k]] += read.share[k]
 		}
-	}
+	})
+}
+
+// eachSide visits the two reads, with how much each gives way. That is 1 for both unless one is a sliver.
+func (p *point) eachSide(visit func(read *taps, gives float32)) {
+	visit(&p.a, 1+p.lean)
+	visit(&p.b, 1-p.lean)
 }
 
 func meanOf(sums, shares []float32) []float32 {

@@ -12,6 +12,7 @@ type constraint struct {
 	sets  [2]int
 	slack float32
 	reach int
+	lean  float32 // as in point
 }
 
 // system is the constraints on some sets' texels, in batches. No two batches share a texel, so each is solved alone,
@@ -116,7 +117,8 @@ func (s *system) points(b *batch, layers []*Layer) []point {
 			}
 		}
 		points = append(points, point{
-			a: r.taps[0], b: r.taps[1], floor: (first.Floor + second.Floor) / 2, slack: r.slack, reach: r.reach,
+			a: r.taps[0], b: r.taps[1], floor: (first.Floor + second.Floor) / 2,
+			slack: r.slack, reach: r.reach, lean: r.lean,
 		})
 	}
 	return points

@@ -149,7 +149,7 @@ func groupByLayout(objects []Object) (groups []*group) {
 func findPrice(t *pool.Task, variants []*variant) float32 {
 	const stepsInOctave = 8
 	priceAt := func(step int) float32 { return float32(minPrice * math.Exp2(float64(step)/stepsInOctave)) }
-	const overdraft = 1.02 // for the backs and cuts that plain layouts lack
+	const overdraft = 1.03 // for the backs and cuts that plain layouts lack
 	budget, each := 0.0, make([]float32, len(variants))
 	for _, v := range variants {
 		budget += float64(len(v.objects)) * float64(v.budget)

@@ -210,8 +210,8 @@ func (s *sideLoss) addBlur(v *view, axis int, r *run) {
 			var shown shade
 			shown.addScaled(&read, 1/total)
 			stops, prior := own.contrast(&shown), float32(1)
-			if own.underside {
-				prior = 0.05
+			if own.overVoid {
+				prior = outsideShare
 			}
 			if len(r.samples) == 2 { // what lies between them is not known
 				stops = larger(stops, own.contrast(&v.signals[r.samples[1-i]].shade)/4)

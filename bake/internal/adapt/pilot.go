@@ -78,7 +78,7 @@ type signal struct {
 	bounced    float32 // the share of its light that is taken to be
 	prominence float32 // how much an error there counts
 	hidden     bool    // inside a solid, or in a gap that no eye can look into
-	underside  bool    // whether it is the back of the ground
+	overVoid   bool    // as in surroundings
 	covered    bool    // whether it has climbed onto something
 	near       bool    // whether something stands within reach of the next sample
 }
@@ -124,15 +124,17 @@ func aim(rays []bvh.Ray, p *surface.Point, sine float32) {
 
 const (
 	pointsInBatch = surface.Batch / len(compass)
-	elevation     = 0.4 // the sine of its rays' angle to the surface
+	elevation     = 0.25 // the sine of its rays' angle to the surface, which is low so that they meet a kerb
 
 	// The pilot traces no bounce. It takes this share of a lamp's or the sun's light to come back from the
 	// surroundings,
-	ambient = 0.07
+	ambient = 0.05
 	// and that light to change by this many stops as the normal turns by a radian.
-	turnStops = 1.2
+	turnStops = 1.8
 	// What changes only the ambient light counts this much where a light outshines it, since that may be faint or off.
 	unlitShare = 0.5
+	// An error on the outside of a level counts this much.
+	outsideShare = 0.1
 )
 
 // render sets the signals of some samples.
@@ -165,9 +167,9 @@ func (p *pilot) render(t *pool.Task, v *view, samples []int32) {
 			lit, offered := p.lamplight(w, points)
 			for i, s := range batch {
 				v.signals[s] = p.signal(&around[i], points[i].Normal, sun[i], lit[i], offered[i])
-				v.signals[s].underside = v.back && around[i].overVoid && points[i].GeometricNormal.Y < -0.9
+				v.signals[s].overVoid = around[i].overVoid
 				if around[i].overVoid || around[i].escapes && !p.Sky && !p.panels && !w.faced[i] {
-					v.signals[s].prominence *= 0.1 // it is on the outside of a level
+					v.signals[s].prominence *= outsideShare
 				}
 			}
 		}
@@ -189,14 +191,14 @@ func (p *pilot) climb(w *worker, from *surface.Point, around *surroundings, texe
 }
 
 func (p *pilot) signal(around *surroundings, normal scene.Vec3, sun, lit, offered float32) signal {
-	bounced := ambient * (0.05 + 0.95*around.openness*sqrt(around.openness))
-	s := signal{
+	exposed := 0.05 + 0.95*around.openness*sqrt(around.openness)
+	bounced := ambient * exposed
+	return signal{
 		shade:   shade{[3]float32{sun + bounced, lit + bounced*offered, bounced + around.glow}, normal},
 		bounced: min(bounced/(sun+bounced), (bounced*offered+1e-20)/(lit+bounced*offered+1e-20)),
 		hidden:  around.closed && sun+lit+around.glow == 0, near: around.near, covered: around.covered,
-		prominence: 0.05 + 0.95*around.openness*around.openness, // little of a crevice is ever seen
+		prominence: exposed, // an eye gets into a crevice as little as light does
 	}
-	return s
 }
 
 // surroundings are what a point's rays have met.

@@ -71,10 +71,11 @@ func (r *region) options(g *grid) (o options) {
 	spans := [2]float64{}
 	for axis := range spans {
 		spans[axis] = float64(r.high[axis]/2 - r.low[axis]/2 + 1)
-		// Above the lattice's resolution, the loss goes on falling as it did: by half at a sharp edge, faster if
-		// smooth.
+		// Above the lattice's resolution, the loss goes on falling as it did: by half at a sharp edge, and faster if
+		// smooth. A shadow that is thinner than a texel gains less from the first level, which does not yet resolve it.
+		const smooth, sharp, thin = 0.1, 0.5, 0.7
 		b := &r.blur[axis]
-		ratio := min(max(caution*b[sampledLevels-1]/(b[sampledLevels-2]+1e-20), 0.1), 0.5)
+		ratio := min(max(caution*b[sampledLevels-1]/(b[sampledLevels-2]+1e-20), smooth), thin)
 		var loss float32
 		for level := range levels {
 			texels := g.TexelsAt(axis, spans[axis], int8(level+atlas.MinLevel))
@@ -82,7 +83,7 @@ func (r *region) options(g *grid) (o options) {
 			case level < sampledLevels:
 				loss = b[level]
 			case texels > 0:
-				loss *= ratio
+				loss, ratio = loss*ratio, min(ratio, sharp)
 			}
 			o.loss[axis][level], o.texels[axis][level] = loss+r.leak[axis][level], float32(texels)
 			// A chart that others share must stay as it is collapsed.

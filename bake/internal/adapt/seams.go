@@ -87,16 +87,24 @@ func (s *sideLoss) seamPoints(w *worker, v *view, p *pilot, axis int) (points []
 					continue
 				}
 			}
-			if theirs, found := p.beyond(w, v, s.grid, s.first+int32(i), across, float32(way)); found {
+			if theirs, step, found := p.beyond(w, v, s.grid, s.first+int32(i), across, float32(way)); found {
 				own := s.place(&s.samples[i])
-				wanted := offGrid([2]float32{own.X, own.Y}[axis])
-				apart := min(abs(offGrid(theirs.X-0.5)-wanted), abs(offGrid(theirs.Y-0.5)-wanted))
-				points = append(points, seamPoint{int32(i), apart < 0.005})
+				points = append(points, seamPoint{int32(i), linesUp([2]float32{own.X, own.Y}[axis], theirs, step)})
 				break
 			}
 		}
 	}
 	return points
+}
+
+// linesUp reports whether two grids have their texels in the same places along a seam. One is at own there, and the
+// other is at theirs, which changes by step from one texel of the first to the next.
+func linesUp(own float32, theirs, step scene.Vec2) bool {
+	const slack = 0.005
+	if abs(step.Y) > abs(step.X) {
+		theirs.X, step.X = theirs.Y, step.Y
+	}
+	return abs(abs(step.X)-1) < slack && offGrid(theirs.X-0.5-step.X/abs(step.X)*own) < slack
 }
 
 // tangent returns the step in the world that one texel along an axis makes at a sample.
@@ -108,23 +116,30 @@ func (v *view) tangent(g *grid, sample int32, axis int) scene.Vec3 {
 	return p[1].Sub(p[0]).Scale(step.X).AddScaled(p[2].Sub(p[0]), step.Y)
 }
 
-// beyond looks for a surface that carries on past a sample at a chart's edge, and returns the place on its plain
-// layout.
-func (p *pilot) beyond(w *worker, v *view, g *grid, sample int32, axis int, way float32) (at scene.Vec2, found bool) {
+// beyond looks for a surface that carries on past a sample at a chart's edge. It returns the place on that one's plain
+// layout, and how far a texel along the edge takes it.
+func (p *pilot) beyond(
+	w *worker, v *view, g *grid, sample int32, axis int, way float32,
+) (at, step scene.Vec2, found bool) {
 	const reach, lap = 0.6, 0.01 // texels, metres
 	from := v.point(sample)
 	normal := from.GeometricNormal
 	origin := from.Origin.AddScaled(v.tangent(g, sample, axis), way*reach).AddScaled(normal, lap)
 	hit := w.ClosestOpaqueHit(bvh.Ray{Origin: origin, Direction: normal.Scale(-1), Far: 2 * lap})
 	if hit.Triangle < 0 {
-		return at, false
+		return at, step, false
 	}
 	f := w.Face(hit.Triangle)
 	other := p.plain[f.Instance]
 	if other == nil || abs(f.Normal.Dot(normal)) < 0.998 {
-		return at, false
+		return at, step, false
 	}
-	return new(texel.NewMapping(scene.WholeTriangle(0).Weights, other.Layout.UV[f.Triangle])).At(hit.U, hit.V), true
+	mapping := texel.NewMapping(scene.WholeTriangle(0).Weights, other.Layout.UV[f.Triangle])
+	corners, along := &v.world.Triangles[hit.Triangle], v.tangent(g, sample, 1-axis)
+	ab, ac := corners[1].Sub(corners[0]), corners[2].Sub(corners[0])
+	perArea := f.Normal.Scale(1 / ab.Cross(ac).Dot(f.Normal))
+	at = mapping.At(hit.U, hit.V)
+	return at, mapping.At(hit.U+along.Cross(ac).Dot(perArea), hit.V+ab.Cross(along).Dot(perArea)).Sub(at), true
 }
 
 // worldGrid returns the grid whose texels lie at whole multiples of their size from the world's origin.

@@ -161,9 +161,10 @@ func (s *Footprint) Find(w *surface.World, t *Target, texel int) {
 	s.Size, s.Area, s.target, s.texel = t.Size, 0, t, texel
 	var taken uint16
 	var triangles [MaxSamples]int32
+	points, share := t.patternIn(texel)
 	for _, triangle := range t.Raster.At(texel) {
 		c, count := t.corners(triangle, texel), 0
-		for i, p := range pattern {
+		for i, p := range &points {
 			// The slack keeps a point on a shared edge from falling between its two triangles.
 			if u, v := barycentric(&c, p); taken&(1<<i) == 0 && u >= -1e-6 && v >= -1e-6 && u+v <= 1+1e-6 {
 				s.room[i], triangles[i] = t.Sample(w, triangle, u, v), triangle
@@ -172,7 +173,7 @@ func (s *Footprint) Find(w *surface.World, t *Target, texel int) {
 			}
 		}
 		if count > 0 {
-			s.Area += float32(count) / MaxSamples * t.areaOfTexel(w, triangle)
+			s.Area += share * float32(count) / MaxSamples * t.areaOfTexel(w, triangle)
 		}
 	}
 	s.All = s.room[:0]
@@ -187,6 +188,23 @@ func (s *Footprint) Find(w *surface.World, t *Target, texel int) {
 	}
 	s.findAnchor()
 	s.axes = t.axes(w, triangles[s.Anchor])
+}
+
+// patternIn fits the pattern to the bounds of a texel's triangles, and returns the share of the texel that those are.
+// So the half texel at a chart's edge finds a shadow's edge just where the whole one beside it does.
+func (t *Target) patternIn(texel int) (points [MaxSamples]scene.Vec2, share float32) {
+	low, high := scene.Vec2{X: 1, Y: 1}, scene.Vec2{}
+	for _, triangle := range t.Raster.At(texel) {
+		for _, p := range t.corners(triangle, texel) {
+			low = scene.Vec2{X: min(low.X, max(p.X, 0)), Y: min(low.Y, max(p.Y, 0))}
+			high = scene.Vec2{X: max(high.X, min(p.X, 1)), Y: max(high.Y, min(p.Y, 1))}
+		}
+	}
+	size := high.Sub(low)
+	for i, p := range &pattern {
+		points[i] = scene.Vec2{X: low.X + p.X*size.X, Y: low.Y + p.Y*size.Y}
+	}
+	return points, size.X * size.Y
 }
 
 // findSliver puts one point on the largest piece of surface in a texel whose pattern missed them all.

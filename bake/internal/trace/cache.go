@@ -115,7 +115,7 @@ func (c *cache) brightness(signal, index int) (level, lit float32) {
 
 const (
 	cacheTile = 4096
-	darkShare = 0.025 // of the job's mean; the eye adapts to a dim room beside daylight
+	darkShare = 0.005 // of the job's mean; the eye adapts to a dim room beside daylight
 )
 
 // addLevel makes a level of the pass that has just ended.
