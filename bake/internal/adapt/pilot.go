@@ -60,15 +60,18 @@ func (p *pilot) workerFor(t *pool.Task, v *view) *worker {
 
 // shade is the light at a point, as far as the pilot knows it. Texels average it, and interpolate it.
 type shade struct {
-	// light is that under the sun, under the lamps, and under neither. They are apart, as their strengths are unknown.
-	light  [3]float32
-	normal scene.Vec3 // bounced light is taken to vary with it
+	// The light is kept apart under each sun, under the lamps, and under neither, as their strengths are unknown.
+	suns         [maxSuns]float32
+	lamps, unlit float32
+	normal       scene.Vec3 // bounced light is taken to vary with it
 }
 
 func (s *shade) addScaled(o *shade, weight float32) {
-	s.light[0] += o.light[0] * weight
-	s.light[1] += o.light[1] * weight
-	s.light[2] += o.light[2] * weight
+	for i, sun := range &o.suns {
+		s.suns[i] += sun * weight
+	}
+	s.lamps += o.lamps * weight
+	s.unlit += o.unlit * weight
 	s.normal = s.normal.AddScaled(o.normal, weight)
 }
 
@@ -86,8 +89,11 @@ type signal struct {
 // contrast returns about how many stops another shade is from the point's own.
 func (s *signal) contrast(o *shade) float32 {
 	stops := func(a, b float32) float32 { return 2 * math.Log2E * abs(a-b) / (a + b + 1e-20) }
-	return larger(larger(stops(s.light[0], o.light[0]), stops(s.light[1], o.light[1])),
-		larger(unlitShare*stops(s.light[2], o.light[2]), turnStops*s.bounced*s.normal.Sub(o.normal).Len()))
+	most := larger(stops(s.lamps, o.lamps), unlitShare*stops(s.unlit, o.unlit))
+	for i, sun := range &s.suns {
+		most = larger(most, stops(sun, o.suns[i]))
+	}
+	return larger(most, turnStops*s.bounced*s.normal.Sub(o.normal).Len())
 }
 
 // view is one side of an object, under the pilot.
@@ -163,10 +169,10 @@ func (p *pilot) render(t *pool.Task, v *view, samples []int32) {
 				}
 			}
 			clear(w.faced[:])
-			sun := p.sunlight(w, points)
+			suns := p.sunlight(w, points)
 			lit, offered := p.lamplight(w, points)
 			for i, s := range batch {
-				v.signals[s] = p.signal(&around[i], points[i].Normal, sun[i], lit[i], offered[i])
+				v.signals[s] = p.signal(&around[i], points[i].Normal, suns[i], lit[i], offered[i])
 				v.signals[s].overVoid = around[i].overVoid
 				if around[i].overVoid || around[i].escapes && !p.Sky && !p.panels && !w.faced[i] {
 					v.signals[s].prominence *= outsideShare
@@ -190,11 +196,14 @@ func (p *pilot) climb(w *worker, from *surface.Point, around *surroundings, texe
 	around.covered, around.near = true, false
 }
 
-func (p *pilot) signal(around *surroundings, normal scene.Vec3, sun, lit, offered float32) signal {
+func (p *pilot) signal(around *surroundings, normal scene.Vec3, suns [maxSuns]float32, lit, offered float32) signal {
 	exposed := 0.05 + 0.95*around.openness*sqrt(around.openness)
-	bounced := ambient * exposed
+	bounced, sun := ambient*exposed, slices.Max(suns[:])
+	for i := range suns {
+		suns[i] += bounced
+	}
 	return signal{
-		shade:   shade{[3]float32{sun + bounced, lit + bounced*offered, bounced + around.glow}, normal},
+		shade:   shade{suns, lit + bounced*offered, bounced + around.glow, normal},
 		bounced: min(bounced/(sun+bounced), (bounced*offered+1e-20)/(lit+bounced*offered+1e-20)),
 		hidden:  around.closed && sun+lit+around.glow == 0, near: around.near, covered: around.covered,
 		prominence: exposed, // an eye gets into a crevice as little as light does
@@ -273,17 +282,19 @@ func (w *worker) arriving(count int) (light [pointsInBatch]float32) {
 	return light
 }
 
-func (p *pilot) sunlight(w *worker, points []surface.Point) (light [pointsInBatch]float32) {
-	for suns := range slices.Chunk(p.suns, surface.Batch/pointsInBatch) {
-		count := 0
+// sunlight returns the light of each sun. The last channel sums any that are left, and spare ones repeat the first.
+func (p *pilot) sunlight(w *worker, points []surface.Point) (light [pointsInBatch][maxSuns]float32) {
+	for k, sun := range p.suns {
+		count, way := 0, sun.direction.Scale(-1)
 		for i := range points {
-			for _, sun := range suns {
-				from, way := &points[i], sun.direction.Scale(-1)
-				w.queue(&count, i, surface.Endless(from.Origin, way), sun.share(from.Origin)*way.Dot(from.Normal))
-			}
+			from := &points[i]
+			w.queue(&count, i, surface.Endless(from.Origin, way), sun.share(from.Origin)*way.Dot(from.Normal))
 		}
 		for i, arrived := range w.arriving(count) {
-			light[i] += arrived
+			light[i][min(k, maxSuns-1)] += arrived
+			for spare := len(p.suns); k == 0 && spare < maxSuns; spare++ {
+				light[i][spare] = arrived
+			}
 		}
 	}
 	return light

@@ -31,7 +31,7 @@ func (l *lamp) share(at scene.Vec3) float32 {
 }
 
 // The pilot looks at this many of the suns, and of the lamps nearest to each point.
-const maxSuns, maxLamps = 2, 4
+const maxSuns, maxLamps = 3, 4
 
 // sources returns the suns, and the lamps with the emitters that are small enough to cast sharp shadows.
 // It also reports whether there are larger ones.
