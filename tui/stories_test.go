@@ -95,11 +95,12 @@ emit = false
 
 func TestALeadGetsAVerdictAndAComparison(t *testing.T) {
 	p := openYard(t)
-	p.sees(`V Fails: \d`).press("V").picture(`1_0 +Problem: inside-out.*\n.*Border seams`, "Where +Flipped", "Try")
+	// A pin is refused if a round begins, as one may at any time after a save. So it comes before the first.
+	p.sees(`V Fails: \d`).press("D").sees("There is no baseline").press("B").sees("The light is the same", "Baseline of")
+	p.press("V").picture(`1_0 +Problem: inside-out.*\n.*Border seams`, "Where +Flipped", "Try")
 	p.press("j").picture("Cause +Neither side was stitched", "Try +Set lightmap.stitch")
 	p.press("w", "Under a kerb", "enter").sees("V Fails: 1", "-Border seams", "Up to date")
 
-	p.press("D").sees("There is no baseline").press("B").sees("The light is the same", "Baseline of")
 	p.press("9", "j", "H", "H").sees("5 cd").press("7").sees(`20 → 5 .* done`)
 	changed := []string{`went darker, by[\s\S]*2\.0 stops`, "intensity 20 → 5", `0_0 +7\d\.\d% +-2.0 stops`}
 	half := p.press("D").brightness(1, 255, changed...)

@@ -1,10 +1,6 @@
 package seam
 
-import (
-	"slices"
-
-	"kiln/scene"
-)
+import "kiln/scene"
 
 // bounds are the least and the most that stitching may make of a texel.
 type bounds struct{ low, high scene.RGB }
@@ -41,7 +37,7 @@ func within(x, low, high float32) float32 {
 func findBounds(points []point, texels []scene.RGB, maxValue float32) []bounds {
 	const (
 		margin    = 0.02
-		maxSteps  = 3
+		maxSteps  = 5
 		fullShare = 1.0 / 3 // of a read
 		unnoticed = 0.15    // any texel may change by this much
 	)
@@ -76,8 +72,9 @@ func findBounds(points []point, texels []scene.RGB, maxValue float32) []bounds {
 
 // spreadAlong widens each texel's bounds to hold those that are within its points' reach.
 func spreadAlong(points []point, all []bounds) {
+	before := make([]bounds, len(all))
 	for step, spreading := 0, true; spreading; step++ {
-		before := slices.Clone(all)
+		copy(before, all)
 		spreading = false
 		for i := range points {
 			if p := &points[i]; p.reach > step {

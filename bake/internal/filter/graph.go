@@ -63,11 +63,13 @@ func Link(t *pool.Task, world *surface.World, texels *texel.Set, samples []float
 	tree := boxtree.NewPoints(boxes)
 	t.For(len(outer), tile/4, func(t *pool.Task, from, to int) {
 		var nearest []boxtree.Neighbour
+		var i int32
+		mayLink := func(index int32) bool { return g.mayLink(i, outer[index]) }
 		for k := from; k < to; k++ {
 			// One link stands in for each missing neighbour, and one more evens out grids that do not line up.
-			i := outer[k]
+			i = outer[k]
 			tries := maxLinks - int(counts[i]) + 1
-			nearest = tree.Nearest(k, tries, func(index int32) bool { return g.mayLink(i, outer[index]) }, nearest)
+			nearest = tree.Nearest(k, tries, mayLink, nearest)
 			for n := range nearest {
 				nearest[n].Index = outer[nearest[n].Index]
 			}

@@ -8,6 +8,7 @@ import (
 	"image/png"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/go-gl/mathgl/mgl64"
@@ -132,7 +133,11 @@ func rendered(t *testing.T, dir, from string, flags ...string) image.Image {
 	viewer := render.NewViewer(filepath.Join(dir, "baked"), 0)
 	for _, c := range viewer.Cameras() {
 		if c.Name == from {
-			must(viewer.Draw(t.Context(), render.View{Film: render.Film{Width: 32, Height: 18, Supersample: 1}, Camera: c}))
+			view := render.View{Film: render.Film{Width: 32, Height: 18, Supersample: 1}, Camera: c}
+			if slices.Contains(flags, "--object") { // the chunks that are read for its probes count in the exposure
+				view.Game.Object.Position, view.Game.Object.Finish = ball, render.Finishes()[0]
+			}
+			must(viewer.Draw(t.Context(), view))
 		}
 	}
 	file := filepath.Join(t.TempDir(), "render.png")
