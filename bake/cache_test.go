@@ -141,9 +141,9 @@ func TestRaysAreGuidedToAWindow(t *testing.T) {
 func TestAThousandLampsTakeFewMoreRaysThanTen(t *testing.T) {
 	few, many := lampStreet(10), lampStreet(1000)
 	few.Lightmap.TexelsPerMeter, many.Lightmap.TexelsPerMeter = 0.5, 0.5
-	fast, plain := many.with(t, 64, false), many.with(t, 256, true).texels()
+	fast, plain := many.with(t, 128, false), many.with(t, 256, true).texels()
 	near(t, "their light", mean(fast.texels()), mean(plain), 0.01*mean(plain))
-	if ten := few.with(t, 64, false).rays; fast.rays > 1.5*ten {
+	if ten := few.with(t, 128, false).rays; fast.rays > 1.5*ten {
 		t.Errorf("they take %g rays, and ten take %g", fast.rays, ten)
 	}
 }

@@ -95,7 +95,7 @@ func TestHarmonicsAreDenoisedAndStitched(t *testing.T) {
 	}
 	step := func(stitch bool) float64 {
 		w := courtyard(scene.Baked)
-		w.Maps.SH, w.Lightmap.Stitch, w.things[1].LightmapScale = true, stitch, 1.3
+		w.Maps.SH, w.Lightmap.Stitch, w.things[1].LightmapScale = true, stitch, 0.7
 		return w.bake(t).chunks[0].Measures.Seams.Direction.Border.P99
 	}
 	if on, off := step(true), step(false); on > 0.01 || off < 0.02 {

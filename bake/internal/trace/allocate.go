@@ -6,7 +6,7 @@ import (
 
 const (
 	// A texel takes its pass's rays if its strata deviate by this share of its light on average,
-	usualDeviation = 0.5
+	usualDeviation = 0.7
 	// and never more than this many times as much.
 	maxEffort = 4
 	// The pilots miss what is small, so every stratum is given this share of the mean variance.
