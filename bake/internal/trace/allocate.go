@@ -8,7 +8,7 @@ const (
 	// A texel takes its pass's rays if its strata deviate by this share of its light on average,
 	usualDeviation = 0.7
 	// and never more than this many times as much.
-	maxEffort = 4
+	maxEffort = 3
 	// The pilots miss what is small, so every stratum is given this share of the mean variance.
 	unseenShare = 0.15
 	// Points that are spread evenly within a stratum are worth about this many independent ones each.

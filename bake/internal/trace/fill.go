@@ -12,7 +12,7 @@ type cachePass struct{ bounces, rays int }
 // cachePasses returns the two passes that come before the final gather. Every ray that reads a level
 // averages its errors with other texels', so few rays are enough.
 func (o *options) cachePasses() (first, second cachePass) {
-	return cachePass{max(o.Bounces-2, 0), 2 + o.Samples/64}, cachePass{max(o.Bounces-1, 0), 4 + o.Samples/10}
+	return cachePass{max(o.Bounces-2, 0), 2 + o.Samples/64}, cachePass{max(o.Bounces-1, 0), 4 + o.Samples/16}
 }
 
 // smoothing returns how often the pass's light is blurred. With rays enough, not at all.
