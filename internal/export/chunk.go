@@ -15,7 +15,7 @@ import (
 )
 
 // Revision must rise with any change to what a chunk exports as, or to how it is measured.
-const Revision = 7
+const Revision = 8
 
 // chunk is a chunk or a prefab.
 type chunk struct {
