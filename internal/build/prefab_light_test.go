@@ -22,7 +22,7 @@ const plainSettings = `
 texels_per_meter = 2
 page_size = 64
 [trace]
-samples = 48
+samples = 128
 bounces = 2
 denoise = "off"
 [probes]
