@@ -2,6 +2,7 @@ package bake
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"kiln/bake/internal/atlas"
@@ -42,9 +43,23 @@ type placed struct {
 }
 
 // NewCanvas returns the canvas of a chunk that was baked in some state. For one with no light to start from, the state
-// is nil and the chunk has only its ID.
-func NewCanvas(base *scene.Chunk, from *plan.State) *Canvas {
-	c := &Canvas{base: base}
+// is nil and the chunk has only its ID. A canvas that is near the focus has room for sharp shadows anywhere.
+func NewCanvas(base *scene.Chunk, from *plan.State, near bool) *Canvas {
+	c := &Canvas{}
+	for i, r := range base.Renderers {
+		c.kept = append(c.kept, placed{Renderer: r, original: i, convergedLight: r.VertexLight})
+	}
+	if from != nil {
+		texelSizes := slices.Repeat([]float32{math.MaxFloat32}, len(c.kept))
+		match(c.kept, from.Owned()[base.ID], func(p *placed, o *plan.Object) bool {
+			p.objects[0], texelSizes[p.original] = o, float32(1/o.Density)
+			return true
+		})
+		if near {
+			base = preview.Magnify(base, texelSizes)
+		}
+	}
+	c.base = base
 	for _, page := range base.Pages {
 		c.pages = append(c.pages, &preview.Page{Base: page, Shown: page.Clone()})
 	}
@@ -54,17 +69,11 @@ func NewCanvas(base *scene.Chunk, from *plan.State) *Canvas {
 	}
 	taken := map[rectangle]bool{} // objects that coincide share their texels
 	for i, r := range base.Renderers {
-		c.kept = append(c.kept, placed{Renderer: r, original: i, convergedLight: r.VertexLight})
+		c.kept[i].Renderer = r
 		c.kept[i].VertexLight = slices.Clone(r.VertexLight)
 		if at := (rectangle{r.Page, r.ScaleOffset}); r.Page >= 0 && !taken[at] {
 			c.kept[i].surface, taken[at] = preview.NewSurface(&r, c.pages[r.Page]), true
 		}
-	}
-	if from != nil {
-		match(c.kept, from.Owned()[base.ID], func(p *placed, o *plan.Object) bool {
-			p.objects[0] = o
-			return true
-		})
 	}
 	if base.Probes != nil {
 		c.probes = &probe.Set{Probes: slices.Clone(base.Probes.Probes), Tetrahedra: base.Probes.Tetrahedra}

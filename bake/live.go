@@ -59,9 +59,6 @@ type Step struct {
 	Inside   bool
 }
 
-// The paths that a step traces for each texel.
-const effortInside, effortOutside = 4, 1.5
-
 // Paint takes a step. If it fails or is cancelled, the canvases must not be shown until they are painted again.
 func (p *Previewer) Paint(ctx context.Context, step Step) error {
 	return p.baker.pool.Run(ctx, func(t *pool.Task) error {
@@ -84,7 +81,7 @@ func (p *Previewer) Paint(ctx context.Context, step Step) error {
 		}
 		var jobs [2]*plan.Job
 		in := preview.Input{
-			TexelSize: float32(1 / step.Edit.To.Settings.Lightmap.TexelsPerMeter), Effort: effortOutside,
+			TexelSize: float32(1 / step.Edit.To.Settings.Lightmap.TexelsPerMeter), Effort: preview.Far,
 			Whole: step.Edit.ChangesPaths(box) || slices.ContainsFunc(parts, unlit),
 		}
 		jobs[0], jobs[1] = step.Edit.Jobs(box, in.Whole)
@@ -104,7 +101,7 @@ func (p *Previewer) Paint(ctx context.Context, step Step) error {
 		center, radius := scene.Narrow(step.Ball.Center.Sub(origin)), float32(step.Ball.Radius)
 		in.Wanted = func(at scene.Vec3) bool { return at.Sub(center).Len() < radius == step.Inside }
 		if step.Inside {
-			in.Effort = effortInside
+			in.Effort = preview.Near
 		}
 		if in.Targets != nil && step.mayLeave(parts) && !preview.Shows(t, in) {
 			return nil

@@ -32,7 +32,7 @@ func Encode(
 	t *pool.Task, chunk *scene.Chunk, border []byte, images func(scene.Hash) (Image, error),
 ) (*Encoded, error) {
 	e := &Encoded{id: chunk.ID, files: map[string][]byte{BorderName: border}}
-	if err := e.addRenderers(chunk.Renderers, nil, nil, images); err != nil {
+	if err := e.addRenderers(chunk.Renderers, make([]*origin, len(chunk.Renderers)), nil, images); err != nil {
 		return nil, err
 	}
 	if err := e.addLight(t, chunk); err != nil {
@@ -62,7 +62,7 @@ func (e *Encoded) addReflections(chunk *scene.Chunk) {
 
 // addRenderers adds the mesh and its bindings. Some origins, by renderer, and some images may be in files already.
 func (e *Encoded) addRenderers(
-	renderers []scene.Renderer, origins map[int]*origin, named map[scene.Hash]string,
+	renderers []scene.Renderer, origins []*origin, named map[scene.Hash]string,
 	images func(scene.Hash) (Image, error),
 ) error {
 	e.record.Mesh, e.record.Renderers, e.record.Unmapped = meshName, []binding{}, nil

@@ -49,3 +49,24 @@ func (e *Encoded) addOrigin(r *scene.Renderer, written map[*scene.Origin]*origin
 	e.record.UVs, e.files[uvsName] = uvsName, data
 	return written[r.Origin]
 }
+
+// moveOrigin appends a copy of some lists in the file of UVs, with other coordinates. It returns nil if the file does
+// not hold them.
+func (e *Encoded) moveOrigin(from *origin, uvs []scene.Vec2) *origin {
+	data, size := e.files[uvsName], 12*(from.Vertices+from.Triangles)
+	if from.Piece {
+		size += 28 * from.Triangles
+	}
+	if from.Vertices != len(uvs) || from.Triangles < 0 || from.Offset < 0 || size < 0 || size > len(data)-from.Offset {
+		return nil
+	}
+	moved := new(*from)
+	moved.Offset, data = len(data), append(data, data[from.Offset:][:size]...)
+	for v, uv := range uvs {
+		row := data[moved.Offset+12*v:]
+		binary.LittleEndian.PutUint32(row[4:], math.Float32bits(uv.X))
+		binary.LittleEndian.PutUint32(row[8:], math.Float32bits(uv.Y))
+	}
+	e.files[uvsName] = data
+	return moved
+}

@@ -51,7 +51,7 @@ func (o *Original) Revise(
 		return a.Mesh == b.Mesh && a.Transform == b.Transform && slices.Equal(a.Materials, b.Materials)
 	}
 	if o.record.Mesh == "" || !slices.EqualFunc(o.Chunk.Renderers, chunk.Renderers, same) {
-		byNode, origins, named := map[int]*origin{}, map[int]*origin{}, map[scene.Hash]string{}
+		byNode, origins, named := map[int]*origin{}, make([]*origin, len(originals)), map[scene.Hash]string{}
 		for _, b := range o.record.Renderers {
 			byNode[b.Node] = b.Origin
 		}
@@ -65,6 +65,15 @@ func (o *Original) Revise(
 		}
 		if o.uvs != nil {
 			r.files[uvsName] = slices.Clip(o.uvs)
+		}
+		moved := map[*scene.Mesh]*origin{}
+		for i, from := range origins {
+			if mesh := chunk.Renderers[i].Mesh; from != nil && mesh != o.Chunk.Renderers[originals[i]].Mesh {
+				if moved[mesh] == nil {
+					moved[mesh] = r.moveOrigin(from, mesh.Lightmap)
+				}
+				origins[i] = moved[mesh]
+			}
 		}
 		if err := r.addRenderers(chunk.Renderers, origins, named, images); err != nil {
 			return nil, err

@@ -56,13 +56,26 @@ func (s *fixture) floorLight(folder string, floor int) (light []float64) {
 			if u, v := p.Cross(ac)/ab.Cross(ac), ab.Cross(p)/ab.Cross(ac); u >= 0 && v >= 0 && u+v <= 1.0001 {
 				uv := r.Mesh.Lightmap[t[0]].Scale(1 - u - v).Add(r.Mesh.Lightmap[t[1]].Scale(u)).Add(r.Mesh.Lightmap[t[2]].Scale(v))
 				x, y := (uv.X*r.ScaleOffset[0]+r.ScaleOffset[2])*float32(page.Width), (uv.Y*r.ScaleOffset[1]+r.ScaleOffset[3])*float32(page.Height)
-				light = append(light, float64(page.Pix[int(y)*page.Width+int(x)].Luminance()))
+				light = append(light, bilinear(page, float64(x), float64(y)))
 				break
 			}
 		}
 	}
 	return light
 }
+
+func bilinear(page *scene.Page, x, y float64) (luminance float64) {
+	for row := max(int(y-0.5), 0); row < min(int(y+1.5), page.Height); row++ {
+		for column := max(int(x-0.5), 0); column < min(int(x+1.5), page.Width); column++ {
+			weight := (1 - math.Abs(float64(column)+0.5-x)) * (1 - math.Abs(float64(row)+0.5-y))
+			luminance += weight * float64(page.Pix[row*page.Width+column].Luminance())
+		}
+	}
+	return luminance
+}
+
+// withinAHalf reports whether two lights differ by no more than storing one again as a 16-bit float can make them.
+func withinAHalf(a, b float64) bool { return math.Abs(a-b) <= a/1024 }
 
 // probeLight returns what the first floor's probes give at some places.
 func (s *fixture) probeLight(folder string) (light []float64) {
@@ -189,7 +202,7 @@ func TestAPreviewLeavesOtherLightAloneAndIsUndoneAtOnce(t *testing.T) {
 	// The lamp's range ends at x = 12, in the middle of the second floor.
 	was, shown := s.floorLight("baked", 1), s.floorLight(liveFolder, 1)
 	for i := range was {
-		if i%8 == 0 && i < 24 && was[i] == shown[i] || i%8 == 7 && was[i] != shown[i] {
+		if i%8 == 0 && i < 24 && withinAHalf(was[i], shown[i]) || i%8 == 7 && math.Abs(was[i]-shown[i]) > 1e-7 {
 			t.Errorf("place %d went from %g to %g", i, was[i], shown[i])
 		}
 	}

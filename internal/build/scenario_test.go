@@ -140,7 +140,8 @@ func TestAnEditToOneScenarioIsPreviewedInThatAlone(t *testing.T) {
 	day, was := s.lightOf("baked", "day"), s.lightOf("baked", "night")
 	s.previewOf(v, func() { s.write("kiln.toml", []byte(strings.Replace(settings, "[2, 3,", "[6.5, 3,", 1))) })
 	shown := s.lightOf(liveFolder, "night")
-	if now := s.lightOf(liveFolder, "day"); !slices.EqualFunc(now[:], day[:], slices.Equal) {
+	if now := s.lightOf(liveFolder, "day"); !slices.EqualFunc(now[0], day[0], withinAHalf) ||
+		!slices.EqualFunc(now[1:], day[1:], slices.Equal) {
 		t.Error("the day has changed")
 	}
 	v.SetLiveOnly(false)

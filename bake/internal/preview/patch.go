@@ -17,11 +17,8 @@ import (
 // This file finds smooth light. Texels that lie close, face alike and see each other make a patch, which is traced as
 // one. Each texel then blends the patches near it that its own patch can see, so no light crosses a wall.
 
-// Lengths in texels of the usual size.
-const (
-	cellSide = 4   // of the grid that patches are made in
-	lift     = 0.5 // how far above the surface texels look for each other, to see over its bumps
-)
+// lift is how far above the surface texels look for each other, to see over its bumps, in usual texels.
+const lift = 0.5
 
 const (
 	maxPatchesInCell = 4
@@ -47,7 +44,7 @@ type patch struct {
 func sqrt(x float32) float32 { return sample.Sqrt(x) }
 
 func (s *step) cellOf(r *receiver) cell {
-	at, n := r.points[after].Origin.Scale(1/(cellSide*s.TexelSize)), r.points[after].GeometricNormal
+	at, n := r.points[after].Origin.Scale(1/(s.Effort.cellSide*s.TexelSize)), r.points[after].GeometricNormal
 	// The odd fraction keeps the grid's sides off the round numbers where floors and walls lie.
 	floor := func(x float32) int16 { return int16(math.Floor(float64(x) + 0.37)) }
 	lean := func(x float32) uint16 { return uint16(x*1.1 + 1.5) }
@@ -81,11 +78,20 @@ func (s *step) addSmooth() {
 		})
 	}
 	each(func(worker, i int) {
-		s.tracePatch(worker, &patches[i], traced, i)
+		s.tracePatch(worker, &patches[i], 0, traced.both(i))
 		s.link(worker, patches, inCell, i)
 	})
-	reach := cellSide * s.TexelSize
-	each(func(_, i int) { blend(blended.both(i), patches, traced, &patches[i], patches[i].middle, 1.6*reach) })
+	reach := s.Effort.cellSide * s.TexelSize
+	smooth := func(_, i int) {
+		clear(blended.both(i))
+		blend(blended.both(i), patches, traced, &patches[i], patches[i].middle, 1.6*reach)
+	}
+	each(smooth)
+	if s.Effort.rounds > 0 {
+		// The blend decides, since a patch whose own paths all missed the change needs more of them too.
+		each(func(worker, i int) { s.refinePatch(worker, &patches[i], blended.change(i), traced.both(i)) })
+		each(smooth)
+	}
 	each(func(_, i int) {
 		for _, member := range patches[i].members {
 			at := s.receivers[member].points[after].Origin
@@ -183,24 +189,44 @@ func (s *step) divide(worker int, members []int32) (patches []patch) {
 		}
 		p.paths = minPaths
 		if !first.inside {
-			p.paths = min(max(int(s.Effort*area/(s.TexelSize*s.TexelSize))&^1, minPaths), surface.Batch)
+			p.paths = min(max(int(s.Effort.paths*area/(s.TexelSize*s.TexelSize))&^1, minPaths), surface.Batch)
 		}
 		patches = append(patches, p)
 	}
 	return patches
 }
 
-func (s *step) tracePatch(worker int, p *patch, into planes, index int) {
+// refinePatch adds rounds of paths to the light of a patch, if its change is enough to show their noise.
+func (s *step) refinePatch(worker int, p *patch, change float32, light []scene.RGB) {
+	const visible = 0.04 // of its light
+	var base float32
+	for _, member := range p.members {
+		base += s.converged(&s.receivers[member]) / float32(len(p.members))
+	}
+	if change <= visible*base {
+		return
+	}
+	more := make([]scene.RGB, len(light))
+	for round := 1; round <= s.Effort.rounds; round++ {
+		s.tracePatch(worker, p, round, more)
+		for k := range light {
+			light[k] = light[k].AddScaled(more[k].Sub(light[k]), 1/float32(round+1))
+		}
+	}
+}
+
+// tracePatch sets the groups' light before the edit, and then after it.
+func (s *step) tracePatch(worker int, p *patch, round int, light []scene.RGB) {
 	var room [texel.MaxSamples]texel.Sample
 	points, first := room[:min(len(p.members), len(room), p.paths)], &s.receivers[p.members[0]]
 	// A seed that goes by the place keeps the noise still while a lamp is dragged.
-	seed := sample.Mix(uint32(p.key())) + uint32(p.key()>>32) + uint32(len(p.members))<<20
+	seed := sample.Mix(uint32(p.key())) + uint32(p.key()>>32) + uint32(len(p.members))<<20 + uint32(round)<<16
 	for _, world := range first.worlds() {
 		for k := range points {
 			member := p.members[k*len(p.members)/len(points)]
 			points[k] = texel.Sample{Point: s.receivers[member].points[world], Face: trace.NoFace}
 		}
-		s.tracer(world, worker, first).Smooth(points, p.paths, seed, into.in(world, index))
+		s.tracer(world, worker, first).Smooth(points, p.paths, seed, light[world*s.groups:][:s.groups])
 	}
 }
 
@@ -209,7 +235,7 @@ func (s *step) link(worker int, patches []patch, inCell map[uint64][2]int32, ind
 	p := &patches[index]
 	var room [27 * maxPatchesInCell]int32
 	var rays [len(room)]bvh.Ray
-	near, side := room[:0], cellSide*s.TexelSize
+	near, side := room[:0], s.Effort.cellSide*s.TexelSize
 	for k := range int16(27) {
 		run := inCell[cell{p.x + k%3 - 1, p.y + k/3%3 - 1, p.z + k/9 - 1, p.kind}.key()]
 		for other := run[0]; other < run[1]; other++ {

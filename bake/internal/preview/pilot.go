@@ -32,16 +32,14 @@ func Shows(t *pool.Task, in Input) bool {
 	s.makeRoom()
 	smooth := newPlanes(len(s.receivers), s.groups)
 	s.each(func(worker, i int) {
-		s.traceSharp(worker, i, nil)
+		s.traceSharp(worker, i)
 		for world := 0; world <= after && i%smoothStride == 0; world++ {
 			r := &s.receivers[i]
 			points := []texel.Sample{{Point: r.points[world], Face: trace.NoFace}}
 			s.tracer(world, worker, r).Smooth(points, minPaths, uint32(i), smooth.in(world, i))
 		}
 	})
-	base := func(i int) float32 {
-		return s.Targets[s.receivers[i].target].page.Base.Pix[s.receivers[i].index].Peak()
-	}
+	base := func(i int) float32 { return s.converged(&s.receivers[i]) }
 	var all, change float32
 	for i := range s.receivers {
 		all, change = all+base(i), change+s.light.change(i)+smoothStride*smooth.change(i)

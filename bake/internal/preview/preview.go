@@ -34,8 +34,8 @@ type Input struct {
 	// Wanted says which texels to light, by their places. A target with no converged light is lit whole.
 	Wanted    func(scene.Vec3) bool
 	TexelSize float32 // the usual one, in metres
-	Effort    float32 // paths for each texel of that size
-	Whole     bool    // whether the worlds have all their lights, and not only those that differ
+	Effort    Effort
+	Whole     bool // whether the worlds have all their lights, and not only those that differ
 }
 
 // receiver is a texel that is being lit.
@@ -46,8 +46,7 @@ type receiver struct {
 	size   float32 // metres
 	fresh  bool    // it has no converged light, or had none while it was inside a solid
 	inside bool    // a solid, after the edit
-
-	pinned bool // to its one point, since its triangle has no area on the page or it has left a solid
+	pinned bool    // to its one point, since it has left a solid
 }
 
 type step struct {
@@ -59,6 +58,17 @@ type step struct {
 	light     planes // of the receivers
 	masks     [][2][4]float32
 }
+
+// Effort is how finely a step works.
+type Effort struct {
+	cellSide float32 // of the grid that patches are made in, in texels of the usual size
+	paths    float32 // for each such texel
+	rounds   int     // how many times as many are added where the light changes
+	uneven   bool    // whether a texel that is not flat takes many points
+}
+
+// The efforts for the focus, and for the rest of the world, whose bake waits for it.
+var Near, Far = Effort{4, 3, 4, true}, Effort{8, 0.6, 0, false}
 
 // planes hold each light group's light, in both worlds, for some things.
 type planes struct {
@@ -98,8 +108,8 @@ func Relight(t *pool.Task, in Input) {
 	s.findReceivers()
 	s.makeRoom()
 	sheets := s.newSheets()
-	s.each(func(worker, i int) { s.traceSharp(worker, i, nil) })
-	s.refineEdges(sheets)
+	s.each(func(worker, i int) { s.traceSharp(worker, i) })
+	s.refine(sheets)
 	s.addSmooth()
 	if t.Err() == nil {
 		t.For(len(sheets), 1, func(_ *pool.Task, i, _ int) { s.paint(sheets[i]) })
@@ -123,6 +133,14 @@ func (r *receiver) worlds() []int {
 }
 
 var bothWorlds = []int{before, after}
+
+// converged returns the peak of the light that a receiver had.
+func (s *step) converged(r *receiver) float32 {
+	if r.fresh {
+		return 0
+	}
+	return s.Targets[r.target].page.Base.Pix[r.index].Peak()
+}
 
 // tracer returns a worker's tracer of one world, set for a receiver.
 func (s *step) tracer(world, worker int, r *receiver) *trace.Tracer {
@@ -156,8 +174,8 @@ func (s *step) place(worker, index int, spots []spot) (found []receiver) {
 	whole := target.Poses[before] == nil
 	sameWorld := !whole && s.Worlds[before].World == s.Worlds[after].World
 	var facets [2]surface.Facet
-	var flat bool
-	r := receiver{spot: spot{triangle: -1}, target: int32(index)}
+	r := receiver{target: int32(index)}
+	r.triangle = -1
 	for _, at := range spots {
 		buried := target.page.Shown.Coverage[at.index] == scene.Buried
 		if buried && sameWorld {
@@ -168,10 +186,9 @@ func (s *step) place(worker, index int, spots []spot) (found []receiver) {
 			for _, world := range r.worlds() {
 				facets[world] = target.Poses[world].Facet(target.mesh, at.triangle)
 			}
-			_, ab, ac := target.onPage(at.triangle)
-			area := facets[after].AB.Cross(facets[after].AC).Len()
-			r.size = min(sqrt(area/abs(ab.Cross(ac))), maxTexelSize*s.TexelSize)
-			if flat = collapsed(ab, ac); flat {
+			t, area := target.onPage(at.triangle), facets[after].AB.Cross(facets[after].AC).Len()
+			r.size = min(sqrt(area/abs(t.ab.Cross(t.ac))), maxTexelSize*s.TexelSize)
+			if t.collapsed() {
 				r.size = min(sqrt(area), s.TexelSize)
 			}
 		}
@@ -182,7 +199,7 @@ func (s *step) place(worker, index int, spots []spot) (found []receiver) {
 		enclosed := func(world int) bool {
 			return s.tracer(world, worker, &r).Enclosure(&r.points[world], r.size) == texel.Enclosed
 		}
-		r.inside, r.pinned = enclosed(after), flat
+		r.inside, r.pinned = enclosed(after), false
 		if !whole {
 			r.points[before] = facets[before].At(at.u, at.v)
 			wasInside := r.inside && sameWorld || !sameWorld && enclosed(before)
@@ -215,73 +232,5 @@ func (s *step) escape(worker int, r *receiver, sameWorld bool) {
 
 // No texel counts as larger than this many usual ones across. A sliver's size says little.
 const maxTexelSize = 4
-
-// traceSharp sets a receiver's sharp light, from some offsets in texels or else from its own point.
-func (s *step) traceSharp(worker, i int, offsets []scene.Vec2) {
-	r := &s.receivers[i]
-	target := &s.Targets[r.target]
-	var room [len(footprint)]texel.Sample
-	for _, world := range r.worlds() {
-		points := room[:max(len(offsets), 1)]
-		points[0] = texel.Sample{Point: r.points[world], Face: trace.NoFace}
-		if offsets != nil {
-			f := target.Poses[world].Facet(target.mesh, r.triangle)
-			_, ab, ac := target.onPage(r.triangle)
-			for k, step := range offsets {
-				u, v := r.u+step.Cross(ac)/ab.Cross(ac), r.v+ab.Cross(step)/ab.Cross(ac)
-				points[k] = points[0]
-				points[k].Origin = f.At(u, v).Origin
-			}
-		}
-		tracer := s.tracer(world, worker, r)
-		tracer.Sharp(points, s.light.in(world, i))
-		if s.masks != nil {
-			s.masks[i][world] = tracer.Shadowmask(points)
-		}
-	}
-}
-
-// footprint is eight places in a texel, no two in one row or column.
-var footprint = [...]scene.Vec2{
-	{X: 1. / 16, Y: -3. / 16}, {X: -1. / 16, Y: 3. / 16}, {X: 5. / 16, Y: 1. / 16}, {X: -3. / 16, Y: -5. / 16},
-	{X: -5. / 16, Y: 5. / 16}, {X: -7. / 16, Y: -1. / 16}, {X: 3. / 16, Y: 7. / 16}, {X: 7. / 16, Y: -7. / 16},
-}
-
-// refineEdges traces the whole footprints of the texels at the edge of a shadow that the edit has changed.
-func (s *step) refineEdges(sheets []*sheet) {
-	const contrast = 0.2
-	totals, changed := make([][2]float32, len(s.receivers)), make([]bool, len(s.receivers))
-	for i := range totals {
-		for k, light := range s.light.both(i) {
-			totals[i][k/s.groups] += light.Luminance()
-		}
-		changed[i] = !slices.Equal(s.light.in(before, i), s.light.in(after, i)) ||
-			s.masks != nil && s.masks[i][before] != s.masks[i][after]
-	}
-	differ := func(i, k int32) bool {
-		a, b := totals[i], totals[k]
-		return (changed[i] || changed[k]) && (s.masks != nil && s.masks[i] != s.masks[k] ||
-			abs(a[before]-b[before]) > contrast*(a[before]+b[before]) ||
-			abs(a[after]-b[after]) > contrast*(a[after]+b[after]))
-	}
-	edge := make([]bool, len(s.receivers))
-	for _, sheet := range sheets {
-		for at, i := range sheet.sources {
-			if i < 0 || s.receivers[i].inside {
-				continue
-			}
-			for _, beside := range [2]int{at + 1, at + sheet.Shown.Width} {
-				if k := sheet.source(beside); k >= 0 && !s.receivers[k].inside && differ(i, k) {
-					edge[i], edge[k] = true, true
-				}
-			}
-		}
-	}
-	s.each(func(worker, i int) {
-		if edge[i] && !s.receivers[i].pinned {
-			s.traceSharp(worker, i, footprint[:])
-		}
-	})
-}
 
 func abs(x float32) float32 { return max(x, -x) }

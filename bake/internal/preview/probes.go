@@ -19,7 +19,7 @@ type Probe struct {
 // RelightProbes lays the change between two worlds, which are around an origin, over some probes.
 func RelightProbes(t *pool.Task, worlds [2]*trace.Integrator, origin mgl64.Vec3, probes []Probe) {
 	// A chunk's probes share this many paths, within limits for each.
-	const paths, fewest, most = 1 << 15, 16, 256
+	const paths, fewest, most = 1 << 14, 16, 256
 	samples := min(max(paths/max(len(probes), 1), fewest), most)
 	tracers := [2][]*trace.Tracer{worlds[before].PairedTracers(t), worlds[after].PairedTracers(t)}
 	relit := make([]probe.Probe, len(probes))

@@ -32,13 +32,13 @@ func (p *Preview) paint(ctx context.Context, chunks []*chunk, ball bake.Ball, in
 		return
 	}
 	defer p.trim()
-	canvases, err := p.load(ctx, chunks)
+	canvases, err := p.load(ctx, chunks, inside)
 	var steps []bake.Step
 	for i := 0; i < len(chunks) && err == nil; i++ {
 		for scenario, one := range canvases[i].scenarios {
 			edit := p.editBetween(canvases[i].from.In(scenario), p.world.StateOf(chunks[i].id).In(scenario))
 			at := slices.IndexFunc(steps, func(s bake.Step) bool { return s.Edit == edit })
-			if at < 0 {
+			if at < 0 || !inside { // chunks that lie apart would need all the world between them
 				at, steps = len(steps), append(steps, bake.Step{Edit: edit, Ball: ball, Inside: inside})
 			}
 			steps[at].Canvases = append(steps[at].Canvases, one)
@@ -81,7 +81,7 @@ func (p *Preview) each(count int, visit func(i int) error) error {
 }
 
 // load returns the canvases of some chunks, and reads from baked/ those that are not in memory.
-func (p *Preview) load(ctx context.Context, chunks []*chunk) ([]*canvas, error) {
+func (p *Preview) load(ctx context.Context, chunks []*chunk, near bool) ([]*canvas, error) {
 	f, canvases := p.folder, make([]*canvas, len(chunks))
 	return canvases, p.each(len(chunks), func(i int) error {
 		c := chunks[i]
@@ -99,7 +99,7 @@ func (p *Preview) load(ctx context.Context, chunks []*chunk) ([]*canvas, error) 
 		if canvases[i] = kept; fits || ctx.Err() != nil {
 			return ctx.Err()
 		}
-		if err := made.read(f.mirror.Source(), base, count); err != nil {
+		if err := made.read(f.mirror.Source(), base, count, near); err != nil {
 			return err
 		}
 		canvases[i] = made
@@ -114,7 +114,7 @@ func (p *Preview) load(ctx context.Context, chunks []*chunk) ([]*canvas, error) 
 
 // read fills in a canvas for some scenarios. Each starts from the one in its place in the world that the chunk was
 // baked in, or else from the first.
-func (c *canvas) read(source *baked.Folder, base *project.World, scenarios int) (err error) {
+func (c *canvas) read(source *baked.Folder, base *project.World, scenarios int, near bool) (err error) {
 	id := c.original.Chunk.ID
 	if c.from != nil {
 		if c.original, err = source.Original(id); err != nil {
@@ -129,7 +129,7 @@ func (c *canvas) read(source *baked.Folder, base *project.World, scenarios int) 
 				chunk = own
 			}
 		}
-		c.scenarios = append(c.scenarios, bake.NewCanvas(chunk, c.from.In(i)))
+		c.scenarios = append(c.scenarios, bake.NewCanvas(chunk, c.from.In(i), near))
 		c.bytes += c.scenarios[i].Bytes()
 	}
 	return nil
@@ -222,7 +222,7 @@ func (p *Preview) warm(ctx context.Context) {
 	near := slices.DeleteFunc(p.within(ball), func(c *chunk) bool { return c.base == nil })
 	f.mu.Unlock()
 	// What fails here fails again in the preview, which tells of it.
-	if _, err := p.load(ctx, near); err == nil && len(near) > 0 {
+	if _, err := p.load(ctx, near, true); err == nil && len(near) > 0 {
 		p.trim()
 		_ = f.previewer.Warm(ctx, p.world.States[0].In(0), ball)
 	}

@@ -233,16 +233,23 @@ func (p *Preview) within(ball bake.Ball) (chunks []*chunk) {
 func (p *Preview) paintRest(ctx context.Context) {
 	queue := slices.Collect(maps.Keys(p.boxes))
 	var sortedFor *mgl64.Vec3
-	for first := true; len(queue) > 0 && ctx.Err() == nil; first, queue = false, queue[1:] {
+	// Reading and writing a chunk take one thread each, so a few chunks go together.
+	together := min(p.folder.machine.Budget.Threads, 4)
+	for first := true; len(queue) > 0 && ctx.Err() == nil; first = false {
 		if focus := p.folder.Focus(); first || focus != sortedFor {
 			sortedFor = focus
 			p.sortByDistance(queue)
 		}
+		var chunks []*chunk
+		begun := p.begun[queue[0]]
+		for ; len(queue) > 0 && len(chunks) < together && p.begun[queue[0]] == begun; queue = queue[1:] {
+			chunks = append(chunks, p.outdated(queue[:1])...)
+		}
 		var done bake.Ball
-		if p.begun[queue[0]] {
+		if begun {
 			done = p.ball
 		}
-		p.paint(ctx, p.outdated(queue[:1]), done, false)
+		p.paint(ctx, chunks, done, false)
 	}
 }
 
