@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
 
 	"github.com/go-gl/mathgl/mgl64"
 
@@ -34,11 +33,12 @@ var unoccluded = [4]float32{1, 1, 1, 1}
 // rounded keeps some significant digits of each value, which is what makes the file small.
 func rounded(values []float32, digits int) []float32 {
 	short := make([]float32, len(values))
-	text := make([]byte, 0, 16)
 	for i, v := range values {
-		if v != 0 {
-			parsed, _ := strconv.ParseFloat(string(strconv.AppendFloat(text, float64(v), 'e', digits-1, 32)), 32)
-			short[i] = float32(parsed)
+		if size := math.Abs(float64(v)); !(size < math.MaxFloat32) {
+			short[i] = v
+		} else if size > 0 {
+			scale := math.Pow10(digits - 1 - int(math.Floor(math.Log10(size))))
+			short[i] = float32(math.RoundToEven(float64(v)*scale) / scale)
 		}
 	}
 	return short

@@ -106,13 +106,15 @@ type view struct {
 	signals []signal // by sample
 }
 
-func (v *view) point(sample int32) surface.Point {
-	s := &v.samples[sample]
-	p := v.world.PointAt(v.faces[s.triangle], s.u, s.v)
-	if v.back {
-		return p.Behind(&v.world.Faces[v.faces[s.triangle]])
-	}
+func (v *view) point(sample int32) (p surface.Point) {
+	v.setPoint(&p, sample)
 	return p
+}
+
+func (v *view) setPoint(p *surface.Point, sample int32) {
+	s := &v.samples[sample]
+	face := v.faces[s.triangle]
+	p.Set(&v.world.Faces[face], v.world.Position(face, s.u, s.v), s.u, s.v, v.back)
 }
 
 // Every point looks in the same few directions, so that its neighbours differ only where their surroundings do.
@@ -152,7 +154,7 @@ func (p *pilot) render(t *pool.Task, v *view, samples []int32) {
 			var room [pointsInBatch]surface.Point
 			points := room[:len(batch)]
 			for i, s := range batch {
-				points[i] = v.point(s)
+				v.setPoint(&points[i], s)
 				aim(w.rays[len(compass)*i:], &points[i], elevation)
 			}
 			w.ClosestOpaque(w.rays[:len(compass)*len(batch)], w.hits[:len(compass)*len(batch)])

@@ -13,18 +13,21 @@ import (
 func (g *graph) blur(t *pool.Task, into, values, spare trace.Plane, steps int) {
 	for ; steps > 0; steps-- {
 		next := [2]trace.Plane{spare, into}[steps%2]
-		t.For(len(values), tile, func(_ *pool.Task, from, to int) {
-			for i := from; i < to; i++ {
-				n := &g.nodes[i]
-				mean, noise := values[i].Mean.Scale(n.own), values[i].Noise.Scale(n.own)
-				for k, j := range &n.links {
-					other, weight := &values[j], n.weights[k]
-					mean, noise = mean.AddScaled(other.Mean, weight), noise.AddScaled(other.Noise, weight)
-				}
-				next[i].Mean, next[i].Noise = mean, noise
-			}
-		})
+		t.For(len(values), tile, func(_ *pool.Task, from, to int) { average(next[from:to], values, g.nodes[from:to], from) })
 		values = next
+	}
+}
+
+// averagePortable sets each of a run of values, from the first, to the mean of its node's.
+func averagePortable(into, values trace.Plane, nodes []node, first int) {
+	for i := range nodes {
+		n, own := &nodes[i], &values[first+i]
+		mean, noise := own.Mean.Scale(n.own), own.Noise.Scale(n.own)
+		for k, j := range &n.links {
+			other, weight := &values[j], n.weights[k]
+			mean, noise = mean.AddScaled(other.Mean, weight), noise.AddScaled(other.Noise, weight)
+		}
+		into[i].Mean, into[i].Noise = mean, noise
 	}
 }
 

@@ -77,3 +77,24 @@ func TestOnlyLinkedTexelsOfTheGuardBandAreRead(t *testing.T) {
 		t.Errorf("got %v", read)
 	}
 }
+
+func TestTheAssemblyAveragesAsTheGoDoes(t *testing.T) {
+	g, random := grid(), rand.New(rand.NewPCG(5, 6))
+	values, got, want := make(trace.Plane, side*side), make(trace.Plane, side*side), make(trace.Plane, side*side)
+	color := func() scene.RGB { return scene.RGB{R: random.Float32(), G: random.Float32(), B: random.Float32()} }
+	for i := range values {
+		values[i] = trace.Estimate{Mean: color(), Noise: color()}
+		g.nodes[i].links[maxLinks-1], g.nodes[i].weights[maxLinks-1] = random.Int32N(side*side), random.Float32()
+	}
+	for _, run := range [][2]int{{0, 0}, {1, 2}, {7, 100}, {200, side * side}} {
+		average(got[run[0]:run[1]], values, g.nodes[run[0]:run[1]], run[0])
+		averagePortable(want[run[0]:run[1]], values, g.nodes[run[0]:run[1]], run[0])
+	}
+	if !slices.Equal(got, want) {
+		t.Error("they differ")
+	}
+	links := Links{g.nodes}
+	if !links.Fit(side*side) || links.Fit(side*side+1) || (Links{g.nodes[:side]}).Fit(side) {
+		t.Error("links are not held to their texels")
+	}
+}

@@ -6,6 +6,7 @@ package filter
 import (
 	"cmp"
 	"context"
+	"errors"
 	"math"
 
 	"kiln/bake/internal/texel"
@@ -55,6 +56,9 @@ type stage struct {
 
 // Run denoises the light, and puts it on pages with its maps.
 func Run(t *pool.Task, in Input) (*Output, error) {
+	if !in.Links.Fit(len(in.Light.Texels)) {
+		return nil, errors.New("its light in the cache is damaged: delete the folder .kiln")
+	}
 	s := &stage{Input: in, task: t, graph: &graph{Set: in.Texels, nodes: in.Links.nodes}}
 	s.Held = s.graph.bytes()
 	groups, err := s.denoiseLight()

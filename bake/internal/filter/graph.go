@@ -84,6 +84,18 @@ func Link(t *pool.Task, world *surface.World, texels *texel.Set, samples []float
 	return Links{g.nodes}
 }
 
+// Fit reports whether these are links between some number of texels, which those from a damaged cache need not be.
+func (l Links) Fit(texels int) bool {
+	for i := range l.nodes {
+		for _, j := range &l.nodes[i].links {
+			if uint(j) >= uint(texels) {
+				return false
+			}
+		}
+	}
+	return len(l.nodes) == texels
+}
+
 // Read returns which texels the first own of them take light from, at first hand or through others.
 func (l Links) Read(own int) []bool {
 	read := make([]bool, len(l.nodes))

@@ -62,7 +62,11 @@ func (w *World) Backface(ray *bvh.Ray, hit *bvh.Hit) bool {
 
 // Inside reports whether a ray hit a face from a side that is never seen, as one inside a solid does.
 func (w *World) Inside(ray *bvh.Ray, hit *bvh.Hit) bool {
-	return w.Backface(ray, hit) && !w.Face(hit.Triangle).BackSeen
+	if uint(hit.Triangle) < uint(len(w.Faces)) {
+		f := &w.Faces[hit.Triangle]
+		return f.Normal.Dot(ray.Direction) > 0 && !f.BackSeen
+	}
+	return w.Backface(ray, hit)
 }
 
 // ClosestOpaque finds the nearest surface that stops all light. It is for the questions of where a texel lies.
@@ -161,7 +165,7 @@ func (c *Caster) Closest(rays []bvh.Ray, hits []bvh.Hit, weights []scene.RGB, ra
 }
 
 // CastsShadows reports whether a face can block light.
-func (f Face) CastsShadows() bool { return f.Instance.CastsShadows && !f.Material.shadowless }
+func (f *Face) CastsShadows() bool { return f.Instance.CastsShadows && !f.Material.shadowless }
 
 // shines reports whether a face can send any light back along a ray.
 func (f *Face) shines(direction scene.Vec3) bool {

@@ -1,6 +1,9 @@
 package surface
 
-import "kiln/scene"
+import (
+	"kiln/bake/bvh"
+	"kiln/scene"
+)
 
 // Point is a place that light is gathered at.
 type Point struct {
@@ -11,14 +14,34 @@ type Point struct {
 
 // Position returns the place on a face with barycentric coordinates u and v.
 func (w *World) Position(face int32, u, v float32) scene.Vec3 {
-	t := w.Corners(face)
+	if int(face) < len(w.Triangles) {
+		return between(&w.Triangles[face], u, v)
+	}
+	return between(new(w.sharedCorners(face)), u, v)
+}
+
+func between(t *bvh.Triangle, u, v float32) scene.Vec3 {
 	return t[0].AddScaled(t[1].Sub(t[0]), u).AddScaled(t[2].Sub(t[0]), v)
 }
 
 // PointAt returns the point on the front of a face.
-func (w *World) PointAt(face int32, u, v float32) Point {
-	f := w.Face(face)
-	return Point{w.Position(face, u, v).AddScaled(f.Normal, f.Offset), f.ShadingNormal(u, v), f.Normal}
+func (w *World) PointAt(face int32, u, v float32) (p Point) {
+	var spare Face
+	p.Set(w.FaceIn(face, &spare), w.Position(face, u, v), u, v, false)
+	return p
+}
+
+// Set makes p the point on one side of a face, given its position there. Hot loops use this rather than PointAt,
+// since copying a struct that has just been written stalls the processor.
+func (p *Point) Set(f *Face, position scene.Vec3, u, v float32, behind bool) {
+	plane, normal := f.Normal, f.Normal
+	if f.Smooth {
+		normal = f.ShadingNormal(u, v)
+	}
+	if behind {
+		plane, normal = plane.Scale(-1), normal.Scale(-1)
+	}
+	p.Origin, p.Normal, p.GeometricNormal = position.AddScaled(plane, f.Offset), normal, plane
 }
 
 // Behind returns the point on the other side of the face that p lies on.

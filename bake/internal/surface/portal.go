@@ -56,10 +56,11 @@ func (c *Column) holds(x, z float32) bool {
 	return x > c.MinX && x < c.MaxX && z > c.MinZ && z < c.MaxZ
 }
 
-// findPortalColumn returns the column that a ray must leave to cross a portal.
-func (w *World) findPortalColumn(faces int32) Column {
-	c := Column{-math.MaxFloat32, -math.MaxFloat32, math.MaxFloat32, math.MaxFloat32}
+// findPortalColumn returns the column that a ray must leave to cross a portal, and the height that it must stay below.
+func (w *World) findPortalColumn(faces int32) (c Column, top float32) {
+	c, top = Column{-math.MaxFloat32, -math.MaxFloat32, math.MaxFloat32, math.MaxFloat32}, -math.MaxFloat32
 	for i := w.layers[portals].first; i < faces; i++ {
+		top = max(top, w.Triangles[i][0].Y, w.Triangles[i][1].Y, w.Triangles[i][2].Y)
 		switch n, at := w.Faces[i].Normal, w.Triangles[i][0]; {
 		case n.X > 0:
 			c.MinX = max(c.MinX, at.X)
@@ -71,7 +72,7 @@ func (w *World) findPortalColumn(faces int32) Column {
 			c.MaxZ = min(c.MaxZ, at.Z)
 		}
 	}
-	return c
+	return c, top
 }
 
 // stopAtPortals ends the rays that leave by a portal, in a direction that is not open.
@@ -79,13 +80,16 @@ func (c *Caster) stopAtPortals(rays []bvh.Ray, hits []bvh.Hit) {
 	c.count = 0
 	for i := range rays {
 		r, distance := &rays[i], hits[i].Distance
-		if c.portalColumn.holds(r.Origin.X+distance*r.Direction.X, r.Origin.Z+distance*r.Direction.Z) {
+		if rise := c.portalTop - r.Origin.Y; r.Direction.Y > 0 && rise < distance*r.Direction.Y {
+			distance = rise / r.Direction.Y
+		}
+		if distance <= 0 || c.portalColumn.holds(r.Origin.X+distance*r.Direction.X, r.Origin.Z+distance*r.Direction.Z) {
 			continue
 		}
 		// Light sampling finds an emitter through a portal, so for MIS a ray must too.
 		if hits[i].Triangle < 0 || !c.Face(hits[i].Triangle).Material.Emits {
 			c.rays[c.count], c.asked[c.count] = *r, i
-			c.rays[c.count].Far = min(r.Far, distance)
+			c.rays[c.count].Far = min(r.Far, hits[i].Distance)
 			c.count++
 		}
 	}

@@ -120,6 +120,20 @@ func (w *World) Face(face int32) Face {
 	return w.sharedFace(face)
 }
 
+// FaceIn is Face without a copy. It makes the face of a shared instance in spare.
+func (w *World) FaceIn(face int32, spare *Face) *Face {
+	if int(face) < len(w.Faces) {
+		return &w.Faces[face]
+	}
+	return w.sharedFaceIn(face, spare)
+}
+
+//go:noinline
+func (w *World) sharedFaceIn(face int32, spare *Face) *Face {
+	*spare = w.sharedFace(face)
+	return spare
+}
+
 func (w *World) sharedFace(face int32) Face {
 	c, f := w.findPlaced(face)
 	return Face{

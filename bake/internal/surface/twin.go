@@ -23,16 +23,16 @@ func (c *Caster) PreferFronts(rays []bvh.Ray, hits []bvh.Hit) {
 }
 
 func (c *Caster) moveToTwin(hit *bvh.Hit) {
-	back := c.Face(hit.Triangle)
 	likeliest := hit.Triangle
 	if int(hit.Triangle) < len(c.twins) {
 		likeliest = c.likeliestTwin(hit.Triangle)
-	} else if back.Material.DoubleSided {
+	} else if c.Face(hit.Triangle).Material.DoubleSided {
 		return // nothing is remembered of shared faces, and this one reflects as it is
 	}
 	if likeliest == noTwin {
 		return
 	}
+	back := c.Face(hit.Triangle)
 	at := c.Position(hit.Triangle, hit.U, hit.V)
 	take := func(face int32) bool {
 		front := c.Face(face)

@@ -99,6 +99,7 @@ type World struct {
 	twins     []atomic.Int32 // indexed as Faces is; see likeliestTwin
 
 	portalColumn Column
+	portalTop    float32
 
 	placed       []placedBLAS
 	placedStarts []int32 // the first face of each
@@ -119,7 +120,8 @@ func NewWorld(t *pool.Task, instances []*Instance) *World {
 		w.layers[i].tree = bvh.Build(t, w.Triangles[w.layers[i].first:ends[i]])
 	}
 	w.buildTopLevels(t, instances)
-	w.twins, w.portalColumn = make([]atomic.Int32, ends[translucent]), w.findPortalColumn(ends[portals])
+	w.twins = make([]atomic.Int32, ends[translucent])
+	w.portalColumn, w.portalTop = w.findPortalColumn(ends[portals])
 	return w
 }
 

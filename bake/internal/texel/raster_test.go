@@ -46,7 +46,7 @@ func TestRasterIsConservative(t *testing.T) {
 				t.Fatalf("%v in texel (%d, %d): listed is %v", corners, x, y, listed)
 			}
 			if listed {
-				_, piece := fragment((&Target{Raster: r}).corners(int32(i), texel))
+				_, _, piece := (&Target{Raster: r}).piece(int32(i), texel)
 				pieces, texels = pieces+float64(piece), texels+1
 			}
 		}

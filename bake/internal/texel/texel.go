@@ -1,6 +1,8 @@
 package texel
 
 import (
+	"math/bits"
+
 	"kiln/bake/bvh"
 	"kiln/bake/internal/atlas"
 	"kiln/bake/internal/surface"
@@ -98,17 +100,20 @@ func (t *Target) Corners(w *surface.World, triangle int32) bvh.Triangle {
 }
 
 // Sample returns the place on one of the layout's triangles with barycentric coordinates u and v.
-func (t *Target) Sample(w *surface.World, triangle int32, u, v float32) Sample {
-	if t.Raster.Sources == nil {
-		return Sample{w.PointAt(t.Faces[triangle], u, v), t.Faces[triangle], u, v}
-	}
-	source := &t.Raster.Sources[triangle]
-	face, at := t.Faces[source.Triangle], source.At(u, v)
-	s := Sample{w.PointAt(face, at.X, at.Y), face, at.X, at.Y}
-	if source.Back() {
-		s.Point = s.Behind(&w.Faces[face])
-	}
+func (t *Target) Sample(w *surface.World, triangle int32, u, v float32) (s Sample) {
+	s.set(w, t, triangle, u, v)
 	return s
+}
+
+func (s *Sample) set(w *surface.World, t *Target, triangle int32, u, v float32) {
+	back := false
+	if t.Raster.Sources != nil {
+		source := &t.Raster.Sources[triangle]
+		at := source.At(u, v)
+		triangle, u, v, back = int32(source.Triangle), at.X, at.Y, source.Back()
+	}
+	s.Face, s.U, s.V = t.Faces[triangle], u, v
+	s.Set(&w.Faces[s.Face], w.Position(s.Face, u, v), u, v, back)
 }
 
 // sidesIn returns the longer and the shorter side of a chart's texels, over Size.
@@ -120,24 +125,26 @@ func (t *Target) sidesIn(chart int32) scene.Vec2 {
 }
 
 // corners returns where a triangle is sampled, from the top left of a texel.
-func (t *Target) corners(triangle int32, texel int) [3]scene.Vec2 {
-	origin := scene.Vec2{X: float32(texel % t.Raster.Width), Y: float32(texel / t.Raster.Width)}
-	c := &t.Raster.Spread[triangle]
-	return [3]scene.Vec2{c[0].Sub(origin), c[1].Sub(origin), c[2].Sub(origin)}
+func (t *Target) corners(triangle int32, texel int) (a, b, c scene.Vec2) {
+	at, width := uint32(texel), uint32(t.Raster.Width)
+	origin, spread := scene.Vec2{X: float32(at % width), Y: float32(at / width)}, &t.Raster.Spread[triangle]
+	return spread[0].Sub(origin), spread[1].Sub(origin), spread[2].Sub(origin)
 }
 
-func barycentric(c *[3]scene.Vec2, p scene.Vec2) (u, v float32) {
-	ab, ac, ap := c[1].Sub(c[0]), c[2].Sub(c[0]), p.Sub(c[0])
+// piece returns the middle of the part of a triangle that lies in a texel, and its area in texels.
+func (t *Target) piece(triangle int32, texel int) (u, v, area float32) {
+	a, b, c := t.corners(triangle, texel)
+	middle, area := fragment([3]scene.Vec2{a, b, c})
+	ab, ac, ap := b.Sub(a), c.Sub(a), middle.Sub(a)
 	perArea := 1 / ab.Cross(ac)
-	return ap.Cross(ac) * perArea, ab.Cross(ap) * perArea
+	u, v = inside(ap.Cross(ac)*perArea, ab.Cross(ap)*perArea)
+	return u, v, area
 }
 
 // near returns a position on or close to the texel, cheaply.
 func (t *Target) near(w *surface.World, texel int) scene.Vec3 {
 	triangle := t.Raster.At(texel)[0]
-	c := t.corners(triangle, texel)
-	middle, _ := fragment(c)
-	u, v := inside(barycentric(&c, middle))
+	u, v, _ := t.piece(triangle, texel)
 	return t.Sample(w, triangle, u, v).Origin
 }
 
@@ -161,23 +168,28 @@ func (s *Footprint) Find(w *surface.World, t *Target, texel int) {
 	s.Size, s.Area, s.target, s.texel = t.Size, 0, t, texel
 	var taken uint16
 	var triangles [MaxSamples]int32
-	points, share := t.patternIn(texel)
+	var points [MaxSamples]scene.Vec2
+	share := t.patternIn(texel, &points)
 	for _, triangle := range t.Raster.At(texel) {
-		c, count := t.corners(triangle, texel), 0
-		for i, p := range &points {
+		a, b, c := t.corners(triangle, texel)
+		ab, ac := b.Sub(a), c.Sub(a)
+		perArea, before := 1/ab.Cross(ac), taken
+		for left := ^taken; left != 0; left &= left - 1 {
+			i := bits.TrailingZeros16(left) % MaxSamples
+			p := points[i].Sub(a)
 			// The slack keeps a point on a shared edge from falling between its two triangles.
-			if u, v := barycentric(&c, p); taken&(1<<i) == 0 && u >= -1e-6 && v >= -1e-6 && u+v <= 1+1e-6 {
-				s.room[i], triangles[i] = t.Sample(w, triangle, u, v), triangle
-				taken |= 1 << i
-				count++
+			if u, v := p.Cross(ac)*perArea, ab.Cross(p)*perArea; u >= -1e-6 && v >= -1e-6 && u+v <= 1+1e-6 {
+				s.room[i].set(w, t, triangle, u, v)
+				triangles[i], taken = triangle, taken|1<<i
 			}
 		}
-		if count > 0 {
+		if count := bits.OnesCount16(taken &^ before); count > 0 {
 			s.Area += share * float32(count) / MaxSamples * t.areaOfTexel(w, triangle)
 		}
 	}
-	s.All = s.room[:0]
-	for i := range pattern {
+	whole := bits.TrailingZeros16(^taken) // these are in their places already
+	s.All = s.room[:whole]
+	for i := whole; i < MaxSamples; i++ {
 		if taken&(1<<i) != 0 {
 			triangles[len(s.All)] = triangles[i]
 			s.All = append(s.All, s.room[i])
@@ -192,30 +204,28 @@ func (s *Footprint) Find(w *surface.World, t *Target, texel int) {
 
 // patternIn fits the pattern to the bounds of a texel's triangles, and returns the share of the texel that those are.
 // So the half texel at a chart's edge finds a shadow's edge just where the whole one beside it does.
-func (t *Target) patternIn(texel int) (points [MaxSamples]scene.Vec2, share float32) {
+func (t *Target) patternIn(texel int, points *[MaxSamples]scene.Vec2) (share float32) {
 	low, high := scene.Vec2{X: 1, Y: 1}, scene.Vec2{}
 	for _, triangle := range t.Raster.At(texel) {
-		for _, p := range t.corners(triangle, texel) {
-			low = scene.Vec2{X: min(low.X, max(p.X, 0)), Y: min(low.Y, max(p.Y, 0))}
-			high = scene.Vec2{X: max(high.X, min(p.X, 1)), Y: max(high.Y, min(p.Y, 1))}
-		}
+		a, b, c := t.corners(triangle, texel)
+		low = scene.Vec2{X: min(low.X, a.X, b.X, c.X), Y: min(low.Y, a.Y, b.Y, c.Y)}
+		high = scene.Vec2{X: max(high.X, a.X, b.X, c.X), Y: max(high.Y, a.Y, b.Y, c.Y)}
 	}
+	low, high = scene.Vec2{X: max(low.X, 0), Y: max(low.Y, 0)}, scene.Vec2{X: min(high.X, 1), Y: min(high.Y, 1)}
 	size := high.Sub(low)
 	for i, p := range &pattern {
 		points[i] = scene.Vec2{X: low.X + p.X*size.X, Y: low.Y + p.Y*size.Y}
 	}
-	return points, size.X * size.Y
+	return size.X * size.Y
 }
 
 // findSliver puts one point on the largest piece of surface in a texel whose pattern missed them all.
 func (s *Footprint) findSliver(w *surface.World, t *Target, texel int) (triangle int32) {
 	largest := float32(-1)
 	for _, candidate := range t.Raster.At(texel) {
-		c := t.corners(candidate, texel)
-		middle, area := fragment(c)
+		u, v, area := t.piece(candidate, texel)
 		s.Area += area * t.areaOfTexel(w, candidate)
 		if area > largest {
-			u, v := inside(barycentric(&c, middle))
 			s.All = append(s.room[:0], t.Sample(w, candidate, u, v))
 			largest, triangle = area, candidate
 		}
@@ -224,11 +234,11 @@ func (s *Footprint) findSliver(w *surface.World, t *Target, texel int) (triangle
 }
 
 func (s *Footprint) findAnchor() {
-	s.middle, s.Anchor = scene.Vec3{}, 0
+	var sum scene.Vec3
 	for i := range s.All {
-		s.middle = s.middle.AddScaled(s.All[i].Origin.Sub(s.All[0].Origin), 1/float32(len(s.All)))
+		sum = sum.Add(s.All[i].Origin.Sub(s.All[0].Origin))
 	}
-	s.middle = s.middle.Add(s.All[0].Origin)
+	s.middle, s.Anchor = s.All[0].Origin.AddScaled(sum, 1/float32(len(s.All))), 0
 	nearest := float32(surface.MaxDistance)
 	for i := range s.All {
 		if to := s.All[i].Origin.Sub(s.middle); to.Dot(to) < nearest {

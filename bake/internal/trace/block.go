@@ -31,6 +31,9 @@ type gathering struct {
 	forCache bool   // whether it is for the cache, and may look from the middle of each texel alone
 }
 
+// keeper takes a tracer's result as that of a texel.
+type keeper func(t *Tracer, texel int)
+
 // block is the texels of one chart in one square of its layout.
 type block struct {
 	gathering
@@ -39,6 +42,8 @@ type block struct {
 	variances variances
 	gathered  [maxLightSignals]float32 // the mean of its members'
 	visible   []*hotSpot
+	keep      keeper
+	taking    int // the member whose rays the result is of
 
 	memberRoom  [blockSide * blockSide]member
 	visibleRoom [maxVisible]*hotSpot
@@ -51,15 +56,15 @@ type member struct {
 	index     int
 	frames    frames
 	sequence  sample.Sequence
-	random    sample.Random
 	gathered  [maxLightSignals]float32 // the luminance of each signal, by the last pass
 	pilots    rayResults
 	variances variances
+	counts    [maxStrata]int // of all its rays
 }
 
 // finalGather finds the gathered light of the block that a texel is the first of, if any, and hands each
 // of its wanted texels' results to keep. Effort scales the number of rays.
-func (t *Tracer) finalGather(first int, effort float32, wanted []bool, keep func(index int, r *result)) {
+func (t *Tracer) finalGather(first int, effort float32, wanted []bool, keep keeper) {
 	g := gathering{
 		rays: effort * float32(t.options.gatherRays()), bounces: t.options.Bounces, signals: len(t.cache.signals),
 		noise: float32(t.options.Noise), wanted: wanted,
@@ -74,7 +79,7 @@ func (t *Tracer) finalGather(first int, effort float32, wanted []bool, keep func
 	t.gatherBlock(first, g, keep)
 }
 
-func (t *Tracer) gatherBlock(first int, g gathering, keep func(index int, r *result)) {
+func (t *Tracer) gatherBlock(first int, g gathering, keep keeper) {
 	b := &t.block
 	b.gathering = g
 	maxWorth := b.collect(t.cache, first)
@@ -92,15 +97,16 @@ func (t *Tracer) gatherBlock(first int, g gathering, keep func(index int, r *res
 	}
 	t.LOD = t.cache.targets[t.cache.texels[first].Target].Instance.LOD
 	t.findVisibleHotSpots()
-	for i := range b.members {
-		t.pilot(&b.members[i])
-	}
-	for i := range b.members {
-		var room [maxStrata]int
-		m, counts := &b.members[i], room[:b.side*b.side]
-		t.allocate(m, counts)
-		t.complete(m, counts)
-		keep(m.index, &t.result)
+	b.keep, b.taking = keep, -1
+	for _, step := range [2]struct {
+		send    func(*Tracer, int)
+		deliver func(*Tracer, run)
+	}{{(*Tracer).sendPilots, (*Tracer).takePilots}, {(*Tracer).sendRest, (*Tracer).takeRest}} {
+		t.batch.bounces, t.batch.deliver = b.bounces, step.deliver
+		for i := range b.members {
+			step.send(t, i)
+		}
+		t.flush()
 	}
 }
 
@@ -163,9 +169,14 @@ func (b *block) recall(c *cache) (most float32) {
 	return most
 }
 
-// pilot sends a member's two rays through each stratum, and notes how they differ.
-func (t *Tracer) pilot(m *member) {
-	b, at := &t.block, &t.cache.texels[m.index]
+// sendPilots sends a member's two rays through each stratum.
+func (t *Tracer) sendPilots(member int) {
+	b := &t.block
+	m, strata := &b.members[member], b.side*b.side
+	if t.batch.room() < 2*strata {
+		t.flush()
+	}
+	at := &t.cache.texels[m.index]
 	if target := &t.cache.targets[at.Target]; b.forCache {
 		t.seed(target, at, 1)
 		t.footprint.MoveTo(texel.Sample{Point: at.Point})
@@ -176,15 +187,19 @@ func (t *Tracer) pilot(m *member) {
 	}
 	t.random = m.sequence.Random()
 	m.frames.set(t.footprint.All, t.random.Next())
-	strata := b.side * b.side
 	for stratum := range strata {
-		t.queue(m, stratum, 0, 2, 2*stratum)
+		t.queue(m, stratum, 0, 2, t.batch.count+2*stratum)
 	}
-	t.traceHemisphere(&m.frames, 2*strata, b.bounces, t.options.misRatio(), &m.pilots)
-	m.random = t.random
+	t.send(member, &m.frames, 2*strata, true)
+}
 
+// takePilots keeps what a member's pilots have seen, and notes how they differ.
+func (t *Tracer) takePilots(r run) {
+	b := &t.block
+	m := &b.members[r.owner]
+	m.pilots.copyFrom(&t.seen, t.lights.Groups, r.from, r.to)
 	for signal := range b.signals {
-		for stratum := range strata {
+		for stratum := range b.side * b.side {
 			gap := t.signal(&m.pilots, signal, 2*stratum) - t.signal(&m.pilots, signal, 2*stratum+1)
 			m.variances[signal][stratum] = gap * gap / 2
 			b.variances[signal][stratum] += gap * gap / 2
@@ -218,38 +233,49 @@ func (t *Tracer) queue(m *member, stratum, from, to, slot int) {
 	}
 }
 
-// complete sends the rest of a member's rays, and sets the result from them and its pilots.
-func (t *Tracer) complete(m *member, counts []int) {
-	t.result, t.random = result{}, m.random
-	clear(t.brightest[:])
-	take := func(v *rayResults, slots int) {
-		t.accumulate(v, slots)
-		if t.block.forCache {
-			t.trackBrightest(v, slots, m.frames.all[0].Origin)
-		}
-	}
-	for stratum, count := range counts {
-		t.rayWeights.fill(2*stratum, 0, 2, count, 1/float32(count*len(counts)))
-	}
-	take(&m.pilots, 2*len(counts))
-	slot := 0
-	flush := func() {
-		t.traceHemisphere(&m.frames, slot, t.block.bounces, t.options.misRatio(), &t.seen)
-		take(&t.seen, slot)
-		slot = 0
-	}
+// sendRest sends the rest of a member's rays.
+func (t *Tracer) sendRest(member int) {
+	m, queued := &t.block.members[member], 0
+	counts := m.counts[:t.block.side*t.block.side]
+	t.allocate(m, counts)
 	for stratum, count := range counts {
 		for from := 2; from < count; {
-			to := min(count, from+surface.Batch-slot)
+			to, slot := min(count, from+t.batch.room()-queued), t.batch.count+queued
 			t.queue(m, stratum, from, to, slot)
 			t.rayWeights.fill(slot, from, to, count, 1/float32(count*len(counts)))
-			slot, from = slot+to-from, to
-			if slot == surface.Batch {
-				flush()
+			queued, from = queued+to-from, to
+			if queued == t.batch.room() {
+				t.send(member, &m.frames, queued, false)
+				queued = 0
 			}
 		}
 	}
-	if slot > 0 {
-		flush()
+	t.send(member, &m.frames, queued, true)
+}
+
+// takeRest sets the result from a member's pilots and the rest of its rays.
+func (t *Tracer) takeRest(r run) {
+	b := &t.block
+	m := &b.members[r.owner]
+	take := func(v *rayResults, first int, weights []float32) {
+		t.accumulate(v, first, weights)
+		if b.forCache {
+			t.trackBrightest(v, first, weights, m.frames.all[0].Origin)
+		}
+	}
+	if b.taking != r.owner {
+		b.taking = r.owner
+		t.clearResult(0)
+		clear(t.brightest[:len(t.cache.signals)])
+		var weights rayWeights
+		counts := m.counts[:b.side*b.side]
+		for stratum, count := range counts {
+			weights.fill(2*stratum, 0, 2, count, 1/float32(count*len(counts)))
+		}
+		take(&m.pilots, 0, weights[:2*len(counts)])
+	}
+	take(&t.seen, r.from, t.rayWeights[r.from:r.to])
+	if r.last {
+		b.keep(t, m.index)
 	}
 }

@@ -42,10 +42,15 @@ type face struct {
 	normal   scene.Vec3
 	front    texel.Mapping // unless it is split
 	triangle int32
-	split    bool
-	simple   bool          // whether it neither emits nor lets sources shine through
-	target   *texel.Target // nil if it has no texels that stand for it
+	width    int32 // of the layout
+	// A first ray that has come at least this far can end here. None can if the face emits, or lets sources shine through.
+	nearest float32
+	split   bool
+	target  *texel.Target // nil if it has no texels that stand for it
 }
+
+// From closer than this share of its size, a texel is too coarse a picture of its surface.
+const nearestShare = 0.2
 
 // level is the radiance that leaves each texel after some number of bounces.
 type level struct {
@@ -64,6 +69,9 @@ type cell struct {
 func newCache(t *pool.Task, world *surface.World, texels *texel.Set) *cache {
 	targets := texels.Targets
 	c := &cache{targets: targets, texels: texels.Texels, faces: make([]face, len(world.Faces))}
+	for i := range c.faces {
+		c.faces[i].nearest = surface.MaxDistance
+	}
 	t.For(len(targets), 8, func(_ *pool.Task, from, to int) {
 		for i := from; i < to; i++ {
 			for triangle, index := range targets[i].Faces {
@@ -72,9 +80,12 @@ func newCache(t *pool.Task, world *surface.World, texels *texel.Set) *cache {
 					continue
 				}
 				c.faces[index] = face{
-					normal: f.Normal, target: &targets[i], simple: !f.Material.Emits && f.CastsShadows(),
+					normal: f.Normal, target: &targets[i], width: int32(r.Width), nearest: surface.MaxDistance,
 					triangle: int32(triangle), split: r.Sources != nil && r.Roots[0][triangle] >= 0,
 					front: r.Mapping(r.Locate(int32(triangle), 0, 0, 0)),
+				}
+				if !f.Material.Emits && f.CastsShadows() {
+					c.faces[index].nearest = nearestShare * targets[i].Size
 				}
 			}
 		}
@@ -97,7 +108,7 @@ func (c *cache) allocate(groups int, signals []signal) {
 
 // bytes returns the memory that the cache holds at its peak.
 func (c *cache) bytes() int64 {
-	return int64(56*len(c.faces) + (84+20*len(c.signals)+52*len(c.direct))*len(c.texels))
+	return int64(64*len(c.faces) + (84+20*len(c.signals)+52*len(c.direct))*len(c.texels))
 }
 
 func (c *cache) light(group, index int) scene.RGB {
@@ -212,8 +223,7 @@ func (c *cell) faces(f *face) bool { return abs(c.normal.Dot(f.normal)) > 0.8 }
 // locate is find without its look at the texel.
 func (f *face) locate(hit *bvh.Hit, direction scene.Vec3) int32 {
 	target := f.target
-	// From close by, a texel is too coarse a picture of its surface.
-	if target == nil || hit.Distance < target.Size/5 {
+	if target == nil || hit.Distance < nearestShare*target.Size {
 		return -1
 	}
 	r, at := target.Raster, f.front.At(hit.U, hit.V)
@@ -228,36 +238,60 @@ func (f *face) locate(hit *bvh.Hit, direction scene.Vec3) int32 {
 		}
 		at = new(r.Mapping(triangle)).At(hit.U, hit.V)
 	}
-	x, y := int(at.X), int(at.Y)
-	if uint(x) >= uint(r.Width) || uint(y) >= uint(r.Height) {
-		return -1
-	}
-	return target.Texels[y*r.Width+x]
+	return f.texelAt(at)
 }
 
-// findOpen finds the texel of a simple face under each hit if no wall can lie between them, or else −1. Each step has
-// a short loop of its own, so that the processor waits for many rays' memory at once.
-func (c *cache) findOpen(l *level, rays []bvh.Ray, hits []bvh.Hit, texels []int32) {
-	for i := range hits {
-		texels[i] = -1
-		if l != nil && uint(hits[i].Triangle) < uint(len(c.faces)) && c.faces[hits[i].Triangle].simple {
-			texels[i] = 0
-		}
+func (f *face) texelAt(at scene.Vec2) int32 {
+	x, y, width, texels := int(at.X), int(at.Y), int(f.width), f.target.Texels
+	if index := y*width + x; uint(x) < uint(width) && uint(index) < uint(len(texels)) {
+		return texels[index]
 	}
-	for i, index := range texels {
-		if index == 0 {
-			texels[i] = c.faces[hits[i].Triangle].locate(&hits[i], rays[i].Direction)
+	return -1
+}
+
+// findOpen sorts some hits into those on a texel of a simple face, with no wall between, and the rest. It notes the
+// texels. Each step has a short loop of its own, so that the processor waits for many rays' memory at once.
+func (c *cache) findOpen(l *level, p *paths, struck *slots, texels *[surface.Batch]int32, found, left *slots) {
+	var usable, plain, split, located, walled slots
+	for _, i := range struck.all() {
+		hit := &p.hits[i]
+		if int(hit.Triangle) >= len(c.faces) {
+			left.addIf(i, true)
+			continue
 		}
+		far := hit.Distance >= c.faces[hit.Triangle].nearest
+		usable.addIf(i, far)
+		left.addIf(i, !far)
 	}
-	for i, index := range texels {
-		if index >= 0 && !l.cells[index].faces(&c.faces[hits[i].Triangle]) {
-			texels[i] = -1
-		}
+	for _, i := range usable.all() {
+		f := &c.faces[p.hits[i].Triangle]
+		direct := oneIf(f.normal.Dot(p.rays[i].Direction) < 0)&^oneIf(f.split) != 0
+		plain.addIf(i, direct)
+		split.addIf(i, !direct)
 	}
-	for i, index := range texels {
-		if index >= 0 && !l.cells[index].open && !c.inClearing(index, &rays[i], &hits[i]) {
-			texels[i] = -1
-		}
+	for _, i := range plain.all() {
+		hit := &p.hits[i]
+		f := &c.faces[hit.Triangle]
+		texels[i] = f.texelAt(f.front.At(hit.U, hit.V))
+	}
+	for _, i := range split.all() {
+		texels[i] = c.faces[p.hits[i].Triangle].locate(&p.hits[i], p.rays[i].Direction)
+	}
+	for _, i := range usable.all() {
+		located.addIf(i, texels[i] >= 0)
+		left.addIf(i, texels[i] < 0)
+	}
+	for _, i := range located.all() {
+		at := &l.cells[texels[i]]
+		faces, open := oneIf(at.faces(&c.faces[p.hits[i].Triangle])), oneIf(at.open)
+		found.addIf(i, faces&open != 0)
+		walled.addIf(i, faces&^open != 0)
+		left.addIf(i, faces == 0)
+	}
+	for _, i := range walled.all() {
+		clear := c.inClearing(texels[i], &p.rays[i], &p.hits[i])
+		found.addIf(i, clear)
+		left.addIf(i, !clear)
 	}
 }
 
@@ -271,5 +305,18 @@ func (l *level) take(index int32, weight scene.RGB, into *rayResults, slot uint8
 	into.add(0, slot, weight.Mul(l.cells[index].radiance))
 	for g, radiance := range l.groups {
 		into.add(g+1, slot, weight.Mul(radiance[index]))
+	}
+}
+
+// takeAll is take for some of a batch's first rays, which have found nothing else.
+func (l *level) takeAll(found *slots, texels *[surface.Batch]int32, p *paths) {
+	for _, i := range found.all() {
+		p.into.radiance[0][i] = p.throughput[i].Mul(l.cells[texels[i]].radiance)
+	}
+	for g, radiance := range l.groups {
+		into := &p.into.radiance[g+1]
+		for _, i := range found.all() {
+			into[i] = p.throughput[i].Mul(radiance[texels[i]])
+		}
 	}
 }

@@ -63,7 +63,7 @@ const pairedMISRatio = 0.5
 func (t *Tracer) Sharp(points []texel.Sample, groups []scene.RGB) {
 	const samples = 8
 	t.reseed(0, samples)
-	t.result = result{}
+	t.clearResult(0)
 	t.lampLight(points, samples, false)
 	if t.skyIsSharp() {
 		t.sampleSource(points, samples, pairedMISRatio, 0, t.hittable[len(t.hittable)-1])
@@ -80,7 +80,8 @@ func (t *Tracer) skyIsSharp() bool {
 // Smooth sets each group's share of the rest of the light: the sky, emissive surfaces and all that has bounced.
 func (t *Tracer) Smooth(points []texel.Sample, paths int, seed uint32, groups []scene.RGB) {
 	t.reseed(seed, paths)
-	t.result, t.paired.batch = result{}, sample.Mix(seed)
+	t.clearResult(0)
+	t.paired.batch = sample.Mix(seed)
 	sources := t.hittable
 	if t.skyIsSharp() {
 		sources = sources[:len(sources)-1]

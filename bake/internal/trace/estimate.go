@@ -73,13 +73,21 @@ type result struct {
 	Mask [4]float32 // how much of the light on each shadowmask channel arrives
 }
 
+// clearResult starts a result of some effort. It leaves the layers that are not in use, which are most of its size.
+func (t *Tracer) clearResult(samples int) {
+	r := &t.result
+	r.Samples, r.Light, r.AO, r.Sky, r.Bent, r.Mask = samples, splitLight{}, Estimate{}, Estimate{}, scene.Vec3{}, [4]float32{}
+	clear(r.Groups[:t.lights.Groups])
+	clear(r.Towards[:t.lights.Groups])
+}
+
 // evenHalves takes out of the gathered noise the share of the mean by which the first half was the larger.
-func (r *result) evenHalves(excess float32) {
+func (r *result) evenHalves(groups int, excess float32) {
 	even := func(e *Estimate) { e.Noise = e.Noise.AddScaled(e.Mean, -excess) }
 	even(&r.Light.Gathered)
 	even(&r.AO)
 	even(&r.Sky)
-	for group := range r.Groups {
+	for group := range groups {
 		even(&r.Groups[group].Gathered)
 	}
 }

@@ -27,12 +27,12 @@ func (s cachePass) smoothing() int {
 	}
 }
 
-// firstPass finds where one of the cache's texels lies, notes that in it, and takes its first pass.
-// It returns the texel's direct light and shadowmask, which are final.
-func (t *Tracer) firstPass(index int, pass cachePass) *result {
+// placeAndLight finds where one of the cache's texels lies, and notes that in it. It returns the texel's direct light
+// and shadowmask.
+func (t *Tracer) placeAndLight(index int) *result {
 	c := t.cache
 	at := &c.texels[index]
-	if !t.place(&c.targets[at.Target], at, max(t.options.Samples, pass.rays)) {
+	if !t.place(&c.targets[at.Target], at, t.options.Samples) {
 		return &t.result
 	}
 	points, samples := t.footprint.All, samplesFor(t.options.Samples, 3*at.Covered())
@@ -40,18 +40,7 @@ func (t *Tracer) firstPass(index int, pass cachePass) *result {
 	if at.State != texel.Open {
 		c.clearings[index] = t.Clearing(at, c.targets[at.Target].Size)
 	}
-	t.result = result{}
-	clear(t.brightest[:])
-	// Most of a white room's light is in the long paths of this pass, and their noise would shift the whole room.
-	if pass.bounces > config.MaxBounceLimit {
-		const pale, white = 0.75, 0.85
-		t.reprieve = min(max((c.albedo[index].Peak()-pale)/(white-pale), 0), 1)
-	}
-	t.gather(points, samplesFor(pass.rays, at.Area), pass.bounces, t.options.misRatio())
-	t.reprieve = 0
-	t.keepInCache(index, &t.result)
-
-	t.result = result{Samples: samples}
+	t.clearResult(samples)
 	t.sampleEmitters(points, (samples+1)/2, t.options.misRatio())
 	if !t.lights.IndirectEqualsDirect {
 		lightSamples := t.result
@@ -87,19 +76,76 @@ func (t *Tracer) meanAlbedo(points []texel.Sample) scene.RGB {
 	return sum.Scale(1 / total)
 }
 
+// firstPassRun is how many texels take their first pass together.
+const firstPassRun = 64
+
+// firstPass sends a few whole paths from each of the run of texels that one is the first of, if any.
+func (t *Tracer) firstPass(first int, pass cachePass) {
+	if first%firstPassRun != 0 {
+		return
+	}
+	c, b := t.cache, &t.batch
+	b.bounces, b.deliver, t.block.taking = pass.bounces, (*Tracer).takeFirstPass, -1
+	for index := first; index < min(first+firstPassRun, len(c.texels)); index++ {
+		at := &c.texels[index]
+		target := &c.targets[at.Target]
+		if at.State == texel.Buried {
+			continue
+		}
+		if target.Instance.LOD != t.LOD {
+			t.flush()
+		}
+		t.seed(target, at, pass.rays)
+		t.single[0].Point = at.Point
+		t.frames.set(t.single[:], 0)
+		sequence, rays := t.sequence.Stream(gatherStream), samplesFor(pass.rays, at.Area)
+		// Most of a white room's light is in the long paths of this pass, and their noise would shift the whole room.
+		var reprieve float32
+		if pass.bounces > config.MaxBounceLimit {
+			const pale, white = 0.75, 0.85
+			reprieve = min(max((c.albedo[index].Peak()-pale)/(white-pale), 0), 1)
+		}
+		for from := 0; from < rays; {
+			count := min(rays-from, b.room())
+			for i := range count {
+				point := &t.paths.samples2D[b.count+i]
+				point.X, point.Y = sequence.At(from + i)
+				t.rayWeights[b.count+i], t.reprieves[b.count+i] = 1/float32(rays), reprieve
+			}
+			from += count
+			t.send(index, &t.frames, count, from == rays)
+		}
+	}
+	t.flush()
+	clear(t.reprieves[:])
+}
+
+func (t *Tracer) takeFirstPass(r run) {
+	if t.block.taking != r.owner {
+		t.block.taking = r.owner
+		t.clearResult(0)
+		clear(t.brightest[:len(t.cache.signals)])
+	}
+	t.accumulate(&t.seen, r.from, t.rayWeights[r.from:r.to])
+	t.trackBrightest(&t.seen, r.from, t.rayWeights[r.from:r.to], t.cache.texels[r.owner].Origin)
+	if r.last {
+		t.keepInCache(r.owner)
+	}
+}
+
 // secondPass takes a later pass of the block that a texel is the first of, if any.
 func (t *Tracer) secondPass(first int, pass cachePass) {
 	rays := float32(pass.rays)
 	t.gatherBlock(first,
 		gathering{rays: rays, strata: rays / 2.5, bounces: pass.bounces, signals: len(t.cache.signals), forCache: true},
-		t.keepInCache)
+		(*Tracer).keepInCache)
 }
 
-func (t *Tracer) keepInCache(index int, r *result) {
+func (t *Tracer) keepInCache(index int) {
 	for signal, seen := range t.cache.brightest {
 		seen[index] = t.brightest[signal]
 	}
 	for group, gathered := range t.cache.gathered {
-		gathered[index] = r.Groups[group].Gathered.Mean
+		gathered[index] = t.result.Groups[group].Gathered.Mean
 	}
 }

@@ -21,6 +21,15 @@ func (v *rayResults) add(group int, slot uint8, radiance scene.RGB) {
 	v.radiance[group][slot] = v.radiance[group][slot].Add(radiance)
 }
 
+// copyFrom takes what the rays in some slots of another batch have seen, into its first slots.
+func (v *rayResults) copyFrom(other *rayResults, groups, from, to int) {
+	copy(v.directions[:], other.directions[from:to])
+	copy(v.distances[:], other.distances[from:to])
+	for group := range groups {
+		copy(v.radiance[group][:], other.radiance[group][from:to])
+	}
+}
+
 // frames are a texel's points, made ready to send rays from in turn.
 type frames struct {
 	all         [texel.MaxSamples]frame
@@ -69,63 +78,60 @@ func (t *Tracer) gather(points []texel.Sample, rays, bounces int, misRatio float
 		for i := range count {
 			t.paths.samples2D[i].X, t.paths.samples2D[i].Y = sequence.At(first + i)
 		}
-		t.traceHemisphere(&t.frames, count, bounces, misRatio, &t.seen)
+		t.aim(&t.frames, 0, count)
+		t.tracePaths(count, bounces, misRatio, &t.seen)
 		t.rayWeights.fill(0, first, first+count, rays, 1/float32(rays))
-		t.accumulate(&t.seen, count)
-		if t.cache != nil {
-			t.trackBrightest(&t.seen, count, points[0].Origin)
-		}
+		t.accumulate(&t.seen, 0, t.rayWeights[:count])
 	}
 	if rays > 1 && rays%2 == 1 {
-		t.result.evenHalves(1 / float32(rays))
+		t.result.evenHalves(t.lights.Groups, 1/float32(rays))
 	}
 }
 
-// traceHemisphere sends a ray for each of the batch's first count points of the unit square.
-func (t *Tracer) traceHemisphere(f *frames, count, bounces int, misRatio float32, into *rayResults) {
-	p := &t.paths
+// aim makes the rays in some of the batch's slots from their points of the unit square.
+func (t *Tracer) aim(f *frames, from, to int) {
+	p, directions := &t.paths, t.seen.directions[from:to]
 	// The square is warped in one loop and turned in the next, so that each has a short chain of steps.
-	for i, at := range p.samples2D[:count] {
+	for i, at := range p.samples2D[from:to] {
 		x, y := sample.ConcentricDisc(at.X, at.Y)
-		into.directions[i] = scene.Vec3{X: x, Y: y, Z: sample.Sqrt(1 - x*x - y*y)}
+		directions[i] = scene.Vec3{X: x, Y: y, Z: sample.Sqrt(1 - x*x - y*y)}
 	}
-	next := f.next
-	for i, d := range into.directions[:count] {
-		from := &f.all[next]
+	next, rays, points := f.next, p.rays[from:to], p.points[from:to]
+	for i, d := range directions {
+		at := &f.all[next]
 		next++
 		if next == f.count {
 			next = 0
 		}
-		direction := from.Above(from.tangent.Scale(d.X).AddScaled(from.bitangent, d.Y).AddScaled(from.Normal, d.Z))
-		p.rays[i] = surface.Endless(from.Origin, direction)
-		p.points[i].Normal = from.Normal
-		into.directions[i] = direction
+		direction := at.Above(at.tangent.Scale(d.X).AddScaled(at.bitangent, d.Y).AddScaled(at.Normal, d.Z))
+		rays[i], points[i].Normal, directions[i] = surface.Endless(at.Origin, direction), at.Normal, direction
 	}
 	f.next = next
-	t.tracePaths(count, bounces, misRatio, into)
 }
 
-// accumulate counts what some rays have seen in the result, each for its share.
-func (t *Tracer) accumulate(v *rayResults, count int) {
-	r := &t.result
+// accumulate counts what some rays have seen in the result, from a slot on, each for its share.
+func (t *Tracer) accumulate(v *rayResults, first int, weights []float32) {
+	r, count := &t.result, len(weights)
+	directions, distances := v.directions[first:][:count], v.distances[first:][:count]
 	for group := range t.lights.Groups {
 		var sum, signed scene.RGB
-		for i, radiance := range v.radiance[group][:count] {
-			sum, signed = sum.AddScaled(radiance, abs(t.rayWeights[i])), signed.AddScaled(radiance, t.rayWeights[i])
+		radiances := v.radiance[group][first:][:count]
+		for i, radiance := range radiances {
+			sum, signed = sum.AddScaled(radiance, abs(weights[i])), signed.AddScaled(radiance, weights[i])
 		}
 		seen := Estimate{sum, signed}
 		r.Light.Gathered, r.Groups[group].Gathered = r.Light.Gathered.Add(seen), r.Groups[group].Gathered.Add(seen)
 		for i := 0; t.options.Directional() && i < count; i++ {
-			r.Towards[group][1].add(v.directions[i], v.radiance[group][i].Scale(abs(t.rayWeights[i])))
+			r.Towards[group][1].add(directions[i], radiances[i].Scale(abs(weights[i])))
 		}
 	}
 	for i := 0; t.options.occlusion() && i < count; i++ {
-		one := Estimate{scene.Grey(abs(t.rayWeights[i])), scene.Grey(t.rayWeights[i])}
-		if v.distances[i] > t.options.aoDistance {
+		one := Estimate{scene.Grey(abs(weights[i])), scene.Grey(weights[i])}
+		if distances[i] > t.options.aoDistance {
 			r.AO = r.AO.Add(one)
 		}
-		if v.distances[i] == surface.MaxDistance {
-			r.Sky, r.Bent = r.Sky.Add(one), r.Bent.AddScaled(v.directions[i], one.Mean.G)
+		if distances[i] == surface.MaxDistance {
+			r.Sky, r.Bent = r.Sky.Add(one), r.Bent.AddScaled(directions[i], one.Mean.G)
 		}
 	}
 }

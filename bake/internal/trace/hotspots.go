@@ -29,28 +29,29 @@ type brightest struct {
 }
 
 // trackBrightest keeps the brightest of what some rays have seen, if it beats the brightest so far.
-func (t *Tracer) trackBrightest(v *rayResults, count int, from scene.Vec3) {
+func (t *Tracer) trackBrightest(v *rayResults, first int, weights []float32, from scene.Vec3) {
 	for signal := range t.cache.signals {
 		g := &t.brightest[signal]
-		for i := range count {
-			luminance := t.cache.signals[signal].luminance(v, i)
+		for i, weight := range weights {
+			luminance := t.cache.signals[signal].luminance(v, first+i)
 			if luminance > 2*g.luminance {
-				*g = brightest{at: from.AddScaled(v.directions[i], v.depth(i, count)), luminance: luminance}
+				depth := depthOf(v.distances[first:][:len(weights)], i)
+				*g = brightest{at: from.AddScaled(v.directions[first+i], depth), luminance: luminance}
 			}
 			if 2*luminance >= g.luminance {
-				g.square += abs(t.rayWeights[i]) * luminance * luminance
+				g.square += abs(weight) * luminance * luminance
 			}
 		}
 	}
 }
 
-// depth returns how far a ray went. One that found the sky is taken to have gone through a hole in
+// depthOf returns how far one of a texel's rays went. One that found the sky is taken to have gone through a hole in
 // what a ray beside it hit.
-func (v *rayResults) depth(slot, count int) float32 {
+func depthOf(distances []float32, ray int) float32 {
 	const horizon = 1e4
 	for step := range 8 {
-		if beside := slot ^ step; beside < count && v.distances[beside] < horizon {
-			return v.distances[beside]
+		if beside := ray ^ step; beside < len(distances) && distances[beside] < horizon {
+			return distances[beside]
 		}
 	}
 	return horizon

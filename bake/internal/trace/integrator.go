@@ -72,14 +72,15 @@ func (in *Integrator) gatherFromCache(t *pool.Task, texels *texel.Set, link Link
 	if in.Skip > 0 {
 		in.prime(t, c, first.bounces)
 	}
-	firstCost := 32 + o.Samples/8 + 2*first.rays
-	in.Progress.total.Store(int64(count * (firstCost + second.rays + o.gatherRays())))
+	directCost, firstCost := 32+o.Samples/8, 2*first.rays
+	in.Progress.total.Store(int64(count * (directCost + firstCost + second.rays + o.gatherRays())))
 
-	in.pass(t, tracers, count, firstCost, func(tracer *Tracer, i int) { out.setDirect(i, tracer.firstPass(i, first)) })
+	in.pass(t, tracers, count, directCost, func(tracer *Tracer, i int) { out.setDirect(i, tracer.placeAndLight(i)) })
+	in.pass(t, tracers, count, firstCost, func(tracer *Tracer, i int) { tracer.firstPass(i, first) })
 	c.addLevel(t, first)
 	in.pass(t, tracers, count, second.rays, func(tracer *Tracer, i int) { tracer.secondPass(i, second) })
 	c.addLevel(t, second)
-	read, keep := link(out.Samples), out.setGathered
+	read, keep := link(out.Samples), func(tracer *Tracer, i int) { out.setGathered(i, &tracer.result) }
 	in.pass(t, tracers, count, o.gatherRays(), func(tracer *Tracer, i int) {
 		effort := float32(1)
 		if i >= texels.Own { // the guard band only lends its light to others

@@ -2,6 +2,7 @@ package trace
 
 import (
 	"math"
+	"math/bits"
 	"slices"
 
 	"kiln/bake/bvh"
@@ -65,28 +66,64 @@ var whole = slices.Repeat([]scene.RGB{scene.Grey(1)}, surface.Batch)
 // resolveFirstHits ends the paths whose first rays have found an even sky or a texel of the cache. They
 // are most, and need nothing of materials or lights.
 func (t *Tracer) resolveFirstHits(count int, cached *level) {
-	p, kept, sky := &t.paths, 0, t.lights.Sky
-	into := p.into
-	var texels [surface.Batch]int32
-	t.cache.findOpen(cached, p.rays[:count], p.hits[:count], texels[:count])
-	for i := range p.hits[:count] {
-		hit := &p.hits[i]
-		if hit.Triangle < 0 {
-			if sky.Image == nil && t.lights.OtherSkies == nil {
-				into.radiance[t.lights.SkyGroup][i] = p.throughput[i].Mul(sky.Color)
-				into.distances[i] = surface.MaxDistance
-				continue
-			}
-		} else if texels[i] >= 0 {
-			cached.take(texels[i], p.throughput[i], into, uint8(i))
-			into.distances[i] = hit.Distance
-			continue
-		}
-		p.rays[kept], p.hits[kept], p.throughput[kept] = p.rays[i], *hit, p.throughput[i]
-		p.points[kept].Normal, p.slots[kept] = p.points[i].Normal, uint8(i)
-		kept++
+	p, into := &t.paths, t.paths.into
+	var missed, struck slots
+	for i := range uint8(count) {
+		hit := &p.hits[i%surface.Batch]
+		missed.addIf(i, hit.Triangle < 0)
+		struck.addIf(i, hit.Triangle >= 0)
+		into.distances[i%surface.Batch] = hit.Distance
 	}
-	p.count = kept
+	var texels [surface.Batch]int32
+	found, left := &slots{}, &struck
+	if cached != nil {
+		left = new(slots)
+		t.cache.findOpen(cached, p, &struck, &texels, found, left)
+		cached.takeAll(found, &texels, p)
+	}
+	if sky := t.lights.Sky; sky.Image == nil && t.lights.OtherSkies == nil {
+		radiance := &into.radiance[t.lights.SkyGroup]
+		for _, i := range missed.all() {
+			radiance[i], into.distances[i] = p.throughput[i].Mul(sky.Color), surface.MaxDistance
+		}
+		missed.count = 0
+	}
+	var going [2]uint64
+	for _, list := range [2]*slots{left, &missed} {
+		for _, i := range list.all() {
+			going[i/64%2] |= 1 << (i % 64)
+		}
+	}
+	p.count = 0
+	for half, set := range going {
+		for ; set != 0; set &= set - 1 {
+			i, kept := 64*half+bits.TrailingZeros64(set), p.count
+			p.rays[kept], p.hits[kept], p.throughput[kept] = p.rays[i], p.hits[i], p.throughput[i]
+			p.points[kept].Normal, p.slots[kept] = p.points[i].Normal, uint8(i)
+			p.count++
+		}
+	}
+}
+
+// slots lists some of a batch's rays. Sorting rays into lists takes no branch, and no loop over one does then, where
+// what a ray has met would be mispredicted.
+type slots struct {
+	count uint8
+	list  [256]uint8
+}
+
+func (s *slots) all() []uint8 { return s.list[:s.count] }
+
+func (s *slots) addIf(slot uint8, wanted bool) {
+	s.list[s.count] = slot
+	s.count += oneIf(wanted)
+}
+
+func oneIf(b bool) uint8 {
+	if b {
+		return 1
+	}
+	return 0
 }
 
 // readCache ends the paths that have landed on a texel of the cache. Where a wall runs through the
@@ -132,7 +169,7 @@ func (t *Tracer) addEmitted(misRatio float32, first bool) {
 	for i := range p.count {
 		ray, hit, weight := &p.rays[i], p.hits[i], p.throughput[i]
 		for {
-			if hit.Triangle < 0 || t.Face(hit.Triangle).Material.Emits {
+			if hit.Triangle < 0 || t.FaceIn(hit.Triangle, &t.spare).Material.Emits {
 				found := t.emitted(ray, &hit, p.points[i].Normal)
 				if !first && hit.Triangle >= 0 {
 					found.PDF /= float32(t.emitterStride)
@@ -142,7 +179,7 @@ func (t *Tracer) addEmitted(misRatio float32, first bool) {
 				}
 				p.into.add(found.Group, p.slots[i], weight.Mul(found.Light))
 			}
-			if hit.Triangle < 0 || t.Face(hit.Triangle).CastsShadows() {
+			if hit.Triangle < 0 || t.FaceIn(hit.Triangle, &t.spare).CastsShadows() {
 				break
 			}
 			// What casts no shadow still reflects, but hides no source of light.
@@ -191,7 +228,7 @@ func (t *Tracer) bounce() {
 		if hit.Triangle < 0 {
 			continue
 		}
-		f := t.Face(hit.Triangle)
+		f := t.FaceIn(hit.Triangle, &t.spare)
 		var u float32
 		if f.Translucent() {
 			u, _ = t.draw(p.slots[i], drawSide)
@@ -201,11 +238,8 @@ func (t *Tracer) bounce() {
 		if weight == (scene.RGB{}) {
 			continue
 		}
-		point := t.PointAt(hit.Triangle, hit.U, hit.V)
-		if behind {
-			point = point.Behind(&f)
-		}
-		p.points[kept], p.throughput[kept], p.slots[kept] = point, weight, p.slots[i]
+		p.points[kept].Set(f, t.Position(hit.Triangle, hit.U, hit.V), hit.U, hit.V, behind)
+		p.throughput[kept], p.slots[kept] = weight, p.slots[i]
 		kept++
 	}
 	p.count = kept
@@ -263,11 +297,11 @@ func (t *Tracer) sampleFromPaths(scale float32, stride int, purpose draw, pick l
 // with the logarithm of their length.
 func (t *Tracer) russianRoulette(depth int) {
 	const fullDepth = 12
-	thinning := min(fullDepth/float32(depth), 1) * (1 + t.reprieve)
+	thinning := min(fullDepth/float32(depth), 1)
 	p, kept := &t.paths, 0
 	credit := t.random.Next()
 	for i := range p.count {
-		chance := min(thinning*p.throughput[i].Peak(), 1)
+		chance := min(thinning*(1+t.reprieves[p.slots[i]])*p.throughput[i].Peak(), 1)
 		if t.paired.on {
 			credit, _ = t.draw(p.slots[i], drawSurvival)
 		}

@@ -21,7 +21,9 @@ func (in *Integrator) prime(t *pool.Task, c *cache, bounces int) {
 	rough := *in
 	rough.Settings, rough.Progress, rough.Skip = new(*in.Settings), new(Progress), 0
 	rough.Settings.Trace.Samples = 1
-	rough.pass(t, rough.newTracers(t, c), len(c.texels), 1, func(tracer *Tracer, i int) {
+	tracers := rough.newTracers(t, c)
+	rough.pass(t, tracers, len(c.texels), 1, func(tracer *Tracer, i int) { tracer.placeAndLight(i) })
+	rough.pass(t, tracers, len(c.texels), 1, func(tracer *Tracer, i int) {
 		tracer.firstPass(i, cachePass{bounces: bounces, rays: 1})
 	})
 	for _, seen := range c.brightest {

@@ -96,7 +96,8 @@ func (t *Tracer) AddPaths(s *LayeredSums, points []texel.Sample, paths int, seed
 func (t *Tracer) RoughDirect(to []scene.RGB, point texel.Sample, seed uint32) []scene.RGB {
 	const samples = 8
 	t.reseed(seed, samples)
-	t.result, t.single[0] = result{}, point
+	t.clearResult(0)
+	t.single[0] = point
 	t.lampLight(t.single[:], samples, false)
 	t.sampleEmitters(t.single[:], samples/2, 0.5)
 	for group := range t.Groups() {

@@ -37,18 +37,20 @@ type Tracer struct {
 	otherSkies []lightSampler // the last of those
 
 	emitterStride int
-	reprieve      float32 // how much likelier than by its throughput a path is to survive Russian roulette
+	reprieves     [surface.Batch]float32 // by slot: how much likelier than by its throughput a path is to survive Russian roulette
 	cache         *cache
 	bouncing      bool // whether lamps are being measured for the light that they bounce
 
 	footprint  texel.Footprint
 	single     [1]texel.Sample
+	spare      surface.Face
 	sequence   sample.Sequence
 	random     sample.Random
 	paired     paired
 	cutter     light.Cutter
 	lamps      []rankedLamp
 	paths      paths
+	batch      batch
 	frames     frames
 	seen       rayResults
 	rayWeights rayWeights
@@ -111,7 +113,7 @@ func (t *Tracer) traceTexel(target *texel.Target, at *texel.Texel) *result {
 
 func (t *Tracer) seed(target *texel.Target, at *texel.Texel, samples int) {
 	width := target.Raster.Width
-	t.LOD, t.result = target.Instance.LOD, result{}
+	t.LOD = target.Instance.LOD
 	t.sequence = sample.ForTexel(target.Seed, int(at.Index)%width, int(at.Index)/width, samples)
 	t.random = t.sequence.Random()
 }
@@ -136,11 +138,12 @@ func (t *Tracer) findAgain(target *texel.Target, at *texel.Texel) {
 func (t *Tracer) place(target *texel.Target, at *texel.Texel, samples int) bool {
 	points := &t.footprint
 	t.seed(target, at, samples)
+	t.clearResult(0)
 	points.Find(t.World, target, int(at.Index))
 	at.Climbed, at.State = t.Climb(points), texel.Open
 	if enclosure := t.Enclosure(&points.All[points.Anchor].Point, points.Size); enclosure != texel.Outside {
 		at.State = t.resolveEnclosed(enclosure)
-		t.result = result{}
+		t.clearResult(0)
 	}
 	if at.State == texel.Open && t.Trim(points) {
 		at.State = texel.Crossed
@@ -185,7 +188,7 @@ func (t *Tracer) resolveEnclosed(enclosure texel.Enclosure) texel.State {
 
 // pathTrace sets the result by path tracing.
 func (t *Tracer) pathTrace(points []texel.Sample, samples int) {
-	t.result = result{Samples: samples}
+	t.clearResult(samples)
 	lightSamples := (samples + 1) / 2
 	misRatio := float32(lightSamples) / float32(samples)
 	if t.options.PathTrace {
