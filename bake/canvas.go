@@ -18,7 +18,8 @@ import (
 type Canvas struct {
 	base  *scene.Chunk
 	pages []*preview.Page
-	kept  []placed // the converged chunk's renderers
+	kept  []placed      // the converged chunk's renderers
+	plain []*scene.Page // the pages before they were magnified, which their reader keeps
 
 	firstPainted *plan.State // nil while it shows the converged light
 
@@ -56,7 +57,9 @@ func NewCanvas(base *scene.Chunk, from *plan.State, near bool) *Canvas {
 			return true
 		})
 		if near {
-			base = preview.Magnify(base, texelSizes)
+			if magnified := preview.Magnify(base, texelSizes); magnified != base {
+				c.plain, base = base.Pages, magnified
+			}
 		}
 	}
 	c.base = base
@@ -106,8 +109,8 @@ func match(renderers []placed, objects []*plan.Object, take func(*placed, *plan.
 
 // Bytes returns about how much memory the canvas holds.
 func (c *Canvas) Bytes() (bytes int64) {
-	for _, page := range c.pages {
-		bytes += 2 * int64(len(page.Shown.Pix)) * int64(13+16*len(page.Shown.Maps))
+	for _, page := range slices.Concat(c.plain, c.base.Pages, c.base.Pages) { // as converged, and as shown
+		bytes += int64(len(page.Pix)) * int64(13+16*len(page.Maps))
 	}
 	meshes := map[*scene.Mesh]bool{}
 	for _, p := range c.kept {

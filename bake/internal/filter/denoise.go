@@ -13,7 +13,9 @@ import (
 func (g *graph) blur(t *pool.Task, into, values, spare trace.Plane, steps int) {
 	for ; steps > 0; steps-- {
 		next := [2]trace.Plane{spare, into}[steps%2]
-		t.For(len(values), tile, func(_ *pool.Task, from, to int) { average(next[from:to], values, g.nodes[from:to], from) })
+		t.For(len(values), tile, func(_ *pool.Task, from, to int) {
+			average(next[from:to], values, g.nodes[from:to], from)
+		})
 		values = next
 	}
 }

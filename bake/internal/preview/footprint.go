@@ -36,7 +36,8 @@ type polygon struct {
 	count   int
 }
 
-// clip returns the part of a triangle that lies in a texel (Sutherland and Hodgman, "Reentrant Polygon Clipping", 1974).
+// clip returns the part of a triangle that lies in a texel
+// (Sutherland and Hodgman, "Reentrant Polygon Clipping", 1974).
 func (t *mapped) clip(x, y int) polygon {
 	p := polygon{corners: [8]scene.Vec2{{}, {X: 1}, {Y: 1}}, count: 3}
 	left, top := t.corner.X-float32(x), t.corner.Y-float32(y)
@@ -105,10 +106,14 @@ func (s *Surface) footprint(at *spot, places []place) {
 		p := t.clip(int(at.index)%width, int(at.index)/width)
 		for k := range p.count - 2 {
 			if area := p.wedge(k) * t.area; area > 0 {
-				wedges = append(wedges, wedge{triangle, area, [3]scene.Vec2{p.corners[0], p.corners[k+1], p.corners[k+2]}})
-				total += area
+				corners := [3]scene.Vec2{p.corners[0], p.corners[k+1], p.corners[k+2]}
+				wedges, total = append(wedges, wedge{triangle, area, corners}), total+area
 			}
 		}
+	}
+	if len(wedges) == 0 { // a sliver has been lost to rounding
+		middle := scene.Vec2{X: at.u, Y: at.v}
+		wedges, total = append(wedges, wedge{at.triangle, 1, [3]scene.Vec2{middle, middle, middle}}), 1
 	}
 	step := total / float32(len(places))
 	due := step / 2

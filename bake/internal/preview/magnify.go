@@ -23,6 +23,7 @@ func Magnify(chunk *scene.Chunk, texelSizes []float32) *scene.Chunk {
 	type rectangle struct {
 		page int
 		at   [4]float32
+		mesh *scene.Mesh
 	}
 	layouts, first, texels := map[*scene.Mesh]*layout{}, map[rectangle]int{}, 0
 	var distinct []int // objects that coincide share their texels
@@ -31,11 +32,14 @@ func Magnify(chunk *scene.Chunk, texelSizes []float32) *scene.Chunk {
 		if r.Page >= 0 && layouts[r.Mesh] == nil {
 			layouts[r.Mesh] = newLayout(r, chunk.Pages[r.Page], texelSizes[i])
 		}
-		if _, known := first[rectangle{r.Page, r.ScaleOffset}]; r.Page >= 0 && !known {
-			first[rectangle{r.Page, r.ScaleOffset}], distinct = len(distinct), append(distinct, i)
+		if _, known := first[rectangle{r.Page, r.ScaleOffset, r.Mesh}]; r.Page >= 0 && !known {
+			first[rectangle{r.Page, r.ScaleOffset, r.Mesh}], distinct = len(distinct), append(distinct, i)
 		}
 	}
 	for _, page := range chunk.Pages {
+		if len(page.Maps) != len(chunk.Pages[0].Maps) {
+			return chunk
+		}
 		texels += len(page.Pix)
 	}
 	added := func(limit int) (sum int) {
@@ -73,7 +77,7 @@ func Magnify(chunk *scene.Chunk, texelSizes []float32) *scene.Chunk {
 		if r.Page < 0 {
 			continue
 		}
-		k, l := first[rectangle{r.Page, r.ScaleOffset}], layouts[r.Mesh]
+		k, l := first[rectangle{r.Page, r.ScaleOffset, r.Mesh}], layouts[r.Mesh]
 		if distinct[k] == i {
 			l.copyTexels(page, corners[k], chunk.Pages[r.Page], r)
 		}
@@ -143,7 +147,9 @@ func round(x float32) int { return int(math.Round(float64(x))) }
 
 func newLayout(r *scene.Renderer, page *scene.Page, texelSize float32) *layout {
 	l := &layout{mesh: r.Mesh}
-	l.size = [2]int{round(r.ScaleOffset[0] * float32(page.Width)), round(r.ScaleOffset[1] * float32(page.Height))}
+	for axis, side := range [2]int{page.Width, page.Height} {
+		l.size[axis] = min(max(round(r.ScaleOffset[axis]*float32(side)), 1), side)
+	}
 	l.whole = chart{last: [2]int{l.size[0] - 1, l.size[1] - 1}, factor: [2]int{1, 1}}
 	sets, seen := unionfind.New(len(r.Mesh.Lightmap)), make(map[scene.Vec2]int32, len(r.Mesh.Lightmap))
 	for v, uv := range r.Mesh.Lightmap {
@@ -163,8 +169,8 @@ func newLayout(r *scene.Renderer, page *scene.Page, texelSize float32) *layout {
 		const slack = 1e-2
 		for axis, x := range l.inTexels(v) {
 			c := &l.charts[index]
-			c.first[axis] = min(c.first[axis], int(math.Floor(x+slack)))
-			c.last[axis] = max(c.last[axis], int(math.Ceil(x-slack)))
+			c.first[axis] = max(min(c.first[axis], int(math.Floor(x+slack))), -1)
+			c.last[axis] = min(max(c.last[axis], int(math.Ceil(x-slack))), l.size[axis])
 		}
 	}
 	l.measure(r, texelSize)

@@ -50,7 +50,8 @@ func (s *step) refine(sheets []*sheet) {
 	edge := s.findEdges(sheets)
 	s.each(func(worker, i int) {
 		r := &s.receivers[i]
-		if !r.pinned && !r.inside && (edge[i] || s.Effort.uneven && !r.even && s.light.change(i) > visible*s.converged(r)) {
+		uneven := s.Effort.uneven && !r.even && s.light.change(i) > visible*s.converged(r)
+		if !r.pinned && !r.inside && (edge[i] || uneven) {
 			s.traceFootprint(worker, i)
 		}
 	})

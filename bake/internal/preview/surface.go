@@ -98,7 +98,8 @@ func (s *Surface) overlaps() (all []overlap) {
 				if share*t.area > 0 && (covered > 2e-3 || share > 0.01) {
 					middle := part.middle()
 					all = append(all, overlap{
-						place{triangle, middle.X, middle.Y}, int32(y*shown.Width + x), share * t.area, covered, t.normal,
+						place{triangle, middle.X, middle.Y}, int32(y*shown.Width + x),
+						share * t.area, covered, t.normal,
 					})
 				}
 			}

@@ -43,7 +43,7 @@ type face struct {
 	front    texel.Mapping // unless it is split
 	triangle int32
 	width    int32 // of the layout
-	// A first ray that has come at least this far can end here. None can if the face emits, or lets sources shine through.
+	// A first ray that has come at least this far can end here. None can if the face emits or casts no shadow.
 	nearest float32
 	split   bool
 	target  *texel.Target // nil if it has no texels that stand for it
@@ -249,52 +249,6 @@ func (f *face) texelAt(at scene.Vec2) int32 {
 	return -1
 }
 
-// findOpen sorts some hits into those on a texel of a simple face, with no wall between, and the rest. It notes the
-// texels. Each step has a short loop of its own, so that the processor waits for many rays' memory at once.
-func (c *cache) findOpen(l *level, p *paths, struck *slots, texels *[surface.Batch]int32, found, left *slots) {
-	var usable, plain, split, located, walled slots
-	for _, i := range struck.all() {
-		hit := &p.hits[i]
-		if int(hit.Triangle) >= len(c.faces) {
-			left.addIf(i, true)
-			continue
-		}
-		far := hit.Distance >= c.faces[hit.Triangle].nearest
-		usable.addIf(i, far)
-		left.addIf(i, !far)
-	}
-	for _, i := range usable.all() {
-		f := &c.faces[p.hits[i].Triangle]
-		direct := oneIf(f.normal.Dot(p.rays[i].Direction) < 0)&^oneIf(f.split) != 0
-		plain.addIf(i, direct)
-		split.addIf(i, !direct)
-	}
-	for _, i := range plain.all() {
-		hit := &p.hits[i]
-		f := &c.faces[hit.Triangle]
-		texels[i] = f.texelAt(f.front.At(hit.U, hit.V))
-	}
-	for _, i := range split.all() {
-		texels[i] = c.faces[p.hits[i].Triangle].locate(&p.hits[i], p.rays[i].Direction)
-	}
-	for _, i := range usable.all() {
-		located.addIf(i, texels[i] >= 0)
-		left.addIf(i, texels[i] < 0)
-	}
-	for _, i := range located.all() {
-		at := &l.cells[texels[i]]
-		faces, open := oneIf(at.faces(&c.faces[p.hits[i].Triangle])), oneIf(at.open)
-		found.addIf(i, faces&open != 0)
-		walled.addIf(i, faces&^open != 0)
-		left.addIf(i, faces == 0)
-	}
-	for _, i := range walled.all() {
-		clear := c.inClearing(texels[i], &p.rays[i], &p.hits[i])
-		found.addIf(i, clear)
-		left.addIf(i, !clear)
-	}
-}
-
 // inClearing reports whether a hit is known to be in sight of a texel that is not open.
 func (c *cache) inClearing(index int32, ray *bvh.Ray, hit *bvh.Hit) bool {
 	return c.clearings != nil && c.clearings[index].Holds(ray, hit.Distance, c.faces[hit.Triangle].target.Size)
@@ -305,18 +259,5 @@ func (l *level) take(index int32, weight scene.RGB, into *rayResults, slot uint8
 	into.add(0, slot, weight.Mul(l.cells[index].radiance))
 	for g, radiance := range l.groups {
 		into.add(g+1, slot, weight.Mul(radiance[index]))
-	}
-}
-
-// takeAll is take for some of a batch's first rays, which have found nothing else.
-func (l *level) takeAll(found *slots, texels *[surface.Batch]int32, p *paths) {
-	for _, i := range found.all() {
-		p.into.radiance[0][i] = p.throughput[i].Mul(l.cells[texels[i]].radiance)
-	}
-	for g, radiance := range l.groups {
-		into := &p.into.radiance[g+1]
-		for _, i := range found.all() {
-			into[i] = p.throughput[i].Mul(radiance[texels[i]])
-		}
 	}
 }

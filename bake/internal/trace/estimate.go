@@ -76,7 +76,8 @@ type result struct {
 // clearResult starts a result of some effort. It leaves the layers that are not in use, which are most of its size.
 func (t *Tracer) clearResult(samples int) {
 	r := &t.result
-	r.Samples, r.Light, r.AO, r.Sky, r.Bent, r.Mask = samples, splitLight{}, Estimate{}, Estimate{}, scene.Vec3{}, [4]float32{}
+	r.Samples, r.Light, r.Mask = samples, splitLight{}, [4]float32{}
+	r.AO, r.Sky, r.Bent = Estimate{}, Estimate{}, scene.Vec3{}
 	clear(r.Groups[:t.lights.Groups])
 	clear(r.Towards[:t.lights.Groups])
 }

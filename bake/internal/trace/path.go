@@ -2,7 +2,6 @@ package trace
 
 import (
 	"math"
-	"math/bits"
 	"slices"
 
 	"kiln/bake/bvh"
@@ -62,69 +61,6 @@ func (t *Tracer) tracePaths(count, bounces int, misRatio float32, into *rayResul
 }
 
 var whole = slices.Repeat([]scene.RGB{scene.Grey(1)}, surface.Batch)
-
-// resolveFirstHits ends the paths whose first rays have found an even sky or a texel of the cache. They
-// are most, and need nothing of materials or lights.
-func (t *Tracer) resolveFirstHits(count int, cached *level) {
-	p, into := &t.paths, t.paths.into
-	var missed, struck slots
-	for i := range uint8(count) {
-		hit := &p.hits[i%surface.Batch]
-		missed.addIf(i, hit.Triangle < 0)
-		struck.addIf(i, hit.Triangle >= 0)
-		into.distances[i%surface.Batch] = hit.Distance
-	}
-	var texels [surface.Batch]int32
-	found, left := &slots{}, &struck
-	if cached != nil {
-		left = new(slots)
-		t.cache.findOpen(cached, p, &struck, &texels, found, left)
-		cached.takeAll(found, &texels, p)
-	}
-	if sky := t.lights.Sky; sky.Image == nil && t.lights.OtherSkies == nil {
-		radiance := &into.radiance[t.lights.SkyGroup]
-		for _, i := range missed.all() {
-			radiance[i], into.distances[i] = p.throughput[i].Mul(sky.Color), surface.MaxDistance
-		}
-		missed.count = 0
-	}
-	var going [2]uint64
-	for _, list := range [2]*slots{left, &missed} {
-		for _, i := range list.all() {
-			going[i/64%2] |= 1 << (i % 64)
-		}
-	}
-	p.count = 0
-	for half, set := range going {
-		for ; set != 0; set &= set - 1 {
-			i, kept := 64*half+bits.TrailingZeros64(set), p.count
-			p.rays[kept], p.hits[kept], p.throughput[kept] = p.rays[i], p.hits[i], p.throughput[i]
-			p.points[kept].Normal, p.slots[kept] = p.points[i].Normal, uint8(i)
-			p.count++
-		}
-	}
-}
-
-// slots lists some of a batch's rays. Sorting rays into lists takes no branch, and no loop over one does then, where
-// what a ray has met would be mispredicted.
-type slots struct {
-	count uint8
-	list  [256]uint8
-}
-
-func (s *slots) all() []uint8 { return s.list[:s.count] }
-
-func (s *slots) addIf(slot uint8, wanted bool) {
-	s.list[s.count] = slot
-	s.count += oneIf(wanted)
-}
-
-func oneIf(b bool) uint8 {
-	if b {
-		return 1
-	}
-	return 0
-}
 
 // readCache ends the paths that have landed on a texel of the cache. Where a wall runs through the
 // texel, a short ray makes sure that its light was found on the side that the path is on.

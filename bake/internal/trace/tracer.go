@@ -37,7 +37,7 @@ type Tracer struct {
 	otherSkies []lightSampler // the last of those
 
 	emitterStride int
-	reprieves     [surface.Batch]float32 // by slot: how much likelier than by its throughput a path is to survive Russian roulette
+	reprieves     [surface.Batch]float32 // by slot: how much milder Russian roulette is for its path
 	cache         *cache
 	bouncing      bool // whether lamps are being measured for the light that they bounce
 
