@@ -112,11 +112,14 @@ func planSpace(ctx context.Context, s *config.Bake, space Space, groups []string
 	untraced := p.takeUntraced()
 
 	owned, err := p.assign()
-	if err != nil {
+	if err := cmp.Or(err, ctx.Err()); err != nil {
 		return nil, err
 	}
 	p.repeated = repeatedSurfaces(p.objects)
-	p.blocks = newQuadtree(p.objects, s.Chunks.Size)
+	p.blocks, err = newQuadtree(ctx, p.objects, s.Chunks.Size)
+	if err != nil {
+		return nil, err
+	}
 	p.occluders, p.portals = newOccluders(p.objects), map[stretchOfSide][]Portal{}
 	plans, err := p.planProbes(slices.Sorted(maps.Keys(owned)), owned, space.Markers)
 	if err != nil {

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"cmp"
+	"context"
 	"maps"
 	"math"
 	"slices"
@@ -54,7 +55,7 @@ type block struct {
 const levels = 16
 
 // newQuadtree returns the top blocks over the objects.
-func newQuadtree(objects []*Object, size float64) []*block {
+func newQuadtree(ctx context.Context, objects []*Object, size float64) ([]*block, error) {
 	blocks := map[cell]*block{}
 	at := func(c cell, level int) *block {
 		if blocks[c] == nil {
@@ -67,6 +68,9 @@ func newQuadtree(objects []*Object, size float64) []*block {
 	}
 	counted := map[scene.Hash]bool{}
 	for i, o := range objects {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
 		b := at(cellOf(o.home, size), 0)
 		b.objects, b.bounds = append(b.objects, i), b.bounds.Union(o.Bounds)
 		if o.proxy == nil && o.Options.CastShadows && o.Options.LODLevel == 0 && !counted[o.surface] {
@@ -79,7 +83,7 @@ func newQuadtree(objects []*Object, size float64) []*block {
 			return cmp.Or(a.from.x-b.from.x, a.from.z-b.from.z)
 		})
 		if level > levels {
-			return children
+			return children, nil
 		}
 		blocks = map[cell]*block{}
 		for _, child := range children {

@@ -67,7 +67,7 @@ func shareOut(total int64) Budget {
 	heap := total - total/8 - overhead
 	return Budget{
 		Total: total, Heap: heap, Assets: heap / 6, Unwraps: heap / 16, Results: min(heap/10, 512<<20),
-		Live: heap / 12, Jobs: heap * 4 / 10, LargestJob: heap * 6 / 10, Reading: heap * 3 / 4,
+		Live: heap / 6, Jobs: heap * 4 / 10, LargestJob: heap * 6 / 10, Reading: heap * 3 / 4,
 	}
 }
 
