@@ -109,8 +109,8 @@ func TestGuardBandIsSampledAndNeverExported(t *testing.T) {
 	}
 	without, bare := rays(0)
 	with, guarded := rays(1)
-	// The band is half as wide as the chunk's own floor.
-	near(t, "the rays with a band, over those without", float64(with)/float64(without), 1.6, 0.25)
+	// The band is half as wide as the chunk's own floor, and its texels take fewer rays.
+	near(t, "the rays with a band, over those without", float64(with)/float64(without), 1.3, 0.15)
 	if guarded.Measures.Texels != bare.Measures.Texels {
 		t.Errorf("the band changes the pages from %+v to %+v", bare.Measures.Texels, guarded.Measures.Texels)
 	}

@@ -45,7 +45,7 @@ func traceLight(t *pool.Task, job *plan.Job, s *setup) *tracedLight {
 		t.Stage("denoise")
 		defer t.Stage("trace")
 		traced.links = filter.Link(t, g.world, texels, samples)
-		return traced.links.Read(texels.Own)
+		return traced.links.Confine(texels.Own)
 	})
 	if t.Err() != nil {
 		return nil

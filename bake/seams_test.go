@@ -119,6 +119,25 @@ func TestAShadowsEdgeRunsStraightToTheEdgeOfAChart(t *testing.T) {
 	}
 }
 
+func TestASlantingShadowEdgeFadesInFineSteps(t *testing.T) {
+	var lights []float64
+	for i := range 4 {
+		w := newWorld()
+		w.Trace.Samples = 128
+		w.add("floor", floor(0, 0, 4, 4, 0))
+		w.prop("roof", quad(vec{-1, 2, -2 + 0.002*float64(i)}, vec{0, 0, 3.4}, vec{6, 0, 1.3}))
+		w.sun(down)
+		lights = append(lights, w.bake(t).texels()...)
+	}
+	for i, light := range lights {
+		lights[i] = math.Round(200 * light)
+	}
+	slices.Sort(lights)
+	if shades := len(slices.Compact(lights)); shades < 45 {
+		t.Errorf("the edge has %d shades, and 48 points can give 49", shades)
+	}
+}
+
 func TestCreasesStayHard(t *testing.T) {
 	for _, angle := range []float64{0.15, math.Pi / 2} {
 		w := newWorld()

@@ -60,7 +60,7 @@ func TestGlassAbsorbsByDepth(t *testing.T) {
 		})
 	}
 	w := stage()
-	w.sky.Color, w.Trace.Samples = scene.Grey(1), 128
+	w.sky.Color, w.Trace.Samples = scene.Grey(1), 2048
 	glass(w, 0.5, 1.5)
 	want := integrate(func(cosine, _ float64) float64 { return 2 * cosine * math.Pow(0.5, 1/cosine) })
 	w.bake(t).holds(func(vec) float64 { return want }, 0.02)

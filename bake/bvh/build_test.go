@@ -9,6 +9,7 @@ import (
 	"unsafe"
 
 	"kiln/internal/base/pool"
+	"kiln/scene"
 )
 
 func bytesOf[T any](s []T) []byte {
@@ -120,4 +121,36 @@ func BenchmarkBuild(b *testing.B) {
 		Build(nil, triangles)
 	}
 	b.ReportMetric(float64(b.N*len(triangles))/b.Elapsed().Seconds()/1e6, "Mtriangles/s")
+}
+
+// Long triangles lie among clutter, as pipes and beams do in a level.
+func TestReinsertionLowersTheCostAndKeepsEveryTriangle(t *testing.T) {
+	rng := seeded()
+	triangles := soup(rng, 4000, 0.01)
+	for i := range 60 {
+		at, along := randomVec(rng, 1), [3]scene.Vec3{{X: 1}, {Y: 1}, {Z: 1}}[i%3]
+		triangles = append(triangles, Triangle{at.Sub(along), at.Add(along), at.Add(randomVec(rng, 0.01))})
+	}
+	root := buildNode{boxes: boxesAround(nil, triangles)}
+	root.build(nil, 0)
+	before := root.cost[0]
+	root.optimize()
+	if after := root.cost[0]; after > 0.9*before {
+		t.Errorf("the SAH cost went from %g to %g", before, after)
+	}
+	var kept []int
+	for _, b := range root.appendBoxes(nil) {
+		kept = append(kept, int(b.triangle))
+	}
+	slices.Sort(kept)
+	if len(kept) != len(triangles) || len(slices.Compact(kept)) != len(triangles) {
+		t.Errorf("%d of %d triangles are left", len(kept), len(triangles))
+	}
+}
+
+func TestCoincidentBoxesAreNotSplit(t *testing.T) {
+	triangle := Triangle{vec(-3, -3, -3), vec(-2, -3, -3), vec(-3, -2, -3)}
+	if cut := split(boxesAround(nil, slices.Repeat([]Triangle{triangle}, 20))); cut != 0 {
+		t.Errorf("cut at %d", cut)
+	}
 }

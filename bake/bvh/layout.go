@@ -23,7 +23,7 @@ func (l *layout) addNode(b *buildNode) ref {
 	l.nodes = append(l.nodes, plannedNode{buildNode: b})
 	var children [width]ref
 	for i, child := range b.collapse(make([]*buildNode, 0, width), width) {
-		if child.left != nil {
+		if !child.isLeaf {
 			children[i] = l.addNode(child)
 			continue
 		}
@@ -44,7 +44,7 @@ func (l *layout) fill(t *pool.Task, triangles []Triangle) *Tree {
 	tree.leaves[0].fill(nil, nil)
 	t.For(len(l.leaves), forkSize/width, func(_ *pool.Task, from, to int) {
 		for i := from; i < to; i++ {
-			tree.leaves[1+i].fill(l.leaves[i].boxes, triangles)
+			tree.leaves[1+i].fill(l.leaves[i].appendBoxes(make([]box, 0, width)), triangles)
 		}
 	})
 	return tree

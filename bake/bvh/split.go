@@ -41,6 +41,9 @@ func split(boxes []box) int {
 		sahCosts(boxes, &g, &c)
 	}
 	axis, bin := c.cheapest(&g)
+	if bin == 0 {
+		return 0
+	}
 	return partition(boxes, &g, axis, bin)
 }
 

@@ -59,8 +59,8 @@ func BuildTopLevel(t *pool.Task, instances []Instance) *TopLevel {
 	if len(boxes) == 0 {
 		return f
 	}
-	var root buildNode
-	root.build(t, boxes, 0)
+	root := buildNode{boxes: boxes}
+	root.build(t, 0)
 	if t.Err() != nil {
 		return &TopLevel{}
 	}

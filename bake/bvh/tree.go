@@ -1,7 +1,7 @@
 // Package bvh finds where rays meet triangles, in an 8-wide bounding volume hierarchy.
 // It is watertight: no ray passes between triangles that share an edge or a vertex (Woop, Benthin and Wald,
-// "Watertight Ray/Triangle Intersection", 2013). It is built by binned SAH (Wald, 2007), and collapsed to eight
-// children by dynamic programming (Ylitie, Karras and Laine, 2017).
+// "Watertight Ray/Triangle Intersection", 2013). It is built by binned SAH (Wald, 2007), improved by reinsertion, and
+// collapsed to eight children by dynamic programming (Ylitie, Karras and Laine, 2017).
 package bvh
 
 import (

@@ -3,6 +3,7 @@ package filter
 import (
 	"slices"
 
+	"kiln/bake/internal/sample"
 	"kiln/bake/internal/trace"
 	"kiln/internal/base/pool"
 	"kiln/scene"
@@ -39,10 +40,13 @@ var scales = [...]struct {
 	// noiseScale scales its estimate of noise. Fine detail is mostly noise, which is best overrated, since chance makes
 	// some of it look like signal. To overrate it as much in broad gradients would flatten them.
 	noiseScale float32
-}{{1, 1.4}, {2, 1.3}, {5, 1.1}, {12, 0.9}}
+}{{1, 2}, {3, 1.5}, {7, 1.25}, {16, 1}}
+
+// Light seldom changes along both axes at once, so the noise of that band is overrated further.
+const bothScale = 1.7
 
 // window is the steps of blurring over which a band's strength is judged. It must be even.
-const window = 12
+const window = 8
 
 // denoiser splits planes into bands of detail. Each scale has three: what changes along x, along y, and along both.
 // Light near a wall or an edge changes across it alone, so it can still be smoothed along it.
@@ -99,15 +103,17 @@ func (d *denoiser) bands(values trace.Plane, i int) (x, y, both trace.Estimate) 
 }
 
 // measure sets the strengths to the local power of each band and of its noise, with the bands as red, green and blue.
+// Bright texels count for less than their power, or their noise would drown the detail of a shadow beside them.
 func (d *denoiser) measure(values trace.Plane) {
 	power := func(c scene.RGB) float32 { return c.R*c.R + c.G*c.G + c.B*c.B }
 	d.task.For(len(values), tile, func(_ *pool.Task, from, to int) {
 		for i := from; i < to; i++ {
 			x, y, both := d.bands(values, i)
+			weight := 1 / sample.Sqrt(power(d.both[i].Mean)+1e-30)
 			d.strengths[i] = trace.Estimate{
 				Mean:  scene.RGB{R: power(x.Mean), G: power(y.Mean), B: power(both.Mean)},
-				Noise: scene.RGB{R: power(x.Noise), G: power(y.Noise), B: power(both.Noise)},
-			}
+				Noise: scene.RGB{R: power(x.Noise), G: power(y.Noise), B: bothScale * power(both.Noise)},
+			}.Scale(weight)
 		}
 	})
 	d.blur(d.task, d.strengths, d.strengths, d.spare, window)
@@ -117,7 +123,7 @@ func (d *denoiser) measure(values trace.Plane) {
 func (d *denoiser) dropNoise(plane, values trace.Plane, noiseScale float32) {
 	share := func(noise, all float32) float32 {
 		if noise < all {
-			return noise / all
+			return noise / all * sample.Sqrt(noise/all) // clear detail loses less than Wiener's share
 		}
 		return 1
 	}

@@ -67,14 +67,19 @@ func TestNoiseOfHueAloneIsRemovedAsWellAsGrey(t *testing.T) {
 	}
 }
 
-func TestOnlyLinkedTexelsOfTheGuardBandAreRead(t *testing.T) {
-	// Two own texels read 3, which reads 5. Texel 2 reads an own one, but none reads it.
+func TestOnlyTheNearGuardBandIsRead(t *testing.T) {
+	// Two own texels read 3, from which a chain runs on to 9. Texel 2 reads an own one, but none reads it.
 	var l Links
-	for i, to := range []int32{1, 3, 0, 5, 2, 5} {
-		l.nodes = append(l.nodes, node{links: [maxLinks]int32{to, int32(i), int32(i), int32(i), int32(i)}})
+	for i, to := range []int32{1, 3, 0, 5, 2, 6, 7, 8, 9, 9} {
+		l.nodes = append(l.nodes, node{
+			own: 0.5, links: [maxLinks]int32{to, int32(i), int32(i), int32(i), int32(i)}, weights: [maxLinks]float32{0.5},
+		})
 	}
-	if read := l.Read(2); !slices.Equal(read, []bool{true, true, false, true, false, true}) {
+	if read := l.Confine(2); !slices.Equal(read, []bool{true, true, false, true, false, true, true, true, false, false}) {
 		t.Errorf("got %v", read)
+	}
+	if last := l.nodes[7]; last.own != 1 || last.links[0] != 7 {
+		t.Errorf("the last texel that is read still takes light from beyond: %+v", last)
 	}
 }
 

@@ -14,6 +14,8 @@ const (
 	tile     = 2048
 	// Texels of different charts are linked if their normals are closer than this cosine.
 	sameWay = 0.95
+	// They count for this much, as they are often separate details in different light.
+	acrossWeight = 0.25
 )
 
 // node is a texel's share of its own value and of its neighbours' in one step of blurring.
@@ -96,23 +98,34 @@ func (l Links) Fit(texels int) bool {
 	return len(l.nodes) == texels
 }
 
-// Read returns which texels the first own of them take light from, at first hand or through others.
-func (l Links) Read(own int) []bool {
-	read := make([]bool, len(l.nodes))
-	var waiting []int32
-	follow := func(i int32) {
-		for _, j := range &l.nodes[i].links {
-			if int(j) >= own && !read[j] {
-				read[j], waiting = true, append(waiting, j)
+// Confine cuts the links that lead deep into the guard band, from where next to nothing reaches the first own texels.
+// It returns which texels those still take light from.
+func (l Links) Confine(own int) (read []bool) {
+	const depth = 4
+	read = make([]bool, len(l.nodes))
+	var outermost []int32
+	for i := range int32(own) {
+		read[i], outermost = true, append(outermost, i)
+	}
+	for range depth {
+		var next []int32
+		for _, i := range outermost {
+			for _, j := range &l.nodes[i].links {
+				if !read[j] {
+					read[j], next = true, append(next, j)
+				}
 			}
 		}
+		outermost = next
 	}
-	for i := range own {
-		read[i] = true
-		follow(int32(i))
-	}
-	for next := 0; next < len(waiting); next++ {
-		follow(waiting[next])
+	for _, i := range outermost {
+		n := &l.nodes[i]
+		for k, j := range &n.links {
+			if !read[j] {
+				n.links[k], n.weights[k] = i, 0
+			}
+		}
+		n.normalise(n.own)
 	}
 	return read
 }
@@ -120,7 +133,7 @@ func (l Links) Read(own int) []bool {
 // along returns the graph with only what its links have of one axis, where x is 0.
 func (g *graph) along(t *pool.Task, axis int) *graph {
 	// A texel outweighs each of its two neighbours, or a step would turn the finest detail over.
-	const ownWeight = 1.5
+	const ownWeight = 3
 	nodes := make([]node, len(g.nodes))
 	t.For(len(nodes), 4*tile, func(_ *pool.Task, from, to int) {
 		for i := from; i < to; i++ {
@@ -191,7 +204,7 @@ func (g *graph) linkAcross(caster *surface.Caster, i int32, count int, candidate
 	alone := count == 0
 	for _, c := range candidates {
 		if count < maxLinks && texel.InSight(caster, &at.Point, &g.Texels[c.Index].Point, target.Size) {
-			n.links[count], n.weights[count] = c.Index, g.samples[c.Index]
+			n.links[count], n.weights[count] = c.Index, acrossWeight*g.samples[c.Index]
 			n.alongX[count] = wholly / 2
 			if !alone { // its first link is in its chart, and shows which way an axis runs
 				a, b := g.Texels[n.links[0]].Origin.Sub(at.Origin), g.Texels[c.Index].Origin.Sub(at.Origin)

@@ -290,29 +290,34 @@ func (s *Footprint) MoveTo(point Sample) { s.All, s.Anchor = append(s.room[:0], 
 // Trim drops the samples that a wall parts from the anchor, so that a texel holds the light of one
 // side only. It reports whether there is a wall in or beside the texel.
 func (c *Placer) Trim(s *Footprint) bool {
-	anchor := s.All[s.Anchor]
-	from := anchor.Origin.AddScaled(anchor.GeometricNormal, skimHeight*s.Size)
-	c.around(from, s.axes, 0.7)
+	anchor := s.All[s.Anchor].Point
+	c.around(anchor.Origin.AddScaled(anchor.GeometricNormal, skimHeight*s.Size), s.axes, 0.7)
 	if _, misses := c.backfaces(4); misses == 4 {
 		return false
 	}
+	c.KeepInSight(s, &anchor)
+	return true
+}
+
+// KeepInSight drops the samples that a wall parts from a point of their texel.
+func (c *Placer) KeepInSight(s *Footprint, anchor *surface.Point) {
+	from := anchor.Origin.AddScaled(anchor.GeometricNormal, skimHeight*s.Size)
 	for i := range s.All {
 		c.rays[i] = surface.Segment(from, s.All[i].Origin.AddScaled(s.All[i].GeometricNormal, skimHeight*s.Size))
 	}
-	kept, before := s.All[:0], s.Anchor
+	kept := s.All[:0]
 	for i, hit := range c.cast(len(s.All)) {
-		if i == before {
+		point := &s.All[i]
+		if point.Origin == anchor.Origin {
 			s.Anchor = len(kept)
 		}
 		// A point round a bend of the surface itself is out of sight, but not behind a wall.
-		if point := &s.All[i]; hit.Triangle < 0 || i == before ||
-			point.GeometricNormal.Dot(anchor.GeometricNormal) < 0.99 &&
-				c.Face(hit.Triangle).Instance == c.Faces[point.Face].Instance {
+		if hit.Triangle < 0 || point.Origin == anchor.Origin || point.GeometricNormal.Dot(anchor.GeometricNormal) < 0.99 &&
+			c.Face(hit.Triangle).Instance == c.Faces[point.Face].Instance {
 			kept = append(kept, *point)
 		}
 	}
 	s.All = kept
-	return true
 }
 
 // InSight reports whether no wall stands between two nearby points of a surface that runs on smoothly.

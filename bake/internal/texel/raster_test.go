@@ -59,7 +59,7 @@ func TestRasterIsConservative(t *testing.T) {
 func TestPatternFillsEachRowAndColumnAndIsCentred(t *testing.T) {
 	var rows, columns uint16
 	var sum scene.Vec2
-	for i, p := range pattern {
+	for i, p := range patterns[0] {
 		rows, columns, sum = rows|1<<int(p.Y*MaxSamples), columns|1<<int(p.X*MaxSamples), sum.Add(p)
 		if half := float32(i+1) / 2; i%2 == 1 && sum != (scene.Vec2{X: half, Y: half}) {
 			t.Errorf("the first %d samples sum to %v", i+1, sum)
@@ -67,5 +67,18 @@ func TestPatternFillsEachRowAndColumnAndIsCentred(t *testing.T) {
 	}
 	if rows&columns != 0xffff {
 		t.Errorf("the rows taken are %016b, and the columns %016b", rows, columns)
+	}
+}
+
+func TestPatternsTogetherFillEachFinerRowAndColumn(t *testing.T) {
+	const cells = Patterns * MaxSamples
+	var rows, columns uint64
+	for _, pattern := range patterns {
+		for _, p := range pattern {
+			rows, columns = rows|1<<int(p.Y*cells), columns|1<<int(p.X*cells)
+		}
+	}
+	if rows&columns != 1<<cells-1 {
+		t.Errorf("the rows taken are %048b, and the columns %048b", rows, columns)
 	}
 }

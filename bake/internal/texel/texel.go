@@ -70,14 +70,22 @@ type Footprint struct {
 // MaxSamples is the number of samples in a whole texel.
 const MaxSamples = 16
 
-// pattern is a lattice with one point in each sixteenth of a row and of a column. Points come in
-// opposite pairs, the corners first, so that any even number of them has its mean in the middle.
-var pattern = func() (points [MaxSamples]scene.Vec2) {
-	for i, column := range [MaxSamples / 2]int{3, 2, 7, 1, 6, 4, 0, 5} {
-		p := scene.Vec2{
-			X: (float32(column) + 0.5) / MaxSamples, Y: (float32((5*column+2)%MaxSamples) + 0.5) / MaxSamples,
+// Patterns is how many patterns a texel can be sampled in.
+const Patterns = 3
+
+// patterns are lattices with one point in each sixteenth of a row and of a column, and together a finer one. The points
+// of the first come in opposite pairs, the corners first, so that any even number of them has its mean in the middle.
+var patterns = func() (points [Patterns][MaxSamples]scene.Vec2) {
+	const cells = Patterns * MaxSamples
+	for k, shift := range [Patterns]int{0, 4, cells - 4} {
+		at := func(column, row int) scene.Vec2 {
+			x, y := (Patterns*column+1+shift)%cells, (Patterns*row+1+shift)%cells
+			return scene.Vec2{X: (float32(x) + 0.5) / cells, Y: (float32(y) + 0.5) / cells}
 		}
-		points[2*i], points[2*i+1] = p, scene.Vec2{X: 1 - p.X, Y: 1 - p.Y}
+		for i, column := range [MaxSamples / 2]int{3, 2, 7, 1, 6, 4, 0, 5} {
+			row := (5*column + 2) % MaxSamples
+			points[k][2*i], points[k][2*i+1] = at(column, row), at(MaxSamples-1-column, MaxSamples-1-row)
+		}
 	}
 	return points
 }()
@@ -163,13 +171,16 @@ func inside(u, v float32) (float32, float32) {
 	return u, v
 }
 
-// Find fills s with the samples of a texel that some triangle overlaps.
-func (s *Footprint) Find(w *surface.World, t *Target, texel int) {
+// Find fills s with the samples of a texel that some triangle overlaps, in the first pattern.
+func (s *Footprint) Find(w *surface.World, t *Target, texel int) { s.FindIn(w, t, texel, 0) }
+
+// FindIn is Find in one of the patterns.
+func (s *Footprint) FindIn(w *surface.World, t *Target, texel, pattern int) {
 	s.Size, s.Area, s.target, s.texel = t.Size, 0, t, texel
 	var taken uint16
 	var triangles [MaxSamples]int32
 	var points [MaxSamples]scene.Vec2
-	share := t.patternIn(texel, &points)
+	share := t.patternIn(texel, &patterns[pattern], &points)
 	for _, triangle := range t.Raster.At(texel) {
 		a, b, c := t.corners(triangle, texel)
 		ab, ac := b.Sub(a), c.Sub(a)
@@ -204,7 +215,7 @@ func (s *Footprint) Find(w *surface.World, t *Target, texel int) {
 
 // patternIn fits the pattern to the bounds of a texel's triangles, and returns the share of the texel that those are.
 // So the half texel at a chart's edge finds a shadow's edge just where the whole one beside it does.
-func (t *Target) patternIn(texel int, points *[MaxSamples]scene.Vec2) (share float32) {
+func (t *Target) patternIn(texel int, pattern, points *[MaxSamples]scene.Vec2) (share float32) {
 	low, high := scene.Vec2{X: 1, Y: 1}, scene.Vec2{}
 	for _, triangle := range t.Raster.At(texel) {
 		a, b, c := t.corners(triangle, texel)
@@ -213,7 +224,7 @@ func (t *Target) patternIn(texel int, points *[MaxSamples]scene.Vec2) (share flo
 	}
 	low, high = scene.Vec2{X: max(low.X, 0), Y: max(low.Y, 0)}, scene.Vec2{X: min(high.X, 1), Y: min(high.Y, 1)}
 	size := high.Sub(low)
-	for i, p := range &pattern {
+	for i, p := range pattern {
 		points[i] = scene.Vec2{X: low.X + p.X*size.X, Y: low.Y + p.Y*size.Y}
 	}
 	return size.X * size.Y
@@ -245,6 +256,20 @@ func (s *Footprint) findAnchor() {
 			nearest, s.Anchor = to.Dot(to), i
 		}
 	}
+}
+
+// Middle returns the middle of the samples, if they fill a flat texel.
+func (s *Footprint) Middle() (middle scene.Vec3, flat bool) {
+	anchor := &s.All[s.Anchor]
+	for i := range s.All {
+		p := &s.All[i]
+		height := p.Origin.Sub(anchor.Origin).Dot(anchor.GeometricNormal)
+		if p.GeometricNormal.Dot(anchor.GeometricNormal) < 0.99999 || p.Normal.Dot(anchor.Normal) < 0.999 ||
+			max(height, -height) > 1e-4*s.Size {
+			return middle, false
+		}
+	}
+	return s.middle, len(s.All) == MaxSamples
 }
 
 // shows reports whether a point lies over surface that bilinear filtering can show the texel on.

@@ -69,7 +69,7 @@ func (t *Tracer) finalGather(first int, effort float32, wanted []bool, keep keep
 		rays: effort * float32(t.options.gatherRays()), bounces: t.options.Bounces, signals: len(t.cache.signals),
 		noise: float32(t.options.Noise), wanted: wanted,
 	}
-	g.strata = g.rays / 8
+	g.strata = g.rays / 5
 	if g.noise > 0 {
 		g.strata = min(g.strata, 0.01/(g.noise*g.noise)) // or the pilots alone would pass the target
 	}
@@ -177,13 +177,16 @@ func (t *Tracer) sendPilots(member int) {
 		t.flush()
 	}
 	at := &t.cache.texels[m.index]
-	if target := &t.cache.targets[at.Target]; b.forCache {
-		t.seed(target, at, 1)
+	target := &t.cache.targets[at.Target]
+	t.seed(target, at, 1)
+	if b.forCache || t.cache.even[m.index] {
 		t.footprint.MoveTo(texel.Sample{Point: at.Point})
-		m.sequence = t.sequence.Stream(cacheStream)
 	} else {
-		t.findAgain(target, at)
-		m.sequence = t.sequence.Stream(finalStream)
+		t.findAgain(target, at, 0)
+	}
+	m.sequence = t.sequence.Stream(finalStream)
+	if b.forCache {
+		m.sequence = t.sequence.Stream(cacheStream)
 	}
 	t.random = m.sequence.Random()
 	m.frames.set(t.footprint.All, t.random.Next())
@@ -261,6 +264,7 @@ func (t *Tracer) takeRest(r run) {
 		t.accumulate(v, first, weights)
 		if b.forCache {
 			t.trackBrightest(v, first, weights, m.frames.all[0].Origin)
+			t.cache.noteDistances(m.index, v.distances[first:][:len(weights)])
 		}
 	}
 	if b.taking != r.owner {

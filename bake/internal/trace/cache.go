@@ -27,10 +27,12 @@ type cache struct {
 	// These are indexed as texels is, the lights by group first.
 	albedo    []scene.RGB
 	clearings []texel.Clearing // of those that are not open; nil once the light stage is over
-	direct    [][]scene.RGB    // as much as bounces on
-	gathered  [][]scene.RGB    // by the latest pass
-	brightest [][]brightest    // by signal first
-	levels    []level          // the latest first
+	// even is whether the gathered light changes evenly across a texel, so that its mean is that at the middle.
+	even      []bool
+	direct    [][]scene.RGB // as much as bounces on
+	gathered  [][]scene.RGB // by the latest pass
+	brightest [][]brightest // by signal first
+	levels    []level       // the latest first
 
 	signals  []signal
 	hotSpots []hotSpot                // that the latest pass found
@@ -96,7 +98,7 @@ func newCache(t *pool.Task, world *surface.World, texels *texel.Set) *cache {
 // allocate makes room for the passes that fill the cache.
 func (c *cache) allocate(groups int, signals []signal) {
 	c.albedo, c.clearings = make([]scene.RGB, len(c.texels)), make([]texel.Clearing, len(c.texels))
-	c.signals = signals
+	c.signals, c.even = signals, make([]bool, len(c.texels))
 	for range signals {
 		c.brightest = append(c.brightest, make([]brightest, len(c.texels)))
 	}
@@ -108,11 +110,20 @@ func (c *cache) allocate(groups int, signals []signal) {
 
 // bytes returns the memory that the cache holds at its peak.
 func (c *cache) bytes() int64 {
-	return int64(64*len(c.faces) + (84+20*len(c.signals)+52*len(c.direct))*len(c.texels))
+	return int64(64*len(c.faces) + (85+20*len(c.signals)+52*len(c.direct))*len(c.texels))
 }
 
 func (c *cache) light(group, index int) scene.RGB {
 	return c.direct[group][index].Add(c.gathered[group][index])
+}
+
+// noteDistances takes how far some of a texel's rays went. What is close by can shade one part of it.
+func (c *cache) noteDistances(index int, distances []float32) {
+	for _, distance := range distances {
+		if distance < c.texels[index].Size {
+			c.even[index] = false
+		}
+	}
 }
 
 // brightness returns the luminance that the errors of a signal at a texel count as a share of, and the part of that
@@ -133,7 +144,7 @@ const (
 func (c *cache) addLevel(t *pool.Task, pass cachePass) {
 	spare := make([]scene.RGB, len(c.texels))
 	for group := range c.gathered {
-		for range pass.smoothing() {
+		if pass.blurred() {
 			t.For(len(spare), cacheTile, func(_ *pool.Task, from, to int) {
 				c.smooth(c.gathered[group], spare, from, to)
 			})

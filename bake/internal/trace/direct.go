@@ -39,7 +39,7 @@ func (r *rankedLamp) before(o *rankedLamp) bool {
 // lampLight adds the light that comes straight from lamps, or as much of it as bounces on. Each light
 // group is taken by itself, since a game may turn off the sun beside which a lamp is faint.
 func (t *Tracer) lampLight(points []texel.Sample, samples int, bouncing bool) {
-	t.bouncing = bouncing
+	t.bouncing, t.edges = bouncing, t.edges[:0]
 	most := 8 + samples/8
 	t.rankLamps(points, 2*most)
 	for lamps := t.lamps; len(lamps) > 0; {
@@ -60,7 +60,7 @@ func (t *Tracer) groupLight(points []texel.Sample, samples int, lamps []rankedLa
 		if ranked.Weight != 1 || ranked.bound < faintShare*found.Luminance() {
 			break
 		}
-		t.measureLamp(points, samples, ranked.Index, measured == 0)
+		t.measureLamp(points, samples, ranked.Index, ranked.bound/max(found.Luminance(), lamps[0].bound))
 		measured++
 	}
 	t.sampleLamps(points, lamps[measured:], 2+samples/4, found.Luminance())
@@ -90,8 +90,9 @@ func (t *Tracer) rankLamps(points []texel.Sample, size int) {
 	}
 }
 
-// measureLamp casts a few rays at a lamp, and many more if they find the edge of a shadow.
-func (t *Tracer) measureLamp(points []texel.Sample, samples, index int, strongest bool) {
+// measureLamp casts a few rays at a lamp, and many more if they find the edge of a shadow. Strength is
+// 1 for the strongest.
+func (t *Tracer) measureLamp(points []texel.Sample, samples, index int, strength float32) {
 	lamp := &t.lights.Lamps[index]
 	few, many := min(len(points), 4+4*min(samples/64, 1)), len(points)
 	switch {
@@ -101,24 +102,32 @@ func (t *Tracer) measureLamp(points []texel.Sample, samples, index int, stronges
 		few, many = max(4, samples/8), max(texel.MaxSamples, samples)
 	case t.bouncing:
 		few, many = min(len(points), 2), min(len(points), 8)
-	case samples >= 16 && strongest:
+	case samples >= 16 && strength == 1:
 		few = many // a sliver of the strongest light counts for much in a texel that is mostly in shadow
+	case strength < 0.5:
+		few = min(len(points), 4)
 	case len(points) < texel.MaxSamples:
 		few = many // only a whole texel's leading points are centred on it
 	}
 
-	sum, count := t.castAtLamp(points, index, 0, few, few/2), few
+	var sum lampSum
+	t.castAtLamp(&sum, points, index, 0, few, few/2)
 	if sum.uneven {
-		rest := t.castAtLamp(points, index, few, many, few/2)
-		sum.light, count = sum.light.Add(rest.light), many
-		for c := range sum.towards {
-			sum.towards[c] = sum.towards[c].Add(rest.towards[c])
+		t.castAtLamp(&sum, points, index, few, many, few/2)
+		if !lamp.Soft() {
+			t.edges = append(t.edges, shadowEdge{lamp: index, first: sum})
 		}
 	}
-	t.result.addDirect(lamp.Group, sum.light.Scale(1/float32(count)))
-	towards := &t.result.Towards[lamp.Group][0]
+	t.addLamp(index, &sum, 1/sum.rays)
+}
+
+// addLamp counts a share of the rays to a lamp in the result.
+func (t *Tracer) addLamp(index int, sum *lampSum, share float32) {
+	group := t.lights.Lamps[index].Group
+	t.result.addDirect(group, sum.light.Scale(share))
+	towards := &t.result.Towards[group][0]
 	for c := range towards {
-		towards[c] = towards[c].AddScaled(sum.towards[c], 1/float32(count))
+		towards[c] = towards[c].AddScaled(sum.towards[c], share)
 	}
 }
 
@@ -126,10 +135,13 @@ func (t *Tracer) measureLamp(points []texel.Sample, samples, index int, stronges
 type lampSum struct {
 	light   Estimate
 	towards moment
-	uneven  bool // whether they let through different shares, as they do at the edge of a shadow
+	rays    float32
+	offered float32 // the luminance with no shadow
+	uneven  bool    // whether they let through different shares, as they do at the edge of a shadow
 }
 
-func (t *Tracer) castAtLamp(points []texel.Sample, index, from, to, run int) (sum lampSum) {
+func (t *Tracer) castAtLamp(sum *lampSum, points []texel.Sample, index, from, to, run int) {
+	sum.rays += float32(to - from)
 	lamp, sequence, s := &t.lights.Lamps[index], t.sequence.Stream(lampStreams+uint32(index)), &t.shadows
 	var offered [surface.Batch]float32
 	for first := from; first < to; first += surface.Batch {
@@ -147,6 +159,7 @@ func (t *Tracer) castAtLamp(points []texel.Sample, index, from, to, run int) (su
 		sum.uneven = sum.uneven || s.count > 0 && s.count < last-first
 		for i, share := range s.light[:s.count] {
 			offered[i] = share.Luminance()
+			sum.offered += offered[i]
 		}
 		for i, share := range t.traceShadows(false) {
 			luminance := share.Luminance()
@@ -158,7 +171,6 @@ func (t *Tracer) castAtLamp(points []texel.Sample, index, from, to, run int) (su
 			sum.uneven = sum.uneven || gap > 0.01*offered[i] || -gap > 0.01*offered[i]
 		}
 	}
-	return sum
 }
 
 // flushDirect casts the queued shadow rays, and counts what they let through as direct light.

@@ -15,21 +15,12 @@ func (o *options) cachePasses() (first, second cachePass) {
 	return cachePass{max(o.Bounces-2, 0), 2 + o.Samples/64}, cachePass{max(o.Bounces-1, 0), 4 + o.Samples/16}
 }
 
-// smoothing returns how often the pass's light is blurred. With rays enough, not at all.
-func (s cachePass) smoothing() int {
-	switch {
-	case s.rays < 16:
-		return 2
-	case s.rays < 128:
-		return 1
-	default:
-		return 0
-	}
-}
+// blurred reports whether the pass has so few rays that its light must be. That lightens corners a little.
+func (s cachePass) blurred() bool { return s.rays < 128 }
 
 // placeAndLight finds where one of the cache's texels lies, and notes that in it. It returns the texel's direct light
-// and shadowmask.
-func (t *Tracer) placeAndLight(index int) *result {
+// and shadowmask. One of the guard band only lends its light to others, and is sampled more roughly.
+func (t *Tracer) placeAndLight(index int, own bool) *result {
 	c := t.cache
 	at := &c.texels[index]
 	if !t.place(&c.targets[at.Target], at, t.options.Samples) {
@@ -37,10 +28,16 @@ func (t *Tracer) placeAndLight(index int) *result {
 	}
 	points, samples := t.footprint.All, samplesFor(t.options.Samples, 3*at.Covered())
 	c.albedo[index] = t.meanAlbedo(points)
+	if middle, flat := t.footprint.Middle(); flat && at.State == texel.Open && !at.Climbed {
+		at.Origin, c.even[index] = middle, true
+	}
 	if at.State != texel.Open {
 		c.clearings[index] = t.Clearing(at, c.targets[at.Target].Size)
 	}
 	t.clearResult(samples)
+	if !own {
+		samples = samplesFor(samples, 0)
+	}
 	t.sampleEmitters(points, (samples+1)/2, t.options.misRatio())
 	if !t.lights.IndirectEqualsDirect {
 		lightSamples := t.result
@@ -49,10 +46,13 @@ func (t *Tracer) placeAndLight(index int) *result {
 		t.result = lightSamples
 	}
 	t.lampLight(points, samples, false)
+	t.shadowmask(points)
+	if own && samples >= minSamplesToRefine && at.State != texel.Moved && !at.Climbed {
+		t.refineEdges(&c.targets[at.Target], at)
+	}
 	if t.lights.IndirectEqualsDirect {
 		t.keepDirect(index)
 	}
-	t.shadowmask(points)
 	return &t.result
 }
 

@@ -75,7 +75,7 @@ func (in *Integrator) gatherFromCache(t *pool.Task, texels *texel.Set, link Link
 	directCost, firstCost := 32+o.Samples/8, 2*first.rays
 	in.Progress.total.Store(int64(count * (directCost + firstCost + second.rays + o.gatherRays())))
 
-	in.pass(t, tracers, count, directCost, func(tracer *Tracer, i int) { out.setDirect(i, tracer.placeAndLight(i)) })
+	in.pass(t, tracers, count, directCost, func(tracer *Tracer, i int) { out.setDirect(i, tracer.placeAndLight(i, i < texels.Own)) })
 	in.pass(t, tracers, count, firstCost, func(tracer *Tracer, i int) { tracer.firstPass(i, first) })
 	c.addLevel(t, first)
 	in.pass(t, tracers, count, second.rays, func(tracer *Tracer, i int) { tracer.secondPass(i, second) })
@@ -84,7 +84,7 @@ func (in *Integrator) gatherFromCache(t *pool.Task, texels *texel.Set, link Link
 	in.pass(t, tracers, count, o.gatherRays(), func(tracer *Tracer, i int) {
 		effort := float32(1)
 		if i >= texels.Own { // the guard band only lends its light to others
-			effort = 0.5
+			effort = 0.25
 		}
 		tracer.finalGather(i, effort, read, keep)
 	})

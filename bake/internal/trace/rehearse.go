@@ -22,7 +22,7 @@ func (in *Integrator) prime(t *pool.Task, c *cache, bounces int) {
 	rough.Settings, rough.Progress, rough.Skip = new(*in.Settings), new(Progress), 0
 	rough.Settings.Trace.Samples = 1
 	tracers := rough.newTracers(t, c)
-	rough.pass(t, tracers, len(c.texels), 1, func(tracer *Tracer, i int) { tracer.placeAndLight(i) })
+	rough.pass(t, tracers, len(c.texels), 1, func(tracer *Tracer, i int) { tracer.placeAndLight(i, false) })
 	rough.pass(t, tracers, len(c.texels), 1, func(tracer *Tracer, i int) {
 		tracer.firstPass(i, cachePass{bounces: bounces, rays: 1})
 	})

@@ -49,6 +49,7 @@ type Tracer struct {
 	paired     paired
 	cutter     light.Cutter
 	lamps      []rankedLamp
+	edges      []shadowEdge
 	paths      paths
 	batch      batch
 	frames     frames
@@ -118,19 +119,18 @@ func (t *Tracer) seed(target *texel.Target, at *texel.Texel, samples int) {
 	t.random = t.sequence.Random()
 }
 
-// findAgain finds the points of a texel that has been placed.
-func (t *Tracer) findAgain(target *texel.Target, at *texel.Texel) {
-	t.seed(target, at, 1)
+// findAgain finds the points of a texel that has been placed, in one of the patterns.
+func (t *Tracer) findAgain(target *texel.Target, at *texel.Texel, pattern int) {
 	if at.State == texel.Moved {
 		t.footprint.MoveTo(texel.Sample{Point: at.Point})
 		return
 	}
-	t.footprint.Find(t.World, target, int(at.Index))
+	t.footprint.FindIn(t.World, target, int(at.Index), pattern)
 	if at.Climbed {
 		t.Climb(&t.footprint)
 	}
 	if at.State == texel.Crossed {
-		t.Trim(&t.footprint)
+		t.KeepInSight(&t.footprint, &at.Point)
 	}
 }
 
