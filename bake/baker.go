@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"kiln/bake/internal/atlas"
+	"kiln/bake/internal/texel"
 	"kiln/bake/plan"
 	"kiln/internal/base/lru"
 	"kiln/internal/base/pool"
@@ -35,7 +36,8 @@ type Baker struct {
 	store   Store
 	pool    *pool.Pool
 	layouts *lru.Cache[scene.Hash, *atlas.Layout]
-	unwraps *lru.Cache[scene.Hash, *unwrapped]
+	rasters *lru.Cache[scene.Hash, *texel.Raster]
+	meshes  *lru.Cache[scene.Hash, *bakedMesh]
 	shapes  *lru.Cache[scene.Hash, *plan.Shape]
 }
 
@@ -44,7 +46,8 @@ func New(store Store, threads int, memory int64) *Baker {
 	return &Baker{
 		store: store, pool: pool.New(threads),
 		layouts: lru.New[scene.Hash](memory/4, layoutCodec.Size, nil),
-		unwraps: lru.New[scene.Hash](memory*5/8, (*unwrapped).bytes, nil),
+		rasters: lru.New[scene.Hash](memory*3/8, (*texel.Raster).Bytes, nil),
+		meshes:  lru.New[scene.Hash](memory/4, (*bakedMesh).bytes, nil),
 		shapes:  lru.New[scene.Hash](memory/8, func(s *plan.Shape) int64 { return 100 + shapeCodec.Size(s) }, nil),
 	}
 }
@@ -56,7 +59,9 @@ func (b *Baker) Close() { b.pool.Close() }
 func (b *Baker) SetPaused(paused bool) { b.pool.SetPaused(paused) }
 
 // Bytes returns the memory that the baker holds between jobs.
-func (b *Baker) Bytes() int64 { return b.layouts.Bytes() + b.unwraps.Bytes() + b.shapes.Bytes() }
+func (b *Baker) Bytes() int64 {
+	return b.layouts.Bytes() + b.rasters.Bytes() + b.meshes.Bytes() + b.shapes.Bytes()
+}
 
 // Workers returns the counts of each thread.
 func (b *Baker) Workers() []pool.Stats { return b.pool.Stats() }

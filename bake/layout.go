@@ -20,13 +20,13 @@ type layout struct {
 	objects []sampled // the chunk's own, then those of the guard band
 	own     int       // how many are its own
 	packing
-	bytes int64
 }
 
 // sampled is an object that has texels.
 type sampled struct {
 	*plan.Object
-	*unwrapped
+	raster   *texel.Raster
+	baked    *bakedMesh
 	plain    *atlas.Layout
 	member   int // its index in the job
 	renderer int // its index among the chunk's own objects
@@ -101,7 +101,7 @@ func (b *Baker) layOut(t *pool.Task, job *plan.Job, key scene.Hash, l *layout, g
 	in := b.surroundings(job, l, g)
 	packed, err := cached(t, b.store, packingCodec, key, func() (*packing, error) {
 		l.designs = adapt.Designs(t, in)
-		if err := b.unwrapAll(t, l); err != nil {
+		if err := b.rasterize(t, l); err != nil {
 			return nil, err
 		}
 		l.places, l.pages = l.pack(job, func(o *sampled) *atlas.Layout { return o.raster.Layout })
@@ -109,32 +109,48 @@ func (b *Baker) layOut(t *pool.Task, job *plan.Job, key scene.Hash, l *layout, g
 	})
 	if err == nil && packed != &l.packing {
 		l.packing = *packed
-		err = b.unwrapAll(t, l)
+		err = b.rasterize(t, l)
 	}
 	if err != nil {
 		return err
 	}
-	counted := map[*unwrapped]bool{}
-	for i, o := range l.objects {
-		if i < l.own {
-			adapt.MarkBacks(g.world, &in.Objects[i], l.designs[i])
-		}
-		if !counted[o.unwrapped] {
-			counted[o.unwrapped], l.bytes = true, l.bytes+o.bytes()
-		}
+	for i := range l.own {
+		adapt.MarkBacks(g.world, &in.Objects[i], l.designs[i])
 	}
 	return nil
 }
 
-// unwrapAll gives each object the layout of its design.
-func (b *Baker) unwrapAll(t *pool.Task, l *layout) error {
+// rasterize gives each object the layout of its design.
+func (b *Baker) rasterize(t *pool.Task, l *layout) error {
 	return l.eachVariant(t, func(t *pool.Task, same []*sampled, design *atlas.Design) error {
-		u, err := b.unwrap(t, same[0].Object, design)
+		raster, err := b.rasterOf(t, same[0].Object, design)
 		for _, o := range same {
-			o.unwrapped = u
+			o.raster = raster
 		}
 		return err
 	})
+}
+
+// bakeMeshes gives each object the mesh that ships with its layout.
+func (b *Baker) bakeMeshes(t *pool.Task, l *layout) error {
+	return l.eachVariant(t, func(t *pool.Task, same []*sampled, design *atlas.Design) error {
+		baked, err := b.bakedMeshOf(t, same[0].Object, design, same[0].raster.Layout)
+		for _, o := range same {
+			o.baked = baked
+		}
+		return err
+	})
+}
+
+// bytes returns the memory of the layouts and their meshes.
+func (l *layout) bytes() (bytes int64) {
+	counted := map[*bakedMesh]bool{}
+	for _, o := range l.objects {
+		if !counted[o.baked] {
+			counted[o.baked], bytes = true, bytes+o.raster.Bytes()+o.baked.bytes()
+		}
+	}
+	return bytes
 }
 
 // targets returns the objects' rectangles of texels, without their places in a world.
@@ -156,7 +172,7 @@ func (b *Baker) surroundings(job *plan.Job, l *layout, g *geometry) *adapt.Input
 		Origin: job.Origin,
 		World:  g.world, Lights: job.LayoutLights(), MaxSize: s.PageSize, Gap: max(s.Padding, 2<<s.MipLevel-2),
 		Fits: func(t *pool.Task, object int, design *atlas.Design) bool {
-			_, err := b.unwrap(t, l.objects[object].Object, design)
+			_, err := b.rasterOf(t, l.objects[object].Object, design)
 			return !errors.Is(err, errTooLarge) // any other comes up again
 		},
 	}

@@ -2,7 +2,6 @@ package bake
 
 import (
 	"encoding/binary"
-	"slices"
 
 	"kiln/bake/internal/atlas"
 	"kiln/bake/internal/filter"
@@ -38,17 +37,22 @@ type tracedLight struct {
 }
 
 // traceLight is the light stage.
-func traceLight(t *pool.Task, job *plan.Job, s *setup) *tracedLight {
+func (b *Baker) traceLight(t *pool.Task, job *plan.Job, s *setup) (*tracedLight, error) {
 	l, g, texels := s.layout, s.geometry, s.texels
 	traced := &tracedLight{packing: l.packing}
-	traced.Layered = s.integrator.TraceTexels(t, texels, func(samples []float32) []bool {
-		t.Stage("denoise")
-		defer t.Stage("trace")
-		traced.links = filter.Link(t, g.world, texels, samples)
-		return traced.links.Confine(texels.Own)
-	})
-	if t.Err() != nil {
+	err := both(t, func(t *pool.Task) error {
+		traced.Layered = s.integrator.TraceTexels(t, texels, func(t *pool.Task, samples []float32) []bool {
+			t.Stage("denoise")
+			traced.links = filter.Link(t, g.world, texels, samples)
+			return traced.links.Confine(texels.Own)
+		})
 		return nil
+	}, func(t *pool.Task) error {
+		t.Stage("layout")
+		return b.bakeMeshes(t, l)
+	})
+	if err != nil {
+		return nil, err
 	}
 	traced.context = sampleContext(t, job, l, g, s.integrator)
 	traced.vertices = traceVertices(t, job, s, traced.Layered)
@@ -57,7 +61,7 @@ func traceLight(t *pool.Task, job *plan.Job, s *setup) *tracedLight {
 	outlines := make([]seam.Outline, len(l.objects))
 	for i, o := range l.objects {
 		outlines[i] = seam.Outline{
-			Target: &texels.Targets[i], HalfEdges: o.edges, Object: int32(o.renderer), Guard: i >= l.own,
+			Target: &texels.Targets[i], HalfEdges: o.baked.edges, Object: int32(o.renderer), Guard: i >= l.own,
 		}
 		if o.Options.LODLevel > 0 {
 			outlines[i].Layer = binary.LittleEndian.Uint32(o.Group[:]) + uint32(o.Options.LODLevel)
@@ -67,23 +71,18 @@ func traceLight(t *pool.Task, job *plan.Job, s *setup) *tracedLight {
 	traced.edges, searched = seam.FindEdges(t, g.world, texels.Texels, outlines,
 		localBounds(job, l.objects[:l.own], 0), localBounds(job, l.objects[l.own:], 0))
 
-	traced.memory = l.bytes + g.bytes + texels.Bytes() + traced.Held + searched
-	return traced
+	traced.memory = l.bytes() + g.bytes + texels.Bytes() + traced.Held + searched
+	return traced, nil
 }
 
 // filterLight is the filter stage. It applies the layers' gains.
 func (b *Baker) filterLight(t *pool.Task, job *plan.Job, layers light.Layers, traced *tracedLight) (*lightmaps, error) {
 	l := listSampled(job)
 	l.packing = traced.packing
-	if err := b.unwrapAll(t, l); err != nil {
+	if err := b.rasterize(t, l); err != nil {
 		return nil, err
 	}
 	mixed := traced.Mix(t, layers, len(job.Groups), &job.Settings.Maps)
-	if job.Scenarios() > 1 { // the filter works in place, and the next scenario needs these as they were traced
-		m := &mixed.Maps
-		m.AO, m.Mask = slices.Clone(m.AO), slices.Clone(m.Mask)
-		m.Sky, m.Bent = slices.Clone(m.Sky), slices.Clone(m.Bent)
-	}
 	filtered, err := filter.Run(t, filter.Input{
 		Links: traced.links, Texels: texel.Restore(l.targets(), l.own, traced.Texels), Light: mixed,
 		Groups: job.Groups, PageSizes: l.pages, Settings: &job.Settings, OIDN: b.store.Denoise,

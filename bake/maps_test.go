@@ -127,7 +127,7 @@ func TestOcclusionMaps(t *testing.T) {
 // courtyard has a sun and a lamp that both cast shadows and bounce, across a chunk border.
 func courtyard(mode scene.LightMode) *world {
 	w := newWorld()
-	w.Chunks.Size, w.Trace.Bounces, w.Trace.Samples, w.Trace.Denoise = 4, 2, 64, config.DenoiseBuiltin
+	w.Chunks.Size, w.Trace.Bounces, w.Trace.Samples, w.Trace.Denoise = 4, 2, 128, config.DenoiseBuiltin
 	w.add("floor", floor(0, 0, 4, 4, 0))
 	w.add("floor", floor(4, 0, 8, 4, 0))
 	w.add("wall", quad(vec{0, 0, 0}, vec{8, 0, 0}, vec{0, 2, 0}))

@@ -8,6 +8,7 @@ import (
 	"github.com/go-gl/mathgl/mgl64"
 
 	"kiln/bake/internal/atlas"
+	"kiln/bake/seam"
 	"kiln/scene"
 )
 
@@ -17,6 +18,7 @@ type bakedMesh struct {
 	vertices  []uint32               // the source's vertex that each is a copy of, or scene.NoVertex
 	triangles []scene.SourceTriangle // nil if they are the source's own
 	parts     []bakedPart
+	edges     []seam.HalfEdge // of its charts, by the triangles of its layout
 }
 
 type bakedPart struct {
@@ -26,7 +28,7 @@ type bakedPart struct {
 }
 
 func (m *bakedMesh) bytes() int64 {
-	return m.mesh.Bytes() + scene.SizeOf(m.vertices) + scene.SizeOf(m.triangles)
+	return m.mesh.Bytes() + scene.SizeOf(m.vertices) + scene.SizeOf(m.triangles) + scene.SizeOf(m.edges)
 }
 
 // newBakedMesh returns one whose triangles are in the layout's order. Vertices are split where charts meet.

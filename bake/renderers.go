@@ -3,6 +3,7 @@ package bake
 import (
 	"slices"
 
+	"kiln/bake/internal/texel"
 	"kiln/bake/plan"
 	"kiln/internal/base/pool"
 	"kiln/scene"
@@ -17,6 +18,12 @@ type binder struct {
 	unwrapped map[variant]*unwrapped
 	origins   map[sourced]*scene.Origin
 	culled    map[*scene.Material]*scene.Material
+}
+
+// unwrapped is a mesh as it ships, with its layout.
+type unwrapped struct {
+	raster *texel.Raster
+	*bakedMesh
 }
 
 // sourced is a baked mesh, as the mesh of one scene file.
@@ -48,7 +55,12 @@ func (b *binder) renderer(
 		return r, nil, err
 	}
 	u, err = keep(b.unwrapped, variant{traced.LayoutKey(), at.design}, func(v variant) (*unwrapped, error) {
-		return b.unwrap(t, traced, v.design)
+		raster, err := b.rasterOf(t, traced, v.design)
+		if err != nil {
+			return nil, err
+		}
+		mesh, err := b.bakedMeshOf(t, traced, v.design, raster.Layout)
+		return &unwrapped{raster, mesh}, err
 	})
 	if err != nil {
 		return r, nil, err

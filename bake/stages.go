@@ -3,8 +3,6 @@ package bake
 import (
 	"cmp"
 	"context"
-	"sync"
-	"sync/atomic"
 	"time"
 
 	"kiln/bake/internal/probe"
@@ -13,18 +11,7 @@ import (
 	"kiln/bake/light"
 	"kiln/bake/plan"
 	"kiln/bake/spot"
-	"kiln/config"
-	"kiln/internal/base/codec"
 	"kiln/internal/base/pool"
-	"kiln/scene"
-)
-
-// The results that are worth caching. Geometry and texels are quicker to make again than to read.
-var (
-	lightCodec     = codec.New[tracedLight]()
-	probesCodec    = codec.New[probe.Layered]()
-	spotsCodec     = codec.New[spot.Traced]()
-	lightmapsCodec = codec.New[lightmaps]()
 )
 
 // Trace runs a job's stages, up to those that need its neighbours. A stage whose result is in the store is skipped.
@@ -60,55 +47,99 @@ func (b *Baker) Rehearse(
 }
 
 func (b *Baker) trace(ctx context.Context, job *plan.Job, meter *Meter, skip int) (*Raw, error) {
-	return run(ctx, b, func(t *pool.Task) (*Raw, error) {
-		keys, normalized := b.stageKeys(job), job.Normalized()
-		// Only a stage that casts rays needs the geometry, and those see no gain.
-		nominal := job.Layers(0).Nominal()
-		setUp := sync.OnceValues(func() (*setup, error) { return b.setUp(t, normalized, nominal, meter, skip) })
-
-		traced, err := cached(t, b.store, lightCodec, keys.light, withSetup(setUp, func(s *setup) *tracedLight {
-			meter.enter(t, "trace")
-			meter.traced.Store(true)
-			return traceLight(t, normalized, s)
-		}))
-		if err != nil {
+	return run(ctx, b, func(t *pool.Task) (_ *Raw, err error) {
+		r := &jobRun{Baker: b, job: job, normalized: job.Normalized(), keys: b.stageKeys(job), meter: meter}
+		r.light = recall(b.store, lightCodec, r.keys.light)
+		r.spots = recall(b.store, spotsCodec, r.keys.spots)
+		r.probes = recall(b.store, probesCodec, r.keys.probes)
+		if r.light == nil || r.spots == nil || r.probes == nil {
+			// Only a stage that casts rays needs the geometry, and those see no gain.
+			if r.setup, err = b.setUp(t, r.normalized, job.Layers(0).Nominal(), meter, skip); err != nil {
+				return nil, err
+			}
+		}
+		stored := r.light != nil
+		if err := both(t, r.findLight, r.findSpots); err != nil {
 			return nil, err
 		}
-
-		spots, err := cached(t, b.store, spotsCodec, keys.spots, withSetup(setUp, func(s *setup) *spot.Traced {
-			meter.enter(t, "trace")
-			return traceSpots(t, normalized, s.geometry, s.integrator)
-		}))
-		if err != nil {
-			return nil, err
-		}
-
-		probes, err := cached(t, b.store, probesCodec, keys.probes, withSetup(setUp, func(s *setup) *probe.Layered {
-			var p *probe.Layered
-			meter.enter(t, "probes")
-			meter.traced.Store(true)
-			s.texels.Texels = traced.Texels // tracing places them
-			s.integrator.WithTracers(t, s.texels, traced.Layered, func(tracers []*trace.Tracer) {
-				p = probe.Trace(t, normalized, tracers)
-			})
-			return p
-		}))
-		if err != nil {
-			return nil, err
-		}
-
-		meter.enter(t, "denoise")
-		raws := make([]*Raw, job.Scenarios())
-		for i := 0; i < len(raws) && err == nil; i++ {
-			layers := job.Layers(i)
-			raws[i] = &Raw{probes: probes.Mix(t, job, layers), spots: spots.Mix(layers), unreaching: spots.Unreaching}
-			raws[i].lightmaps, err = cached(t, b.store, lightmapsCodec, keys.filters[i], func() (*lightmaps, error) {
-				return b.filterLight(t, job, layers, traced)
-			})
-		}
-		raws[0].others = raws[1:]
-		return raws[0], err
+		err = both(t, func(t *pool.Task) error {
+			if stored {
+				return nil
+			}
+			return remember(t, b.store, lightCodec, r.keys.light, r.light)
+		}, r.findRaw)
+		return r.raw, err
 	})
+}
+
+// jobRun is a job on its way through the stages. A result that is nil is still to be found.
+type jobRun struct {
+	*Baker
+	job, normalized *plan.Job
+	keys            stageKeys
+	meter           *Meter
+
+	setup  *setup
+	light  *tracedLight
+	spots  *spot.Traced
+	probes *probe.Layered
+	raw    *Raw
+}
+
+func (r *jobRun) findLight(t *pool.Task) (err error) {
+	if r.light == nil {
+		r.meter.traced.Store(true)
+		r.light, err = r.traceLight(t, r.normalized, r.setup)
+	}
+	return err
+}
+
+func (r *jobRun) findSpots(t *pool.Task) error {
+	if r.spots != nil {
+		return nil
+	}
+	r.spots = traceSpots(t, r.normalized, r.setup.geometry, r.setup.integrator)
+	return remember(t, r.store, spotsCodec, r.keys.spots, r.spots)
+}
+
+func (r *jobRun) findProbes(t *pool.Task) error {
+	if r.probes != nil {
+		return nil
+	}
+	r.meter.enter(t, "probes")
+	r.meter.traced.Store(true)
+	r.setup.texels.Texels = r.light.Texels // tracing places them
+	r.setup.integrator.WithTracers(t, r.setup.texels, r.light.Layered, func(tracers []*trace.Tracer) {
+		r.probes = probe.Trace(t, r.normalized, tracers)
+	})
+	return remember(t, r.store, probesCodec, r.keys.probes, r.probes)
+}
+
+// findRaw traces the probes, and gives everything the gains of each scenario.
+func (r *jobRun) findRaw(t *pool.Task) error {
+	err := r.findProbes(t)
+	r.meter.enter(t, "denoise")
+	raws := make([]*Raw, r.job.Scenarios())
+	for i := 0; i < len(raws) && err == nil; i++ {
+		layers := r.job.Layers(i)
+		raws[i] = &Raw{
+			probes: r.probes.Mix(t, r.job, layers), spots: r.spots.Mix(layers), unreaching: r.spots.Unreaching,
+		}
+		raws[i].lightmaps, err = cached(t, r.store, lightmapsCodec, r.keys.filters[i], func() (*lightmaps, error) {
+			return r.filterLight(t, r.job, layers, r.light)
+		})
+	}
+	if err == nil {
+		r.raw, raws[0].others = raws[0], raws[1:]
+	}
+	return err
+}
+
+// both runs two steps side by side.
+func both(t *pool.Task, first, second func(*pool.Task) error) error {
+	var errs [2]error
+	t.Do(func(t *pool.Task) { errs[0] = first(t) }, func(t *pool.Task) { errs[1] = second(t) })
+	return cmp.Or(t.Err(), errs[0], errs[1])
 }
 
 // setup is what the stages that cast rays share.
@@ -152,86 +183,3 @@ func (b *Baker) setUp(t *pool.Task, job *plan.Job, layers light.Layers, meter *M
 		World: g.world, Lights: lights, Layers: layers, Settings: &job.Settings, Progress: &meter.progress, Skip: skip,
 	}}, t.Err()
 }
-
-func withSetup[T any](setUp func() (*setup, error), stage func(*setup) *T) func() (*T, error) {
-	return func() (*T, error) {
-		s, err := setUp()
-		if err != nil {
-			return nil, err
-		}
-		return stage(s), nil
-	}
-}
-
-// stageKeys are what a job's results are stored under on this machine.
-type stageKeys struct {
-	layout, light, probes, spots scene.Hash
-	filters                      []scene.Hash // by scenario
-}
-
-func (b *Baker) stageKeys(job *plan.Job) stageKeys {
-	flavored := func(key scene.Hash, denoiser string) scene.Hash {
-		if key.IsZero() {
-			return key
-		}
-		return plan.NewDigest(b.store.Flavor(denoiser)).Hashes(key).Sum()
-	}
-	keys := stageKeys{
-		layout: flavored(job.Keys.Layout, config.DenoiseOff),
-		light:  flavored(job.Keys.Light, config.DenoiseOff), probes: flavored(job.Keys.Probes, config.DenoiseOff),
-		spots: flavored(job.Keys.Spots, config.DenoiseOff),
-	}
-	for scenario := range job.Scenarios() {
-		keys.filters = append(keys.filters, flavored(job.FilterKey(scenario), job.Settings.Trace.Denoise))
-	}
-	return keys
-}
-
-// CacheKeys returns the keys under which Trace leaves a job's results in the store: first that of its light.
-func (b *Baker) CacheKeys(job *plan.Job) []scene.Hash {
-	keys := b.stageKeys(job)
-	return append([]scene.Hash{keys.light, keys.probes, keys.filters[0], keys.spots}, keys.filters[1:]...)
-}
-
-// cached returns a result from the store, or works it out and leaves it there. The zero key is never stored.
-func cached[T any](
-	t *pool.Task, store Store, format *codec.Codec[T], key scene.Hash, work func() (*T, error),
-) (*T, error) {
-	if result, err := format.Unmarshal(store.Recall(key)); err == nil {
-		return result, nil
-	}
-	result, err := work()
-	// Cancelled work ends early, with part of its result.
-	if err := cmp.Or(t.Err(), err); err != nil || key.IsZero() {
-		return result, err
-	}
-	data, err := format.MarshalOn(t, result)
-	if err == nil {
-		store.Remember(t, key, data)
-	}
-	return result, err
-}
-
-// Meter shows how far a job has come. Any goroutine may read it while the job runs.
-type Meter struct {
-	stage    atomic.Pointer[string]
-	progress trace.Progress
-	traced   atomic.Bool
-}
-
-func (m *Meter) enter(t *pool.Task, stage string) {
-	m.stage.Store(&stage)
-	t.Stage(stage)
-}
-
-// Read returns the job's stage, the share of its texels that are traced, and the rays cast so far.
-// The stage is empty until the job starts.
-func (m *Meter) Read() (stage string, done float64, rays uint64) {
-	if name := m.stage.Load(); name != nil {
-		stage = *name
-	}
-	return stage, m.progress.Share(), m.progress.Rays.Load()
-}
-
-// Traced reports whether the job has traced texels or probes, rather than found them all in the store.
-func (m *Meter) Traced() bool { return m.traced.Load() }

@@ -15,17 +15,6 @@ import (
 	"kiln/scene"
 )
 
-// unwrapped is a mesh with its layout, and all that follows from the two. Instances share it.
-type unwrapped struct {
-	raster *texel.Raster
-	edges  []seam.HalfEdge
-	*bakedMesh
-}
-
-func (u *unwrapped) bytes() int64 {
-	return u.raster.Bytes() + u.bakedMesh.bytes() + scene.SizeOf(u.edges)
-}
-
 var (
 	layoutCodec = codec.New[atlas.Layout]()
 	designCodec = codec.New[atlas.Design]()
@@ -67,40 +56,58 @@ type variant struct {
 	design *atlas.Design
 }
 
-func (b *Baker) unwrap(t *pool.Task, o *plan.Object, design *atlas.Design) (*unwrapped, error) {
-	key := o.LayoutKey()
-	if design != nil {
-		data, err := designCodec.Marshal(design)
-		if err != nil {
-			return nil, err
-		}
-		key = plan.NewDigest(string(data)).Hashes(key).Sum()
+func variantKey(o *plan.Object, design *atlas.Design) (scene.Hash, error) {
+	if design == nil {
+		return o.LayoutKey(), nil
 	}
-	return shared(t, b.unwraps, key, func() (*unwrapped, error) {
-		mesh, err := b.store.Mesh(o.Mesh)
-		if err != nil {
-			return nil, err
-		}
+	data, err := designCodec.Marshal(design)
+	return plan.NewDigest(string(data)).Hashes(o.LayoutKey()).Sum(), err
+}
+
+// rasterOf returns the layout that a design gives an object's mesh. Instances share it.
+func (b *Baker) rasterOf(t *pool.Task, o *plan.Object, design *atlas.Design) (*texel.Raster, error) {
+	key, err := variantKey(o, design)
+	if err != nil {
+		return nil, err
+	}
+	return shared(t, b.rasters, key, func() (*texel.Raster, error) {
 		layout, err := b.plainLayout(t, o)
 		if err != nil {
 			return nil, err
 		}
 		if design != nil {
+			mesh, err := b.store.Mesh(o.Mesh)
+			if err != nil {
+				return nil, err
+			}
 			if layout = atlas.Refine(t, mesh, layout, design, o.Layout); layout == nil {
 				return nil, errTooLarge
 			}
 		}
-		u := &unwrapped{}
-		t.Do(func(t *pool.Task) {
-			var behind []scene.Vec3
-			if design != nil {
-				behind = stepsBehind(mesh, layout, design.BackGap, o.Layout.Scale)
-			}
-			u.bakedMesh = newBakedMesh(mesh, layout, behind)
-			inOrder := *u.mesh
-			t.Do(func(t *pool.Task) { u.edges = seam.ChartEdges(t, &inOrder, layout) },
-				func(*pool.Task) { u.partBacks() })
-		}, func(*pool.Task) { u.raster = texel.NewRaster(layout) })
-		return u, nil
+		return texel.NewRaster(t, layout), nil
+	})
+}
+
+// bakedMeshOf returns an object's mesh as it ships with a design's layout. Instances share it.
+func (b *Baker) bakedMeshOf(
+	t *pool.Task, o *plan.Object, design *atlas.Design, layout *atlas.Layout,
+) (*bakedMesh, error) {
+	key, err := variantKey(o, design)
+	if err != nil {
+		return nil, err
+	}
+	return shared(t, b.meshes, key, func() (*bakedMesh, error) {
+		source, err := b.store.Mesh(o.Mesh)
+		if err != nil {
+			return nil, err
+		}
+		var behind []scene.Vec3
+		if design != nil {
+			behind = stepsBehind(source, layout, design.BackGap, o.Layout.Scale)
+		}
+		m := newBakedMesh(source, layout, behind)
+		inOrder := *m.mesh
+		t.Do(func(t *pool.Task) { m.edges = seam.ChartEdges(t, &inOrder, layout) }, func(*pool.Task) { m.partBacks() })
+		return m, nil
 	})
 }

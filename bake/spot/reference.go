@@ -113,7 +113,8 @@ func (r *tracing) each(count int, visit func(w *worker, i int)) {
 // pilot adds points that can be seen, up to count, traces a few paths from each, and finds how many more it needs.
 // It returns what all the points will cost.
 func (r *tracing) pilot(count int) (cost int) {
-	for len(r.points) < count && r.tried < 4*count && r.surfaces.table.Total > 0 {
+	// Each round replaces the points that were hidden, and the last few are not worth one.
+	for len(r.points) < count-count/200 && r.tried < 4*count && r.surfaces.table.Total > 0 {
 		more := newEstimates(count-len(r.points), len(r.nominal))
 		r.each(len(more), func(w *worker, i int) { w.pilot(&more[i], r.surfaces, r.tried+i) })
 		r.tried += len(more)

@@ -3,6 +3,7 @@ package baked
 import (
 	"cmp"
 	"fmt"
+	"maps"
 
 	"kiln/formats/gltf"
 	"kiln/formats/ktx2"
@@ -32,7 +33,7 @@ func Encode(
 	t *pool.Task, chunk *scene.Chunk, border []byte, images func(scene.Hash) (Image, error),
 ) (*Encoded, error) {
 	e := &Encoded{id: chunk.ID, files: map[string][]byte{BorderName: border}}
-	if err := e.addRenderers(chunk.Renderers, make([]*origin, len(chunk.Renderers)), nil, images); err != nil {
+	if err := e.addRenderers(t, chunk.Renderers, make([]*origin, len(chunk.Renderers)), nil, images); err != nil {
 		return nil, err
 	}
 	if err := e.addLight(t, chunk); err != nil {
@@ -62,14 +63,20 @@ func (e *Encoded) addReflections(chunk *scene.Chunk) {
 
 // addRenderers adds the mesh and its bindings. Some origins, by renderer, and some images may be in files already.
 func (e *Encoded) addRenderers(
-	renderers []scene.Renderer, origins []*origin, named map[scene.Hash]string,
+	t *pool.Task, renderers []scene.Renderer, origins []*origin, named map[scene.Hash]string,
 	images func(scene.Hash) (Image, error),
-) error {
+) (err error) {
+	var files map[string][]byte
+	t.Do(func(*pool.Task) { e.addBindings(renderers, origins) },
+		func(*pool.Task) { files, err = encodeMesh(renderers, named, images) })
+	maps.Copy(e.files, files)
+	return cmp.Or(t.Err(), err)
+}
+
+func (e *Encoded) addBindings(renderers []scene.Renderer, origins []*origin) {
 	e.record.Mesh, e.record.Renderers, e.record.Unmapped = meshName, []binding{}, nil
-	meshes := &scene.Scene{}
 	written := map[*scene.Origin]*origin{}
 	for i, r := range renderers {
-		meshes.Objects = append(meshes.Objects, r.Object)
 		n := node{i, r.ID, r.File, r.LOD, r.Shadowless}
 		if r.Page >= 0 {
 			from := cmp.Or(origins[i], e.addOrigin(&r, written))
@@ -78,18 +85,28 @@ func (e *Encoded) addRenderers(
 			e.record.Unmapped = append(e.record.Unmapped, unmapped{node: n, Probes: r.Receive == scene.ReceiveProbes})
 		}
 	}
+}
+
+// encodeMesh returns the file of the mesh, and those of its images that are not named yet.
+func encodeMesh(
+	renderers []scene.Renderer, named map[scene.Hash]string, images func(scene.Hash) (Image, error),
+) (map[string][]byte, error) {
+	meshes, files := &scene.Scene{}, map[string][]byte{}
+	for _, r := range renderers {
+		meshes.Objects = append(meshes.Objects, r.Object)
+	}
 	var err, imageErr error
-	e.files[meshName], err = gltf.Encode(meshes, func(hash scene.Hash) string {
+	files[meshName], err = gltf.Encode(meshes, func(hash scene.Hash) string {
 		if named[hash] != "" {
 			return named[hash]
 		}
 		file, err := images(hash)
 		imageErr = cmp.Or(imageErr, err)
 		name := imageName(hash.String() + file.Extension)
-		e.files[name] = file.Data
+		files[name] = file.Data
 		return name
 	})
-	return cmp.Or(imageErr, err)
+	return files, cmp.Or(imageErr, err)
 }
 
 // addLight adds the pages, the vertex light, the probes and the probe volume.

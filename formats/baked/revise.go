@@ -75,7 +75,7 @@ func (o *Original) Revise(
 				origins[i] = moved[mesh]
 			}
 		}
-		if err := r.addRenderers(chunk.Renderers, origins, named, images); err != nil {
+		if err := r.addRenderers(nil, chunk.Renderers, origins, named, images); err != nil {
 			return nil, err
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 
@@ -49,7 +50,10 @@ func (e revision) encode(t *testing.T, id string) *Encoded {
 
 // writeChunks does as a bake does, on a disk that fails from some step on.
 func writeChunks(t *testing.T, dir string, chunks map[string]revision, fails func(grows bool) bool) error {
+	var mu sync.Mutex
 	defer atomicfile.Inject(func(grows bool) error {
+		mu.Lock()
+		defer mu.Unlock()
 		if fails(grows) {
 			return syscall.ENOSPC
 		}

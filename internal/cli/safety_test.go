@@ -150,7 +150,8 @@ func (s *trial) write(name, text string) {
 func (s *trial) editOutput() {
 	files := filesBelow(s.T, ".")
 	names := slices.DeleteFunc(slices.Sorted(maps.Keys(files)), func(name string) bool {
-		return !strings.Contains(name, "/") || strings.HasSuffix(name, ".sums") || path.Base(name) == ".kiln-export"
+		return !strings.Contains(name, "/") || strings.HasSuffix(name, ".sums") || path.Base(name) == ".kiln-export" ||
+			atomicfile.IsTemporary(path.Base(name))
 	})
 	if len(names) == 0 {
 		return

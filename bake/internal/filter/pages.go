@@ -95,22 +95,29 @@ func (s *stage) newPages(light trace.Plane, maps []pageMap) (pages []*scene.Page
 		}
 		pages = append(pages, page)
 	}
-	s.task.For(s.Texels.OwnTargets, 1, func(_ *pool.Task, i, _ int) {
+	s.task.For(s.Texels.OwnTargets, 1, func(t *pool.Task, i, _ int) {
 		target := &s.Texels.Targets[i]
-		page, taps := pages[target.Place.Page], make([]tap, 0, 9)
-		for index := range target.Texels {
-			to := onPage(target, index, page.Width)
-			page.Coverage[to], taps = s.sources(target, index, taps[:0])
-			for _, from := range taps {
-				page.Pix[to] = page.Pix[to].AddScaled(light[from.texel].Mean, from.weight)
-				for k, m := range maps {
-					sum, value := &page.Maps[k].Pix[to], m.at(from.texel)
-					sum.RGB, sum.A = sum.AddScaled(value.RGB, from.weight), sum.A+value.A*from.weight
-				}
-			}
-		}
+		t.For(len(target.Texels), 8*tile, func(_ *pool.Task, from, to int) {
+			s.draw(pages[target.Place.Page], target, from, to, light, maps)
+		})
 	})
 	return pages
+}
+
+// draw puts some of a target's texels on its page.
+func (s *stage) draw(page *scene.Page, target *texel.Target, first, end int, light trace.Plane, maps []pageMap) {
+	taps := make([]tap, 0, 9)
+	for index := first; index < end; index++ {
+		to := onPage(target, index, page.Width)
+		page.Coverage[to], taps = s.sources(target, index, taps[:0])
+		for _, from := range taps {
+			page.Pix[to] = page.Pix[to].AddScaled(light[from.texel].Mean, from.weight)
+			for k, m := range maps {
+				sum, value := &page.Maps[k].Pix[to], m.at(from.texel)
+				sum.RGB, sum.A = sum.AddScaled(value.RGB, from.weight), sum.A+value.A*from.weight
+			}
+		}
+	}
 }
 
 // sources returns what a texel of a layout is for, and appends the traced texels that it is made of.

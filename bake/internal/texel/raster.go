@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"kiln/bake/internal/atlas"
+	"kiln/internal/base/pool"
 	"kiln/scene"
 )
 
@@ -51,41 +52,56 @@ func NewMapping(weights, corners [3]scene.Vec2) Mapping {
 const minOverlap = 2e-3
 
 // NewRaster rasterises a layout.
-func NewRaster(layout *atlas.Layout) *Raster {
-	r := &Raster{Layout: layout, starts: make([]int32, layout.Width*layout.Height+1)}
-	r.scan(func(texel, _ int) { r.starts[texel+1]++ })
+func NewRaster(t *pool.Task, layout *atlas.Layout) *Raster {
+	const tile = 4096
+	r := &Raster{Layout: layout, starts: make([]int32, layout.Width*layout.Height+2)}
+	if len(layout.Sources) > 0 {
+		r.mappings = make([]Mapping, len(layout.Sources))
+	}
+	runs := pool.Collect(t, len(r.Spread), tile, func(_ *pool.Task, from, to int) (runs []run) {
+		for i := from; i < to; i++ {
+			runs = r.appendRuns(runs, int32(i))
+			if r.mappings != nil {
+				r.mappings[i] = NewMapping(r.Sources[i].Weights, r.Spread[i])
+			}
+		}
+		return runs
+	})
+	for _, run := range runs {
+		for texel := run.first; texel <= run.last; texel++ {
+			r.starts[texel+2]++
+		}
+	}
 	for i := 1; i < len(r.starts); i++ {
 		r.starts[i] += r.starts[i-1]
 	}
 	r.triangles = make([]int32, r.starts[len(r.starts)-1])
-	next := slices.Clone(r.starts)
-	r.scan(func(texel, triangle int) {
-		r.triangles[next[texel]] = int32(triangle)
-		next[texel]++
-	})
-	r.mappings = slices.Grow(r.mappings, len(layout.Sources))
-	for t, source := range layout.Sources {
-		r.mappings = append(r.mappings, NewMapping(source.Weights, layout.Spread[t]))
+	for _, run := range runs {
+		for texel := run.first; texel <= run.last; texel++ {
+			r.triangles[r.starts[texel+1]] = run.triangle
+			r.starts[texel+1]++
+		}
 	}
 	return r
 }
 
-func (r *Raster) scan(visit func(texel, triangle int)) {
-	for t := range r.Spread {
-		corners := &r.Spread[t]
-		if r.Chart[t] < 0 || corners[1].Sub(corners[0]).Cross(corners[2].Sub(corners[0])) == 0 {
-			continue
-		}
-		top, bottom := cells(min(corners[0].Y, corners[1].Y, corners[2].Y),
-			max(corners[0].Y, corners[1].Y, corners[2].Y), r.Height)
-		for y := top; y <= bottom; y++ {
-			low, high := span(corners, float32(y), float32(y+1))
+// run is the texels of one row that a triangle overlaps.
+type run struct{ triangle, first, last int32 }
+
+func (r *Raster) appendRuns(runs []run, triangle int32) []run {
+	corners := &r.Spread[triangle]
+	if r.Chart[triangle] < 0 || corners[1].Sub(corners[0]).Cross(corners[2].Sub(corners[0])) == 0 {
+		return runs
+	}
+	top, bottom := cells(min(corners[0].Y, corners[1].Y, corners[2].Y),
+		max(corners[0].Y, corners[1].Y, corners[2].Y), r.Height)
+	for y := top; y <= bottom; y++ {
+		if low, high := span(corners, float32(y), float32(y+1)); low <= high {
 			left, right := cells(low, high, r.Width)
-			for x := left; x <= right && low <= high; x++ {
-				visit(y*r.Width+x, t)
-			}
+			runs = append(runs, run{triangle, int32(y*r.Width + left), int32(y*r.Width + right)})
 		}
 	}
+	return runs
 }
 
 // cells returns the first and last of count unit cells that an interval overlaps.

@@ -37,7 +37,7 @@ func TestRasterIsConservative(t *testing.T) {
 		}
 		layout.Spread, layout.Chart = append(layout.Spread, corners), append(layout.Chart, 0)
 	}
-	r := NewRaster(layout)
+	r := NewRaster(nil, layout)
 	for i, corners := range layout.Spread {
 		area, pieces, texels := math.Abs(float64(corners[1].Sub(corners[0]).Cross(corners[2].Sub(corners[0]))))/2, 0.0, 0
 		for texel := range side * side {

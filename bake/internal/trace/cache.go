@@ -71,28 +71,33 @@ type cell struct {
 func newCache(t *pool.Task, world *surface.World, texels *texel.Set) *cache {
 	targets := texels.Targets
 	c := &cache{targets: targets, texels: texels.Texels, faces: make([]face, len(world.Faces))}
-	for i := range c.faces {
-		c.faces[i].nearest = surface.MaxDistance
-	}
-	t.For(len(targets), 8, func(_ *pool.Task, from, to int) {
+	t.For(len(c.faces), cacheTile, func(_ *pool.Task, from, to int) {
 		for i := from; i < to; i++ {
-			for triangle, index := range targets[i].Faces {
-				f, r := &world.Faces[index], targets[i].Raster
-				if f.Translucent() { // a texel knows nothing of the light behind it
-					continue
-				}
-				c.faces[index] = face{
-					normal: f.Normal, target: &targets[i], width: int32(r.Width), nearest: surface.MaxDistance,
-					triangle: int32(triangle), split: r.Sources != nil && r.Roots[0][triangle] >= 0,
-					front: r.Mapping(r.Locate(int32(triangle), 0, 0, 0)),
-				}
-				if !f.Material.Emits && f.CastsShadows() {
-					c.faces[index].nearest = nearestShare * targets[i].Size
-				}
-			}
+			c.faces[i].nearest = surface.MaxDistance
 		}
 	})
+	t.ForSized(len(targets), cacheTile, func(i int) int { return len(targets[i].Faces) }, func(t *pool.Task, i int) {
+		t.For(len(targets[i].Faces), cacheTile, func(_ *pool.Task, from, to int) {
+			for triangle := from; triangle < to; triangle++ {
+				if index := targets[i].Faces[triangle]; !world.Faces[index].Translucent() {
+					c.faces[index] = newFace(&world.Faces[index], &targets[i], int32(triangle))
+				}
+			}
+		})
+	})
 	return c
+}
+
+// newFace returns where a face lies. It must not be translucent, since a texel knows nothing of the light behind it.
+func newFace(f *surface.Face, target *texel.Target, triangle int32) face {
+	r, nearest := target.Raster, nearestShare*target.Size
+	if f.Material.Emits || !f.CastsShadows() {
+		nearest = surface.MaxDistance
+	}
+	return face{
+		normal: f.Normal, target: target, width: int32(r.Width), nearest: nearest, triangle: triangle,
+		split: r.Sources != nil && r.Roots[0][triangle] >= 0, front: r.Mapping(r.Locate(triangle, 0, 0, 0)),
+	}
 }
 
 // allocate makes room for the passes that fill the cache.

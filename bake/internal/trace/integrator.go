@@ -43,7 +43,7 @@ const minSamplesToCache = 8
 
 // Linker is called once the texels are placed, with the effort that each is worth. It returns which of them the
 // denoiser reads for the chunk's own. The rest of the guard band only fills the cache.
-type Linker func(samples []float32) (read []bool)
+type Linker func(t *pool.Task, samples []float32) (read []bool)
 
 // TraceTexels is the light stage. It places the texels, and estimates their light.
 func (in *Integrator) TraceTexels(t *pool.Task, texels *texel.Set, link Linker) *Layered {
@@ -58,7 +58,7 @@ func (in *Integrator) TraceTexels(t *pool.Task, texels *texel.Set, link Linker) 
 		out.setDirect(i, result)
 		out.setGathered(i, result)
 	})
-	link(out.Samples)
+	link(t, out.Samples)
 	return out
 }
 
@@ -76,11 +76,14 @@ func (in *Integrator) gatherFromCache(t *pool.Task, texels *texel.Set, link Link
 	in.Progress.total.Store(int64(count * (directCost + firstCost + second.rays + o.gatherRays())))
 
 	in.pass(t, tracers, count, directCost, func(tracer *Tracer, i int) { out.setDirect(i, tracer.placeAndLight(i, i < texels.Own)) })
-	in.pass(t, tracers, count, firstCost, func(tracer *Tracer, i int) { tracer.firstPass(i, first) })
-	c.addLevel(t, first)
-	in.pass(t, tracers, count, second.rays, func(tracer *Tracer, i int) { tracer.secondPass(i, second) })
-	c.addLevel(t, second)
-	read, keep := link(out.Samples), func(tracer *Tracer, i int) { out.setGathered(i, &tracer.result) }
+	var read []bool
+	t.Do(func(t *pool.Task) {
+		in.pass(t, tracers, count, firstCost, func(tracer *Tracer, i int) { tracer.firstPass(i, first) })
+		c.addLevel(t, first)
+		in.pass(t, tracers, count, second.rays, func(tracer *Tracer, i int) { tracer.secondPass(i, second) })
+		c.addLevel(t, second)
+	}, func(t *pool.Task) { read = link(t, out.Samples) })
+	keep := func(tracer *Tracer, i int) { out.setGathered(i, &tracer.result) }
 	in.pass(t, tracers, count, o.gatherRays(), func(tracer *Tracer, i int) {
 		effort := float32(1)
 		if i >= texels.Own { // the guard band only lends its light to others
@@ -128,7 +131,7 @@ func (in *Integrator) WithTracers(t *pool.Task, texels *texel.Set, traced *Layer
 // pass visits count texels, at about the given cost in rays each.
 func (in *Integrator) pass(t *pool.Task, tracers []*Tracer, count, cost int, visit func(tracer *Tracer, texel int)) {
 	// Cancelling and the last core both wait for a tile, in which every fourth texel may start a whole block.
-	tile := max(1<<12/(cost+16), 1)
+	tile := max(1<<11/(cost+16), 1)
 	if in.Skip > 0 {
 		t.Stage(SampledStage)
 		defer t.Stage("trace")

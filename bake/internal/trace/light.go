@@ -1,6 +1,8 @@
 package trace
 
 import (
+	"slices"
+
 	"kiln/bake/internal/texel"
 	"kiln/bake/light"
 	"kiln/config"
@@ -117,9 +119,11 @@ func (l *Layered) setGathered(i int, r *result) {
 	}
 }
 
-// Mix applies the layers' gains, and sums them into some light groups, or none. The result shares the Maps.
+// Mix applies the layers' gains, and sums them into some light groups, or none. The filter may change the result.
 func (l *Layered) Mix(t *pool.Task, layers light.Layers, groups int, maps *config.Maps) *Light {
 	mixed, count := &Light{Maps: l.Maps, Towards: wantedDirections(maps)}, len(l.Texels)
+	mixed.AO, mixed.Mask = slices.Clone(l.AO), slices.Clone(l.Mask)
+	mixed.Sky, mixed.Bent = slices.Clone(l.Sky), slices.Clone(l.Bent)
 	parts := func() Parts {
 		p := Parts{make(Plane, count), make(Plane, count)}
 		mixed.Held += 2 * scene.SizeOf(p[0])

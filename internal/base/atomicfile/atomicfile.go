@@ -13,13 +13,25 @@ import (
 	"runtime"
 	"sync/atomic"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 )
 
+// File is the new bytes for a path.
+type File struct {
+	Path string
+	Data []byte
+}
+
 // Write replaces the file at path, making its folder if need be. When it returns, the file outlasts a power cut.
-func Write(path string, data []byte) error { return write(path, data, true) }
+func Write(path string, data []byte) error { return WriteAll([]File{{path, data}}) }
+
+// WriteAll is Write for each file in turn, but their bytes go to the disk side by side first. If any cannot, it changes
+// no file.
+func WriteAll(files []File) error { return write(files, true) }
 
 // WriteUnsynced is Write without waiting for the disk, for files that are checked when they are read.
-func WriteUnsynced(path string, data []byte) error { return write(path, data, false) }
+func WriteUnsynced(path string, data []byte) error { return write([]File{{path, data}}, false) }
 
 // Edit is Write for a file of the user's, such as kiln.toml. It follows a link, and refuses a read-only file.
 func Edit(path string, data []byte) error {
@@ -44,28 +56,47 @@ func temporaryFor(path string) string {
 	return filepath.Join(filepath.Dir(path), ".kiln-"+rand.Text()[:12])
 }
 
-func write(path string, data []byte, sync bool) error {
-	dir := filepath.Dir(path)
-	temporary := temporaryFor(path)
-	err := step(true, func() error { return os.MkdirAll(dir, 0o777) })
-	if err == nil {
-		err = put(temporary, os.O_EXCL, data, sync)
+func write(files []File, sync bool) error {
+	const atOnce = 4
+	var staging errgroup.Group
+	staging.SetLimit(atOnce)
+	temporaries := make([]string, len(files))
+	for i, file := range files {
+		temporaries[i] = temporaryFor(file.Path)
+		staging.Go(func() error { return cannotWrite(file.Path, stage(temporaries[i], file, sync)) })
 	}
-	if err == nil {
-		if old, err := os.Stat(path); err == nil {
-			_ = os.Chmod(temporary, old.Mode().Perm()) // some network shares have no permissions to set
+	err := staging.Wait()
+	for i, file := range files {
+		if err == nil {
+			err = cannotWrite(file.Path, Rename(temporaries[i], file.Path))
 		}
-		err = Rename(temporary, path)
+		if err != nil {
+			_ = Remove(temporaries[i]) // the first error is the one to tell
+		} else if sync {
+			syncFolder(filepath.Dir(file.Path))
+		}
 	}
-	if err != nil {
-		_ = Remove(temporary) // the first error is the one to tell
-		// The cause alone is told, since the temporary name means nothing to a user.
-		return fmt.Errorf("cannot write %s: %w", path, cmp.Or(errors.Unwrap(err), err))
+	return err
+}
+
+// stage writes a file's bytes under a temporary name, with the permissions of the file that they replace.
+func stage(temporary string, file File, sync bool) error {
+	if err := step(true, func() error { return os.MkdirAll(filepath.Dir(file.Path), 0o777) }); err != nil {
+		return err
 	}
-	if sync {
-		syncFolder(dir)
+	err := put(temporary, os.O_EXCL, file.Data, sync)
+	if old, missing := os.Stat(file.Path); err == nil && missing == nil {
+		_ = os.Chmod(temporary, old.Mode().Perm()) // some network shares have no permissions to set
 	}
-	return nil
+	return err
+}
+
+// cannotWrite tells an error's cause alone, since a temporary name means nothing to a user.
+func cannotWrite(path string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("cannot write %s: %w", path, cmp.Or(errors.Unwrap(err), err))
 }
 
 // Append adds to a file, making it and its folder if need be, and waits for the disk. A crash can leave a part of data.
@@ -75,7 +106,7 @@ func Append(path string, data []byte) error {
 		err = put(path, os.O_APPEND, data, true)
 	}
 	if err != nil {
-		return fmt.Errorf("cannot write %s: %w", path, cmp.Or(errors.Unwrap(err), err))
+		return cannotWrite(path, err)
 	}
 	syncFolder(filepath.Dir(path))
 	return nil

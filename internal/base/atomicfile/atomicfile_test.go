@@ -28,3 +28,20 @@ func TestWriteReplacesAndLeavesNothingElse(t *testing.T) {
 		}
 	}
 }
+
+func TestWriteAllChangesNoFileIfOneCannotBeWritten(t *testing.T) {
+	folder := t.TempDir()
+	path := filepath.Join(folder, "file")
+	if err := WriteAll([]File{{path, []byte("first")}, {path, []byte("last")}}); err != nil {
+		t.Fatal(err)
+	}
+	beneath := filepath.Join(path, "beneath")
+	err := WriteAll([]File{{path, []byte("new")}, {beneath, nil}})
+	if err == nil || !strings.Contains(err.Error(), "cannot write "+beneath) {
+		t.Errorf("writing beneath a file gave %v", err)
+	}
+	entries, _ := os.ReadDir(folder)
+	if data, _ := os.ReadFile(path); string(data) != "last" || len(entries) != 1 {
+		t.Errorf("the file holds %q, and its folder %v", data, entries)
+	}
+}

@@ -2,8 +2,6 @@ package atomicfile
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"time"
@@ -48,9 +46,7 @@ func (b *Batch) stage(path string, create func(temporary string) error) {
 	}
 	temporary := temporaryFor(path)
 	b.renames = append(b.renames, [2]string{temporary, path})
-	if err := cmp.Or(os.MkdirAll(filepath.Dir(path), 0o777), create(temporary)); err != nil {
-		b.err = fmt.Errorf("cannot write %s: %w", path, cmp.Or(errors.Unwrap(err), err))
-	}
+	b.err = cannotWrite(path, cmp.Or(os.MkdirAll(filepath.Dir(path), 0o777), create(temporary)))
 }
 
 // Commit puts the files in place, in the order that they were added. If one could not be made, it changes none.

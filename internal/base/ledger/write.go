@@ -78,11 +78,11 @@ func (f *Folder) Holds(file File) bool {
 // Write writes files one after another, each whole, or refuses before the first. A name may come twice.
 // A file that already has its bytes is not touched, so that no engine imports it again.
 func (f *Folder) Write(files ...File) error {
-	var changing []File
+	var changing []atomicfile.File
 	var names []string
 	for _, file := range files {
 		if _, sum := f.lookAfresh(file.Name); sum != sumOf(file.Data) || slices.Contains(names, file.Name) {
-			changing = append(changing, file)
+			changing = append(changing, atomicfile.File{Path: f.Path(file.Name), Data: file.Data})
 			names = append(names, file.Name)
 		}
 	}
@@ -95,12 +95,7 @@ func (f *Folder) Write(files ...File) error {
 	if err := f.save(); err != nil {
 		return err
 	}
-	for _, file := range changing {
-		if err := atomicfile.Write(f.Path(file.Name), file.Data); err != nil {
-			return err
-		}
-	}
-	return nil
+	return atomicfile.WriteAll(changing)
 }
 
 // WriteFile writes one file of a kind, such as "picture", that shares its folder with anything else.

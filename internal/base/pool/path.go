@@ -2,7 +2,7 @@ package pool
 
 import (
 	"maps"
-	"sync/atomic"
+	"slices"
 	"time"
 )
 
@@ -35,22 +35,37 @@ func length(path map[string]time.Duration) (sum time.Duration) {
 	return sum
 }
 
+// chain is work that must be done in order, as the time of each stage in turn.
+type chain struct {
+	length time.Duration
+	links  []link
+}
+
+type link struct {
+	stage string
+	spent time.Duration
+}
+
+func (c *chain) add(stage string, spent time.Duration) {
+	if len(c.links) == 0 || c.links[len(c.links)-1].stage != stage {
+		c.links = append(c.links, link{stage: stage})
+	}
+	c.links[len(c.links)-1].spent += spent
+	c.length += spent
+}
+
 // lap adds the time since the task last had its worker to the task's own chain.
 func (t *Task) lap() {
 	now := time.Now()
-	t.chain += now.Sub(t.since)
+	t.chain.add(t.worker.stage, now.Sub(t.since))
 	t.since = now
 }
 
-// bookChain moves a root's chain so far to its path, under the stage that it is in.
-func (t *Task) bookChain() {
-	t.lap()
-	t.job.path[t.worker.stage] += t.chain
-	t.chain = 0
-}
-
-func raise(longest *atomic.Int64, to time.Duration) {
-	for old := longest.Load(); int64(to) > old && !longest.CompareAndSwap(old, int64(to)); {
-		old = longest.Load()
+// keepIfLongest offers a tile's chain as the loop's.
+func (l *loop) keepIfLongest(c *chain) {
+	for old := l.longest.Load(); old == nil || c.length > old.length; old = l.longest.Load() {
+		if l.longest.CompareAndSwap(old, &chain{c.length, slices.Clone(c.links)}) {
+			return
+		}
 	}
 }

@@ -16,7 +16,7 @@ type Task struct {
 	depth  int   // the number of loops around it
 	region *Task // the outermost that is in Isolate, of those that it was forked from
 
-	chain time.Duration // its own time up to since, and that of the longest tile of each of its loops
+	chain chain // its own time up to since, and that of the longest tile of each of its loops
 	since time.Time
 }
 
@@ -29,8 +29,8 @@ type loop struct {
 	stage    string
 	n, grain int
 	body     func(t *Task, from, to int)
-	spans    atomic.Int32 // how many are unfinished
-	longest  atomic.Int64 // chain of any tile
+	spans    atomic.Int32          // how many are unfinished
+	longest  atomic.Pointer[chain] // of any tile
 }
 
 // For calls body on each tile of [0, n) and returns when all are done. Tiles start at the multiples
@@ -56,14 +56,17 @@ func (t *Task) For(n, grain int, body func(t *Task, from, to int)) {
 	l.spans.Store(1)
 	t.worker.drain(&span{loop: l, end: (n-1)/grain + 1})
 	t.worker.join(l)
-	t.chain, t.since = t.chain+time.Duration(l.longest.Load()), time.Now()
+	if longest := l.longest.Load(); longest != nil {
+		for _, link := range longest.links {
+			t.chain.add(link.stage, link.spent)
+		}
+	}
+	t.since = time.Now()
 }
 
-// Stage puts the time of what a root does from now on down to a name, whichever workers help with it.
+// Stage puts the time of what a task does from now on down to a name, whichever workers help with it.
 func (t *Task) Stage(name string) {
-	if t.depth == 0 {
-		t.bookChain()
-	}
+	t.lap()
 	t.worker.setStage(name)
 }
 
@@ -97,10 +100,11 @@ func (t *Task) Workers() int {
 func (l *loop) run(t *Task, tile int) {
 	defer l.job.catch()
 	from := tile * l.grain
-	t.chain, t.since = 0, time.Now()
+	t.chain, t.since = chain{links: t.chain.links[:0]}, time.Now()
 	l.body(t, from, min(from+l.grain, l.n))
 	t.lap()
-	raise(&l.longest, t.chain)
+	l.keepIfLongest(&t.chain)
+	t.worker.setStage(l.stage)
 }
 
 func (j *job) run(w *worker) error {
@@ -109,7 +113,12 @@ func (j *job) run(w *worker) error {
 		return err
 	}
 	t := &Task{worker: w, job: j, since: time.Now()}
-	defer t.bookChain()
+	defer func() {
+		t.lap()
+		for _, link := range t.chain.links {
+			j.path[link.stage] += link.spent
+		}
+	}()
 	return j.root(t)
 }
 
