@@ -169,18 +169,20 @@ func TestShadowmaskTimesDirectPlusIndirectIsTheFullBake(t *testing.T) {
 
 func fromBulbAt(p, bulb vec) float64 { return bulb[1] / math.Pow(bulb.Sub(p).Len(), 3) / math.Pi }
 
+// The distance has to cross the border at x = 4, through the guard band.
 func TestShadowDistance(t *testing.T) {
-	w := newWorld()
-	w.Chunks.Size, w.Maps.ShadowDistance, w.Maps.ShadowRange = 4, true, 4
-	w.add("floor", floor(0, 0, 4, 4, 0))
-	w.add("floor", floor(4, 0, 8, 4, 0))
-	const edge = 3.8 // the distance has to cross the border, through the guard band
-	w.prop("roof", floor(-20, -20, edge, 20, 2))
-	w.sun(vec{0, -1, 0}).Mode = scene.Shadowmask
-	b := w.bake(t)
-	for x := 2.0; x < 6; x += 0.13 {
-		want := min(max(0.5+(x-edge)*w.Lightmap.TexelsPerMeter/(2*w.Maps.ShadowRange), 0), 1)
-		near(t, fmt.Sprintf("the distance at x = %.2f", x), b.mapAt(scene.ShadowDistanceMap, "", "floor", vec{x, 0, 2})[0], want, 0.04)
+	for reach, edge := range map[float64]float64{4: 3.8, 12: 2.5} {
+		w := newWorld()
+		w.Chunks.Size, w.Maps.ShadowDistance, w.Maps.ShadowRange = 4, true, reach
+		w.add("floor", floor(0, 0, 4, 4, 0))
+		w.add("floor", floor(4, 0, 8, 4, 0))
+		w.prop("roof", floor(-20, -20, edge, 20, 2))
+		w.sun(vec{0, -1, 0}).Mode = scene.Shadowmask
+		b := w.bake(t)
+		for x := 2.0; x < 6; x += 0.13 {
+			want := min(max(0.5+(x-edge)*w.Lightmap.TexelsPerMeter/(2*reach), 0), 1)
+			near(t, fmt.Sprintf("the distance at x = %.2f", x), b.mapAt(scene.ShadowDistanceMap, "", "floor", vec{x, 0, 2})[0], want, 0.04)
+		}
 	}
 }
 

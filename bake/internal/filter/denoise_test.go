@@ -78,7 +78,7 @@ func TestOnlyTheNearGuardBandIsRead(t *testing.T) {
 	if read := l.Confine(2); !slices.Equal(read, []bool{true, true, false, true, false, true, true, true, false, false}) {
 		t.Errorf("got %v", read)
 	}
-	if last := l.nodes[7]; last.own != 1 || last.links[0] != 7 {
+	if last := l.nodes[7]; last.own != 1 || last.weights[0] != 0 {
 		t.Errorf("the last texel that is read still takes light from beyond: %+v", last)
 	}
 }

@@ -98,8 +98,8 @@ func (l Links) Fit(texels int) bool {
 	return len(l.nodes) == texels
 }
 
-// Confine cuts the links that lead deep into the guard band, from where next to nothing reaches the first own texels.
-// It returns which texels those still take light from.
+// Confine takes the weight from links that lead deep into the guard band, from where next to no light would reach the
+// first own texels. It returns which texels those still take light from. The links stay, for shadow distances.
 func (l Links) Confine(own int) (read []bool) {
 	const depth = 4
 	read = make([]bool, len(l.nodes))
@@ -122,7 +122,7 @@ func (l Links) Confine(own int) (read []bool) {
 		n := &l.nodes[i]
 		for k, j := range &n.links {
 			if !read[j] {
-				n.links[k], n.weights[k] = i, 0
+				n.weights[k] = 0
 			}
 		}
 		n.normalise(n.own)

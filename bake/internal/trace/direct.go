@@ -19,8 +19,8 @@ const (
 	lampStreams    = 5
 )
 
-// A lamp that can add less than this share to the light found so far is not worth measuring.
-const faintShare = 0.02
+// A lamp that can add less than these shares to the light found so far is worth few rays, or not worth measuring.
+const weakShare, faintShare = 0.5, 0.02
 
 type rankedLamp struct {
 	light.Choice
@@ -60,7 +60,7 @@ func (t *Tracer) groupLight(points []texel.Sample, samples int, lamps []rankedLa
 		if ranked.Weight != 1 || ranked.bound < faintShare*found.Luminance() {
 			break
 		}
-		t.measureLamp(points, samples, ranked.Index, ranked.bound/max(found.Luminance(), lamps[0].bound))
+		t.measureLamp(points, samples, ranked.Index, measured == 0, ranked.bound < weakShare*found.Luminance())
 		measured++
 	}
 	t.sampleLamps(points, lamps[measured:], 2+samples/4, found.Luminance())
@@ -90,9 +90,8 @@ func (t *Tracer) rankLamps(points []texel.Sample, size int) {
 	}
 }
 
-// measureLamp casts a few rays at a lamp, and many more if they find the edge of a shadow. Strength is
-// 1 for the strongest.
-func (t *Tracer) measureLamp(points []texel.Sample, samples, index int, strength float32) {
+// measureLamp casts a few rays at a lamp, and many more if they find the edge of a shadow.
+func (t *Tracer) measureLamp(points []texel.Sample, samples, index int, strongest, weak bool) {
 	lamp := &t.lights.Lamps[index]
 	few, many := min(len(points), 4+4*min(samples/64, 1)), len(points)
 	switch {
@@ -102,9 +101,9 @@ func (t *Tracer) measureLamp(points []texel.Sample, samples, index int, strength
 		few, many = max(4, samples/8), max(texel.MaxSamples, samples)
 	case t.bouncing:
 		few, many = min(len(points), 2), min(len(points), 8)
-	case samples >= 16 && strength == 1:
+	case samples >= 16 && strongest:
 		few = many // a sliver of the strongest light counts for much in a texel that is mostly in shadow
-	case strength < 0.5:
+	case weak:
 		few = min(len(points), 4)
 	case len(points) < texel.MaxSamples:
 		few = many // only a whole texel's leading points are centred on it
