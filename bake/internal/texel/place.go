@@ -312,8 +312,9 @@ func (c *Placer) KeepInSight(s *Footprint, anchor *surface.Point) {
 			s.Anchor = len(kept)
 		}
 		// A point round a bend of the surface itself is out of sight, but not behind a wall.
-		if hit.Triangle < 0 || point.Origin == anchor.Origin || point.GeometricNormal.Dot(anchor.GeometricNormal) < 0.99 &&
-			c.Face(hit.Triangle).Instance == c.Faces[point.Face].Instance {
+		if hit.Triangle < 0 || point.Origin == anchor.Origin ||
+			point.GeometricNormal.Dot(anchor.GeometricNormal) < 0.99 &&
+				c.Face(hit.Triangle).Instance == c.Faces[point.Face].Instance {
 			kept = append(kept, *point)
 		}
 	}

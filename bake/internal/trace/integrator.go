@@ -75,7 +75,9 @@ func (in *Integrator) gatherFromCache(t *pool.Task, texels *texel.Set, link Link
 	directCost, firstCost := 32+o.Samples/8, 2*first.rays
 	in.Progress.total.Store(int64(count * (directCost + firstCost + second.rays + o.gatherRays())))
 
-	in.pass(t, tracers, count, directCost, func(tracer *Tracer, i int) { out.setDirect(i, tracer.placeAndLight(i, i < texels.Own)) })
+	in.pass(t, tracers, count, directCost, func(tracer *Tracer, i int) {
+		out.setDirect(i, tracer.placeAndLight(i, i < texels.Own))
+	})
 	var read []bool
 	t.Do(func(t *pool.Task) {
 		in.pass(t, tracers, count, firstCost, func(tracer *Tracer, i int) { tracer.firstPass(i, first) })
