@@ -39,6 +39,11 @@ func (w *World) Recall(file []byte) {
 func (w *World) foldOvertaken() {
 	for n := len(w.Rounds); n > 1 && w.Rounds[n-2].Outcome == "overtaken"; n-- {
 		older, newer := w.Rounds[n-2], w.Rounds[n-1]
+		// A save can be told twice, the second time as its round is ending. That round is then the one that ends.
+		if older.planned && older.Chunks > 0 && newer.Chunks == 0 && len(newer.Edits) == 0 {
+			older.Outcome, w.Rounds = "", w.Rounds[:n-1]
+			return
+		}
 		if older.First || newer.First || older.planned && len(older.Edits) != len(newer.Edits) {
 			return
 		}

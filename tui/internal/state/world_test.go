@@ -115,3 +115,15 @@ func TestAHeldKeyIsOneRoundAndAnEarlierRunIsLeftAsItWas(t *testing.T) {
 		}
 	}
 }
+
+func TestASaveThatIsToldAgainAsItsRoundEndsLeavesThatRoundDone(t *testing.T) {
+	w, plan := New(time.Time{}), stale("0_0")
+	apply(w, plan, build.Idle{})
+	plan.Edits = []string{"Sun intensity 6 → 8"}
+	again := stale("0_0")
+	again.Chunks[0].State = build.Current
+	apply(w, build.Changed{}, plan, build.Published{Chunk: "0_0"}, build.Changed{}, again, build.Idle{})
+	if last := w.Round(); len(w.Rounds) != 2 || last.Cause() != plan.Edits[0] || last.Outcome != "done" {
+		t.Errorf("there are %d rounds, and the last is %+v", len(w.Rounds), last)
+	}
+}
