@@ -6,6 +6,7 @@ import (
 
 	"github.com/go-gl/mathgl/mgl64"
 
+	"kiln/bake/bvh"
 	"kiln/bake/internal/sample"
 	"kiln/bake/internal/surface"
 	"kiln/scene"
@@ -204,4 +205,21 @@ func (l *Lamp) Bound(p *Receiver) float32 {
 	}
 	near := min(max(distance-margin, slack), 0.99*l.reach)
 	return luminance * cosine * l.attenuation(near*near)
+}
+
+// Beam returns one that holds every shadow ray from a receiver to the lamp, or else one with no length.
+func (l *Lamp) Beam(p *Receiver) surface.Beam {
+	if l.kind == scene.Directional {
+		slope := sample.Sqrt(l.radius*(2-l.radius)) / max(1-l.radius, 1e-6)
+		return surface.Beam{Ray: surface.Endless(p.At, l.facing.Scale(-1)), Radius: p.Margin, Slope: slope}
+	}
+	to := l.position.Sub(p.At)
+	distance := to.Len()
+	if l.column != nil || distance == 0 {
+		return surface.Beam{}
+	}
+	return surface.Beam{
+		Ray:    bvh.Ray{Origin: p.At, Direction: to.Scale(1 / distance), Far: distance*shortOfLight - 2*l.extent()},
+		Radius: p.Margin, Slope: (l.extent() - p.Margin) / distance,
+	}
 }

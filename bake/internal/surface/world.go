@@ -96,6 +96,7 @@ type World struct {
 	Triangles []bvh.Triangle
 	Faces     []Face // indexed as Triangles is. For a hit, use Face and Corners.
 	layers    [layerCount]layer
+	occluders occluders
 	twins     []atomic.Int32 // indexed as Faces is; see likeliestTwin
 
 	portalColumn Column
@@ -116,9 +117,11 @@ func NewWorld(t *pool.Task, instances []*Instance) *World {
 			w.place(t, instance)
 		}
 	})
-	for i := range w.layers {
-		w.layers[i].tree = bvh.Build(t, w.Triangles[w.layers[i].first:ends[i]])
-	}
+	t.Do(func(t *pool.Task) {
+		for i := range w.layers {
+			w.layers[i].tree = bvh.Build(t, w.Triangles[w.layers[i].first:ends[i]])
+		}
+	}, func(t *pool.Task) { w.findOccluders(t, ends[opaque]) })
 	w.buildTopLevels(t, instances)
 	w.twins = make([]atomic.Int32, ends[translucent])
 	w.portalColumn, w.portalTop = w.findPortalColumn(ends[portals])
@@ -244,6 +247,7 @@ func (in *Instance) FaceIndices() []int32 {
 func (w *World) Bytes() int64 {
 	total := int64(len(w.Faces)) * int64(unsafe.Sizeof(Face{})+unsafe.Sizeof(bvh.Triangle{}))
 	total += scene.SizeOf(w.twins) + w.blasBytes + int64(cap(w.placed))*int64(unsafe.Sizeof(placedBLAS{})+4)
+	total += w.occluders.tree.Bytes() + scene.SizeOf(w.occluders.faces)
 	for _, l := range w.layers {
 		total += l.tree.Bytes() + l.topLevel.Bytes()
 	}

@@ -66,28 +66,48 @@ func (t *Tracer) groupLight(points []texel.Sample, samples int, lamps []rankedLa
 	t.sampleLamps(points, lamps[measured:], 2+samples/4, found.Luminance())
 }
 
+// receiverOf returns the bounds of some points.
+func receiverOf(points []texel.Sample) light.Receiver {
+	var step, turn scene.Vec3
+	first := &points[0]
+	for i := range points {
+		step, turn = step.Add(points[i].Origin.Sub(first.Origin)), turn.Add(points[i].Normal.Sub(first.Normal))
+	}
+	each := 1 / float32(len(points))
+	to := light.Receiver{At: first.Origin.AddScaled(step, each), Normal: first.Normal.AddScaled(turn, each)}
+	for i := range points {
+		step, turn := points[i].Origin.Sub(to.At), points[i].Normal.Sub(to.Normal)
+		to.Margin, to.Tilt = max(to.Margin, step.Dot(step)), max(to.Tilt, turn.Dot(turn))
+	}
+	to.Margin, to.Tilt = sample.Sqrt(to.Margin), sample.Sqrt(to.Tilt)
+	return to
+}
+
 // rankLamps lists some lamps that stand for all that can reach the points, in order.
 func (t *Tracer) rankLamps(points []texel.Sample, size int) {
-	var margin, tilt float32
-	for i := range points[1:] {
-		step, turn := points[i+1].Origin.Sub(points[0].Origin), points[i+1].Normal.Sub(points[0].Normal)
-		margin, tilt = max(margin, step.Dot(step)), max(tilt, turn.Dot(turn))
-	}
-	to := light.Receiver{
-		At: points[0].Origin, Normal: points[0].Normal, Margin: sample.Sqrt(margin), Tilt: sample.Sqrt(tilt),
-	}
-	t.lamps = t.lamps[:0]
+	to := receiverOf(points)
+	t.lamps, t.beams = t.lamps[:0], t.beams[:0]
 	for _, choice := range t.cutter.Cut(t.lights, &to, t.bouncing, size, &t.random) {
 		lamp := &t.lights.Lamps[choice.Index]
-		ranked := rankedLamp{choice, choice.Weight * lamp.Strength(t.bouncing) * lamp.Bound(&to), lamp.Group}
-		if !(ranked.bound > 0) {
-			continue
-		}
-		t.lamps = append(t.lamps, ranked)
-		for i := len(t.lamps) - 1; i > 0 && ranked.before(&t.lamps[i-1]); i-- {
-			t.lamps[i-1], t.lamps[i] = ranked, t.lamps[i-1]
+		if bound := choice.Weight * lamp.Strength(t.bouncing) * lamp.Bound(&to); bound > 0 {
+			t.lamps, t.beams = append(t.lamps, rankedLamp{choice, bound, lamp.Group}), append(t.beams, lamp.Beam(&to))
 		}
 	}
+	kept := 0
+	for first := 0; first < len(t.beams); first += surface.Batch {
+		for k, stopped := range t.Stopped(t.beams[first:min(first+surface.Batch, len(t.beams))]) {
+			if stopped {
+				continue
+			}
+			ranked, i := t.lamps[first+k], kept
+			for ; i > 0 && ranked.before(&t.lamps[i-1]); i-- {
+				t.lamps[i] = t.lamps[i-1]
+			}
+			t.lamps[i] = ranked
+			kept++
+		}
+	}
+	t.lamps = t.lamps[:kept]
 }
 
 // measureLamp casts a few rays at a lamp, and many more if they find the edge of a shadow.

@@ -49,6 +49,7 @@ type Tracer struct {
 	paired     paired
 	cutter     light.Cutter
 	lamps      []rankedLamp
+	beams      []surface.Beam // to each of lamps, while they are ranked
 	edges      []shadowEdge
 	paths      paths
 	batch      batch
