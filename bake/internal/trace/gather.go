@@ -3,7 +3,6 @@ package trace
 import (
 	"math"
 
-	"kiln/bake/internal/sample"
 	"kiln/bake/internal/surface"
 	"kiln/bake/internal/texel"
 	"kiln/bake/light"
@@ -27,30 +26,6 @@ func (v *rayResults) copyFrom(other *rayResults, groups, from, to int) {
 	copy(v.distances[:], other.distances[from:to])
 	for group := range groups {
 		copy(v.radiance[group][:], other.radiance[group][from:to])
-	}
-}
-
-// frames are a texel's points, made ready to send rays from in turn.
-type frames struct {
-	all         [texel.MaxSamples]frame
-	count, next int
-}
-
-type frame struct {
-	surface.Point
-	tangent, bitangent scene.Vec3
-}
-
-// set takes the points. Start, from 0 up to 1, chooses the one to begin with.
-func (f *frames) set(points []texel.Sample, start float32) {
-	f.count, f.next = len(points), int(start*float32(len(points)))
-	for i := range points {
-		f.all[i].Point = points[i].Point
-		if i > 0 && points[i].Normal == points[i-1].Normal {
-			f.all[i].tangent, f.all[i].bitangent = f.all[i-1].tangent, f.all[i-1].bitangent
-		} else {
-			f.all[i].tangent, f.all[i].bitangent = points[i].Normal.Basis()
-		}
 	}
 }
 
@@ -86,27 +61,6 @@ func (t *Tracer) gather(points []texel.Sample, rays, bounces int, misRatio float
 	if rays > 1 && rays%2 == 1 {
 		t.result.evenHalves(t.lights.Groups, 1/float32(rays))
 	}
-}
-
-// aim makes the rays in some of the batch's slots from their points of the unit square.
-func (t *Tracer) aim(f *frames, from, to int) {
-	p, directions := &t.paths, t.seen.directions[from:to]
-	// The square is warped in one loop and turned in the next, so that each has a short chain of steps.
-	for i, at := range p.samples2D[from:to] {
-		x, y := sample.ConcentricDisc(at.X, at.Y)
-		directions[i] = scene.Vec3{X: x, Y: y, Z: sample.Sqrt(1 - x*x - y*y)}
-	}
-	next, rays, points := f.next, p.rays[from:to], p.points[from:to]
-	for i, d := range directions {
-		at := &f.all[next]
-		next++
-		if next == f.count {
-			next = 0
-		}
-		direction := at.Above(at.tangent.Scale(d.X).AddScaled(at.bitangent, d.Y).AddScaled(at.Normal, d.Z))
-		rays[i], points[i].Normal, directions[i] = surface.Endless(at.Origin, direction), at.Normal, direction
-	}
-	f.next = next
 }
 
 // accumulate counts what some rays have seen in the result, from a slot on, each for its share.

@@ -15,7 +15,7 @@ import (
 // paths is a wavefront: a batch of paths that take each bounce together, so that the kernels get many rays a call.
 // Paths that end drop out, and each of the rest keeps the slot that it started in.
 type paths struct {
-	samples2D  [surface.Batch]scene.Vec2 // the points that the first rays are aimed by
+	samples2D  [surface.Batch + 7]scene.Vec2 // that the first rays are aimed by, and room for aimRays to read on
 	rays       [surface.Batch]bvh.Ray
 	hits       [surface.Batch]bvh.Hit
 	throughput [surface.Batch]scene.RGB
