@@ -62,13 +62,21 @@ const NoTriangle = math.MinInt32
 // Locate returns a triangle that maps a point on one side of a source triangle, or −1 if that side has no texels. The
 // point may lie outside it, in another that continues its mapping.
 func (l *Layout) Locate(triangle int32, side int, u, v float32) int32 {
+	if root := l.Root(triangle, side); root != NoTriangle {
+		return Leaf(l.Cuts, root, scene.Vec2{X: u, Y: v})
+	}
+	return -1
+}
+
+// Root returns where to start in Cuts for one side of a source triangle, or NoTriangle.
+func (l *Layout) Root(triangle int32, side int) int32 {
 	switch {
 	case l.Sources == nil && side == 0:
-		return triangle
-	case l.Roots[side] == nil || l.Roots[side][triangle] == NoTriangle:
-		return -1
+		return ^triangle
+	case l.Roots[side] == nil:
+		return NoTriangle
 	}
-	return Leaf(l.Cuts, l.Roots[side][triangle], scene.Vec2{X: u, Y: v})
+	return l.Roots[side][triangle]
 }
 
 // Source returns where one of the layout's triangles lies in the mesh.

@@ -1,6 +1,8 @@
 package texel
 
 import (
+	"math"
+
 	"kiln/bake/bvh"
 	"kiln/bake/internal/surface"
 	"kiln/scene"
@@ -9,10 +11,11 @@ import (
 // Clearing is the part of a texel's plane that is known to be in sight of its point, though a wall is near. It is a
 // fan of eight triangles, and saves a Sightline for each place within them. The zero Clearing holds nothing.
 type Clearing struct {
-	origin, normal scene.Vec3
-	scale          float32  // from metres to the spokes' steps
-	spokes         [8]uint8 // their lengths, in the order of spokeSteps
-	clear          uint8    // a bit for each triangle, from one spoke to the next, whose sides meet nothing
+	origin         scene.Vec3
+	alongX, alongY scene.Vec3 // scaled to measure in the spokes' steps
+	up             scene.Vec3 // scaled to measure in the height by which a point may be off the plane
+	spokes         [8]uint8   // their lengths, in the order of spokeSteps
+	clear          uint8      // a bit for each triangle, from one spoke to the next, whose sides meet nothing
 }
 
 var spokeSteps = [8]scene.Vec2{
@@ -22,9 +25,12 @@ var spokeSteps = [8]scene.Vec2{
 // Clearing finds that of a texel, given its target's Size.
 func (c *Placer) Clearing(at *Texel, size float32) Clearing {
 	const reach, steps, count = 0.75, 250, len(spokeSteps)
-	found := Clearing{origin: at.Origin, normal: at.GeometricNormal, scale: steps / (reach * at.Size)}
-	hub := at.Origin.AddScaled(found.normal, sightHeight*size)
-	x, y := found.normal.Basis()
+	normal, scale := at.GeometricNormal, steps/(reach*at.Size)
+	hub := at.Origin.AddScaled(normal, sightHeight*size)
+	x, y := normal.Basis()
+	found := Clearing{
+		origin: at.Origin, alongX: x.Scale(scale), alongY: y.Scale(scale), up: normal.Scale(1 / (skimHeight * size)),
+	}
 	for i, step := range spokeSteps {
 		c.rays[i] = bvh.Ray{Origin: hub, Direction: x.Scale(step.X).AddScaled(y, step.Y), Far: reach * at.Size}
 	}
@@ -33,8 +39,8 @@ func (c *Placer) Clearing(at *Texel, size float32) Clearing {
 		if hit.Triangle >= 0 { // it stops short, so that a side can run along the wall
 			length = max(0.98*hit.Distance-2*c.Face(hit.Triangle).Offset, 0)
 		}
-		found.spokes[i] = uint8(length * found.scale)
-		c.rays[i].Far = float32(found.spokes[i]) / found.scale
+		found.spokes[i] = uint8(length * scale)
+		c.rays[i].Far = float32(found.spokes[i]) / scale
 	}
 	end := func(i int) scene.Vec3 { return hub.AddScaled(c.rays[i%count].Direction, c.rays[i%count].Far) }
 	for i := range count {
@@ -52,25 +58,15 @@ func (c *Placer) Clearing(at *Texel, size float32) Clearing {
 // The triangle that holds a point, by whether x is negative, whether y is, and whether y is the larger.
 var triangleAt = [8]uint8{0, 3, 7, 4, 1, 2, 6, 5}
 
-// Holds reports whether a ray ends in the clearing, on its front.
-func (c *Clearing) Holds(ray *bvh.Ray, distance, size float32) bool {
+// Holds reports whether a ray ends in the clearing, on its front. It has no branch, since none could be predicted.
+func (c *Clearing) Holds(ray *bvh.Ray, distance float32) bool {
+	const sign = 1 << 31
 	offset := ray.Origin.Sub(c.origin).AddScaled(ray.Direction, distance)
-	height := offset.Dot(c.normal)
-	if !(height*height < skimHeight*skimHeight*size*size && ray.Direction.Dot(c.normal) < 0) {
-		return false
-	}
-	alongX, alongY := c.normal.Basis()
-	long, short, octant := offset.Dot(alongX)*c.scale, offset.Dot(alongY)*c.scale, 0
-	if long < 0 {
-		long, octant = -long, 1
-	}
-	if short < 0 {
-		short, octant = -short, octant|2
-	}
-	if short > long {
-		long, short, octant = short, long, octant|4
-	}
-	i := triangleAt[octant]
+	x, y, height := math.Float32bits(offset.Dot(c.alongX)), math.Float32bits(offset.Dot(c.alongY)), offset.Dot(c.up)
+	i := triangleAt[x>>31|y>>31<<1|(x&^sign-y&^sign)>>31<<2]
+	long, short := math.Float32frombits(max(x&^sign, y&^sign)), math.Float32frombits(min(x&^sign, y&^sign))
 	straight, diagonal := float32(c.spokes[(i+1)&6]), float32(c.spokes[i&7|1])
-	return c.clear>>i&1 != 0 && (long-short)*diagonal+short*straight < straight*diagonal
+	negative := math.Float32bits(height*height-1) & math.Float32bits(ray.Direction.Dot(c.up)) &
+		math.Float32bits((long-short)*diagonal+short*straight-straight*diagonal)
+	return uint8(negative>>31)&(c.clear>>(i&7)) != 0
 }

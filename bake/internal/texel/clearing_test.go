@@ -34,8 +34,8 @@ func TestAClearingHoldsMostOfWhatIsInSightAndNothingElse(t *testing.T) {
 		for range 300 {
 			hit := surface.Point{Origin: place(), GeometricNormal: up}
 			down, fromBelow := surface.Endless(hit.Origin.Add(up), up.Scale(-1)), surface.Endless(hit.Origin.Sub(up), up)
-			holds, inSight := clearing.Holds(&down, 1, 1), InSight(placer.Caster, &hit, &at.Point, 1)
-			if holds && !inSight || clearing.Holds(&down, 0.9, 1) || clearing.Holds(&fromBelow, 1, 1) {
+			holds, inSight := clearing.Holds(&down, 1), InSight(placer.Caster, &hit, &at.Point, 1)
+			if holds && !inSight || clearing.Holds(&down, 0.9) || clearing.Holds(&fromBelow, 1) {
 				t.Fatalf("it holds a hit at %v that is behind a wall, above the ground or under it", hit.Origin)
 			}
 			if inSight {

@@ -3,7 +3,7 @@ package trace
 import (
 	"slices"
 
-	"kiln/bake/bvh"
+	"kiln/bake/internal/atlas"
 	"kiln/bake/internal/surface"
 	"kiln/bake/internal/texel"
 	"kiln/bake/light"
@@ -39,21 +39,6 @@ type cache struct {
 	dark     [light.MaxLayers]float32 // the luminance under which an error hardly shows
 }
 
-// face is where one of the world's faces lies in a layout.
-type face struct {
-	normal   scene.Vec3
-	front    texel.Mapping // unless it is split
-	triangle int32
-	width    int32 // of the layout
-	// A first ray that has come at least this far can end here. None can if the face emits or casts no shadow.
-	nearest float32
-	split   bool
-	target  *texel.Target // nil if it has no texels that stand for it
-}
-
-// From closer than this share of its size, a texel is too coarse a picture of its surface.
-const nearestShare = 0.2
-
 // level is the radiance that leaves each texel after some number of bounces.
 type level struct {
 	bounces int
@@ -73,7 +58,7 @@ func newCache(t *pool.Task, world *surface.World, texels *texel.Set) *cache {
 	c := &cache{targets: targets, texels: texels.Texels, faces: make([]face, len(world.Faces))}
 	t.For(len(c.faces), cacheTile, func(_ *pool.Task, from, to int) {
 		for i := from; i < to; i++ {
-			c.faces[i].nearest = surface.MaxDistance
+			c.faces[i].roots = [2]int32{atlas.NoTriangle, atlas.NoTriangle}
 		}
 	})
 	t.ForSized(len(targets), cacheTile, func(i int) int { return len(targets[i].Faces) }, func(t *pool.Task, i int) {
@@ -86,18 +71,6 @@ func newCache(t *pool.Task, world *surface.World, texels *texel.Set) *cache {
 		})
 	})
 	return c
-}
-
-// newFace returns where a face lies. It must not be translucent, since a texel knows nothing of the light behind it.
-func newFace(f *surface.Face, target *texel.Target, triangle int32) face {
-	r, nearest := target.Raster, nearestShare*target.Size
-	if f.Material.Emits || !f.CastsShadows() {
-		nearest = surface.MaxDistance
-	}
-	return face{
-		normal: f.Normal, target: target, width: int32(r.Width), nearest: nearest, triangle: triangle,
-		split: r.Sources != nil && r.Roots[0][triangle] >= 0, front: r.Mapping(r.Locate(triangle, 0, 0, 0)),
-	}
 }
 
 // allocate makes room for the passes that fill the cache.
@@ -115,7 +88,7 @@ func (c *cache) allocate(groups int, signals []signal) {
 
 // bytes returns the memory that the cache holds at its peak.
 func (c *cache) bytes() int64 {
-	return int64(64*len(c.faces) + (85+20*len(c.signals)+52*len(c.direct))*len(c.texels))
+	return int64(64*len(c.faces) + (105+20*len(c.signals)+52*len(c.direct))*len(c.texels))
 }
 
 func (c *cache) light(group, index int) scene.RGB {
@@ -223,57 +196,4 @@ func (c *cache) level(bounces int) *level {
 		}
 	}
 	return nil
-}
-
-// find returns the texel under a hit on the face, or −1 if the path must go on.
-func (f *face) find(hit *bvh.Hit, direction scene.Vec3, l *level) int32 {
-	if index := f.locate(hit, direction); index >= 0 && l.cells[index].faces(f) {
-		return index
-	}
-	return -1
-}
-
-// faces reports whether a texel's light was found on a surface that lies as a face does, on either side.
-func (c *cell) faces(f *face) bool { return abs(c.normal.Dot(f.normal)) > 0.8 }
-
-// locate is find without its look at the texel.
-func (f *face) locate(hit *bvh.Hit, direction scene.Vec3) int32 {
-	target := f.target
-	if target == nil || hit.Distance < nearestShare*target.Size {
-		return -1
-	}
-	r, at := target.Raster, f.front.At(hit.U, hit.V)
-	if behind := f.normal.Dot(direction) >= 0; behind || f.split {
-		side := 0
-		if behind {
-			side = 1
-		}
-		triangle := r.Locate(f.triangle, side, hit.U, hit.V)
-		if triangle < 0 {
-			return -1
-		}
-		at = new(r.Mapping(triangle)).At(hit.U, hit.V)
-	}
-	return f.texelAt(at)
-}
-
-func (f *face) texelAt(at scene.Vec2) int32 {
-	x, y, width, texels := int(at.X), int(at.Y), int(f.width), f.target.Texels
-	if index := y*width + x; uint(x) < uint(width) && uint(index) < uint(len(texels)) {
-		return texels[index]
-	}
-	return -1
-}
-
-// inClearing reports whether a hit is known to be in sight of a texel that is not open.
-func (c *cache) inClearing(index int32, ray *bvh.Ray, hit *bvh.Hit) bool {
-	return c.clearings != nil && c.clearings[index].Holds(ray, hit.Distance, c.faces[hit.Triangle].target.Size)
-}
-
-// take adds a texel's light to what a ray has found.
-func (l *level) take(index int32, weight scene.RGB, into *rayResults, slot uint8) {
-	into.add(0, slot, weight.Mul(l.cells[index].radiance))
-	for g, radiance := range l.groups {
-		into.add(g+1, slot, weight.Mul(radiance[index]))
-	}
 }

@@ -7,7 +7,6 @@ import (
 	"kiln/bake/bvh"
 	"kiln/bake/internal/sample"
 	"kiln/bake/internal/surface"
-	"kiln/bake/internal/texel"
 	"kiln/bake/light"
 	"kiln/scene"
 )
@@ -34,14 +33,15 @@ func (p *paths) launch(i int, u, v float32) {
 // misRatio is the number of light samples for each of these rays.
 func (t *Tracer) tracePaths(count, bounces int, misRatio float32, into *rayResults) {
 	p := &t.paths
-	p.into = into
+	p.into, p.count = into, count
 	t.paired.batch += surface.Batch
-	copy(p.throughput[:count], whole[:])
+	copy(p.throughput[:count], whole)
+	copy(p.slots[:count], inOrder[:])
 	for group := range t.lights.Groups {
 		clear(into.radiance[group][:count])
 	}
 	t.Closest(p.rays[:count], p.hits[:count], p.throughput[:count], &t.random)
-	t.resolveFirstHits(count, t.cache.level(bounces-1))
+	t.resolveFirstHits(t.cache.level(bounces - 1))
 	for depth := 1; p.count > 0; depth++ {
 		t.PreferFronts(p.rays[:p.count], p.hits[:p.count])
 		t.addEmitted(misRatio, depth == 1)
@@ -60,44 +60,16 @@ func (t *Tracer) tracePaths(count, bounces int, misRatio float32, into *rayResul
 	}
 }
 
-var whole = slices.Repeat([]scene.RGB{scene.Grey(1)}, surface.Batch)
-
-// readCache ends the paths that have landed on a texel of the cache. Where a wall runs through the
-// texel, a short ray makes sure that its light was found on the side that the path is on.
-func (t *Tracer) readCache(cached *level) {
-	p, s, c := &t.paths, &t.shadows, t.cache
-	var walled [surface.Batch]struct{ path, texel int32 }
-	count := 0
-	for i := range p.hits[:p.count] {
-		hit := &p.hits[i]
-		if uint(hit.Triangle) >= uint(len(c.faces)) {
-			continue
+// The throughputs and the slots that paths start with.
+var (
+	whole   = slices.Repeat([]scene.RGB{scene.Grey(1)}, surface.Batch)
+	inOrder = func() (slots [surface.Batch]uint8) {
+		for i := range slots {
+			slots[i] = uint8(i)
 		}
-		f := &c.faces[hit.Triangle]
-		switch index := f.find(hit, p.rays[i].Direction, cached); {
-		case index < 0:
-		case cached.cells[index].open || c.inClearing(index, &p.rays[i], hit):
-			cached.take(index, p.throughput[i], p.into, p.slots[i])
-			hit.Triangle = -1
-		default:
-			normal := f.normal
-			if normal.Dot(p.rays[i].Direction) >= 0 {
-				normal = normal.Scale(-1)
-			}
-			origin := t.Position(hit.Triangle, hit.U, hit.V).AddScaled(normal, t.Faces[hit.Triangle].Offset)
-			from := surface.Point{Origin: origin, GeometricNormal: normal}
-			s.rays[count] = texel.Sightline(&from, &c.texels[index].Point, f.target.Size)
-			walled[count].path, walled[count].texel = int32(i), index
-			count++
-		}
-	}
-	for k, blocked := range t.Blocked(s.rays[:count]) {
-		if i := walled[k].path; !blocked {
-			cached.take(walled[k].texel, p.throughput[i], p.into, p.slots[i])
-			p.hits[i].Triangle = -1
-		}
-	}
-}
+		return slots
+	}()
+)
 
 // addEmitted adds the light of the sky and the emissive surfaces that the rays have found.
 func (t *Tracer) addEmitted(misRatio float32, first bool) {

@@ -52,6 +52,7 @@ type Tracer struct {
 	beams      []surface.Beam // to each of lamps, while they are ranked
 	edges      []shadowEdge
 	paths      paths
+	lookup     lookup
 	batch      batch
 	frames     frames
 	seen       rayResults
