@@ -151,7 +151,7 @@ func newOccluders(objects []*Object) *occluders {
 func (w *occluders) near(r ray, test func(object int32) bool) bool {
 	moved := r.forBoxes()
 	moved.origin = r.origin.Sub(w.index.origin)
-	return w.index.tree.AnyWhere(func(b *boxtree.Box) bool { return !moved.within(b, w.rounding).empty() }, test)
+	return w.index.tree.AnyWhere(func(b boxtree.Box) bool { return !moved.within(&b, w.rounding).empty() }, test)
 }
 
 // anyHull reports whether a part of the ray that lies in one of an object's hulls passes a test.
@@ -172,7 +172,7 @@ func (w *occluders) anyHull(object int32, r ray, test func(inside interval) bool
 // anyHull is occluders.anyHull in a shape's own space.
 func (s *Shape) anyHull(r ray, test func(inside interval) bool) bool {
 	quick := r.forBoxes()
-	meets := func(b *boxtree.Box) bool { return !quick.within(b, 0).empty() }
+	meets := func(b boxtree.Box) bool { return !quick.within(&b, 0).empty() }
 	return s.HullTree.AnyWhere(meets, func(k int32) bool {
 		h := &s.Hulls[k]
 		inside, normal := quick.within(&h.Box, 0), h.Normal.Wide()

@@ -135,6 +135,9 @@ func (t *Tracer) findVisibleHotSpots() {
 	count, least := 0, float32(0.1)
 	for i := range c.hotSpots {
 		s := &c.hotSpots[i]
+		if to := s.at.Sub(from.Origin); s.square*weights[s.signal] < 3*least*to.Dot(to) { // squareAt is less
+			continue
+		}
 		square := b.credible(s, s.squareAt(from), b.gathered[s.signal]) * weights[s.signal]
 		if !(square > least) {
 			continue

@@ -2,6 +2,7 @@
 package boxtree
 
 import (
+	"math/bits"
 	"slices"
 
 	"kiln/internal/base/radix"
@@ -32,43 +33,31 @@ func (b Box) Center() Point {
 // Size returns the lengths of its sides.
 func (b Box) Size() Point { return Point{b.Max.X - b.Min.X, b.Max.Y - b.Min.Y, b.Max.Z - b.Min.Z} }
 
-func (b *Box) overlaps(o *Box) bool {
-	return b.Min.X <= o.Max.X && o.Min.X <= b.Max.X && b.Min.Z <= o.Max.Z && o.Min.Z <= b.Max.Z &&
-		b.Min.Y <= o.Max.Y && o.Min.Y <= b.Max.Y
-}
-
-const (
-	fanOutBits = 3
-	fanOut     = 1 << fanOutBits
-)
-
 // Tree groups boxes by eights along a Morton curve, and those groups by eights, and so on.
 type Tree struct {
 	order  []int32
-	levels [][]Box // levels[0] is the boxes themselves, in order
+	levels [][]group // levels[0] is the boxes themselves, in order
 }
 
 // New returns a tree over boxes.
 func New(boxes []Box) *Tree {
 	t := &Tree{order: Order(boxes)}
-	level := make([]Box, len(boxes))
-	for i, from := range t.order {
-		level[i] = boxes[from]
-	}
-	t.levels = stack(level)
+	t.levels = stack(len(boxes), func(i int) Box { return boxes[t.order[i]] })
 	return t
 }
 
-// stack returns a level of boxes, and all the levels above it.
-func stack(level []Box) (levels [][]Box) {
-	for levels = append(levels, level); len(level) > fanOut; levels = append(levels, level) {
-		var parents []Box
-		for group := range slices.Chunk(level, fanOut) {
-			parents = append(parents, bound(group))
-		}
-		level = parents
+// stack returns a level of some boxes, and all the levels above it.
+func stack(count int, box func(i int) Box) [][]group {
+	level := make([]group, max((count+fanOut-1)/fanOut, 1))
+	level[len(level)-1] = emptyGroup
+	for i := range count {
+		level[i/fanOut].set(i%fanOut, box(i))
 	}
-	return levels
+	if len(level) == 1 {
+		return [][]group{level}
+	}
+	above := stack(len(level), func(i int) Box { return level[i].bounds(min(count-i*fanOut, fanOut)) })
+	return slices.Insert(above, 0, level)
 }
 
 func bound(boxes []Box) Box {
@@ -126,13 +115,10 @@ func (t *Tree) Any(query Box, test func(int32) bool) bool {
 	return t.search(len(t.levels)-1, 0, &query, test)
 }
 
-func (t *Tree) search(depth, first int, query *Box, test func(int32) bool) bool {
-	level := t.levels[depth]
-	for i := first; i < min(first+fanOut, len(level)); i++ {
-		if !level[i].overlaps(query) {
-			continue
-		}
-		if depth == 0 && test(t.order[i]) || depth > 0 && t.search(depth-1, i*fanOut, query, test) {
+func (t *Tree) search(depth, index int, query *Box, test func(int32) bool) bool {
+	for found := overlaps(&t.levels[depth][index], query); found != 0; found &= found - 1 {
+		i := index*fanOut + bits.TrailingZeros8(found)
+		if depth == 0 && test(t.order[i]) || depth > 0 && t.search(depth-1, i, query, test) {
 			return true
 		}
 	}
@@ -140,17 +126,20 @@ func (t *Tree) search(depth, first int, query *Box, test func(int32) bool) bool 
 }
 
 // AnyWhere is Any for a query of another shape. Meets reports whether that shares a point with a box.
-func (t *Tree) AnyWhere(meets func(*Box) bool, test func(int32) bool) bool {
+func (t *Tree) AnyWhere(meets func(Box) bool, test func(int32) bool) bool {
 	return t.searchWhere(len(t.levels)-1, 0, meets, test)
 }
 
-func (t *Tree) searchWhere(depth, first int, meets func(*Box) bool, test func(int32) bool) bool {
-	level := t.levels[depth]
-	for i := first; i < min(first+fanOut, len(level)); i++ {
-		if !meets(&level[i]) {
+func (t *Tree) searchWhere(depth, index int, meets func(Box) bool, test func(int32) bool) bool {
+	count := len(t.order)
+	if depth > 0 {
+		count = len(t.levels[depth-1])
+	}
+	for i := index * fanOut; i < min((index+1)*fanOut, count); i++ {
+		if !meets(t.levels[depth][index].box(i % fanOut)) {
 			continue
 		}
-		if depth == 0 && test(t.order[i]) || depth > 0 && t.searchWhere(depth-1, i*fanOut, meets, test) {
+		if depth == 0 && test(t.order[i]) || depth > 0 && t.searchWhere(depth-1, i, meets, test) {
 			return true
 		}
 	}

@@ -1,21 +1,24 @@
 package boxtree
 
+import "math/bits"
+
 // Points is a tree of points, each with a box around it.
 type Points struct {
 	boxes  *Tree
-	levels [][]Box // as those of boxes, around the points alone
-	ranks  []int32 // where each point is in the lowest level
+	levels [][]group // as those of boxes, around the points alone
+	ranks  []int32   // where each point is in the lowest level
 }
 
 // NewPoints returns a tree over the centres of boxes.
 func NewPoints(boxes []Box) *Points {
 	p := &Points{boxes: New(boxes), ranks: make([]int32, len(boxes))}
-	level := make([]Box, len(boxes))
-	for i, b := range p.boxes.levels[0] {
-		level[i] = Box{b.Center(), b.Center()}
-		p.ranks[p.boxes.order[i]] = int32(i)
+	for rank, i := range p.boxes.order {
+		p.ranks[i] = int32(rank)
 	}
-	p.levels = stack(level)
+	p.levels = stack(len(boxes), func(rank int) Box {
+		centre := boxes[p.boxes.order[rank]].Center()
+		return Box{centre, centre}
+	})
 	return p
 }
 
@@ -29,7 +32,8 @@ type Neighbour struct {
 // of one point: those nearest to it, in order. Its time does not follow the number that overlap.
 func (p *Points) Nearest(to, count int, test func(int32) bool, found []Neighbour) []Neighbour {
 	rank := int(p.ranks[to])
-	s := nearestSearch{p, rank, p.boxes.levels[0][rank], p.levels[0][rank].Min, count, test, found[:0]}
+	query := p.boxes.levels[0][rank/fanOut].box(rank % fanOut)
+	s := nearestSearch{p, rank, query, query.Center(), count, test, found[:0]}
 	s.descend(len(p.levels)-1, 0)
 	return s.found
 }
@@ -44,18 +48,19 @@ type nearestSearch struct {
 	found []Neighbour
 }
 
-func (s *nearestSearch) descend(depth, first int) {
-	boxes, points := s.boxes.levels[depth], s.levels[depth]
+func (s *nearestSearch) descend(depth, index int) {
+	points := &s.levels[depth][index]
 	// Starting with the point's own branch finds near ones early, and those rule out most of the rest.
-	own := uint(s.rank) >> (fanOutBits * depth) % fanOut
-	for step := range uint(fanOut) {
-		switch i := first + int(own^step); {
-		case i >= len(boxes) || !boxes[i].overlaps(&s.query):
-		case len(s.found) == s.count && points[i].distanceSquared(s.from) >= s.found[s.count-1].Distance:
+	own := s.rank >> (fanOutBits * depth) % fanOut
+	left := bits.RotateLeft8(overlaps(&s.boxes.levels[depth][index], &s.query), -own)
+	for ; left != 0; left &= left - 1 {
+		k := (own + bits.TrailingZeros8(left)) & (fanOut - 1)
+		switch i := index*fanOut + k; {
+		case len(s.found) == s.count && points.distanceSquared(k, s.from) >= s.found[s.count-1].Distance:
 		case depth > 0:
-			s.descend(depth-1, i*fanOut)
+			s.descend(depth-1, i)
 		case s.test(s.boxes.order[i]):
-			s.keep(Neighbour{s.boxes.order[i], points[i].distanceSquared(s.from)})
+			s.keep(Neighbour{s.boxes.order[i], points.distanceSquared(k, s.from)})
 		}
 	}
 }
@@ -72,8 +77,9 @@ func (s *nearestSearch) keep(n Neighbour) {
 	s.found[at] = n
 }
 
-func (b *Box) distanceSquared(p Point) float32 {
-	x, y, z := outside(p.X, b.Min.X, b.Max.X), outside(p.Y, b.Min.Y, b.Max.Y), outside(p.Z, b.Min.Z, b.Max.Z)
+func (g *group) distanceSquared(i int, p Point) float32 {
+	x, y := outside(p.X, g.low[0][i], g.high[0][i]), outside(p.Y, g.low[1][i], g.high[1][i])
+	z := outside(p.Z, g.low[2][i], g.high[2][i])
 	return x*x + y*y + z*z
 }
 
