@@ -38,12 +38,17 @@ func newBakedMesh(source *scene.Mesh, layout *atlas.Layout, behind []scene.Vec3)
 	v.reserve(len(source.Positions)*5/4 + len(layout.UV) - len(source.Triangles))
 	for t := range layout.UV {
 		from := layout.Source(int32(t))
-		for k, texel := range layout.UV[t] {
+		back := from.Back()
+		for k, texel := range &layout.UV[t] {
 			uv := scene.Vec2{X: texel.X / float32(layout.Width), Y: texel.Y / float32(layout.Height)}
 			if layout.Authored {
 				uv = source.UV1[source.Triangles[t][k]]
 			}
-			m.mesh.Triangles[t][k] = v.add(&from, k, uv)
+			if corner := cornerAt(from.Weights[k]); corner >= 0 && !back {
+				m.mesh.Triangles[t][k] = v.copyOf(source.Triangles[from.Triangle][corner], uv)
+			} else {
+				m.mesh.Triangles[t][k] = v.add(&from, k, uv)
+			}
 		}
 	}
 	for part, end := range source.PartEnds {
@@ -120,21 +125,35 @@ func (m *madeVertex) hash() (hash uint64) {
 	return hash
 }
 
+// cornerAt returns the corner of a triangle that some weights pick out, or −1.
+func cornerAt(at scene.Vec2) int {
+	switch {
+	case 1-float64(at.X)-float64(at.Y) == 1:
+		return 0
+	case at.X == 1:
+		return 1
+	case at.Y == 1:
+		return 2
+	}
+	return -1
+}
+
+// copyOf returns one of the source's vertices, with lightmap coordinates.
+func (v *vertexSet) copyOf(source uint32, uv scene.Vec2) uint32 {
+	for found := v.latest[source]; found != 0; found = v.earlier[found-1] {
+		if v.mesh.Lightmap[found-1] == uv {
+			return found - 1
+		}
+	}
+	index := v.append(&madeVertex{v.source.Vertex(source), uv}, source, v.latest[source])
+	v.latest[source] = index + 1
+	return index
+}
+
+// add returns a vertex that the source lacks: one on a cut, or of a back.
 func (v *vertexSet) add(from *scene.SourceTriangle, corner int, uv scene.Vec2) uint32 {
 	at := from.Weights[corner]
 	weights := mgl64.Vec3{1 - float64(at.X) - float64(at.Y), float64(at.X), float64(at.Y)}
-	k := slices.Index(weights[:], 1)
-	if k >= 0 && !from.Back() {
-		source := v.source.Triangles[from.Triangle][k]
-		for found := v.latest[source]; found != 0; found = v.earlier[found-1] {
-			if v.mesh.Lightmap[found-1] == uv {
-				return found - 1
-			}
-		}
-		index := v.append(madeVertex{v.source.Vertex(source), uv}, source, v.latest[source])
-		v.latest[source] = index + 1
-		return index
-	}
 	made := madeVertex{v.source.Blend(int(from.Triangle), weights), uv}
 	if from.Back() {
 		var step mgl64.Vec3
@@ -150,7 +169,7 @@ func (v *vertexSet) add(from *scene.SourceTriangle, corner int, uv scene.Vec2) u
 			return found - 1
 		}
 	}
-	index := v.append(made, scene.NoVertex, latest)
+	index := v.append(&made, scene.NoVertex, latest)
 	v.made[key] = index + 1
 	return index
 }
@@ -167,7 +186,7 @@ func (v *vertexSet) reserve(count int) {
 	}
 }
 
-func (v *vertexSet) append(made madeVertex, source, earlier uint32) uint32 {
+func (v *vertexSet) append(made *madeVertex, source, earlier uint32) uint32 {
 	v.vertices, v.earlier = append(v.vertices, source), append(v.earlier, earlier)
 	v.mesh.Lightmap = append(v.mesh.Lightmap, made.uv)
 	return v.mesh.Append(&made.Vertex, v.source)

@@ -25,28 +25,35 @@ func (l library) KeepMesh(key scene.Hash, mesh *scene.Mesh) { l.store.KeepMesh(k
 
 var shapeCodec = codec.New[plan.Shape]()
 
-func (l library) Shape(_ context.Context, o *plan.Object, mesh *scene.Mesh) (*plan.Shape, error) {
-	key := plan.NewDigest("shape").Ints(plan.Revision).Hashes(o.Mesh, o.MaterialKey).Sum()
-	return l.shapes.Get(key, func() (*plan.Shape, error) {
-		// Its result is shared, so it goes on to its end.
-		return cached(nil, l.store, shapeCodec, key, func() (*plan.Shape, error) {
+func shapeKey(o *plan.Object) scene.Hash {
+	return plan.NewDigest("shape").Ints(plan.Revision).Hashes(o.Mesh, o.MaterialKey).Sum()
+}
+
+func (l library) Shape(ctx context.Context, o *plan.Object, mesh *scene.Mesh) (shape *plan.Shape, err error) {
+	if shape, ok := l.shapes.Find(shapeKey(o)); ok {
+		return shape, nil
+	}
+	err = l.run(ctx, func(t *pool.Task) (err error) {
+		shape, err = l.shape(t, o, mesh)
+		return err
+	})
+	return shape, err
+}
+
+func (l library) shape(t *pool.Task, o *plan.Object, mesh *scene.Mesh) (*plan.Shape, error) {
+	return shared(t, l.shapes, shapeKey(o), func() (*plan.Shape, error) {
+		return cached(t, l.store, shapeCodec, shapeKey(o), func() (*plan.Shape, error) {
 			materials, err := surface.NewMaterials(o.Materials, &o.Options, newMemo(l.store.Texture).get)
 			if err != nil {
 				return nil, err
 			}
-			return plan.NewShape(mesh, materials), nil
+			return plan.NewShape(t, mesh, materials), nil
 		})
 	})
 }
 
 func (l library) Shrinks(ctx context.Context, o *plan.Object) (shrinks bool, err error) {
-	workers := l.pool
-	if !workers.Idle() { // a watch reads an edit while the last bake runs or is paused, and must not wait for that
-		workers = pool.New(1)
-		defer workers.Close()
-	}
-	err = workers.Run(ctx, func(t *pool.Task) (err error) {
-		t.Stage("unwrap")
+	err = l.run(ctx, func(t *pool.Task) (err error) {
 		t.Do(func(t *pool.Task) {
 			var layout *atlas.Layout
 			layout, err = l.plainLayout(t, o)
@@ -54,10 +61,24 @@ func (l library) Shrinks(ctx context.Context, o *plan.Object) (shrinks bool, err
 		}, func(t *pool.Task) {
 			// Most meshes fit, and then their shape is asked for next. Any error comes up again there.
 			if mesh, err := l.store.Mesh(o.Mesh); err == nil {
-				_, _ = l.Shape(t.Context(), o, mesh)
+				_, _ = l.shape(t, o, mesh)
 			}
 		})
 		return err
 	})
 	return shrinks, err
+}
+
+// run does work on the baker's threads if they are free. A watch reads an edit while the last bake runs or is paused,
+// and must not wait for that.
+func (l library) run(ctx context.Context, work func(*pool.Task) error) error {
+	workers := l.pool
+	if !workers.Idle() {
+		workers = pool.New(1)
+		defer workers.Close()
+	}
+	return workers.Run(ctx, func(t *pool.Task) error {
+		t.Stage("unwrap")
+		return work(t)
+	})
 }

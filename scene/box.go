@@ -26,10 +26,10 @@ func (b Box) With(p mgl64.Vec3) Box { return b.Union(Box{p, p}) }
 
 // Union returns the smallest box that holds both.
 func (b Box) Union(o Box) Box {
-	for i := range 3 {
-		b.Min[i], b.Max[i] = min(b.Min[i], o.Min[i]), max(b.Max[i], o.Max[i])
+	return Box{
+		mgl64.Vec3{min(b.Min[0], o.Min[0]), min(b.Min[1], o.Min[1]), min(b.Min[2], o.Min[2])},
+		mgl64.Vec3{max(b.Max[0], o.Max[0]), max(b.Max[1], o.Max[1]), max(b.Max[2], o.Max[2])},
 	}
-	return b
 }
 
 // Grow moves every face outward by margin.
@@ -69,12 +69,12 @@ func Narrow(v mgl64.Vec3) Vec3 { return Vec3{float32(v[0]), float32(v[1]), float
 // Transformed returns the point a moved by the affine transform m. Each product is rounded on its
 // own, so that every kind of CPU gives the same answer.
 func (a Vec3) Transformed(m *mgl64.Mat4) mgl64.Vec3 {
-	x, y, z := float64(a.X), float64(a.Y), float64(a.Z)
-	return mgl64.Vec3{
-		float64(m[0]*x) + float64(m[4]*y) + float64(m[8]*z) + m[12],
-		float64(m[1]*x) + float64(m[5]*y) + float64(m[9]*z) + m[13],
-		float64(m[2]*x) + float64(m[6]*y) + float64(m[10]*z) + m[14],
-	}
+	return mgl64.Vec3{a.along(m, 0), a.along(m, 1), a.along(m, 2)}
+}
+
+// along returns one coordinate of Transformed. Hot loops use it, since Go keeps no array in registers.
+func (a Vec3) along(m *mgl64.Mat4, axis int) float64 {
+	return float64(m[axis]*float64(a.X)) + float64(m[4+axis]*float64(a.Y)) + float64(m[8+axis]*float64(a.Z)) + m[12+axis]
 }
 
 // NormalMatrix returns the matrix that carries normals under m, at any length. Unlike the inverse

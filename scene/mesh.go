@@ -1,6 +1,7 @@
 package scene
 
 import (
+	"math"
 	"sort"
 
 	"github.com/go-gl/mathgl/mgl64"
@@ -47,7 +48,11 @@ func (m *Mesh) Corners(t int) (a, b, c Vec3) {
 func (m *Mesh) Bounds(transform *mgl64.Mat4) Box {
 	bounds := EmptyBox()
 	for _, p := range m.Positions {
-		bounds = bounds.With(p.Transformed(transform))
+		x, y, z := p.along(transform, 0), p.along(transform, 1), p.along(transform, 2)
+		if !(x > bounds.Min[0] && x < bounds.Max[0] && y > bounds.Min[1] && y < bounds.Max[1] &&
+			z > bounds.Min[2] && z < bounds.Max[2]) {
+			bounds = bounds.With(mgl64.Vec3{x, y, z})
+		}
 	}
 	return bounds
 }
@@ -57,7 +62,11 @@ func (m *Mesh) Area(transform *mgl64.Mat4) (area float64) {
 	linear := transform.Mat3().Mat4()
 	for t := range m.Triangles {
 		a, b, c := m.Corners(t)
-		area += b.Sub(a).Transformed(&linear).Cross(c.Sub(a).Transformed(&linear)).Len() / 2
+		u, v := b.Sub(a), c.Sub(a)
+		ux, uy, uz := u.along(&linear, 0), u.along(&linear, 1), u.along(&linear, 2)
+		vx, vy, vz := v.along(&linear, 0), v.along(&linear, 1), v.along(&linear, 2)
+		x, y, z := uy*vz-uz*vy, uz*vx-ux*vz, ux*vy-uy*vx
+		area += math.Sqrt(x*x+y*y+z*z) / 2
 	}
 	return area
 }

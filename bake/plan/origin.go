@@ -21,11 +21,7 @@ func (p *preparer) origin(whole, mesh *scene.Mesh) Origin {
 	if known {
 		return origin
 	}
-	if mesh == whole {
-		origin.Fingerprint = whole.Fingerprint()
-	} else {
-		origin.Fingerprint = p.origin(whole, whole).Fingerprint
-	}
+	origin.Fingerprint = p.fingerprints[whole]()
 	if mesh.SourceTriangles != nil || renumbered(mesh) {
 		vertices, triangles := hashNumbers(mesh.SourceVertices), hashNumbers(mesh.SourceTriangles)
 		origin.Key = NewDigest("origin").Hashes(vertices, triangles).Sum()

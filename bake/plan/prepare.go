@@ -28,12 +28,13 @@ const farthest = 1e9
 
 type preparer struct {
 	*config.Bake
-	ctx      context.Context
-	library  Library
-	hashes   map[*scene.Mesh]scene.Hash
-	origins  map[*scene.Mesh]Origin
-	areas    map[placing]float64
-	warnings []scene.Warning
+	ctx          context.Context
+	library      Library
+	hashes       map[*scene.Mesh]scene.Hash
+	fingerprints map[*scene.Mesh]func() string
+	origins      map[*scene.Mesh]Origin
+	areas        map[placing]float64
+	warnings     []scene.Warning
 }
 
 // placing is a mesh under a transform, wherever it is moved to.
@@ -50,6 +51,7 @@ func Prepare(
 	p := &preparer{
 		Bake: s, ctx: ctx, library: library,
 		hashes: map[*scene.Mesh]scene.Hash{}, origins: map[*scene.Mesh]Origin{}, areas: map[placing]float64{},
+		fingerprints: map[*scene.Mesh]func() string{},
 	}
 	var whole []*Object
 	meshes := map[*Object]*scene.Mesh{}

@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/go-gl/mathgl/mgl64"
@@ -10,6 +9,7 @@ import (
 	"kiln/bake/internal/surface"
 	"kiln/bake/light"
 	"kiln/internal/base/boxtree"
+	"kiln/internal/base/pool"
 	"kiln/scene"
 )
 
@@ -41,59 +41,105 @@ func grid(bounds scene.Box, cells int, p mgl64.Vec3) (cell int) {
 	return cell
 }
 
+// look is what a shape keeps of one triangle.
+type look struct {
+	facet   int32 // or −1 if it has no area
+	albedo  scene.RGB
+	opacity float32
+}
+
+const facetCells = 4 // along each axis
+
 // NewShape returns the shape of a mesh with one material for each of its parts.
-func NewShape(mesh *scene.Mesh, materials []*surface.Material) *Shape {
+func NewShape(task *pool.Task, mesh *scene.Mesh, materials []*surface.Material) *Shape {
 	identity := mgl64.Ident4()
-	bounds, shape := mesh.Bounds(&identity), &Shape{}
-	facets, weights := map[int]*Facet{}, map[int]float32{}
-	var whole float64
-	var opaque []int
-	glows := glowsByWay{}
-	for part, material := range materials {
-		for t, end := mesh.Part(part); t < end; t++ {
-			a, b, c := mesh.Corners(t)
-			normal := b.Sub(a).Wide().Cross(c.Sub(a).Wide()).Mul(0.5)
-			area, box := normal.Len(), scene.EmptyBox().With(a.Wide()).With(b.Wide()).With(c.Wide())
-			if area == 0 {
+	bounds, shape, looks := mesh.Bounds(&identity), &Shape{}, make([]look, len(mesh.Triangles))
+	opaque := pool.Collect(task, len(looks), 4096, func(_ *pool.Task, from, to int) (opaque []int) {
+		for t := from; t < to; t++ {
+			looks[t].facet = -1
+			normal, material := areaOf(mesh, t), materials[mesh.PartOf(t)]
+			if normal.Len() == 0 {
 				continue
 			}
-			key := 6*grid(bounds, 4, box.Center()) + facing(normal)
-			if facets[key] == nil {
-				facets[key] = &Facet{Bounds: box}
-			}
-			albedo, opacity := meanMaterial(material, mesh, t)
-			f := facets[key]
-			f.Bounds = f.Bounds.Union(box)
-			f.Area = f.Area.Add(normal.Mul(float64(opacity)))
-			f.Albedo = f.Albedo.AddScaled(albedo, float32(area))
-			weights[key] += float32(area)
-			whole += area
-			if opacity == 1 && !material.Shadowless() {
+			a, b, c := mesh.Corners(t)
+			box := scene.Box{Min: a.Min(b).Min(c).Wide(), Max: a.Max(b).Max(c).Wide()}
+			looks[t].facet = int32(6*grid(bounds, facetCells, box.Center()) + facing(normal))
+			looks[t].albedo, looks[t].opacity = meanMaterial(material, mesh, t)
+			if looks[t].opacity == 1 && !material.Shadowless() {
 				opaque = append(opaque, t)
 			}
-			if !material.Emits {
+		}
+		return opaque
+	})
+	var area float64
+	glows := glowsByWay{}
+	task.Do(func(*pool.Task) { area = shape.addFacets(mesh, looks) },
+		func(*pool.Task) { shape.Hulls, shape.HullTree = newHulls(mesh, bounds, opaque) },
+		func(*pool.Task) { shape.Emission = addGlows(glows, mesh, materials, looks) })
+	if task.Err() == nil {
+		shape.Glows = glows.list(shape)
+	}
+	shape.Emission /= max(area, 1e-300)
+	return shape
+}
+
+// areaOf returns a triangle's normal × area.
+func areaOf(mesh *scene.Mesh, t int) mgl64.Vec3 {
+	a, b, c := mesh.Corners(t)
+	return b.Sub(a).Wide().Cross(c.Sub(a).Wide()).Mul(0.5)
+}
+
+// addFacets sums up the triangles, and returns their area.
+func (s *Shape) addFacets(mesh *scene.Mesh, looks []look) (whole float64) {
+	var sums [6 * facetCells * facetCells * facetCells]struct {
+		Facet
+		low, high scene.Vec3
+		weight    float32
+	}
+	for t, l := range looks {
+		if l.facet < 0 {
+			continue
+		}
+		a, b, c := mesh.Corners(t)
+		f, normal := &sums[l.facet], areaOf(mesh, t)
+		if f.weight == 0 {
+			f.low, f.high = a, a
+		}
+		area := normal.Len()
+		f.low, f.high = f.low.Min(a).Min(b).Min(c), f.high.Max(a).Max(b).Max(c)
+		f.Area = f.Area.Add(normal.Mul(float64(l.opacity)))
+		f.Albedo = f.Albedo.AddScaled(l.albedo, float32(area))
+		f.weight += float32(area)
+		whole += area
+	}
+	for i := range sums {
+		if f := &sums[i]; f.weight > 0 {
+			s.Albedo = s.Albedo.AddScaled(f.Albedo, float32(1/whole))
+			f.Bounds, f.Albedo = scene.Box{Min: f.low.Wide(), Max: f.high.Wide()}, f.Albedo.Scale(1/f.weight)
+			s.Facets = append(s.Facets, f.Facet)
+		}
+	}
+	return whole
+}
+
+// addGlows adds the triangles that emit, and returns the sum of their luminance × area.
+func addGlows(glows glowsByWay, mesh *scene.Mesh, materials []*surface.Material, looks []look) (emission float64) {
+	for part, material := range materials {
+		for t, end := mesh.Part(part); t < end && material.Emits; t++ {
+			if looks[t].facet < 0 {
 				continue
 			}
-			radiance := light.NewEmissionDistribution(material, mesh, int32(t)).Mean
-			shape.Emission += area * float64(radiance.Luminance())
+			a, b, c := mesh.Corners(t)
+			normal, radiance := areaOf(mesh, t), light.NewEmissionDistribution(material, mesh, int32(t)).Mean
+			emission += normal.Len() * float64(radiance.Luminance())
 			middle := a.Wide().Add(b.Wide()).Add(c.Wide()).Mul(1.0 / 3)
-			glows.add(middle, normal, radiance.Scale(opacity), false)
+			glows.add(middle, normal, radiance.Scale(looks[t].opacity), false)
 			if material.DoubleSided {
-				glows.add(middle, normal.Mul(-1), radiance.Scale(opacity), true)
+				glows.add(middle, normal.Mul(-1), radiance.Scale(looks[t].opacity), true)
 			}
 		}
 	}
-	shape.Hulls, shape.HullTree = newHulls(mesh, bounds, opaque)
-	shape.Glows = glows.list(shape)
-	for _, key := range slices.Sorted(maps.Keys(facets)) {
-		if f := facets[key]; weights[key] > 0 {
-			shape.Albedo = shape.Albedo.AddScaled(f.Albedo, float32(1/whole))
-			f.Albedo = f.Albedo.Scale(1 / weights[key])
-			shape.Facets = append(shape.Facets, *f)
-		}
-	}
-	shape.Emission /= max(whole, 1e-300)
-	return shape
+	return emission
 }
 
 // facing returns which of the six axis directions a normal is nearest to.
@@ -135,17 +181,19 @@ func ProxyMaterial() *scene.Material {
 func decimate(mesh *scene.Mesh, albedo scene.RGB) *scene.Mesh {
 	identity := mgl64.Ident4()
 	bounds, coarse := mesh.Bounds(&identity), &scene.Mesh{}
-	vertexOf, merged := map[int]uint32{}, make([]uint32, len(mesh.Positions))
+	const cells = 16
+	var vertexOf [cells * cells * cells]uint32 // counted from one
+	merged := make([]uint32, len(mesh.Positions))
 	var counts []float32
 	for i, p := range mesh.Positions {
-		cell := grid(bounds, 16, p.Wide())
-		if _, ok := vertexOf[cell]; !ok {
-			vertexOf[cell] = uint32(len(counts))
+		cell := grid(bounds, cells, p.Wide())
+		if vertexOf[cell] == 0 {
+			vertexOf[cell] = uint32(len(counts)) + 1
 			counts, coarse.Positions = append(counts, 0), append(coarse.Positions, p)
 			coarse.Normals = append(coarse.Normals, scene.Vec3{})
 			coarse.Colors = append(coarse.Colors, scene.RGBA{RGB: albedo, A: 1})
 		}
-		v := vertexOf[cell]
+		v := vertexOf[cell] - 1
 		counts[v]++
 		merged[i], coarse.Positions[v] = v, coarse.Positions[v].AddScaled(p.Sub(coarse.Positions[v]), 1/counts[v])
 	}

@@ -3,6 +3,7 @@ package plan
 import (
 	"fmt"
 	"math"
+	"sync"
 
 	"github.com/go-gl/mathgl/mgl64"
 
@@ -18,6 +19,10 @@ const (
 // split returns the object, or its pieces if it is too large for a page: one for each cell of the
 // grid that it covers, or more where a cell's share is still too large.
 func (p *preparer) split(o *Object, mesh *scene.Mesh) ([]*Object, error) {
+	if o.Lightmapped() && p.fingerprints[mesh] == nil {
+		p.fingerprints[mesh] = sync.OnceValue(mesh.Fingerprint)
+		go p.fingerprints[mesh]() // beside the unwrap that shows whether it fits
+	}
 	if detailArea(p.Lightmap.DetailArea).cuts(o) {
 		cutter := &cutter{preparer: p, whole: o, mesh: mesh}
 		err := cutter.cutRings(polygonsOf(o, mesh))

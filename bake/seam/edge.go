@@ -3,6 +3,7 @@
 package seam
 
 import (
+	"math"
 	"slices"
 
 	"github.com/go-gl/mathgl/mgl64"
@@ -175,5 +176,7 @@ func (t *taps) read(texels []scene.RGB) (sum scene.RGB) {
 // relativeError is the seam error between two sides.
 func relativeError(a, b scene.RGB, floor float32) float32 {
 	d := a.Sub(b)
-	return max(d.R, -d.R, d.G, -d.G, d.B, -d.B) / max((a.Luminance()+b.Luminance())/2, floor, 1e-12)
+	const sign = 1 << 31 // sizes compare as integers, which is much quicker
+	step := max(math.Float32bits(d.R)&^sign, math.Float32bits(d.G)&^sign, math.Float32bits(d.B)&^sign)
+	return math.Float32frombits(step) / within((a.Luminance()+b.Luminance())/2, max(floor, 1e-12), math.MaxFloat32)
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"kiln/formats/internal/surface"
+	"kiln/internal/base/radix"
 	"kiln/scene"
 )
 
@@ -167,7 +168,7 @@ func (l *loader) renumber(g *vertexGroup, first int) (used []uint32, err error) 
 			}
 		}
 	}
-	slices.Sort(used)
+	radix.Sort(used)
 	for i, v := range used {
 		l.slots[v] = uint32(first + i)
 	}

@@ -38,14 +38,20 @@ func (o *Object) shellBounds(w *surface.World) (boxes []boxtree.Box) {
 	index, faces := map[int32]int{}, o.Instance.FaceIndices()
 	for i := range o.Layout.Flat {
 		c := &o.Layout.Flat[i]
+		k, known := index[c.Shell]
+		if !known && len(boxes) == most {
+			continue
+		}
+		low := w.Triangles[faces[c.Triangles[0]]][0]
+		high := low
 		for _, triangle := range c.Triangles {
 			t := &w.Triangles[faces[triangle]]
-			box := boxtree.Box{Min: t[0].Min(t[1]).Min(t[2]), Max: t[0].Max(t[1]).Max(t[2])}
-			if k, known := index[c.Shell]; known {
-				boxes[k] = boxes[k].Union(box)
-			} else if len(boxes) < most {
-				index[c.Shell], boxes = len(boxes), append(boxes, box)
-			}
+			low, high = low.Min(t[0]).Min(t[1]).Min(t[2]), high.Max(t[0]).Max(t[1]).Max(t[2])
+		}
+		if box := (boxtree.Box{Min: low, Max: high}); known {
+			boxes[k] = boxes[k].Union(box)
+		} else {
+			index[c.Shell], boxes = len(boxes), append(boxes, box)
 		}
 	}
 	if len(boxes) == 1 {

@@ -49,7 +49,11 @@ func (g *group) findVariants(t *pool.Task, objects []Object, prices pricing) {
 // newVariant returns the variant of one object.
 func newVariant(t *pool.Task, prices pricing, object int, losses []sideLoss, authored bool) *variant {
 	v := &variant{pricing: prices, objects: []int{object}, sides: make([][2]*sidePlan, losses[len(losses)-1].chart+1)}
+	plain := make([]float32, len(v.sides)) // the texels of each chart
 	eachSide(t, losses, func(t *pool.Task, s *sideLoss) {
+		if !s.back && s.Host == s.chart {
+			plain[s.chart] = v.texels(new(s.whole.options(s.grid)), [2]int8{})
+		}
 		cuts, pieces := s.cutSide(t, prices)
 		v.sides[s.chart][s.side()] = s.plan(t, cuts, pieces)
 	})
@@ -59,10 +63,8 @@ func newVariant(t *pool.Task, prices pricing, object int, losses []sideLoss, aut
 	if authored && !slices.ContainsFunc(losses, needsCuts) {
 		return &variant{pricing: prices, objects: v.objects, authored: true}
 	}
-	for i := range losses {
-		if s := &losses[i]; !s.back && s.Host == s.chart {
-			v.budget += v.texels(new(s.whole.options(s.grid)), [2]int8{})
-		}
+	for _, texels := range plain {
+		v.budget += texels
 	}
 	return v
 }

@@ -176,8 +176,9 @@ func (r *refiner) charts() (charts []chart, sizes []scene.Vec2) {
 			stacks, levels = append(stacks, []*chart{&p.chart}), append(levels, p.level)
 		}
 	}
-	for _, s := range stacks {
-		charts = append(charts, stack(s, r.uv))
+	charts = make([]chart, len(stacks))
+	for i, s := range stacks {
+		charts[i] = stack(s, r.uv)
 	}
 	return charts, sizes
 }

@@ -3,6 +3,8 @@ package atlas
 import (
 	"cmp"
 	"slices"
+
+	"kiln/internal/base/pool"
 )
 
 const (
@@ -96,7 +98,7 @@ func (hs *hosts) find(l *locus, length int) (h *host, reversed bool) {
 }
 
 // shareTexels merges collapsed charts that lie together and face the same way, and notes in flat which they are.
-func shareTexels(s *surface, charts []chart, uv []triangle, flat []Chart) []chart {
+func shareTexels(task *pool.Task, s *surface, charts []chart, uv []triangle, flat []Chart) []chart {
 	merged := make([]chart, 0, len(charts))
 	var collapsed []*chart
 	for i := range charts {
@@ -108,9 +110,18 @@ func shareTexels(s *surface, charts []chart, uv []triangle, flat []Chart) []char
 		}
 	}
 	slices.SortStableFunc(collapsed, func(a, b *chart) int { return cmp.Compare(float32(b.area), float32(a.area)) })
+	loci := make([]locus, len(collapsed))
+	task.For(len(loci), 64, func(_ *pool.Task, from, to int) {
+		for i := from; i < to; i++ {
+			loci[i] = locate(s, collapsed[i], uv)
+		}
+	})
+	if task.Err() != nil {
+		return charts
+	}
 	hs := hosts{list: make([]host, 0, len(collapsed)), cells: make(map[uint64]int32, len(collapsed))}
 	for i, c := range collapsed {
-		l := locate(s, c, uv)
+		l := loci[i]
 		h, reversed := hs.find(&l, c.w)
 		if h == nil {
 			key := cellKey(l.centre, l.kind(c.w))

@@ -46,9 +46,11 @@ func extent(mesh *scene.Mesh) vec3 {
 	}
 	lo := mesh.Positions[mesh.Triangles[0][0]]
 	hi := lo
-	for _, t := range mesh.Triangles {
-		for _, v := range t {
-			lo, hi = lo.Min(mesh.Positions[v]), hi.Max(mesh.Positions[v])
+	for t := range mesh.Triangles {
+		for _, v := range &mesh.Triangles[t] {
+			if p := mesh.Positions[v]; p.X < lo.X || p.Y < lo.Y || p.Z < lo.Z || p.X > hi.X || p.Y > hi.Y || p.Z > hi.Z {
+				lo, hi = lo.Min(p), hi.Max(p)
+			}
 		}
 	}
 	return wide(hi).sub(wide(lo))
@@ -59,7 +61,9 @@ func newSurface(task *pool.Task, mesh *scene.Mesh, scale vec3, size float64) *su
 	n := len(mesh.Triangles)
 	s := &surface{mesh: mesh, vertex: make([]int32, 3*n), normal: make([]vec3, n), area: make([]float64, n)}
 	s.epsilon = min(size/(1<<20), 1.0/1024)
-	s.weld(scale)
+	if s.weld(task, scale); task.Err() != nil {
+		return s
+	}
 	task.For(n, 8192, func(_ *pool.Task, from, to int) {
 		for t := int32(from); t < int32(to); t++ {
 			a, b, c := s.at(3*t), s.at(3*t+1), s.at(3*t+2)
@@ -77,34 +81,39 @@ func newSurface(task *pool.Task, mesh *scene.Mesh, scale vec3, size float64) *su
 }
 
 // weld gives one vertex to all positions that round to the same point of a grid epsilon wide.
-func (s *surface) weld(scale vec3) {
+func (s *surface) weld(task *pool.Task, scale vec3) {
+	if len(s.vertex) == 0 {
+		return
+	}
 	positions := s.mesh.Positions
-	welded := filled[int32](len(positions), none)
-	shift := bits.LeadingZeros64(uint64(2*len(positions) + 1))
-	table := filled[int32](1<<(64-shift), none)
-	expected := min(len(positions), len(s.area)+2)
-	keys := make([]vec3, 0, expected)
-	s.points = make([]vec3, 0, expected)
-	var origin vec3
-	for c := range s.vertex {
-		v := s.mesh.Triangles[c/3][c%3]
-		if c == 0 {
-			origin = wide(positions[v])
+	origin, shift := wide(positions[s.source(0)]), bits.LeadingZeros64(uint64(2*len(positions)+1))
+	point := func(v uint32) vec3 { return wide(positions[v]).sub(origin).times(scale) }
+	keys, welded, table := make([][3]int64, len(positions)), make([]int32, len(positions)), make([]uint32, 1<<(64-shift))
+	task.For(len(positions), 8192, func(_ *pool.Task, from, to int) {
+		round := func(x float64) int64 { return int64(math.Round(x / s.epsilon)) }
+		for v := from; v < to; v++ {
+			p := point(uint32(v))
+			keys[v], welded[v] = [3]int64{round(p.x), round(p.y), round(p.z)}, none
 		}
-		if welded[v] == none {
-			p := wide(positions[v]).sub(origin).times(scale)
-			key := vec3{math.Round(p.x / s.epsilon), math.Round(p.y / s.epsilon), math.Round(p.z / s.epsilon)}
-			slot := hashCell(int64(key.x), int64(key.y), int64(key.z)) >> shift
-			for table[slot] != none && keys[table[slot]] != key {
-				slot = (slot + 1) & uint64(len(table)-1)
+	})
+	if task.Err() != nil {
+		return
+	}
+	s.points = make([]vec3, 0, min(len(positions), len(s.area)+2))
+	for t := range s.mesh.Triangles {
+		for k, v := range &s.mesh.Triangles[t] {
+			if key := &keys[v]; welded[v] == none {
+				slot := hashCell(key[0], key[1], key[2]) >> shift
+				for table[slot] != 0 && keys[table[slot]-1] != *key { // it holds the first of each key, plus one
+					slot = (slot + 1) & uint64(len(table)-1)
+				}
+				if table[slot] == 0 {
+					table[slot], welded[v], s.points = v+1, int32(len(s.points)), append(s.points, point(v))
+				}
+				welded[v] = welded[table[slot]-1]
 			}
-			if table[slot] == none {
-				table[slot] = int32(len(keys))
-				keys, s.points = append(keys, key), append(s.points, p)
-			}
-			welded[v] = table[slot]
+			s.vertex[3*t+k] = welded[v]
 		}
-		s.vertex[c] = welded[v]
 	}
 }
 

@@ -134,7 +134,7 @@ func (j *unwrapper) attempt(s *surface, density float64) (l *Layout, excess floa
 	if j.task.Err() != nil {
 		return nil, 1
 	}
-	charts = shareTexels(s, charts, uv, flat)
+	charts = shareTexels(j.task, s, charts, uv, flat)
 	longest := 0
 	for i := range charts {
 		longest = max(longest, charts[i].w, charts[i].h)

@@ -16,33 +16,34 @@ type vertex struct {
 	// grain is a power of two that divides every coordinate, or 0 if they are not tame.
 	grain  float64
 	source int32
+	// Each coordinate is odd × 2^exponent.
+	odd      [3]int64
+	exponent [3]int16
 }
 
 func newVertex(at mgl64.Vec3, source int32) vertex {
 	v := vertex{at: at, source: source}
-	if lowest := min(lowestBit(at), tame); lowest >= -tame && at.Len() < 1<<tame {
+	for axis, x := range at {
+		v.odd[axis], v.exponent[axis] = split(x)
+	}
+	if lowest := min(v.lowestBit(), tame); lowest >= -tame && at.Len() < 1<<tame {
 		v.grain = math.Ldexp(1, lowest)
 	}
 	return v
 }
 
 // split writes x as odd × 2^exponent. Zero gets an exponent above all others.
-func split(x float64) (odd int64, exponent int) {
+func split(x float64) (int64, int16) {
 	if x == 0 {
 		return 0, 1024
 	}
 	fraction, exponent := math.Frexp(x)
 	whole := int64(fraction * (1 << 53))
 	zeros := bits.TrailingZeros64(uint64(whole))
-	return whole >> zeros, exponent - 53 + zeros
+	return whole >> zeros, int16(exponent - 53 + zeros)
 }
 
-func lowestBit(at mgl64.Vec3) int {
-	_, x := split(at[0])
-	_, y := split(at[1])
-	_, z := split(at[2])
-	return min(x, y, z)
-}
+func (v *vertex) lowestBit() int { return int(min(v.exponent[0], v.exponent[1], v.exponent[2])) }
 
 // settle returns the sign of a determinant from an estimate and a bound on its error, if they decide it.
 // The true value is a multiple of step, so one that is smaller is zero: that settles most ties on grids.
@@ -135,7 +136,7 @@ func spread(a, b, c, d float64) float64 { return math.Abs(a) + math.Abs(b) + mat
 // collinear holds if the three are coplanar with each corner of some tetrahedron.
 func (e *exact) collinear(a, b, c *vertex) bool {
 	for _, corner := range [4]mgl64.Vec3{{}, {1, 0, 0}, {0, 1, 0}, {0, 0, 1}} {
-		if e.orient(a, b, c, &vertex{at: corner, grain: 1}) != 0 {
+		if e.orient(a, b, c, new(newVertex(corner, 0))) != 0 {
 			return false
 		}
 	}
@@ -146,13 +147,12 @@ func (e *exact) collinear(a, b, c *vertex) bool {
 func (e *exact) load(vertices ...*vertex) {
 	lowest, last := math.MaxInt, len(vertices)-1
 	for _, v := range vertices {
-		lowest = min(lowest, lowestBit(v.at))
+		lowest = min(lowest, v.lowestBit())
 	}
 	for i := last; i >= 0; i-- {
-		for axis, x := range vertices[i].at {
-			odd, exponent := split(x)
+		for axis, odd := range &vertices[i].odd {
 			n := &e.rows[i][axis]
-			n.Lsh(n.SetInt64(odd), uint(exponent-lowest))
+			n.Lsh(n.SetInt64(odd), uint(int(vertices[i].exponent[axis])-lowest))
 			if i < last {
 				n.Sub(n, &e.rows[last][axis])
 			}

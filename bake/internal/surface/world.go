@@ -4,6 +4,7 @@ package surface
 
 import (
 	"math"
+	"slices"
 	"sync/atomic"
 	"unsafe"
 
@@ -170,26 +171,28 @@ func (w *World) place(task *pool.Task, in *Instance) {
 	for i := range in.normals {
 		in.normals[i] = scene.Narrow(normals.Col(i))
 	}
-	var positions []scene.Vec3
-	for part, material := range in.Materials {
-		if in.shares(material) {
-			continue
-		}
-		if positions == nil {
-			positions = make([]scene.Vec3, len(in.Mesh.Positions))
-			for i, p := range in.Mesh.Positions {
-				positions[i] = scene.Narrow(p.Transformed(&in.Transform))
-			}
-		}
-		first, end := in.Mesh.Part(part)
-		task.For(end-first, 4096, func(_ *pool.Task, from, to int) {
-			for i := from; i < to; i++ {
-				v, face := &in.Mesh.Triangles[first+i], int(in.firstFace[part])+i
-				w.Triangles[face] = bvh.Triangle{positions[v[0]], positions[v[1]], positions[v[2]]}
-				w.Faces[face] = in.newFace(first+i, material, &w.Triangles[face])
-			}
-		})
+	if !slices.ContainsFunc(in.Materials, func(m *Material) bool { return !in.shares(m) }) {
+		return
 	}
+	const tile = 4096
+	positions := make([]scene.Vec3, len(in.Mesh.Positions))
+	task.For(len(positions), 2*tile, func(_ *pool.Task, from, to int) {
+		for i := from; i < to; i++ {
+			positions[i] = scene.Narrow(in.Mesh.Positions[i].Transformed(&in.Transform))
+		}
+	})
+	task.For(len(in.Mesh.Triangles), tile, func(_ *pool.Task, from, to int) {
+		for part := in.Mesh.PartOf(from); from < to; part++ {
+			first, end := in.Mesh.Part(part)
+			material := in.Materials[part]
+			for t := from; t < min(end, to) && !in.shares(material); t++ {
+				v, face := &in.Mesh.Triangles[t], int(in.firstFace[part])+t-first
+				w.Triangles[face] = bvh.Triangle{positions[v[0]], positions[v[1]], positions[v[2]]}
+				w.Faces[face] = in.newFace(t, material, &w.Triangles[face])
+			}
+			from = end
+		}
+	})
 }
 
 // Rounding moves a corner, a point between corners and the kernel's plane by a few units in the

@@ -20,8 +20,9 @@ type Set struct {
 // List returns every texel of the first own targets, and those of the rest that lie in the band, which may be nil.
 // It completes the targets. The texels are not placed yet.
 func List(t *pool.Task, world *surface.World, targets []Target, own int, band *boxtree.Tree) *Set {
+	const tile = 1 << 14
 	lists := make([][]int32, len(targets))
-	t.For(len(targets), 1, func(_ *pool.Task, i, _ int) {
+	t.For(len(targets), 1, func(t *pool.Task, i, _ int) {
 		target := &targets[i]
 		target.Faces = target.Instance.FaceIndices()
 		target.Texels = slices.Repeat([]int32{-1}, len(target.Raster.Owner))
@@ -29,29 +30,33 @@ func List(t *pool.Task, world *surface.World, targets []Target, own int, band *b
 			at := target.near(world, index)
 			return band.Touches(boxtree.Box{Min: at, Max: at})
 		}
-		for index := range target.Texels {
-			if len(target.Raster.At(index)) > 0 && (i < own || band != nil && inBand(index)) {
-				lists[i] = append(lists[i], int32(index))
+		lists[i] = pool.Collect(t, len(target.Texels), tile, func(_ *pool.Task, from, to int) (list []int32) {
+			for index := from; index < to; index++ {
+				if len(target.Raster.At(index)) > 0 && (i < own || band != nil && inBand(index)) {
+					list = append(list, int32(index))
+				}
 			}
-		}
+			return list
+		})
 	})
-	s, count := &Set{Targets: targets, OwnTargets: own}, 0
+	firsts := make([]int, len(lists)+1)
 	for i, list := range lists {
-		count += len(list)
-		if i < own {
-			s.Own = count
-		}
+		firsts[i+1] = firsts[i] + len(list)
 	}
-	s.Texels = make([]Texel, 0, count)
-	for i, list := range lists {
-		for _, index := range list {
-			targets[i].Texels[index] = int32(len(s.Texels))
-			sides := targets[i].sidesIn(targets[i].Raster.Owner[index])
-			s.Texels = append(s.Texels, Texel{
-				Target: int32(i), Index: index, Size: targets[i].Size * sides.X, Whole: sides.X * sides.Y,
-			})
-		}
-	}
+	s := &Set{Targets: targets, Texels: make([]Texel, firsts[len(lists)]), OwnTargets: own, Own: firsts[own]}
+	t.For(len(targets), 1, func(t *pool.Task, i, _ int) {
+		target := &targets[i]
+		t.For(len(lists[i]), tile, func(_ *pool.Task, from, to int) {
+			for k := from; k < to; k++ {
+				index := lists[i][k]
+				sides := target.sidesIn(target.Raster.Owner[index])
+				target.Texels[index] = int32(firsts[i] + k)
+				s.Texels[firsts[i]+k] = Texel{
+					Target: int32(i), Index: index, Size: target.Size * sides.X, Whole: sides.X * sides.Y,
+				}
+			}
+		})
+	})
 	return s
 }
 

@@ -21,17 +21,21 @@ import (
 type File struct {
 	Path string
 	Data []byte
+	more [][]byte // that follow Data
 }
 
 // Write replaces the file at path, making its folder if need be. When it returns, the file outlasts a power cut.
-func Write(path string, data []byte) error { return WriteAll([]File{{path, data}}) }
+func Write(path string, data []byte) error { return WriteAll([]File{{Path: path, Data: data}}) }
 
 // WriteAll is Write for each file in turn, but their bytes go to the disk side by side first. If any cannot, it changes
 // no file.
 func WriteAll(files []File) error { return write(files, true) }
 
-// WriteUnsynced is Write without waiting for the disk, for files that are checked when they are read.
-func WriteUnsynced(path string, data []byte) error { return write([]File{{path, data}}, false) }
+// WriteUnsynced is Write without waiting for the disk, for files that are checked when they are read. The bytes
+// may be in pieces.
+func WriteUnsynced(path string, data []byte, more ...[]byte) error {
+	return write([]File{{path, data, more}}, false)
+}
 
 // Edit is Write for a file of the user's, such as kiln.toml. It follows a link, and refuses a read-only file.
 func Edit(path string, data []byte) error {
@@ -84,7 +88,7 @@ func stage(temporary string, file File, sync bool) error {
 	if err := step(true, func() error { return os.MkdirAll(filepath.Dir(file.Path), 0o777) }); err != nil {
 		return err
 	}
-	err := put(temporary, os.O_EXCL, file.Data, sync)
+	err := put(temporary, os.O_EXCL, sync, append([][]byte{file.Data}, file.more...)...)
 	if old, missing := os.Stat(file.Path); err == nil && missing == nil {
 		_ = os.Chmod(temporary, old.Mode().Perm()) // some network shares have no permissions to set
 	}
@@ -103,7 +107,7 @@ func cannotWrite(path string, err error) error {
 func Append(path string, data []byte) error {
 	err := step(true, func() error { return os.MkdirAll(filepath.Dir(path), 0o777) })
 	if err == nil {
-		err = put(path, os.O_APPEND, data, true)
+		err = put(path, os.O_APPEND, true, data)
 	}
 	if err != nil {
 		return cannotWrite(path, err)
@@ -112,13 +116,15 @@ func Append(path string, data []byte) error {
 	return nil
 }
 
-func put(path string, flag int, data []byte, sync bool) error {
+func put(path string, flag int, sync bool, pieces ...[]byte) error {
 	return step(true, func() error {
 		f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|flag, 0o666)
 		if err != nil {
 			return err
 		}
-		_, err = f.Write(data)
+		for i := 0; i < len(pieces) && err == nil; i++ {
+			_, err = f.Write(pieces[i])
+		}
 		if err == nil && sync && fault.Load() == nil {
 			err = f.Sync()
 		}

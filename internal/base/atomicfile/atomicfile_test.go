@@ -32,11 +32,11 @@ func TestWriteReplacesAndLeavesNothingElse(t *testing.T) {
 func TestWriteAllChangesNoFileIfOneCannotBeWritten(t *testing.T) {
 	folder := t.TempDir()
 	path := filepath.Join(folder, "file")
-	if err := WriteAll([]File{{path, []byte("first")}, {path, []byte("last")}}); err != nil {
+	if err := WriteAll([]File{{Path: path, Data: []byte("first")}, {Path: path, Data: []byte("last")}}); err != nil {
 		t.Fatal(err)
 	}
 	beneath := filepath.Join(path, "beneath")
-	err := WriteAll([]File{{path, []byte("new")}, {beneath, nil}})
+	err := WriteAll([]File{{Path: path, Data: []byte("new")}, {Path: beneath}})
 	if err == nil || !strings.Contains(err.Error(), "cannot write "+beneath) {
 		t.Errorf("writing beneath a file gave %v", err)
 	}

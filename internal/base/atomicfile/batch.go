@@ -15,7 +15,7 @@ type Batch struct {
 
 // Write adds a file.
 func (b *Batch) Write(path string, data []byte) {
-	b.stage(path, func(temporary string) error { return put(temporary, os.O_EXCL, data, false) })
+	b.stage(path, func(temporary string) error { return put(temporary, os.O_EXCL, false, data) })
 }
 
 // Linked reports whether the file at path has the size and the time of another, as it does after Link.
@@ -36,7 +36,7 @@ func (b *Batch) Link(from, path string) {
 		if err := cmp.Or(missing, err); err != nil {
 			return err
 		}
-		return cmp.Or(put(temporary, os.O_EXCL, data, false), os.Chtimes(temporary, time.Time{}, source.ModTime()))
+		return cmp.Or(put(temporary, os.O_EXCL, false, data), os.Chtimes(temporary, time.Time{}, source.ModTime()))
 	})
 }
 

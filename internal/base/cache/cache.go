@@ -35,10 +35,10 @@ type Key = [16]byte
 var ErrDamaged = errors.New("it was damaged")
 
 // Pack compresses data, and appends a checksum that ties it to a name.
-func Pack(name, data []byte) []byte { return pack(nil, name, data) }
+func Pack(name, data []byte) []byte { return slices.Concat(pack(nil, name, data)...) }
 
 // pack compresses pieces by themselves. Each refers only to its own bytes, so under one header they are one block.
-func pack(t *pool.Task, name, data []byte) []byte {
+func pack(t *pool.Task, name, data []byte) [][]byte {
 	const pieceBytes = 1 << 20
 	pieces, rooms := make([][]byte, 1+(len(data)+pieceBytes-1)/pieceBytes), make([][]byte, t.Workers())
 	pieces[0] = binary.AppendUvarint(nil, uint64(len(data)))
@@ -48,10 +48,7 @@ func pack(t *pool.Task, name, data []byte) []byte {
 		_, header := binary.Uvarint(*room)
 		pieces[1+from/pieceBytes] = bytes.Clone((*room)[header:])
 	})
-	packed := slices.Concat(append(pieces, make([]byte, len(Key{})))...)
-	end := len(packed) - len(Key{})
-	copy(packed[end:], checksum(name, packed[:end]))
-	return packed
+	return append(pieces, checksum(name, pieces...))
 }
 
 // Unpack reverses Pack, for data of up to limit bytes.
@@ -75,8 +72,12 @@ func TooLarge(size, limit int64) error {
 	return fmt.Errorf("it holds %s, and there is memory for %s", plain.Bytes(size), plain.Bytes(limit))
 }
 
-func checksum(name, packed []byte) []byte {
-	content := xxh3.Hash128(packed).Bytes()
+func checksum(name []byte, pieces ...[]byte) []byte {
+	hash := xxh3.New()
+	for _, piece := range pieces {
+		_, _ = hash.Write(piece) // it cannot fail
+	}
+	content := hash.Sum128().Bytes()
 	sum := xxh3.Hash128(slices.Concat(name, content[:])).Bytes()
 	return sum[:]
 }
@@ -109,12 +110,15 @@ func (c *Cache) Put(key Key, data []byte) error { return c.PutOn(nil, key, data)
 
 // PutOn is Put on many threads.
 func (c *Cache) PutOn(t *pool.Task, key Key, data []byte) error {
-	packed := pack(t, key[:], data)
+	pieces, size := pack(t, key[:], data), 0
 	if err := t.Err(); err != nil {
 		return err
 	}
-	err := atomicfile.WriteUnsynced(c.path(key), packed)
-	if limit := c.limit.Load(); c.written.Add(int64(len(packed))) > limit/8 {
+	for _, piece := range pieces {
+		size += len(piece)
+	}
+	err := atomicfile.WriteUnsynced(c.path(key), pieces[0], pieces[1:]...)
+	if limit := c.limit.Load(); c.written.Add(int64(size)) > limit/8 {
 		c.trim(limit - limit/8)
 	}
 	return err

@@ -39,11 +39,11 @@ func New[K Key, V any](limit int64, size func(V) int64, evicted func(K, V)) *Cac
 // Get returns the value under key, calling build if there is none. Callers that ask for the same
 // key at once share one call.
 func (c *Cache[K, V]) Get(key K, build func() (V, error)) (V, error) {
-	if value, ok := c.find(key); ok {
+	if value, ok := c.Find(key); ok {
 		return value, nil
 	}
 	shared, err, _ := c.flights.Do(string(key[:]), func() (any, error) {
-		if value, ok := c.find(key); ok {
+		if value, ok := c.Find(key); ok {
 			return value, nil
 		}
 		value, err := build()
@@ -56,7 +56,8 @@ func (c *Cache[K, V]) Get(key K, build func() (V, error)) (V, error) {
 	return value, err
 }
 
-func (c *Cache[K, V]) find(key K) (value V, ok bool) {
+// Find returns the value under key, if there is one.
+func (c *Cache[K, V]) Find(key K) (value V, ok bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	element, ok := c.index[key]

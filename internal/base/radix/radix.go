@@ -4,7 +4,7 @@ package radix
 import "slices"
 
 // Sort puts keys in ascending order.
-func Sort[K ~uint64](keys []K) {
+func Sort[K ~uint32 | ~uint64](keys []K) {
 	const digitBits, worthwhile = 11, 1024
 	const mask = 1<<digitBits - 1
 	if len(keys) < worthwhile {
