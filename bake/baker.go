@@ -12,6 +12,7 @@ import (
 	"kiln/bake/internal/atlas"
 	"kiln/bake/internal/texel"
 	"kiln/bake/plan"
+	"kiln/bake/seam"
 	"kiln/internal/base/lru"
 	"kiln/internal/base/pool"
 	"kiln/scene"
@@ -37,6 +38,7 @@ type Baker struct {
 	pool    *pool.Pool
 	layouts *lru.Cache[scene.Hash, *atlas.Layout]
 	rasters *lru.Cache[scene.Hash, *texel.Raster]
+	edges   *lru.Cache[scene.Hash, *[]seam.HalfEdge]
 	meshes  *lru.Cache[scene.Hash, *bakedMesh]
 	shapes  *lru.Cache[scene.Hash, *plan.Shape]
 }
@@ -47,7 +49,8 @@ func New(store Store, threads int, memory int64) *Baker {
 		store: store, pool: pool.New(threads),
 		layouts: lru.New[scene.Hash](memory/4, layoutCodec.Size, nil),
 		rasters: lru.New[scene.Hash](memory*3/8, (*texel.Raster).Bytes, nil),
-		meshes:  lru.New[scene.Hash](memory/4, (*bakedMesh).bytes, nil),
+		edges:   lru.New[scene.Hash](memory/32, func(e *[]seam.HalfEdge) int64 { return 100 + scene.SizeOf(*e) }, nil),
+		meshes:  lru.New[scene.Hash](memory*7/32, (*bakedMesh).bytes, nil),
 		shapes:  lru.New[scene.Hash](memory/8, func(s *plan.Shape) int64 { return 100 + shapeCodec.Size(s) }, nil),
 	}
 }
@@ -60,7 +63,7 @@ func (b *Baker) SetPaused(paused bool) { b.pool.SetPaused(paused) }
 
 // Bytes returns the memory that the baker holds between jobs.
 func (b *Baker) Bytes() int64 {
-	return b.layouts.Bytes() + b.rasters.Bytes() + b.meshes.Bytes() + b.shapes.Bytes()
+	return b.layouts.Bytes() + b.rasters.Bytes() + b.edges.Bytes() + b.meshes.Bytes() + b.shapes.Bytes()
 }
 
 // Workers returns the counts of each thread.

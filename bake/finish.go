@@ -46,21 +46,28 @@ func (b *Baker) Finish(ctx context.Context, job *plan.Job, raw *Raw, neighbours 
 
 // finishPages is all of Finish but the probes.
 func (b *Baker) finishPages(t *pool.Task, job *plan.Job, raw *Raw, neighbours []Neighbour, done *Finished) error {
-	own := edgeSetOf(t, job, raw, raw.edges)
-	others, err := neighbourEdges(t, job, neighbours)
+	var own *seam.EdgeSet
+	var joints *seam.Joints
+	err := both(t, func(t *pool.Task) error {
+		own = edgeSetOf(t, job, raw, raw.edges)
+		others, err := neighbourEdges(t, job, neighbours)
+		if err != nil {
+			return err
+		}
+		joints = seam.FindJoints(t, own, others)
+		if job.Settings.Lightmap.Stitch {
+			joints.Stitch(t)
+		}
+		done.Chunk.Pages = finalPages(t, job, raw, own)
+		return nil
+	}, func(t *pool.Task) error { return b.bind(t, job, raw, done) })
 	if err != nil {
 		return err
 	}
-	joints := seam.FindJoints(t, own, others)
-	if job.Settings.Lightmap.Stitch {
-		joints.Stitch(t)
-	}
-	done.Chunk.Pages = finalPages(t, job, raw, own)
 	t.Do(func(t *pool.Task) {
-		if err = b.bind(t, job, raw, done); err == nil {
-			done.Spots, done.Measures.Spots = raw.spots.Encode(), raw.spots.Check(t, done.Chunk)
-			done.Measures.Unreaching = raw.unreaching
-		}
+		done.Spots, done.Measures.Spots = raw.spots.Encode(), raw.spots.Check(t, done.Chunk)
+		done.Measures.Unreaching = raw.unreaching
+		measurePages(done.Chunk.Pages, &done.Measures)
 	}, func(t *pool.Task) {
 		own.ReadShipped(done.Chunk.Pages)
 		joints.MeasureWithin(t, &done.Measures.Seams)
@@ -70,7 +77,7 @@ func (b *Baker) finishPages(t *pool.Task, job *plan.Job, raw *Raw, neighbours []
 		border.ReadShipped(done.Chunk.Pages)
 		done.Border = border.Encode()
 	})
-	return err
+	return nil
 }
 
 func probeSharers(neighbours []Neighbour) (sharers []probe.Traced) {

@@ -9,6 +9,7 @@ import (
 	"kiln/bake/internal/atlas"
 	"kiln/bake/internal/texel"
 	"kiln/bake/plan"
+	"kiln/bake/seam"
 	"kiln/internal/base/boxtree"
 	"kiln/internal/base/codec"
 	"kiln/internal/base/pool"
@@ -26,7 +27,7 @@ type layout struct {
 type sampled struct {
 	*plan.Object
 	raster   *texel.Raster
-	baked    *bakedMesh
+	edges    *[]seam.HalfEdge // of its charts
 	plain    *atlas.Layout
 	member   int // its index in the job
 	renderer int // its index among the chunk's own objects
@@ -131,23 +132,23 @@ func (b *Baker) rasterize(t *pool.Task, l *layout) error {
 	})
 }
 
-// bakeMeshes gives each object the mesh that ships with its layout.
-func (b *Baker) bakeMeshes(t *pool.Task, l *layout) error {
+// outline gives each object the edges of its charts.
+func (b *Baker) outline(t *pool.Task, l *layout) error {
 	return l.eachVariant(t, func(t *pool.Task, same []*sampled, design *atlas.Design) error {
-		baked, err := b.bakedMeshOf(t, same[0].Object, design, same[0].raster.Layout)
+		edges, err := b.chartEdgesOf(t, same[0].Object, design, same[0].raster.Layout)
 		for _, o := range same {
-			o.baked = baked
+			o.edges = edges
 		}
 		return err
 	})
 }
 
-// bytes returns the memory of the layouts and their meshes.
+// bytes returns the memory of the layouts.
 func (l *layout) bytes() (bytes int64) {
-	counted := map[*bakedMesh]bool{}
+	counted := map[*texel.Raster]bool{}
 	for _, o := range l.objects {
-		if !counted[o.baked] {
-			counted[o.baked], bytes = true, bytes+o.raster.Bytes()+o.baked.bytes()
+		if !counted[o.raster] {
+			counted[o.raster], bytes = true, bytes+o.raster.Bytes()+scene.SizeOf(*o.edges)
 		}
 	}
 	return bytes

@@ -48,8 +48,8 @@ func (b *Baker) traceLight(t *pool.Task, job *plan.Job, s *setup) (*tracedLight,
 		})
 		return nil
 	}, func(t *pool.Task) error {
-		t.Stage("layout")
-		return b.bakeMeshes(t, l)
+		t.Stage("stitch")
+		return b.outline(t, l)
 	})
 	if err != nil {
 		return nil, err
@@ -61,7 +61,7 @@ func (b *Baker) traceLight(t *pool.Task, job *plan.Job, s *setup) (*tracedLight,
 	outlines := make([]seam.Outline, len(l.objects))
 	for i, o := range l.objects {
 		outlines[i] = seam.Outline{
-			Target: &texels.Targets[i], HalfEdges: o.baked.edges, Object: int32(o.renderer), Guard: i >= l.own,
+			Target: &texels.Targets[i], HalfEdges: *o.edges, Object: int32(o.renderer), Guard: i >= l.own,
 		}
 		if o.Options.LODLevel > 0 {
 			outlines[i].Layer = binary.LittleEndian.Uint32(o.Group[:]) + uint32(o.Options.LODLevel)

@@ -28,6 +28,9 @@ func (b *Baker) bind(t *pool.Task, job *plan.Job, raw *Raw, done *Finished) erro
 	m.Objects, m.Problems = []quality.Usage{}, []quality.Problem{}
 	own, traced := job.Own(), map[*plan.Object]tracedObject{}
 	binder, furnished := b.newBinder(raw.Pages), furnishing(own)
+	if err := binder.unwrapAll(t, job, raw.designs); err != nil {
+		return err
+	}
 	vertexLight := map[*plan.Object][]scene.RGB{}
 	var area, density, texelArea, worstNoise float64
 	for _, o := range own {
@@ -77,13 +80,12 @@ func (b *Baker) bind(t *pool.Task, job *plan.Job, raw *Raw, done *Finished) erro
 		}
 	}
 	m.Noise /= max(texelArea, 1e-9)
-	m.Texels = countTexels(done.Chunk.Pages)
 	m.Texels.Density = 1
 	if area > 0 {
 		m.Texels.Density = density / area
 	}
 	probes := rawCodec.Size(&Raw{probes: raw.probes})
-	m.Memory = quality.Memory{Bake: raw.memory + probes, GPU: gpuBytes(done.Chunk.Pages)}
+	m.Memory.Bake = raw.memory + probes
 	return nil
 }
 
@@ -160,7 +162,8 @@ func facesInward(mesh *scene.Mesh) bool {
 	return opening.Len() < 0.01*area && volume < -1e-6*area*math.Sqrt(area)
 }
 
-func countTexels(pages []*scene.Page) quality.Texels {
+// measurePages adds what the finished pages hold and take.
+func measurePages(pages []*scene.Page, m *quality.Measures) {
 	var counts [scene.Buried + 1]int
 	black := 0
 	for _, page := range pages {
@@ -169,9 +172,9 @@ func countTexels(pages []*scene.Page) quality.Texels {
 			counts[c]++
 		}
 	}
-	return quality.Texels{
+	m.Memory.GPU, m.Texels = gpuBytes(pages), quality.Texels{
 		Mapped: counts[scene.Mapped] + counts[scene.Buried], Buried: counts[scene.Buried],
-		Padding: counts[scene.Padding], Empty: counts[scene.Empty], Black: black,
+		Padding: counts[scene.Padding], Empty: counts[scene.Empty], Black: black, Density: m.Texels.Density,
 	}
 }
 

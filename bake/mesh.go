@@ -8,7 +8,6 @@ import (
 	"github.com/go-gl/mathgl/mgl64"
 
 	"kiln/bake/internal/atlas"
-	"kiln/bake/seam"
 	"kiln/scene"
 )
 
@@ -18,7 +17,6 @@ type bakedMesh struct {
 	vertices  []uint32               // the source's vertex that each is a copy of, or scene.NoVertex
 	triangles []scene.SourceTriangle // nil if they are the source's own
 	parts     []bakedPart
-	edges     []seam.HalfEdge // of its charts, by the triangles of its layout
 }
 
 type bakedPart struct {
@@ -28,7 +26,7 @@ type bakedPart struct {
 }
 
 func (m *bakedMesh) bytes() int64 {
-	return m.mesh.Bytes() + scene.SizeOf(m.vertices) + scene.SizeOf(m.triangles) + scene.SizeOf(m.edges)
+	return m.mesh.Bytes() + scene.SizeOf(m.vertices) + scene.SizeOf(m.triangles)
 }
 
 // newBakedMesh returns one whose triangles are in the layout's order. Vertices are split where charts meet.
@@ -44,7 +42,7 @@ func newBakedMesh(source *scene.Mesh, layout *atlas.Layout, behind []scene.Vec3)
 			if layout.Authored {
 				uv = source.UV1[source.Triangles[t][k]]
 			}
-			if corner := cornerAt(from.Weights[k]); corner >= 0 && !back {
+			if corner := from.Corner(k); corner >= 0 && !back {
 				m.mesh.Triangles[t][k] = v.copyOf(source.Triangles[from.Triangle][corner], uv)
 			} else {
 				m.mesh.Triangles[t][k] = v.add(&from, k, uv)
@@ -125,19 +123,6 @@ func (m *madeVertex) hash() (hash uint64) {
 	return hash
 }
 
-// cornerAt returns the corner of a triangle that some weights pick out, or −1.
-func cornerAt(at scene.Vec2) int {
-	switch {
-	case 1-float64(at.X)-float64(at.Y) == 1:
-		return 0
-	case at.X == 1:
-		return 1
-	case at.Y == 1:
-		return 2
-	}
-	return -1
-}
-
 // copyOf returns one of the source's vertices, with lightmap coordinates.
 func (v *vertexSet) copyOf(source uint32, uv scene.Vec2) uint32 {
 	for found := v.latest[source]; found != 0; found = v.earlier[found-1] {
@@ -152,8 +137,7 @@ func (v *vertexSet) copyOf(source uint32, uv scene.Vec2) uint32 {
 
 // add returns a vertex that the source lacks: one on a cut, or of a back.
 func (v *vertexSet) add(from *scene.SourceTriangle, corner int, uv scene.Vec2) uint32 {
-	at := from.Weights[corner]
-	weights := mgl64.Vec3{1 - float64(at.X) - float64(at.Y), float64(at.X), float64(at.Y)}
+	weights := from.Barycentric(corner)
 	made := madeVertex{v.source.Blend(int(from.Triangle), weights), uv}
 	if from.Back() {
 		var step mgl64.Vec3

@@ -2,7 +2,9 @@ package bake
 
 import (
 	"slices"
+	"sync"
 
+	"kiln/bake/internal/atlas"
 	"kiln/bake/internal/texel"
 	"kiln/bake/plan"
 	"kiln/internal/base/pool"
@@ -39,6 +41,29 @@ func (b *Baker) newBinder(pages []*scene.Page) *binder {
 	}
 }
 
+func (b *binder) unwrap(t *pool.Task, o *plan.Object, design *atlas.Design) (*unwrapped, error) {
+	raster, err := b.rasterOf(t, o, design)
+	if err != nil {
+		return nil, err
+	}
+	mesh, err := b.bakedMeshOf(t, o, design, raster.Layout)
+	return &unwrapped{raster, mesh}, err
+}
+
+// unwrapAll makes the meshes of a job's own objects in parallel, before renderer asks for each.
+func (b *binder) unwrapAll(t *pool.Task, job *plan.Job, designs []*atlas.Design) error {
+	l := listSampled(job)
+	l.objects, l.designs = l.objects[:l.own], designs
+	var mu sync.Mutex
+	return l.eachVariant(t, func(t *pool.Task, same []*sampled, design *atlas.Design) error {
+		u, err := b.unwrap(t, same[0].Object, design)
+		mu.Lock()
+		defer mu.Unlock()
+		b.unwrapped[variant{same[0].LayoutKey(), design}] = u
+		return err
+	})
+}
+
 // renderer gives an object the layout and the rectangle of one that was traced. The layout is nil if it
 // is not lightmapped.
 func (b *binder) renderer(
@@ -55,12 +80,7 @@ func (b *binder) renderer(
 		return r, nil, err
 	}
 	u, err = keep(b.unwrapped, variant{traced.LayoutKey(), at.design}, func(v variant) (*unwrapped, error) {
-		raster, err := b.rasterOf(t, traced, v.design)
-		if err != nil {
-			return nil, err
-		}
-		mesh, err := b.bakedMeshOf(t, traced, v.design, raster.Layout)
-		return &unwrapped{raster, mesh}, err
+		return b.unwrap(t, traced, v.design)
 	})
 	if err != nil {
 		return r, nil, err

@@ -88,6 +88,23 @@ func (b *Baker) rasterOf(t *pool.Task, o *plan.Object, design *atlas.Design) (*t
 	})
 }
 
+// chartEdgesOf returns those of the layout that a design gives an object's mesh. Instances share them.
+func (b *Baker) chartEdgesOf(
+	t *pool.Task, o *plan.Object, design *atlas.Design, layout *atlas.Layout,
+) (*[]seam.HalfEdge, error) {
+	key, err := variantKey(o, design)
+	if err != nil {
+		return nil, err
+	}
+	return shared(t, b.edges, key, func() (*[]seam.HalfEdge, error) {
+		mesh, err := b.store.Mesh(o.Mesh)
+		if err != nil {
+			return nil, err
+		}
+		return new(seam.ChartEdges(t, mesh, layout)), nil
+	})
+}
+
 // bakedMeshOf returns an object's mesh as it ships with a design's layout. Instances share it.
 func (b *Baker) bakedMeshOf(
 	t *pool.Task, o *plan.Object, design *atlas.Design, layout *atlas.Layout,
@@ -106,8 +123,7 @@ func (b *Baker) bakedMeshOf(
 			behind = stepsBehind(source, layout, design.BackGap, o.Layout.Scale)
 		}
 		m := newBakedMesh(source, layout, behind)
-		inOrder := *m.mesh
-		t.Do(func(t *pool.Task) { m.edges = seam.ChartEdges(t, &inOrder, layout) }, func(*pool.Task) { m.partBacks() })
+		m.partBacks()
 		return m, nil
 	})
 }

@@ -5,6 +5,8 @@ import (
 	"encoding/binary"
 	"encoding/hex"
 	"math"
+
+	"github.com/go-gl/mathgl/mgl64"
 )
 
 // NoVertex stands for the source of a vertex that cutting a mesh made.
@@ -32,6 +34,25 @@ func (s *SourceTriangle) At(u, v float32) Vec2 {
 func (s *SourceTriangle) Back() bool {
 	a, b := s.Weights[1].Sub(s.Weights[0]), s.Weights[2].Sub(s.Weights[0])
 	return float64(a.X)*float64(b.Y) < float64(a.Y)*float64(b.X)
+}
+
+// Barycentric returns the weights of the source's three corners at one of s's.
+func (s *SourceTriangle) Barycentric(k int) mgl64.Vec3 {
+	at := s.Weights[k]
+	return mgl64.Vec3{1 - float64(at.X) - float64(at.Y), float64(at.X), float64(at.Y)}
+}
+
+// Corner returns the corner of the source that one of s's lies on, or −1.
+func (s *SourceTriangle) Corner(k int) int {
+	switch at := s.Weights[k]; {
+	case 1-float64(at.X)-float64(at.Y) == 1:
+		return 0
+	case at.X == 1:
+		return 1
+	case at.Y == 1:
+		return 2
+	}
+	return -1
 }
 
 // Origin ties a baked mesh to the mesh in its scene file.

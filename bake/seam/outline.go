@@ -13,7 +13,7 @@ import (
 // HalfEdge is the side of a triangle from one corner to the next: 3 × triangle + corner.
 type HalfEdge int32
 
-// ChartEdges returns the edges of a layout that have no triangle of the same chart on their other side.
+// ChartEdges returns the edges of a mesh's layout that have no triangle of the same chart on their other side.
 func ChartEdges(t *pool.Task, mesh *scene.Mesh, layout *atlas.Layout) []HalfEdge {
 	ends, count := weld(mesh, layout)
 	each := func(from, to int, visit func(edge int, a, b int32)) {
@@ -64,32 +64,42 @@ func (c *corner) hash() (hash uint64) {
 	return hash
 }
 
-// weld numbers the distinct corners of the triangles. A map would take several times as long.
+// weld numbers the distinct corners of the layout's triangles. A map would take several times as long.
 func weld(mesh *scene.Mesh, layout *atlas.Layout) (ends [][3]int32, count int) {
-	// Both hold numbers plus one: the last in each bucket, and the last that each vertex was given.
-	shift := bits.LeadingZeros64(uint64(len(mesh.Positions) + 1))
+	// Both hold numbers plus one: the last in each bucket, and the last that each of the mesh's vertices was given.
+	expected := len(mesh.Positions) + len(layout.UV) - len(mesh.Triangles)
+	shift := bits.LeadingZeros64(uint64(expected + 1))
 	buckets, recent := make([]int32, 1<<(64-shift)), make([]int32, len(mesh.Positions))
 	type entry struct {
 		corner
 		earlier int32 // in its bucket
 	}
-	known := make([]entry, 0, len(mesh.Positions))
-	ends = make([][3]int32, len(mesh.Triangles))
-	for t, vertices := range mesh.Triangles {
-		for k, vertex := range vertices {
-			found := recent[vertex]
-			if found == 0 || known[found-1].texel != layout.UV[t][k] {
-				at := corner{mesh.Positions[vertex], layout.UV[t][k]}
-				bucket := &buckets[at.hash()>>shift]
-				for found = *bucket; found != 0 && known[found-1].corner != at; {
-					found = known[found-1].earlier
-				}
-				if found == 0 {
-					known = append(known, entry{at, *bucket})
-					found, *bucket = int32(len(known)), int32(len(known))
-				}
+	known := make([]entry, 0, expected)
+	number := func(at corner) int32 {
+		bucket := &buckets[at.hash()>>shift]
+		for found := *bucket; found != 0; found = known[found-1].earlier {
+			if known[found-1].corner == at {
+				return found
 			}
-			ends[t][k], recent[vertex] = found-1, found
+		}
+		known = append(known, entry{at, *bucket})
+		*bucket = int32(len(known))
+		return *bucket
+	}
+	ends = make([][3]int32, len(layout.UV))
+	for t := range ends {
+		from := layout.Source(int32(t))
+		for k, texel := range &layout.UV[t] {
+			whole := from.Corner(k)
+			if whole < 0 {
+				ends[t][k] = number(corner{mesh.Blend(int(from.Triangle), from.Barycentric(k)).Position, texel}) - 1
+				continue
+			}
+			vertex := mesh.Triangles[from.Triangle][whole]
+			if found := recent[vertex]; found == 0 || known[found-1].texel != texel {
+				recent[vertex] = number(corner{mesh.Positions[vertex], texel})
+			}
+			ends[t][k] = recent[vertex] - 1
 		}
 	}
 	return ends, len(known)
