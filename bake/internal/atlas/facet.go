@@ -57,50 +57,64 @@ type parts struct {
 }
 
 func newParts(task *pool.Task, s *surface) *parts {
-	p := &parts{facetOf: filled[int32](len(s.area), none), facets: make([]facet, 0, len(s.area)/2+1)}
-	task.Do(func(*pool.Task) {
-		var queue []int32
+	p := &parts{facetOf: filled[int32](len(s.area), none)}
+	task.Do(func(task *pool.Task) {
+		members, starts := make([]int32, 0, len(s.area)), []int{0} // the triangles of each facet in turn
 		for t := range s.triangles() {
 			if s.area[t] > 0 && p.facetOf[t] == none {
-				queue = p.floodFacet(s, append(queue[:0], t))
+				members = p.floodFacet(s, members, t, int32(len(starts)-1))
+				starts = append(starts, len(members))
 			}
 		}
-		p.gatherRegions(s)
+		p.facets = make([]facet, len(starts)-1)
+		task.For(len(p.facets), 2048, func(_ *pool.Task, from, to int) {
+			for i := from; i < to; i++ {
+				p.measureFacet(s, members[starts[i]:starts[i+1]])
+			}
+		})
+		if task.Err() == nil {
+			p.gatherRegions(s)
+		}
 	}, func(*pool.Task) { p.shellOf, p.closures = s.shells() })
 	return p
 }
 
-// floodFacet makes a facet of the one triangle in queue and all that lie flat with it.
-func (p *parts) floodFacet(s *surface, queue []int32) []int32 {
-	id, f := int32(len(p.facets)), facet{first: queue[0]}
-	normal, origin := s.normal[f.first], s.at(3*f.first)
+// floodFacet makes a facet of a triangle and all that lie flat with it, and appends them.
+func (p *parts) floodFacet(s *surface, members []int32, first, id int32) []int32 {
+	normal, origin := s.normal[first], s.at(3*first)
 	inPlane := func(edge int32) bool {
 		// A sliver's normal is mostly rounding error, so its height over the plane counts too.
 		cosine := s.normal[edge/3].dot(normal)
 		return cosine > coplanar || cosine > 0.9 && math.Abs(s.at(previous(edge)).sub(origin).dot(normal)) < s.epsilon
 	}
-	p.facetOf[f.first] = id
-	for i := 0; i < len(queue); i++ {
-		t := queue[i]
+	p.facetOf[first], members = id, append(members, first)
+	for i := len(members) - 1; i < len(members); i++ {
+		for e := 3 * members[i]; e < 3*members[i]+3; e++ {
+			for _, other := range s.smoothNeighbours(e) {
+				if other != none && p.facetOf[other/3] == none && inPlane(other) {
+					p.facetOf[other/3], members = id, append(members, other/3)
+				}
+			}
+		}
+	}
+	return members
+}
+
+func (p *parts) measureFacet(s *surface, members []int32) {
+	id := p.facetOf[members[0]]
+	f := facet{first: members[0], triangles: int32(len(members))}
+	inner := func(other int32) bool { return other != none && p.facetOf[other/3] == id }
+	for _, t := range members {
 		f.area += s.area[t]
 		f.normal = f.normal.add(s.normal[t].scale(s.area[t]))
 		for e := 3 * t; e < 3*t+3; e++ {
-			inner := false
-			for _, other := range s.smoothNeighbours(e) {
-				if other != none && p.facetOf[other/3] == none && inPlane(other) {
-					p.facetOf[other/3] = id
-					queue = append(queue, other/3)
-				}
-				inner = inner || other != none && p.facetOf[other/3] == id
-			}
-			if !inner {
+			if beside := s.smoothNeighbours(e); !inner(beside[0]) && !inner(beside[1]) {
 				f.addOutline(s.along(e))
 			}
 		}
 	}
-	f.normal, f.triangles = f.normal.unit(), int32(len(queue))
-	p.facets = append(p.facets, f)
-	return queue
+	f.normal = f.normal.unit()
+	p.facets[id] = f
 }
 
 func (f *facet) addOutline(edge vec3) {

@@ -3,8 +3,6 @@ package trace
 import (
 	"slices"
 
-	"kiln/bake/internal/atlas"
-	"kiln/bake/internal/surface"
 	"kiln/bake/internal/texel"
 	"kiln/bake/light"
 	"kiln/config"
@@ -50,27 +48,6 @@ type cell struct {
 	normal   scene.Vec3 // zero if the texel is buried
 	radiance scene.RGB  // of the first group
 	open     bool       // if not, a wall runs through it, and its light is that of one side
-}
-
-// newCache returns a cache of a job's texels, with no levels.
-func newCache(t *pool.Task, world *surface.World, texels *texel.Set) *cache {
-	targets := texels.Targets
-	c := &cache{targets: targets, texels: texels.Texels, faces: make([]face, len(world.Faces))}
-	t.For(len(c.faces), cacheTile, func(_ *pool.Task, from, to int) {
-		for i := from; i < to; i++ {
-			c.faces[i].roots = [2]int32{atlas.NoTriangle, atlas.NoTriangle}
-		}
-	})
-	t.ForSized(len(targets), cacheTile, func(i int) int { return len(targets[i].Faces) }, func(t *pool.Task, i int) {
-		t.For(len(targets[i].Faces), cacheTile, func(_ *pool.Task, from, to int) {
-			for triangle := from; triangle < to; triangle++ {
-				if index := targets[i].Faces[triangle]; !world.Faces[index].Translucent() {
-					c.faces[index] = newFace(&world.Faces[index], &targets[i], int32(triangle))
-				}
-			}
-		})
-	})
-	return c
 }
 
 // allocate makes room for the passes that fill the cache.
@@ -130,11 +107,16 @@ func (c *cache) addLevel(t *pool.Task, pass cachePass) {
 		}
 		c.dark[group] = darkShare*c.mean(group) + 1e-15
 	}
-	c.findHotSpots()
 	if pass.bounces > config.MaxBounceLimit {
 		c.levels = nil
 	}
-	l := level{bounces: pass.bounces, cells: make([]cell, len(c.texels))}
+	t.Do(func(*pool.Task) { c.findHotSpots() }, func(t *pool.Task) {
+		c.levels = slices.Insert(c.levels, 0, c.newLevel(t, pass.bounces))
+	})
+}
+
+func (c *cache) newLevel(t *pool.Task, bounces int) level {
+	l := level{bounces: bounces, cells: make([]cell, len(c.texels))}
 	for range c.direct[1:] {
 		l.groups = append(l.groups, make([]scene.RGB, len(c.texels)))
 	}
@@ -148,7 +130,7 @@ func (c *cache) addLevel(t *pool.Task, pass cachePass) {
 			}
 		}
 	})
-	c.levels = slices.Insert(c.levels, 0, l)
+	return l
 }
 
 // smooth averages open texels with their open neighbours in the chart, from which no wall parts them.

@@ -47,11 +47,11 @@ type Linker func(t *pool.Task, samples []float32) (read []bool)
 
 // TraceTexels is the light stage. It places the texels, and estimates their light.
 func (in *Integrator) TraceTexels(t *pool.Task, texels *texel.Set, link Linker) *Layered {
-	out, s := in.newLayered(texels.Texels), &in.Settings.Trace
+	s := &in.Settings.Trace
 	if !s.PathTrace && s.Samples >= minSamplesToCache {
-		in.gatherFromCache(t, texels, link, out)
-		return out
+		return in.gatherFromCache(t, texels, link)
 	}
+	out := in.newLayered(texels.Texels)
 	in.Progress.total.Store(int64(len(out.Texels) * s.Samples))
 	in.pass(t, in.newTracers(t, nil), len(out.Texels), s.Samples, func(tracer *Tracer, i int) {
 		result := tracer.traceTexel(&texels.Targets[out.Texels[i].Target], &out.Texels[i])
@@ -63,9 +63,13 @@ func (in *Integrator) TraceTexels(t *pool.Task, texels *texel.Set, link Linker) 
 }
 
 // gatherFromCache finds the direct light, fills the cache in two passes, and makes a final gather from it.
-func (in *Integrator) gatherFromCache(t *pool.Task, texels *texel.Set, link Linker, out *Layered) {
-	c := newCache(t, in.World, texels)
-	c.allocate(in.Lights.Groups, in.signals())
+func (in *Integrator) gatherFromCache(t *pool.Task, texels *texel.Set, link Linker) (out *Layered) {
+	c := &cache{targets: texels.Targets, texels: texels.Texels}
+	t.Do(func(t *pool.Task) { c.mapFaces(t, in.World) }, func(*pool.Task) { out = in.newLayered(texels.Texels) },
+		func(*pool.Task) { c.allocate(in.Lights.Groups, in.signals()) })
+	if t.Err() != nil {
+		return nil
+	}
 	tracers, count := in.newTracers(t, c), len(out.Texels)
 	o := &tracers[0].options
 	first, second := o.cachePasses()
@@ -95,6 +99,7 @@ func (in *Integrator) gatherFromCache(t *pool.Task, texels *texel.Set, link Link
 	})
 	out.levels = c.levels
 	out.Held += c.bytes()
+	return out
 }
 
 // RoughLight returns an estimate of each group's light at each point in turn, which depends on no texel.
@@ -120,8 +125,8 @@ func (in *Integrator) RoughLight(t *pool.Task, points []texel.Sample, seeds []ui
 func (in *Integrator) WithTracers(t *pool.Task, texels *texel.Set, traced *Layered, use func([]*Tracer)) {
 	var c *cache
 	if traced.levels != nil {
-		c = newCache(t, in.World, texels)
-		c.levels = traced.levels
+		c = &cache{targets: texels.Targets, texels: texels.Texels, levels: traced.levels}
+		c.mapFaces(t, in.World)
 	}
 	tracers := in.newTracers(t, c)
 	use(tracers)

@@ -7,6 +7,7 @@ import (
 	"kiln/bake/internal/atlas"
 	"kiln/bake/internal/surface"
 	"kiln/bake/internal/texel"
+	"kiln/internal/base/pool"
 	"kiln/scene"
 )
 
@@ -22,6 +23,26 @@ type face struct {
 	width   int32         // of the layout
 	plain   bool          // whether it casts shadows and does not emit, so that a first ray can end on it
 	target  *texel.Target
+}
+
+// mapFaces finds where each of a world's lies.
+func (c *cache) mapFaces(t *pool.Task, world *surface.World) {
+	targets := c.targets
+	c.faces = make([]face, len(world.Faces))
+	t.For(len(c.faces), cacheTile, func(_ *pool.Task, from, to int) {
+		for i := from; i < to; i++ {
+			c.faces[i].roots = [2]int32{atlas.NoTriangle, atlas.NoTriangle}
+		}
+	})
+	t.ForSized(len(targets), cacheTile, func(i int) int { return len(targets[i].Faces) }, func(t *pool.Task, i int) {
+		t.For(len(targets[i].Faces), cacheTile, func(_ *pool.Task, from, to int) {
+			for triangle := from; triangle < to; triangle++ {
+				if index := targets[i].Faces[triangle]; !world.Faces[index].Translucent() {
+					c.faces[index] = newFace(&world.Faces[index], &targets[i], int32(triangle))
+				}
+			}
+		})
+	})
 }
 
 // newFace returns where a face lies. It must not be translucent, since a texel knows nothing of the light behind it.
