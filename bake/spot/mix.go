@@ -102,16 +102,16 @@ func withoutHidden[P interface{ found() *record }](points []P, layers light.Laye
 	lights := make([]float64, 0, len(points))
 	for _, p := range points {
 		if r := p.found(); !r.back && r.backs < few {
-			lights = append(lights, mean(r.here.Mix(layers)))
+			lights = append(lights, r.here.Mean(layers))
 		}
 	}
 	usual := quantile(lights, 0.5)
 	return slices.DeleteFunc(points, func(p P) bool {
 		r := p.found()
 		if r.backs > most && !r.outdoors {
-			return mean(r.here.Mix(layers)) <= 0.25*usual
+			return r.here.Mean(layers) <= 0.25*usual
 		}
-		return (r.back || r.backs >= few) && mean(r.here.Mix(layers)) <= 0.02*usual
+		return (r.back || r.backs >= few) && r.here.Mean(layers) <= 0.02*usual
 	})
 }
 

@@ -50,6 +50,11 @@ func (s *LayeredSums) Set(to *LayeredSums) {
 	copy(s.directCovariances, to.directCovariances)
 }
 
+// Mean returns the mean true light of the paths.
+func (s *LayeredSums) Mean(layers light.Layers) float64 {
+	return (float64(layers.Mix(s.direct).Luminance()) + float64(layers.Mix(s.gathered).Luminance())) / float64(s.Paths)
+}
+
 // Mix returns the sums of the true light.
 func (s *LayeredSums) Mix(layers light.Layers) Sums {
 	quadratic := func(products []float32, sums []scene.RGB) (sum float64) {
