@@ -23,10 +23,11 @@ type Cutter struct {
 	choices  []Choice
 }
 
-// branch is a node of a tree, with the run of lights below it.
+// branch is some of a node's children.
 type branch struct {
-	node, rank, count int
-	importance        float32
+	*lightNode
+	weights    lanes // zero for those that it lacks
+	importance float32
 }
 
 // Cut returns the suns, and at most size lamps that stand for all the others: those that matter most
@@ -48,40 +49,52 @@ func (c *Cutter) Cut(s *Set, to *Receiver, bouncing bool, size int, random *samp
 	if bouncing {
 		t = &s.local
 	}
-	c.branches = append(c.branches[:0], branch{count: len(t.order)})
+	to = new(facing(*to))
+	c.branches = c.branches[:0]
+	c.add(t, 0, s.Suns, to)
 	for len(c.branches) > 0 && len(c.branches)+len(c.choices)-s.Suns < size {
-		b := c.takeStrongest()
-		half := b.count / 2
-		for _, child := range [2]branch{
-			{node: b.node + 1, rank: b.rank, count: half},
-			{node: b.node + 2*half, rank: b.rank + half, count: b.count - half},
-		} {
-			child.importance = t.nodes[child.node].importance(to)
-			switch {
-			case child.importance == 0:
-			case child.count == 1:
-				c.choices = append(c.choices, Choice{s.Suns + int(t.order[child.rank]), 1})
-			default:
-				c.branches = append(c.branches, child)
-			}
-		}
+		c.add(t, c.takeStrongest(), s.Suns, to)
 	}
-	for _, b := range c.branches {
-		if index, pmf, _ := t.pickFrom(b, to, random.Next()); pmf > 0 {
-			c.choices = append(c.choices, Choice{s.Suns + int(index), 1 / pmf})
+	for i := range c.branches {
+		b := &c.branches[i]
+		k, chance, u := choose(&b.weights, random.Next())
+		if index, pmf, _ := t.pickFrom(b.children[k], to, u); chance*pmf > 0 {
+			c.choices = append(c.choices, Choice{s.Suns + int(index), 1 / (chance * pmf)})
 		}
 	}
 	return c.choices
 }
 
-func (c *Cutter) takeStrongest() branch {
-	strongest, last := 0, len(c.branches)-1
+// add puts a node's child in the cut, if it gives any light. The tree's lamps follow some suns.
+func (c *Cutter) add(t *lightBVH, child int32, suns int, to *Receiver) {
+	if child < 0 {
+		c.choices = append(c.choices, Choice{suns + int(^child), 1})
+		return
+	}
+	b := branch{lightNode: &t.nodes[child]}
+	weigh(b.lightNode, to, &b.weights)
+	if b.importance = sum(&b.weights); b.importance > 0 {
+		c.branches = append(c.branches, b)
+	}
+}
+
+// takeStrongest takes the strongest child out of the strongest branch.
+func (c *Cutter) takeStrongest() (child int32) {
+	b, k := &c.branches[0], 0
 	for i := range c.branches {
-		if c.branches[i].importance > c.branches[strongest].importance {
-			strongest = i
+		if c.branches[i].importance > b.importance {
+			b = &c.branches[i]
 		}
 	}
-	b := c.branches[strongest]
-	c.branches[strongest], c.branches = c.branches[last], c.branches[:last]
-	return b
+	for i, weight := range &b.weights {
+		if weight > b.weights[k] {
+			k = i
+		}
+	}
+	child, b.weights[k] = b.children[k], 0
+	if b.importance = sum(&b.weights); b.importance == 0 {
+		last := len(c.branches) - 1
+		*b, c.branches = c.branches[last], c.branches[:last]
+	}
+	return child
 }

@@ -69,6 +69,24 @@ func TestTreePicksWithTheChancesThatItStates(t *testing.T) {
 	}
 }
 
+func TestChildrenAreWeighedAsThePortableCodeWeighsThem(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	var sources []lightBounds
+	for range 300 {
+		at := anywhere(random, 5)
+		sources = append(sources, lightBounds{boxtree.Around(at, at, random.Float32()), random.Float32(), 12 * random.Float32()})
+	}
+	for _, n := range newLightBVH(sources).nodes {
+		to := Receiver{anywhere(random, 5), anywhere(random, 1).Unit(), random.Float32(), random.Float32() / 4}
+		var got, want lanes
+		weigh(&n, &to, &got)
+		weighPortable(&n, &to, &want)
+		if got != want {
+			t.Fatalf("the weights are %v, want %v", got, want)
+		}
+	}
+}
+
 func TestSphericalRectangleIsEvenInSolidAngle(t *testing.T) {
 	fromCorner := func(x, y, z float32) float64 {
 		return math.Atan(float64(x*y) / float64(z*scene.Vec3{X: x, Y: y, Z: z}.Len()))

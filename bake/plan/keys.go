@@ -7,7 +7,7 @@ import (
 
 // Revision is part of every hash. Raise it with any change to Kiln that changes what a job gives,
 // so that older results are not taken for current ones.
-const Revision = 17
+const Revision = 18
 
 // Keys has a hash for each stage of a job. It covers the stages before it, and all else that the stage reads.
 // Only Filter covers the gains of the layers.

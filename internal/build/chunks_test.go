@@ -3,6 +3,7 @@ package build
 import (
 	"math"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -188,5 +189,19 @@ func TestPlanForetellsAndOnlyLimits(t *testing.T) {
 	s.must(err)
 	if forecast.Cost.Estimate != 0 || forecast.Chunks[2].State != Current {
 		t.Errorf("after a bake the plan is %+v", forecast)
+	}
+}
+
+func TestProgressGivesTheTimeOfEveryStage(t *testing.T) {
+	s, _ := newStreet(t, 2)
+	w := s.open()
+	events, err := s.bakeIn(w)
+	s.must(err)
+	reports := eventsOf[Progress](events)
+	for stage := range w.machine.Baker.Stages() {
+		listed := slices.ContainsFunc(reports[len(reports)-1].Stages, func(s StageTime) bool { return s.Stage == stage })
+		if !listed && stage != "" {
+			t.Errorf("it leaves out %s", stage)
+		}
 	}
 }

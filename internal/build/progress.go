@@ -14,7 +14,9 @@ import (
 )
 
 // stages are in the order in which a chunk goes through them.
-var stages = []string{"live", "unwrap", "tree", "texels", "trace", "probes", "denoise", "stitch", "write", "measure"}
+var stages = []string{
+	"live", "unwrap", "tree", "layout", "texels", "trace", "probes", "denoise", "stitch", "write", "measure",
+}
 
 // progressMeter turns a round's running totals into Progress events.
 type progressMeter struct {

@@ -15,7 +15,7 @@ import (
 type pilot struct {
 	*Input
 	suns    []lamp
-	lamps   []lamp
+	lamps   []nearLamp
 	panels  bool                          // whether any emitter is too large to count as a lamp
 	rooms   map[*surface.Instance][]int32 // triangles whose backs an occupant sees
 	plain   map[*surface.Instance]*Object
@@ -25,13 +25,13 @@ type pilot struct {
 // worker is one thread's rays.
 type worker struct {
 	*surface.Caster
-	placer texel.Placer
-	rays   [surface.Batch]bvh.Ray
-	hits   [surface.Batch]bvh.Hit
-	light  [surface.Batch]scene.RGB
-	asked  [surface.Batch]int32
-	lamps  []nearLamp
-	faced  [pointsInBatch]bool // whether a point faces any light
+	placer        texel.Placer
+	rays          [surface.Batch]bvh.Ray
+	hits          [surface.Batch]bvh.Hit
+	light         [surface.Batch]scene.RGB
+	asked         [surface.Batch]int32
+	lamps, nearer []nearLamp
+	faced         [pointsInBatch]bool // whether a point faces any light
 }
 
 func newPilot(t *pool.Task, in *Input) *pilot {
@@ -45,8 +45,11 @@ func newPilot(t *pool.Task, in *Input) *pilot {
 			p.plain[objects[i].Instance] = &objects[i]
 		}
 	}
-	p.suns, p.lamps, p.panels = sources(in.World, in.Lights)
-	p.suns = p.suns[:min(len(p.suns), max(maxSuns, in.Scenarios))]
+	suns, lamps, panels := sources(in.World, in.Lights)
+	p.suns, p.panels = suns[:min(len(suns), max(maxSuns, in.Scenarios))], panels
+	for i := range lamps {
+		p.lamps = append(p.lamps, nearLamp{lamp: &lamps[i]})
+	}
 	p.findRooms(&p.workers[t.Worker()])
 	return p
 }
@@ -307,15 +310,16 @@ func (p *pilot) lamplight(w *worker, points []surface.Point) (lit, offered [poin
 	if len(p.lamps) == 0 {
 		return lit, offered
 	}
-	center, radius := points[len(points)/2].Origin, float32(0)
-	for i := range points {
-		radius = max(radius, points[i].Origin.Sub(center).Len())
-	}
-	w.lamps = candidates(p.lamps, center, radius, w.lamps)
+	// A short run of the points has far fewer candidates than they all have.
+	const run = 4
+	w.lamps = candidates(p.lamps, points, w.lamps)
 	count := 0
 	for i := range points {
+		if i%run == 0 {
+			w.nearer = candidates(w.lamps, points[i:min(i+run, len(points))], w.nearer)
+		}
 		from := &points[i]
-		for _, l := range nearest(w.lamps, from.Origin) {
+		for _, l := range nearest(w.nearer, from.Origin) {
 			if l.weight <= 0 {
 				continue
 			}

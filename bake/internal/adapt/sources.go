@@ -103,23 +103,28 @@ type nearLamp struct {
 	weight float32
 }
 
-// candidates returns, in the room of found, the lamps that can be among the nearest to any point of a sphere.
-func candidates(lamps []lamp, center scene.Vec3, radius float32, found []nearLamp) []nearLamp {
-	found = found[:0]
-	for i := range lamps {
-		found = append(found, nearLamp{&lamps[i], lamps[i].at.Sub(center).Len()})
-	}
-	if len(found) <= maxLamps+1 {
+// candidates returns, in the room of found, those of some lamps that can be among the nearest to any of some points.
+func candidates(lamps []nearLamp, points []surface.Point, found []nearLamp) []nearLamp {
+	found = append(found[:0], lamps...)
+	if len(found) <= 2*maxLamps {
 		return found
 	}
-	var least [maxLamps + 1]float32
-	for i := range least {
-		least[i] = math.MaxFloat32
+	center, radius := points[len(points)/2].Origin, float32(0)
+	for i := range points {
+		radius = larger(radius, points[i].Origin.Sub(center).Len())
 	}
-	for _, l := range found {
-		if l.weight < least[maxLamps] {
-			least[maxLamps] = l.weight
-			slices.SortFunc(least[:], cmp.Compare)
+	var least [maxLamps + 1]float32
+	for k := range least {
+		least[k] = math.MaxFloat32
+	}
+	for i := range found {
+		distance := found[i].at.Sub(center).Len()
+		found[i].weight = distance
+		for k := maxLamps; k >= 0 && distance < least[k]; k-- {
+			if k < maxLamps {
+				least[k+1] = least[k]
+			}
+			least[k] = distance
 		}
 	}
 	return slices.DeleteFunc(found, func(l nearLamp) bool { return l.weight > least[maxLamps]+2*radius })

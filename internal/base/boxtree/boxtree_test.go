@@ -76,3 +76,20 @@ func TestOrderKeepsNearBoxesTogether(t *testing.T) {
 		t.Errorf("the path through a grid of 1024 points is %.0f long", path)
 	}
 }
+
+func TestAGroupIsTestedAsThePortableCodeTestsIt(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	draw := func() Box {
+		corner := func() Point { return Point{float32(random.IntN(5)), float32(random.IntN(5)), float32(random.IntN(5))} }
+		return Around(corner(), corner(), 0)
+	}
+	for count := range 900 {
+		g, query := emptyGroup, draw()
+		for i := range count % (fanOut + 1) {
+			g.set(i, draw())
+		}
+		if got, want := overlaps(&g, &query), overlapsPortable(&g, &query); got != want {
+			t.Fatalf("%v overlaps %08b of %v, want %08b", query, got, g, want)
+		}
+	}
+}
