@@ -48,13 +48,24 @@ type nearestSearch struct {
 	found []Neighbour
 }
 
+// fromOwn reorders the bits of some children by how near they are on the Morton curve to one of them.
+var fromOwn = func() (table [fanOut][1 << fanOut]uint8) {
+	for own := range table {
+		for children := range table[own] {
+			for k := range fanOut {
+				table[own][children] |= uint8(children>>k&1) << (k ^ own)
+			}
+		}
+	}
+	return table
+}()
+
 func (s *nearestSearch) descend(depth, index int) {
 	points := &s.levels[depth][index]
 	// Starting with the point's own branch finds near ones early, and those rule out most of the rest.
 	own := s.rank >> (fanOutBits * depth) % fanOut
-	left := bits.RotateLeft8(overlaps(&s.boxes.levels[depth][index], &s.query), -own)
-	for ; left != 0; left &= left - 1 {
-		k := (own + bits.TrailingZeros8(left)) & (fanOut - 1)
+	for left := fromOwn[own][overlaps(&s.boxes.levels[depth][index], &s.query)]; left != 0; left &= left - 1 {
+		k := (own ^ bits.TrailingZeros8(left)) & (fanOut - 1)
 		switch i := index*fanOut + k; {
 		case len(s.found) == s.count && points.distanceSquared(k, s.from) >= s.found[s.count-1].Distance:
 		case depth > 0:
