@@ -27,7 +27,7 @@ func (j *Job) Memory() int64 { return j.Cost().Total() }
 
 // Cost estimates the job's memory.
 func (j *Job) Cost() Cost {
-	const perTriangle, perOwnTriangle, perTexel, perMapTexel, perLayerTexel = 250, 300, 445, 140, 100
+	const perTriangle, perOwnTriangle, perTexel, perMapTexel, perLayerTexel = 250, 300, 430, 140, 100
 	const perScenarioTexel, perVertexLayer = 80, 36
 	layers := len(j.Layers(0))
 	eachTexel, eachMapTexel := float64(perTexel+perLayerTexel*(layers-1)), perMapTexel*j.maps()

@@ -11,9 +11,9 @@ import (
 // Clearing is the part of a texel's plane that is known to be in sight of its point, though a wall is near. It is a
 // fan of eight triangles, and saves a Sightline for each place within them. The zero Clearing holds nothing.
 type Clearing struct {
-	origin         scene.Vec3
-	alongX, alongY scene.Vec3 // scaled to measure in the spokes' steps
-	up             scene.Vec3 // scaled to measure in the height by which a point may be off the plane
+	origin, normal scene.Vec3
+	alongX         scene.Vec3 // scaled to measure in the spokes' steps
+	slack          float32    // the square of the height by which a point may be off the plane
 	spokes         [8]uint8   // their lengths, in the order of spokeSteps
 	clear          uint8      // a bit for each triangle, from one spoke to the next, whose sides meet nothing
 }
@@ -29,7 +29,7 @@ func (c *Placer) Clearing(at *Texel, size float32) Clearing {
 	hub := at.Origin.AddScaled(normal, sightHeight*size)
 	x, y := normal.Basis()
 	found := Clearing{
-		origin: at.Origin, alongX: x.Scale(scale), alongY: y.Scale(scale), up: normal.Scale(1 / (skimHeight * size)),
+		origin: at.Origin, normal: normal, alongX: x.Scale(scale), slack: skimHeight * skimHeight * size * size,
 	}
 	for i, step := range spokeSteps {
 		c.rays[i] = bvh.Ray{Origin: hub, Direction: x.Scale(step.X).AddScaled(y, step.Y), Far: reach * at.Size}
@@ -62,11 +62,12 @@ var triangleAt = [8]uint8{0, 3, 7, 4, 1, 2, 6, 5}
 func (c *Clearing) Holds(ray *bvh.Ray, distance float32) bool {
 	const sign = 1 << 31
 	offset := ray.Origin.Sub(c.origin).AddScaled(ray.Direction, distance)
-	x, y, height := math.Float32bits(offset.Dot(c.alongX)), math.Float32bits(offset.Dot(c.alongY)), offset.Dot(c.up)
+	x, y := math.Float32bits(offset.Dot(c.alongX)), math.Float32bits(offset.Dot(c.normal.Cross(c.alongX)))
+	height := offset.Dot(c.normal)
 	i := triangleAt[x>>31|y>>31<<1|(x&^sign-y&^sign)>>31<<2]
 	long, short := math.Float32frombits(max(x&^sign, y&^sign)), math.Float32frombits(min(x&^sign, y&^sign))
 	straight, diagonal := float32(c.spokes[(i+1)&6]), float32(c.spokes[i&7|1])
-	negative := math.Float32bits(height*height-1) & math.Float32bits(ray.Direction.Dot(c.up)) &
+	negative := math.Float32bits(height*height-c.slack) & math.Float32bits(ray.Direction.Dot(c.normal)) &
 		math.Float32bits((long-short)*diagonal+short*straight-straight*diagonal)
 	return uint8(negative>>31)&(c.clear>>(i&7)) != 0
 }

@@ -65,7 +65,7 @@ func (c *cache) allocate(groups int, signals []signal) {
 
 // bytes returns the memory that the cache holds at its peak.
 func (c *cache) bytes() int64 {
-	return int64(64*len(c.faces) + (105+20*len(c.signals)+52*len(c.direct))*len(c.texels))
+	return int64(64*len(c.faces) + (97+20*len(c.signals)+52*len(c.direct))*len(c.texels))
 }
 
 func (c *cache) light(group, index int) scene.RGB {

@@ -49,14 +49,13 @@ func New(boxes []Box) *Tree {
 // stack returns a level of some boxes, and all the levels above it.
 func stack(count int, box func(i int) Box) [][]group {
 	level := make([]group, max((count+fanOut-1)/fanOut, 1))
-	level[len(level)-1] = emptyGroup
 	for i := range count {
 		level[i/fanOut].set(i%fanOut, box(i))
 	}
 	if len(level) == 1 {
 		return [][]group{level}
 	}
-	above := stack(len(level), func(i int) Box { return level[i].bounds(min(count-i*fanOut, fanOut)) })
+	above := stack(len(level), func(i int) Box { return level[i].bounds() })
 	return slices.Insert(above, 0, level)
 }
 
@@ -131,12 +130,10 @@ func (t *Tree) AnyWhere(meets func(Box) bool, test func(int32) bool) bool {
 }
 
 func (t *Tree) searchWhere(depth, index int, meets func(Box) bool, test func(int32) bool) bool {
-	count := len(t.order)
-	if depth > 0 {
-		count = len(t.levels[depth-1])
-	}
-	for i := index * fanOut; i < min((index+1)*fanOut, count); i++ {
-		if !meets(t.levels[depth][index].box(i % fanOut)) {
+	children := &t.levels[depth][index]
+	for k := range children.count() {
+		i := index*fanOut + k
+		if !meets(children.box(k)) {
 			continue
 		}
 		if depth == 0 && test(t.order[i]) || depth > 0 && t.searchWhere(depth-1, i, meets, test) {

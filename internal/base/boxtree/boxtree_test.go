@@ -84,7 +84,7 @@ func TestAGroupIsTestedAsThePortableCodeTestsIt(t *testing.T) {
 		return Around(corner(), corner(), 0)
 	}
 	for count := range 900 {
-		g, query := emptyGroup, draw()
+		g, query := group{}, draw()
 		for i := range count % (fanOut + 1) {
 			g.set(i, draw())
 		}

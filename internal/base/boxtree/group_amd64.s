@@ -34,5 +34,6 @@ TEXT ·overlaps(SB), NOSPLIT, $0-17
 	MOVMSKPS X1, BX
 	SHLL     $4, BX
 	ORL      BX, AX
+	ANDB     group_used(SI), AX
 	MOVB     AX, ret+16(FP)
 	RET
