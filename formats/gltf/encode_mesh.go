@@ -55,7 +55,7 @@ func (w *writer) mesh(o *scene.Object) (int, error) {
 }
 
 func (w *writer) geometry(m *scene.Mesh) *geometry {
-	w.blob = slices.Grow(w.blob, int(m.Bytes()))
+	w.blob = slices.Grow(w.blob, int(m.Bytes())+8*(len(m.Positions)-len(m.UV0))) // an absent set may be written
 	g := &geometry{attributes: map[string]int{"POSITION": w.positions(m.Positions)}, indices: map[int]int{}}
 	if m.Normals != nil {
 		g.attributes["NORMAL"] = writeRows(w, m.Normals, "VEC3", appendVec3)
