@@ -182,6 +182,51 @@ func TestChartEdgesOfABallAreStitched(t *testing.T) {
 	}
 }
 
+// rounded returns a bar 6 m long, whose section is two half circles with a flat top and underside between them.
+func rounded(flat, radius float64) *scene.Mesh {
+	const steps = 8 // in a half circle
+	return patch(2*steps+2, 1, func(u, v float64) (vec, vec) {
+		i := int(math.Round(u*(2*steps+2))) % (2*steps + 2)
+		side := i / (steps + 1)
+		sin, cos := math.Sincos(math.Pi * float64(i-side) / steps)
+		normal := vec{sin, cos, 0}
+		return vec{3 + flat*(0.5-float64(side)), 2, 7 - 6*v}.Add(normal.Mul(radius)), normal
+	})
+}
+
+func TestARoundedRimDoesNotMixTheLightOfTheFacesThatItJoins(t *testing.T) {
+	w := newWorld()
+	w.Lightmap.TexelsPerMeter = 2
+	w.sun(vec{0, -1, 0})
+	w.add("shelf", rounded(1.5, 0.02))
+	w.add("ground", floor(10, 1, 12, 3, 0))
+	b := w.bake(t)
+	for _, x := range []float64{2.3, 2.5, 3, 3.5, 3.7} {
+		want := b.light("ground", vec{11, 0, 2})
+		near(t, fmt.Sprint("the top at ", x), b.light("shelf", vec{x, 2.02, 4}), want, 0.08*want)
+		near(t, fmt.Sprint("the underside at ", x), b.light("shelf", vec{x, 1.98, 4}), 0, 0.08*want)
+	}
+}
+
+func TestNoLineRunsDownAThinPole(t *testing.T) {
+	for _, radius := range []float64{0.1, 0.16, 0.3} {
+		w := newWorld()
+		w.Lightmap.TexelsPerMeter = 2
+		w.sky.Color = scene.Grey(1)
+		w.sun(vec{1, -1, 0})
+		w.add("pole", rounded(0, radius))
+		b := w.bake(t)
+		corner := func(i int) vec {
+			sin, cos := math.Sincos(math.Pi * float64(i) / 8)
+			return vec{3 + radius*sin, 2 + radius*cos, 4}
+		}
+		for i := range 16 {
+			beside := func(other int) float64 { return b.light("pole", corner(i).Mul(0.98).Add(corner(other).Mul(0.02))) }
+			near(t, fmt.Sprint("at a radius of ", radius, ", the light past edge ", i), beside(i+1), beside(i-1), 0.04*beside(i-1))
+		}
+	}
+}
+
 func TestDamagedBordersAreRefusedOrMeasured(t *testing.T) {
 	b := junction(32).bake(t)
 	sound, other := b.chunks[0].Border, [][]byte{b.chunks[1].Border}

@@ -114,7 +114,7 @@ func (c *candidate) appendOpen(edges []Edge, placer *texel.Placer, texels []texe
 	var covered float32
 	for start, i := 0, 0; i <= count; i++ {
 		t := (float32(i) + 0.5) / float32(count)
-		if read := c.read(t, texels, room[:0]); i < count && c.open(t, placer, read) {
+		if read := c.read(t, texels, room[:0]); i < count && !c.roundsACorner(t, read) && c.open(t, placer, read) {
 			for _, at := range read {
 				covered = max(covered, at.Covered())
 			}
@@ -142,6 +142,22 @@ func (c *candidate) read(t float32, texels []texel.Texel, read []*texel.Texel) [
 		}
 	})
 	return read
+}
+
+// roundsACorner reports whether the edge lies on a bevel that is much finer than the texels that it reads. Those hold
+// the light of the face beside it, and to join them would mix that with the light of the face round the corner. On a
+// pole, which turns evenly, they are joined.
+func (c *candidate) roundsACorner(t float32, read []*texel.Texel) bool {
+	const cos30, maxSkew = 0.866, 0.15
+	var facing, across scene.Vec3
+	for _, at := range read {
+		facing, across = facing.AddScaled(at.Normal, at.Area), across.AddScaled(at.Origin.Sub(c.position(t)), at.Area)
+	}
+	normal, along := c.normal(t), c.Ends[1].Sub(c.Ends[0]).Unit()
+	facing, across = facing.Unit(), across.AddScaled(along, -across.Dot(along)).Unit()
+	// The chord of an even turn is square to the mean of the normals at its ends.
+	skew := facing.Add(normal).Unit().Dot(across)
+	return facing.Dot(normal) < cos30 && skew*skew > maxSkew*maxSkew
 }
 
 func (c *candidate) open(t float32, placer *texel.Placer, read []*texel.Texel) bool {
