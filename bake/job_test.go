@@ -8,6 +8,7 @@ import (
 	"runtime"
 	"slices"
 	"testing"
+	"time"
 
 	"kiln/bake"
 	"kiln/config"
@@ -93,6 +94,37 @@ func TestCancellingStopsTracing(t *testing.T) {
 	raw, err := b.baker.Trace(ctx, b.jobs[0], meter)
 	if _, done, _ := meter.Read(); raw != nil || !errors.Is(err, context.Canceled) || done > 0.5 {
 		t.Errorf("a cancelled job traced %.0f%% of its texels and ended with %v", 100*done, err)
+	}
+}
+
+// A cancelled pool skips tiles, so each stage must bear what the one before has left unfinished.
+func TestAJobMayBeCancelledAtAnyMoment(t *testing.T) {
+	w := newWorld()
+	w.Trace.Samples, w.Trace.Denoise, w.Probes.Spacing = 8, config.DenoiseBuiltin, 2
+	w.add("room", flipped(box(vec{1, 0, 1}, vec{4, 2, 4})))
+	w.add("ball", ball(vec{2, 1, 2}, 0.5, 12))
+	w.shine(scene.Point, vec{3, 1.5, 3}, vec{0, -1, 0}, 5)
+	b, err := w.plan(t)
+	must(t, err)
+	run := func(limit time.Duration) error {
+		ctx, cancel := context.WithCancel(t.Context())
+		defer cancel()
+		w.store.results.Clear()
+		baker := bake.New(&w.store, 3, 1<<20)
+		defer baker.Close()
+		defer time.AfterFunc(limit, cancel).Stop()
+		raw, err := baker.Trace(ctx, b.jobs[0], &bake.Meter{})
+		if err == nil {
+			_, err = baker.Finish(ctx, b.jobs[0], raw, nil)
+		}
+		return err
+	}
+	for limit := time.Microsecond; ; limit += limit/20 + time.Microsecond {
+		if err := run(limit); err == nil {
+			return
+		} else if !errors.Is(err, context.Canceled) {
+			t.Fatalf("cancelled after %v, it ended with %v", limit, err)
+		}
 	}
 }
 

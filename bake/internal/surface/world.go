@@ -118,11 +118,10 @@ func NewWorld(t *pool.Task, instances []*Instance) *World {
 			w.place(t, instance)
 		}
 	})
-	t.Do(func(t *pool.Task) {
-		for i := range w.layers {
-			w.layers[i].tree = bvh.Build(t, w.Triangles[w.layers[i].first:ends[i]])
-		}
-	}, func(t *pool.Task) { w.findOccluders(t, ends[opaque]) })
+	for i := range w.layers {
+		w.layers[i].tree = bvh.Build(t, w.Triangles[w.layers[i].first:ends[i]])
+	}
+	w.findOccluders(t, ends[opaque])
 	w.buildTopLevels(t, instances)
 	w.twins = make([]atomic.Int32, ends[translucent])
 	w.portalColumn, w.portalTop = w.findPortalColumn(ends[portals])
