@@ -366,3 +366,17 @@ func TestOddFaces(t *testing.T) {
 		})
 	}
 }
+
+func TestTheTipOfAShardInAWallIsLit(t *testing.T) {
+	for _, depth := range []float64{0.04, 0.05, 0.06} {
+		w := newWorld()
+		w.Lightmap.TexelsPerMeter, w.sky.Color = 4, scene.Grey(1)
+		w.add("wall", box(vec{1, 0, 1}, vec{5, 2, 2}))
+		// Most of it lies flat inside the wall, and its end bends out. It is one texel.
+		rise := vec{0.06, 0, depth + 0.025}
+		w.add("shard", merged(quad(vec{3, 1, 2 - depth}, vec{0.12, 0, 0}, vec{0, 0.05, 0}), quad(vec{3.12, 1, 2 - depth}, rise, vec{0, 0.05, 0})))
+		if light := w.bake(t).light("shard", vec{3.12, 1.025, 2 - depth}.Add(rise.Mul(0.95))); light < 0.5 {
+			t.Errorf("%v m deep, it has %.3f", depth, light)
+		}
+	}
+}

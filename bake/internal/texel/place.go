@@ -269,6 +269,33 @@ func (c *Placer) Escape(s *Footprint) (outside Sample, found bool) {
 		count--
 		exits[nearest] = exits[count]
 	}
+	return c.exposed(s)
+}
+
+// exposed looks for one of the samples that is outside, the farthest from the anchor first. A bent chart, such as that
+// of a pebble in a wall, can come out far from the anchor's plane.
+func (c *Placer) exposed(s *Footprint) (outside Sample, found bool) {
+	const tries = 4
+	anchor := &s.All[s.Anchor].Point
+	for i := range s.All {
+		c.rays[i] = surface.Segment(anchor.Origin, s.All[i].Origin)
+	}
+	var distances [MaxSamples]float32 // of those that something parts from the anchor
+	for i, hit := range c.cast(len(s.All)) {
+		if hit.Triangle >= 0 {
+			distances[i] = c.rays[i].Direction.Len()
+		}
+	}
+	for range tries {
+		farthest := slices.Index(distances[:], slices.Max(distances[:]))
+		if farthest < 0 || distances[farthest] == 0 {
+			break
+		}
+		if c.Enclosure(&s.All[farthest].Point, s.Size) == Outside {
+			return s.All[farthest], true
+		}
+		distances[farthest] = 0
+	}
 	return outside, false
 }
 
