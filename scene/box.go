@@ -74,7 +74,8 @@ func (a Vec3) Transformed(m *mgl64.Mat4) mgl64.Vec3 {
 
 // along returns one coordinate of Transformed. Hot loops use it, since Go keeps no array in registers.
 func (a Vec3) along(m *mgl64.Mat4, axis int) float64 {
-	return float64(m[axis]*float64(a.X)) + float64(m[4+axis]*float64(a.Y)) + float64(m[8+axis]*float64(a.Z)) + m[12+axis]
+	x, y, z := float64(a.X), float64(a.Y), float64(a.Z)
+	return float64(m[axis]*x) + float64(m[4+axis]*y) + float64(m[8+axis]*z) + m[12+axis]
 }
 
 // NormalMatrix returns the matrix that carries normals under m, at any length. Unlike the inverse

@@ -48,7 +48,8 @@ func extent(mesh *scene.Mesh) vec3 {
 	hi := lo
 	for t := range mesh.Triangles {
 		for _, v := range &mesh.Triangles[t] {
-			if p := mesh.Positions[v]; p.X < lo.X || p.Y < lo.Y || p.Z < lo.Z || p.X > hi.X || p.Y > hi.Y || p.Z > hi.Z {
+			p := mesh.Positions[v]
+			if p.X < lo.X || p.Y < lo.Y || p.Z < lo.Z || p.X > hi.X || p.Y > hi.Y || p.Z > hi.Z {
 				lo, hi = lo.Min(p), hi.Max(p)
 			}
 		}
@@ -88,7 +89,8 @@ func (s *surface) weld(task *pool.Task, scale vec3) {
 	positions := s.mesh.Positions
 	origin, shift := wide(positions[s.source(0)]), bits.LeadingZeros64(uint64(2*len(positions)+1))
 	point := func(v uint32) vec3 { return wide(positions[v]).sub(origin).times(scale) }
-	keys, welded, table := make([][3]int64, len(positions)), make([]int32, len(positions)), make([]uint32, 1<<(64-shift))
+	keys, welded := make([][3]int64, len(positions)), make([]int32, len(positions))
+	table := make([]uint32, 1<<(64-shift))
 	task.For(len(positions), 8192, func(_ *pool.Task, from, to int) {
 		round := func(x float64) int64 { return int64(math.Round(x / s.epsilon)) }
 		for v := from; v < to; v++ {

@@ -35,7 +35,7 @@ func (r *Raster) Mapping(triangle int32) Mapping {
 	return NewMapping(r.Source(triangle).Weights, r.Spread[triangle])
 }
 
-// Place returns where a point of a source triangle is sampled, by one of the triangles that the layout has split it into.
+// Place returns where a point of a source triangle is sampled, by one of those that the layout has split it into.
 func (r *Raster) Place(triangle int32, u, v float32) scene.Vec2 { return r.mappings[triangle].At(u, v) }
 
 // NewMapping returns the one that takes a triangle with the given weights to the given corners.

@@ -47,7 +47,8 @@ func aimPortable(f *frames, square []scene.Vec2, rays []bvh.Ray, from []surface.
 			f.next = 0
 		}
 		x, y := sample.ConcentricDisc(point.X, point.Y)
-		direction := at.Above(at.tangent.Scale(x).AddScaled(at.bitangent, y).AddScaled(at.Normal, sample.Sqrt(1-x*x-y*y)))
+		z := sample.Sqrt(1 - x*x - y*y)
+		direction := at.Above(at.tangent.Scale(x).AddScaled(at.bitangent, y).AddScaled(at.Normal, z))
 		rays[i], from[i].Normal, directions[i] = surface.Endless(at.Origin, direction), at.Normal, direction
 	}
 }

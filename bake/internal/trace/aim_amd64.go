@@ -19,6 +19,8 @@ func aimRays(f *frames, square []scene.Vec2, rays []bvh.Ray, from []surface.Poin
 }
 
 // The assembly cannot name the fields of other packages' types.
+//
+//nolint:unused // the assembly uses them
 const (
 	raySize, rayDirection = unsafe.Sizeof(bvh.Ray{}), unsafe.Offsetof(bvh.Ray{}.Direction)
 

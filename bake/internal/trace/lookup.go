@@ -50,7 +50,8 @@ func newFace(f *surface.Face, target *texel.Target, triangle int32) face {
 	const nearestShare = 0.2 // of a texel
 	r := target.Raster
 	found := face{
-		normal: f.Normal, nearest: nearestShare * target.Size, roots: [2]int32{r.Root(triangle, 0), r.Root(triangle, 1)},
+		normal: f.Normal, nearest: nearestShare * target.Size,
+		roots: [2]int32{r.Root(triangle, 0), r.Root(triangle, 1)},
 		width: int32(r.Width), plain: f.CastsShadows() && !f.Material.Emits, target: target,
 	}
 	if root := found.roots[0]; root < 0 && root != atlas.NoTriangle {
